@@ -1,0 +1,73 @@
+"""planner keeps a plan in step with a PRD that keeps changing.
+
+Each command is a function of the same name. Names are imported on first use, so that a quick command stays quick.
+"""
+
+TYPE_CHECKING = False  # importing `typing` for this alone would slow the hook
+
+if TYPE_CHECKING:
+    from planner.core.findings import Finding as Finding
+    from planner.core.history.notes import Note as Note
+    from planner.core.work.backlog import Backlog as Backlog, Item as Item
+    from planner.core.work.progress import Progress as Progress
+    from planner.core.work.schema import (
+        Milestone as Milestone,
+        Phase as Phase,
+        Subtask as Subtask,
+        Task as Task,
+        Tasks as Tasks,
+    )
+    from planner.errors import (
+        PlannerError as PlannerError,
+        SessionFileError as SessionFileError,
+        UsageError as UsageError,
+    )
+    from planner.ops.audit import Audit as Audit, audit as audit
+    from planner.ops.delta import ChangeView as ChangeView
+    from planner.ops.demo import Demo as Demo, demo as demo
+    from planner.ops.diff import Diff as Diff, diff as diff
+    from planner.ops.init import Initialised as Initialised, init as init
+    from planner.ops.items import ItemView as ItemView
+    from planner.ops.lineage import Sessions as Sessions, lineage as lineage
+    from planner.ops.mark import Marked as Marked, mark as mark
+    from planner.ops.next import Next as Next, next as next
+    from planner.ops.reading import hash_prd as hash_prd, read_tasks as read_tasks
+    from planner.ops.show import Shown as Shown, show as show
+    from planner.ops.start import Started as Started, start as start
+    from planner.ops.status import Status as Status, status as status
+
+__version__ = "0.1.0"
+
+_EXPORTS = {
+    "core.findings": "Finding",
+    "core.history.notes": "Note",
+    "core.work.backlog": "Backlog Item",
+    "core.work.progress": "Progress",
+    "core.work.schema": "Milestone Phase Subtask Task Tasks",
+    "errors": "PlannerError SessionFileError UsageError",
+    "ops.audit": "Audit audit",
+    "ops.delta": "ChangeView",
+    "ops.demo": "Demo demo",
+    "ops.diff": "Diff diff",
+    "ops.init": "Initialised init",
+    "ops.items": "ItemView",
+    "ops.lineage": "Sessions lineage",
+    "ops.mark": "Marked mark",
+    "ops.next": "Next next",
+    "ops.reading": "hash_prd read_tasks",
+    "ops.show": "Shown show",
+    "ops.start": "Started start",
+    "ops.status": "Status status",
+}
+_HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
+
+if not TYPE_CHECKING:
+    __all__ = sorted(_HOMES)
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'planner' has no attribute '{name}'")
+        return getattr(__import__(f"planner.{_HOMES[name]}", fromlist=[name]), name)
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

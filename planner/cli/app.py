@@ -1,0 +1,112 @@
+"""The command group, and the one place where a failure becomes a message."""
+
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from planner import __version__
+from planner.cli.output import prepare_streams, print_error
+from planner.errors import PlannerError, UsageError
+
+GROUPS = {
+    "sessions": ("init", "start", "diff", "lineage", "audit", "demo"),
+    "work": ("status", "next", "show", "mark"),
+}
+_GROUP_OF = {name: group for group, names in GROUPS.items() for name in names}
+
+
+class Commands(click.Group):
+    """Loads only the group that holds the command which is run."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_GROUP_OF)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _GROUP_OF:
+            return None
+        module = import_module(f"planner.cli.commands.{_GROUP_OF[cmd_name]}")
+        return next(
+            value for value in vars(module).values() if isinstance(value, click.Command) and value.name == cmd_name
+        )
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in _GROUP_OF and not ctx.resilient_parsing:
+            from difflib import get_close_matches
+
+            guess = "".join(f"Did you mean `planner {name}`? " for name in get_close_matches(args[0], _GROUP_OF, 1))
+            raise UsageError(f"There is no command '{args[0]}'.", f"{guess}`planner --help` lists them.")
+        return super().resolve_command(ctx, args)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for group, names in GROUPS.items():
+            commands = {
+                name: command for name in names if (command := self.get_command(ctx, name)) and not command.hidden
+            }
+            with formatter.section(group.capitalize()):
+                formatter.write_dl([(name, command.get_short_help_str(64)) for name, command in commands.items()])
+
+
+@click.group(
+    cls=Commands,
+    name="planner",
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    epilog='For completion, put this in ~/.bashrc: eval "$(_PLANNER_COMPLETE=bash_source planner)". '
+    "For zsh or fish, use zsh_source or fish_source.",
+)
+@click.option("-C", "project", metavar="DIR", type=click.Path(), help="Work in this project.")
+@click.option("--session", metavar="N", help="Read an earlier session.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@click.version_option(__version__, message="planner %(version)s")
+@click.pass_context
+def app(context: click.Context, /, **shared: object) -> None:
+    """Keep a plan in step with a PRD that keeps changing.
+
+    Begin with `planner start`, or see the whole story with `planner demo`.
+    """
+    if not context.invoked_subcommand:
+        if shared["as_json"]:
+            raise UsageError("No command was given.", "`planner --help` lists them.")
+        click.echo(context.get_help())
+
+
+def run(arguments: list[str]) -> int:
+    prepare_streams()
+    try:
+        code = app.main(arguments, prog_name="planner", standalone_mode=False, windows_expand_args=False)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except (Exception, KeyboardInterrupt) as raised:
+        if os.environ.get("PLANNER_DEBUG") and not isinstance(raised, (PlannerError, click.ClickException)):
+            raise
+        error = _as_planner_error(raised)
+        print_error(error, as_json="--json" in arguments[: arguments.index("--") if "--" in arguments else None])
+        return error.exit_code
+    return code if isinstance(code, int) else 0
+
+
+def _as_planner_error(raised: BaseException) -> PlannerError:
+    if isinstance(raised, PlannerError):
+        return raised
+    if isinstance(raised, click.UsageError):
+        return UsageError(
+            raised.format_message(), f"See `{raised.ctx.command_path if raised.ctx else 'planner'} --help`."
+        )
+    if isinstance(raised, (click.Abort, KeyboardInterrupt)):
+        return PlannerError(
+            "interrupted", "Interrupted.", "Each change is made whole or not at all; `planner status` shows which."
+        )
+    if isinstance(raised, OSError):
+        from planner.store.disk import file_error
+
+        return file_error(raised, str(raised.filename or "a file"), "use")
+    message = f"planner has a bug: {type(raised).__name__}: {raised}"
+    return PlannerError(
+        "internal", message, "`planner audit` checks the plan. PLANNER_DEBUG=1 gives a traceback to report."
+    )

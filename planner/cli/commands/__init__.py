@@ -1,0 +1,1 @@
+"""Click declarations, one module for each group of commands."""

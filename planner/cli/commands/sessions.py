@@ -1,0 +1,76 @@
+"""Commands about sessions."""
+
+from typing import Any
+
+import click
+
+import planner
+from planner.cli.declare import Outcome, command, complete_sessions, dry_run_option, prd_option
+
+reopen_option = click.option(
+    "--reopen", is_flag=True, help="Put affected finished work back to Planned, in place of follow-ups."
+)
+
+
+@command("init", "planner init --name Toolshed")
+@click.option("--name", help="The PRD's title. By default, the folder's name.")
+@prd_option
+def init(**options: Any) -> object:
+    """Write a starter PRD."""
+    return planner.init(**options)
+
+
+@command("start", "planner start\nplanner start --prd docs/PRD.md --dry-run")
+@prd_option
+@click.option(
+    "--tasks", metavar="FILE", type=click.Path(), help="Begin the first session with this tasks.json, not a draft."
+)
+@reopen_option
+@dry_run_option
+def start(**options: Any) -> object:
+    """Resume the PRD's session, or make one.
+
+    The first session gets a drafted backlog. After an edit to the PRD, a delta session carries all work over and adds
+    what
+    the edit calls for.
+    """
+    return planner.start(**options)
+
+
+@command("diff", "planner diff\nplanner diff 1 2\nplanner diff old.md new.md", reads_sessions=True)
+@click.argument("old", required=False, shell_complete=complete_sessions)
+@click.argument("new", required=False, shell_complete=complete_sessions)
+@click.option("--check", is_flag=True, help="Exit 1 if `start` would not resume.")
+@reopen_option
+@prd_option
+def diff(old: str | None, check: bool, session: str | None, **options: Any) -> object:
+    """Show what changed in the PRD, and the work it affects.
+
+    OLD and NEW are sessions or files. By default they are the current session and the PRD.
+    """
+    result = planner.diff(old or session, **options)
+    return Outcome(result, int(check and not result.identical))
+
+
+@command("lineage", "planner lineage")
+def lineage(**options: Any) -> object:
+    """Draw the sessions, with their progress and bugfixes."""
+    return planner.lineage(**options)
+
+
+@command("audit", "planner audit --strict")
+@click.option("--strict", is_flag=True, help="Fail on warnings too.")
+def audit(**options: Any) -> object:
+    """Check every session, and say how to mend each fault."""
+    result = planner.audit(**options)
+    return Outcome(result, int(not result.ok))
+
+
+@command("demo", "planner demo")
+@click.argument("folder", required=False, type=click.Path())
+def demo(folder: str | None, project: str | None) -> object:
+    """Tell the whole story on a sample PRD.
+
+    It runs in a scratch folder, or in FOLDER if that is new or empty.
+    """
+    return planner.demo(folder)

@@ -1,0 +1,60 @@
+"""Commands for working through a backlog."""
+
+from typing import Any
+
+import click
+
+import planner
+from planner.cli.declare import Outcome, command, complete_ids, prd_option
+from planner.core.work.status import STATUSES
+from planner.errors import UsageError
+
+
+def _complete_id_or_status(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
+    statuses = [status.lower() for status in STATUSES if status.lower().startswith(typed.lower())]
+    return complete_ids(context, parameter, typed) + (statuses if context.params.get("targets") else [])
+
+
+@command("status", "planner status\nplanner status --session 1 --all", reads_sessions=True)
+@click.option("--all", "everything", is_flag=True, help="List every item, however many.")
+@prd_option
+def status(everything: bool, **options: Any) -> object:
+    """Show progress, the tree and what is next."""
+    return Outcome(planner.status(**options), view_options={"everything": everything})
+
+
+@command("next", "planner next --json", reads_sessions=True)
+def next_(**options: Any) -> object:
+    """Give the subtask to work on.
+
+    Exits 3 if there is none, and says whether the plan is done, blocked or unplanned.
+    """
+    result = planner.next(**options)
+    return Outcome(result, 0 if result.item else 3)
+
+
+@command("show", "planner show P1.M2.T1.S1\nplanner show 001/1.2.1.1", reads_sessions=True)
+@click.argument("id", shell_complete=complete_ids)
+def show(**options: Any) -> object:
+    """Show an item and the PRD text it answers to."""
+    return planner.show(**options)
+
+
+@command(
+    "mark",
+    'planner mark P1.M1.T1.S1 done --note "Uses SQLite"\nplanner mark 1.1.1.2 failed --error "No API key"',
+    reads_sessions=True,
+)
+@click.argument("targets", metavar="ID... STATUS", nargs=-1, required=True, shell_complete=_complete_id_or_status)
+@click.option("--note", metavar="TEXT", help="A note to keep with the item.")
+@click.option("--error", metavar="TEXT", help="Why it Failed.")
+@click.option("--force", is_flag=True, help="Go ahead of a dependency.")
+def mark(targets: tuple[str, ...], **options: Any) -> object:
+    """Set the status of items.
+
+    STATUS is Planned, Researching, Ready, Implementing, Complete, Failed or Obsolete: in any letter case, as a unique
+    prefix, or as a synonym such as done. Marking a parent marks its subtasks.
+    """
+    if len(targets) < 2:
+        raise UsageError("`mark` takes one or more ids, then a status.", "For example: planner mark P1.M1.T1.S1 done")
+    return planner.mark(targets[:-1], targets[-1], **options)

@@ -1,0 +1,81 @@
+"""What every command shares: `-C`, `--json`, an example, and printing its result."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from importlib import import_module
+from typing import Any, NamedTuple
+
+import click
+
+from planner.errors import PlannerError, UsageError
+
+Callback = Callable[..., Any]
+
+
+class Outcome(NamedTuple):
+    """A result, for a command that may exit with another code than 0 or that has options for its view."""
+
+    result: Any
+    exit_code: int = 0
+    view_options: dict[str, Any] = {}  # noqa: RUF012
+
+
+class Command(click.Command):
+    def __init__(self, *args: Any, example: str, reads_sessions: bool = False, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.epilog = "\b\nExample:\n" + "\n".join(f"  {line}" for line in example.split("\n"))
+        if reads_sessions:
+            self.params.append(
+                click.Option(["--session"], metavar="N", help="Use this session.", shell_complete=complete_sessions)
+            )
+        self.params += [
+            click.Option(["-C", "project"], metavar="DIR", type=click.Path(), help="Work in this project."),
+            click.Option(["--json", "as_json"], is_flag=True, help="Print one JSON object."),
+        ]
+
+    def invoke(self, ctx: click.Context) -> int:
+        for key, value in ctx.find_root().params.items():
+            if value and key not in ctx.params:
+                raise UsageError(f"`planner {self.name}` does not take --{key}.", f"See `{ctx.command_path} --help`.")
+            if value:
+                ctx.params[key] = ctx.params[key] or value
+        as_json = ctx.params.pop("as_json")
+        returned = super().invoke(ctx)
+        outcome = returned if isinstance(returned, Outcome) else Outcome(returned)
+        if as_json:
+            from planner.ops.results import to_json
+
+            print(to_json(outcome.result))
+        else:
+            from planner.cli.screen import print_lines
+
+            group = self.callback.__module__.rpartition(".")[2]
+            view = getattr(import_module(f"planner.cli.views.{group}"), f"view_{str(self.name).replace('-', '_')}")
+            print_lines(view(outcome.result, **outcome.view_options))
+        return outcome.exit_code
+
+
+def command(name: str, example: str, **settings: Any) -> Callable[[Callback], click.Command]:
+    return click.command(name, cls=Command, example=example, **settings)
+
+
+def _plan(context: click.Context) -> Any:
+    from planner.ops.plan import Plan
+
+    return Plan.at(context.params.get("project") or context.find_root().params.get("project"))
+
+
+def complete_ids(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
+    with suppress(PlannerError):
+        return [name for name in _plan(context).open().backlog.items if name.lower().startswith(typed.lower())]
+    return []
+
+
+def complete_sessions(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
+    with suppress(PlannerError):
+        return [name for name in _plan(context).names if name.startswith(typed)]
+    return []
+
+
+prd_option = click.option("--prd", metavar="FILE", type=click.Path(), help="The PRD, if it is not the usual one.")
+dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would happen, and write nothing.")

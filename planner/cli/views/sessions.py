@@ -1,0 +1,179 @@
+"""Views of sessions and deltas."""
+
+from typing import TYPE_CHECKING
+
+from planner.cli.screen import Lines, block, count, diff_block, fitted, line, then, warnings, wrapped
+from planner.cli.views import work
+from planner.cli.views.graph import lanes
+from planner.cli.views.tree import progress_line
+
+if TYPE_CHECKING:
+    from planner.core.work.progress import Progress
+    from planner.ops.audit import Audit
+    from planner.ops.delta import ChangeView
+    from planner.ops.demo import Demo
+    from planner.ops.diff import Diff
+    from planner.ops.init import Initialised
+    from planner.ops.lineage import Sessions, SessionView
+    from planner.ops.start import Started
+
+_KIND_STYLES = {"added": "green", "modified": "yellow", "removed": "red", "renamed": "blue", "moved": "blue"}
+_LISTED = 8
+
+
+def view_init(result: "Initialised") -> Lines:
+    yield line("Wrote ", (result.prd, "bold"), ". Say in it what is to be built.")
+    yield then("planner start" if result.prd == "PRD.md" else f"planner start --prd {result.prd}")
+
+
+def view_start(result: "Started") -> Lines:
+    verbs = {
+        "created": ("Created", "Would create"),
+        "resumed": ("Resumed", "Would resume"),
+        "delta": ("Made the delta", "Would make the delta"),
+    }
+    yield line(verbs[result.action][result.dry_run], " ", (result.path, "bold"), f" from {result.prd}")
+    if result.includes:
+        yield from wrapped("Included: ", ", ".join(result.includes))
+    if result.action == "delta":
+        yield from wrapped(
+            f"{summary(result.summary)}. {count(len(result.affected), 'subtask')} affected, {len(result.new_work)} new."
+        )
+        if result.unknown and result.summary:
+            yield from warnings(
+                [f"For {count(len(result.unknown), 'subtask')} with no link to the PRD, the effect is unknown."]
+            )
+        if not result.dry_run:
+            yield line("Details: ", f"{result.path}/delta_prd.md")
+    yield progress_line(result.progress)
+    yield from warnings(result.warnings)
+    yield then(
+        "planner start" if result.dry_run else "planner next" if result.action == "resumed" else "planner status"
+    )
+
+
+def summary(kinds: dict[str, int]) -> str:
+    return ", ".join(f"{number} {kind}" for kind, number in kinds.items()) or "No word changed, only layout"
+
+
+def view_diff(result: "Diff") -> Lines:
+    if result.identical:
+        yield line(f"No change between {result.old} and {result.new}.")
+        return
+    yield line((f"{result.old} → {result.new}: ", "bold"), summary(result.summary))
+    for change in result.changes:
+        yield ""
+        yield from _change(change)
+    if result.unknown and result.changes:
+        yield ""
+        named = ", ".join(entry.id for entry in result.unknown[:_LISTED]) + (
+            ", …" if len(result.unknown) > _LISTED else ""
+        )
+        yield from warnings(
+            [f"For {count(len(result.unknown), 'subtask')} with no link to the PRD, the effect is unknown: {named}"]
+        )
+    yield from warnings(result.warnings)
+    if result.is_preview:
+        yield then("planner start")
+
+
+def _change(change: "ChangeView") -> Lines:
+    notes = "; ".join(filter(None, [change.requirement_id, change.selector or change.old_selector, *change.details]))
+    yield line(
+        (change.kind, f"bold {_KIND_STYLES[change.kind]}"),
+        " ",
+        (change.title, "bold"),
+        (f"  ({notes})" if notes else "", "dim"),
+    )
+    if change.segments:
+        yield from diff_block(change.segments)
+    elif change.kind in ("added", "removed"):
+        yield from block(change.new_text or change.old_text, "  + " if change.new_text else "  - ")
+    elif change.requirement:
+        yield fitted("  ", change.requirement)
+    for entries in (change.work, change.new_work):
+        yield from (
+            fitted("  → ", (entry.id, "cyan"), f" {entry.outcome}: ", entry.title) for entry in entries[:_LISTED]
+        )
+        if len(entries) > _LISTED:
+            yield f"  → … and {len(entries) - _LISTED:,} more"
+    if change.reason:
+        yield line(("  → " + change.reason, "dim"))
+
+
+def view_lineage(result: "Sessions") -> Lines:
+    if not result.sessions:
+        yield "There are no sessions yet."
+        yield then("planner start")
+    sessions = {session.id: session for session in result.sessions}
+    for drawing, name, beneath in lanes({session.id: session.parents for session in result.sessions}):
+        if not name:
+            yield drawing
+            continue
+        session = sessions[name]
+        yield fitted(
+            drawing,
+            " ",
+            (name, "bold cyan"),
+            "  ",
+            _done(session.progress),
+            "  ",
+            (_size(session), "dim"),
+            tail=("  current" * session.current, "green"),
+        )
+        yield from (line(beneath, "   ", (problem, "red")) for problem in [session.problem] if problem)
+        for bugfix in session.bugfixes:
+            yield line(
+                beneath,
+                "   ",
+                (bugfix.label, "cyan"),
+                "  ",
+                (bugfix.problem, "red") if bugfix.problem else _done(bugfix.progress),
+            )
+    if len(result.heads) > 1:
+        yield from warnings(["The plan has forked."])
+        yield then("planner reconcile")
+
+
+def _done(progress: "Progress | None") -> str:
+    return f"{progress.complete}/{progress.total} done" if progress else "no backlog"
+
+
+def _size(session: "SessionView") -> str:
+    if session.changes:
+        return summary(session.changes)
+    return (
+        f"+{session.lines_added} -{session.lines_removed} lines"
+        if session.parents
+        else count(session.lines_added, "line")
+    )
+
+
+def view_audit(result: "Audit") -> Lines:
+    for finding in sorted(result.findings, key=lambda finding: finding.severity):
+        yield line(
+            (finding.severity, "bold red" if finding.severity == "error" else "yellow"),
+            f" {finding.code}",
+            (f"  {finding.session or ''}", "dim"),
+        )
+        yield line("  ", finding.message)
+        yield line("  ", (finding.hint, "dim"))
+    verdict = (
+        f"{count(result.errors, 'error')} and {count(result.warnings, 'warning')}" if result.findings else "No faults"
+    )
+    yield line((verdict, "green" if result.ok else "red"), f" in {count(result.sessions, 'session')}.")
+
+
+def view_demo(result: "Demo") -> Lines:
+    views = vars(work) | globals()
+    for step in result.steps:
+        yield line((f"# {step.story}", "italic"))
+        yield line((f"$ planner {step.command}", "bold"))
+        yield from (
+            entry
+            for entry in views[f"view_{step.command.split()[0]}"](step.result)
+            if not str(entry).startswith("Next: ")
+        )
+        yield ""
+    yield line("The demo's project is in ", (result.folder, "bold"), ". Delete it when you like.")
+    yield then(f"planner -C {result.folder} next")

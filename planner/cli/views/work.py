@@ -1,0 +1,159 @@
+"""Views of the backlog and its items."""
+
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+
+from planner.cli.screen import (
+    Lines,
+    block,
+    count,
+    diff_block,
+    fitted,
+    heading,
+    line,
+    status_mark,
+    status_word,
+    then,
+    warnings,
+)
+from planner.cli.views.tree import progress_line, tree
+from planner.core.work.status import CLOSED, COMPLETE, IMPLEMENTING, PLANNED
+
+if TYPE_CHECKING:
+    from planner.core.history.notes import Note
+    from planner.ops.items import ItemView
+    from planner.ops.mark import Marked
+    from planner.ops.next import Next
+    from planner.ops.show import Shown
+    from planner.ops.status import Status
+
+_LISTED = 10
+
+
+def view_status(result: "Status", everything: bool = False) -> Lines:
+    yield line(("Session ", "bold"), (result.session, "bold"), "" if result.current else " (not the current one)")
+    yield progress_line(result.progress)
+    if others := [
+        f"{number} {status}" for status, number in result.progress.statuses.items() if status not in (PLANNED, COMPLETE)
+    ]:
+        yield fitted(", ".join(others))
+    yield from (line("Open bugfix: ", (label, "cyan")) for label in result.open_bugfixes)
+    yield from warnings(result.warnings[:_LISTED])
+    yield ""
+    upcoming = result.next.item
+    yield from tree(result.tree, everything=everything, focus=upcoming.id if upcoming else "")
+    yield ""
+    if upcoming:
+        yield fitted("Up next: ", (upcoming.id, "cyan"), " ", upcoming.title)
+        yield then("planner diff" if result.drift else f"planner show {upcoming.id}")
+    else:
+        yield from _nothing_next(result.next)
+
+
+def view_next(result: "Next") -> Lines:
+    yield from warnings(result.warnings)
+    if result.item:
+        yield from _item(result.item)
+        yield ""
+        yield _mark_hint(result.item)
+    else:
+        yield from _nothing_next(result)
+
+
+def _nothing_next(result: "Next") -> Lines:
+    if result.state == "done":
+        yield line(("Done: ", "green"), "every subtask is Complete or Obsolete.")
+        if result.drift:
+            yield then("planner start")
+    elif result.state == "unplanned":
+        yield fitted(("Unplanned: ", "yellow"), "no subtasks yet in ", ", ".join(result.unplanned) or "the plan", ".")
+        yield then(f'planner add "TITLE" --to {result.unplanned[0]}' if result.unplanned else 'planner add "TITLE"')
+    else:
+        yield line(("Blocked: ", "red"), "nothing can start now.")
+        yield from (fitted("  ", (entry.id, "cyan"), " ", entry.reason) for entry in result.blocked[:_LISTED])
+        if len(result.blocked) > _LISTED:
+            yield f"  … and {len(result.blocked) - _LISTED:,} more"
+        yield then(f"planner show {(result.blocked[0].by or [result.blocked[0].id])[0]}")
+
+
+def _item(item: "ItemView") -> Lines:
+    yield line((item.id, "bold cyan"), " ", (item.title, "bold"))
+    needs = f", depends on {', '.join(item.dependencies)}" if item.dependencies else ""
+    yield line(f"{item.type}, ", status_word(item.status), f", {count(item.story_points, 'point')}{needs}")
+    if text := item.context_scope or item.description:
+        yield ""
+        yield from block(text, "")
+
+
+def _mark_hint(item: "ItemView") -> Text:
+    return then(f"planner mark {item.id} {'done' if item.status == IMPLEMENTING else 'implementing'}")
+
+
+def view_show(result: "Shown") -> Lines:
+    yield from _item(result.item)
+    facts = {
+        "Blocked by": ", ".join(result.blocked_by),
+        "Follows": ", ".join(result.follows),
+        "Started": result.started and short_time(result.started),
+        "Finished": result.finished and short_time(result.finished),
+        "Attempts": result.attempts if result.item.type == "Subtask" else None,
+        "Last error": result.last_error,
+    }
+    if any(facts.values()):
+        yield ""
+        yield from (line((f"{name}: ", "dim"), str(value)) for name, value in facts.items() if value)
+    if result.children:
+        yield ""
+        yield from tree(result.children)
+    if result.notes:
+        yield from heading("Notes")
+        yield from (entry for note in result.notes for entry in note_lines(note))
+    for passage in result.prd:
+        yield from heading(f"PRD: {passage.title} ({passage.selector}, line {passage.line})")
+        yield from block(passage.text)
+    for edit in result.edits:
+        yield from heading(f"Changed since this was planned: {edit.title}")
+        yield from diff_block(edit.segments)
+    yield from warnings(result.warnings)
+    if result.item.status not in CLOSED and result.item.type == "Subtask":
+        yield ""
+        yield then(f"planner show {result.blocked_by[0]}") if result.blocked_by else _mark_hint(result.item)
+
+
+def note_lines(note: "Note") -> Lines:
+    tags = [
+        note.id,
+        note.priority,
+        note.kind,
+        *note.items,
+        note.actor,
+        short_time(note.time),
+        *(["retired"] * note.retired),
+    ]
+    yield line("  ", (", ".join(tags), "red" if note.priority == "critical" else "dim"))
+    yield from block(note.text, "    ")
+
+
+def short_time(time: str) -> str:
+    return f"{time[:19]}Z"
+
+
+def view_mark(result: "Marked") -> Lines:
+    for change in result.changed[:40]:
+        yield fitted(
+            status_mark(change.status),
+            " ",
+            (change.id, "cyan"),
+            " ",
+            change.title,
+            tail=line("  ", status_word(change.status)),
+        )
+    if len(result.changed) > 40:
+        yield f"… and {len(result.changed) - 40:,} more"
+    if not result.changed:
+        yield "No status changed."
+    if result.unblocked:
+        yield line("Unblocked: ", ", ".join(result.unblocked))
+    yield from warnings(result.warnings)
+    yield then("planner next")

@@ -1,0 +1,1 @@
+"""Pure rules: values in and out, with no disk, clock or terminal."""

@@ -1,0 +1,1 @@
+"""What changed between two PRDs, and what that means for the work."""

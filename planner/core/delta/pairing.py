@@ -1,0 +1,141 @@
+"""Ways to pair the parts of an old text with those of a new one, each close to linear in time."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import Generic, TypeVar
+
+from rapidfuzz.distance import Levenshtein
+
+from planner.core.prd.words import words
+
+T = TypeVar("T")
+Features = frozenset[Hashable]
+
+_COMMON = 12  # a feature that more candidates share does not help to find one
+_CANDIDATES = 6
+
+
+def features(text: str) -> Features:
+    """Words and pairs of neighbouring words."""
+    found = words(text)
+    return frozenset([*found, *pairwise(found)])
+
+
+def similarity(one: Features, other: Features) -> float:
+    return 2 * len(one & other) / (len(one) + len(other)) if one or other else 0
+
+
+def align(old: Sequence[Hashable], new: Sequence[Hashable]) -> Iterator[tuple[bool, range, range]]:
+    """Runs that are the same in both, and the runs between them."""
+    codes: dict[Hashable, int] = {}
+    one, other = ([codes.setdefault(value, len(codes)) for value in side] for side in (old, new))
+    old_done = new_done = 0
+    for tag, old_start, old_end, new_start, new_end in Levenshtein.opcodes(one, other, score_hint=64).as_list():
+        if tag == "equal":
+            if (old_done, new_done) != (old_start, new_start):
+                yield False, range(old_done, old_start), range(new_done, new_start)
+            yield True, range(old_start, old_end), range(new_start, new_end)
+            old_done, new_done = old_end, new_end
+    if (old_done, new_done) != (len(one), len(other)):
+        yield False, range(old_done, len(one)), range(new_done, len(other))
+
+
+def out_of_order(placed: list[tuple[T, int]]) -> set[T]:
+    """The fewest parts that must have moved, given each part's new position in the old order."""
+    tails: list[int] = []
+    lengths = []
+    for _, position in placed:
+        length = bisect_left(tails, position)
+        tails[length : length + 1] = [position]
+        lengths.append(length)
+    moved, wanted = set(), len(tails) - 1
+    for (part, _), length in zip(reversed(placed), reversed(lengths), strict=True):
+        if length == wanted:
+            wanted -= 1
+        else:
+            moved.add(part)
+    return moved
+
+
+class Pairing(Generic[T]):
+    """A one-to-one match, built in passes. Each pass sees only what the earlier ones left."""
+
+    def __init__(self, allowed: Callable[[T, T], bool]) -> None:
+        self.forward: dict[T, T] = {}
+        self.backward: dict[T, T] = {}
+        self._allowed = allowed
+
+    def join(self, old: T, new: T) -> None:
+        if old not in self.forward and new not in self.backward and self._allowed(old, new):
+            self.forward[old], self.backward[new] = new, old
+
+    def left(self, olds: Iterable[T], news: Iterable[T]) -> tuple[list[T], list[T]]:
+        return [old for old in olds if old not in self.forward], [new for new in news if new not in self.backward]
+
+    def by_alignment(self, olds: list[T], news: list[T], key: Callable[[T], Hashable]) -> None:
+        for same, old_run, new_run in align([*map(key, olds)], [*map(key, news)]):
+            for old, new in zip(old_run, new_run, strict=True) if same else ():
+                self.join(olds[old], news[new])
+
+    def by_key(
+        self, olds: Iterable[T], news: Iterable[T], key: Callable[[T], Hashable], *, unique: bool = False
+    ) -> None:
+        """Pair equal keys in order. A false key pairs with nothing."""
+        groups: dict[Hashable, tuple[list[T], list[T]]] = {}
+        for side, parts in enumerate(self.left(olds, news)):
+            for part in parts:
+                if value := key(part):
+                    groups.setdefault(value, ([], []))[side].append(part)
+        for old_group, new_group in groups.values():
+            if not unique or len(old_group) == len(new_group) == 1:
+                for old, new in zip(old_group, new_group, strict=False):
+                    self.join(old, new)
+
+    def by_similarity(
+        self,
+        olds: Iterable[T],
+        news: Iterable[T],
+        text: Callable[[T], str],
+        threshold: float,
+        bonus: Callable[[T, T], float] = lambda old, new: 0,
+    ) -> None:
+        """Pair the most alike first."""
+        olds, news = self.left(olds, news)
+        if not olds or not news:
+            return
+        new_features = [features(text(new)) for new in news]
+        holders: dict[Hashable, list[int]] = {}
+        for position, found in enumerate(new_features):
+            for feature in found:
+                holders.setdefault(feature, []).append(position)
+        scored = []
+        for old_position, old in enumerate(olds):
+            own = features(text(old))
+            votes = Counter(
+                at for feature in own if len(shared := holders.get(feature, ())) <= _COMMON for at in shared
+            )
+            for position in sorted(votes, key=lambda at: (-votes[at], at))[:_CANDIDATES]:
+                score = similarity(own, new_features[position]) + bonus(old, news[position])
+                if score >= threshold:
+                    scored.append((-score, old_position, position))
+        for _, old_position, position in sorted(scored):
+            self.join(olds[old_position], news[position])
+
+    def gaps(self, olds: list[T], news: list[T]) -> list[tuple[list[T], list[T]]]:
+        """The unpaired parts that stand in the same place: after the same paired part, or before it."""
+        groups: dict[tuple[bool, T | None], tuple[list[T], list[T]]] = {}
+        for backwards in (False, True):
+            for side, (parts, paired) in enumerate(((olds, self.forward), (news, self.backward))):
+                anchor = None
+                for part in reversed(parts) if backwards else parts:
+                    if part in paired:
+                        anchor = part if side else paired[part]
+                    else:
+                        groups.setdefault((backwards, anchor), ([], []))[side].append(part)
+        return [
+            (old[::-1], new[::-1]) if backwards else (old, new)
+            for (backwards, _), (old, new) in groups.items()
+            if old and new
+        ]

@@ -1,0 +1,116 @@
+"""Which new section each old one became."""
+
+from collections import Counter
+
+from planner.core.delta.pairing import Pairing, features, out_of_order, similarity
+from planner.core.hashing import fingerprint
+from planner.core.prd.document import Document, Role, Section
+
+
+def same_side_of_scope(old: Section, new: Section) -> bool:
+    """Text that goes into the non-goals, or comes out of them, is removed or added, not moved."""
+    return (old.role is Role.EXCLUDED) == (new.role is Role.EXCLUDED)
+
+
+def match_sections(old: Document, new: Document) -> Pairing[Section]:
+    pairs = Pairing(same_side_of_scope)
+    pairs.join(old.opening, new.opening)
+    olds, news = old.sections[1:], new.sections[1:]
+    bodies = {section: " ".join(unit.key for unit in section.units) for section in olds + news}
+    # A heading with no text of its own is known by what comes first under it.
+    content = {
+        section: fingerprint(next((bodies[inner] for inner in section.walk() if bodies[inner]), ""))
+        for section in olds + news
+    }
+    name_counts = Counter(section.name for section in olds) | Counter(section.name for section in news)
+
+    def above(section: Section) -> str:
+        return section.parent.name if section.parent else ""
+
+    def same_name(one: Section, other: Section) -> float:
+        return 0.25 * (one.name == other.name and above(one) == above(other))
+
+    pairs.by_alignment(olds, news, lambda section: (section.number, section.name, above(section), content[section]))
+    pairs.by_key(olds, news, lambda section: (section.name, above(section), content[section]))
+    pairs.by_key(olds, news, lambda section: bodies[section] and (section.name, bodies[section]))
+    pairs.by_key(olds, news, lambda section: name_counts[section.name] == 1 and (section.name, above(section)))
+    pairs.by_key(olds, news, lambda section: len(bodies[section]) > 20 and bodies[section], unique=True)
+    _by_number(pairs, olds, news)
+    pairs.by_similarity(olds, news, bodies.__getitem__, 0.55, same_name)
+    pairs.by_key(olds, news, lambda section: name_counts[section.name] == 1 and section.name)
+    _by_children(pairs, olds)
+    _by_name_among_siblings(pairs, old, new)
+    _by_place(pairs, olds, news, bodies)
+    _by_name_among_siblings(pairs, old, new)
+    if old.title and new.title:
+        pairs.join(old.title, new.title)
+    return pairs
+
+
+def _by_number(pairs: Pairing[Section], olds: list[Section], news: list[Section]) -> None:
+    """The same number and much the same title, even if most of the text went into new subsections."""
+    olds, news = pairs.left(olds, news)
+    numbered = {(section.level, section.number): section for section in news if section.number}
+    taken_names = {section.name for section in olds} & {section.name for section in news}
+    for old in olds:
+        new = numbered.get((old.level, old.number))
+        if (
+            new
+            and taken_names.isdisjoint((old.name, new.name))
+            and similarity(features(old.name), features(new.name)) >= 0.5
+        ):
+            pairs.join(old, new)
+
+
+def _by_children(pairs: Pairing[Section], olds: list[Section]) -> None:
+    for section in reversed(olds):
+        homes = Counter(pairs.forward[child].parent for child in section.children if child in pairs.forward)
+        for home, count in homes.most_common(1):
+            if home and 2 * count >= min(len(section.children), len(home.children)):
+                pairs.join(section, home)
+
+
+def _by_name_among_siblings(pairs: Pairing[Section], old: Document, new: Document) -> None:
+    def pair(olds: list[Section], news: list[Section]) -> None:
+        pairs.by_key(olds, news, lambda section: (section.number, section.name))
+        pairs.by_key(olds, news, lambda section: section.name)
+
+    pair(old.roots, new.roots)
+    for section in old.sections:
+        if section.children and section in pairs.forward:
+            pair(section.children, pairs.forward[section].children)
+
+
+def _by_place(pairs: Pairing[Section], olds: list[Section], news: list[Section], bodies: dict[Section, str]) -> None:
+    """A section that was retitled and edited at once still stands between the same neighbours."""
+
+    def alike_titles(one: Section, other: Section) -> float:
+        return similarity(features(one.name), features(other.name)) / 2
+
+    for old_gap, new_gap in pairs.gaps(olds, news):
+        pairs.by_key(old_gap, new_gap, bodies.__getitem__, unique=True)
+        pairs.by_similarity(old_gap, new_gap, lambda section: f"{section.name} {bodies[section]}", 0.4, alike_titles)
+
+
+def moved_sections(pairs: Pairing[Section], old: Document) -> set[Section]:
+    """The old sections that now stand somewhere else. One that only went along with its parent has not moved."""
+    paired = [section for section in old.sections[1:] if section in pairs.forward]
+    relevelled = {section for section in paired if section.level != pairs.forward[section].level}
+    displaced = out_of_order([(section, pairs.forward[section].line) for section in paired])
+    families: dict[Section | None, list[tuple[Section, int]]] = {}
+    rehomed = []
+    for section in paired:
+        home = pairs.forward[section].parent
+        if (section.parent and pairs.forward.get(section.parent, section)) is home:
+            families.setdefault(home, []).append((section, pairs.forward[section].line))
+        else:
+            rehomed.append(section)
+    moved = relevelled.union(*map(out_of_order, families.values()))
+    for section in rehomed:
+        home = pairs.forward[section].parent
+        homes = [section.parent, home and pairs.backward.get(home)]
+        # A heading that came, went or moved nearby gives a section another parent without touching it.
+        by_neighbour = section.parent not in pairs.forward or any(not parent or parent in moved for parent in homes)
+        if section in displaced or not by_neighbour:
+            moved.add(section)
+    return moved

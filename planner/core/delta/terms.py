@@ -1,0 +1,100 @@
+"""One term replaced throughout."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from planner.core.delta.matching import Matching
+from planner.core.delta.pairing import align
+from planner.core.prd.document import Document, Section
+from planner.core.prd.words import WORD
+
+_MIN_SECTIONS = 3
+_MAX_WORDS = 4
+_MAX_TERMS = 8
+
+
+@dataclass(frozen=True)
+class Term:
+    old: str
+    new: str
+
+    @cached_property
+    def _old(self) -> re.Pattern[str]:
+        return _pattern(self.old)
+
+    @cached_property
+    def _either(self) -> re.Pattern[str]:
+        return _pattern(*sorted((self.old, self.new), key=len, reverse=True))
+
+    def count_in(self, text: str) -> int:
+        return len(self._old.findall(text))
+
+    def apply(self, text: str) -> str:
+        return self._old.sub(lambda match: self.new, text)
+
+    def without_replaced(self, old: str, new: str) -> str:
+        """`new`, with the old term put back wherever it gave way to the new one."""
+        before, after = self._either.split(old), self._either.split(new)
+        if len(before) != len(after):
+            return new
+        for position in range(1, len(after), 2):
+            if self._old.fullmatch(before[position]) and not self._old.fullmatch(after[position]):
+                after[position] = before[position]
+        return "".join(after)
+
+
+def _pattern(*terms: str) -> re.Pattern[str]:
+    """The terms in any letter case, as words or as parts of a name such as `SKPP_DIR` or `skppPath`."""
+    spellings = "|".join(r"[ _-]".join(map(re.escape, re.split(r"[ _-]", term))) for term in terms)
+    return re.compile(rf"(?:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z]))((?i:{spellings}))(?:(?=s?(?![a-z])))")
+
+
+def find_terms(matching: Matching) -> list[Term]:
+    """Terms that gave way to one other term in several sections, and that the new PRD has all but lost."""
+    places: dict[tuple[str, str], set[Section]] = {}
+    spellings: dict[tuple[str, str], Counter[Term]] = {}
+    edits = [(old, old.name, new.name) for old, new in matching.sections.forward.items()]
+    edits += [
+        (old.section, old.key, new.key) for old, new in matching.units.forward.items() if old not in matching.regrouped
+    ]
+    for section, old, new in edits:
+        for term in _substitutions(old, new) if old != new else ():
+            key = (term.old.lower(), term.new.lower())
+            places.setdefault(key, set()).add(section)
+            spellings.setdefault(key, Counter())[term] += 1
+    terms: list[Term] = []
+    for key in sorted(places, key=lambda key: -len(places[key]))[:_MAX_TERMS]:
+        term = spellings[key].most_common(1)[0][0]
+        is_explained = any(earlier.apply(term.old).lower() == key[1] for earlier in terms)
+        if (
+            len(places[key]) >= _MIN_SECTIONS
+            and not is_explained
+            and _is_throughout(term, spellings[key].total(), matching)
+        ):
+            terms.append(term)
+    return terms
+
+
+def _substitutions(old: str, new: str) -> Iterator[Term]:
+    before, after = list(WORD.finditer(old)), list(WORD.finditer(new))
+    for same, old_run, new_run in align([word[0] for word in before], [word[0] for word in after]):
+        if not same and 0 < len(old_run) <= _MAX_WORDS and 0 < len(new_run) <= _MAX_WORDS:
+            term = Term(
+                old[before[old_run[0]].start() : before[old_run[-1]].end()],
+                new[after[new_run[0]].start() : after[new_run[-1]].end()],
+            )
+            # A changed figure is a changed requirement each time, however often it recurs.
+            if term.old.lower() != term.new.lower() and all(side[0].isalpha() for side in (term.old, term.new)):
+                yield term
+
+
+def _is_throughout(term: Term, replaced: int, matching: Matching) -> bool:
+    remaining = _count(term, matching.new) - term.count_in(term.new) * _count(Term(term.new, term.old), matching.new)
+    return 5 * remaining <= replaced and 2 * replaced >= _count(term, matching.old) / 2
+
+
+def _count(term: Term, document: Document) -> int:
+    return sum(term.count_in(section.text) for section in document.sections)

@@ -1,0 +1,21 @@
+"""SHA-256 for identity and seals, xxhash for fingerprints."""
+
+import hashlib
+
+import xxhash
+
+
+def hash_text(text: str) -> str:
+    """The hash in a session's name. `text` has LF line ends and no BOM."""
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
+
+
+def seal(data: bytes) -> str:
+    """The SHA-256 of a file, the same whichever line ends a checkout gave it."""
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n")
+    return hashlib.sha256(data.removeprefix(b"\xef\xbb\xbf")).hexdigest()
+
+
+def fingerprint(content: str | bytes) -> str:
+    return xxhash.xxh3_64_hexdigest(content.encode(errors="surrogatepass") if isinstance(content, str) else content)

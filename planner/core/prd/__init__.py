@@ -1,0 +1,1 @@
+"""A PRD as sections and units of text."""

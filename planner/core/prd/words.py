@@ -1,0 +1,74 @@
+"""Text reduced to what it says, so that layout is no change."""
+
+import re
+import unicodedata
+
+CJK = "\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef"
+WORD = re.compile(rf"[^\W_{CJK}]+|(?=\w)[{CJK}]")
+
+_CODE_SPAN = re.compile(r"(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)", re.S)
+_EMPHASIS = re.compile(r"(?<![0-9A-Za-z*_\\])(\*{1,3}|_{1,3})(?![\s*_])(.{1,400}?)(?<![\s*_\\])\1(?![0-9A-Za-z])")
+_ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
+_SPACE_BESIDE_CJK = re.compile(rf" (?:(?=[{CJK}])|(?<=[{CJK}] ))")
+_HELD = "\x00"  # stands for a code span; no PRD holds it, since it marks a binary file
+
+_NUMBER = r"[0-9]{1,3}(?:\.[0-9]{1,3})*[a-z]?"
+_MEASURE = r"(?:ms|s|sec|seconds?|minutes?|hours?|days?|percent|[kmgt]b|x)\b"
+_OUTLINE = re.compile(
+    rf"(?:§ ?)?(?P<number>{_NUMBER}(?=[.):．、](?![0-9]))|(?:[0-9]{{1,3}}|[A-Z])(?:\.[0-9]{{1,3}})+[a-z]?"
+    rf"(?= (?!(?i:{_MEASURE})))"
+    rf"|[0-9]{{1,2}}(?= (?![a-z]|(?i:{_MEASURE})))|(?:[IVX]+|[A-Z])(?=[.)] ))[.):．、]? ?(?:[—–-] )?"
+)
+_LABELLED = re.compile(
+    r"(?P<label>(?i:phase|milestone|st(?:ep|age)|part|chapter|section|appendix|requirement|(?:user )?story|epic|feature"
+    rf"|task|sprint|use case|bug|issue)|要件|需求) ?(?P<number>{_NUMBER}|[A-Z])(?: ?[:.：—–-] ?|$)"
+    r"|(?P<id>[A-Z]{1,6}-[0-9]+(?:\.[0-9]+)*|[A-Z]{1,3}[0-9]+[a-z]?(?=[.:)] | [—–-] ))(?: ?[.:)—–-] ?| |$)"
+)
+STANDARD_NAME = re.compile(r"(?:UTF|SHA|ISO|RFC|AES|RSA|GPT|CVE|TLS|HTTP|IEEE|PEP|COVID|WCAG|SOC)-?[0-9]")
+
+
+def prose_key(text: str) -> str:
+    """Prose without its wrapping, emphasis or escapes. Code spans keep every character."""
+    pieces = _CODE_SPAN.split(text) if "`" in text else [text]
+    prose = " ".join(_HELD.join(pieces[::3]).replace("\\\n", " ").split())
+    for _nesting in range(2):
+        if "*" in prose or "_" in prose:
+            prose = _EMPHASIS.sub(r"\2", prose)
+    if "\\" in prose:
+        prose = _ESCAPE.sub(r"\1", prose)
+    if not prose.isascii():
+        prose = _SPACE_BESIDE_CJK.sub("", unicodedata.normalize("NFC", prose))
+    spans = (" ".join(line.strip() for line in span.split("\n")) for span in pieces[2::3])
+    first, *rest = prose.split(_HELD)
+    return first + "".join(f"`{span}`{after}" for span, after in zip(spans, rest, strict=False))
+
+
+def plain(text: str) -> str:
+    """Inline Markdown as it reads, for a title."""
+    text = re.sub(r"!?\[([^\[\]]+)\]\([^()\s]*\)", r"\1", " ".join(text.split()))
+    pieces = _CODE_SPAN.split(text)
+    first, *rest = _EMPHASIS.sub(r"\2", _EMPHASIS.sub(r"\2", _HELD.join(pieces[::3]))).split(_HELD)
+    return first + "".join(span + after for span, after in zip(pieces[2::3], rest, strict=False))
+
+
+def split_number(title: str) -> tuple[str, str]:
+    """A heading's outline number and the rest: `6.1 Flags`, `Requirement 3: Search` and `E12. Reload` all have one."""
+    if (outline := _OUTLINE.match(title)) and title[outline.end() :]:
+        return outline["number"], title[outline.end() :]
+    if (labelled := _LABELLED.match(title)) and not STANDARD_NAME.match(title):
+        return labelled["number"] or labelled["id"], title[labelled.end() :] or labelled["label"] or "-"
+    return "", title
+
+
+def without_outline(title: str) -> str:
+    outline = _OUTLINE.match(title)
+    return (outline and title[outline.end() :]) or title
+
+
+def words(text: str) -> list[str]:
+    """Lower-case words. Each Chinese or Japanese character counts as one."""
+    return WORD.findall(text.lower())
+
+
+def figures(text: str) -> list[str]:
+    return re.findall(r"[0-9]+(?:[.,][0-9]+)*", text)

@@ -1,0 +1,53 @@
+"""The files of a session, and the one table of what may not happen to them."""
+
+from typing import NamedTuple
+
+PLAN = "plan"
+BUGFIX = "bugfix"
+TASKS = "tasks.json"
+SNAPSHOT = "prd_snapshot.md"
+DELTA_FROM = "delta_from.txt"
+DELTA_PRD = "delta_prd.md"
+METADATA = "session.json"
+HISTORY = "history.jsonl"
+BUG_REPORT = "TEST_RESULTS.md"
+
+
+class Rule(NamedTuple):
+    """Whatever has a rule is never deleted or moved."""
+
+    never_changes: bool = False
+    planner_only: bool = False
+
+
+SESSION_FILES = {
+    TASKS: Rule(planner_only=True),
+    METADATA: Rule(planner_only=True),
+    HISTORY: Rule(planner_only=True),
+    SNAPSHOT: Rule(never_changes=True),
+    DELTA_FROM: Rule(never_changes=True),
+    DELTA_PRD: Rule(never_changes=True),
+    BUG_REPORT: Rule(),
+}
+
+
+def rule_for(parts: tuple[str, ...]) -> Rule | None:
+    """The rule for a path, given as its parts from the project's root. Letter case is ignored, as most disks do."""
+    parts = tuple(part.lower() for part in parts)
+    if parts[:1] != (PLAN,):
+        return None
+    inside = parts[1:]
+    if inside[1:2] == (BUGFIX,) and _is_numbered(inside[0]):
+        inside = inside[2:]
+    if not inside:
+        return Rule()
+    if not _is_numbered(inside[0]) or len(inside) > 2:
+        return None
+    if len(inside) == 1:
+        return Rule()
+    return next((rule for name, rule in SESSION_FILES.items() if name.lower() == inside[1]), None)
+
+
+def _is_numbered(name: str) -> bool:
+    number, underscore, _ = name.partition("_")
+    return number.isdigit() and bool(underscore)

@@ -1,0 +1,1 @@
+"""The backlog and the rules for working through it."""

@@ -1,0 +1,75 @@
+"""`mark`: set the status of items."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from planner.core.work.backlog import Item, Json
+from planner.core.work.marking import leaves_to_mark, set_statuses
+from planner.core.work.status import FAILED, parse_status, read_status
+from planner.errors import UsageError
+from planner.ops.plan import Opened, Plan, SessionName, project_with_plan
+from planner.store.lock import locked
+from planner.store.project import Location
+from planner.store.transaction import commit
+
+
+@dataclass
+class StatusChange:
+    id: str
+    title: str
+    status: str
+    previous: str
+
+
+@dataclass
+class Marked:
+    session: str
+    changed: list[StatusChange]
+    unblocked: list[str]
+    warnings: list[str]
+
+
+def mark(
+    ids: str | Sequence[str],
+    status: str,
+    project: Location | None = None,
+    *,
+    note: str | None = None,
+    error: str | None = None,
+    force: bool = False,
+    session: SessionName = None,
+) -> Marked:
+    """Set the status of subtasks, or of all the subtasks under a parent. All of them change, or none."""
+    wanted = parse_status(status)
+    if error and wanted != FAILED:
+        raise UsageError("--error goes only with the status Failed.", "Use --note for other remarks.")
+    found = project_with_plan(project)
+    with locked(found):
+        opened, items = open_items(Plan(found), [ids] if isinstance(ids, str) else ids, session)
+        opened.require_writable()
+        leaves = leaves_to_mark(items, wanted)
+        unblocked = set_statuses(opened.backlog, leaves, wanted, force=force)
+        details: Json = {
+            key: value for key, value in {"note": note and {"text": note}, "error": error}.items() if value
+        }
+        if opened.backlog.changes or details:
+            named = dict.fromkeys(items + leaves if error else items)
+            commit(opened.session, opened.tasks, "mark", None, details | {"items": [item.mention() for item in named]})
+    return Marked(opened.session.key, status_changes(opened), [opened.id_of(item) for item in unblocked], [])
+
+
+def open_items(plan: Plan, ids: Sequence[str], session: SessionName) -> tuple[Opened, list[Item]]:
+    found = [plan.open_item(typed, session) for typed in ids]
+    if len({opened for opened, _ in found}) != 1:
+        raise UsageError("Name one or more items, all in one session.", "Run one command for each session or bugfix.")
+    return found[0][0], [item for _, item in found]
+
+
+def status_changes(opened: Opened) -> list[StatusChange]:
+    return [
+        StatusChange(
+            opened.prefix + change["item"], change["title"], read_status(change["to"]), read_status(change["from"])
+        )
+        for change in opened.backlog.changes
+        if change.get("field") == "status"
+    ]

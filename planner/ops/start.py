@@ -1,0 +1,113 @@
+"""`start`: resume the session for this PRD, or make one."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from planner.core.lineage import sequence_of, session_name
+from planner.core.work.progress import Progress, measure
+from planner.errors import PlannerError
+from planner.ops.drift import is_session_of
+from planner.ops.plan import Opened, Plan
+from planner.ops.soundness import require_sound
+from planner.store.lock import locked
+from planner.store.prd import Prd, read_prd
+from planner.store.project import Location, Project, find_project
+from planner.store.session import Session
+from planner.store.text import refuse_conflict
+from planner.store.transaction import publish
+
+
+@dataclass
+class Started:
+    action: Literal["created", "resumed", "delta"]
+    session: str
+    path: str
+    prd: str
+    includes: list[str]
+    dry_run: bool
+    progress: Progress
+    parent: str | None = None
+    summary: dict[str, int] = field(default_factory=dict)
+    affected: list[str] = field(default_factory=list)
+    new_work: list[str] = field(default_factory=list)
+    unknown: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def start(
+    project: Location | None = None,
+    *,
+    prd: Location | None = None,
+    tasks: Location | None = None,
+    dry_run: bool = False,
+    reopen: bool = False,
+) -> Started:
+    """Resume the newest session if the PRD is unchanged. Otherwise make the first session, or a delta."""
+    found = find_project(project)
+    text = read_prd(found, found.prd_path(prd))
+    if resumed := _resume(Plan(found), text, tasks, dry_run):
+        return resumed
+    refuse_conflict(_outside_fences(text.text), text.path, "Settle the conflict in the PRD first.")
+    if dry_run:
+        return _prepare(found, text, tasks, reopen, dry_run)[0]
+    with locked(found):
+        if resumed := _resume(Plan(found), text, tasks, dry_run):
+            return resumed
+        result, files = _prepare(found, text, tasks, reopen, dry_run)
+        publish(Session(found, result.session), files)
+        return result
+
+
+def _outside_fences(text: str) -> str:
+    """A PRD may quote conflict markers in a code block."""
+    if "<<<<<<< " not in text:
+        return ""
+    pieces = text.split("```")
+    return "".join(piece if position % 2 == 0 else "\n" * piece.count("\n") for position, piece in enumerate(pieces))
+
+
+def _resume(plan: Plan, prd: Prd, tasks: Location | None, dry_run: bool) -> Started | None:
+    if not plan.names:
+        return None
+    opened = Opened(plan, plan.current, remember=not dry_run)
+    require_sound(opened)
+    is_unchanged = is_session_of(prd, opened.session)
+    if tasks and not is_unchanged:
+        message = "--tasks gives the first session its backlog, and this plan already has a session."
+        raise PlannerError("session-exists", message, f"Run `planner start`, then `planner import {tasks}`.")
+    if not is_unchanged:
+        return None
+    result = _result("resumed", opened.session, prd, dry_run, measure(opened.backlog.subtasks()))
+    if tasks:
+        result.warnings.append(
+            f"{tasks} was not read, as the session has a backlog. `planner import` takes in another."
+        )
+    return result
+
+
+def _result(
+    action: Literal["created", "resumed", "delta"], session: Session, prd: Prd, dry_run: bool, progress: Progress
+) -> Started:
+    return Started(action, session.name, session.shown(), prd.path, prd.parts, dry_run, progress)
+
+
+def _prepare(
+    project: Project, prd: Prd, tasks: Location | None, reopen: bool, dry_run: bool
+) -> tuple[Started, dict[str, bytes]]:
+    from planner.ops import openings
+
+    plan = Plan(project)
+    session = Session(project, session_name(sequence_of(plan.names[-1]) + 1 if plan.names else 1, prd.hash))
+    if not plan.names:
+        backlog, files, warnings = openings.first_session(session, prd, tasks)
+        result = _result("created", session, prd, dry_run, measure(backlog.subtasks()))
+        result.warnings = warnings
+        return result, files
+    delta, files, warnings = openings.delta_session(
+        session, prd, Opened(plan, plan.current, remember=False), reopen=reopen
+    )
+    result = _result("delta", session, prd, dry_run, measure(delta.backlog.subtasks()))
+    result.parent, result.summary, result.warnings = plan.current.name, delta.summary, warnings
+    result.affected = list(dict.fromkeys(name for change in delta.changes for name in change.affects))
+    result.new_work, result.unknown = ([work.id for work in works] for works in (delta.new_work, delta.unknown))
+    return result, files

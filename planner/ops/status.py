@@ -1,0 +1,64 @@
+"""`status`: where the plan stands."""
+
+from dataclasses import dataclass
+
+from planner.core.work.backlog import TYPES, Item
+from planner.core.work.progress import Progress, measure
+from planner.core.work.status import COMPLETE, OBSOLETE, STATUSES
+from planner.ops.drift import check_drift
+from planner.ops.next import Next, choose
+from planner.ops.plan import Opened, Plan, SessionName
+from planner.store.project import Location
+
+
+@dataclass
+class Branch:
+    """An item in the tree. `complete` and `total` count the subtasks at or under it."""
+
+    id: str
+    type: str
+    title: str
+    status: str
+    complete: int
+    total: int
+    children: list["Branch"]
+
+
+@dataclass
+class Status:
+    session: str
+    current: bool
+    drift: bool
+    progress: Progress
+    tree: list[Branch]
+    open_bugfixes: list[str]
+    next: Next
+    warnings: list[str]
+
+
+def status(project: Location | None = None, *, session: SessionName = None, prd: Location | None = None) -> Status:
+    """Progress by count and points, the tree, whether the PRD has moved on, and what is next."""
+    plan = Plan.at(project)
+    opened = plan.open(session)
+    upcoming = choose(opened)
+    warnings = list(upcoming.warnings)
+    upcoming.drift = opened.is_current and check_drift(opened.session, warnings, prd)
+    subtasks = opened.backlog.subtasks()
+    warnings += [
+        f"{opened.id_of(item)} has the unknown status '{item.status}', which counts as unfinished."
+        for item in subtasks
+        if item.status not in STATUSES
+    ]
+    bugfixes = [bugfix.prefix[:-1] for bugfix in plan.open_bugfixes([])] if opened.is_current else []
+    tree = [branch(opened, phase) for phase in opened.backlog.phases]
+    return Status(
+        opened.session.key, opened.is_current, upcoming.drift, measure(subtasks), tree, bugfixes, upcoming, warnings
+    )
+
+
+def branch(opened: Opened, item: Item) -> Branch:
+    children = [branch(opened, child) for child in item.children]
+    state = item.status
+    complete = int(state == COMPLETE) if item.is_subtask else sum(child.complete for child in children)
+    total = int(state != OBSOLETE) if item.is_subtask else sum(child.total for child in children)
+    return Branch(opened.id_of(item), TYPES[item.level], item.title, state, complete, total, children)

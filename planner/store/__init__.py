@@ -1,0 +1,1 @@
+"""All disk and git access."""

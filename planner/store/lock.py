@@ -1,0 +1,33 @@
+"""One lock for each project, shared by its worktrees. The system frees it if its holder dies."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from planner.errors import PlannerError
+from planner.store.project import Project
+
+LOCK_SECONDS = 30
+
+
+@contextmanager
+def locked(project: Project) -> Iterator[None]:
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(project.local / "lock")
+    with project.disk.failing("write", project.local):
+        project.local.mkdir(parents=True, exist_ok=True)
+        if not project.repository and not (project.local / ".gitignore").exists():
+            (project.local / ".gitignore").write_text("*\n")
+        try:
+            lock.acquire(timeout=LOCK_SECONDS, poll_interval=0.02)
+        except Timeout:
+            message = (
+                f"Another planner has held {project.disk.shown(project.local / 'lock')} for over {LOCK_SECONDS} s."
+            )
+            raise PlannerError(
+                "lock-timeout", message, "Let it finish, or stop it. Do not delete the lock file."
+            ) from None
+    try:
+        yield
+    finally:
+        lock.release()

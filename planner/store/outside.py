@@ -1,0 +1,36 @@
+"""A tasks.json that the journal cannot explain."""
+
+from planner.core.history.difference import since_journal
+from planner.core.history.ledger import Ledger, baseline
+from planner.core.history.records import ADOPT, OUTSIDE
+from planner.core.protection import HISTORY
+from planner.core.work.backlog import Backlog, Json
+from planner.errors import SessionFileError
+from planner.store.journal import new_record, read_records
+from planner.store.session import Session
+from planner.store.tasks import TasksFile
+
+
+def require_beginning(session: Session, records: list[Json]) -> None:
+    """A session with a session.json has a journal, and that begins with a baseline."""
+    if session.metadata and not any("baseline" in record for record in records):
+        if not session.has(HISTORY):
+            raise session.missing(HISTORY)
+        shown = session.shown(HISTORY)
+        raise SessionFileError(
+            "invalid-history", f"{shown} has lost its first record.", "Run `planner restore`.", path=shown
+        )
+
+
+def catch_up_record(session: Session, tasks: TasksFile, records: list[Json] | None = None) -> Json:
+    """The record that brings the journal up to the file as it was read."""
+    records = read_records(session) if records is None else records
+    require_beginning(session, records)
+    found = TasksFile(tasks.data, tasks.shown, checked=True).backlog
+    if not records:
+        return new_record(session.project, ADOPT, None) | {"after": tasks.seal, "baseline": baseline(found, {})}
+    last = records[-1]
+    last_written: Backlog | None = None
+    changes = since_journal(Ledger(records, found), found, last_written)
+    record = new_record(session.project, OUTSIDE, "outside", last)
+    return record | {"before": last.get("after"), "after": tasks.seal, "changes": changes}

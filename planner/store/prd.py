@@ -1,0 +1,46 @@
+"""Reading a PRD."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from planner.core.hashing import hash_text
+from planner.core.prd.includes import MAX_PRD_BYTES, Expansion
+from planner.errors import SessionFileError
+from planner.store.project import Project
+from planner.store.text import decode_lines
+
+
+class Prd(NamedTuple):
+    path: str  # from the project's root, like the parts
+    text: str
+    hash: str
+    parts: list[str]
+
+
+def read_prd(project: Project, path: Path) -> Prd:
+    disk = project.disk
+    entry = disk.shown(path)
+    if not os.path.lexists(path):
+        hint = "Name it with --prd, or write one: `planner init` makes a starter."
+        if project.session_names():
+            hint = "Run `planner restore` to bring it back, or name its new place with --prd."
+        raise SessionFileError("prd-missing", f"There is no {entry} in {project.root}.", hint, path=entry)
+
+    def locate(token: str) -> str | None:
+        part = Path(os.path.realpath(path.parent / token))
+        is_markdown = part.suffix.lower() in (".md", ".markdown") and os.path.isfile(part)
+        return (
+            disk.shown(part)
+            if project.settings.includes and is_markdown and part.is_relative_to(project.root)
+            else None
+        )
+
+    def read(shown: str) -> str:
+        return decode_lines(disk.read(project.root / shown, MAX_PRD_BYTES), shown)
+
+    expansion = Expansion(entry, locate, read)
+    if not expansion.text.strip():
+        raise SessionFileError("prd-empty", f"{entry} is empty.", "Write what is to be built in it.", path=entry)
+    stored = Path(os.path.relpath(path, project.root)).as_posix() if path.drive == project.root.drive else entry
+    return Prd(stored, expansion.text, hash_text(expansion.text), expansion.parts)

@@ -1,0 +1,129 @@
+"""Finding the project, its PRD and its local state."""
+
+import os
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+from planner.core.lineage import in_order, is_session_like
+from planner.core.protection import METADATA, PLAN
+from planner.errors import PlannerError
+from planner.store.disk import Disk
+from planner.store.repository import Repository, find_repository
+from planner.store.settings import Settings, read_settings, settings_file
+
+Location = str | os.PathLike[str]
+
+
+class Project:
+    def __init__(self, root: Path, repository: Repository | None, start: Path | None = None) -> None:
+        self.root, self.repository = root, repository
+        self.start = start or root
+        self.plan = root / PLAN
+        self.disk = Disk(root)
+
+    @cached_property
+    def settings(self) -> Settings:
+        return read_settings(self.root)
+
+    @cached_property
+    def prefix(self) -> str:
+        """The project's path from the root of its repository, ending in `/` unless it is empty."""
+        parts = self.root.relative_to(self.repository.root).parts if self.repository else ()
+        return "".join(f"{part}/" for part in parts)
+
+    @cached_property
+    def local(self) -> Path:
+        """State that is never committed. In git, all worktrees share it and it outlives `git clean`."""
+        if not self.repository:
+            return self.root / ".planner"
+        return self.repository.common / "planner" / folder_name(self.prefix)
+
+    @cached_property
+    def worktree_state(self) -> Path:
+        """The part of the local state that is this worktree's alone."""
+        return self.local / "worktrees" / folder_name(self.repository.worktree if self.repository else "")
+
+    def locate(self, typed: Location) -> Path:
+        """A file that the user named: from the folder that planner was pointed at, else from the current one."""
+        path = self.start / typed
+        return Path(os.path.abspath(path if os.path.exists(path) or not os.path.exists(typed) else typed))
+
+    def session_names(self) -> list[str]:
+        with self.disk.failing("read", self.plan):
+            return numbered_folders(self.plan)
+
+    def prd_path(self, typed: Location | None = None) -> Path:
+        if typed:
+            return self.locate(typed)
+        if self.settings.prd:
+            return self.locate(self.root / self.settings.prd)
+        recorded, usual = self._recorded_prd(), _usual_prd(self.root)
+        return recorded if recorded and (recorded.exists() or not usual) else usual or self.root / "PRD.md"
+
+    def _recorded_prd(self) -> Path | None:
+        import json
+
+        for name in self.session_names()[-1:]:
+            with suppress(OSError, ValueError, KeyError, TypeError):
+                return self.locate(self.root / json.loads((self.plan / name / METADATA).read_bytes())["prd"])
+        return None
+
+
+def folder_name(text: str) -> str:
+    """A name that is safe on every disk, and differs for each text."""
+    if not text:
+        return "root"
+    import zlib
+
+    return (
+        "".join(char if char.isascii() and char.isalnum() else "-" for char in text)[-40:]
+        + f"-{zlib.crc32(os.fsencode(text)):08x}"
+    )
+
+
+def numbered_folders(folder: Path) -> list[str]:
+    try:
+        return in_order(entry.name for entry in os.scandir(folder) if is_session_like(entry.name) and entry.is_dir())
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
+def _usual_prd(folder: Path) -> Path | None:
+    if (folder / "PRD.md").is_file():
+        return folder / "PRD.md"
+    with suppress(OSError):
+        for name in sorted(os.listdir(folder)):
+            if name.lower() == "prd.md":
+                return folder / name
+    return folder / "spec" / "SPEC.md" if (folder / "spec" / "SPEC.md").is_file() else None
+
+
+def _has_state(project: Project) -> bool:
+    """A `plan` folder that holds something else entirely, such as source code, is not planner's."""
+    has_plan = project.plan.is_dir() and (bool(project.session_names()) or not os.listdir(project.plan))
+    return has_plan or bool(settings_file(project.root)) or (project.worktree_state / "used").exists()
+
+
+def starting_folder(location: Location | None) -> Path:
+    start = Path(os.path.realpath(location or "."))
+    if not os.path.isdir(start):
+        raise PlannerError("no-such-folder", f"{location} is not a folder.", "Name a folder that exists.")
+    return start
+
+
+def find_project(location: Location | None = None) -> Project:
+    """The nearest project upward, not past the git root. With none, the folder itself."""
+    start = starting_folder(location)
+    repository = find_repository(start)
+    nearest: Project | None = None  # a folder with a PRD and nothing else, which a project above may own
+    for folder in (start, *start.parents):
+        project = Project(folder, repository, start)
+        with suppress(PermissionError):
+            if _has_state(project):
+                return project if not nearest or project.prd_path() == _usual_prd(nearest.root) else nearest
+            if not nearest and _usual_prd(folder):
+                nearest = project
+        if repository and folder == repository.root:
+            break
+    return nearest or Project(start, repository)

@@ -1,0 +1,93 @@
+"""One session folder, or a bugfix folder inside one."""
+
+from functools import cached_property
+
+from planner.core.lineage import hash_of, label
+from planner.core.protection import BUGFIX, DELTA_FROM, METADATA, SNAPSHOT
+from planner.core.work.backlog import Json
+from planner.errors import SessionFileError
+from planner.store.project import Project, numbered_folders
+from planner.store.text import decode_lines, parse_json
+
+FORMAT = 1
+_METADATA_TYPES = {"format": int, "parents": list, "seals": dict, "prd": str}
+
+
+class Session:
+    def __init__(self, project: Project, name: str, owner: "Session | None" = None) -> None:
+        self.project, self.name, self.owner = project, name, owner
+        self.key: str = f"{owner.key}/{BUGFIX}/{name}" if owner else name
+        self.path = project.plan / self.key
+
+    @property
+    def hash(self) -> str:
+        return hash_of(self.name)
+
+    def label(self, names: list[str]) -> str:
+        """`003`, or `003/bugfix/001`. `names` are all the project's sessions."""
+        if self.owner:
+            return f"{self.owner.label(names)}/{BUGFIX}/{label(numbered_folders(self.path.parent), self.name)}"
+        return label(names, self.name)
+
+    def shown(self, file: str = "") -> str:
+        return self.project.disk.shown(self.path / file)
+
+    def has(self, file: str) -> bool:
+        return (self.path / file).is_file()
+
+    def missing(self, file: str) -> SessionFileError:
+        return SessionFileError(
+            "missing-file", f"{self.shown(file)} is missing.", "Run `planner restore`.", path=self.shown(file)
+        )
+
+    def text(self, file: str) -> str | None:
+        data = self.project.disk.read_if_there(self.path / file)
+        return None if data is None else decode_lines(data, self.shown(file))
+
+    @cached_property
+    def snapshot(self) -> str:
+        text = self.text(SNAPSHOT)
+        if text is None:
+            raise self.missing(SNAPSHOT)
+        return text
+
+    @cached_property
+    def metadata(self) -> Json:
+        """Empty for a session that another tool made."""
+        text, shown = self.text(METADATA), self.shown(METADATA)
+        if text is None:
+            return {}
+        metadata = parse_json(text, shown)
+        if isinstance(metadata, dict) and isinstance(metadata.get("format"), int) and metadata["format"] > FORMAT:
+            message = f"{shown} is in format {metadata['format']}, and this planner knows formats up to {FORMAT}."
+            raise SessionFileError("newer-format", message, "Upgrade planner.", path=shown)
+        if not _is_metadata(metadata):
+            message = f"{shown} lacks a valid {', '.join(_METADATA_TYPES)}."
+            raise SessionFileError("invalid-metadata", message, "Run `planner restore`.", path=shown)
+        return dict(metadata)
+
+    @property
+    def is_foreign(self) -> bool:
+        """Made by another tool, even if since migrated. Its backlog then holds only its own work."""
+        return not self.metadata or bool(self.metadata.get("migrated"))
+
+    def declared_parents(self) -> list[str] | None:
+        if self.metadata:
+            return list(self.metadata["parents"])
+        return self.parents_in_text()
+
+    def parents_in_text(self) -> list[str] | None:
+        return (self.text(DELTA_FROM) or self.text("parent_session.txt") or "").split() or None
+
+    def bugfixes(self) -> list["Session"]:
+        return [Session(self.project, name, self) for name in numbered_folders(self.path / BUGFIX)]
+
+
+def _is_metadata(value: object) -> bool:
+    if not isinstance(value, dict) or not all(
+        isinstance(value.get(key), kind) for key, kind in _METADATA_TYPES.items()
+    ):
+        return False
+    return all(isinstance(name, str) for name in value["parents"]) and all(
+        isinstance(seal, dict) for seal in value["seals"].values()
+    )

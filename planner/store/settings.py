@@ -1,0 +1,59 @@
+"""Optional settings, from planner.toml or `[tool.planner]` in pyproject.toml."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from planner.errors import SessionFileError
+from planner.store.disk import Disk
+
+
+class Settings(NamedTuple):
+    prd: str = ""
+    includes: bool = True
+    templates: str = "plan/templates"
+
+
+def settings_file(folder: Path) -> Path | None:
+    disk = Disk(folder)
+    if (folder / "planner.toml").is_file():
+        return folder / "planner.toml"
+    shared = folder / "pyproject.toml"
+    return shared if shared.is_file() and b"[tool.planner" in disk.read(shared) else None
+
+
+def read_settings(root: Path) -> Settings:
+    path = settings_file(root)
+    if not path:
+        return Settings()
+    import tomllib
+
+    from planner.store.text import decode_lines
+
+    try:
+        table = tomllib.loads(decode_lines(Disk(root).read(path), path.name))
+    except tomllib.TOMLDecodeError as error:
+        raise _invalid(path, f"this is not TOML: {error}", "Mend that line.") from None
+    if path.name == "pyproject.toml" or "tool" in table:
+        table = table.get("tool", {}).get("planner", {})
+    values = {key.replace("-", "_"): value for key, value in table.items()}
+    for key, value in values.items():
+        _check(path, key, value)
+    return Settings(**values)
+
+
+def _check(path: Path, key: str, value: Any) -> None:
+    if key not in Settings._fields:
+        raise _invalid(path, f"'{key}' is not a setting", f"The settings are: {', '.join(Settings._fields)}.")
+    wanted, is_valid = {
+        str: ("text in quotes", isinstance(value, str)),
+        bool: ("true or false", isinstance(value, bool)),
+        float: ("a number above 0", type(value) in (int, float) and 0 < value < 1e6),
+        tuple: ("a list of texts", isinstance(value, list) and all(isinstance(part, str) for part in value)),
+        dict: ("a table of tables", isinstance(value, dict) and all(isinstance(part, dict) for part in value.values())),
+    }[type(Settings._field_defaults[key])]
+    if not is_valid:
+        raise _invalid(path, f"'{key}' must be {wanted}", "Correct the value, or take the setting out.")
+
+
+def _invalid(path: Path, problem: str, hint: str) -> SessionFileError:
+    return SessionFileError("invalid-settings", f"{path.name}: {problem}.", hint, path=path.name)

@@ -1,0 +1,93 @@
+"""Reading a tasks.json, and turning a changed backlog back into that file's own style."""
+
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from planner.core.hashing import fingerprint, seal
+from planner.core.jsontext import dump_like, patch_statuses
+from planner.core.protection import TASKS
+from planner.core.work.backlog import Backlog
+from planner.errors import SessionFileError
+from planner.store.session import Session
+from planner.store.text import decode, parse_json
+
+MAX_TASKS_BYTES = 64 * 2**20
+_BOMS = (b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")
+_LISTED = 20
+
+
+class TasksFile:
+    def __init__(self, data: bytes, shown: str, *, checked: bool = False) -> None:
+        self.data, self.shown = data, shown
+        self.text, self._encoding = decode(data, shown)
+        document = parse_json(self.text, shown, check_keys=not checked)
+        if not checked:
+            check_shape(document, shown)
+        self.backlog = Backlog(document)
+
+    @cached_property
+    def seal(self) -> str:
+        return seal(self.data)
+
+    def render(self) -> bytes:
+        backlog = self.backlog
+        if not backlog.changes:
+            return self.data
+        if all(change.get("field") == "status" for change in backlog.changes):
+            text = patch_statuses(
+                self.text, backlog.document, [backlog.items[change["item"]].node for change in backlog.changes]
+            )
+        else:
+            text = dump_like(backlog.document, self.text)
+        bom = next((bom for bom in _BOMS if self.data.startswith(bom)), b"")
+        return within_limit(bom + text.encode(self._encoding, "backslashreplace"), self.shown)
+
+
+def render_new(backlog: Backlog) -> bytes:
+    return within_limit(dump_like(backlog.document).encode(errors="backslashreplace"), TASKS)
+
+
+def within_limit(data: bytes, shown: str) -> bytes:
+    if len(data) > MAX_TASKS_BYTES:
+        message = f"{shown} would be over the limit of 64 MB."
+        raise SessionFileError(
+            "file-too-large", message, "Split the work between projects.", path=shown, operation="write"
+        )
+    return data
+
+
+def check_shape(document: Any, shown: str) -> None:
+    from planner.core.work.schema import shape_problems
+
+    if problems := shape_problems(document):
+        more = [f"and {len(problems) - _LISTED} more"] if len(problems) > _LISTED else []
+        message = f"{shown} is not a valid backlog: {'; '.join(problems[:_LISTED] + more)}."
+        raise SessionFileError("invalid-tasks", message, "Mend those places, or run `planner restore`.", path=shown)
+
+
+def read_tasks_file(session: Session, *, remember: bool = True) -> TasksFile:
+    """Bytes that have passed the schema before skip it, since loading pydantic takes longer than the whole command."""
+    if not session.has(TASKS):
+        raise session.missing(TASKS)
+    data = session.project.disk.read(session.path / TASKS, MAX_TASKS_BYTES)
+    checked = False
+    with suppress(OSError):
+        checked = _passed_file(session).read_bytes() == fingerprint(data).encode()
+    tasks = TasksFile(data, session.shown(TASKS), checked=checked)
+    if remember and not checked:
+        remember_valid(session, data)
+    return tasks
+
+
+def remember_valid(session: Session, data: bytes) -> None:
+    """Outside git, a read leaves no folder behind."""
+    if session.project.repository or session.project.local.is_dir():
+        with suppress(OSError):
+            _passed_file(session).parent.mkdir(parents=True, exist_ok=True)
+            _passed_file(session).write_bytes(fingerprint(data).encode())
+
+
+def _passed_file(session: Session) -> Path:
+    return session.project.worktree_state / "cache" / f"valid-1-{fingerprint(session.key)}"

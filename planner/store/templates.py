@@ -1,0 +1,54 @@
+"""Templates: the project's own where it has one, else planner's."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from planner.errors import SessionFileError
+from planner.store.project import Project
+from planner.store.text import decode_lines
+
+_PACKAGE = Path(__file__).resolve().parent.parent
+# A wheel holds them inside the package; a checkout, beside it.
+BUNDLED = _PACKAGE / "templates" if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent / "templates"
+
+
+def template_text(project: Project, name: str) -> str:
+    own = project.root / project.settings.templates / name
+    path = own if own.is_file() else BUNDLED / name
+    return decode_lines(project.disk.read(path), project.disk.shown(path))
+
+
+def render(project: Project, name: str, /, **values: Any) -> str:
+    from jinja2 import FunctionLoader, StrictUndefined
+    from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+    environment = ImmutableSandboxedEnvironment(
+        loader=FunctionLoader(lambda wanted: template_text(project, Path(wanted).name)),
+        autoescape=".html" in name,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters |= {"fenced": fenced, "inline": inline}
+    try:
+        return environment.get_template(name).render(values)
+    except SessionFileError:
+        raise
+    except Exception as error:  # a project's own template can raise anything
+        shown = f"{project.settings.templates}/{name}"
+        line = f", line {number}" if (number := getattr(error, "lineno", None)) else ""
+        hint = "Mend the template, or delete it to use planner's own."
+        raise SessionFileError("invalid-template", f"{shown}{line}: {error}.", hint, path=shown) from error
+
+
+def fenced(text: str, language: str = "") -> str:
+    """A code block that nothing inside it can close."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", text))])
+    return f"{fence}{language}\n{text}\n{fence}"
+
+
+def inline(text: str) -> str:
+    """One line of Markdown that renders as the text itself."""
+    return re.sub(r"[\\`*\[\]<>|~]|(?<!\w)_|_(?!\w)|&(?=#?\w+;)", r"\\\g<0>", " ".join(text.split()))
