@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from planner.core.lineage import in_order, is_session_like
-from planner.core.protection import METADATA, PLAN
+from planner.core.protection import METADATA, PLAN, SESSION_FILES
 from planner.errors import PlannerError
 from planner.store.disk import Disk
 from planner.store.repository import Repository, find_repository
@@ -83,10 +83,12 @@ def folder_name(text: str) -> str:
 
 
 def numbered_folders(folder: Path) -> list[str]:
+    """The sessions in a folder. Git leaves the empty shell of one behind when it switches to a branch without it."""
     try:
-        return in_order(entry.name for entry in os.scandir(folder) if is_session_like(entry.name) and entry.is_dir())
+        names = filter(is_session_like, os.listdir(folder))
     except (FileNotFoundError, NotADirectoryError):
         return []
+    return in_order(name for name in names if any(os.path.lexists(f"{folder}/{name}/{file}") for file in SESSION_FILES))
 
 
 def _usual_prd(folder: Path) -> Path | None:
@@ -101,7 +103,7 @@ def _usual_prd(folder: Path) -> Path | None:
 
 def _has_state(project: Project) -> bool:
     """A `plan` folder that holds something else entirely, such as source code, is not planner's."""
-    has_plan = project.plan.is_dir() and (bool(project.session_names()) or not os.listdir(project.plan))
+    has_plan = project.plan.is_dir() and (any(map(is_session_like, names := os.listdir(project.plan))) or not names)
     return has_plan or bool(settings_file(project.root)) or (project.worktree_state / "used").exists()
 
 

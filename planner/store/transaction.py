@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from pathlib import Path
 
 from planner.core.hashing import seal
 from planner.core.history.records import encode
@@ -92,6 +93,7 @@ def publish(session: Session, files: dict[str, bytes]) -> None:
                 disk.write_durably(building / name, data)
         with project.disk.failing("write", session.path):
             disk.sync_folder(building)
+            _take_in_shell(session.path, building)
             disk.rename(building, session.path)
     except BaseException:
         with suppress(Exception):
@@ -104,3 +106,14 @@ def publish(session: Session, files: dict[str, bytes]) -> None:
     remember_valid(session, files[TASKS])
     with suppress(OSError):
         (project.worktree_state / "used").touch()
+
+
+def _take_in_shell(shell: Path, building: Path) -> None:
+    """Another branch's session of this name may have left its folder, with whatever git did not track."""
+    if shell.exists():
+        import shutil
+
+        shutil.copytree(shell, building, symlinks=True, dirs_exist_ok=True)
+        aside = shell.with_name(f".shell-{os.urandom(4).hex()}")
+        disk.rename(shell, aside)
+        shutil.rmtree(aside)

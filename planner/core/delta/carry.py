@@ -74,13 +74,12 @@ class Carry:
         effects = {effect.change.new: effect for effect in self.effects} | fresh
         for target, entry in self._drafts.items():
             covering = linked.covering([target])
-            if target in fresh or (target not in earlier and not covering):
-                nearest = (target, *(Target(section) for section in (target.section, *target.section.ancestors())))
+            nearest = (target, *(Target(section) for section in (target.section, *target.section.ancestors())))
+            cause = next((effects[at] for at in nearest if at in effects), None)
+            if cause and (target in fresh or (target not in earlier and not covering)):
                 node = entry.node()
                 work = Work(node, {"drafted": drafted_mark(node)}, list(entry.targets))
-                self._drafted_from[
-                    self._rules.add(next((effects[at] for at in nearest if at in effects), None), work)
-                ] = entry
+                self._drafted_from[self._rules.add(cause, work)] = entry
                 for criteria in entry.targets[1:]:
                     if criteria in fresh:
                         fresh[criteria].new_work.append(work)
@@ -124,7 +123,7 @@ class Carry:
             for work in affected:
                 if work.is_open and work.item and work.targets == [change.new]:
                     self._rules.set_status(work, COMPLETE)
-                    effect.outcomes[work] = "is Complete: its box was ticked"
+                    effect.outcomes[work] = "is Complete, as its box was ticked"
 
     def _write(self, carried: list[Work], session_number: str) -> None:
         backlog = self._backlog

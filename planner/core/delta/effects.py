@@ -34,10 +34,9 @@ class Rules:
             self._backlog.set(work.item, "status", status)
             self.restatused.append(work.item)
 
-    def add(self, effect: Effect | None, work: Work) -> Work:
+    def add(self, effect: Effect, work: Work) -> Work:
         self.new_work.append(work)
-        if effect:
-            effect.new_work.append(work)
+        effect.new_work.append(work)
         return work
 
     def edited(self, effect: Effect, target: Target, edit: Json, affected: list[Work]) -> None:
@@ -51,7 +50,7 @@ class Rules:
             if self._note_edit(work, target, edit) and work is follow_up:
                 if work.status == PLANNED:
                     self.set_status(work, OBSOLETE)
-                    effect.outcomes[work] = "is Obsolete: the edit was taken back"
+                    effect.outcomes[work] = "is Obsolete, as the edit was taken back"
                     finished = [other for other in finished if other.id not in work.link.get("of", ())]
                     follow_up = None
                 else:
@@ -104,7 +103,7 @@ class Rules:
                     _follow(work, finished)
                     return
                 self.set_status(work, OBSOLETE)
-                effect.outcomes[work] = "is Obsolete: the edit was taken back"
+                effect.outcomes[work] = "is Obsolete, as the edit was taken back"
                 finished = [other for other in finished if other.id not in work.link.get("of", ())]
         if finished or not affected:
             _follow(self.add(effect, _follow_up({"kind": TERM, "term": [term.old, term.new]}, places)), finished)
@@ -144,7 +143,7 @@ class Rules:
                 effect.outcomes[work] = f"is linked again, as {work.status}"
             elif not work.link["gone"] and work.is_open:
                 self.set_status(work, OBSOLETE)
-                effect.outcomes[work] = "is Obsolete: the requirement is back"
+                effect.outcomes[work] = "is Obsolete, as the requirement is back"
         last_seen = holders[0][1]
         if last_seen["wording"] != target.wording:
             edit = {"before": last_seen["text"], "after": target.text, "wording": last_seen["wording"]}

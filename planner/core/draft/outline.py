@@ -14,6 +14,7 @@ _STATED_DEPENDENCY = re.compile(
     rf"(?i:depends on|dependent on|blocked by|requires|needs|after):? ((?:{REQUIREMENT_ID.pattern}"
     r"(?:,? and |, ?| & )?)+)"
 )
+_MANY_MILESTONES = 30
 _Placed = tuple[list[Section], Json]
 
 
@@ -22,7 +23,8 @@ def draft_backlog(document: Document) -> tuple[Backlog, dict[str, Drafted]]:
     nodes = {entry: entry.node() for entry in draft_requirements(document)}
     paths = {entry: _path(entry.section, document) for entry in nodes}
     if not _has_phases(list(paths.values())):
-        paths = {entry: [document.title or document.opening, *path] for entry, path in paths.items()}
+        phases = _phases_over(list(dict.fromkeys(path[0] for path in paths.values())), document)
+        paths = {entry: [phases[path[0]], *path] for entry, path in paths.items()}
     backlog = Backlog(numbered_document(_group([(paths[entry], node) for entry, node in nodes.items()], 0)))
     drafted = {node["id"]: entry for entry, node in nodes.items()}
     add_stated_dependencies(backlog, drafted, {label_of(entry): item_id for item_id, entry in drafted.items()})
@@ -40,6 +42,23 @@ def _has_phases(paths: list[list[Section]]) -> bool:
         depths[path[0]] = max(depths.get(path[0], 0), len(path))
     named = any(re.match(r"(?i)(?:phase|stage|release)\b", section.title) for section in depths)
     return named or 3 * sum(depth >= 3 for depth in depths.values()) >= len(depths)
+
+
+def _phases_over(milestones: list[Section], document: Document) -> dict[Section, Section]:
+    """One phase for all, unless they are many. Then a new one begins wherever their numbering starts again."""
+    runs: list[list[Section]] = []
+    highest = 0
+    for section in milestones:
+        position = int(re.sub(r"\D", "", section.number.partition(".")[0]) or highest)
+        if not runs or (position < highest and len(milestones) > _MANY_MILESTONES):
+            runs.append([])
+        runs[-1].append(section)
+        highest = position
+    if len(runs) == 1:
+        return dict.fromkeys(milestones, document.title or document.opening)
+    titles = (" … ".join(dict.fromkeys(shorten(heading_title(end), 40) for end in (run[0], run[-1]))) for run in runs)
+    phases = [Section(1, 0, f"Part {number}: {title}") for number, title in enumerate(titles, 1)]
+    return {section: phase for run, phase in zip(runs, phases, strict=True) for section in run}
 
 
 def _group(placed: list[_Placed], level: int) -> list[Json]:

@@ -111,8 +111,8 @@ def _draft_section(section: Section, repeated: Counter[str], is_flat: bool) -> l
     ]
     if criteria or (not is_flat and _asks_for_work(section)):
         title = heading_title(section)
-        if repeated[section.name] > 1 and section.parent and not re.search("[0-9]", title):
-            title = f"{shorten(heading_title(section.parent), 80)}: {title}"
+        if repeated[section.name] > 1 and section.parent and section.parent.level > 1 and not re.search("[0-9]", title):
+            title = f"{shorten(heading_title(section.parent), 40)}: {title}"
         drafted.insert(0, Drafted(title, [Target(section), *criteria]))
     return drafted
 

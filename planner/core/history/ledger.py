@@ -36,7 +36,7 @@ class Ledger:
         self.memories: list[Memory] = []
         self._known: dict[tuple[str, str], Memory] = {}
         self._by_id: dict[str, Memory] = {}
-        self._by_title: dict[str, Memory] = {}
+        self._by_title: dict[tuple[str, int], Memory] = {}
         self.undone = {record["undoes"] for record in records if "undoes" in record}
         for record in records:
             self._replay(record)
@@ -48,14 +48,16 @@ class Ledger:
     def memory_for(self, entry: Json) -> Memory:
         """The item that an entry of a record names."""
         key = (entry["item"], entry["title"])
-        return self._known.get(key) or self._alias(self._by_title.get(key[1]) or self._by_id.get(key[0]), *key)
+        return self._known.get(key) or self._alias(
+            self._by_title.get(_title_key(*key)) or self._by_id.get(key[0]), *key
+        )
 
     def _alias(self, memory: Memory | None, item_id: str, title: str) -> Memory:
         if memory is None:
             memory = Memory(item_id, title)
             self.memories.append(memory)
         memory.id, memory.title = item_id, title
-        self._known[item_id, title] = self._by_id[item_id] = self._by_title[title] = memory
+        self._known[item_id, title] = self._by_id[item_id] = self._by_title[_title_key(item_id, title)] = memory
         return memory
 
     def _introduce(self, entry: Json, status: str) -> Memory:
@@ -67,7 +69,13 @@ class Ledger:
     def _replay(self, record: Json) -> None:
         counts = record["id"] not in self.undone and "undoes" not in record
         for change in record.get("changes", ()):
-            self._replay_change(change, record, counts)
+            # A session's first record may be read without those of its parents, when nobody is known yet.
+            if (
+                "baseline" not in record
+                or change.get("field") != "status"
+                or (change["item"], change["title"]) in self._known
+            ):
+                self._replay_change(change, record, counts)
         for entry in record.get("baseline", ()):
             memory = self._introduce(entry, entry.get("status", PLANNED))
             memory.link, memory.set_back = entry.get("link", {}), None
@@ -108,16 +116,20 @@ class Ledger:
             memory = self._known.get((item.id, item.title))
             if memory and not memory.item:
                 attached[item], memory.item = memory, item
-        for key in (lambda title, item_id: (title, item_id.count(".")), lambda title, item_id: (item_id, 0)):
+        for key in (_title_key, lambda item_id, title: (item_id, 0)):
             waiting: dict[tuple[str, int], list[Memory]] = {}
             for memory in reversed(self.memories):
                 if memory.present and not memory.item:
-                    waiting.setdefault(key(memory.title, memory.id), []).append(memory)
+                    waiting.setdefault(key(memory.id, memory.title), []).append(memory)
             for item in backlog.walk() if waiting else ():
-                if item not in attached and (found := waiting.get(key(item.title, item.id))):
+                if item not in attached and (found := waiting.get(key(item.id, item.title))):
                     attached[item] = found.pop()
                     attached[item].item = item
         return attached
+
+
+def _title_key(item_id: str, title: str) -> tuple[str, int]:
+    return title, item_id.count(".")
 
 
 def is_setback(before: str | None, after: str) -> bool:

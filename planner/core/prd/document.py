@@ -1,9 +1,12 @@
 """A parsed PRD. Lines count from 1."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
+
+_NAMES_DOCUMENT = r"(?i)\b(?:prd|spec|specification|product requirements|requirements document)\b"
 
 
 class Role(Enum):
@@ -88,7 +91,9 @@ class Document:
     def title(self) -> Section | None:
         """The heading that names the whole document, if one does."""
         roots = self.roots
-        return roots[0] if len(roots) == 1 and (roots[0].level == 1 or not roots[0].children) else None
+        if len(roots) == 1:
+            return roots[0] if roots[0].level == 1 or not roots[0].children else None
+        return roots[0] if roots and roots[0].level == 1 and re.search(_NAMES_DOCUMENT, roots[0].name) else None
 
     @cached_property
     def units(self) -> list[Unit]:

@@ -26,7 +26,8 @@ _ROLES = {
     Role.CONTEXT: (
         r"(?:product |project |document )?(?:overview|introduction|vision|summary|goals?|objectives?|purpose|context)"
         r"|executive summary|tl;?dr|about|abstract|motivation|why(?: .*)?|(?:the )?problem(?: statement)?|the solution"
-        r"|(?:design )?rationale|assumptions|(?:design |key )?decisions?(?: log)?|alternatives(?: considered)?"
+        r"|(?:design )?rationale|assumptions|(?:design |key )?decisions?(?: log)?|trade-?offs"
+        r"|alternatives(?: considered)?"
         r"|(?:target )?(?:audience|personas)|target users?|user personas|stakeholders|open questions|risks|mitigations"
         r"|value proposition|success metrics|business goals|einleitung|überblick|ziele|introducción|resumen|objetivos"
         r"|introdução|visão geral|objectifs|présentation|導入|はじめに|概要|目的|简介|概述|目标|введение|обзор|цели"

@@ -67,7 +67,7 @@ def without_outline(title: str) -> str:
 
 def words(text: str) -> list[str]:
     """Lower-case words. Each Chinese or Japanese character counts as one."""
-    return WORD.findall(text.lower())
+    return WORD.findall(unicodedata.normalize("NFC", text).lower())
 
 
 def figures(text: str) -> list[str]:

@@ -51,8 +51,8 @@ class Item:
 
     @property
     def points(self) -> float:
-        points: float = self.node.get("story_points") or 0
-        return points
+        points: float | str = self.node.get("story_points") or 0
+        return float(points) if isinstance(points, str) else points
 
     @property
     def dependencies(self) -> list[str]:

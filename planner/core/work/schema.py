@@ -23,7 +23,7 @@ class _Item(BaseModel):
 
 
 class Subtask(_Item):
-    story_points: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None
+    story_points: Annotated[float, Field(ge=0, allow_inf_nan=False, strict=False)] | None = None
     context_scope: str | None = None
 
 
