@@ -23,18 +23,24 @@ if TYPE_CHECKING:
         UsageError as UsageError,
     )
     from planner.ops.audit import Audit as Audit, audit as audit
+    from planner.ops.breakdown import Breakdown as Breakdown, breakdown as breakdown
+    from planner.ops.bugfix import Bugfix as Bugfix, bugfix as bugfix
     from planner.ops.delta import ChangeView as ChangeView
     from planner.ops.demo import Demo as Demo, demo as demo
     from planner.ops.diff import Diff as Diff, diff as diff
+    from planner.ops.export import Exported as Exported, export as export
+    from planner.ops.importing import Imported as Imported, import_ as import_
     from planner.ops.init import Initialised as Initialised, init as init
     from planner.ops.items import ItemView as ItemView
     from planner.ops.lineage import Sessions as Sessions, lineage as lineage
     from planner.ops.mark import Marked as Marked, mark as mark
     from planner.ops.next import Next as Next, next as next
     from planner.ops.reading import hash_prd as hash_prd, read_tasks as read_tasks
+    from planner.ops.shape import Shaped as Shaped, add as add, edit as edit
     from planner.ops.show import Shown as Shown, show as show
     from planner.ops.start import Started as Started, start as start
     from planner.ops.status import Status as Status, status as status
+    from planner.ops.trace import Trace as Trace, trace as trace
 
 __version__ = "0.1.0"
 
@@ -58,6 +64,12 @@ _EXPORTS = {
     "ops.show": "Shown show",
     "ops.start": "Started start",
     "ops.status": "Status status",
+    "ops.breakdown": "Breakdown breakdown",
+    "ops.bugfix": "Bugfix bugfix",
+    "ops.export": "Exported export",
+    "ops.importing": "Imported import_",
+    "ops.shape": "Shaped add edit",
+    "ops.trace": "Trace trace",
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 

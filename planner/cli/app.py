@@ -11,8 +11,9 @@ from planner.cli.output import prepare_streams, print_error
 from planner.errors import PlannerError, UsageError
 
 GROUPS = {
-    "sessions": ("init", "start", "diff", "lineage", "audit", "demo"),
-    "work": ("status", "next", "show", "mark"),
+    "sessions": ("init", "start", "diff", "lineage", "audit", "bugfix", "demo"),
+    "work": ("status", "next", "show", "mark", "add", "edit", "trace"),
+    "exchange": ("breakdown", "import", "export"),
 }
 _GROUP_OF = {name: group for group, names in GROUPS.items() for name in names}
 

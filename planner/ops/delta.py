@@ -97,6 +97,9 @@ class Delta:
             self.backlog, works, Comparison(Matching(recall.document, new)), session_number, reopen=reopen
         )
         self.changes = [view_change(effect, recall.opened.prefix) for effect in self.carry.effects]
+        self.new_phases = [
+            change["item"] for change in self.backlog.changes if "added" in change and not change["parent"]
+        ]
         self.summary = count_kinds(self.changes)
         self.unknown = [view_work(work, "has no link", recall.opened.prefix) for work in self.carry.unknown]
         carried, affected = set(works), {work for effect in self.carry.effects for work in effect.outcomes}

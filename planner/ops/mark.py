@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from planner.core.work.backlog import Item, Json
+from planner.core.work.backlog import Json
 from planner.core.work.marking import leaves_to_mark, set_statuses
 from planner.core.work.status import FAILED, parse_status, read_status
 from planner.errors import UsageError
-from planner.ops.plan import Opened, Plan, SessionName, project_with_plan
-from planner.store.lock import locked
+from planner.ops.plan import Opened, SessionName
+from planner.ops.writing import locked_plan, open_to_change
 from planner.store.project import Location
 from planner.store.transaction import commit
 
@@ -43,10 +43,8 @@ def mark(
     wanted = parse_status(status)
     if error and wanted != FAILED:
         raise UsageError("--error goes only with the status Failed.", "Use --note for other remarks.")
-    found = project_with_plan(project)
-    with locked(found):
-        opened, items = open_items(Plan(found), [ids] if isinstance(ids, str) else ids, session)
-        opened.require_writable()
+    with locked_plan(project) as plan:
+        opened, items = open_to_change(plan, ids, session)
         leaves = leaves_to_mark(items, wanted)
         unblocked = set_statuses(opened.backlog, leaves, wanted, force=force)
         details: Json = {
@@ -56,13 +54,6 @@ def mark(
             named = dict.fromkeys(items + leaves if error else items)
             commit(opened.session, opened.tasks, "mark", None, details | {"items": [item.mention() for item in named]})
     return Marked(opened.session.key, status_changes(opened), [opened.id_of(item) for item in unblocked], [])
-
-
-def open_items(plan: Plan, ids: Sequence[str], session: SessionName) -> tuple[Opened, list[Item]]:
-    found = [plan.open_item(typed, session) for typed in ids]
-    if len({opened for opened, _ in found}) != 1:
-        raise UsageError("Name one or more items, all in one session.", "Run one command for each session or bugfix.")
-    return found[0][0], [item for _, item in found]
 
 
 def status_changes(opened: Opened) -> list[StatusChange]:

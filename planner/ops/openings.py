@@ -29,7 +29,18 @@ def first_session(session: Session, prd: Prd, tasks: Location | None) -> tuple[B
         name: fine_link(entry.targets) | {"drafted": drafted_mark(backlog.items[name].node)}
         for name, entry in drafted.items()
     }
-    return backlog, session_files(session, prd, backlog, render_new(backlog), links), []
+    return (
+        backlog,
+        session_files(
+            session,
+            prd,
+            backlog,
+            render_new(backlog),
+            links,
+            details={"drafted": [phase.id for phase in backlog.phases]},
+        ),
+        [],
+    )
 
 
 def _given_backlog(session: Session, tasks: Location) -> tuple[TasksFile, list[str]]:
@@ -56,7 +67,11 @@ def delta_session(session: Session, prd: Prd, parent: Opened, *, reopen: bool) -
         parents=[parent.session],
         delta_prd=delta_document(session, prd, [parent.session], delta),
         summary=delta.summary,
-        details={"changes": lasting_changes(unrecorded + delta.backlog.changes), "inherited": delta.inherited()},
+        details={
+            "changes": lasting_changes(unrecorded + delta.backlog.changes),
+            "inherited": delta.inherited(),
+            "drafted": delta.new_phases,
+        },
     )
     return delta, files, recall.warnings
 

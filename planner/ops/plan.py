@@ -114,10 +114,3 @@ def _parents(session: Session) -> list[str] | None:
         with suppress(SessionFileError):
             return read()
     return None
-
-
-def project_with_plan(location: Location | None) -> Project:
-    """For a write: fails before a lock file is made in a folder that has no plan."""
-    plan = Plan.at(location)
-    plan.require_sessions()
-    return plan.project

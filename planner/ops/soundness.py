@@ -10,7 +10,7 @@ from planner.core.work.backlog import Json
 from planner.errors import SessionFileError
 from planner.ops.plan import Opened
 from planner.store.journal import read_records, refuse_unreadable
-from planner.store.outside import catch_up_record, require_beginning
+from planner.store.outside import require_beginning, up_to_date
 from planner.store.session import Session
 
 _NAMED = 60
@@ -50,8 +50,7 @@ def check_against_journal(opened: Opened, records: list[Json]) -> Iterator[Findi
     """What edits from outside have dropped or set back, whether or not the journal has recorded them yet."""
     session, shown = opened.session, opened.session.shown(TASKS)
     require_beginning(session, records)
-    if records and records[-1].get("after") != opened.tasks.seal:
-        records = [*records, catch_up_record(session, opened.tasks, records)]
+    records = up_to_date(session, opened.tasks, records)
     if not any(record["op"] == "outside" for record in records):
         return
     memories = Ledger(records, opened.backlog).memories

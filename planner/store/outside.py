@@ -34,3 +34,13 @@ def catch_up_record(session: Session, tasks: TasksFile, records: list[Json] | No
     changes = since_journal(Ledger(records, found), found, last_written)
     record = new_record(session.project, OUTSIDE, "outside", last)
     return record | {"before": last.get("after"), "after": tasks.seal, "changes": changes}
+
+
+def up_to_date(session: Session, tasks: TasksFile, records: list[Json]) -> list[Json]:
+    """The records, with the one that the next write would add if the file was edited outside."""
+    is_behind = records and records[-1].get("after") != tasks.seal
+    return [*records, catch_up_record(session, tasks, records)] if is_behind else records
+
+
+def ledger_up_to_date(session: Session, tasks: TasksFile, records: list[Json]) -> Ledger:
+    return Ledger(up_to_date(session, tasks, records), tasks.backlog)

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+from planner.core.exchange.exports import inline
 from planner.errors import SessionFileError
 from planner.store.project import Project
 from planner.store.text import decode_lines
@@ -47,8 +48,3 @@ def fenced(text: str, language: str = "") -> str:
     """A code block that nothing inside it can close."""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", text))])
     return f"{fence}{language}\n{text}\n{fence}"
-
-
-def inline(text: str) -> str:
-    """One line of Markdown that renders as the text itself."""
-    return re.sub(r"[\\`*\[\]<>|~]|(?<!\w)_|_(?!\w)|&(?=#?\w+;)", r"\\\g<0>", " ".join(text.split()))

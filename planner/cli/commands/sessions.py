@@ -66,6 +66,16 @@ def audit(**options: Any) -> object:
     return Outcome(result, int(not result.ok))
 
 
+@command("bugfix", "planner bugfix TEST_RESULTS.md")
+@click.argument("report", type=click.Path())
+def bugfix(**options: Any) -> object:
+    """Open a sub-session with a task for each bug in a report.
+
+    `next` serves its work first.
+    """
+    return planner.bugfix(**options)
+
+
 @command("demo", "planner demo")
 @click.argument("folder", required=False, type=click.Path())
 def demo(folder: str | None, project: str | None) -> object:

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import planner
-from planner.cli.declare import Outcome, command, complete_ids, prd_option
+from planner.cli.declare import Callback, Outcome, command, complete_ids, prd_option
 from planner.core.work.status import STATUSES
 from planner.errors import UsageError
 
@@ -58,3 +58,71 @@ def mark(targets: tuple[str, ...], **options: Any) -> object:
     if len(targets) < 2:
         raise UsageError("`mark` takes one or more ids, then a status.", "For example: planner mark P1.M1.T1.S1 done")
     return planner.mark(targets[:-1], targets[-1], **options)
+
+
+def _item_options(callback: Callback) -> Callback:
+    """What `add` and `edit` both take."""
+    options = (
+        click.option("--scope", metavar="TEXT", help="What is to be done. For a parent, its description."),
+        click.option("--points", type=float, help="0.5 to 21, in halves."),
+        click.option(
+            "--depends-on",
+            metavar="ID",
+            multiple=True,
+            shell_complete=complete_ids,
+            help="Add a dependency. Repeatable.",
+        ),
+        click.option(
+            "--link",
+            metavar="SECTION",
+            multiple=True,
+            help="Link it to a selector, requirement id, number or heading. Repeatable.",
+        ),
+    )
+    for option in reversed(options):
+        callback = option(callback)
+    return callback
+
+
+@command("add", 'planner add "Rate-limit sign-in" --to P1.M2.T1 --points 2 --link FR-007', reads_sessions=True)
+@click.argument("title")
+@click.option("--to", metavar="ID", shell_complete=complete_ids, help="Its parent. Levels that lie between are made.")
+@click.option(
+    "--type",
+    type=click.Choice(["phase", "milestone", "task", "subtask"], case_sensitive=False),
+    default="subtask",
+    show_default=True,
+)
+@_item_options
+def add(**options: Any) -> object:
+    """Add an item."""
+    return planner.add(**options)
+
+
+@command(
+    "edit",
+    "planner edit P1.M2.T1.S1 --points 3 --depends-on P1.M1.T1.S1\nplanner edit P1.M3 --drop",
+    reads_sessions=True,
+)
+@click.argument("id", shell_complete=complete_ids)
+@click.option("--title", metavar="TEXT", help="A new title.")
+@_item_options
+@click.option("--not-depends-on", metavar="ID", multiple=True, help="Take a dependency away. Repeatable.")
+@click.option("--unlink", metavar="SECTION", multiple=True, help="Take a link away. Repeatable.")
+@click.option("--drop", is_flag=True, help="Make it Obsolete. Nothing is ever deleted.")
+def edit(**options: Any) -> object:
+    """Change an item's title, scope, points, dependencies or links."""
+    return planner.edit(**options)
+
+
+@command("trace", "planner trace --check\nplanner trace FR-002", reads_sessions=True)
+@click.argument("subject", metavar="[SECTION|ID]", required=False, shell_complete=complete_ids)
+@click.option("--check", is_flag=True, help="Exit 1 if a requirement has no work.")
+def trace(check: bool, **options: Any) -> object:
+    """Show which work answers to which requirement.
+
+    With a section, a requirement id or an item, tell its story: when it came, each rewording, and the work done on
+    each.
+    """
+    result = planner.trace(**options)
+    return Outcome(result, int(check and bool(result.uncovered)))

@@ -10,6 +10,7 @@ from planner.cli.views.tree import progress_line
 if TYPE_CHECKING:
     from planner.core.work.progress import Progress
     from planner.ops.audit import Audit
+    from planner.ops.bugfix import Bugfix
     from planner.ops.delta import ChangeView
     from planner.ops.demo import Demo
     from planner.ops.diff import Diff
@@ -162,6 +163,12 @@ def view_audit(result: "Audit") -> Lines:
         f"{count(result.errors, 'error')} and {count(result.warnings, 'warning')}" if result.findings else "No faults"
     )
     yield line((verdict, "green" if result.ok else "red"), f" in {count(result.sessions, 'session')}.")
+
+
+def view_bugfix(result: "Bugfix") -> Lines:
+    yield line(f"{result.action.capitalize()} ", (result.path, "bold"), f", with {count(len(result.bugs), 'bug')}.")
+    yield from (fitted("  ", (bug.id, "cyan"), " ", bug.title) for bug in result.bugs)
+    yield then("planner next")
 
 
 def view_demo(result: "Demo") -> Lines:

@@ -17,6 +17,7 @@ from planner.cli.screen import (
     then,
     warnings,
 )
+from planner.cli.views.trace import view_trace as view_trace
 from planner.cli.views.tree import progress_line, tree
 from planner.core.work.status import CLOSED, COMPLETE, IMPLEMENTING, PLANNED
 
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from planner.ops.items import ItemView
     from planner.ops.mark import Marked
     from planner.ops.next import Next
+    from planner.ops.shape import Shaped
     from planner.ops.show import Shown
     from planner.ops.status import Status
 
@@ -157,3 +159,14 @@ def view_mark(result: "Marked") -> Lines:
         yield line("Unblocked: ", ", ".join(result.unblocked))
     yield from warnings(result.warnings)
     yield then("planner next")
+
+
+def view_add(result: "Shaped") -> Lines:
+    yield fitted("Added ", (result.item.id, "bold cyan"), " ", result.item.title)
+    is_subtask = result.item.type == "Subtask"
+    yield then(f"planner show {result.item.id}" if is_subtask else f'planner add "TITLE" --to {result.item.id}')
+
+
+def view_edit(result: "Shaped") -> Lines:
+    yield line((result.item.id, "bold cyan"), f": changed {', '.join(result.changed) or 'nothing'}.")
+    yield then(f"planner show {result.item.id}")

@@ -3,6 +3,7 @@
 tasks.json holds only selectors. What is finer is a `link`, which the journal keeps for each subtask:
 
 lines, selectors  the snapshot lines of its requirements; they hold while tasks.json still has these selectors
+whole             those of its selectors that mean all they cover
 drafted           fingerprints of the title and scope as planner wrote them
 pending           each edit since the work was planned: line, before, after, and the wording before
 gone              each requirement that has left the PRD, so that the work revives if it returns
@@ -50,15 +51,16 @@ class Work:
         return not self.targets and not self.kind and not self.link.get("gone")
 
     def stored_link(self) -> Json:
-        link = {key: value for key, value in self.link.items() if key not in ("lines", "selectors", "pending")}
+        link = {key: value for key, value in self.link.items() if key not in ("lines", "whole", "selectors", "pending")}
         link["pending"] = [edit | {"line": target.line} for target, edit in self.pending]
-        if not any(target.whole for target in self.targets):
+        if not all(target.whole for target in self.targets):
             link |= fine_link(self.targets)
         return {key: value for key, value in link.items() if value}
 
 
 def fine_link(targets: list[Target]) -> Json:
-    return {"lines": [target.line for target in targets], "selectors": selectors_of(targets)}
+    link = {"lines": [target.line for target in targets if not target.whole], "selectors": selectors_of(targets)}
+    return link | ({"whole": whole} if (whole := selectors_of([target for target in targets if target.whole])) else {})
 
 
 def drafted_mark(node: Json) -> Json:
@@ -67,7 +69,8 @@ def drafted_mark(node: Json) -> Json:
 
 def linked_work(item: Item, link: Json, document: Document, selectors: Selectors) -> Work:
     is_fine = "lines" in link and link.get("selectors", []) == item.selectors
-    targets = at_lines(document, link["lines"]) if is_fine else selectors.resolve_all(item.selectors)
+    targets = at_lines(document, link["lines"]) if is_fine else []
+    targets += selectors.resolve_all(link.get("whole", []) if is_fine else item.selectors)
     work = Work(item.node, dict(link), targets, item)
     if work.is_open:
         work.pending = [

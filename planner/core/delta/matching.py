@@ -34,6 +34,14 @@ class Matching:
         travellers = ([*filter(_can_travel, side.units)] for side in (self.old, self.new))
         pairs.by_key(self.old.units, self.new.units, lambda unit: unit.label, unique=True)
         pairs.by_similarity(next(travellers), next(travellers), _key, 0.7)
+        # What is too short to be recognised alone went along with the text around it.
+        exchanged = dict.fromkeys(
+            (old.section, new.section)
+            for old, new in pairs.forward.items()
+            if self.sections.forward.get(old.section) is not new.section
+        )
+        for old, new in exchanged:
+            pairs.by_key(old.units, new.units, _key)
         for old, new in edited:
             pairs.by_key(old.units, new.units, lambda unit: unit.label)
             for old_gap, new_gap in pairs.gaps(old.units, new.units):

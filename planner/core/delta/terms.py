@@ -8,7 +8,7 @@ from functools import cached_property
 
 from planner.core.delta.matching import Matching
 from planner.core.delta.pairing import align
-from planner.core.prd.document import Document, Section
+from planner.core.prd.document import Section
 from planner.core.prd.words import WORD
 
 _MIN_SECTIONS = 3
@@ -28,9 +28,6 @@ class Term:
     @cached_property
     def _either(self) -> re.Pattern[str]:
         return _pattern(*sorted((self.old, self.new), key=len, reverse=True))
-
-    def count_in(self, text: str) -> int:
-        return len(self._old.findall(text))
 
     def apply(self, text: str) -> str:
         return self._old.sub(lambda match: self.new, text)
@@ -92,9 +89,11 @@ def _substitutions(old: str, new: str) -> Iterator[Term]:
 
 
 def _is_throughout(term: Term, replaced: int, matching: Matching) -> bool:
-    remaining = _count(term, matching.new) - term.count_in(term.new) * _count(Term(term.new, term.old), matching.new)
-    return 5 * remaining <= replaced and 2 * replaced >= _count(term, matching.old) / 2
+    """A few may remain, as in "formerly called", and so may those inside the new term."""
+    text = "\n".join(section.text for section in matching.new.sections)
+    remaining = _count(term.old, text) - _count(term.old, term.new) * _count(term.new, text)
+    return 5 * remaining <= replaced
 
 
-def _count(term: Term, document: Document) -> int:
-    return sum(term.count_in(section.text) for section in document.sections)
+def _count(word: str, text: str) -> int:
+    return len(re.findall(rf"(?a)(?<!\w){re.escape(word.lower())}(?!\w)", text.lower()))

@@ -79,7 +79,7 @@ class Ledger:
         for entry in record.get("baseline", ()):
             memory = self._introduce(entry, entry.get("status", PLANNED))
             memory.link, memory.set_back = entry.get("link", {}), None
-        for entry in record.get("links", ()):
+        for entry in record.get("links", ()) if counts else ():
             self.memory_for(entry).link = entry.get("link", {})
         for entry in record.get("items", ()) if counts else ():
             _remember(self.memory_for(entry), record)
@@ -90,7 +90,7 @@ class Ledger:
         outside = record if record["op"] == OUTSIDE else None
         name = change.get("field")
         if "added" in change:
-            self._introduce(change, change["added"].get("status", PLANNED))
+            self._introduce(change, change["added"].get("status", PLANNED)).touched |= counts
         elif "removed" in change:
             memory = self.memory_for(change)
             memory.present, memory.lost = False, outside

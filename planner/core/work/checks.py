@@ -41,7 +41,11 @@ def _check_dependencies(backlog: Backlog, item: Item) -> Iterator[Finding]:
         needed = backlog.get(name)
         if needed is item:
             message = f"{item.id} depends on itself, and that dependency is ignored."
-            yield Finding("self-dependency", "warning", message, "Take the dependency away.")
+            yield Finding(
+                "self-dependency", "warning", message, f"Run `planner edit {item.id} --not-depends-on {name}`."
+            )
         elif needed is None:
             message = f"{item.id} depends on {name}, which does not exist."
-            yield Finding("missing-dependency", "error", message, "Correct the dependency, or take it away.")
+            yield Finding(
+                "missing-dependency", "error", message, f"Run `planner edit {item.id} --not-depends-on {name}`."
+            )

@@ -63,5 +63,5 @@ def loop_error(loop: list[str]) -> PlannerError:
     return PlannerError(
         "dependency-loop",
         f"These items wait for each other: {' -> '.join(loop)}.",
-        "Take one of these dependencies away.",
+        "Do without one of these dependencies. `planner edit ID --not-depends-on OTHER` takes one away.",
     )

@@ -1,0 +1,53 @@
+"""Commands that bring a plan in, or take it out."""
+
+import sys
+from typing import Any
+
+import click
+
+import planner
+from planner.cli.declare import command, dry_run_option
+from planner.errors import UsageError
+
+
+@command("breakdown", "planner breakdown | claude -p | planner import -", reads_sessions=True)
+def breakdown(**options: Any) -> object:
+    """Print a prompt with which an agent can plan better than the draft."""
+    return planner.breakdown(**options)
+
+
+@command(
+    "import", "planner import specs/001-login/tasks.md --dry-run\nplanner import - < answer.json", reads_sessions=True
+)
+@click.argument("source", metavar="FILE|-", type=click.Path(allow_dash=True))
+@click.option("--append", is_flag=True, help="Add to the backlog, replacing nothing.")
+@click.option("--replace", is_flag=True, help="Replace the whole backlog, progress and all.")
+@click.option("--tag", help="Which tag of a Task Master file. By default, master.")
+@dry_run_option
+def import_(source: str, **options: Any) -> object:
+    """Take in an agent's answer or another tool's plan.
+
+    It reads planner's own JSON, and the plans of Task Master, Spec Kit, Kiro and OpenSpec. By default it replaces the
+    work
+    that this session drafted, if nobody has touched that.
+    """
+    if source != "-":
+        return planner.import_(source, **options)
+    if sys.stdin.isatty():
+        raise UsageError("`import -` reads a pipe, and there is none.", "Pipe the plan in, or name a FILE.")
+    from planner.store.tasks import MAX_TASKS_BYTES
+
+    return planner.import_(sys.stdin.buffer.read(MAX_TASKS_BYTES + 1), **options)
+
+
+@command("export", "planner export --format csv --output plan.csv", reads_sessions=True)
+@click.option(
+    "--format",
+    type=click.Choice(["md", "csv", "json", "mermaid"], case_sensitive=False),
+    default="md",
+    show_default=True,
+)
+@click.option("--output", "-o", metavar="FILE", type=click.Path(), help="Write to this file.")
+def export(**options: Any) -> object:
+    """Write the backlog as Markdown, CSV, JSON or Mermaid."""
+    return planner.export(**options)

@@ -1,0 +1,47 @@
+"""Views of imports and exports."""
+
+from typing import TYPE_CHECKING
+
+from planner.cli.screen import Lines, count, fitted, line, then, warnings, wrapped
+
+if TYPE_CHECKING:
+    from planner.ops.breakdown import Breakdown
+    from planner.ops.changes import ItemChange
+    from planner.ops.export import Exported
+    from planner.ops.importing import Imported
+
+
+def view_breakdown(result: "Breakdown") -> Lines:
+    yield result.prompt.rstrip("\n")
+
+
+def view_export(result: "Exported") -> Lines:
+    yield line("Wrote ", (result.path, "bold")) if result.path else result.text.rstrip("\n")
+
+
+def view_import(result: "Imported") -> Lines:
+    replaced = f", in place of {', '.join(result.replaced)}" if result.replaced else ""
+    verb = "Would import" if result.dry_run else "Imported"
+    yield from wrapped(
+        f"{verb} {count(result.subtasks, 'subtask')} ({result.format}) as {', '.join(result.phases)}{replaced}."
+    )
+    yield from change_lines(result.changes)
+    for mended in result.mended:
+        yield from wrapped(("mended: ", "yellow"), mended)
+    yield from warnings(result.warnings)
+    if not result.dry_run:
+        yield then("planner status")
+
+
+def change_lines(changes: list["ItemChange"]) -> Lines:
+    for change in changes:
+        if change.field is None:
+            yield fitted(
+                ("  + ", "green") if change.kind == "added" else ("  - ", "red"), (change.id, "cyan"), " ", change.title
+            )
+        elif change.field in ("context_scope", "description"):
+            yield fitted(("  ~ ", "yellow"), (change.id, "cyan"), f" {change.field} rewritten")
+        else:
+            yield fitted(
+                ("  ~ ", "yellow"), (change.id, "cyan"), f" {change.field}: {str(change.old)[:24]} → {change.new}"
+            )

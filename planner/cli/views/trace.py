@@ -1,0 +1,53 @@
+"""The view of `trace`."""
+
+from typing import TYPE_CHECKING
+
+from planner.cli.screen import Lines, block, count, diff_block, fitted, heading, line, then, warnings
+
+if TYPE_CHECKING:
+    from planner.ops.story import Chapter
+    from planner.ops.trace import Trace
+
+_NAMED = 3
+
+
+def view_trace(result: "Trace") -> Lines:
+    if result.subject:
+        yield line((result.subject, "bold"))
+        yield from (entry for chapter in result.story for entry in _chapter(chapter))
+        return
+    for requirement in result.requirements:
+        mark = ("● ", "green") if requirement.items else ("○ ", "red")
+        yield fitted(mark, (f"{requirement.selector} ", "dim"), requirement.title)
+        named = _named(requirement.items) or "no work"
+        yield fitted(
+            "    ",
+            (named, "cyan" if requirement.items else "red"),
+            f"; guessed: {_named(requirement.guessed_items)}" * bool(requirement.guessed_items),
+        )
+    if guessed := [link for link in result.links if link.guessed]:
+        yield from heading("Guessed links")
+        yield from (
+            fitted((link.item, "cyan"), f" {', '.join(link.selectors) or 'no guess'}  ", link.title) for link in guessed
+        )
+    yield ""
+    yield from warnings(result.warnings)
+    yield f"{len(result.uncovered)} of {count(len(result.requirements), 'requirement')} without work."
+    if result.uncovered:
+        yield then(f'planner add "TITLE" --link {result.uncovered[0].selector}')
+
+
+def _named(items: list[str]) -> str:
+    return ", ".join(items[:_NAMED]) + (f" and {len(items) - _NAMED} more" if len(items) > _NAMED else "")
+
+
+def _chapter(chapter: "Chapter") -> Lines:
+    yield from heading(f"{chapter.session}: {chapter.event}")
+    if chapter.event == "came":
+        yield from block(chapter.text)
+    for change in chapter.changes:
+        yield line(
+            "  ", ("; ".join([f"{change.kind}: {change.requirement or change.title}", *change.details]), "yellow")
+        )
+        yield from diff_block(change.segments, "    ")
+    yield from (fitted("  → ", (work.id, "cyan"), f" {work.outcome}: ", work.title) for work in chapter.work)

@@ -1,0 +1,1 @@
+"""Plans in other formats, on the way in and on the way out."""

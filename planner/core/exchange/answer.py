@@ -1,0 +1,103 @@
+"""A backlog in planner's own format, as an agent writes it in answer to `breakdown`."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, ValidationError
+
+from planner.core.exchange.incoming import Incoming
+from planner.core.work.backlog import CHILD_KEYS, SUBTASK, TYPES, Json
+from planner.core.work.nodes import MAX_TITLE, as_contract, is_contract, parent_node, subtask_node
+from planner.core.work.schema import describe
+from planner.core.work.status import PLANNED, STATUSES, read_status
+
+
+def _known_status(status: str) -> str:
+    if read_status(status) not in STATUSES:
+        raise ValueError(f"'{status}' is not a status; use one of {', '.join(STATUSES)}")
+    return status
+
+
+class _Item(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+    id: Annotated[str, Field(description="P1, P1.M1, P1.M1.T1 or P1.M1.T1.S1, numbered from 1")] = ""
+    title: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_TITLE)]
+    status: Annotated[str, AfterValidator(_known_status), Field(json_schema_extra={"enum": list(STATUSES)})] = PLANNED
+    dependencies: Annotated[list[str] | None, Field(description="Ids that must be finished first")] = None
+    prd_selectors: Annotated[list[str] | None, Field(description="The PRD's sections, such as h2.3")] = None
+
+
+class Subtask(_Item):
+    story_points: Annotated[float, Field(ge=0.5, le=21, multiple_of=0.5)] = 1
+    context_scope: Annotated[str | None, Field(description="The contract, in the form that the prompt gives")] = None
+
+
+class Task(_Item):
+    description: str | None = None
+    subtasks: list[Subtask] = []
+
+
+class Milestone(_Item):
+    description: str | None = None
+    tasks: list[Task] = []
+
+
+class Phase(_Item):
+    description: str | None = None
+    milestones: list[Milestone] = []
+
+
+class Answer(BaseModel):
+    backlog: Annotated[list[Phase], Field(min_length=1)]
+
+
+def read_answer(document: Json) -> Incoming:
+    incoming = Incoming("planner")
+    try:
+        Answer.model_validate(document)
+    except ValidationError as error:
+        incoming.problems = [f"{problem}." for problem in describe(error, document)]
+    # Built even from a faulty answer, so that its dependencies are checked in the same run.
+    incoming.phases = [_node(phase, 0, incoming) for phase in _objects(document.get("backlog"))]
+    counts = Counter(name for phase in incoming.phases for name in _ids(phase, 0) if name)
+    incoming.problems += [
+        f"The id {name} is used {count} times. Give each item its own." for name, count in counts.items() if count > 1
+    ]
+    return incoming
+
+
+def _objects(value: Any) -> list[Json]:
+    return [entry for entry in value if isinstance(entry, dict)] if isinstance(value, list) else []
+
+
+def _ids(node: Json, level: int) -> Iterator[str]:
+    yield node["id"]
+    for child in node[CHILD_KEYS[level]] if level < SUBTASK else ():
+        yield from _ids(child, level + 1)
+
+
+def _node(given: Json, level: int, incoming: Incoming) -> Json:
+    name, title, status = (str(given.get(key) or "") for key in ("id", "title", "status"))
+    if level == SUBTASK:
+        scope = str(given.get("context_scope") or given.get("description") or title)
+        if not is_contract(scope):
+            incoming.mended.append(f"The scope of {name or title} was put into contract form.")
+        points = 1 if incoming.problems else float(given.get("story_points", 1))
+        node = subtask_node(title, as_contract(scope), points=points, status=read_status(status or PLANNED))
+    else:
+        children = [_node(child, level + 1, incoming) for child in _objects(given.get(CHILD_KEYS[level]))]
+        node = parent_node(level, title, str(given.get("description") or ""), children)
+        if misplaced := [key for key in CHILD_KEYS if given.get(key) and key != CHILD_KEYS[level]]:
+            incoming.problems.append(
+                f"{name or title}: a {TYPES[level]} holds '{CHILD_KEYS[level]}', not '{misplaced[0]}'."
+            )
+    lists = {
+        key: [*map(str, given[key])] for key in ("dependencies", "prd_selectors") if isinstance(given.get(key), list)
+    }
+    node |= {key: value for key, value in given.items() if key not in node and value is not None} | {"id": name} | lists
+    if not isinstance(node.get("dependencies", []), list):
+        del node["dependencies"]
+    incoming.links[id(node)] = lists.get("prd_selectors", [])
+    return node

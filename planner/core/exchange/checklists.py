@@ -1,0 +1,107 @@
+"""The tasks.md of Spec Kit, Kiro and OpenSpec: checkboxes under headings, some nested by their numbers."""
+
+import re
+from dataclasses import dataclass
+from textwrap import dedent
+
+from planner.core.exchange.incoming import Incoming, arrange
+from planner.core.prd.document import Document, Section, Unit
+from planner.core.prd.vocabulary import REQUIREMENT_ID
+from planner.core.prd.words import plain, without_outline
+from planner.core.work.backlog import Json
+from planner.core.work.nodes import contract, subtask_node
+from planner.core.work.status import COMPLETE, IMPLEMENTING, PLANNED
+
+_ENTRY = re.compile(
+    r"\s*(?:[-*+]|[0-9]+[.)])\s+\[(.)\](\\?\*)?\s*(?:\**(T[0-9]+[a-z]?|[0-9]+(?:\.[0-9]+)*)\b\.?\**:?\s+)?(.*)", re.S
+)
+_TAG = re.compile(r"\[(P|US[0-9]+)\]\s*")
+_CRITERIA = re.compile(r"Requirements?\**[:：](.*)")
+_DEPENDS = re.compile(r"depends on:? ([^)\n]*)", re.I)
+
+
+@dataclass(eq=False)
+class _Entry:
+    section: Section
+    name: str
+    title: str
+    text: str
+    status: str
+    notes: list[str]
+    links: list[str]
+
+
+def read_checklist(document: Document) -> Incoming:
+    entries = [entry for unit in document.units if unit.checked is not None and (entry := _entry(unit))]
+    names = {entry.name for entry in entries}
+    groups = {name.partition(".")[0] for name in names if "." in name}
+    is_spec_kit = any(name.startswith("T") for name in names)
+    incoming = Incoming(
+        "spec-kit" if is_spec_kit else "kiro" if groups & names or any(entry.links for entry in entries) else "openspec"
+    )
+    has_phases = any(re.match(r"(?i)phase\b", section.title) for section in document.sections)
+    placed: list[tuple[list[str], Json]] = []
+    group: _Entry | None = None
+    for position, entry in enumerate(entries):
+        following = entries[position + 1].name if position + 1 < len(entries) else ""
+        if entry.name in groups and following.startswith(f"{entry.name}."):
+            group = entry
+            continue
+        owner = group if group and entry.name.startswith(f"{group.name}.") else None
+        if owner and owner.status == COMPLETE and entry.status != COMPLETE:
+            incoming.mended.append(f"{owner.name} is ticked, but {entry.name} is not; it follows its subtasks.")
+        task = [owner.title] if owner else [entry.title] if entry.name.isdigit() else []
+        node = _subtask(entry, owner, sorted(names))
+        incoming.links[id(node)] = entry.links + (owner.links if owner else [])
+        placed.append((_path(entry.section, document, has_phases, task), node))
+    incoming.phases = arrange(placed)
+    return incoming
+
+
+def _entry(unit: Unit) -> _Entry | None:
+    if not (match := _ENTRY.match(unit.text)):
+        return None
+    box, optional, name, rest = match.groups()
+    first, _, details = rest.partition("\n")
+    tags = _TAG.findall(first)
+    title = plain(_TAG.sub("", first))
+    notes = ["It is safe to do in parallel."] * ("P" in tags) + ["It is optional."] * bool(optional)
+    links = [f"User Story {tag[2:]}" for tag in tags if tag != "P"]
+    links += [
+        f"Requirement {number}"
+        for line in _CRITERIA.findall(rest)
+        for number in re.findall(r"[0-9]+(?:\.[0-9]+)?", line)
+    ]
+    links += [label for label in REQUIREMENT_ID.findall(rest) if re.match(r"(?:N?FR|SC|REQ)-", label)]
+    status = COMPLETE if box in "xX" else IMPLEMENTING if box in "-~" else PLANNED
+    label = f"{name} " if name and name.startswith("T") else ""
+    return _Entry(
+        unit.section,
+        name or "",
+        label + (title or name or unit.key),
+        f"{first}\n{dedent(details)}".strip(),
+        status,
+        notes,
+        links,
+    )
+
+
+def _path(section: Section, document: Document, has_phases: bool, task: list[str]) -> list[str]:
+    headings = [part for part in (*reversed(section.ancestors()), section) if part.level and part is not document.title]
+    path = [without_outline(heading.display_title) for heading in headings] + task
+    if not has_phases or not path:
+        path.insert(0, document.title.display_title if document.title else "Tasks")
+    return [path[0], path[min(1, len(path) - 1)], path[-1]]
+
+
+def _subtask(entry: _Entry, owner: _Entry | None, names: list[str]) -> Json:
+    stated = " ".join(_DEPENDS.findall(entry.text))
+    needed = re.findall(r"\bT[0-9]+[a-z]?\b|\b[0-9]+\.[0-9.]*[0-9]\b", stated)
+    for first, last in re.findall(r"(T[0-9]+) ?(?:[-–]|to|through) ?(T[0-9]+)", stated):
+        needed += [name for name in names if first < name < last]
+    research = " ".join(
+        [f"Task {entry.name} of the imported list." if entry.name else "From the imported list.", *entry.notes]
+    )
+    given = f"It is part of: {owner.text}" if owner else "The project as it stands."
+    node = subtask_node(entry.title, contract(entry.text, research=research, given=given), status=entry.status)
+    return node | {"id": entry.name, "dependencies": needed}

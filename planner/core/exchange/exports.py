@@ -1,0 +1,72 @@
+"""A backlog for other programs. Whatever a title holds, it stays text there."""
+
+import csv
+import io
+import re
+
+from planner.core.work.backlog import TYPES, Backlog, Item
+from planner.core.work.status import COMPLETE, FAILED, IN_PROGRESS, OBSOLETE, PLANNED
+
+_MERMAID_CLASSES = {COMPLETE: "complete", FAILED: "failed", OBSOLETE: "obsolete"} | dict.fromkeys(
+    IN_PROGRESS, "started"
+)
+_MERMAID_FILLS = {"complete": "#c8e6c9", "failed": "#ffcdd2", "obsolete": "#e0e0e0", "started": "#fff3c4"}
+
+
+def inline(text: str) -> str:
+    """One line of Markdown that renders as the text itself."""
+    return re.sub(r"[\\`*\[\]<>|~]|(?<!\w)_|_(?!\w)|&(?=#?\w+;)", r"\\\g<0>", " ".join(text.split()))
+
+
+def as_markdown(backlog: Backlog, title: str) -> str:
+    lines = [f"# {inline(title)}"]
+    for item in backlog.walk():
+        if item.is_subtask:
+            facts = [f"{item.points:g} point{'s' * (item.points != 1)}"]
+            facts += [] if item.status in (PLANNED, COMPLETE) else [item.status]
+            facts += [f"after {', '.join(item.dependencies)}"] if item.dependencies else []
+            lines += [""] if lines[-1].startswith("#") else []
+            lines.append(
+                f"- [{'x' if item.status == COMPLETE else ' '}] {inline(item.id)} {inline(item.title)} "
+                f"({inline('; '.join(facts))})"
+            )
+        else:
+            lines += ["", f"{'#' * (item.level + 2)} {inline(item.id)} {inline(item.title)}"]
+    return "\n".join(lines) + "\n"
+
+
+def as_csv(backlog: Backlog) -> str:
+    output = io.StringIO()
+    writer = csv.writer(output, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerow(
+        ["id", "type", "title", "status", "story_points", "dependencies", "prd_selectors", "parent", "text"]
+    )
+    for item in backlog.walk():
+        points = item.points if item.is_subtask else ""
+        links = (" ".join(item.dependencies), " ".join(item.selectors), item.parent.id if item.parent else "")
+        row = [item.id, TYPES[item.level], item.title, item.status, points, *links, item.text]
+        writer.writerow([_cell(value) if isinstance(value, str) else value for value in row])
+    return output.getvalue()
+
+
+def _cell(text: str) -> str:
+    """A spreadsheet takes a cell that opens like this for a formula, and one that opens with a quote for text."""
+    return f"'{text}" if re.match(r"[\t\r]|\s*[=+\-@＝＋－＠]", text) else text
+
+
+def as_mermaid(backlog: Backlog) -> str:
+    names = {item: f"n{position}" for position, item in enumerate(backlog.walk())}
+    lines = ["flowchart LR"]
+    for item, name in names.items():
+        style = f":::{_MERMAID_CLASSES[item.status]}" if item.status in _MERMAID_CLASSES else ""
+        lines.append(f'  {name}["{_label(item)}"]{style}')
+    for item, name in names.items():
+        lines += [f"  {name} --- {names[child]}" for child in item.children]
+        lines += [f"  {names[needed]} -.-> {name}" for needed in map(backlog.get, item.dependencies) if needed]
+    lines += [f"  classDef {style} fill:{fill},color:#111" for style, fill in _MERMAID_FILLS.items()]
+    return "\n".join(lines) + "\n"
+
+
+def _label(item: Item) -> str:
+    text = " ".join(f"{item.id} {item.title}".split())
+    return re.sub(r"[^\w .,'/?-]|_", lambda found: f"#{ord(found[0])};", text)

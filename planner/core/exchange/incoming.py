@@ -1,0 +1,89 @@
+"""A plan on its way in: nodes that still carry their source's ids, and what was mended or is wrong."""
+
+from dataclasses import dataclass, field
+
+from planner.core.work.backlog import CHILD_KEYS, SUBTASK, Backlog, Item, Json
+from planner.core.work.dependencies import find_loops, loop_error
+from planner.core.work.ids import child_id, own_number
+from planner.core.work.nodes import number, parent_node
+from planner.core.work.status import parent_status
+
+
+@dataclass
+class Incoming:
+    format: str
+    phases: list[Json] = field(default_factory=list)
+    links: dict[int, list[str]] = field(
+        default_factory=dict
+    )  # by id() of a node: the PRD's parts, as the source names them
+    mended: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+    @property
+    def is_strict(self) -> bool:
+        """An agent can correct its answer. Another tool's file is what it is, so that is mended."""
+        return self.format == "planner"
+
+
+def arrange(placed: list[tuple[list[str], Json]], level: int = 0) -> list[Json]:
+    """Subtasks grouped under the three titles on their path."""
+    if level == SUBTASK:
+        return [node for _, node in placed]
+    groups: list[list[tuple[list[str], Json]]] = []
+    for path, node in placed:
+        if not groups or groups[-1][0][0][level] != path[level]:
+            groups.append([])
+        groups[-1].append((path, node))
+    return [parent_node(level, group[0][0][level], "", arrange(group, level + 1)) for group in groups]
+
+
+def settle(incoming: Incoming, kept: list[Json]) -> list[Item]:
+    """Number the incoming phases after the `kept` ones, and point their dependencies at the new ids."""
+    source = Backlog({"backlog": incoming.phases})
+    by_source_id = {item.id: item.node for item in reversed(list(source.walk())) if item.id}
+    names = {id(item.node): item.id or item.title for item in source.walk()}
+    first = max((own_number(phase["id"]) for phase in kept), default=0) + 1
+    for position, phase in enumerate(incoming.phases, first):
+        number(phase, child_id(None, 0, position))
+    whole = Backlog({"backlog": [*kept, *incoming.phases]})
+    arrived = [item for phase in whole.phases[len(kept) :] for item in phase.walk()]
+    staying = Backlog({"backlog": kept})
+    for item in arrived:
+        needed = []
+        for name in item.dependencies:
+            node = by_source_id.get(name) or (incoming.is_strict and (found := staying.get(name)) and found.node)
+            if not node:
+                _fault(incoming, f"{names[id(item.node)]} depends on {name}, which does not exist")
+            elif node is item.node:
+                incoming.mended.append(f"{names[id(item.node)]} depends on itself; that dependency was left out.")
+            else:
+                needed += (
+                    [node["id"]] if incoming.is_strict else [inner.id for inner in whole.items[node["id"]].subtasks()]
+                )
+        if item.dependencies:
+            item.node["dependencies"] = list(dict.fromkeys(needed))
+    _break_loops(incoming, whole, names)
+    for item in reversed(arrived):
+        if not item.is_subtask:
+            children = item.node.setdefault(CHILD_KEYS[item.level], [])
+            item.node["status"] = parent_status(child["status"] for child in children) if children else item.status
+    return arrived
+
+
+def _fault(incoming: Incoming, fault: str) -> None:
+    if incoming.is_strict:
+        incoming.problems.append(f"{fault}. Correct or remove that dependency.")
+    else:
+        incoming.mended.append(f"{fault}; that dependency was left out.")
+
+
+def _break_loops(incoming: Incoming, whole: Backlog, names: dict[int, str]) -> None:
+    while loops := [loop for loop in find_loops(whole) if id(whole.items[loop[0]].node) in names]:
+        for loop in loops:
+            _fault(
+                incoming, loop_error([names.get(id(whole.items[name].node), name) for name in loop]).message.rstrip(".")
+            )
+            if not incoming.is_strict:
+                whole.items[loop[-2]].dependencies.remove(loop[-1])
+        if incoming.is_strict:
+            return

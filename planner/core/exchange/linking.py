@@ -1,0 +1,28 @@
+"""Resolving the links that an incoming plan names."""
+
+import re
+
+from planner.core.prd.document import Document, Role
+from planner.core.prd.targets import Selectors, Target
+from planner.core.trace.lookup import find_targets
+from planner.errors import PlannerError
+
+_LABELS = {"Requirement": r"(?i)requirement|要件|需求", "User Story": r"(?i)user story|story|US"}
+
+
+def resolve_link(document: Document, name: str) -> list[Target]:
+    """A selector, a requirement id, `User Story 2`, or `Requirement 1.2` for that requirement's second criterion."""
+    if numbered := re.fullmatch(r"(Requirement|User Story) ([0-9]+)(?:\.([0-9]+))?", name):
+        label, number, criterion = numbered.groups()
+        for section in document.sections:
+            if re.sub(r"^US-?", "", section.number) == number and re.match(_LABELS[label], section.title):
+                holders = [inner for inner in section.walk() if inner.role is Role.CRITERIA] or [section]
+                listed = [unit for holder in holders for unit in holder.units if unit.kind == "item"]
+                if not criterion:
+                    return [Target(section, whole=True)]
+                return [Target(unit.section, unit) for unit in listed[int(criterion) - 1 : int(criterion)]]
+        return []
+    try:
+        return Selectors(document).resolve(name) or find_targets(document, name)
+    except PlannerError:
+        return []

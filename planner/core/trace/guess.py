@@ -1,0 +1,98 @@
+"""Guessing which section a subtask answers to, from its text alone.
+
+Each section gets a BM25 score for the words of the subtask and its parents. A section that the text cites, by number
+or requirement id, has that score raised. A citation alone is not enough, since it often means another document.
+"""
+
+import re
+from collections import Counter
+from math import log
+
+from planner.core.prd.document import Document, Role, Section
+from planner.core.prd.vocabulary import REQUIREMENT_ID
+from planner.core.prd.words import words
+from planner.core.work.backlog import Item
+
+_SATURATION, _LENGTH_WEIGHT = 1.2, 0.75  # BM25's usual k1 and b
+_HEADING_WEIGHT, _CODE_WEIGHT = 4, 0.3  # a listing names everything, and so would attract every guess
+_TITLE_WEIGHT, _PARENT_WEIGHT = 2, 0.5
+_CITATION_BOOST = 0.5
+_CONTEXT_SHARE = 0.7
+_RUNNER_UP_SHARE = 0.7
+_GUESSES = 3
+_CITATION = re.compile(r"(?<!\S)(\S*) ?(?:§ ?|\b[Ss]ection )([0-9]+(?:\.[0-9]+)*)")
+
+Scores = dict[Section, float]
+
+
+class Guesser:
+    def __init__(self, document: Document) -> None:
+        self._sections = document.sections[1:]
+        self._named: dict[str, list[Section]] = {}
+        self._strengths: dict[str, Scores] = {}
+        self._scored: dict[str, Scores] = {}
+        passages = {section: [(words(unit.key), unit.kind) for unit in section.units] for section in self._sections}
+        lengths = {section: 1 + sum(len(found) for found, _ in units) for section, units in passages.items()}
+        average = sum(lengths.values()) / max(len(lengths), 1)
+        for section, units in passages.items():
+            counts: dict[str, float] = {}
+            for found, kind in (*units, (words(section.title), "heading")):
+                for word in found:
+                    counts[word] = counts.get(word, 0) + {"code": _CODE_WEIGHT, "heading": _HEADING_WEIGHT}.get(kind, 1)
+            damping = _SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * lengths[section] / average)
+            for word, count in counts.items():
+                self._strengths.setdefault(word, {})[section] = count / (count + damping)
+            for name in {section.number, *(unit.label for unit in section.units)} - {""}:
+                self._named.setdefault(name, []).append(section)
+
+    def guess(self, item: Item) -> list[str]:
+        """Selectors, best first. None if the text shares nothing with the PRD."""
+        texts = [(item.title, _TITLE_WEIGHT), (item.text, 1.0)]
+        texts += [(f"{parent.title} {parent.text}", _PARENT_WEIGHT) for parent in item.ancestors()[:2]]
+        scores: Scores = {}
+        for text, weight in texts:
+            for section, score in self._by_words(text).items():
+                scores[section] = scores.get(section, 0) + weight * score
+        cited = self._by_citations(texts[:3], scores)
+        for section, weight in cited.items():
+            scores[section] = (scores.get(section) or max(scores.values(), default=1) / 2) * (
+                1 + _CITATION_BOOST * weight / max(cited.values())
+            )
+        for section in scores:
+            scores[section] *= 1 if section.role in (Role.WORK, Role.CRITERIA) else _CONTEXT_SHARE
+        ranked = sorted(scores, key=lambda section: (-scores[section], section.line))[:_GUESSES]
+        return [str(section.selector) for section in ranked if scores[section] >= _RUNNER_UP_SHARE * scores[ranked[0]]]
+
+    def _by_words(self, text: str) -> Scores:
+        if text not in self._scored:
+            scores = self._scored[text] = {}
+            for word, count in Counter(words(text)).items():
+                holders = self._strengths.get(word, {})
+                weight = (1 + log(count)) * log(1 + (len(self._sections) - len(holders) + 0.5) / (len(holders) + 0.5))
+                for section, strength in holders.items():
+                    scores[section] = scores.get(section, 0) + weight * strength
+        return self._scored[text]
+
+    def _by_citations(self, texts: list[tuple[str, float]], by_words: Scores) -> Scores:
+        """In a PRD of many files a number recurs, and the words say which section is meant."""
+        scores: Scores = {}
+        for text, weight in texts:
+            for name, count in Counter(_cited_numbers(text) + REQUIREMENT_ID.findall(text)).items():
+                while name and name not in self._named:
+                    name = name.rpartition(".")[0]
+                if name:
+                    inside = [inner for section in self._named[name] for inner in section.walk()]
+                    meant = max(inside, key=lambda section: by_words.get(section, 0))
+                    scores[meant] = scores.get(meant, 0) + weight * (1 + log(count))
+        return scores
+
+
+def _cited_numbers(text: str) -> list[str]:
+    """Less those that follow another file's name, as in `notes.md §3, §4`."""
+    numbers, is_elsewhere = [], False
+    for before, number in _CITATION.findall(text):
+        if before and "§" not in before and before not in (",", "/", "+", "&", ";", "and"):
+            is_elsewhere = bool(re.search(r"\.md|/\w", before)) and "PRD" not in before
+        if not is_elsewhere:
+            numbers.append(number)
+    return numbers

@@ -1,0 +1,45 @@
+"""The part of a PRD that a person means."""
+
+import re
+
+from planner.core.prd.document import Document, Section
+from planner.core.prd.targets import Selectors, Target
+from planner.core.prd.words import words
+from planner.errors import PlannerError
+
+
+def find_targets(document: Document, typed: str) -> list[Target]:
+    """By selector (`h2.3`), requirement id (`FR-005`), outline number (`6.1`) or words of a heading. May be empty."""
+    if re.fullmatch(r"(?:[a-z][a-z0-9]*\.[0-9]+/?)+", typed, re.I) and (targets := Selectors(document).resolve(typed)):
+        return targets
+    name = typed.strip().lstrip("§ ").rstrip(".").lower()
+    if labelled := [Target(unit.section, unit) for unit in document.units if name and unit.label.lower() == name]:
+        return labelled
+    wanted = " ".join(words(typed))
+    tests = (
+        lambda section: section.number.lower() == name,
+        lambda section: wanted in (" ".join(words(section.name)), " ".join(words(section.title))),
+        lambda section: not name[:1].isdigit() and f" {wanted} " in f" {' '.join(words(section.title))} ",
+    )
+    for test in tests if wanted else ():
+        if found := [*filter(test, document.sections[1:])]:
+            return [Target(_only(found, typed), whole=True)]
+    return []
+
+
+def require_targets(document: Document, typed: str) -> list[Target]:
+    if targets := find_targets(document, typed):
+        return targets
+    raise unknown_section(typed)
+
+
+def unknown_section(typed: str) -> PlannerError:
+    hint = "Give a selector such as h2.3, a requirement id, an outline number or a heading. `planner trace` lists them."
+    return PlannerError("unknown-section", f"Nothing in the PRD is called '{typed}'.", hint)
+
+
+def _only(sections: list[Section], typed: str) -> Section:
+    if len(sections) > 1:
+        choices = ", ".join(f"{section.selector} “{section.title}”" for section in sections[:8])
+        raise PlannerError("ambiguous-section", f"'{typed}' could be {choices}.", "Give its selector.")
+    return sections[0]

@@ -1,0 +1,29 @@
+"""Opening a session in order to change it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from planner.core.work.backlog import Item
+from planner.errors import UsageError
+from planner.ops.plan import Opened, Plan, SessionName
+from planner.store.lock import locked
+from planner.store.project import Location
+
+
+@contextmanager
+def locked_plan(location: Location | None) -> Iterator[Plan]:
+    """The plan, read afresh under the lock. A folder with no plan is refused before a lock file is made in it."""
+    glance = Plan.at(location)
+    glance.require_sessions()
+    with locked(glance.project):
+        yield Plan(glance.project)
+
+
+def open_to_change(plan: Plan, ids: str | Sequence[str] | None, session: SessionName) -> tuple[Opened, list[Item]]:
+    """The items, and the one session that holds them. With no ids, the session that is named, or the current one."""
+    found = [plan.open_item(typed, session) for typed in ([ids] if isinstance(ids, str) else ids or ())]
+    opened = found[0][0] if found else plan.open(session)
+    if any(holder is not opened for holder, _ in found):
+        raise UsageError("These items are not all in one session.", "Run one command for each session or bugfix.")
+    opened.require_writable()
+    return opened, [item for _, item in found]
