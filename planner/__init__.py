@@ -36,6 +36,15 @@ if TYPE_CHECKING:
     from planner.ops.mark import Marked as Marked, mark as mark
     from planner.ops.next import Next as Next, next as next
     from planner.ops.reading import hash_prd as hash_prd, read_tasks as read_tasks
+    from planner.ops.safety.checkpoint import Checkpoints as Checkpoints, checkpoint as checkpoint
+    from planner.ops.safety.gc import Pruned as Pruned, gc as gc
+    from planner.ops.safety.guard import Guarded as Guarded, guard as guard
+    from planner.ops.safety.log import Log as Log, log as log
+    from planner.ops.safety.migrate import Migrated as Migrated, migrate as migrate
+    from planner.ops.safety.reset import reset as reset
+    from planner.ops.safety.restore import Restored as Restored, restore as restore
+    from planner.ops.safety.undo import Undone as Undone, undo as undo
+    from planner.ops.setup.install import Installed as Installed, install as install, uninstall as uninstall
     from planner.ops.shape import Shaped as Shaped, add as add, edit as edit
     from planner.ops.show import Shown as Shown, show as show
     from planner.ops.start import Started as Started, start as start
@@ -70,6 +79,15 @@ _EXPORTS = {
     "ops.importing": "Imported import_",
     "ops.shape": "Shaped add edit",
     "ops.trace": "Trace trace",
+    "ops.safety.checkpoint": "Checkpoints checkpoint",
+    "ops.safety.gc": "Pruned gc",
+    "ops.safety.guard": "Guarded guard",
+    "ops.safety.log": "Log log",
+    "ops.safety.migrate": "Migrated migrate",
+    "ops.safety.reset": "reset",
+    "ops.safety.restore": "Restored restore",
+    "ops.safety.undo": "Undone undo",
+    "ops.setup.install": "Installed install uninstall",
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 

@@ -7,9 +7,14 @@ import sys
 def main() -> None:
     # A command lives for a moment, and collecting garbage while it imports and exits is a tenth of its time.
     gc.disable()
-    from planner.cli.app import run
+    if sys.argv[1:2] == ["hook"] and not {"-h", "--help"}.intersection(sys.argv):
+        from planner.agents.hook import run as run_hook
 
-    code = run(sys.argv[1:])
+        code = run_hook(sys.argv[2:])
+    else:
+        from planner.cli.app import run
+
+        code = run(sys.argv[1:])
     gc.freeze()
     sys.exit(code)
 

@@ -12,8 +12,10 @@ from planner.errors import PlannerError, UsageError
 
 GROUPS = {
     "sessions": ("init", "start", "diff", "lineage", "audit", "bugfix", "demo"),
-    "work": ("status", "next", "show", "mark", "add", "edit", "trace"),
+    "work": ("status", "next", "show", "mark", "add", "edit", "reset", "trace"),
     "exchange": ("breakdown", "import", "export"),
+    "safety": ("guard", "log", "undo", "checkpoint", "restore", "migrate", "gc"),
+    "agents": ("install", "uninstall", "hook"),
 }
 _GROUP_OF = {name: group for group, names in GROUPS.items() for name in names}
 
@@ -62,6 +64,8 @@ class Commands(click.Group):
 @click.option("-C", "project", metavar="DIR", type=click.Path(), help="Work in this project.")
 @click.option("--session", metavar="N", help="Read an earlier session.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@click.option("--as", "agent", metavar="NAME", help="Act as this agent.")
+@click.option("--role", metavar="ROLE", help="Act in this role.")
 @click.version_option(__version__, message="planner %(version)s")
 @click.pass_context
 def app(context: click.Context, /, **shared: object) -> None:

@@ -21,13 +21,20 @@ class Outcome(NamedTuple):
 
 
 class Command(click.Command):
-    def __init__(self, *args: Any, example: str, reads_sessions: bool = False, **kwargs: Any) -> None:
+    def __init__(
+        self, *args: Any, example: str, reads_sessions: bool = False, acts: bool = False, **kwargs: Any
+    ) -> None:
         super().__init__(*args, **kwargs)
         self.epilog = "\b\nExample:\n" + "\n".join(f"  {line}" for line in example.split("\n"))
         if reads_sessions:
             self.params.append(
                 click.Option(["--session"], metavar="N", help="Use this session.", shell_complete=complete_sessions)
             )
+        if acts:
+            self.params += [
+                click.Option(["--as", "agent"], metavar="NAME", help="Act as this agent. By default, $PLANNER_AGENT."),
+                click.Option(["--role"], metavar="ROLE", help="Act in this role. By default, $PLANNER_ROLE."),
+            ]
         self.params += [
             click.Option(["-C", "project"], metavar="DIR", type=click.Path(), help="Work in this project."),
             click.Option(["--json", "as_json"], is_flag=True, help="Print one JSON object."),
@@ -35,11 +42,13 @@ class Command(click.Command):
 
     def invoke(self, ctx: click.Context) -> int:
         for key, value in ctx.find_root().params.items():
+            if value and key not in ctx.params and key in ("agent", "role"):
+                continue  # who reads makes no difference
             if value and key not in ctx.params:
                 raise UsageError(f"`planner {self.name}` does not take --{key}.", f"See `{ctx.command_path} --help`.")
             if value:
                 ctx.params[key] = ctx.params[key] or value
-        as_json = ctx.params.pop("as_json")
+        as_json = ctx.meta["as_json"] = ctx.params.pop("as_json")
         returned = super().invoke(ctx)
         outcome = returned if isinstance(returned, Outcome) else Outcome(returned)
         if as_json:

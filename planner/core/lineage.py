@@ -7,7 +7,7 @@ from itertools import pairwise
 from planner.errors import PlannerError
 
 SESSION_NAME = re.compile(r"([0-9]{3,})_([0-9a-f]{12})")
-_SESSION_LIKE = re.compile(r"[0-9]+_.*", re.S)
+_SESSION_LIKE = re.compile(r"[0-9]+_[^/\\]*")
 
 
 def is_session_like(name: str) -> bool:

@@ -51,3 +51,34 @@ def rule_for(parts: tuple[str, ...]) -> Rule | None:
 def _is_numbered(name: str) -> bool:
     number, underscore, _ = name.partition("_")
     return number.isdigit() and bool(underscore)
+
+
+def rule_table() -> dict[str, list[str]]:
+    """The rules in words, for `planner guard` and the manual."""
+    return {
+        "Never deleted or moved": ["the PRD and its parts", "a session's folder", *SESSION_FILES],
+        "Never rewritten": [name for name, rule in SESSION_FILES.items() if rule.never_changes],
+        "Written only through planner, by agents": [name for name, rule in SESSION_FILES.items() if rule.planner_only],
+        "Never put in .gitignore": [f"{PLAN}/", "the PRD"],
+    }
+
+
+def refusal(shown: str, kind: str, rule: Rule) -> tuple[str, str]:
+    """Why a file may not be deleted, written or ignored, and what to do instead."""
+    if kind == "ignore":
+        return (
+            f"{shown} must not be ignored by git.",
+            "The plan travels with the repository. `planner guard` lists the rules.",
+        )
+    if kind == "delete":
+        return (
+            f"{shown} is protected: it is never deleted or moved.",
+            "Drop work with `planner edit ID --drop`, or start it over with `planner reset`. `planner "
+            "restore` mends damage.",
+        )
+    if rule.planner_only:
+        return (
+            f"{shown} is written only through planner.",
+            "Use `planner mark`, `planner add`, `planner edit` or `planner import`. `planner restore` mends damage.",
+        )
+    return f"{shown} never changes.", "Edit the PRD and run `planner start`. `planner restore` mends damage."

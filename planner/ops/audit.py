@@ -1,19 +1,24 @@
 """`audit`: every fault in the plan, in one run. It writes nothing."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from planner.core.findings import Finding
+from planner.core.hashing import fingerprint
 from planner.core.lineage import SESSION_NAME, fork_error, matching, sequence_of
-from planner.core.protection import BUG_REPORT, DELTA_FROM, DELTA_PRD, METADATA, PLAN, SNAPSHOT, TASKS
+from planner.core.protection import BUG_REPORT, DELTA_FROM, DELTA_PRD, METADATA, PLAN, SNAPSHOT, TASKS, Rule, refusal
 from planner.core.work.checks import check_backlog
 from planner.errors import SessionFileError
 from planner.ops.plan import Opened, Plan
+from planner.ops.safety.judging import Guard
 from planner.ops.sealing import check_own_files, check_seals
 from planner.ops.soundness import check_against_journal, check_snapshot, listing
+from planner.store.git import Git
 from planner.store.journal import read_records, refuse_unreadable
 from planner.store.project import Location
 from planner.store.session import Session
+from planner.store.versions import Versions
 
 
 @dataclass
@@ -29,10 +34,10 @@ def audit(project: Location | None = None, *, strict: bool = False) -> Audit:
     """Check the whole lineage. `ok` is false if there is an error or, with `strict`, a warning."""
     plan = Plan.at(project)
     plan.require_sessions()
-    findings = list(_check_graph(plan))
+    findings = [*_check_graph(plan), *_check_place(plan)]
     for session in plan.sessions.values():
         for checked in (session, *session.bugfixes()):
-            findings += _check_session(plan, checked)
+            findings += [finding for finding in check_session(plan, checked) if not _is_accepted(checked, finding)]
     findings = list({(finding.code, finding.path, finding.message): finding for finding in findings}.values())
     errors = sum(finding.severity == "error" for finding in findings)
     return Audit(not (findings if strict else errors), errors, len(findings) - errors, len(plan.names), findings)
@@ -53,7 +58,29 @@ def _check_graph(plan: Plan) -> Iterator[Finding]:
         yield Finding("broken-parent", "error", message, "Run `planner restore`.", name, plan.sessions[name].shown())
 
 
-def _check_session(plan: Plan, session: Session) -> Iterator[Finding]:
+def acceptance_key(finding: Finding) -> str:
+    return fingerprint(finding.message)
+
+
+def _is_accepted(session: Session, finding: Finding) -> bool:
+    with suppress(SessionFileError):
+        return acceptance_key(finding) in session.metadata.get("accepted_warnings", ())
+    return False
+
+
+def _check_place(plan: Plan) -> Iterator[Finding]:
+    for key in Versions(plan.project).missing_sessions():
+        hint = (
+            "`planner restore` brings it back. If it was meant to go, commit that, or run `planner restore --accept`."
+        )
+        yield Finding("session-missing", "error", f"{PLAN}/{key} has been deleted.", hint, key, f"{PLAN}/{key}")
+    for hidden in Git(plan.project).ignored(Guard(plan.project).protected)[:1]:
+        yield Finding(
+            "ignored", "warning", refusal(hidden, "ignore", Rule())[0], "Take its line out of .gitignore.", None, hidden
+        )
+
+
+def check_session(plan: Plan, session: Session) -> Iterator[Finding]:
     checks: list[Callable[[], Iterable[Finding] | None]] = [
         lambda: _check_files(plan, session),
         lambda: refuse_unreadable(session),

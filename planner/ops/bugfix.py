@@ -11,6 +11,7 @@ from planner.core.prd.includes import MAX_PRD_BYTES
 from planner.core.prd.parse import parse
 from planner.core.protection import BUG_REPORT
 from planner.errors import SessionFileError
+from planner.ops.caller import Caller
 from planner.ops.items import ItemView, view_item
 from planner.ops.sessions import session_files
 from planner.ops.writing import locked_plan
@@ -30,12 +31,15 @@ class Bugfix:
     bugs: list[ItemView]
 
 
-def bugfix(report: Location, project: Location | None = None) -> Bugfix:
+def bugfix(
+    report: Location, project: Location | None = None, *, agent: str | None = None, role: str | None = None
+) -> Bugfix:
     """Open a sub-session of the current one, with a task for each bug.
 
     The same report resumes one that is still open.
     """
-    with locked_plan(project) as plan:
+    caller = Caller(agent, role)
+    with locked_plan(project, caller, "shape", "judge") as plan:
         disk, path, owner = plan.project.disk, plan.project.locate(report), plan.current
         text = decode_lines(disk.read(path, MAX_PRD_BYTES), disk.shown(path))
         earlier = owner.bugfixes()
@@ -43,13 +47,13 @@ def bugfix(report: Location, project: Location | None = None) -> Bugfix:
         number = sequence_of(earlier[-1].name) + 1 if earlier else 1
         session = same[0] if same else Session(plan.project, session_name(number, hash_text(text)), owner)
         if not same:
-            publish(session, _files(session, Prd(BUG_REPORT, text, session.hash, []), disk.shown(path)))
+            publish(session, _files(session, Prd(BUG_REPORT, text, session.hash, []), disk.shown(path), caller))
         opened = plan.open(session)
     bugs = [view_item(opened, item) for item in opened.backlog.subtasks()]
     return Bugfix("resumed" if same else "created", opened.prefix[:-1], session.shown(), bugs)
 
 
-def _files(session: Session, report: Prd, shown: str) -> dict[str, bytes]:
+def _files(session: Session, report: Prd, shown: str, caller: Caller) -> dict[str, bytes]:
     document = parse(report.text)
     bugs = find_bugs(document) if document.units or document.roots else []
     if not bugs:
@@ -57,5 +61,7 @@ def _files(session: Session, report: Prd, shown: str) -> dict[str, bytes]:
         raise SessionFileError("no-bugs", f"{shown} reports no bug.", hint, path=shown)
     backlog = bugfix_backlog(document, bugs)
     links = {item.id: fine_link([bug]) for item, bug in zip(backlog.subtasks(), bugs, strict=True) if not bug.whole}
-    files = session_files(session, report, backlog, render_new(backlog), links, details={"drafted": ["P1"]})
+    files = session_files(
+        session, report, backlog, render_new(backlog), links, details={"drafted": ["P1"]}, actor=caller.name
+    )
     return files | {BUG_REPORT: report.text.encode()}

@@ -3,6 +3,7 @@
 import copy
 import re
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from planner.core.delta.links import Work
@@ -16,16 +17,16 @@ from planner.core.prd.parse import parse
 from planner.core.prd.targets import selectors_of
 from planner.core.work.backlog import Backlog, Item, Json
 from planner.errors import PlannerError, SessionFileError, UsageError
+from planner.ops.caller import Caller
 from planner.ops.changes import ItemChange, view_changes
 from planner.ops.drafted import drafted_phases, touched_among
 from planner.ops.memory import Recall
 from planner.ops.plan import Opened, Plan, SessionName
 from planner.ops.soundness import listing
-from planner.ops.writing import locked_plan, open_to_change
+from planner.ops.writing import locked_plan, open_to_change, save
 from planner.store.project import Location
 from planner.store.tasks import MAX_TASKS_BYTES
 from planner.store.text import decode_lines, parse_json
-from planner.store.transaction import commit
 
 _FENCED_JSON = re.compile(
     r"^[ \t]*(`{3,}|~{3,})[ \t]*(?i:jsonc?)?[ \t]*\n(?=\s*[{\[])(.*?)(?:^[ \t]*\1|\Z)", re.M | re.S
@@ -55,6 +56,8 @@ def import_(
     dry_run: bool = False,
     tag: str | None = None,
     session: SessionName = None,
+    agent: str | None = None,
+    role: str | None = None,
 ) -> Imported:
     """Import a file, or these bytes. By default it takes the place of this session's untouched draft."""
     if replace and append:
@@ -68,9 +71,10 @@ def import_(
         )
     incoming = _read(decode_lines(data, shown), shown, tag)
     if dry_run:
-        return _take_in(open_to_change(plan, None, session)[0], incoming, shown, replace, append, dry_run)
-    with locked_plan(project) as plan:
-        return _take_in(open_to_change(plan, None, session)[0], incoming, shown, replace, append, dry_run)
+        return _take_in(open_to_change(plan, None, session)[0], incoming, shown, replace, append, None)
+    caller = Caller(agent, role)
+    with locked_plan(project, caller, "shape") as plan:
+        return _take_in(open_to_change(plan, None, session)[0], incoming, shown, replace, append, caller)
 
 
 def _read(text: str, shown: str, tag: str | None) -> Incoming:
@@ -90,7 +94,11 @@ def _read(text: str, shown: str, tag: str | None) -> Incoming:
     raise SessionFileError("unknown-format", f"{shown} is not a plan that planner can read.", hint, path=shown)
 
 
-def _take_in(opened: Opened, incoming: Incoming, shown: str, replace: bool, append: bool, dry_run: bool) -> Imported:
+def _take_in(
+    opened: Opened, incoming: Incoming, shown: str, replace: bool, append: bool, caller: Caller | None
+) -> Imported:
+    """With no caller, it is a dry run."""
+    dry_run = caller is None
     recall, backlog = Recall(opened), opened.backlog
     leaving = list(backlog.phases) if replace else [] if append else drafted_phases(recall)
     arrived = settle(incoming, [phase.node for phase in backlog.phases if phase not in leaving])
@@ -124,10 +132,10 @@ def _take_in(opened: Opened, incoming: Incoming, shown: str, replace: bool, appe
         backlog.remove(phase)
     for node in incoming.phases:
         backlog.add(None, node)
-    if dry_run:
+    if caller is None:
         result.changes = view_changes(between(before, backlog), opened.prefix)
     else:
-        commit(opened.session, opened.tasks, "import", None, {"links": links, "source": shown})
+        save(opened, "import", caller, {"links": links, "source": Path(shown).name}, bulk=True)
     return result
 
 

@@ -7,10 +7,10 @@ from planner.core.work.backlog import Json
 from planner.core.work.marking import leaves_to_mark, set_statuses
 from planner.core.work.status import FAILED, parse_status, read_status
 from planner.errors import UsageError
+from planner.ops.caller import Caller
 from planner.ops.plan import Opened, SessionName
-from planner.ops.writing import locked_plan, open_to_change
+from planner.ops.writing import locked_plan, open_to_change, save
 from planner.store.project import Location
-from planner.store.transaction import commit
 
 
 @dataclass
@@ -38,12 +38,15 @@ def mark(
     error: str | None = None,
     force: bool = False,
     session: SessionName = None,
+    agent: str | None = None,
+    role: str | None = None,
 ) -> Marked:
     """Set the status of subtasks, or of all the subtasks under a parent. All of them change, or none."""
     wanted = parse_status(status)
     if error and wanted != FAILED:
         raise UsageError("--error goes only with the status Failed.", "Use --note for other remarks.")
-    with locked_plan(project) as plan:
+    caller = Caller(agent, role)
+    with locked_plan(project, caller, "mark", "judge") as plan:
         opened, items = open_to_change(plan, ids, session)
         leaves = leaves_to_mark(items, wanted)
         unblocked = set_statuses(opened.backlog, leaves, wanted, force=force)
@@ -52,7 +55,7 @@ def mark(
         }
         if opened.backlog.changes or details:
             named = dict.fromkeys(items + leaves if error else items)
-            commit(opened.session, opened.tasks, "mark", None, details | {"items": [item.mention() for item in named]})
+            save(opened, "mark", caller, details | {"items": [item.mention() for item in named]}, bulk=len(leaves) > 1)
     return Marked(opened.session.key, status_changes(opened), [opened.id_of(item) for item in unblocked], [])
 
 

@@ -20,10 +20,10 @@ from planner.store.templates import render
 Files = dict[str, bytes]
 
 
-def first_session(session: Session, prd: Prd, tasks: Location | None) -> tuple[Backlog, Files, list[str]]:
+def first_session(session: Session, prd: Prd, tasks: Location | None, actor: str) -> tuple[Backlog, Files, list[str]]:
     if tasks:
         given, warnings = _given_backlog(session, tasks)
-        return given.backlog, session_files(session, prd, given.backlog, given.render(), {}), warnings
+        return given.backlog, session_files(session, prd, given.backlog, given.render(), {}, actor=actor), warnings
     backlog, drafted = draft_backlog(parse(prd.text))
     links = {
         name: fine_link(entry.targets) | {"drafted": drafted_mark(backlog.items[name].node)}
@@ -38,6 +38,7 @@ def first_session(session: Session, prd: Prd, tasks: Location | None) -> tuple[B
             render_new(backlog),
             links,
             details={"drafted": [phase.id for phase in backlog.phases]},
+            actor=actor,
         ),
         [],
     )
@@ -53,7 +54,9 @@ def _given_backlog(session: Session, tasks: Location) -> tuple[TasksFile, list[s
     return given, [finding.message for finding in findings]
 
 
-def delta_session(session: Session, prd: Prd, parent: Opened, *, reopen: bool) -> tuple[Delta, Files, list[str]]:
+def delta_session(
+    session: Session, prd: Prd, parent: Opened, actor: str, *, reopen: bool
+) -> tuple[Delta, Files, list[str]]:
     recall = Recall(parent)
     unrecorded = since_journal(recall.own_ledger, parent.backlog, None) if recall.records else []
     number = session.name.partition("_")[0]
@@ -65,6 +68,7 @@ def delta_session(session: Session, prd: Prd, parent: Opened, *, reopen: bool) -
         parent.tasks.render(),
         delta.links(),
         parents=[parent.session],
+        actor=actor,
         delta_prd=delta_document(session, prd, [parent.session], delta),
         summary=delta.summary,
         details={

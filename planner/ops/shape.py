@@ -12,12 +12,12 @@ from planner.core.work.marking import leaves_to_mark, set_statuses
 from planner.core.work.nodes import MAX_TITLE, are_valid_points, as_contract, number, parent_node, subtask_node
 from planner.core.work.status import OBSOLETE
 from planner.errors import UsageError
+from planner.ops.caller import Caller
 from planner.ops.items import ItemView, view_item
 from planner.ops.memory import Recall
 from planner.ops.plan import Opened, SessionName
-from planner.ops.writing import locked_plan, open_to_change
+from planner.ops.writing import locked_plan, open_to_change, save
 from planner.store.project import Location
-from planner.store.transaction import commit
 
 _ADDED_WORK = "Added work"
 
@@ -40,13 +40,16 @@ def add(
     depends_on: Sequence[str] = (),
     link: Sequence[str] = (),
     session: SessionName = None,
+    agent: str | None = None,
+    role: str | None = None,
 ) -> Shaped:
     """Add an item last under `to`, making any levels that lie between. With no `to`, it goes under “Added work”."""
     if type.capitalize() not in TYPES:
         raise UsageError(f"'{type}' is not a type of item.", f"Use one of: {', '.join(TYPES).lower()}.")
     level = TYPES.index(type.capitalize())
     _check(title, points, level)
-    with locked_plan(project) as plan:
+    caller = Caller(agent, role)
+    with locked_plan(project, caller, "shape") as plan:
         opened, named = open_to_change(plan, to, session)
         if named and named[0].level >= level:
             raise UsageError(
@@ -63,7 +66,7 @@ def add(
         _depend(opened, item, depends_on, ())
         links = _link(opened, item, link, ())
         opened.backlog.roll_up([item])
-        commit(opened.session, opened.tasks, "add", None, {"links": links})
+        save(opened, "add", caller, {"links": links})
     return Shaped(opened.session.key, view_item(opened, item), list(item.fields))
 
 
@@ -94,13 +97,16 @@ def edit(
     unlink: Sequence[str] = (),
     drop: bool = False,
     session: SessionName = None,
+    agent: str | None = None,
+    role: str | None = None,
 ) -> Shaped:
     """Change an item. A parent's scope is its description, and its links are those of its subtasks."""
     if all(value is None for value in (title, scope, points)) and not (
         depends_on or not_depends_on or link or unlink or drop
     ):
         raise UsageError("Nothing to change was given.", "See `planner edit --help`.")
-    with locked_plan(project) as plan:
+    caller = Caller(agent, role)
+    with locked_plan(project, caller, "shape") as plan:
         opened, (item,) = open_to_change(plan, [id], session)
         backlog = opened.backlog
         _check(title, points, item.level)
@@ -116,7 +122,7 @@ def edit(
         if drop:
             set_statuses(backlog, leaves_to_mark([item], OBSOLETE), OBSOLETE)
         if backlog.changes or links:
-            commit(opened.session, opened.tasks, "edit", None, {"items": [item.mention()], "links": links})
+            save(opened, "edit", caller, {"items": [item.mention()], "links": links})
     changed = [change["field"] for change in backlog.changes] + ["prd_selectors"] * bool(links)
     return Shaped(opened.session.key, view_item(opened, item), list(dict.fromkeys(changed)))
 

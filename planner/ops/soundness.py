@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from planner.core.findings import Finding
 from planner.core.hashing import hash_text
 from planner.core.history.ledger import Ledger
+from planner.core.history.records import MERGE, OUTSIDE
 from planner.core.protection import SNAPSHOT, TASKS
 from planner.core.work.backlog import Json
 from planner.errors import SessionFileError
@@ -51,7 +52,7 @@ def check_against_journal(opened: Opened, records: list[Json]) -> Iterator[Findi
     session, shown = opened.session, opened.session.shown(TASKS)
     require_beginning(session, records)
     records = up_to_date(session, opened.tasks, records)
-    if not any(record["op"] == "outside" for record in records):
+    if not any(record["op"] in (OUTSIDE, MERGE) for record in records):
         return
     memories = Ledger(records, opened.backlog).memories
     hint = "`planner restore` takes that edit back; `planner restore --accept` keeps it."

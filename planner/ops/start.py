@@ -6,11 +6,12 @@ from typing import Literal
 from planner.core.lineage import sequence_of, session_name
 from planner.core.work.progress import Progress, measure
 from planner.errors import PlannerError
+from planner.ops.caller import Caller
 from planner.ops.drift import is_session_of
 from planner.ops.plan import Opened, Plan
 from planner.ops.soundness import require_sound
-from planner.store.lock import locked
-from planner.store.prd import Prd, read_prd
+from planner.store.local.lock import locked
+from planner.store.prd import Prd, prd_files, read_prd
 from planner.store.project import Location, Project, find_project
 from planner.store.session import Session
 from planner.store.text import refuse_conflict
@@ -41,19 +42,23 @@ def start(
     tasks: Location | None = None,
     dry_run: bool = False,
     reopen: bool = False,
+    agent: str | None = None,
+    role: str | None = None,
 ) -> Started:
     """Resume the newest session if the PRD is unchanged. Otherwise make the first session, or a delta."""
-    found = find_project(project)
+    found, caller = find_project(project), Caller(agent, role)
     text = read_prd(found, found.prd_path(prd))
     if resumed := _resume(Plan(found), text, tasks, dry_run):
         return resumed
     refuse_conflict(_outside_fences(text.text), text.path, "Settle the conflict in the PRD first.")
     if dry_run:
-        return _prepare(found, text, tasks, reopen, dry_run)[0]
+        return _prepare(found, text, tasks, reopen, dry_run, caller)[0]
+    caller.require(found, "shape")
     with locked(found):
         if resumed := _resume(Plan(found), text, tasks, dry_run):
             return resumed
-        result, files = _prepare(found, text, tasks, reopen, dry_run)
+        result, files = _prepare(found, text, tasks, reopen, dry_run, caller)
+        result.warnings += _losses(found)
         publish(Session(found, result.session), files)
         return result
 
@@ -92,22 +97,35 @@ def _result(
 
 
 def _prepare(
-    project: Project, prd: Prd, tasks: Location | None, reopen: bool, dry_run: bool
+    project: Project, prd: Prd, tasks: Location | None, reopen: bool, dry_run: bool, caller: Caller
 ) -> tuple[Started, dict[str, bytes]]:
     from planner.ops import openings
 
     plan = Plan(project)
     session = Session(project, session_name(sequence_of(plan.names[-1]) + 1 if plan.names else 1, prd.hash))
     if not plan.names:
-        backlog, files, warnings = openings.first_session(session, prd, tasks)
+        backlog, files, warnings = openings.first_session(session, prd, tasks, caller.name)
         result = _result("created", session, prd, dry_run, measure(backlog.subtasks()))
         result.warnings = warnings
         return result, files
     delta, files, warnings = openings.delta_session(
-        session, prd, Opened(plan, plan.current, remember=False), reopen=reopen
+        session, prd, Opened(plan, plan.current, remember=False), caller.name, reopen=reopen
     )
     result = _result("delta", session, prd, dry_run, measure(delta.backlog.subtasks()))
     result.parent, result.summary, result.warnings = plan.current.name, delta.summary, warnings
     result.affected = list(dict.fromkeys(name for change in delta.changes for name in change.affects))
     result.new_work, result.unknown = ([work.id for work in works] for works in (delta.new_work, delta.unknown))
     return result, files
+
+
+def _losses(project: Project) -> list[str]:
+    """Starting afresh may be meant, so a deleted session or part is pointed out and not refused."""
+    from planner.store.versions import Versions
+
+    gone = [f"plan/{key}" for key in Versions(project).missing_sessions()]
+    gone += [name for name in prd_files(project) if not (project.root / name).exists() and project.session_names()]
+    return (
+        [f"{', '.join(gone)} had been deleted. If that was not meant, run `planner undo`, then `planner restore`."]
+        if gone
+        else []
+    )

@@ -3,18 +3,21 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from planner.core.work.backlog import Item
+from planner.core.work.backlog import Item, Json
 from planner.errors import UsageError
+from planner.ops.caller import Caller
 from planner.ops.plan import Opened, Plan, SessionName
-from planner.store.lock import locked
+from planner.store.local.lock import locked
 from planner.store.project import Location
+from planner.store.transaction import commit
 
 
 @contextmanager
-def locked_plan(location: Location | None) -> Iterator[Plan]:
+def locked_plan(location: Location | None, caller: Caller, *any_permission: str) -> Iterator[Plan]:
     """The plan, read afresh under the lock. A folder with no plan is refused before a lock file is made in it."""
     glance = Plan.at(location)
     glance.require_sessions()
+    caller.require(glance.project, *any_permission)
     with locked(glance.project):
         yield Plan(glance.project)
 
@@ -27,3 +30,12 @@ def open_to_change(plan: Plan, ids: str | Sequence[str] | None, session: Session
         raise UsageError("These items are not all in one session.", "Run one command for each session or bugfix.")
     opened.require_writable()
     return opened, [item for _, item in found]
+
+
+def save(opened: Opened, op: str, caller: Caller, details: Json | None = None, *, bulk: bool = False) -> Json:
+    """Write what was changed in the opened backlog. A bulk change comes after a checkpoint."""
+    if bulk:
+        from planner.store.local.checkpoints import save_checkpoint
+
+        save_checkpoint(opened.session, opened.tasks.data, before=op)
+    return commit(opened.session, opened.tasks, op, caller.name, details)

@@ -1,14 +1,18 @@
-"""A tasks.json that the journal cannot explain."""
+"""A tasks.json that the journal cannot explain: one edited by hand, or merged by git."""
+
+from contextlib import suppress
 
 from planner.core.history.difference import since_journal
 from planner.core.history.ledger import Ledger, baseline
-from planner.core.history.records import ADOPT, OUTSIDE
+from planner.core.history.records import ADOPT, MERGE, OUTSIDE
+from planner.core.history.replay import not_included
 from planner.core.protection import HISTORY
 from planner.core.work.backlog import Backlog, Json
 from planner.errors import SessionFileError
 from planner.store.journal import new_record, read_records
 from planner.store.session import Session
 from planner.store.tasks import TasksFile
+from planner.store.versions import Versions
 
 
 def require_beginning(session: Session, records: list[Json]) -> None:
@@ -30,10 +34,23 @@ def catch_up_record(session: Session, tasks: TasksFile, records: list[Json] | No
     if not records:
         return new_record(session.project, ADOPT, None) | {"after": tasks.seal, "baseline": baseline(found, {})}
     last = records[-1]
-    last_written: Backlog | None = None
-    changes = since_journal(Ledger(records, found), found, last_written)
-    record = new_record(session.project, OUTSIDE, "outside", last)
-    return record | {"before": last.get("after"), "after": tasks.seal, "changes": changes}
+    was_merged = bool(not_included(records, last.get("after"))) or sum("baseline" in record for record in records) > 1
+    changes = since_journal(
+        Ledger(records, found), found, None if was_merged else _last_written(session, tasks.shown, last)
+    )
+    op = MERGE if was_merged else OUTSIDE
+    return new_record(session.project, op, op, last) | {
+        "before": last.get("after"),
+        "after": tasks.seal,
+        "changes": changes,
+    }
+
+
+def _last_written(session: Session, shown: str, last: Json) -> Backlog | None:
+    with suppress(SessionFileError):
+        if data := Versions(session.project).sealed(shown, last.get("after")):
+            return TasksFile(data, shown, checked=True).backlog
+    return None
 
 
 def up_to_date(session: Session, tasks: TasksFile, records: list[Json]) -> list[Json]:

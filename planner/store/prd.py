@@ -2,11 +2,11 @@
 
 import os
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from planner.core.hashing import hash_text
 from planner.core.prd.includes import MAX_PRD_BYTES, Expansion
-from planner.errors import SessionFileError
+from planner.errors import PlannerError, SessionFileError
 from planner.store.project import Project
 from planner.store.text import decode_lines
 
@@ -44,3 +44,26 @@ def read_prd(project: Project, path: Path) -> Prd:
         raise SessionFileError("prd-empty", f"{entry} is empty.", "Write what is to be built in it.", path=entry)
     stored = Path(os.path.relpath(path, project.root)).as_posix() if path.drive == project.root.drive else entry
     return Prd(stored, expansion.text, hash_text(expansion.text), expansion.parts)
+
+
+def prd_files(project: Project, metadata: dict[str, Any] | None = None) -> list[str]:
+    """The PRD and its parts, with any part that is gone though the PRD still names it.
+
+    `metadata` is the newest session's.
+    """
+    if metadata is None:
+        metadata = project.newest_metadata()
+    path = project.prd_path()
+    if not path.exists() and metadata.get("prd") and not project.settings.prd:
+        path = project.root / metadata["prd"]
+    recorded = [name for name in metadata.get("includes", ()) if not (project.root / name).exists()]
+    try:
+        prd = read_prd(project, path)
+    except PlannerError:
+        return [project.disk.shown(path), *recorded]
+    tokens = {name: "@" + Path(os.path.relpath(project.root / name, path.parent)).as_posix() for name in recorded}
+    return [
+        project.disk.shown(path),
+        *prd.parts,
+        *(name for name, token in tokens.items() if token in prd.text.replace("@./", "@")),
+    ]

@@ -1,9 +1,11 @@
 """Finding the project, its PRD and its local state."""
 
+import json
 import os
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from planner.core.lineage import in_order, is_session_like
 from planner.core.protection import METADATA, PLAN, SESSION_FILES
@@ -62,12 +64,15 @@ class Project:
         return recorded if recorded and (recorded.exists() or not usual) else usual or self.root / "PRD.md"
 
     def _recorded_prd(self) -> Path | None:
-        import json
+        recorded = self.newest_metadata().get("prd")
+        return self.locate(self.root / recorded) if isinstance(recorded, str) else None
 
+    def newest_metadata(self) -> dict[str, Any]:
+        """Whatever can be read of it: the PRD is to be found even when the plan is damaged."""
         for name in self.session_names()[-1:]:
-            with suppress(OSError, ValueError, KeyError, TypeError):
-                return self.locate(self.root / json.loads((self.plan / name / METADATA).read_bytes())["prd"])
-        return None
+            with suppress(OSError, ValueError, TypeError):
+                return dict(json.loads((self.plan / name / METADATA).read_bytes()))
+        return {}
 
 
 def folder_name(text: str) -> str:

@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from planner.core.lineage import hash_of, label
+from planner.core.lineage import hash_of, is_session_like, label
 from planner.core.protection import BUGFIX, DELTA_FROM, METADATA, SNAPSHOT
 from planner.core.work.backlog import Json
 from planner.errors import SessionFileError
@@ -54,17 +54,8 @@ class Session:
     @cached_property
     def metadata(self) -> Json:
         """Empty for a session that another tool made."""
-        text, shown = self.text(METADATA), self.shown(METADATA)
-        if text is None:
-            return {}
-        metadata = parse_json(text, shown)
-        if isinstance(metadata, dict) and isinstance(metadata.get("format"), int) and metadata["format"] > FORMAT:
-            message = f"{shown} is in format {metadata['format']}, and this planner knows formats up to {FORMAT}."
-            raise SessionFileError("newer-format", message, "Upgrade planner.", path=shown)
-        if not _is_metadata(metadata):
-            message = f"{shown} lacks a valid {', '.join(_METADATA_TYPES)}."
-            raise SessionFileError("invalid-metadata", message, "Run `planner restore`.", path=shown)
-        return dict(metadata)
+        text = self.text(METADATA)
+        return {} if text is None else parse_metadata(text, self.shown(METADATA))
 
     @property
     def is_foreign(self) -> bool:
@@ -83,11 +74,22 @@ class Session:
         return [Session(self.project, name, self) for name in numbered_folders(self.path / BUGFIX)]
 
 
+def parse_metadata(text: str, shown: str) -> Json:
+    metadata = parse_json(text, shown)
+    if isinstance(metadata, dict) and isinstance(metadata.get("format"), int) and metadata["format"] > FORMAT:
+        message = f"{shown} is in format {metadata['format']}, and this planner knows formats up to {FORMAT}."
+        raise SessionFileError("newer-format", message, "Upgrade planner.", path=shown)
+    if not _is_metadata(metadata):
+        message = f"{shown} lacks a valid {', '.join(_METADATA_TYPES)}."
+        raise SessionFileError("invalid-metadata", message, "Run `planner restore`.", path=shown)
+    return dict(metadata)
+
+
 def _is_metadata(value: object) -> bool:
     if not isinstance(value, dict) or not all(
         isinstance(value.get(key), kind) for key, kind in _METADATA_TYPES.items()
     ):
         return False
-    return all(isinstance(name, str) for name in value["parents"]) and all(
+    return all(isinstance(name, str) and is_session_like(name) for name in value["parents"]) and all(
         isinstance(seal, dict) for seal in value["seals"].values()
     )

@@ -1,5 +1,6 @@
 """Optional settings, from planner.toml or `[tool.planner]` in pyproject.toml."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,6 +12,9 @@ class Settings(NamedTuple):
     prd: str = ""
     includes: bool = True
     templates: str = "plan/templates"
+    protect: Sequence[str] = ()
+    stale_hours: float = 48.0
+    roles: Mapping[str, Any] = {}
 
 
 def settings_file(folder: Path) -> Path | None:

@@ -10,26 +10,45 @@ from planner.core.protection import HISTORY, TASKS
 from planner.core.work.backlog import Json
 from planner.store import disk
 from planner.store.journal import Tail, new_record, read_tail, staged_path
+from planner.store.local.backups import Backups
+from planner.store.project import Project
 from planner.store.session import Session
 from planner.store.tasks import TasksFile, remember_valid
 
 
-def commit(session: Session, tasks: TasksFile, op: str, actor: str | None, details: Json | None = None) -> Json:
+def commit(
+    session: Session,
+    tasks: TasksFile,
+    op: str,
+    actor: str | None,
+    details: Json | None = None,
+    *,
+    catch_up: Json | None = None,
+) -> Json:
     """Journal the changes that `tasks` holds, with `details`, and write them. Returns the record."""
     tail = read_tail(session)
-    catch_up: list[Json] = []
-    if not tail.last or tail.last.get("after") != tasks.seal:
+    if not catch_up and (not tail.last or tail.last.get("after") != tasks.seal):
         from planner.store.outside import catch_up_record
 
-        catch_up = [catch_up_record(session, tasks)]
+        catch_up = catch_up_record(session, tasks)
     data = tasks.render()
-    record = new_record(session.project, op, actor, catch_up[0] if catch_up else tail.last)
+    record = new_record(session.project, op, actor, catch_up or tail.last)
     record |= {"before": tasks.seal, "after": seal(data), "changes": tasks.backlog.changes, **(details or {})}
-    write(session, tail, [*catch_up, record], None if data == tasks.data else data)
+    appended = write(session, tail, [catch_up, record] if catch_up else [record], None if data == tasks.data else data)
+    Backups(session.project).after_write(session, data, appended)
     return record
 
 
-def write(session: Session, tail: Tail, records: list[Json], data: bytes | None) -> None:
+def mend(project: Project, shown: str, data: bytes, record: Json | None, session: Session | None) -> None:
+    """Put back a file that `restore` has checked. Nothing else may rewrite one that never changes."""
+    if session and record:
+        Backups(project).after_write(session, data, write(session, read_tail(session), [record], data))
+    else:
+        with project.disk.failing("write", project.root / shown):
+            disk.replace_file(project.root / shown, data)
+
+
+def write(session: Session, tail: Tail, records: list[Json], data: bytes | None) -> bytes:
     """Append the records and, unless `data` is None, make it the session's tasks.json.
 
     On failure nothing has changed.
@@ -39,13 +58,13 @@ def write(session: Session, tail: Tail, records: list[Json], data: bytes | None)
     had_journal = journal.exists()
     try:
         with files.failing("write", journal):
-            separator = _tidy(session, tail)
+            appended = _tidy(session, tail) + b"".join(map(encode, records))
         with files.failing("write", target):
             if data is not None:
                 disk.write_durably(staged, data)
                 disk.keep_mode(target, staged)
         with files.failing("write", journal):
-            disk.write_durably(journal, separator + b"".join(map(encode, records)), "ab")
+            disk.write_durably(journal, appended, "ab")
         with files.failing("write", target):
             if data is not None:
                 disk.rename(staged, target)
@@ -60,6 +79,7 @@ def write(session: Session, tail: Tail, records: list[Json], data: bytes | None)
     disk.sync_folder(session.path)
     if data is not None:
         remember_valid(session, data)
+    return appended
 
 
 def _tidy(session: Session, tail: Tail) -> bytes:
@@ -104,6 +124,7 @@ def publish(session: Session, files: dict[str, bytes]) -> None:
     disk.sync_folder(parent)
     disk.sync_folder(parent.parent)
     remember_valid(session, files[TASKS])
+    Backups(project).after_write(session, files[TASKS])
     with suppress(OSError):
         (project.worktree_state / "used").touch()
 

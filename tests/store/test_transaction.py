@@ -7,8 +7,8 @@ import pytest
 from pyfakefs.fake_filesystem_unittest import Patcher
 
 from planner import SessionFileError
-from planner.store import lock
 from planner.store.disk import Disk
+from planner.store.local import lock
 from planner.store.project import find_project
 from tests.sandbox import BORROW, LIST, PRD
 

@@ -6,7 +6,7 @@ from tests.sandbox import PRD, flat_backlog
 
 HOLD_LOCK = """
 import sys
-from planner.store.lock import locked
+from planner.store.local.lock import locked
 from planner.store.project import find_project
 with locked(find_project()):
     print(flush=True)

@@ -17,7 +17,10 @@ def breakdown(**options: Any) -> object:
 
 
 @command(
-    "import", "planner import specs/001-login/tasks.md --dry-run\nplanner import - < answer.json", reads_sessions=True
+    "import",
+    "planner import specs/001-login/tasks.md --dry-run\nplanner import - < answer.json",
+    reads_sessions=True,
+    acts=True,
 )
 @click.argument("source", metavar="FILE|-", type=click.Path(allow_dash=True))
 @click.option("--append", is_flag=True, help="Add to the backlog, replacing nothing.")

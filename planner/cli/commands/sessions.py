@@ -20,7 +20,7 @@ def init(**options: Any) -> object:
     return planner.init(**options)
 
 
-@command("start", "planner start\nplanner start --prd docs/PRD.md --dry-run")
+@command("start", "planner start\nplanner start --prd docs/PRD.md --dry-run", acts=True)
 @prd_option
 @click.option(
     "--tasks", metavar="FILE", type=click.Path(), help="Begin the first session with this tasks.json, not a draft."
@@ -66,7 +66,7 @@ def audit(**options: Any) -> object:
     return Outcome(result, int(not result.ok))
 
 
-@command("bugfix", "planner bugfix TEST_RESULTS.md")
+@command("bugfix", "planner bugfix TEST_RESULTS.md", acts=True)
 @click.argument("report", type=click.Path())
 def bugfix(**options: Any) -> object:
     """Open a sub-session with a task for each bug in a report.

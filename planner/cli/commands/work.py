@@ -44,6 +44,7 @@ def show(**options: Any) -> object:
     "mark",
     'planner mark P1.M1.T1.S1 done --note "Uses SQLite"\nplanner mark 1.1.1.2 failed --error "No API key"',
     reads_sessions=True,
+    acts=True,
 )
 @click.argument("targets", metavar="ID... STATUS", nargs=-1, required=True, shell_complete=_complete_id_or_status)
 @click.option("--note", metavar="TEXT", help="A note to keep with the item.")
@@ -84,7 +85,9 @@ def _item_options(callback: Callback) -> Callback:
     return callback
 
 
-@command("add", 'planner add "Rate-limit sign-in" --to P1.M2.T1 --points 2 --link FR-007', reads_sessions=True)
+@command(
+    "add", 'planner add "Rate-limit sign-in" --to P1.M2.T1 --points 2 --link FR-007', reads_sessions=True, acts=True
+)
 @click.argument("title")
 @click.option("--to", metavar="ID", shell_complete=complete_ids, help="Its parent. Levels that lie between are made.")
 @click.option(
@@ -103,6 +106,7 @@ def add(**options: Any) -> object:
     "edit",
     "planner edit P1.M2.T1.S1 --points 3 --depends-on P1.M1.T1.S1\nplanner edit P1.M3 --drop",
     reads_sessions=True,
+    acts=True,
 )
 @click.argument("id", shell_complete=complete_ids)
 @click.option("--title", metavar="TEXT", help="A new title.")
@@ -113,6 +117,16 @@ def add(**options: Any) -> object:
 def edit(**options: Any) -> object:
     """Change an item's title, scope, points, dependencies or links."""
     return planner.edit(**options)
+
+
+@command("reset", "planner reset P1.M2", reads_sessions=True, acts=True)
+@click.argument("id", required=False, shell_complete=complete_ids)
+def reset(**options: Any) -> object:
+    """Put an item, or all work, back to Planned.
+
+    It makes a checkpoint first, and clears errors and token counts. Notes stay.
+    """
+    return planner.reset(**options)
 
 
 @command("trace", "planner trace --check\nplanner trace FR-002", reads_sessions=True)

@@ -161,6 +161,9 @@ def view_mark(result: "Marked") -> Lines:
     yield then("planner next")
 
 
+view_reset = view_mark
+
+
 def view_add(result: "Shaped") -> Lines:
     yield fitted("Added ", (result.item.id, "bold cyan"), " ", result.item.title)
     is_subtask = result.item.type == "Subtask"

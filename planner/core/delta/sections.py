@@ -49,17 +49,18 @@ def match_sections(old: Document, new: Document) -> Pairing[Section]:
 
 def _by_number(pairs: Pairing[Section], olds: list[Section], news: list[Section]) -> None:
     """The same number and much the same title, even if most of the text went into new subsections."""
-    olds, news = pairs.left(olds, news)
-    numbered = {(section.level, section.number): section for section in news if section.number}
-    taken_names = {section.name for section in olds} & {section.name for section in news}
-    for old in olds:
-        new = numbered.get((old.level, old.number))
-        if (
-            new
-            and taken_names.isdisjoint((old.name, new.name))
-            and similarity(features(old.name), features(new.name)) >= 0.5
-        ):
-            pairs.join(old, new)
+    old_names, new_names = ({section.name for section in side} for side in pairs.left(olds, news))
+    for old_gap, new_gap in pairs.gaps(olds, news):
+        numbered = {(section.level, section.number): section for section in reversed(new_gap) if section.number}
+        for old in old_gap:
+            new = numbered.get((old.level, old.number))
+            if (
+                new
+                and old.name not in new_names
+                and new.name not in old_names
+                and similarity(features(old.name), features(new.name)) >= 0.35
+            ):
+                pairs.join(old, new)
 
 
 def _by_children(pairs: Pairing[Section], olds: list[Section]) -> None:

@@ -5,7 +5,7 @@ An id can change in a merge and a title in an edit, so an item is known by both,
 
 from dataclasses import dataclass, field
 
-from planner.core.history.records import OUTSIDE
+from planner.core.history.records import MERGE, OUTSIDE
 from planner.core.work.backlog import Backlog, Item, Json
 from planner.core.work.status import CLOSED, COMPLETE, FAILED, IMPLEMENTING, IN_PROGRESS, PLANNED, read_status
 
@@ -87,7 +87,7 @@ class Ledger:
             memory.lost = memory.set_back = None
 
     def _replay_change(self, change: Json, record: Json, counts: bool) -> None:
-        outside = record if record["op"] == OUTSIDE else None
+        outside = record if record["op"] in (OUTSIDE, MERGE) else None
         name = change.get("field")
         if "added" in change:
             self._introduce(change, change["added"].get("status", PLANNED)).touched |= counts

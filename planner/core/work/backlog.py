@@ -124,6 +124,12 @@ class Backlog:
             item.node[field] = value
         self.changes.append(item.mention() | {"field": field, "from": before, "to": value})
 
+    def renumber(self, item: Item, new_id: str) -> None:
+        if self.items.get(item.id) is item:
+            del self.items[item.id]
+        item.id, self.items[new_id] = new_id, item
+        self.set(item, "id", new_id)
+
     def next_id(self, parent: Item | None) -> str:
         siblings = parent.children if parent else self.phases
         number = max((own_number(sibling.id) for sibling in siblings), default=0) + 1

@@ -1,0 +1,144 @@
+"""Views of the guard, the history and repairs."""
+
+from typing import TYPE_CHECKING
+
+from planner.cli.screen import Lines, block, count, fitted, heading, line, then, wrapped
+from planner.cli.views.exchange import change_lines
+from planner.cli.views.tree import progress_line
+from planner.cli.views.work import short_time
+
+if TYPE_CHECKING:
+    from planner.ops.safety.checkpoint import Checkpoints
+    from planner.ops.safety.gc import Pruned
+    from planner.ops.safety.guard import Guarded
+    from planner.ops.safety.log import Entry, Log
+    from planner.ops.safety.migrate import Migrated
+    from planner.ops.safety.restore import Restored
+    from planner.ops.safety.undo import Undone
+
+_LISTED = 8
+_STATE_STYLES = {"valid": "green", "stale": "yellow", "corrupted": "red"}
+
+
+def view_guard(result: "Guarded") -> Lines:
+    if not result.judged:
+        for rule, names in result.rules.items():
+            yield from wrapped((f"{rule}: ", "bold"), ", ".join(names))
+    elif result.ok:
+        yield line(("Allowed: ", "green"), "nothing protected is harmed.")
+    for violation in result.violations:
+        yield line(("refused: ", "red"), violation.message)
+        yield line("  ", (violation.hint, "dim"))
+
+
+def view_log(result: "Log") -> Lines:
+    for entry in result.entries:
+        yield from _entry(entry)
+    if len(result.entries) < result.total:
+        yield then(f"planner log --limit {result.total}")
+    elif not result.entries:
+        yield "Nothing is on record for that."
+
+
+def _entry(entry: "Entry") -> Lines:
+    what = entry.session if entry.op in ("start", "migrate", "adopt") else " ".join(entry.items[:3])
+    facts = [
+        entry.step and f"step {entry.step}",
+        entry.tokens and count(entry.tokens, "token"),
+        entry.undone and "undone",
+    ]
+    yield fitted(
+        (short_time(entry.time), "dim"),
+        " ",
+        (entry.op, "bold"),
+        f" {what}".rstrip(),
+        f" by {entry.actor}",
+        *(f", {fact}" for fact in facts if fact),
+    )
+    own = [change for change in entry.changes if change.field != "status" or change.id.count(".") == 3] or entry.changes
+    yield from change_lines(own[:_LISTED])
+    if len(own) > _LISTED:
+        yield f"  … and {len(own) - _LISTED:,} more"
+    for text in filter(None, (entry.error, entry.note)):
+        yield from block(text, "    ")
+
+
+def view_undo(result: "Undone") -> Lines:
+    what = (
+        f"the session {result.session}"
+        if result.op == "start"
+        else f"the {result.op} by {result.actor} at {short_time(result.time)}"
+    )
+    yield line("Would take back " if result.dry_run else "Took back ", what, ".")
+    yield from change_lines(result.changes[:40])
+    if result.kept_in:
+        yield line("Its files are in ", result.kept_in)
+    yield then("planner undo" if result.dry_run else "planner start" if result.op == "start" else "planner status")
+
+
+def view_checkpoint(result: "Checkpoints") -> Lines:
+    verb = {
+        "create": "Created ",
+        "delete": "Deleted ",
+        "restore": "Would restore " if result.dry_run else "Restored ",
+    }.get(result.action, "")
+    for saved in result.checkpoints:
+        place = " ".join(
+            filter(
+                None, [saved.created and short_time(saved.created), (saved.session or "")[:3], (saved.commit or "")[:8]]
+            )
+        )
+        yield line(verb, (saved.name, "bold"), "  ", (saved.state, _STATE_STYLES[saved.state]), (f"  {place}", "dim"))
+    if not result.checkpoints:
+        yield "There are no checkpoints."
+        yield then("planner checkpoint create NAME")
+    if result.action == "show":
+        yield from (progress_line(progress) for progress in [result.progress] if progress)
+        yield from heading("Files changed since the checkpoint before")
+        yield from (line("  ", name) for name in result.checkpoints[0].changed_files or ["none"])
+        yield from heading("Restoring it would change" if result.changes else "Restoring it would change nothing")
+    yield from change_lines(result.changes)
+
+
+def view_restore(result: "Restored") -> Lines:
+    for repair in result.restored:
+        yield line(
+            ("Would restore " if result.dry_run else "Restored ", "green"),
+            repair.path,
+            (f" ({repair.problem}), from {repair.source}", "dim"),
+        )
+    for repair in result.lost:
+        yield line(
+            ("No sound copy of ", "red"),
+            repair.path,
+            f" ({repair.problem}) is in the local backups or in git. Look in another clone.",
+        )
+    yield from (
+        line("Would accept " if result.dry_run else "Accepted ", path, " as it is.") for path in result.accepted
+    )
+    if result.kept_in:
+        yield line("The damaged bytes are in ", result.kept_in)
+    if not (result.restored or result.lost or result.accepted):
+        yield "Nothing is damaged."
+    else:
+        yield then("planner restore" if result.dry_run else "planner audit")
+
+
+def view_migrate(result: "Migrated") -> Lines:
+    if not result.adopted:
+        yield f"Every session is in planner's format {result.format} already."
+        return
+    yield f"{'Would adopt' if result.dry_run else 'Adopted'} {count(len(result.adopted), 'folder')}, rewriting nothing."
+    if result.accepted:
+        yield from wrapped("Snapshots accepted though they do not match their names: ", ", ".join(result.accepted))
+    if result.backup:
+        yield line("The backup is in ", result.backup)
+    yield then("planner migrate" if result.dry_run else "planner audit")
+
+
+def view_gc(result: "Pruned") -> Lines:
+    yield from (line("  ", path) for path in result.removed[:40])
+    yield (
+        f"{'Would free' if result.dry_run else 'Freed'} {result.bytes / 1000:,.0f} KB in "
+        f"{count(len(result.removed), 'item')}."
+    )

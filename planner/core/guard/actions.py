@@ -1,0 +1,50 @@
+"""What a tool call does to one path."""
+
+DELETE, WRITE, DISCARD, CLEAN = "delete", "write", "discard", "clean"
+UNKNOWN = "\0"  # stands in a word for what only the running shell would know
+
+
+class Action:
+    """DELETE includes moving away.
+
+    DISCARD and CLEAN are git throwing away changes and untracked files under the path.
+    """
+
+    __slots__ = ("filters", "folder", "kind", "path", "revision", "sources", "text")
+
+    def __init__(
+        self,
+        kind: str,
+        path: str,
+        *,
+        folder: str = "",
+        text: str = "",
+        sources: tuple[str, ...] = (),
+        filters: tuple[tuple[str, str], ...] | None = None,
+        revision: str = "",
+    ) -> None:
+        self.kind = kind
+        self.path = path  # a glob pattern, in which literal wildcards are escaped
+        self.folder = folder  # where a relative path starts
+        self.text = text  # what is written, where that is known
+        self.sources = sources  # what is copied or moved, if the path may be a folder to put it in
+        self.filters = filters  # the tests of a `find`, which acts on all that passes them under the path
+        self.revision = revision
+
+
+def literal(path: str) -> str:
+    return "".join(f"[{char}]" if char in "*?[" else char for char in path)
+
+
+def patch_actions(patch: str) -> list[Action]:
+    """Codex's `apply_patch` format."""
+    actions: list[Action] = []
+    for line in patch.split("\n"):
+        verb, _, path = line.strip().partition(": ")
+        if verb == "*** Move to" and actions:
+            actions[-1].kind = DELETE
+        if verb in ("*** Add File", "*** Update File", "*** Move to", "*** Delete File"):
+            actions.append(Action(DELETE if "Delete" in verb else WRITE, literal(path.strip())))
+        elif line.startswith("+") and actions:
+            actions[-1].text += f"{line[1:]}\n"
+    return actions

@@ -1,0 +1,1 @@
+"""Guarding a plan, and bringing back what was lost."""

@@ -1,0 +1,59 @@
+"""`guard`: the rules, and a verdict on paths, a command or commits."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from planner.core.guard.actions import DELETE, WRITE, Action, literal
+from planner.core.protection import rule_table
+from planner.ops.safety.judging import command_actions, judge
+from planner.store.project import Location, find_project
+
+
+@dataclass
+class Violation:
+    path: str
+    message: str
+    hint: str
+
+
+@dataclass
+class Guarded:
+    ok: bool
+    violations: list[Violation]
+    rules: dict[str, list[str]]
+    judged: bool  # false if only the rules were asked for
+
+
+def guard(
+    paths: Sequence[Location] = (),
+    project: Location | None = None,
+    *,
+    command: str | None = None,
+    staged: bool = False,
+    since: str | None = None,
+) -> Guarded:
+    """A path is a violation if it is protected at all. A command is judged as text, and never run."""
+    found = find_project(project)
+    verdicts = []
+    for path in map(found.locate, paths):
+        verdicts += judge([Action(WRITE, literal(str(path)))], found.start) or judge(
+            [Action(DELETE, literal(str(path)))], found.start
+        )
+    if command:
+        verdicts += judge(command_actions(command, found.start), found.start)
+    if staged or since:
+        from planner.ops.safety.commits import Changeset
+
+        for start in ([None] if staged else []) + ([since] if since else []):
+            verdicts += Changeset(found, start).verdicts()
+    rules = rule_table() | (
+        {"Never deleted, moved or rewritten, by the settings": list(found.settings.protect)}
+        if found.settings.protect
+        else {}
+    )
+    return Guarded(
+        not verdicts,
+        [Violation(*verdict) for verdict in verdicts],
+        rules,
+        bool(paths or command is not None or staged or since),
+    )

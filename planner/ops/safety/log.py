@@ -1,0 +1,122 @@
+"""`log`: who changed what, and when."""
+
+import re
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from planner.core.history.ledger import Ledger
+from planner.core.work.backlog import Item, Json
+from planner.errors import SessionFileError, UsageError
+from planner.ops.changes import ItemChange, view_changes
+from planner.ops.history import carried_sessions
+from planner.ops.plan import Opened, Plan, SessionName
+from planner.store.journal import read_records, timestamp
+from planner.store.project import Location
+
+_UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+
+
+@dataclass
+class Entry:
+    id: str
+    time: str
+    session: str
+    op: str
+    actor: str
+    commit: str | None
+    items: list[str]
+    changes: list[ItemChange]
+    note: str | None
+    error: str | None
+    step: str | None
+    tokens: int | None
+    undoes: str | None
+    undone: bool
+
+
+@dataclass
+class Log:
+    entries: list[Entry]  # newest first
+    total: int
+
+
+def log(
+    project: Location | None = None,
+    *,
+    item: str | None = None,
+    actor: str | None = None,
+    since: str | None = None,
+    until: str | None = None,
+    limit: int = 0,
+    session: SessionName = None,
+) -> Log:
+    """The history, newest first, of a session, those it carries on and their bugfixes. A `limit` of 0 means all."""
+    plan = Plan.at(project)
+    opened, about = plan.open_item(item, session) if item else (plan.open(session), None)
+    earliest, latest = _moment(since) if since else "", _moment(until, end_of_day=True) if until else "~"
+    entries = [
+        entry for source in ([opened] if about else _with_bugfixes(opened)) for entry in history_of(source, about)
+    ]
+    found = [entry for entry in entries if earliest <= entry.time <= latest and actor in (None, entry.actor)]
+    found.sort(key=lambda entry: entry.time, reverse=True)
+    return Log(found[: limit or None], len(found))
+
+
+def _with_bugfixes(opened: Opened) -> list[Opened]:
+    sources = [opened]
+    for bugfix in (inner for session in carried_sessions(opened) for inner in session.bugfixes()):
+        try:
+            sources.append(opened.plan.open(bugfix))
+        except SessionFileError:
+            continue
+    return sources
+
+
+def history_of(opened: Opened, about: Item | None = None) -> list[Entry]:
+    """Oldest first, with each item under the id that it has now."""
+    records = [(session.key, record) for session in carried_sessions(opened) for record in read_records(session)]
+    ledger = Ledger([record for _, record in records], opened.backlog)
+    wanted = {opened.id_of(inner) for inner in about.walk()} if about else None
+    entries = (view_record(opened, ledger, key, record) for key, record in records)
+    return [
+        entry
+        for entry in entries
+        if wanted is None or not wanted.isdisjoint([*entry.items, *(change.id for change in entry.changes)])
+    ]
+
+
+def view_record(opened: Opened, ledger: Ledger, session: str, record: Json) -> Entry:
+    def as_now(entry: Json) -> Json:
+        item = ledger.memory_for(entry).item
+        return entry | {"item": item.id} if item else entry
+
+    return Entry(
+        id=record["id"],
+        time=record["time"],
+        session=session,
+        op=record["op"],
+        actor=record.get("actor", ""),
+        commit=record.get("commit"),
+        items=[opened.prefix + as_now(entry)["item"] for entry in record.get("items", ())],
+        changes=view_changes([*map(as_now, record.get("changes", ()))], opened.prefix),
+        note=record.get("note", {}).get("text"),
+        error=record.get("error"),
+        step=record.get("step"),
+        tokens=record.get("tokens"),
+        undoes=record.get("undoes"),
+        undone=record["id"] in ledger.undone,
+    )
+
+
+def _moment(typed: str, *, end_of_day: bool = False) -> str:
+    try:
+        if ago := re.fullmatch(r"([0-9.]+) ?([smhdw])(?:[a-z]*)(?: ago)?", typed.strip().lower().replace("mo", "?")):
+            return timestamp(datetime.now(UTC) - timedelta(**{_UNITS[ago[2]]: float(ago[1])}))
+        moment = datetime.fromisoformat(typed.strip())
+        if end_of_day and len(typed.strip()) <= len("2026-01-31"):
+            moment += timedelta(days=1, microseconds=-1)
+        return timestamp(moment if moment.tzinfo else moment.replace(tzinfo=UTC))
+    except (ValueError, OverflowError):
+        raise UsageError(
+            f"'{typed}' is not a time.", "Give 2026-01-31, 2026-01-31T14:00 (UTC), or an age such as 90m, 2h or 3d."
+        ) from None

@@ -1,0 +1,121 @@
+"""`undo`: take back the last change."""
+
+from dataclasses import dataclass
+
+from planner.core.history.records import ADOPT, MERGE, OUTSIDE, START
+from planner.core.history.replay import apply_changes, inverse
+from planner.core.protection import HISTORY, TASKS
+from planner.core.work.backlog import Json
+from planner.errors import PlannerError
+from planner.ops.caller import Caller
+from planner.ops.changes import ItemChange, view_changes
+from planner.ops.plan import Opened, Plan
+from planner.ops.writing import locked_plan, save
+from planner.store.git import Git
+from planner.store.journal import read_records
+from planner.store.local.aside import take_back
+from planner.store.local.checkpoints import save_checkpoint
+from planner.store.outside import up_to_date
+from planner.store.project import Location
+from planner.store.transaction import commit
+
+_PASSED_OVER = (ADOPT, MERGE, "migrate", "restore", "undo")
+
+
+@dataclass
+class Undone:
+    op: str
+    actor: str
+    time: str
+    session: str
+    changes: list[ItemChange]
+    dry_run: bool
+    kept_in: str | None = None  # where a session that was taken back now is
+
+
+def undo(
+    project: Location | None = None, *, dry_run: bool = False, agent: str | None = None, role: str | None = None
+) -> Undone:
+    """Take back the latest change that still stands. Doing it again goes one further back."""
+    caller = Caller(agent, role)
+    with locked_plan(project, caller, "repair") as plan:
+        opened, record, is_recorded = _last_change(plan)
+        result = Undone(record["op"], record.get("actor", ""), record["time"], opened.session.key, [], dry_run)
+        if record["op"] == START:
+            _require_uncommitted(opened)
+            if not dry_run:
+                result.kept_in = plan.project.disk.shown(take_back(opened.session))
+                _record_in_parent(Plan(plan.project), opened, record, caller)
+            return result
+        if conflicts := apply_changes(opened.backlog, inverse(record.get("changes", [])), careful=True):
+            message = (
+                f"The last change ({record['op']}) cannot be taken back: {conflicts[0]['item']} has changed "
+                "since, or its old text is not known."
+            )
+            raise PlannerError(
+                "cannot-undo",
+                message,
+                "`planner log` shows the changes, and `planner checkpoint list` the saved states.",
+            )
+        result.changes = view_changes(opened.backlog.changes, opened.prefix)
+        if not dry_run:
+            if len(result.changes) > 4:
+                save_checkpoint(opened.session, opened.tasks.data, before="undo")
+            commit(
+                opened.session,
+                opened.tasks,
+                "undo",
+                caller.name,
+                {"undoes": record["id"]},
+                catch_up=None if is_recorded else record,
+            )
+        return result
+
+
+def _last_change(plan: Plan) -> tuple[Opened, Json, bool]:
+    current = plan.open()
+    began = next((record["time"] for record in read_records(current.session)), "")
+    bugfixes = [
+        plan.open(inner)
+        for session in plan.sessions.values()
+        for inner in session.bugfixes()
+        if inner.has(HISTORY) and inner.has(TASKS)
+    ]
+    candidates = []
+    for opened in (current, *bugfixes):
+        recorded = read_records(opened.session)
+        records = up_to_date(opened.session, opened.tasks, recorded)
+        undone = {record.get("undoes") for record in records}
+        candidates += [
+            (opened, record, position < len(recorded))
+            for position, record in enumerate(records)
+            if record["op"] not in _PASSED_OVER
+            and record["id"] not in undone
+            and record["time"] >= began
+            and (record["op"] != OUTSIDE or record["changes"])
+        ]
+    if not candidates:
+        raise PlannerError(
+            "nothing-to-undo",
+            "planner has made no change here that could be taken back.",
+            "`planner log` shows the history.",
+        )
+    return max(candidates, key=lambda candidate: candidate[1]["time"])
+
+
+def _require_uncommitted(opened: Opened) -> None:
+    session = opened.session
+    is_tracked = Git(session.project).names("ls-files", "-z", "--", session.shown()) or Git(session.project).files_at(
+        "HEAD", session.shown()
+    )
+    if is_tracked or session.bugfixes():
+        reason = "git has it" if is_tracked else "it holds a bugfix"
+        hint = "Edit the PRD back, and run `planner start`."
+        raise PlannerError(
+            "nothing-to-undo", f"The last change made {session.shown()}, which stays because {reason}.", hint
+        )
+
+
+def _record_in_parent(plan: Plan, gone: Opened, record: Json, caller: Caller) -> None:
+    if len(plan.lineage.heads) == 1:
+        save(plan.open(), "undo", caller, {"undoes": record["id"], "session": gone.session.key})

@@ -1,0 +1,1 @@
+"""Fitting planner into git and into agent hosts, and taking it out again."""

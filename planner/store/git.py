@@ -1,0 +1,93 @@
+"""Running git."""
+
+import os
+import subprocess
+from pathlib import Path
+
+from planner.errors import PlannerError
+from planner.store.project import Project
+
+_SECONDS = 60
+
+
+def run_git(
+    folder: Path, *arguments: str, stdin: bytes = b"", seconds: float = _SECONDS
+) -> subprocess.CompletedProcess[bytes]:
+    """Git never prompts, and never takes a lock only to refresh its index."""
+    environment = os.environ | {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
+    # A git hook sets these relative to the repository's root, which is not always this folder.
+    for name in ("GIT_DIR", "GIT_WORK_TREE"):
+        environment.pop(name, None)
+    if index := environment.get("GIT_INDEX_FILE"):
+        environment["GIT_INDEX_FILE"] = os.path.abspath(index)
+    try:
+        return subprocess.run(
+            ["git", *arguments], cwd=folder, input=stdin, capture_output=True, env=environment, timeout=seconds
+        )
+    except FileNotFoundError:
+        raise PlannerError("no-git", "git is not installed.", "Install git, and put it on the PATH.") from None
+    except subprocess.TimeoutExpired:
+        raise PlannerError("git-timeout", f"`git {arguments[0]}` took over {seconds:g} s.", "Try again.") from None
+
+
+class Git:
+    """A project's repository. Paths are from the project's root. Outside git, every question has the empty answer."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+
+    def ask(self, *arguments: str, stdin: bytes = b"") -> bytes | None:
+        if not self._project.repository:
+            return None
+        try:
+            done = run_git(self._project.root, *arguments, stdin=stdin)
+        except PlannerError:
+            return None
+        return None if done.returncode else done.stdout
+
+    def require(self, *arguments: str, stdin: bytes = b"") -> bytes:
+        if not self._project.repository:
+            raise PlannerError(
+                "no-repository", f"{self._project.root} is not in a git repository.", "Run `git init` first."
+            )
+        done = run_git(self._project.root, *arguments, stdin=stdin)
+        if done.returncode:
+            raise PlannerError(
+                "git-failed",
+                f"`git {arguments[0]}` failed: {os.fsdecode(done.stderr).strip()}",
+                "Mend that, and try again.",
+            )
+        return done.stdout
+
+    def names(self, *arguments: str) -> list[str]:
+        """The output of a command that was given -z."""
+        return split_names(self.ask(*arguments) or b"")
+
+    def file(self, revision: str, path: str) -> bytes | None:
+        """The revision "" is the index, and ":2" a stage of a conflict."""
+        return self.ask("cat-file", "blob", f"{revision}:./{path}")
+
+    def files_at(self, revision: str, folder: str) -> list[str]:
+        return self.names("ls-tree", "-r", "-z", "--name-only", revision, "--", folder)
+
+    def commits_touching(self, path: str, *filters: str) -> list[str]:
+        """On any branch, stash or reflog; newest first."""
+        return (
+            (self.ask("log", "--all", "--reflog", "--format=%H", "-n", "40", *filters, "--", path) or b"")
+            .decode()
+            .split()
+        )
+
+    def uncommitted(self) -> list[str]:
+        """Files that differ from HEAD, or are not tracked."""
+        changed = self.names("diff", "--name-only", "--relative", "--no-renames", "-z", "HEAD")
+        return changed + self.names("ls-files", "--others", "--exclude-standard", "-z")
+
+    def ignored(self, paths: list[str]) -> list[str]:
+        return split_names(
+            self.ask("check-ignore", "--no-index", "-z", "--stdin", stdin=b"\0".join(map(os.fsencode, paths))) or b""
+        )
+
+
+def split_names(output: bytes) -> list[str]:
+    return [os.fsdecode(name) for name in output.split(b"\0") if name]

@@ -1,0 +1,1 @@
+"""State that is never committed: the lock, backups, checkpoints and claims."""

@@ -1,0 +1,160 @@
+"""Copies of everything protected, made after each write.
+
+Each branch of each worktree has a manifest, which names files kept by content, and a live copy of each tasks.json and
+journal that it wrote. A mark replaces one live copy and appends to the other, so backups grow only as history does.
+"""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from planner.core.hashing import fingerprint
+from planner.core.protection import HISTORY, SESSION_FILES, TASKS
+from planner.core.work.backlog import Json
+from planner.errors import PlannerError
+from planner.store.disk import replace_file
+from planner.store.project import Project, folder_name
+from planner.store.session import Session
+
+_VERSIONS = 3
+_BRANCHES = 12
+_COMPARED = 4096
+
+
+def read_state(path: Path) -> Json:
+    """A file of local state. One that is missing or damaged counts as empty."""
+    with suppress(OSError, ValueError):
+        if isinstance(state := json.loads(path.read_bytes()), dict):
+            return state
+    return {}
+
+
+def read_quietly(path: Path) -> bytes | None:
+    with suppress(OSError):
+        return path.read_bytes()
+    return None
+
+
+class Backups:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.blobs = project.worktree_state / "blobs"
+        self.branches = project.worktree_state / "branches"
+        self.branch = self.branches / folder_name(project.repository.branch if project.repository else "")
+
+    def keep(self, data: bytes) -> str:
+        name = fingerprint(data)
+        if self.blob(name) is None:
+            replace_file(self.blobs / name, data, durable=False)
+        return name
+
+    def blob(self, name: str) -> bytes | None:
+        data = read_quietly(self.blobs / name)
+        return data if data is not None and fingerprint(data) == name else None
+
+    def after_write(self, session: Session, tasks: bytes, appended: bytes = b"") -> None:
+        """The change is made by now, so a backup that fails is not the command's failure."""
+        with suppress(OSError, PlannerError):
+            self._update_live(session, tasks, appended)
+            manifest = read_state(self.branch / "manifest.json")
+            state = {"sessions": self.project.session_names(), "commit": self._commit()}
+            if manifest.get("sessions") != state["sessions"] or session.key not in manifest.get("keys", ()):
+                self.back_up_all()
+            elif manifest.get("commit") != state["commit"]:
+                self._save(manifest | state)
+
+    def _commit(self) -> str | None:
+        return self.project.repository.commit if self.project.repository else None
+
+    def _update_live(self, session: Session, tasks: bytes, appended: bytes) -> None:
+        live = self.branch / "live" / session.key
+        if appended and _continues(session.path / HISTORY, live / HISTORY, len(appended)):
+            with open(live / HISTORY, "ab") as copy:
+                copy.write(appended)
+        else:
+            from planner.store.local.checkpoints import save_if_superseded
+
+            journal = (session.path / HISTORY).read_bytes()
+            save_if_superseded(session, live, journal)
+            replace_file(live / HISTORY, journal, durable=False)
+        replace_file(live / TASKS, tasks, durable=False)
+        os.utime(self.branch)
+
+    def refresh(self) -> None:
+        with suppress(OSError, PlannerError):
+            self.back_up_all()
+
+    def back_up_all(self) -> None:
+        from planner.store.prd import prd_files
+
+        project, manifest = self.project, read_state(self.branch / "manifest.json")
+        files: dict[str, list[str]] = manifest.get("files", {})
+        names = project.session_names()
+        sessions = [inner for name in names for inner in (Session(project, name), *Session(project, name).bugfixes())]
+        wanted = {
+            session.shown(name): rule.never_changes for session in sessions for name, rule in SESSION_FILES.items()
+        } | dict.fromkeys(prd_files(project), False)
+        for shown, never_changes in wanted.items():
+            if not (never_changes and files.get(shown)) and (data := read_quietly(project.root / shown)):
+                files[shown] = list(dict.fromkeys([self.keep(data), *files.get(shown, ())]))[:_VERSIONS]
+        keys = list(dict.fromkeys([*manifest.get("keys", ()), *(session.key for session in sessions)]))
+        self._save({"sessions": names, "keys": keys, "commit": self._commit(), "files": files})
+        for old in self.by_age()[_BRANCHES:]:
+            project.disk.delete(old)
+        for blob in self.unused_blobs():
+            project.disk.delete(blob)
+
+    def forget(self, keys: list[str]) -> None:
+        """These sessions were taken away on purpose, and are no longer missing."""
+        for branch in self.by_age():
+            manifest = read_state(branch / "manifest.json")
+            kept = [
+                key for key in manifest.get("keys", ()) if not any(f"{key}/".startswith(f"{gone}/") for gone in keys)
+            ]
+            replace_file(branch / "manifest.json", json.dumps(manifest | {"keys": kept}).encode(), durable=False)
+
+    def _save(self, manifest: Json) -> None:
+        replace_file(self.branch / "manifest.json", json.dumps(manifest).encode(), durable=False)
+
+    def by_age(self) -> list[Path]:
+        """The branches' folders, last written first."""
+        return sorted(self.branches.glob("*"), key=lambda folder: -folder.stat().st_mtime_ns)
+
+    def ours(self) -> Path:
+        """The backups of what is checked out: this branch's, or later ones made at this commit before a `git switch
+        -c`.
+        """
+        same = (
+            folder
+            for folder in self.by_age()
+            if folder == self.branch or read_state(folder / "manifest.json").get("commit") == self._commit()
+        )
+        return next(same, self.branch)
+
+    def known_sessions(self) -> list[str]:
+        return list(read_state(self.ours() / "manifest.json").get("keys", ()))
+
+    def versions(self, shown: str, *, anywhere: bool = True) -> Iterator[bytes]:
+        """Every copy of a file, the likeliest first."""
+        for branch in dict.fromkeys([self.ours(), *(self.by_age() if anywhere else ())]):
+            if live := read_quietly(branch / "live" / shown.partition("/")[2]):
+                yield live
+            yield from filter(
+                None, map(self.blob, read_state(branch / "manifest.json").get("files", {}).get(shown, ()))
+            )
+
+    def unused_blobs(self, leaving: frozenset[Path] = frozenset()) -> list[Path]:
+        manifests = (read_state(branch / "manifest.json") for branch in self.by_age() if branch not in leaving)
+        used = {name for manifest in manifests for versions in manifest.get("files", {}).values() for name in versions}
+        return [blob for blob in self.blobs.glob("*") if blob.name not in used]
+
+
+def _continues(journal: Path, copy: Path, added: int) -> bool:
+    """Whether the copy is the journal as it was before this write."""
+    if not copy.exists() or (size := copy.stat().st_size) + added != journal.stat().st_size:
+        return False
+    with open(journal, "rb") as original, open(copy, "rb") as kept:
+        start = kept.seek(original.seek(max(size - _COMPARED, 0)))
+        return original.read(size - start) == kept.read()
