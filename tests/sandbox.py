@@ -118,7 +118,7 @@ class Sandbox:
         return {path.relative_to(self.root).as_posix(): path.read_bytes() for path in paths if path.is_file()}
 
     def session(self, position=-1):
-        return sorted((self.root / "plan").glob("[0-9]*"))[position]
+        return sorted({path.parent for path in self.root.glob("plan/[0-9]*/*.*")})[position]
 
     def backlog(self, position=-1):
         return Backlog(json.loads((self.session(position) / "tasks.json").read_bytes()))

@@ -42,6 +42,8 @@ class Matching:
         )
         for old, new in exchanged:
             pairs.by_key(old.units, new.units, _key)
+        for old, new in exchanged:
+            pairs.by_similarity(old.units, new.units, _key, 0.4)
         for old, new in edited:
             pairs.by_key(old.units, new.units, lambda unit: unit.label)
             for old_gap, new_gap in pairs.gaps(old.units, new.units):

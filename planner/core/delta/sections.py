@@ -34,6 +34,12 @@ def match_sections(old: Document, new: Document) -> Pairing[Section]:
     pairs.by_key(olds, news, lambda section: (section.name, above(section), content[section]))
     pairs.by_key(olds, news, lambda section: bodies[section] and (section.name, bodies[section]))
     pairs.by_key(olds, news, lambda section: name_counts[section.name] == 1 and (section.name, above(section)))
+    titles = Counter(section.title for section in olds) | Counter(section.title for section in news)
+    pairs.by_key(
+        olds,
+        news,
+        lambda section: len(section.name) > 20 and titles[section.title] == 1 and (section.title, above(section)),
+    )
     pairs.by_key(olds, news, lambda section: len(bodies[section]) > 20 and bodies[section], unique=True)
     _by_number(pairs, olds, news)
     pairs.by_similarity(olds, news, bodies.__getitem__, 0.55, same_name)

@@ -73,11 +73,12 @@ def _copy(words: Words, *, moves: bool = False) -> list[Action]:
 
 
 def _in_place(words: Words) -> list[Action]:
-    """sed, perl and awk. Their script comes out as a path too, which harms nothing."""
+    """sed, perl and awk, whose first operand is their script."""
     edits = any(re.fullmatch(r"-[a-zA-Z0-9]*i(?:\.\w+|~)?|-i[a-zA-Z]{1,2}|--in-?place.*", word) for word in words)
-    scripts = [word for word in words if not word.startswith("-")]
-    text = "\n".join(re.sub(r"^\S*[ai][\\ ]\s*", "", script) for script in scripts[:1])
-    return [Action(WRITE, path, text=text) for path in scripts] if edits else []
+    script, *paths = [word for word in words if word and not word.startswith("-") and word != "inplace"] or [""]
+    scripts = {after for word, after in pairwise(words) if word == "-e"}
+    appended = re.sub(r"^\S*?[ai][\\ ]\s*", "", script)
+    return [Action(WRITE, path, text=appended) for path in paths if edits and path not in scripts]
 
 
 def find_selection(words: Words, kind: str) -> list[Action]:

@@ -2,6 +2,7 @@
 
 from planner.core.history.ledger import Ledger
 from planner.core.work.backlog import Backlog, Item, Json, placement
+from planner.core.work.ids import own_number
 
 
 def between(old: Backlog, new: Backlog) -> list[Json]:
@@ -22,7 +23,10 @@ def since_journal(ledger: Ledger, now: Backlog, last_written: Backlog | None) ->
     Without that file, only ids, titles and statuses are known.
     """
     changes = []
-    for memory in reversed(ledger.memories):
+    # Children before parents and last to first, so that putting them back in reverse finds each one's place.
+    for memory in sorted(
+        ledger.memories, key=lambda memory: (memory.id.count("."), own_number(memory.id)), reverse=True
+    ):
         if memory.present and not memory.item:
             known = last_written and last_written.items.get(memory.id)
             unknown: Json = {"item": memory.id, "title": memory.title, "removed": {}}

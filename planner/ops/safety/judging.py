@@ -61,13 +61,17 @@ def _matching(pattern: str, folder: Path) -> list[str]:
     return glob.glob(pattern, recursive=True)
 
 
+def nearest_folder(path: Path) -> Path:
+    return next(above for above in (path, *path.parents) if os.path.isdir(above))
+
+
 def judge(actions: list[Action], folder: Path) -> list[Verdict]:
     """A path is judged by the project that the call is made in, and by the one that the path is in."""
     guards: dict[Path, Guard] = {}
     verdicts: list[Verdict] = []
     for action in actions:
         for path in paths_of(action, folder):
-            for near in dict.fromkeys([folder, next(above for above in (path, *path.parents) if os.path.isdir(above))]):
+            for near in dict.fromkeys(map(nearest_folder, (folder, path))):
                 guard = guards[near] = guards.get(near) or Guard(find_project(near))
                 verdicts += guard.judge(action, path)
     return list(dict.fromkeys(verdicts))

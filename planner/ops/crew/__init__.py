@@ -1,0 +1,1 @@
+"""Agents that share a plan: claims, notes and briefs."""

@@ -1,0 +1,1 @@
+"""Plans that went different ways, brought together again."""

@@ -1,0 +1,56 @@
+import json
+
+import pytest
+
+from tests.system.test_startup import SLOW, imported
+
+
+def payloads(root, path):
+    """Each host's documented ways to write `path`."""
+    absolute, cwd = str(root / path), {"cwd": str(root)}
+    patch = f"*** Begin Patch\n*** Update File: {path}\n@@\n+x\n*** End Patch"
+    return [
+        ("claude", cwd | {"tool_name": "Write", "tool_input": {"file_path": absolute, "content": ""}}),
+        ("claude", cwd | {"tool_name": "Edit", "tool_input": {"file_path": absolute, "new_string": ""}}),
+        ("claude", cwd | {"tool_name": "Bash", "tool_input": {"command": f"echo x > {path}"}}),
+        (
+            "claude",
+            cwd | {"tool_name": "PowerShell", "tool_input": {"command": f"Set-Content .\\{path} x".replace("/", "\\")}},
+        ),
+        ("codex", cwd | {"tool_name": "apply_patch", "tool_input": {"command": patch}}),
+        ("gemini", cwd | {"tool_name": "replace", "tool_input": {"file_path": path}}),
+        (
+            "gemini",
+            cwd | {"tool_name": "run_shell_command", "tool_input": {"command": f"rm ../{path}", "dir_path": "src"}},
+        ),
+        ("cursor", {"workspace_roots": [str(root)], "tool_name": "Delete", "tool_input": {"path": path}}),
+        ("cursor", cwd | {"hook_event_name": "beforeShellExecution", "command": f"rm {path}"}),
+    ]
+
+
+def test_every_host_is_refused_a_protected_file_and_passes_another_silently(shed):
+    for host, payload in payloads(shed.root, f"plan/{shed.session().name}/tasks.json"):
+        code, out, err = shed.process("hook", host, stdin=json.dumps(payload))
+        assert (code, out) == (2, "") and "`planner " in err, payload
+    for host, payload in payloads(shed.root, "src/tasks.json"):
+        assert shed.process("hook", host, stdin=json.dumps(payload)) == (0, "", ""), payload
+
+
+def test_a_link_does_not_get_round_the_guard(shed):
+    (shed.root / "link.md").symlink_to(shed.session() / "prd_snapshot.md")
+    payload = {"cwd": str(shed.root), "tool_name": "Write", "tool_input": {"file_path": "link.md"}}
+    assert shed.process("hook", "claude", stdin=json.dumps(payload)).code == 2
+
+
+@pytest.mark.parametrize("stdin", ["", "{", "[]", '{"tool_name": "Bash", "tool_input": 3, "cwd": 4}'])
+def test_a_fault_never_blocks(shed, stdin):
+    assert shed.process("hook", "claude", stdin=stdin) == (0, "", "")
+
+
+def test_bad_usage_never_blocks(shed):
+    assert shed.process("hook", "other").code == 1
+
+
+def test_an_ordinary_call_loads_next_to_nothing(shed):
+    payload = {"tool_name": "Bash", "tool_input": {"command": "git status && npm test 2>&1"}}
+    assert not imported(shed, "hook", "claude", stdin=json.dumps(payload)) & (SLOW | {"click", "tree_sitter"})

@@ -1,0 +1,82 @@
+import json
+import os
+
+import pytest
+
+from tests.sandbox import LIST
+
+THEIRS = '{\n\t"model": "x",\n\t"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "mine"}]}]}\n}'
+FILES = {
+    "claude": ".claude/settings.json",
+    "codex": ".codex/hooks.json",
+    "gemini": ".gemini/settings.json",
+    "cursor": ".cursor/hooks.json",
+}
+
+
+def user_files(project):
+    return {
+        name: data for name, data in project.files(".").items() if not name.startswith((".planner/", ".git/planner/"))
+    }
+
+
+@pytest.mark.parametrize("host", FILES)
+@pytest.mark.parametrize("has_settings", [True, False])
+def test_a_host_twice_then_out_again(shed, host, has_settings):
+    if has_settings:
+        shed.write(FILES[host], THEIRS)
+        shed.write("AGENTS.md", "Be kind.")
+    before = user_files(shed)
+    shed.json("install", host)
+    once = user_files(shed)
+    assert shed.json("install", host)["changed"] == [] and user_files(shed) == once
+    assert (
+        shed.read(FILES[host]).count(f"planner hook {host}") == 2 and ("mine" in shed.read(FILES[host])) == has_settings
+    )
+    assert any(b'"mcp"' in data for data in once.values()) and any(b"planner brief" in data for data in once.values())
+    shed.json("uninstall", host)
+    assert user_files(shed) == before
+
+
+def test_what_the_user_changed_in_between_stays(shed):
+    shed.write("shared.json", THEIRS)
+    (shed.root / ".claude").mkdir()
+    (shed.root / FILES["claude"]).symlink_to("../shared.json")
+    shed.json("install", "claude")
+    shed.edit('"x"', '"y"', "shared.json")
+    shed.write("CLAUDE.md", shed.read("CLAUDE.md") + "Mine.\n")
+    shed.json("uninstall", "claude")
+    assert (shed.root / FILES["claude"]).is_symlink() and shed.read("CLAUDE.md") == "Mine.\n"
+    assert json.loads(shed.read("shared.json")) == json.loads(THEIRS) | {"model": "y"}
+
+
+def test_settings_with_comments_are_left_alone(shed):
+    shed.write(FILES["gemini"], "{\n// mine\n}")
+    before = user_files(shed)
+    assert "by hand" in shed.error("install", "gemini")["hint"] and user_files(shed) == before
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs executable bits")
+@pytest.mark.parametrize(
+    "script", [None, "#!/bin/sh\ntouch ran\nexit 0\n", "#!/usr/bin/env python3\nopen('ran', 'w')\n"]
+)
+def test_git_guards_commits_and_the_old_hook_still_runs(shed, script):
+    shed.commit()
+    if script:
+        shed.write(".git/hooks/pre-commit", script).chmod(0o755)
+    before = shed.files(".git/hooks"), shed.read(".git/config")
+    shed.json("install", "git")
+    assert shed.json("install", "git")["changed"] == []
+    shed.json("mark", LIST, "done")
+    shed.commit()
+    assert (shed.root / "ran").exists() == bool(script)
+    shed.git("rm", "-r", "plan")
+    assert "protected" in shed.git("commit", "-m", "Oops", check=False).stderr
+    shed.json("uninstall", "git")
+    assert (shed.files(".git/hooks"), shed.read(".git/config")) == before and not (
+        shed.root / ".gitattributes"
+    ).exists()
+
+
+def test_git_needs_a_repository(shed):
+    assert shed.error("install", "git")["code"] == "no-repository"

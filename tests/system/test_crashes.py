@@ -1,0 +1,118 @@
+"""Every command that writes is killed, or denied, at each of its writes, syncs and renames, on the real disk."""
+
+import errno
+import json
+import os
+import shutil
+import signal
+from itertools import count
+
+import pytest
+
+from planner.store import disk
+from tests.sandbox import BORROW, LIST, PRD, RATE, Sandbox, flat_backlog
+
+pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+
+
+def foreign(project):
+    for name in ("session.json", "history.jsonl"):
+        (project.session() / name).unlink()
+    shutil.rmtree(project.root / ".planner")
+
+
+SCENES = {
+    "first start": (lambda project: [shutil.rmtree(project.root / name) for name in ("plan", ".planner")], ["start"]),
+    "delta": (lambda project: project.edit("7 days", "8 days"), ["start"]),
+    "mark": (None, ["mark", RATE, "done"]),
+    "mark after a hand edit": (lambda project: project.edit_tasks(lambda backlog: None), ["mark", RATE, "done"]),
+    "mark in another tool's plan": (foreign, ["mark", RATE, "done"]),
+    "add": (None, ["add", "Extra"]),
+    "edit": (None, ["edit", BORROW, "--title", "Other"]),
+    "import": (None, ["import", "other.json", "--replace"]),
+    "bugfix": (None, ["bugfix", "bugs.md"]),
+    "reset": (None, ["reset"]),
+    "undo": (None, ["undo"]),
+    "undo a session": (lambda project: project.revise("7 days", "8 days"), ["undo"]),
+    "checkpoint": (None, ["checkpoint", "create", "other"]),
+    "checkpoint restore": (None, ["checkpoint", "restore", "saved"]),
+    "restore": (lambda project: shutil.rmtree(project.root / "plan"), ["restore"]),
+    "restore dropped items": (
+        lambda project: [
+            project.edit_tasks(lambda backlog: backlog.remove(backlog.items[RATE])),
+            project.json("mark", BORROW, "done"),
+        ],
+        ["restore"],
+    ),
+    "migrate": (foreign, ["migrate"]),
+}
+
+
+def run_with_fault(project, command, fault, position):
+    """The child's exit code, or None if the command has fewer steps than `position`."""
+    if child := os.fork():
+        code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        return None if code == 99 else code
+    steps = count()
+
+    def faulty(real, half_done=None):
+        def step(*arguments, **options):
+            if (at := next(steps)) == position or (at > position and fault == errno.ENOSPC and half_done):
+                if half_done:
+                    half_done(*arguments)
+                if fault == "kill":
+                    os.kill(os.getpid(), signal.SIGKILL)
+                raise OSError(fault, os.strerror(fault))
+            return real(*arguments, **options)
+
+        return step
+
+    def write_half(path, data, mode="wb"):
+        with open(path, mode) as file:
+            file.write(data[: len(data) // 2])
+
+    try:
+        disk.write_durably = faulty(disk.write_durably, write_half)
+        type(project.root).write_bytes = faulty(type(project.root).write_bytes, write_half)
+        os.fsync, os.replace, os.mkdir = map(faulty, (os.fsync, os.replace, os.mkdir))
+        code = project.run(*command).code
+        os._exit(code if next(steps) > position else 99)
+    finally:
+        os._exit(70)
+
+
+def state(project):
+    output = project.run("status", "--json")
+    status = json.loads(output.out)
+    return [status.get(key) for key in ("session", "tree", "open_bugfixes")] if not output.code else None
+
+
+@pytest.mark.parametrize("fault", ["kill", errno.ENOSPC, errno.EACCES])
+@pytest.mark.parametrize("scene", SCENES)
+def test_the_plan_is_in_its_old_state_or_its_new_one(empty, tmp_path, scene, fault):
+    prepare, command = SCENES[scene]
+    empty.write("PRD.md", PRD)
+    empty.write("other.json", json.dumps(flat_backlog(2)))
+    empty.write("bugs.md", "- It crashes.\n")
+    for step in (["start"], ["checkpoint", "create", "saved"], ["mark", LIST, "done"]):
+        empty.json(*step)
+    if prepare:
+        prepare(empty)
+    old = state(empty)
+    unharmed = Sandbox(shutil.copytree(empty.root, tmp_path / "unharmed"))
+    unharmed.json(*command)
+    new = state(unharmed)
+    for position in count():
+        project = Sandbox(shutil.copytree(empty.root, tmp_path / str(position)))
+        code = run_with_fault(project, command, fault, position)
+        if code is None:
+            break
+        assert code in (0, 1, -signal.SIGKILL), position
+        found = state(project)
+        assert found in ([new] if code == 0 else [old, new]), position
+        if code and (found != new or command[0] in ("migrate", "restore")):
+            project.json(*command)
+        assert state(project) == new and project.codes() == [], position
+        project.json("mark", LIST, "failed")
+        assert project.codes() == [] and project.json("restore")["restored"] == [], position
+    assert position > 2
