@@ -25,6 +25,9 @@ if TYPE_CHECKING:
     from planner.ops.audit import Audit as Audit, audit as audit
     from planner.ops.breakdown import Breakdown as Breakdown, breakdown as breakdown
     from planner.ops.bugfix import Bugfix as Bugfix, bugfix as bugfix
+    from planner.ops.crew.brief import Brief as Brief, brief as brief
+    from planner.ops.crew.claims import Claims as Claims, claims as claims
+    from planner.ops.crew.note import Notes as Notes, note as note
     from planner.ops.delta import ChangeView as ChangeView
     from planner.ops.demo import Demo as Demo, demo as demo
     from planner.ops.diff import Diff as Diff, diff as diff
@@ -34,6 +37,7 @@ if TYPE_CHECKING:
     from planner.ops.items import ItemView as ItemView
     from planner.ops.lineage import Sessions as Sessions, lineage as lineage
     from planner.ops.mark import Marked as Marked, mark as mark
+    from planner.ops.merging.reconcile import Reconciled as Reconciled, reconcile as reconcile
     from planner.ops.next import Next as Next, next as next
     from planner.ops.reading import hash_prd as hash_prd, read_tasks as read_tasks
     from planner.ops.safety.checkpoint import Checkpoints as Checkpoints, checkpoint as checkpoint
@@ -88,6 +92,10 @@ _EXPORTS = {
     "ops.safety.restore": "Restored restore",
     "ops.safety.undo": "Undone undo",
     "ops.setup.install": "Installed install uninstall",
+    "ops.crew.brief": "Brief brief",
+    "ops.crew.claims": "Claims claims",
+    "ops.crew.note": "Notes note",
+    "ops.merging.reconcile": "Reconciled reconcile",
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 

@@ -24,7 +24,10 @@ def run(arguments: list[str]) -> int:
         if not arguments or arguments[0] not in HOSTS or sys.stdin.isatty():
             print(f"planner hook: give one of {', '.join(HOSTS)}, and its payload on stdin.", file=sys.stderr)
             return 1
-        if reason := _respond(arguments[0], json.loads(sys.stdin.buffer.read())):
+        payload = json.loads(sys.stdin.buffer.read())
+        if _text(payload, "hook_event_name").lower() == "sessionstart":
+            print(json.dumps(_greeting(arguments[0], payload)))
+        elif reason := _judge(payload):
             sys.stderr.buffer.write(f"{reason}\n".encode(errors="replace"))
             return REFUSED
     except Exception:
@@ -37,27 +40,52 @@ def _text(source: Payload, *keys: str) -> str:
     return next((value for key in keys if isinstance(value := source.get(key), str) and value), "")
 
 
-def _respond(host: str, payload: Payload) -> str:
+def _project_folder(payload: Payload) -> str:
+    roots = payload.get("workspace_roots")
+    return _text(payload, "cwd") or (str(roots[0]) if isinstance(roots, list) and roots else ".")
+
+
+def _greeting(host: str, payload: Payload) -> Payload:
+    from planner.errors import PlannerError
+    from planner.ops.crew.brief import brief
+
+    try:
+        text = brief(project=_project_folder(payload)).text
+    except PlannerError as error:
+        text = f"planner: {error.message} {error.hint}"
+    if host == "cursor":
+        return {"additional_context": text}
+    return {"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": text}}
+
+
+def _judge(payload: Payload) -> str:
     """The reason to refuse, or nothing.
 
     Cursor also runs Claude's hooks, so the payload's shape decides, not the host.
     """
     given = payload.get("tool_input")
     given = given if isinstance(given, dict) else payload
-    roots = payload.get("workspace_roots")
-    base = _text(payload, "cwd") or (roots[0] if isinstance(roots, list) and roots else ".")
-    folder = os.path.realpath(os.path.join(base, _text(given, "dir_path", "working_directory", "workdir")))
     tool, command = _text(payload, "tool_name").lower(), _command(given)
-    actions = _file_actions(tool, given, command)
-    if not actions and not (tool in _SHELL_TOOLS and may_touch_files(command)):
+    actions, is_named = (
+        _file_actions(tool, given, command),
+        os.environ.get("PLANNER_AGENT") or os.environ.get("PLANNER_ROLE"),
+    )
+    if not (actions or is_named or (tool in _SHELL_TOOLS and may_touch_files(command))):
         return ""
 
     from pathlib import Path
 
     from planner.ops.safety.judging import command_actions, judge
 
-    actions = actions or command_actions(command.replace("\\", "/") if tool == "powershell" else command, Path(folder))
-    return "\n".join(f"planner: {verdict.message} {verdict.hint}" for verdict in judge(actions, Path(folder))[:3])
+    folder = Path(_project_folder(payload), _text(given, "dir_path", "working_directory", "workdir")).resolve()
+    if tool in _SHELL_TOOLS:
+        actions = command_actions(command.replace("\\", "/") if tool == "powershell" else command, folder)
+    reason = "\n".join(f"planner: {verdict.message} {verdict.hint}" for verdict in judge(actions, folder)[:3])
+    if is_named:
+        from planner.ops.crew.conduct import review
+
+        return review(actions, folder, was_refused=bool(reason)) or reason
+    return reason
 
 
 def _command(given: Payload) -> str:

@@ -15,7 +15,7 @@ GROUPS = {
     "work": ("status", "next", "show", "mark", "add", "edit", "reset", "trace"),
     "exchange": ("breakdown", "import", "export"),
     "safety": ("guard", "log", "undo", "checkpoint", "restore", "migrate", "gc"),
-    "agents": ("install", "uninstall", "hook"),
+    "agents": ("brief", "note", "claims", "install", "uninstall", "hook", "mcp", "reconcile", "merge-driver"),
 }
 _GROUP_OF = {name: group for group, names in GROUPS.items() for name in names}
 
@@ -49,7 +49,7 @@ class Commands(click.Group):
             commands = {
                 name: command for name in names if (command := self.get_command(ctx, name)) and not command.hidden
             }
-            with formatter.section(group.capitalize()):
+            with formatter.section("Agents, teams" if group == "agents" else group.capitalize()):
                 formatter.write_dl([(name, command.get_short_help_str(64)) for name, command in commands.items()])
 
 

@@ -1,5 +1,7 @@
 """What every command shares: `-C`, `--json`, an example, and printing its result."""
 
+import os
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
@@ -7,6 +9,7 @@ from typing import Any, NamedTuple
 
 import click
 
+from planner.cli.output import harmless
 from planner.errors import PlannerError, UsageError
 
 Callback = Callable[..., Any]
@@ -30,6 +33,7 @@ class Command(click.Command):
             self.params.append(
                 click.Option(["--session"], metavar="N", help="Use this session.", shell_complete=complete_sessions)
             )
+        self._briefs = acts and self.name not in ("brief", "mcp")
         if acts:
             self.params += [
                 click.Option(["--as", "agent"], metavar="NAME", help="Act as this agent. By default, $PLANNER_AGENT."),
@@ -49,6 +53,8 @@ class Command(click.Command):
             if value:
                 ctx.params[key] = ctx.params[key] or value
         as_json = ctx.meta["as_json"] = ctx.params.pop("as_json")
+        if self._briefs and (ctx.params.get("role") or os.environ.get("PLANNER_ROLE")):
+            _give_owed_brief(ctx.params)
         returned = super().invoke(ctx)
         outcome = returned if isinstance(returned, Outcome) else Outcome(returned)
         if as_json:
@@ -62,6 +68,15 @@ class Command(click.Command):
             view = getattr(import_module(f"planner.cli.views.{group}"), f"view_{str(self.name).replace('-', '_')}")
             print_lines(view(outcome.result, **outcome.view_options))
         return outcome.exit_code
+
+
+def _give_owed_brief(options: dict[str, Any]) -> None:
+    """On stderr, so that the command's own output stays as it is."""
+    from planner.ops.caller import Caller
+    from planner.ops.crew.brief import owed_brief
+
+    with suppress(PlannerError):
+        sys.stderr.write(harmless(owed_brief(options["project"], Caller(options["agent"], options["role"]))))
 
 
 def command(name: str, example: str, **settings: Any) -> Callable[[Callback], click.Command]:
@@ -88,3 +103,4 @@ def complete_sessions(context: click.Context, parameter: click.Parameter, typed:
 
 prd_option = click.option("--prd", metavar="FILE", type=click.Path(), help="The PRD, if it is not the usual one.")
 dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would happen, and write nothing.")
+remote_option = click.option("--remote", metavar="NAME", help="Keep claims in this git remote too, for all clones.")

@@ -12,11 +12,12 @@ from planner.core.work.checks import check_backlog
 from planner.errors import SessionFileError
 from planner.ops.plan import Opened, Plan
 from planner.ops.safety.judging import Guard
-from planner.ops.sealing import check_own_files, check_seals
+from planner.ops.sealing import all_seals, check_own_files, check_seals
 from planner.ops.soundness import check_against_journal, check_snapshot, listing
 from planner.store.git import Git
 from planner.store.journal import read_records, refuse_unreadable
 from planner.store.project import Location
+from planner.store.seals import Seals
 from planner.store.session import Session
 from planner.store.versions import Versions
 
@@ -34,10 +35,13 @@ def audit(project: Location | None = None, *, strict: bool = False) -> Audit:
     """Check the whole lineage. `ok` is false if there is an error or, with `strict`, a warning."""
     plan = Plan.at(project)
     plan.require_sessions()
+    seals = all_seals(plan)
     findings = [*_check_graph(plan), *_check_place(plan)]
     for session in plan.sessions.values():
         for checked in (session, *session.bugfixes()):
-            findings += [finding for finding in check_session(plan, checked) if not _is_accepted(checked, finding)]
+            findings += [
+                finding for finding in check_session(plan, checked, seals) if not _is_accepted(checked, finding)
+            ]
     findings = list({(finding.code, finding.path, finding.message): finding for finding in findings}.values())
     errors = sum(finding.severity == "error" for finding in findings)
     return Audit(not (findings if strict else errors), errors, len(findings) - errors, len(plan.names), findings)
@@ -80,7 +84,7 @@ def _check_place(plan: Plan) -> Iterator[Finding]:
         )
 
 
-def check_session(plan: Plan, session: Session) -> Iterator[Finding]:
+def check_session(plan: Plan, session: Session, seals: Seals) -> Iterator[Finding]:
     checks: list[Callable[[], Iterable[Finding] | None]] = [
         lambda: _check_files(plan, session),
         lambda: refuse_unreadable(session),
@@ -91,7 +95,7 @@ def check_session(plan: Plan, session: Session) -> Iterator[Finding]:
         checks += [
             lambda: _check_name(plan, session),
             lambda: check_snapshot(session),
-            lambda: check_seals(plan, session),
+            lambda: check_seals(plan, seals, session),
         ]
     for check in checks:
         try:

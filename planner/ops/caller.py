@@ -4,7 +4,7 @@ import os
 
 from planner.core.roles import permissions_of, role_refusal
 from planner.errors import PlannerError
-from planner.store.journal import default_actor
+from planner.store.local.agents import AgentFiles, default_actor
 from planner.store.project import Project
 
 
@@ -23,4 +23,13 @@ class Caller:
             raise self.refused(project, role_refusal(str(self.role), any_of[0]))
 
     def refused(self, project: Project, error: PlannerError) -> PlannerError:
+        self.note_refusal(project)
         return error
+
+    def note_refusal(self, project: Project) -> None:
+        self.note_activity(project)
+        AgentFiles(project, self.name).note_refusal()
+
+    def note_activity(self, project: Project) -> None:
+        if self.agent or self.role:
+            AgentFiles(project, self.name).note_activity(self.role)

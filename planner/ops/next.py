@@ -1,11 +1,16 @@
 """`next`: the subtask to work on."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal
 
+from planner.core.work.backlog import Item, Json
 from planner.core.work.dependencies import find_loops, loop_error
 from planner.core.work.queue import Queue, build_queue
-from planner.core.work.status import FAILED
+from planner.core.work.status import CLOSED, FAILED
+from planner.errors import PlannerError, UsageError
+from planner.ops.caller import Caller
+from planner.ops.crew.book import Book
 from planner.ops.drift import check_drift
 from planner.ops.items import ItemView, view_item
 from planner.ops.plan import Opened, Plan, SessionName
@@ -26,16 +31,59 @@ class Next:
     item: ItemView | None
     session: str
     drift: bool = False
+    claimed_by: str | None = None
+    last_error: str | None = None
+    items: list[ItemView] = field(default_factory=list)  # with `all`
     blocked: list[Blocked] = field(default_factory=list)
     unplanned: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
 
-def next(project: Location | None = None, *, session: SessionName = None) -> Next:
-    """Work in progress, else the first subtask whose dependencies are done. An open bugfix comes first."""
-    plan = Plan.at(project)
-    opened = plan.open(session)
-    result = choose(opened)
+def next(
+    project: Location | None = None,
+    *,
+    claim: bool = False,
+    all: bool = False,
+    scope: str | None = None,
+    retry: bool = False,
+    remote: str | None = None,
+    session: SessionName = None,
+    agent: str | None = None,
+    role: str | None = None,
+) -> Next:
+    """The caller's work in progress, else the first free subtask whose dependencies are done; an open bugfix first."""
+    caller = Caller(agent, role)
+    if not claim:
+        plan = Plan.at(project)
+        return _serve(plan, Book(plan), caller, False, all, scope, retry, remote, session)
+    if not caller.agent or all:
+        raise UsageError(
+            "--claim takes one subtask for one agent.", "Give --as NAME or set PLANNER_AGENT, and leave out --all."
+        )
+    from planner.ops.writing import locked_plan
+
+    with locked_plan(project, caller, "claim") as plan:
+        remote = remote or plan.project.settings.remote
+        return _serve(plan, Book(plan), caller, True, all, scope, retry, remote, session)
+
+
+def _serve(
+    plan: Plan,
+    book: Book,
+    caller: Caller,
+    claim: bool,
+    everything: bool,
+    scope: str | None,
+    retry: bool,
+    remote: str | None,
+    session: SessionName,
+) -> Next:
+    opened, within = plan.open_item(scope, session) if scope else (plan.open(session), None)
+    if claim:
+        opened.require_writable()
+    result = book.transact(
+        remote, lambda: Choice(opened, book, caller, within, retry).make(claim, everything), writes=claim
+    )
     if opened.is_current:
         result.drift = check_drift(opened.session, result.warnings)
     if result.state == "blocked" and (loops := find_loops(opened.backlog)):
@@ -43,21 +91,74 @@ def next(project: Location | None = None, *, session: SessionName = None) -> Nex
     return result
 
 
-def choose(opened: Opened) -> Next:
-    result = Next("done", None, opened.session.key)
-    sources = [*(opened.plan.open_bugfixes(result.warnings) if opened.is_current else ()), opened]
-    queues = {source: build_queue(source.backlog) for source in sources}
-    result.warnings += [loop_error(loop).message for loop in find_loops(opened.backlog)]
-    for source, queue in queues.items():
-        if queue.ready:
-            result.state, result.item = "ready", view_item(source, queue.ready[0])
+class Choice:
+    def __init__(
+        self, opened: Opened, book: Book, caller: Caller, within: Item | None = None, retry: bool = False
+    ) -> None:
+        self._opened, self._book, self._caller, self._retry = opened, book, caller, retry
+        self._result = Next("done", None, opened.session.key)
+        bugfixes = opened.plan.open_bugfixes(self._result.warnings) if opened.is_current and not within else []
+        self._queues = {source: build_queue(source.backlog, within) for source in (*bugfixes, opened)}
+
+    def make(self, claim: bool = False, everything: bool = False) -> Next:
+        result = self._result
+        result.warnings += [loop_error(loop).message for loop in find_loops(self._opened.backlog)]
+        offered = self._offered(claim)
+        if not offered:
+            result.blocked += [blocked for source, queue in self._queues.items() for blocked in _blocked(source, queue)]
+            result.unplanned = [self._opened.id_of(item) for item in self._queues[self._opened].unplanned]
+            is_unplanned = result.unplanned or not self._opened.backlog.phases
+            result.state = "blocked" if result.blocked else "unplanned" if is_unplanned else "done"
             return result
-    result.blocked = [blocked for source, queue in queues.items() for blocked in _blocked(source, queue)]
-    result.unplanned = [opened.id_of(item) for item in queues[opened].unplanned]
-    result.state = (
-        "blocked" if result.blocked else "unplanned" if result.unplanned or not opened.backlog.phases else "done"
-    )
-    return result
+        source, item = offered[0]
+        result.state, result.item, result.blocked = "ready", view_item(source, item), []
+        result.items = [view_item(*entry) for entry in offered] if everything else []
+        held = self._book.holder(source, item)
+        if claim and not (held and held.get("remote") == (self._book.remote or held.get("remote"))):
+            expired = (other for other in self._book.on(source, item) if self._book.state(other) == "expired")
+            result.warnings += [
+                f"The claim of {other['agent']} expired. `planner show {result.item.id}` says how far it got."
+                for other in expired
+            ]
+            held = self._book.take(source, item, self._caller.name)
+        result.claimed_by = held["agent"] if held else None
+        if item.status == FAILED:
+            from planner.ops.history import full_ledger
+
+            result.last_error = full_ledger(source).of(item).error
+        return result
+
+    def _offered(self, claim: bool) -> list[tuple[Opened, Item]]:
+        own, free = [], []
+        for source, queue in self._queues.items():
+            failed = [item for item in queue.stuck if item.status == FAILED] if self._retry else []
+            for item in failed + queue.ready:
+                held = self._book.holder(source, item) or (self._finished_unseen(source, item) if claim else None)
+                if not held:
+                    free.append((source, item))
+                elif held["agent"] == self._caller.agent and "finished" not in held and self._book.is_local(held):
+                    own.append((source, item))
+                else:
+                    reason = (
+                        f"was finished by {held['agent']}, and waits to be merged"
+                        if "finished" in held
+                        else f"is held by {held['agent']}"
+                    )
+                    self._result.blocked.append(Blocked(source.id_of(item), item.title, reason, []))
+        return own + free
+
+    def _finished_unseen(self, source: Opened, item: Item) -> Json | None:
+        """An agent can die between finishing its work and saying so here. Its worktree's plan knows."""
+        for claim in self._book.on(source, item):
+            if "finished" not in claim and claim["place"] != self._book.place and "folder" in claim:
+                with suppress(PlannerError):
+                    theirs = Plan.at(claim["folder"]).open(claim["session"])
+                    if theirs.backlog.find(item.id).status in CLOSED:
+                        from planner.store.journal import read_tail
+
+                        claim["finished"] = (read_tail(theirs.session).last or {}).get("id", "unknown")
+                        return claim
+        return None
 
 
 def _blocked(opened: Opened, queue: Queue) -> list[Blocked]:

@@ -8,9 +8,9 @@ from planner.core.history.records import START, encode
 from planner.core.lineage import sequence_of
 from planner.core.protection import DELTA_FROM, DELTA_PRD, HISTORY, METADATA, PLAN, SESSION_FILES, SNAPSHOT, TASKS
 from planner.core.work.backlog import Backlog, Json
-from planner.store.journal import new_record, read_records, read_tail
+from planner.store.journal import new_record, read_tail
 from planner.store.prd import Prd
-from planner.store.seals import seals_of
+from planner.store.seals import sealing, seals_of
 from planner.store.session import FORMAT, Session
 
 
@@ -51,7 +51,7 @@ def session_files(
     record |= {
         "after": seal(tasks),
         "files": {name: seal(data) for name, data in files.items() if SESSION_FILES[name].never_changes},
-        "seen": {parent.name: len(read_records(parent)) for parent in parents},
+        **sealing(parents),
         "baseline": baseline(backlog, links),
         **(details or {}),
     }

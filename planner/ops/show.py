@@ -9,6 +9,7 @@ from planner.core.prd.targets import Target
 from planner.core.work.backlog import Item
 from planner.core.work.dependencies import Dependencies
 from planner.errors import SessionFileError
+from planner.ops.crew.book import Book
 from planner.ops.items import ItemView, view_item
 from planner.ops.memory import Recall
 from planner.ops.plan import Plan, SessionName
@@ -48,6 +49,9 @@ class Shown:
     finished: str | None
     attempts: int
     last_error: str | None
+    step: str | None
+    tokens: int
+    claimed_by: str | None
     warnings: list[str]
 
 
@@ -80,6 +84,9 @@ def describe(recall: Recall, item: Item) -> Shown:
         finished=memory.finished,
         attempts=memory.attempts,
         last_error=memory.error,
+        step=memory.step,
+        tokens=sum(recall.ledger.of(inner).tokens for inner in item.walk()),
+        claimed_by=(Book(opened.plan).holder(opened, item) or {}).get("agent"),
         warnings=warnings,
     )
 

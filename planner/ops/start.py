@@ -50,7 +50,7 @@ def start(
     text = read_prd(found, found.prd_path(prd))
     if resumed := _resume(Plan(found), text, tasks, dry_run):
         return resumed
-    refuse_conflict(_outside_fences(text.text), text.path, "Settle the conflict in the PRD first.")
+    require_settled(text)
     if dry_run:
         return _prepare(found, text, tasks, reopen, dry_run, caller)[0]
     caller.require(found, "shape")
@@ -63,12 +63,11 @@ def start(
         return result
 
 
-def _outside_fences(text: str) -> str:
-    """A PRD may quote conflict markers in a code block."""
-    if "<<<<<<< " not in text:
-        return ""
-    pieces = text.split("```")
-    return "".join(piece if position % 2 == 0 else "\n" * piece.count("\n") for position, piece in enumerate(pieces))
+def require_settled(prd: Prd) -> None:
+    """Refuse a PRD that git left in conflict. One may quote the markers in a code block."""
+    pieces = prd.text.split("```")
+    outside = "".join("\n" * piece.count("\n") if position % 2 else piece for position, piece in enumerate(pieces))
+    refuse_conflict(outside, prd.path, "Settle the conflict in the PRD first.")
 
 
 def _resume(plan: Plan, prd: Prd, tasks: Location | None, dry_run: bool) -> Started | None:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from planner.core.work.backlog import Item, Json
 from planner.errors import UsageError
 from planner.ops.caller import Caller
+from planner.ops.crew.book import follow_change
 from planner.ops.plan import Opened, Plan, SessionName
 from planner.store.local.lock import locked
 from planner.store.project import Location
@@ -19,6 +20,7 @@ def locked_plan(location: Location | None, caller: Caller, *any_permission: str)
     glance.require_sessions()
     caller.require(glance.project, *any_permission)
     with locked(glance.project):
+        caller.note_activity(glance.project)
         yield Plan(glance.project)
 
 
@@ -32,10 +34,20 @@ def open_to_change(plan: Plan, ids: str | Sequence[str] | None, session: Session
     return opened, [item for _, item in found]
 
 
-def save(opened: Opened, op: str, caller: Caller, details: Json | None = None, *, bulk: bool = False) -> Json:
+def save(
+    opened: Opened,
+    op: str,
+    caller: Caller,
+    details: Json | None = None,
+    *,
+    bulk: bool = False,
+    catch_up: Json | None = None,
+) -> Json:
     """Write what was changed in the opened backlog. A bulk change comes after a checkpoint."""
     if bulk:
         from planner.store.local.checkpoints import save_checkpoint
 
         save_checkpoint(opened.session, opened.tasks.data, before=op)
-    return commit(opened.session, opened.tasks, op, caller.name, details)
+    record = commit(opened.session, opened.tasks, op, caller.name, details, catch_up=catch_up)
+    follow_change(opened, record)
+    return record

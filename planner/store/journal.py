@@ -13,6 +13,7 @@ from planner.core.history.records import decode, decode_all, in_time_order
 from planner.core.protection import HISTORY, TASKS
 from planner.core.work.backlog import Json
 from planner.errors import SessionFileError
+from planner.store.local.agents import default_actor
 from planner.store.project import Project
 from planner.store.session import Session
 from planner.store.text import refuse_conflict
@@ -78,12 +79,6 @@ def refuse_unreadable(session: Session) -> None:
 
 def timestamp(moment: datetime | None = None) -> str:
     return (moment or datetime.now(UTC)).astimezone(UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")
-
-
-def default_actor() -> str:
-    return next(
-        (name for key in ("PLANNER_AGENT", "USER", "USERNAME", "LOGNAME") if (name := os.environ.get(key))), "unknown"
-    )
 
 
 def new_record(project: Project, op: str, actor: str | None, follows: Json | None = None) -> Json:

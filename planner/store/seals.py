@@ -3,6 +3,7 @@
 from planner.core.hashing import seal
 from planner.core.protection import DELTA_FROM, DELTA_PRD, SNAPSHOT, TASKS
 from planner.core.work.backlog import Json
+from planner.store.journal import read_records
 from planner.store.session import Session
 
 SEALED = (SNAPSHOT, TASKS, DELTA_FROM, DELTA_PRD)
@@ -13,10 +14,37 @@ def seals_of(session: Session) -> dict[str, str]:
     return {name: seal(data) for name, data in found.items() if data is not None}
 
 
-def recorded_seals(child: Session, records: list[Json]) -> dict[str, dict[str, str]]:
-    """For each parent: the seals in session.json, or the later ones in the journal that supersede them."""
-    seals = {parent: dict(files) for parent, files in child.metadata.get("seals", {}).items()}
-    for record in records:
-        for parent, files in record.get("seals", {}).items():
-            seals.setdefault(parent, {}).update(files)
-    return seals
+def sealing(parents: list[Session]) -> Json:
+    """What a record says of the sessions that it builds on: their files, and which of their changes it has."""
+    seen = {
+        parent.name: [record["id"] for record in read_records(parent) if record.get("changes")] for parent in parents
+    }
+    return {"seals": {parent.name: seals_of(parent) for parent in parents}, "seen": seen}
+
+
+class Seals:
+    """What later sessions have recorded of earlier ones. After a merge, a file can have more than one seal."""
+
+    def __init__(self) -> None:
+        self._seals: dict[str, dict[str, list[str]]] = {}
+        self._seen: dict[str, set[str]] = {}
+
+    def learn(self, child: Session, records: list[Json]) -> None:
+        for source in (child.metadata, *records):
+            for parent, files in source.get("seals", {}).items():
+                for name, value in files.items():
+                    known = self._seals.setdefault(parent, {}).setdefault(name, [])
+                    known += [] if value in known else [value]
+            for parent, ids in source.get("seen", {}).items():
+                self._seen.setdefault(parent, set()).update(ids)
+
+    def files(self, parent: str) -> list[str]:
+        return list(self._seals.get(parent, ()))
+
+    def of(self, parent: str, name: str) -> list[str]:
+        return self._seals.get(parent, {}).get(name, [])
+
+    def unseen(self, parent: str, records: list[Json]) -> list[Json]:
+        return [
+            record for record in records if record.get("changes") and record["id"] not in self._seen.get(parent, ())
+        ]

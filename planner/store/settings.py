@@ -14,6 +14,8 @@ class Settings(NamedTuple):
     templates: str = "plan/templates"
     protect: Sequence[str] = ()
     stale_hours: float = 48.0
+    claim_minutes: float = 60.0
+    remote: str = ""
     roles: Mapping[str, Any] = {}
 
 

@@ -25,7 +25,7 @@ def test_every_public_name_resolves():
 
 
 def test_help_shows_the_groups(empty):
-    assert all(f"{group.capitalize()}:" in empty.run("--help").out for group in GROUPS)
+    assert all(f"\n{group.capitalize()}" in empty.run("--help").out for group in GROUPS)
 
 
 @pytest.mark.parametrize(

@@ -5,10 +5,71 @@ from typing import Any
 import click
 
 import planner
-from planner.cli.declare import command
+from planner.cli.declare import command, complete_ids, dry_run_option, remote_option
+from planner.errors import PlannerError, UsageError
 
 _HOSTS = ["claude", "codex", "gemini", "cursor"]
 _target = click.argument("target", type=click.Choice(["git", *_HOSTS], case_sensitive=False))
+
+
+@command(
+    "brief",
+    "planner brief --as builder-1\nplanner brief P1.M2.T1.S1 --budget 4000 --save",
+    reads_sessions=True,
+    acts=True,
+)
+@click.argument("id", required=False, shell_complete=complete_ids)
+@click.option("--budget", metavar="N", type=int, default=8000, show_default=True, help="At most this many characters.")
+@click.option("--save", is_flag=True, help="Also write it to the session's prps/.")
+def brief(**options: Any) -> object:
+    """Give an agent with no memory all that it needs."""
+    return planner.brief(**options)
+
+
+@command(
+    "note",
+    'planner note "Times are UTC" --kind decision --priority high\nplanner note --list',
+    reads_sessions=True,
+    acts=True,
+)
+@click.argument("text", required=False)
+@click.option(
+    "--kind",
+    type=click.Choice(["decision", "context", "checkpoint"], case_sensitive=False),
+    default="context",
+    show_default=True,
+)
+@click.option(
+    "--priority",
+    type=click.Choice(["critical", "high", "normal"], case_sensitive=False),
+    default="normal",
+    show_default=True,
+)
+@click.option("--item", metavar="ID", shell_complete=complete_ids, help="The item that it is about.")
+@click.option("--list", "listing", is_flag=True, help="List the notes, as with no TEXT.")
+@click.option("--all", is_flag=True, help="List retired ones too.")
+@click.option("--retire", metavar="NOTE", multiple=True, help="Retire the note with this id. Repeatable.")
+def note(listing: bool, **options: Any) -> object:
+    """Keep, list or retire notes that outlive every delta."""
+    if listing and (options["text"] or options["retire"]):
+        raise UsageError("--list goes with no TEXT and no --retire.", "Run them one after the other.")
+    return planner.note(**options)
+
+
+@command("claims", "planner claims\nplanner claims --release P1.M1.T1.S1", acts=True)
+@click.option(
+    "--release",
+    metavar="ID|NAME",
+    multiple=True,
+    shell_complete=complete_ids,
+    help="Release an item, or all of an agent's. Repeatable.",
+)
+@click.option("--assign", metavar="ID", shell_complete=complete_ids, help="Give this subtask to an agent.")
+@click.option("--to", metavar="NAME", help="The agent who gets it.")
+@remote_option
+def claims(**options: Any) -> object:
+    """List who holds what, release, or assign."""
+    return planner.claims(**options)
 
 
 @command("install", "planner install git\nplanner install claude")
@@ -39,3 +100,48 @@ def hook(host: str, project: str | None) -> object:
     from planner.agents.hook import run
 
     raise click.exceptions.Exit(run([host]))
+
+
+@command("mcp", "planner mcp --as builder-1 --role builder", acts=True)
+def mcp(project: str | None, agent: str | None, role: str | None) -> object:
+    """Serve planner's tools over MCP, on stdio."""
+    import gc
+    from importlib.util import find_spec
+
+    if not find_spec("mcp"):
+        hint = 'Install planner with that extra, from its checkout or git URL: pip install ".[mcp]"'
+        raise PlannerError("missing-extra", "The MCP server needs the extra `mcp`.", hint)
+    from planner.agents.mcp import build_server
+
+    gc.enable()
+    build_server(project, agent, role).run()
+    raise click.exceptions.Exit(0)
+
+
+@command("reconcile", "planner reconcile --dry-run", acts=True)
+@click.option(
+    "--prefer", type=click.Choice(["ours", "theirs"]), help="Whose edit stands where both sides changed one field."
+)
+@dry_run_option
+def reconcile(**options: Any) -> object:
+    """Make the plan whole after a merge.
+
+    It mends conflicted files, joins a fork in one new session, and carries forward work that another branch did in an
+    earlier session.
+    """
+    return planner.reconcile(**options)
+
+
+@command("merge-driver", "planner merge-driver %O %A %B %P", hidden=True)
+@click.argument("files", nargs=4, type=click.Path())
+def merge_driver(files: tuple[str, str, str, str], project: str | None) -> object:
+    """Merge one file for git. Exits 3 on a conflict."""
+    from planner.cli.output import harmless
+    from planner.ops.merging.files import merge_driver
+
+    conflicts = merge_driver(*files)
+    for conflict in conflicts:
+        click.echo(
+            harmless(f"planner: {files[3]}: {conflict}. Keep one, or run `planner reconcile --prefer SIDE`."), err=True
+        )
+    raise click.exceptions.Exit(3 if conflicts else 0)

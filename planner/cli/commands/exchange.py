@@ -51,6 +51,7 @@ def import_(source: str, **options: Any) -> object:
     show_default=True,
 )
 @click.option("--output", "-o", metavar="FILE", type=click.Path(), help="Write to this file.")
+@click.option("--history", is_flag=True, help="Add the notes and the history, for a hand-over.")
 def export(**options: Any) -> object:
     """Write the backlog as Markdown, CSV, JSON or Mermaid."""
     return planner.export(**options)

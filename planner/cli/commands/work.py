@@ -5,9 +5,8 @@ from typing import Any
 import click
 
 import planner
-from planner.cli.declare import Callback, Outcome, command, complete_ids, prd_option
-from planner.core.work.status import STATUSES
-from planner.errors import UsageError
+from planner.cli.declare import Callback, Outcome, command, complete_ids, prd_option, remote_option
+from planner.core.work.status import STATUSES, STEPS
 
 
 def _complete_id_or_status(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
@@ -23,7 +22,14 @@ def status(everything: bool, **options: Any) -> object:
     return Outcome(planner.status(**options), view_options={"everything": everything})
 
 
-@command("next", "planner next --json", reads_sessions=True)
+@command(
+    "next", "planner next --json\nplanner next --claim --as builder-1 --scope P1.M2", reads_sessions=True, acts=True
+)
+@click.option("--claim", is_flag=True, help="Take it, so that nobody else gets it.")
+@click.option("--all", is_flag=True, help="List all that can run in parallel.")
+@click.option("--scope", metavar="ID", shell_complete=complete_ids, help="Look only under this item.")
+@click.option("--retry", is_flag=True, help="Offer Failed work first, with its error.")
+@remote_option
 def next_(**options: Any) -> object:
     """Give the subtask to work on.
 
@@ -49,16 +55,20 @@ def show(**options: Any) -> object:
 @click.argument("targets", metavar="ID... STATUS", nargs=-1, required=True, shell_complete=_complete_id_or_status)
 @click.option("--note", metavar="TEXT", help="A note to keep with the item.")
 @click.option("--error", metavar="TEXT", help="Why it Failed.")
-@click.option("--force", is_flag=True, help="Go ahead of a dependency.")
+@click.option("--step", type=click.Choice(STEPS, case_sensitive=False), help="How far the work has got.")
+@click.option("--tokens", metavar="N", type=click.IntRange(0), help="Tokens spent since the last count.")
+@click.option("--force", is_flag=True, help="Go ahead of a dependency, or mark another agent's item.")
+@remote_option
 def mark(targets: tuple[str, ...], **options: Any) -> object:
     """Set the status of items.
 
     STATUS is Planned, Researching, Ready, Implementing, Complete, Failed or Obsolete: in any letter case, as a unique
     prefix, or as a synonym such as done. Marking a parent marks its subtasks.
+
+    With --note, --step or --tokens, STATUS may be left out.
     """
-    if len(targets) < 2:
-        raise UsageError("`mark` takes one or more ids, then a status.", "For example: planner mark P1.M1.T1.S1 done")
-    return planner.mark(targets[:-1], targets[-1], **options)
+    has_status = len(targets) > 1 and not any(map(str.isdigit, targets[-1]))
+    return planner.mark(targets[:-1] if has_status else targets, targets[-1] if has_status else None, **options)
 
 
 def _item_options(callback: Callback) -> Callback:

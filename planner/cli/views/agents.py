@@ -2,9 +2,15 @@
 
 from typing import TYPE_CHECKING
 
-from planner.cli.screen import Lines, line, then, warnings
+from planner.cli.screen import Lines, fitted, line, then, warnings, wrapped
+from planner.cli.views.exchange import change_lines
+from planner.cli.views.work import note_lines, short_time
 
 if TYPE_CHECKING:
+    from planner.ops.crew.brief import Brief
+    from planner.ops.crew.claims import Claims
+    from planner.ops.crew.note import Notes
+    from planner.ops.merging.reconcile import Reconciled
     from planner.ops.setup.install import Installed
 
 
@@ -20,3 +26,46 @@ def view_uninstall(result: "Installed") -> Lines:
     yield from (line("Took planner out of ", path) for path in result.changed)
     if not result.changed:
         yield f"planner was not set up for {result.target}."
+
+
+def view_brief(result: "Brief") -> Lines:
+    yield line("Wrote ", (result.path, "bold")) if result.path else result.text.rstrip("\n")
+
+
+def view_note(result: "Notes") -> Lines:
+    yield f"{result.action.capitalize()}:" if result.notes else "There are no notes."
+    yield from (entry for note in result.notes for entry in note_lines(note))
+
+
+def view_claims(result: "Claims") -> Lines:
+    yield from (line("Released ", (name, "cyan")) for name in result.released)
+    for claim in result.claims:
+        yield fitted(
+            (claim.id, "cyan"),
+            f" {claim.agent}, {claim.state}",
+            (f", active {short_time(claim.last_active)}  ", "dim"),
+            claim.title,
+        )
+    if not result.claims:
+        yield "Nothing is claimed."
+    for agent in result.agents:
+        yield line(
+            (agent.name, "bold"),
+            f" ({agent.role or 'no role'}): active {short_time(agent.last_active)}, refusals: {agent.refusals}",
+        )
+
+
+def view_reconcile(result: "Reconciled") -> Lines:
+    def did(verb: str, past: str) -> str:
+        return f"Would {verb} " if result.dry_run else f"{past} "
+
+    yield from (line(did("merge", "Merged and staged"), path) for path in result.mended)
+    if result.session:
+        yield from wrapped(did("join", "Joined"), " and ".join(result.parents), " in ", (result.session, "bold"), ".")
+    if result.carried_from:
+        yield from wrapped(did("carry", "Carried"), "forward what changed in ", ", ".join(result.carried_from), ".")
+    yield from change_lines(result.changes[:40])
+    if result.mended or result.session or result.carried_from or result.changes:
+        yield then("planner reconcile" if result.dry_run else "planner audit")
+    else:
+        yield "There is nothing to reconcile."

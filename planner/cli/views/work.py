@@ -1,5 +1,6 @@
 """Views of the backlog and its items."""
 
+import shlex
 from typing import TYPE_CHECKING
 
 from rich.text import Text
@@ -40,6 +41,9 @@ def view_status(result: "Status", everything: bool = False) -> Lines:
         f"{number} {status}" for status, number in result.progress.statuses.items() if status not in (PLANNED, COMPLETE)
     ]:
         yield fitted(", ".join(others))
+    if result.tokens_used:
+        estimate = "" if result.tokens_remaining is None else f", and about {result.tokens_remaining:,} to go"
+        yield f"{result.tokens_used:,} tokens used{estimate}"
     yield from (line("Open bugfix: ", (label, "cyan")) for label in result.open_bugfixes)
     yield from warnings(result.warnings[:_LISTED])
     yield ""
@@ -55,10 +59,14 @@ def view_status(result: "Status", everything: bool = False) -> Lines:
 
 def view_next(result: "Next") -> Lines:
     yield from warnings(result.warnings)
-    if result.item:
+    if result.items:
+        yield from (fitted(status_mark(item.status), " ", (item.id, "cyan"), " ", item.title) for item in result.items)
+        yield then("planner next --claim --as NAME")
+    elif result.item:
         yield from _item(result.item)
         yield ""
-        yield _mark_hint(result.item)
+        yield from (line(("Last error: ", "red"), error) for error in [result.last_error] if error)
+        yield _mark_hint(result.item, result.claimed_by)
     else:
         yield from _nothing_next(result)
 
@@ -88,8 +96,9 @@ def _item(item: "ItemView") -> Lines:
         yield from block(text, "")
 
 
-def _mark_hint(item: "ItemView") -> Text:
-    return then(f"planner mark {item.id} {'done' if item.status == IMPLEMENTING else 'implementing'}")
+def _mark_hint(item: "ItemView", holder: str | None) -> Text:
+    who = f" --as {shlex.quote(holder)}" if holder else ""
+    return then(f"planner mark {item.id} {'done' if item.status == IMPLEMENTING else 'implementing'}{who}")
 
 
 def view_show(result: "Shown") -> Lines:
@@ -100,6 +109,9 @@ def view_show(result: "Shown") -> Lines:
         "Started": result.started and short_time(result.started),
         "Finished": result.finished and short_time(result.finished),
         "Attempts": result.attempts if result.item.type == "Subtask" else None,
+        "Step": result.step,
+        "Tokens": result.tokens and f"{result.tokens:,}",
+        "Held by": result.claimed_by,
         "Last error": result.last_error,
     }
     if any(facts.values()):
@@ -120,7 +132,11 @@ def view_show(result: "Shown") -> Lines:
     yield from warnings(result.warnings)
     if result.item.status not in CLOSED and result.item.type == "Subtask":
         yield ""
-        yield then(f"planner show {result.blocked_by[0]}") if result.blocked_by else _mark_hint(result.item)
+        yield (
+            then(f"planner show {result.blocked_by[0]}")
+            if result.blocked_by
+            else _mark_hint(result.item, result.claimed_by)
+        )
 
 
 def note_lines(note: "Note") -> Lines:
@@ -154,10 +170,12 @@ def view_mark(result: "Marked") -> Lines:
     if len(result.changed) > 40:
         yield f"… and {len(result.changed) - 40:,} more"
     if not result.changed:
-        yield "No status changed."
+        yield "No status changed. Any note, step or count is on record."
     if result.unblocked:
         yield line("Unblocked: ", ", ".join(result.unblocked))
     yield from warnings(result.warnings)
+    for diff in result.changed_since_claim.values():
+        yield from block(diff)
     yield then("planner next")
 
 

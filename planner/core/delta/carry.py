@@ -136,8 +136,6 @@ class Carry:
         backlog.roll_up(self._rules.restatused)
         if new_work := self._rules.new_work:
             self._rules.word_new_follow_ups()
-            for work in new_work:
-                work.node["prd_selectors"] = selectors_of(work.targets)
             backlog.add(None, number(new_phase(new_work, session_number), backlog.next_id(None)))
             drafts = {
                 work: self._drafts.get(work.targets[0])

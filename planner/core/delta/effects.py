@@ -7,7 +7,7 @@ from planner.core.delta.followups import points_of, wording_of
 from planner.core.delta.links import FOLLOW_UP, RETIRE, TERM, Work, drafted_mark
 from planner.core.delta.returns import gone_entry
 from planner.core.delta.terms import Term
-from planner.core.prd.targets import Target
+from planner.core.prd.targets import Target, selectors_of
 from planner.core.work.backlog import Backlog, Item, Json
 from planner.core.work.nodes import subtask_node
 from planner.core.work.status import COMPLETE, OBSOLETE, PLANNED
@@ -122,8 +122,10 @@ class Rules:
                     self.set_status(work, OBSOLETE)
                     effect.outcomes[work] = "is Obsolete"
         if built:
-            retirement = self.add(effect, _follow_up({"kind": RETIRE, "gone": [*map(gone_entry, built)]}, []))
-            _follow(retirement, [work for works in built.values() for work in works])
+            self.retire(effect, [*map(gone_entry, built)], [work for works in built.values() for work in works])
+
+    def retire(self, effect: Effect, gone: list[Json], finished: list[Work]) -> None:
+        _follow(self.add(effect, _follow_up({"kind": RETIRE, "gone": gone}, [])), finished)
 
     def returned(self, effect: Effect, target: Target, holders: list[tuple[Work, Json]]) -> bool:
         """Revive the work of a requirement that is back. False if it was retired meanwhile, and must be built anew."""
@@ -152,6 +154,7 @@ class Rules:
 
     def word_new_follow_ups(self) -> None:
         for work in self.new_work:
+            work.node["prd_selectors"] = selectors_of(work.targets)
             if work.kind:
                 work.node |= wording_of(work) | {"story_points": points_of(work)}
                 work.link["drafted"] = drafted_mark(work.node)

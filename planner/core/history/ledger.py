@@ -14,6 +14,8 @@ from planner.core.work.status import CLOSED, COMPLETE, FAILED, IMPLEMENTING, IN_
 class Memory:
     id: str
     title: str
+    origin: tuple[str, str] | None = None  # the id and title that it first had, the same in every session
+    introduced_by: str = ""
     status: str = ""  # as stored
     present: bool = False
     lost: Json | None = None  # the outside edit that dropped it, until that is restored or accepted
@@ -27,6 +29,7 @@ class Memory:
     error: str | None = None
     tokens: int = 0
     item: Item | None = None
+    became: "Memory | None" = None
 
 
 class Ledger:
@@ -54,20 +57,22 @@ class Ledger:
 
     def _alias(self, memory: Memory | None, item_id: str, title: str) -> Memory:
         if memory is None:
-            memory = Memory(item_id, title)
+            memory = Memory(item_id, title, (item_id, title))
             self.memories.append(memory)
         memory.id, memory.title = item_id, title
         self._known[item_id, title] = self._by_id[item_id] = self._by_title[_title_key(item_id, title)] = memory
         return memory
 
-    def _introduce(self, entry: Json, status: str) -> Memory:
+    def _introduce(self, entry: Json, status: str, record: Json) -> Memory:
         key = (entry["item"], entry["title"])
         memory = self._alias(self._known.get(key), *key)
-        memory.present, memory.lost, memory.status = True, None, status
+        memory.present, memory.lost, memory.status, memory.introduced_by = True, None, status, record["id"]
         return memory
 
     def _replay(self, record: Json) -> None:
         counts = record["id"] not in self.undone and "undoes" not in record
+        for entry in record.get("aliases", ()):
+            self._join(entry)
         for change in record.get("changes", ()):
             # A session's first record may be read without those of its parents, when nobody is known yet.
             if (
@@ -77,7 +82,7 @@ class Ledger:
             ):
                 self._replay_change(change, record, counts)
         for entry in record.get("baseline", ()):
-            memory = self._introduce(entry, entry.get("status", PLANNED))
+            memory = self._introduce(entry, entry.get("status", PLANNED), record)
             memory.link, memory.set_back = entry.get("link", {}), None
         for entry in record.get("links", ()) if counts else ():
             self.memory_for(entry).link = entry.get("link", {})
@@ -86,11 +91,29 @@ class Ledger:
         for memory in self.memories if record.get("accepts_edits") else ():
             memory.lost = memory.set_back = None
 
+    def _join(self, entry: Json) -> None:
+        """An item of another branch that goes on under a new id, or as one with an item of this branch."""
+        was, now = (
+            self._known.get((entry["was"]["item"], entry["was"]["title"])),
+            self._known.get((entry["item"], entry["title"])),
+        )
+        if was and now and was is not now:
+            was.became = now
+            now.tokens, now.attempts, now.step, now.error = (
+                now.tokens + was.tokens,
+                now.attempts + was.attempts,
+                now.step or was.step,
+                now.error or was.error,
+            )
+            was.tokens = was.attempts = 0
+        elif was:
+            self._alias(was, entry["item"], entry["title"])
+
     def _replay_change(self, change: Json, record: Json, counts: bool) -> None:
         outside = record if record["op"] in (OUTSIDE, MERGE) else None
         name = change.get("field")
         if "added" in change:
-            self._introduce(change, change["added"].get("status", PLANNED)).touched |= counts
+            self._introduce(change, change["added"].get("status", PLANNED), record).touched |= counts
         elif "removed" in change:
             memory = self.memory_for(change)
             memory.present, memory.lost = False, outside
@@ -125,7 +148,17 @@ class Ledger:
                 if item not in attached and (found := waiting.get(key(item.id, item.title))):
                     attached[item] = found.pop()
                     attached[item].item = item
+        self._attach_twins(attached)
         return attached
+
+    def _attach_twins(self, attached: dict[Item, Memory]) -> None:
+        """Two branches can add the same item under two ids, and a merge makes them one."""
+        loose = [memory for memory in self.memories if memory.present and not memory.item]
+        by_title = {_title_key(item.id, item.title): memory for item, memory in attached.items()} if loose else {}
+        for memory in loose:
+            twin = memory.became or by_title.get(_title_key(memory.id, memory.title))
+            if twin and twin.introduced_by != memory.introduced_by:
+                memory.item = twin.item
 
 
 def _title_key(item_id: str, title: str) -> tuple[str, int]:

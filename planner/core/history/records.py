@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from planner.core.work.backlog import Json
 
 START, ADOPT, OUTSIDE, MERGE = "start", "adopt", "outside", "merge"
-_ENTRY_LISTS = ("baseline", "changes", "items", "links", "inherited")
+_ENTRY_LISTS = ("baseline", "changes", "items", "links", "inherited", "aliases")
 
 
 def encode(record: Json) -> bytes:

@@ -11,6 +11,7 @@ FAILED = "Failed"
 OBSOLETE = "Obsolete"
 STATUSES = (PLANNED, "Researching", "Ready", IMPLEMENTING, COMPLETE, FAILED, OBSOLETE)
 IN_PROGRESS = ("Researching", IMPLEMENTING)
+STEPS = ("plan", "estimate", "prepare", "execute", "save")
 CLOSED = (COMPLETE, OBSOLETE)
 
 _SYNONYMS = {

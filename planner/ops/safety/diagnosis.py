@@ -12,7 +12,7 @@ from planner.ops.safety.journal_mends import mend_journal, mend_tasks
 from planner.ops.safety.mends import Mend, as_tasks, problem_with
 from planner.store.prd import prd_files
 from planner.store.project import Project
-from planner.store.seals import recorded_seals
+from planner.store.seals import Seals
 from planner.store.session import Session, parse_metadata
 from planner.store.text import decode_lines
 from planner.store.versions import Versions
@@ -21,8 +21,7 @@ from planner.store.versions import Versions
 class Diagnosis:
     def __init__(self, project: Project) -> None:
         self._project, self._versions = project, Versions(project)
-        self._sealed: dict[str, dict[str, str]] = {}  # for each session, what its children recorded of it
-        self._seen: dict[str, int] = {}
+        self._seals = Seals()
         self._newest: Session | None = None
         self.mends: list[Mend] = []
         keys = {*project.session_names(), *self._versions.missing_sessions()}
@@ -44,9 +43,7 @@ class Diagnosis:
         self._newest = self._newest or (None if session.owner else session)
         records, journal = mend_journal(session, self._versions)
         yield from filter(None, [journal])
-        for parent, seals in recorded_seals(session, records).items():
-            self._sealed.setdefault(parent, {}).update(seals)
-        self._seen |= {parent: count for record in records for parent, count in record.get("seen", {}).items()}
+        self._seals.learn(session, records)
         for name in (SNAPSHOT, DELTA_FROM, DELTA_PRD, BUG_REPORT):
             yield from self._examine_fixed(session, name, records)
         yield from self._examine_tasks(session, records)
@@ -68,7 +65,7 @@ class Diagnosis:
 
     def _examine_fixed(self, session: Session, name: str, records: list[Json]) -> Iterator[Mend]:
         seals = {record["files"][name] for record in records if name in record.get("files", {})}
-        seals = seals or set(filter(None, [self._sealed.get(session.key, {}).get(name)]))
+        seals = seals or set(self._seals.of(session.key, name))
         names_hash = name == SNAPSHOT and not session.owner
 
         def is_sound(data: bytes) -> bool:
@@ -83,12 +80,12 @@ class Diagnosis:
         yield from mends
 
     def _examine_tasks(self, session: Session, records: list[Json]) -> Iterator[Mend]:
-        shown, sealed = session.shown(TASKS), self._sealed.get(session.key, {}).get(TASKS)
+        shown, sealed = session.shown(TASKS), self._seals.of(session.key, TASKS)
         if session.owner and not session.has(TASKS) and not self._existed(shown):
             return
         # If its journal has grown since it was sealed, a merge changed it, and `reconcile` carries that forward.
-        if sealed and self._seen.get(session.key, len(records)) >= len(records):
-            mends = list(self._check(shown, lambda data: seal(data) == sealed, required=True))
+        if len(sealed) == 1 and not self._seals.unseen(session.key, records):
+            mends = list(self._check(shown, lambda data: seal(data) in sealed, required=True))
             if not mends or mends[0].source or as_tasks(self._project.disk.read_if_there(session.path / TASKS), shown):
                 yield from mends
                 return

@@ -14,7 +14,7 @@ from planner.ops.writing import locked_plan
 from planner.store.journal import new_record, read_records, read_tail
 from planner.store.local.backups import Backups
 from planner.store.project import Location
-from planner.store.seals import seals_of
+from planner.store.seals import Seals, seals_of
 from planner.store.session import FORMAT, Session
 from planner.store.transaction import write
 
@@ -67,7 +67,9 @@ def _survey(plan: Plan, dry_run: bool) -> tuple[Migrated, list[Session]]:
 
 def _adopt(plan: Plan, session: Session, caller: Caller) -> None:
     """session.json comes last, so a session that was half adopted is adopted again."""
-    warnings = [acceptance_key(finding) for finding in check_session(plan, session) if finding.severity == "warning"]
+    warnings = [
+        acceptance_key(finding) for finding in check_session(plan, session, Seals()) if finding.severity == "warning"
+    ]
     seals, tail = seals_of(session), read_tail(session)
     record = new_record(plan.project, "migrate", caller.name, tail.last)
     record["files"] = {name: seal for name, seal in seals.items() if SESSION_FILES[name].never_changes}

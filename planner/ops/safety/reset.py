@@ -31,4 +31,4 @@ def reset(
             [*leaves, *(inner for item in items or opened.backlog.phases for inner in item.walk() if inner.children)]
         )
         save(opened, "reset", caller, {"items": [item.mention() for item in named]}, bulk=True)
-    return Marked(opened.session.key, status_changes(opened), [], [])
+    return Marked(opened.session.key, status_changes(opened), [])

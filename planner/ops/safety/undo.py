@@ -14,12 +14,10 @@ from planner.ops.writing import locked_plan, save
 from planner.store.git import Git
 from planner.store.journal import read_records
 from planner.store.local.aside import take_back
-from planner.store.local.checkpoints import save_checkpoint
 from planner.store.outside import up_to_date
 from planner.store.project import Location
-from planner.store.transaction import commit
 
-_PASSED_OVER = (ADOPT, MERGE, "migrate", "restore", "undo")
+_PASSED_OVER = (ADOPT, MERGE, "migrate", "restore", "undo", "reconcile")
 
 
 @dataclass
@@ -59,15 +57,9 @@ def undo(
             )
         result.changes = view_changes(opened.backlog.changes, opened.prefix)
         if not dry_run:
-            if len(result.changes) > 4:
-                save_checkpoint(opened.session, opened.tasks.data, before="undo")
-            commit(
-                opened.session,
-                opened.tasks,
-                "undo",
-                caller.name,
-                {"undoes": record["id"]},
-                catch_up=None if is_recorded else record,
+            is_bulk = len({change.id for change in result.changes if change.id.count(".") == 3}) > 1
+            save(
+                opened, "undo", caller, {"undoes": record["id"]}, bulk=is_bulk, catch_up=None if is_recorded else record
             )
         return result
 

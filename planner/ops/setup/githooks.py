@@ -27,7 +27,7 @@ plan/**/tasks.json merge=planner
 plan/**/session.json merge=planner
 plan/**/delta_prd.md merge=planner
 plan/**/delta_from.txt merge=planner
-plan/**/history.jsonl merge=union
+plan/**/history.jsonl merge=planner
 plan/**/prd_snapshot.md -text"""
 # If planner cannot run, git's own merge leaves markers, where a bare failure would leave one side and hide the other.
 _DRIVER = (

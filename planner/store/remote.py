@@ -1,0 +1,90 @@
+"""Claims in a git remote: one ref, moved by compare-and-swap."""
+
+import json
+import os
+
+from planner.core.work.backlog import Json
+from planner.core.work.claims import are_claims
+from planner.errors import PlannerError
+from planner.store.git import Git, run_git
+from planner.store.project import Project, folder_name
+
+_SECONDS = 10
+_FILE = "claims.json"
+
+
+class RemoteClaims:
+    def __init__(self, project: Project, remote: str) -> None:
+        self._project, self._git, self.name = project, Git(project), remote
+        if remote not in os.fsdecode(self._git.require("remote")).split():
+            raise PlannerError("unknown-remote", f"git has no remote '{remote}'.", "`git remote` lists them.")
+        self._ref = f"refs/planner/claims/{folder_name(project.prefix)}"
+        self._copy = f"refs/planner/remotes/{folder_name(remote)}/claims"
+        self._seen = ""
+
+    def read(self) -> list[Json]:
+        """A pattern is fetched, so that a ref which nobody has made yet is no error."""
+        refspec = f"+refs/planner/claims/*:{self._copy}/*"
+        self._talk(
+            "fetch",
+            "--quiet",
+            "--no-tags",
+            "--prune",
+            "--no-write-fetch-head",
+            "--no-auto-gc",
+            "--recurse-submodules=no",
+            self.name,
+            refspec,
+        )
+        copy = f"{self._copy}/{folder_name(self._project.prefix)}"
+        self._seen = (self._git.ask("rev-parse", "--verify", "--quiet", copy) or b"").decode().strip()
+        if not self._seen:
+            return []
+        try:
+            claims = json.loads(self._git.require("cat-file", "blob", f"{self._seen}:{_FILE}"))
+        except ValueError:
+            claims = None
+        if not are_claims(claims):
+            raise PlannerError(
+                "invalid-claims",
+                f"{self._ref} in {self.name} does not hold claims.",
+                f"Delete it: git push {self.name} :{self._ref}",
+            )
+        return list(claims)
+
+    def swap(self, claims: list[Json]) -> bool:
+        """False if somebody else moved the ref since `read`."""
+        git = self._git
+        blob = git.require("hash-object", "-w", "--stdin", stdin=json.dumps(claims).encode()).decode().strip()
+        tree = git.require("mktree", stdin=f"100644 blob {blob}\t{_FILE}\n".encode()).decode().strip()
+        identity = ("-c", "user.name=planner", "-c", "user.email=planner@localhost")
+        commit = git.require(*identity, "commit-tree", "--no-gpg-sign", "-m", "Claims", tree).decode().strip()
+        return self._talk(
+            "push",
+            "--porcelain",
+            "--no-verify",
+            "--no-follow-tags",
+            f"--force-with-lease={self._ref}:{self._seen}",
+            self.name,
+            f"{commit}:{self._ref}",
+        )
+
+    def _talk(self, *arguments: str) -> bool:
+        try:
+            done = run_git(self._project.root, *arguments, seconds=_SECONDS)
+            said = os.fsdecode(done.stdout + done.stderr)
+            if not done.returncode or any(
+                words in said
+                for words in ("stale info", "cannot lock ref", "failed to update ref", "incorrect old value")
+            ):
+                return not done.returncode
+            cause = next(
+                (line for line in said.splitlines() if line.startswith(("fatal", "error", "!", "ssh"))), said.strip()
+            )
+        except PlannerError as error:
+            cause = error.message
+        raise PlannerError(
+            "remote-unreachable",
+            f"Cannot keep claims in {self.name}: {cause}",
+            "Nothing was claimed. Check the connection and your right to push.",
+        )
