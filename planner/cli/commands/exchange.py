@@ -55,3 +55,10 @@ def import_(source: str, **options: Any) -> object:
 def export(**options: Any) -> object:
     """Write the backlog as Markdown, CSV, JSON or Mermaid."""
     return planner.export(**options)
+
+
+@command("report", "planner report\nplanner report --session 2 --output sprint-2.html", reads_sessions=True)
+@click.option("--output", "-o", metavar="FILE", type=click.Path(), help="By default, planner-report.html.")
+def report(**options: Any) -> object:
+    """Write the plan, its history and the PRD as one offline HTML page."""
+    return planner.report(**options)

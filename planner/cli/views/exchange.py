@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from planner.ops.changes import ItemChange
     from planner.ops.export import Exported
     from planner.ops.importing import Imported
+    from planner.ops.report.page import Report
 
 
 def view_breakdown(result: "Breakdown") -> Lines:
@@ -45,3 +46,8 @@ def change_lines(changes: list["ItemChange"]) -> Lines:
             yield fitted(
                 ("  ~ ", "yellow"), (change.id, "cyan"), f" {change.field}: {str(change.old)[:24]} → {change.new}"
             )
+
+
+def view_report(result: "Report") -> Lines:
+    yield from wrapped("Wrote ", (result.path, "bold"), f" ({result.bytes / 1000:,.0f} kB). Open it in a browser.")
+    yield from warnings(result.warnings)

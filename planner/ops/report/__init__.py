@@ -1,0 +1,1 @@
+"""`report`: one HTML page. Each module works out one part of it, and the templates draw them."""

@@ -1,0 +1,81 @@
+"""A PRD as HTML in which nothing that its author wrote can run or fetch."""
+
+import re
+from dataclasses import dataclass, field
+from html import escape
+from itertools import pairwise
+from urllib.parse import quote
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from planner.core.prd.document import Document
+
+_WEB_LINK = re.compile(r"https?://|mailto:", re.I)
+_BLOCKS = ("heading_open", "paragraph_open", "list_item_open", "tr_open", "blockquote_open", "fence", "code_block")
+_MOST_NAMED = 4
+
+
+@dataclass
+class Mark:
+    state: str
+    is_first: bool = False  # the first block of a requirement says its state in words, and names its work
+    work: list[tuple[str, bool]] = field(default_factory=list)  # each id, and whether the tree holds it
+
+
+def to_html(text: str, document: Document, marks: dict[int, Mark]) -> str:
+    """`marks` are by the line at which a block begins."""
+    parser = MarkdownIt("commonmark", {"html": False, "maxNesting": 120}).enable(["table", "strikethrough"])
+    lines = _lines(text, document)
+    tokens = parser.parse("\n".join(line for _, line in lines))
+    waiting, badge = dict(marks), None
+    for token in tokens:
+        if token.type in _BLOCKS and token.map and (mark := waiting.pop(lines[token.map[0]][0], None)):
+            token.attrJoin("class", f"mark {mark.state}")
+            badge = _badge(mark) if mark.is_first else badge
+        if token.type in ("heading_open", "heading_close"):
+            token.tag = f"h{min(int(token.tag[1]) + 2, 6)}"  # below the page's own headings
+        elif token.type in ("th_open", "td_open") and "style" in token.attrs:
+            # The page's policy forbids style attributes.
+            token.attrs = {"class": str(token.attrs["style"]).removeprefix("text-align:")}
+        elif token.type == "inline":
+            token.children = [*filter(None, [badge]), *_defused(token.children or [])]
+            badge = None
+    return str(parser.renderer.render(tokens, parser.options, {}))
+
+
+def _lines(text: str, document: Document) -> list[tuple[int, str]]:
+    """Each line with its number, laid out so that each requirement is a block and front matter is no heading."""
+    joined = {
+        unit.line for above, unit in pairwise(document.units) if unit.kind == "para" and unit.block == above.block
+    }
+    front_matter = sum(unit.text.count("\n") + 1 for unit in document.opening.units if unit.kind == "meta")
+    lines = []
+    for number, line in enumerate(text.split("\n"), 1):
+        lines += [(0, "")] if number in joined else []
+        lines.append((number, f"    {line}" if number <= front_matter else line))
+    return lines
+
+
+def _defused(tokens: list[Token]) -> list[Token]:
+    """An image becomes its description. Only a link to the web stays one: others lead nowhere from this file."""
+    kept, is_live = [], False
+    for token in tokens:
+        if token.type == "link_open":
+            is_live = bool(_WEB_LINK.match(str(token.attrs["href"])))
+            token.attrSet("rel", "noreferrer")
+        if token.type == "image":
+            kept.append(Token("text", "", 0, content=f"[image: {token.content or token.attrs['src']}]"))
+        elif is_live or token.type not in ("link_open", "link_close"):
+            kept.append(token)
+    return kept
+
+
+def _badge(mark: Mark) -> Token:
+    names = [
+        f'<a href="#item-{quote(name)}">{escape(name)}</a>' if is_shown else f"<span>{escape(name)}</span>"
+        for name, is_shown in mark.work[:_MOST_NAMED]
+    ]
+    more = [f"<span>+{len(mark.work) - _MOST_NAMED}</span>"] if len(mark.work) > _MOST_NAMED else []
+    chip = f'<span class="chip {mark.state}">{mark.state}</span>'
+    return Token("html_inline", "", 0, content=f'<span class="badge">{" ".join([*names, *more, chip])}</span> ')
