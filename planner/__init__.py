@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from planner.ops.merging.reconcile import Reconciled as Reconciled, reconcile as reconcile
     from planner.ops.next import Next as Next, next as next
     from planner.ops.reading import hash_prd as hash_prd, read_tasks as read_tasks
+    from planner.ops.report.page import Report as Report, report as report
     from planner.ops.safety.checkpoint import Checkpoints as Checkpoints, checkpoint as checkpoint
     from planner.ops.safety.gc import Pruned as Pruned, gc as gc
     from planner.ops.safety.guard import Guarded as Guarded, guard as guard
@@ -96,6 +97,7 @@ _EXPORTS = {
     "ops.crew.claims": "Claims claims",
     "ops.crew.note": "Notes note",
     "ops.merging.reconcile": "Reconciled reconcile",
+    "ops.report.page": "Report report",
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 

@@ -19,8 +19,8 @@ from planner.store.project import find_project
 
 _INSTRUCTIONS = """\
 planner keeps this project's plan in step with its PRD. Never edit plan/ yourself. Call brief first, then next with
-claim,
-then mark. Every tool takes `project`, a folder, which matters in a git worktree; every reply names the project it used.
+claim, then mark. Every tool takes `project`, a folder, which matters in a git worktree; every reply names the project
+it used.
 Where a reply has `next_offset`, pass that as `offset` for more."""
 
 Reply = dict[str, Any]

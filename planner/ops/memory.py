@@ -1,7 +1,8 @@
 """What is known of a session beyond its tasks.json: its history, its PRD and the links between them."""
 
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
+from typing import TypeVar, cast
 
 from planner.core.delta.links import Work, linked_work
 from planner.core.history.ledger import Ledger
@@ -14,6 +15,8 @@ from planner.errors import SessionFileError
 from planner.ops.history import carried_sessions, full_ledger
 from planner.ops.plan import Opened
 from planner.store.journal import read_records
+
+T = TypeVar("T")
 
 
 class Recall:
@@ -36,7 +39,13 @@ class Recall:
 
     @cached_property
     def document(self) -> Document:
-        return parse(self.session.snapshot)
+        return self._once(self.session.key, lambda: parse(self.session.snapshot))
+
+    def _once(self, key: object, work_out: Callable[[], T]) -> T:
+        known = self.opened.plan.worked_out
+        if key not in known:
+            known[key] = work_out()
+        return cast(T, known[key])
 
     @cached_property
     def selectors(self) -> Selectors:
@@ -82,7 +91,7 @@ class Recall:
                 self.warnings.append(f"The work of {name} is left out. {error.message}")
                 continue
             if previous and works:
-                matching = Matching(previous, document)
+                matching = self._once((previous, document), partial(Matching, previous, document))
                 for work in works:
                     followed = matching.follow(work.targets)
                     work.link |= {"kind": "ended"} if work.targets and not followed else {}

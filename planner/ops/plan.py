@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from functools import cached_property
+from typing import Any
 
 from planner.core.lineage import Lineage, fork_error, pick
 from planner.core.protection import BUGFIX, TASKS
@@ -51,6 +52,7 @@ class Plan:
         self.project = project
         self.names = project.session_names()
         self.sessions = {name: Session(project, name) for name in self.names}
+        self.worked_out: dict[object, Any] = {}  # parsed snapshots and their matchings, which commands ask for again
         self._opened: dict[str, Opened] = {}
 
     @classmethod

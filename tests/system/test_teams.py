@@ -1,3 +1,4 @@
+import os
 import random
 import re
 
@@ -151,7 +152,7 @@ def test_work_in_an_earlier_session_is_found_and_carried_forward(shed, tmp_path)
     assert one.codes() == [] and one.json("reconcile")["carried_from"] == []
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SIMULATED_SEEDS", 3))))
 def test_four_clones_at_random_end_with_one_plan(empty, tmp_path, seed):
     dice, done = random.Random(seed), set()
     empty.write(

@@ -31,8 +31,7 @@ def import_(source: str, **options: Any) -> object:
     """Take in an agent's answer or another tool's plan.
 
     It reads planner's own JSON, and the plans of Task Master, Spec Kit, Kiro and OpenSpec. By default it replaces the
-    work
-    that this session drafted, if nobody has touched that.
+    work that this session drafted, if nobody has touched that.
     """
     if source != "-":
         return planner.import_(source, **options)

@@ -31,8 +31,7 @@ def start(**options: Any) -> object:
     """Resume the PRD's session, or make one.
 
     The first session gets a drafted backlog. After an edit to the PRD, a delta session carries all work over and adds
-    what
-    the edit calls for.
+    what the edit calls for.
     """
     return planner.start(**options)
 

@@ -31,6 +31,8 @@ class Absorber:
         self.finished: list[Item] = []  # of the target
 
     def absorb(self, items: list[Item], edits: Edits) -> None:
+        # A parent that this side lacks is added only when one of its children has to be.
+        items = [item for item in items if not item.children or self._counterpart(item)]
         for item in items:
             own = self._place(item)
             if item not in self.added:

@@ -68,11 +68,11 @@ def note(
 
 def notes_of(opened: Opened) -> list[Note]:
     """By priority, then newest first."""
-    notes = read_notes(full_ledger(opened))
+    notes = read_notes(full_ledger(opened))[::-1]
     for found in notes:
         found.items = [opened.prefix + name for name in found.items]
     return sorted(
-        notes[::-1],
+        notes,
         key=lambda found: PRIORITIES.index(found.priority) if found.priority in PRIORITIES else len(PRIORITIES),
     )
 
