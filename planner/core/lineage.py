@@ -108,5 +108,6 @@ def fork_error(heads: list[str]) -> PlannerError:
     return PlannerError(
         "fork",
         f"The plan has forked: {' and '.join(heads)} each have no later session.",
-        "Run `planner reconcile` to join them. Until then, --session NAME reads either.",
+        "Run `planner reconcile` to join them, or `planner restore` if a session was deleted. --session "
+        "NAME reads either.",
     )

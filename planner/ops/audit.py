@@ -13,13 +13,12 @@ from planner.errors import SessionFileError
 from planner.ops.plan import Opened, Plan
 from planner.ops.safety.judging import Guard
 from planner.ops.sealing import all_seals, check_own_files, check_seals
-from planner.ops.soundness import check_against_journal, check_snapshot, listing
+from planner.ops.soundness import check_against_journal, check_snapshot, listing, missing_sessions
 from planner.store.git import Git
 from planner.store.journal import read_records, refuse_unreadable
 from planner.store.project import Location
 from planner.store.seals import Seals
 from planner.store.session import Session
-from planner.store.versions import Versions
 
 
 @dataclass
@@ -73,11 +72,7 @@ def _is_accepted(session: Session, finding: Finding) -> bool:
 
 
 def _check_place(plan: Plan) -> Iterator[Finding]:
-    for key in Versions(plan.project).missing_sessions():
-        hint = (
-            "`planner restore` brings it back. If it was meant to go, commit that, or run `planner restore --accept`."
-        )
-        yield Finding("session-missing", "error", f"{PLAN}/{key} has been deleted.", hint, key, f"{PLAN}/{key}")
+    yield from missing_sessions(plan.project)
     for hidden in Git(plan.project).ignored(Guard(plan.project).protected)[:1]:
         yield Finding(
             "ignored", "warning", refusal(hidden, "ignore", Rule())[0], "Take its line out of .gitignore.", None, hidden

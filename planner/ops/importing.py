@@ -127,6 +127,11 @@ def _take_in(
         if not dry_run:
             raise error
         result.warnings.append(f"{error.message} {error.hint}")
+    staying = {(item.title, item.text) for phase in backlog.phases if phase not in leaving for item in phase.subtasks()}
+    if repeats := sum((item.title, item.text) in staying for item in arrived):
+        result.warnings.append(
+            f"The backlog held {repeats} of these subtasks already. `planner undo` takes an import back."
+        )
     before = Backlog(copy.deepcopy(backlog.document))
     for phase in reversed(leaving):
         backlog.remove(phase)

@@ -80,7 +80,9 @@ def delta_session(
     return delta, files, recall.warnings
 
 
-def delta_document(session: Session, prd: Prd, parents: list[Session], delta: Delta) -> str:
+def delta_document(
+    session: Session, prd: Prd, parents: list[Session], delta: Delta, renumbered: dict[str, str] | None = None
+) -> str:
     return render(
         session.project,
         "delta_prd.md.j2",
@@ -92,4 +94,5 @@ def delta_document(session: Session, prd: Prd, parents: list[Session], delta: De
         new_work=delta.new_work,
         unknown=delta.unknown,
         kept=delta.kept,
+        renumbered=renumbered or {},
     )

@@ -6,13 +6,15 @@ from planner.core.findings import Finding
 from planner.core.hashing import hash_text
 from planner.core.history.ledger import Ledger
 from planner.core.history.records import MERGE, OUTSIDE
-from planner.core.protection import SNAPSHOT, TASKS
+from planner.core.protection import PLAN, SNAPSHOT, TASKS
 from planner.core.work.backlog import Json
 from planner.errors import SessionFileError
 from planner.ops.plan import Opened
 from planner.store.journal import read_records, refuse_unreadable
 from planner.store.outside import require_beginning, up_to_date
+from planner.store.project import Project
 from planner.store.session import Session
+from planner.store.versions import Versions
 
 _NAMED = 60
 
@@ -27,6 +29,18 @@ def require_sound(opened: Opened) -> None:
     for finding in findings:
         if finding.severity == "error":
             raise SessionFileError(finding.code, finding.message, finding.hint, path=finding.path or session.shown())
+
+
+def missing_sessions(project: Project) -> Iterator[Finding]:
+    hint = "`planner restore` brings it back. If it was meant to go, run `planner restore --accept`."
+    for key in Versions(project).missing_sessions():
+        yield Finding("session-missing", "error", f"{PLAN}/{key} has been deleted.", hint, key, f"{PLAN}/{key}")
+
+
+def require_no_session_missing(project: Project) -> None:
+    """A new session would take the deleted one's number, and hide the loss."""
+    for finding in missing_sessions(project):
+        raise SessionFileError(finding.code, finding.message, finding.hint, path=str(finding.path))
 
 
 def check_snapshot(session: Session) -> Iterator[Finding]:

@@ -9,7 +9,7 @@ from planner.errors import PlannerError
 from planner.ops.caller import Caller
 from planner.ops.drift import is_session_of
 from planner.ops.plan import Opened, Plan
-from planner.ops.soundness import require_sound
+from planner.ops.soundness import missing_sessions, require_no_session_missing, require_sound
 from planner.store.local.lock import locked
 from planner.store.prd import Prd, prd_files, read_prd
 from planner.store.project import Location, Project, find_project
@@ -118,13 +118,12 @@ def _prepare(
 
 
 def _losses(project: Project) -> list[str]:
-    """Starting afresh may be meant, so a deleted session or part is pointed out and not refused."""
-    from planner.store.versions import Versions
-
-    gone = [f"plan/{key}" for key in Versions(project).missing_sessions()]
-    gone += [name for name in prd_files(project) if not (project.root / name).exists() and project.session_names()]
-    return (
-        [f"{', '.join(gone)} had been deleted. If that was not meant, run `planner undo`, then `planner restore`."]
-        if gone
-        else []
-    )
+    """With all of plan/ gone, starting afresh may well be meant, and so may the loss of a part of the PRD."""
+    if project.session_names():
+        require_no_session_missing(project)
+        gone = [name for name in prd_files(project) if not (project.root / name).exists()]
+        cure = "run `planner undo`, then `planner restore`"
+    else:
+        gone = [str(finding.path) for finding in missing_sessions(project)]
+        cure = "look in git and in `planner checkpoint list`"
+    return [f"{', '.join(gone)} had been deleted. If that was not meant, {cure}."] if gone else []

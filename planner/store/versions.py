@@ -46,7 +46,7 @@ class Versions:
         for key in committed.union(self.backups.known_sessions()):
             above, _, name = key.rpartition("/")
             present = numbered_folders(self.project.plan / above)
-            if name in present:
+            if name in present or self.backups.was_let_go(key):
                 continue
             was_replaced = any(sequence_of(other) == sequence_of(name) for other in present)
             if key in committed or not (was_replaced or self.git.commits_touching(f"{PLAN}/{key}")):

@@ -179,7 +179,10 @@ def test_an_export_never_overwrites_what_is_protected(shed):
             ["Issue 1: Slow", "Issue 2: Ugly"],
         ),
         ("# Bugs\n- Crash on save\n- Typo\n", ["Crash on save", "Typo"]),
-        ("# R\n## Crash\nIt dies.\n### Expected\nNot to.\n## Typo\nTeh.\n## Summary\nTwo.\n", ["Crash", "Typo"]),
+        (
+            "# R\n## Crash\nIt dies.\n### Expected\nNot to.\n## Typo\nTeh.\n## Summary\nTwo.\n## Passed\n- Login\n",
+            ["Crash", "Typo"],
+        ),
         ("# Crash on save\n## Steps to reproduce\n1. Save\n## Expected\nA file.\n", ["Crash on save"]),
         ("It crashes.\n", ["It crashes"]),
     ],

@@ -175,3 +175,8 @@ def test_a_project_may_override_a_template(shed):
     shed.write("plan/templates/delta_prd.md.j2", "{{ changes[0].diff }}")
     shed.json("start")
     assert "{{ 14 }}" in shed.read(shed.session() / "delta_prd.md")
+
+
+def test_an_edit_to_the_overview_is_work_only_if_it_adds_a_demand(shed):
+    assert shed.revise("Neighbours lend", "Friends lend")["new_work"] == []
+    assert len(shed.revise("each other tools.", "each other tools. It must work offline.")["new_work"]) == 1

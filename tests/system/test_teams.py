@@ -99,7 +99,7 @@ def test_a_fork_is_joined_with_both_sides_progress_and_one_follow_up_for_each_ch
     assert one.codes() == ["fork"]
     before = one.files()
     assert one.json("reconcile", "--dry-run")["session"].startswith("003_") and one.files() == before
-    one.json("reconcile")
+    assert set(one.json("reconcile")["renumbered"].values()) <= set(one.statuses())
     assert before.items() <= one.files().items() and one.codes() == [] and finished(one) == expected
     assert sorted(item.title[:14] for item in one.backlog().subtasks() if item.title.startswith("Update")) == [
         "Update: FR-002",

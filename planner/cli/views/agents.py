@@ -62,6 +62,7 @@ def view_reconcile(result: "Reconciled") -> Lines:
     yield from (line(did("merge", "Merged and staged"), path) for path in result.mended)
     if result.session:
         yield from wrapped(did("join", "Joined"), " and ".join(result.parents), " in ", (result.session, "bold"), ".")
+    yield from (line("  ", old, " is now ", (new, "cyan")) for old, new in result.renumbered.items())
     if result.carried_from:
         yield from wrapped(did("carry", "Carried"), "forward what changed in ", ", ".join(result.carried_from), ".")
     yield from change_lines(result.changes[:40])

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from planner.cli.screen import Lines, count, fitted, line, then, warnings, wrapped
+from planner.core.work.nodes import shorten
 
 if TYPE_CHECKING:
     from planner.ops.breakdown import Breakdown
@@ -44,7 +45,9 @@ def change_lines(changes: list["ItemChange"]) -> Lines:
             yield fitted(("  ~ ", "yellow"), (change.id, "cyan"), f" {change.field} rewritten")
         else:
             yield fitted(
-                ("  ~ ", "yellow"), (change.id, "cyan"), f" {change.field}: {str(change.old)[:24]} → {change.new}"
+                ("  ~ ", "yellow"),
+                (change.id, "cyan"),
+                f" {change.field}: {shorten(str(change.old), 24)} → {change.new}",
             )
 
 

@@ -42,7 +42,10 @@ def view_start(result: "Started") -> Lines:
         )
         if result.unknown and result.summary:
             yield from warnings(
-                [f"For {count(len(result.unknown), 'subtask')} with no link to the PRD, the effect is unknown."]
+                [
+                    f"For {count(len(result.unknown), 'subtask')} with no link to the PRD, the effect is "
+                    "unknown. `planner trace` guesses links."
+                ]
             )
         if not result.dry_run:
             yield line("Details: ", f"{result.path}/delta_prd.md")

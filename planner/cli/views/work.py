@@ -112,7 +112,7 @@ def view_show(result: "Shown") -> Lines:
         "Step": result.step,
         "Tokens": result.tokens and f"{result.tokens:,}",
         "Held by": result.claimed_by,
-        "Last error": result.last_error,
+        "Last error": result.item.status != COMPLETE and result.last_error,
     }
     if any(facts.values()):
         yield ""

@@ -1,5 +1,7 @@
 """Carrying a backlog over to an edited PRD."""
 
+import re
+
 from planner.core.delta.changes import ADDED, MODIFIED, REMOVED, Change, Comparison
 from planner.core.delta.effects import Effect, Rules
 from planner.core.delta.followups import new_phase, wording_of
@@ -104,6 +106,9 @@ class Carry:
         elif change.kind == MODIFIED and change.new:
             self._tick(effect, affected)
             asks_for_work = change.new in self._drafts or change.new.section.role in (Role.WORK, Role.CRITERIA)
+            asks_for_work |= change.new.section.role is Role.CONTEXT and _demands(change.after) > _demands(
+                change.before
+            )
             if not change.only_box and (affected or (asks_for_work and not effect.new_work)):
                 edit = {"before": change.before, "after": change.after, "wording": change.wording_before}
                 rules.edited(effect, change.new, edit, [work for work in affected if work not in effect.outcomes])
@@ -162,6 +167,10 @@ class Carry:
                 work.link["drafted"] = work.link["drafted"] | {key: fingerprint(value)}
 
 
+def _demands(text: str) -> int:
+    return len(re.findall(r"(?i)\b(?:must|shall)\b", text))
+
+
 def _reason(change: Change, is_linked: bool) -> str:
     target = change.new or change.old
     if change.kind not in (ADDED, MODIFIED, REMOVED):
@@ -171,5 +180,5 @@ def _reason(change: Change, is_linked: bool) -> str:
     if is_linked:
         return "The work linked to it is Obsolete."
     if not target or target.section.role not in (Role.WORK, Role.CRITERIA):
-        return "It is context or out of scope, and asks for no work."
+        return "It is context or out of scope. If it does call for work, `planner add` that."
     return "No work is linked to it." if change.kind == REMOVED else "It only introduces the text beneath it."

@@ -142,7 +142,11 @@ class Comparison:
         if old.level != new.level:
             details.append(f"was a level {old.level} heading")
         elif old in self._moved:
-            details.append(f"moved, now under “{new.parent.title}”" if new.parent else "moved")
+            details.append(
+                f"now under “{new.parent.title}”"
+                if new.parent and self._origins[new.parent] is not old.parent
+                else "in another place"
+            )
         return details
 
     def _transfer(self, old: Section, new: Section) -> str:

@@ -50,7 +50,7 @@ def _retirement(work: Work, named: str) -> tuple[str, str]:
     removed = "\n\n".join(entry["text"] for entry in work.link["gone"])
     return f"Retire: {work.link['gone'][0]['title']}", contract(
         f"Take out what was built for this text, unless something else still needs it:\n{quote(removed)}",
-        research=f"{named} finished, and the PRD no longer holds this requirement.",
+        research=f"{named} finished, and the PRD no longer holds this. If it was only reworded, drop this subtask.",
         given=f"What {named} built.",
         output="The code, tests and docs for it are gone, and the rest still passes.",
     )

@@ -9,7 +9,7 @@ from functools import cached_property
 from planner.core.delta.matching import Matching
 from planner.core.delta.pairing import align
 from planner.core.prd.document import Section
-from planner.core.prd.words import WORD
+from planner.core.prd.words import word_pattern
 
 _MIN_SECTIONS = 3
 _MAX_WORDS = 4
@@ -76,7 +76,7 @@ def find_terms(matching: Matching) -> list[Term]:
 
 
 def _substitutions(old: str, new: str) -> Iterator[Term]:
-    before, after = list(WORD.finditer(old)), list(WORD.finditer(new))
+    before, after = (list(word_pattern(text).finditer(text)) for text in (old, new))
     for same, old_run, new_run in align([word[0] for word in before], [word[0] for word in after]):
         if not same and 0 < len(old_run) <= _MAX_WORDS and 0 < len(new_run) <= _MAX_WORDS:
             term = Term(

@@ -3,17 +3,17 @@
 import re
 
 from planner.core.delta.pairing import align
-from planner.core.prd.words import CJK
+from planner.core.prd.words import CJK, may_hold_cjk
 
 Segment = tuple[str, str]  # "same", "old" or "new", and the text
 
-_TOKEN = re.compile(rf"\s*(?:[{CJK}]|[^\s{CJK}]+)")
 _CONTEXT = 10
 
 
 def word_diff(old: str, new: str) -> list[Segment]:
     """Long unchanged stretches are cut down to the words beside a change."""
-    before, after = _TOKEN.findall(old), _TOKEN.findall(new)
+    word = rf"\s*(?:[{CJK}]|[^\s{CJK}]+)" if may_hold_cjk(old + new) else r"\s*\S+"
+    before, after = re.findall(word, old), re.findall(word, new)
     runs = list(align([token.lstrip() for token in before], [token.lstrip() for token in after]))
     if all(same for same, _, _ in runs) and old != new:
         # Only spacing differs, which counts inside code: show it.

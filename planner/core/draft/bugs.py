@@ -14,7 +14,8 @@ _LIST_OF_BUGS = re.compile(r"(?i)\b(?:bugs|issues|defects|findings|failures|prob
 _PART_OF_A_BUG = re.compile(
     r"(?i)(?:steps(?: to reproduce)?|to reproduce|repro\w*|(?:expected|actual|observed)(?: \w+)?"
     r"|environment|description"
-    r"|(?:suggested|proposed) fix|logs?|screenshots?|(?:testing )?summary|recommendations|notes|severity|impact)\W*"
+    r"|(?:suggested|proposed) fix|logs?|screenshots?|(?:testing )?summary|recommendations|notes|severity"
+    r"|impact|(?:tests? |checks? )?pass(?:ed|ing|es)(?: \w+)?|what works|working)\W*"
 )
 _NOTHING = re.compile(r"(?i)\W*(?:none|no (?:\w+ )?(?:issues|bugs)|n/a)\b")
 
@@ -66,7 +67,7 @@ def bugfix_backlog(report: Document, bugs: list[Target]) -> Backlog:
         )
         scope = contract(
             f"Fix this bug:\n{quote(bug.text)}",
-            research="From the bug report, TEST_RESULTS.md.",
+            research="From the bug report, which is kept in this bugfix's folder as TEST_RESULTS.md.",
             given="The report below, and the project as it stands.",
             output="The bug is gone, and a test that failed before now passes.",
         )

@@ -4,12 +4,10 @@ import re
 import unicodedata
 
 CJK = "\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef"
-WORD = re.compile(rf"[^\W_{CJK}]+|(?=\w)[{CJK}]")
 
 _CODE_SPAN = re.compile(r"(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)", re.S)
 _EMPHASIS = re.compile(r"(?<![0-9A-Za-z*_\\])(\*{1,3}|_{1,3})(?![\s*_])(.{1,400}?)(?<![\s*_\\])\1(?![0-9A-Za-z])")
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
-_SPACE_BESIDE_CJK = re.compile(rf" (?:(?=[{CJK}])|(?<=[{CJK}] ))")
 _HELD = "\x00"  # stands for a code span; no PRD holds it, since it marks a binary file
 
 _NUMBER = r"[0-9]{1,3}(?:\.[0-9]{1,3})*[a-z]?"
@@ -27,6 +25,15 @@ _LABELLED = re.compile(
 STANDARD_NAME = re.compile(r"(?:UTF|SHA|ISO|RFC|AES|RSA|GPT|CVE|TLS|HTTP|IEEE|PEP|COVID|WCAG|SOC)-?[0-9]")
 
 
+def may_hold_cjk(text: str) -> bool:
+    """The patterns for those scripts take a tenth of a delta's time to compile, so most PRDs do without."""
+    return not text.isascii() and max(text) >= CJK[0]
+
+
+def word_pattern(text: str) -> re.Pattern[str]:
+    return re.compile(rf"[^\W_{CJK}]+|(?=\w)[{CJK}]" if may_hold_cjk(text) else r"[^\W_]+")
+
+
 def prose_key(text: str) -> str:
     """Prose without its wrapping, emphasis or escapes. Code spans keep every character."""
     pieces = _CODE_SPAN.split(text) if "`" in text else [text]
@@ -36,8 +43,9 @@ def prose_key(text: str) -> str:
             prose = _EMPHASIS.sub(r"\2", prose)
     if "\\" in prose:
         prose = _ESCAPE.sub(r"\1", prose)
-    if not prose.isascii():
-        prose = _SPACE_BESIDE_CJK.sub("", unicodedata.normalize("NFC", prose))
+    prose = unicodedata.normalize("NFC", prose)
+    if may_hold_cjk(prose):
+        prose = re.sub(rf" (?:(?=[{CJK}])|(?<=[{CJK}] ))", "", prose)
     spans = (" ".join(line.strip() for line in span.split("\n")) for span in pieces[2::3])
     first, *rest = prose.split(_HELD)
     return first + "".join(f"`{span}`{after}" for span, after in zip(spans, rest, strict=False))
@@ -67,7 +75,7 @@ def without_outline(title: str) -> str:
 
 def words(text: str) -> list[str]:
     """Lower-case words. Each Chinese or Japanese character counts as one."""
-    return WORD.findall(unicodedata.normalize("NFC", text).lower())
+    return word_pattern(text).findall(unicodedata.normalize("NFC", text).lower())
 
 
 def figures(text: str) -> list[str]:

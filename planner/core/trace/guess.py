@@ -12,6 +12,7 @@ from planner.core.prd.document import Document, Role, Section
 from planner.core.prd.vocabulary import REQUIREMENT_ID
 from planner.core.prd.words import words
 from planner.core.work.backlog import Item
+from planner.core.work.nodes import own_words
 
 _SATURATION, _LENGTH_WEIGHT = 1.2, 0.75  # BM25's usual k1 and b
 _HEADING_WEIGHT, _CODE_WEIGHT = 4, 0.3  # a listing names everything, and so would attract every guess
@@ -47,7 +48,7 @@ class Guesser:
 
     def guess(self, item: Item) -> list[str]:
         """Selectors, best first. None if the text shares nothing with the PRD."""
-        texts = [(item.title, _TITLE_WEIGHT), (item.text, 1.0)]
+        texts = [(item.title, _TITLE_WEIGHT), (own_words(item.text), 1.0)]
         texts += [(f"{parent.title} {parent.text}", _PARENT_WEIGHT) for parent in item.ancestors()[:2]]
         scores: Scores = {}
         for text, weight in texts:

@@ -34,6 +34,12 @@ def contract(
     )
 
 
+def own_words(scope: str) -> str:
+    """A scope without the lines that `contract` fills in by itself."""
+    filler = contract("").split("\n")
+    return "\n".join(line for line in scope.split("\n") if line not in filler)
+
+
 def is_contract(scope: str) -> bool:
     return bool(_CONTRACT.match(scope))
 

@@ -6,12 +6,15 @@ from datetime import UTC, datetime
 
 from planner.core.budget import Part, fit
 from planner.core.history.notes import Note
+from planner.core.prd.document import Role
+from planner.core.prd.vocabulary import names_criteria
+from planner.core.protection import SNAPSHOT
 from planner.core.roles import PERMISSIONS, permissions_of
 from planner.core.work.backlog import Item
 from planner.core.work.dependencies import Dependencies
 from planner.core.work.progress import measure
 from planner.core.work.status import CLOSED, IMPLEMENTING
-from planner.errors import UsageError
+from planner.errors import SessionFileError, UsageError
 from planner.ops.caller import Caller
 from planner.ops.crew.book import Book
 from planner.ops.crew.note import notes_of
@@ -106,9 +109,10 @@ class _Briefing:
             for level in ("critical", "high", "normal")
         )
         facts, work, contract, changed, text, produced = self._parts(shown)
+        about = Part("About the project", self._about(), f"cat {self._main.session.shown(SNAPSHOT)}")
         recent = Part("Last actions", self._recent(), "planner log")
         commands = Part("Next commands", self._commands(), "planner --help")
-        parts = [critical, facts, work, contract, changed, text, produced, high, normal, recent, commands]
+        parts = [critical, facts, work, contract, changed, text, produced, high, normal, about, recent, commands]
 
         def rendered() -> str:
             left_out: dict[str, list[str]] = {}
@@ -120,6 +124,7 @@ class _Briefing:
 
         share = budget // 8
         stages = [
+            (about, share),
             (normal, share),
             (text, 3 * share),
             (contract, 3 * share),
@@ -129,6 +134,7 @@ class _Briefing:
             (text, 2 * share),
         ]
         stages += [
+            (about, 0),
             (recent, 0),
             (normal, 0),
             (text, 0),
@@ -166,7 +172,7 @@ class _Briefing:
             "Part of": " > ".join(dict.fromkeys(parent.title for parent in item.ancestors()[::-1])),
         }
         work = [
-            f"{self._id} {item.title} ({item.status}, {about.item.story_points:g} points)",
+            f"{self._id} {item.title} ({item.status}, points: {about.item.story_points:g})",
             *(f"{name}: {value}" for name, value in known.items() if value),
         ]
         quoted = re.sub(r"(?m)^> ?", "", item.text)
@@ -186,20 +192,40 @@ class _Briefing:
             ),
         ]
 
+    def _about(self) -> str:
+        """What the PRD says of the whole: its goals, what it rules out, and how it will be accepted."""
+        try:
+            document = Recall(self._main).document
+        except SessionFileError:
+            return ""
+        general = [
+            section
+            for section in document.sections
+            if section.units and all(above is document.title for above in section.ancestors())
+        ]
+        return "\n\n".join(
+            section.text
+            for section in general
+            if section.role in (Role.CONTEXT, Role.EXCLUDED) or names_criteria(section.name)
+        )
+
     def _facts(self) -> str:
-        progress, role = measure(self._main.backlog.subtasks()), self._caller.role
+        progress, role = measure(self._opened.backlog.subtasks()), self._caller.role
+        project = self._opened.plan.project
         facts = [f"Session {self._opened.session.key}: {progress.complete} of {progress.total} subtasks are Complete."]
         if self._idle is not None:
             facts.append(
-                f"The plan has been idle for {self._idle:.1f} hours."
+                f"The plan last changed {_age(self._idle)} ago."
                 + " That is stale: check the code against it." * self._stale
             )
         if role:
-            granted = permissions_of(role, self._opened.plan.project.settings.roles)
+            granted = permissions_of(role, project.settings.roles)
             facts.append(
                 f"Your role is {role}. It may only: {'; '.join(PERMISSIONS[name] for name in granted) or 'read'}."
             )
-        return "\n".join(facts + (self._warnings or ["The PRD has not changed since."]))
+        return "\n".join(
+            facts + (self._warnings or [f"The PRD, {project.disk.shown(project.prd_path())}, has not changed since."])
+        )
 
     def _notes_at(self, priority: str) -> str:
         """An ordinary note on an item matters only to that item's work."""
@@ -225,7 +251,11 @@ class _Briefing:
     def _recent(self) -> str:
         lines = []
         for entry in self._history[: -_RECENT - 1 : -1]:
-            statuses = [f"{change.id} {change.new}" for change in entry.changes if change.field == "status"]
+            statuses = [
+                f"{change.id} {change.new or ''}".rstrip()
+                for change in entry.changes
+                if entry.op in ("mark", "add", "reset") and change.id.count(".") == 3
+            ]
             what = [entry.op, *(statuses or entry.items)[:1], *filter(None, [entry.step])]
             lines.append(f"- {entry.time[:16]} {entry.actor}: {' '.join(what)}")
         return "\n".join(lines)
@@ -252,3 +282,7 @@ class _Briefing:
 
 def _note_line(note: Note) -> str:
     return f"- {note.text} ({', '.join([note.kind, *note.items[:3], note.actor])})"
+
+
+def _age(hours: float) -> str:
+    return f"{hours * 60:.0f} min" if hours < 2 else f"{hours:.0f} hours"

@@ -34,11 +34,14 @@ class _Side:
         self.works = {items[work.id]: work for work in self.delta.carry.works if not work.inherited}
 
 
-def joined_session(plan: Plan, session: Session, prd: Prd, actor: str) -> tuple[dict[str, bytes], Delta]:
+def joined_session(
+    plan: Plan, session: Session, prd: Prd, actor: str
+) -> tuple[dict[str, bytes], Delta, dict[str, str]]:
     """The first head keeps its ids. What only the others have is added after it."""
     number = session.name.partition("_")[0]
     first, *others = (_Side(plan, name, prd, number) for name in plan.lineage.heads)
     backlog, aliases = first.opened.backlog, []
+    renumbered: dict[str, str] = {}
     known = all_seals(plan, [carried.name for carried in carried_sessions(first.opened)])
     for side in others:
         pairs = _pairs(first, side)
@@ -52,6 +55,9 @@ def joined_session(plan: Plan, session: Session, prd: Prd, actor: str) -> tuple[
         new_ids = {item.id: own.id for item, own in absorber.pairs.items()}
         for item, work in side.works.items():
             _take_link(first, absorber.pairs[item], work, new_ids, was_added=item in absorber.added)
+        moved = {item: own for item, own in absorber.pairs.items() if item.is_subtask and item in side.origins}
+        renumbered |= {side.opened.id_of(item): own.id for item, own in moved.items() if item.id != own.id}
+        first.origins |= {own: side.origins[item] for item, own in moved.items() if own not in first.origins}
         first.origins |= {
             absorber.pairs[item]: origin for item, origin in side.origins.items() if item in absorber.added
         }
@@ -59,7 +65,7 @@ def joined_session(plan: Plan, session: Session, prd: Prd, actor: str) -> tuple[
             alias for alias in absorber.aliases() if side.opened.backlog.items[alias["was"]["item"]] in side.origins
         ]
     delta, parents = first.delta, [plan.sessions[name] for name in plan.lineage.heads]
-    delta.new_work = [view_work(work, "is new") for item, work in first.works.items() if item not in first.origins]
+    _describe_as_joined(first)
     details = {
         "changes": lasting_changes(backlog.changes),
         "aliases": aliases,
@@ -67,7 +73,7 @@ def joined_session(plan: Plan, session: Session, prd: Prd, actor: str) -> tuple[
         "drafted": [],
     }
     links = {item.id: work.stored_link() for item, work in first.works.items()}
-    document = delta_document(session, prd, parents, delta)
+    document = delta_document(session, prd, parents, delta, renumbered)
     files = session_files(
         session,
         prd,
@@ -80,7 +86,22 @@ def joined_session(plan: Plan, session: Session, prd: Prd, actor: str) -> tuple[
         details=details,
         actor=actor,
     )
-    return files, delta
+    return files, delta, renumbered
+
+
+def _describe_as_joined(first: _Side) -> None:
+    """The delta was worked out for one head. Its account of the work must hold for all of them."""
+    delta, backlog = first.delta, first.opened.backlog
+    delta.new_work = [view_work(work, "is new") for item, work in first.works.items() if item not in first.origins]
+    affected = {name.rpartition("/")[2] for change in delta.changes for name in change.affects}
+    delta.kept = [
+        view_work(work, "is kept")
+        for item, work in first.works.items()
+        if item in first.origins and item.id not in affected
+    ]
+    new_ids_now = {work.id for work in delta.new_work}
+    for view in (view for change in delta.changes for view in change.new_work if view.id not in new_ids_now):
+        view.outcome = f"comes from the other branch, as {backlog.items[view.id].status}"
 
 
 def _pairs(first: _Side, side: _Side) -> dict[Item, Item]:

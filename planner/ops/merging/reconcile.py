@@ -10,6 +10,7 @@ from planner.ops.merging.conflicts import merged_files, write_merged
 from planner.ops.merging.forward import carry_forward
 from planner.ops.merging.joining import joined_session
 from planner.ops.plan import Plan
+from planner.ops.soundness import require_no_session_missing
 from planner.ops.start import require_settled
 from planner.ops.writing import locked_plan, save
 from planner.store.prd import read_prd
@@ -25,6 +26,7 @@ class Reconciled:
     session: str | None = None  # the one that joins a fork
     parents: list[str] = field(default_factory=list)
     new_work: list[str] = field(default_factory=list)
+    renumbered: dict[str, str] = field(default_factory=dict)  # from an id in a parent to its id in the new session
     carried_from: list[str] = field(default_factory=list)
     changes: list[ItemChange] = field(default_factory=list)
 
@@ -67,10 +69,11 @@ def reconcile(
 
 
 def _join(plan: Plan, caller: Caller, result: Reconciled) -> None:
+    require_no_session_missing(plan.project)
     prd = read_prd(plan.project, plan.project.prd_path())
     require_settled(prd)
     session = Session(plan.project, session_name(sequence_of(plan.names[-1]) + 1, prd.hash))
-    files, delta = joined_session(plan, session, prd, caller.name)
+    files, delta, result.renumbered = joined_session(plan, session, prd, caller.name)
     result.session, result.parents, result.new_work = (
         session.name,
         plan.lineage.heads,

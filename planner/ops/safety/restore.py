@@ -83,7 +83,7 @@ def _accept(project: Project, caller: Caller, dry_run: bool) -> Restored:
     caller.require(project, "repair")
     if not dry_run:
         with locked(project):
-            Backups(project).forget(missing)
+            Backups(project).let_go(missing)
     if project.session_names():
         with locked_plan(project.root, caller) as plan:
             for session in _writable(plan):

@@ -102,7 +102,7 @@ def _require_uncommitted(opened: Opened) -> None:
     )
     if is_tracked or session.bugfixes():
         reason = "git has it" if is_tracked else "it holds a bugfix"
-        hint = "Edit the PRD back, and run `planner start`."
+        hint = "To go back on its changes, edit the PRD and run `planner start`, or revert the commit."
         raise PlannerError(
             "nothing-to-undo", f"The last change made {session.shown()}, which stays because {reason}.", hint
         )

@@ -91,16 +91,23 @@ class Backups:
 
         project, manifest = self.project, read_state(self.branch / "manifest.json")
         files: dict[str, list[str]] = manifest.get("files", {})
+        copied: dict[str, str] = manifest.get("copied", {})
         names = project.session_names()
         sessions = [inner for name in names for inner in (Session(project, name), *Session(project, name).bugfixes())]
         wanted = {
             session.shown(name): rule.never_changes for session in sessions for name, rule in SESSION_FILES.items()
         } | dict.fromkeys(prd_files(project), False)
         for shown, never_changes in wanted.items():
-            if not (never_changes and files.get(shown)) and (data := read_quietly(project.root / shown)):
+            signature = "" if never_changes else _signature(project.root / shown)
+            if not (files.get(shown) and copied.get(shown) == signature) and (
+                data := read_quietly(project.root / shown)
+            ):
+                copied[shown] = signature
                 files[shown] = list(dict.fromkeys([self.keep(data), *files.get(shown, ())]))[:_VERSIONS]
         keys = list(dict.fromkeys([*manifest.get("keys", ()), *(session.key for session in sessions)]))
-        self._save({"sessions": names, "keys": keys, "commit": self._commit(), "files": files})
+        self._save(
+            manifest | {"sessions": names, "keys": keys, "commit": self._commit(), "files": files, "copied": copied}
+        )
         for old in self.by_age()[_BRANCHES:]:
             project.disk.delete(old)
         for blob in self.unused_blobs():
@@ -114,6 +121,15 @@ class Backups:
                 key for key in manifest.get("keys", ()) if not any(f"{key}/".startswith(f"{gone}/") for gone in keys)
             ]
             replace_file(branch / "manifest.json", json.dumps(manifest | {"keys": kept}).encode(), durable=False)
+
+    def let_go(self, keys: list[str]) -> None:
+        """As `forget`, and also while HEAD still holds them."""
+        self.forget(keys)
+        self._save(read_state(self.branch / "manifest.json") | {"let_go": {"commit": self._commit(), "keys": keys}})
+
+    def was_let_go(self, key: str) -> bool:
+        decision = read_state(self.branch / "manifest.json").get("let_go", {})
+        return key in decision.get("keys", ()) and decision["commit"] == self._commit()
 
     def _save(self, manifest: Json) -> None:
         replace_file(self.branch / "manifest.json", json.dumps(manifest).encode(), durable=False)
@@ -158,3 +174,10 @@ def _continues(journal: Path, copy: Path, added: int) -> bool:
     with open(journal, "rb") as original, open(copy, "rb") as kept:
         start = kept.seek(original.seek(max(size - _COMPARED, 0)))
         return original.read(size - start) == kept.read()
+
+
+def _signature(path: Path) -> str:
+    with suppress(OSError):
+        found = path.stat()
+        return f"{found.st_size} {found.st_mtime_ns} {found.st_ino}"
+    return "absent"

@@ -22,6 +22,7 @@ def test_a_brief_has_all_that_is_needed_to_go_on(shed):
         "CONTRACT",
         "[-7-]{+14+}",
         "tools.db",
+        "Neighbours lend",
         "ada: mark",
         f"planner mark {BORROW} done",
     ]

@@ -132,3 +132,10 @@ def test_what_has_no_copy_is_said_to_be_lost(shed):
     shed.write(shed.session() / "tasks.json", "{")
     assert shed.json("restore", code=1)["lost"][0]["path"].endswith("tasks.json")
     assert shed.read(shed.session() / "tasks.json") == "{"
+
+
+def test_no_new_session_hides_a_deleted_one_until_that_is_accepted(worked):
+    shutil.rmtree(worked.session())
+    assert "planner restore" in worked.error("start")["hint"]
+    worked.json("restore", "--accept")
+    assert worked.json("start")["action"] == "delta"

@@ -1,0 +1,67 @@
+"""Writes commands.md and terminal.svg from planner itself."""
+
+import io
+import re
+import tempfile
+from pathlib import Path
+
+import click
+from rich.console import Console
+
+import planner
+from planner.cli.app import GROUPS, app
+from planner.cli.screen import line
+from planner.cli.views.sessions import view_diff
+
+SHARED = ("project", "as_json", "help")
+OPENING = """\
+# Commands
+
+<!-- Written by docs/generate.py. -->
+
+Every command takes `-C DIR` to name the project, and `--json` to print one JSON object: on failure,
+`{"error": {"code", "message", "hint"}}`. None prompts.
+
+Exit codes: 0 done; 1 refused, failed, or a check found an error; 2 bad usage; 3 `next` has nothing to give.
+
+An id is `P1.M2.T3.S4`, `p1m2t3s4` or `1.2.3.4`; in another session `003/P1.M2.T3.S4`; in a bugfix
+`003/bugfix/001/P1.M1.T1.S1`.
+
+For completion in bash, add `eval "$(_PLANNER_COMPLETE=bash_source planner)"` to `~/.bashrc`. In zsh use `zsh_source`.
+In fish, run `_PLANNER_COMPLETE=fish_source planner | source`.
+"""
+
+
+def command_reference() -> str:
+    parts = [OPENING]
+    for group, names in GROUPS.items():
+        parts.append(f"## {group.capitalize()}\n")
+        commands = (app.get_command(click.Context(app), name) for name in names)
+        parts += [_described(command) for command in commands if not command.hidden]
+    return "\n".join(parts)
+
+
+def _described(command: click.Command) -> str:
+    context = click.Context(command)
+    usage = " ".join([command.name, *command.collect_usage_pieces(context)[1:]])
+    paragraphs = [" ".join(paragraph.split()) for paragraph in command.help.split("\n\n")]
+    options = (option for option in command.params if isinstance(option, click.Option) and option.name not in SHARED)
+    records = (option.get_help_record(context) for option in options)
+    rows = "".join(f"- `{flags}`: {' '.join(meaning.split())}\n" for flags, meaning in records)
+    example = "\n".join(text.strip() for text in command.epilog.split("\n")[2:])
+    return "\n".join(filter(None, [f"### `{usage}`\n", " ".join(paragraphs) + "\n", rows, f"```sh\n{example}\n```\n"]))
+
+
+def terminal_picture() -> str:
+    """The demo's own `diff`, drawn with the reader's monospace font so that nothing is fetched."""
+    with tempfile.TemporaryDirectory() as folder:
+        (step,) = (step for step in planner.demo(folder).steps if step.command == "diff")
+    console = Console(record=True, width=92, file=io.StringIO(), force_terminal=True, color_system="truecolor")
+    for text in (line(("$ planner diff", "bold")), *view_diff(step.result)):
+        console.print(text)
+    return re.sub(r"@font-face \{.*?\}\s*", "", console.export_svg(title="planner"), flags=re.S)
+
+
+if __name__ == "__main__":
+    Path(__file__).with_name("commands.md").write_text(command_reference(), "utf-8")
+    Path(__file__).with_name("terminal.svg").write_text(terminal_picture(), "utf-8")
