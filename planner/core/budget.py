@@ -14,10 +14,12 @@ class Part:
 
 def fit(stages: list[tuple[Part, int]], length: Callable[[], int], budget: int) -> None:
     """Shorten each part in turn, to no less than its floor, until the whole fits."""
+    excess = length() - budget
     for part, floor in stages:
-        while (excess := length() - budget) > 0 and len(part.text) > floor:
+        while excess > 0 and len(part.text) > floor:
             kept = part.text[: max(len(part.text) - excess - 1, floor)]
             whole_lines = kept.rpartition("\n")[0]
             kept = whole_lines if 2 * len(whole_lines) > len(kept) else kept
             part.cut += len(part.text) - len(kept)
             part.text = kept
+            excess = length() - budget

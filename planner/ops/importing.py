@@ -31,7 +31,7 @@ from planner.store.text import decode_lines, parse_json
 _FENCED_JSON = re.compile(
     r"^[ \t]*(`{3,}|~{3,})[ \t]*(?i:jsonc?)?[ \t]*\n(?=\s*[{\[])(.*?)(?:^[ \t]*\1|\Z)", re.M | re.S
 )
-_CHECKBOX = re.compile(r"^\s*(?:[-*+]|[0-9]+[.)])\s+\[[ xX~-]\]", re.M)
+_CHECKBOX = re.compile(r"^\s*(?:[-*+]|[0-9]+[.)])\s+\[[\sxX~-]\]", re.M)
 
 
 @dataclass
@@ -79,6 +79,7 @@ def import_(
 
 def _read(text: str, shown: str, tag: str | None) -> Incoming:
     """The format is told by its shape."""
+    text = re.sub(r"\x1b\[[0-9;]*m", "", text)  # an agent's command line may colour its answer
     is_bare = text.lstrip()[:1] in ("{", "[", "")
     fenced = None if is_bare else max(_FENCED_JSON.finditer(text), key=lambda match: len(match[2]), default=None)
     if not is_bare and _CHECKBOX.search(text) and not (fenced and '"backlog"' in fenced[2]):

@@ -18,7 +18,7 @@ def import_text(project, text, *flags):
 def test_breakdown_through_an_agent_into_import(shed):
     prompt = shed.process("breakdown").out
     assert "[h2.2]\n```markdown\n## 3. Sign-in" in prompt and '"story_points"' in prompt
-    answer = f"Here is the plan:\n\n```json\n{json.dumps(flat_backlog(2, S2=[LIST]))}\n```\nGood luck!"
+    answer = f"Here is the plan:\n\n\x1b[2m```json\n{json.dumps(flat_backlog(2, S2=[LIST]))}\n```\nGood luck!"
     assert shed.process("import", "-", stdin=answer).code == 0
     assert [(item.title, item.dependencies) for item in shed.backlog().subtasks()] == [
         ("Step 1", []),

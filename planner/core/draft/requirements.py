@@ -16,7 +16,7 @@ from planner.core.work.status import COMPLETE, PLANNED
 _QUOTE_LIMIT = 4000
 _SUBSTANTIAL_WORDS = 25
 _POINTS = ((20, 1), (80, 2), (250, 3), (600, 5))
-_MARKER = re.compile(r"\s*(?:[-*+]|[0-9]+[.)])\s+(?:\[[ xX~-]\]\*?\s*)?")
+_MARKER = re.compile(r"\s*(?:[-*+]|[0-9]+[.)])\s+(?:\[[\sxX~-]\]\*?\s*)?")
 
 
 @dataclass(eq=False)

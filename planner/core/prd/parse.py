@@ -16,6 +16,7 @@ _FRONT_MATTER = re.compile(
     r"---[ \t]*\n(?:#.*\n)*[\w\"'-][^\n:]*:(?:.*\n)*?(?:---|\.\.\.)[ \t]*(?=\n|\Z)|\+\+\+\n(?:.*\n)*?\+\+\+(?=\n|\Z)"
 )
 _TAG_LINE = re.compile(r"^(</?[A-Za-z][\w-]*>)[ \t]*$(?=\n(?:</?[\w-]+>[ \t]*\n){0,5}#{1,6} )", re.M)
+_ODD_SPACE = re.compile(r"^([ \xa0]*(?:#{1,6}|[-*+]|[0-9]{1,9}[.)]))[\xa0\u202f\u3000]", re.M)
 _BLOCK_KINDS = {
     "paragraph": "para",
     "fence": "code",
@@ -44,6 +45,8 @@ def parse(text: str) -> Document:
         text = "\n" * front_matter[0].count("\n") + text[front_matter.end() :]
     # A tag alone on its line would open an HTML block that swallows the heading after it. A comment ends with its line.
     text = _TAG_LINE.sub(r"<!-- \1 -->", text)
+    # Text pasted from a word processor has no-break spaces, and Markdown takes no mark that one follows.
+    text = _ODD_SPACE.sub(lambda mark: mark[1].replace("\xa0", " ") + " ", text)
     counts: Counter[str] = Counter()
     for node in SyntaxTreeNode(_parser().parse(text)).children:
         kind = node.tag if node.type == "heading" else _BLOCK_KINDS.get(node.type)

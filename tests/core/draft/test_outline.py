@@ -72,6 +72,7 @@ def test_nested_checkboxes_are_subtasks_unless_they_are_criteria():
         ("# メモ\n## 概要\n説明。\n## 機能\n- 検索\n- 共有\n", ["検索", "共有"]),
         ("# T\n## Needs\n| Id | Text |\n|-|-|\n| FR-1 | Add |\n| FR-2 | List |\n", ["FR-1: Add", "FR-2: List"]),
         ("# T\n## Needs\nFR-1: Add\nFR-2: List\n", ["FR-1: Add", "FR-2: List"]),
+        ("#\xa0T\n##\xa0Features\n-\xa0[\xa0]\xa0Add\n-\xa0List\n", ["Add", "List"]),
         ("# Only a title\n", ["Only a title"]),
         ("# T\n## Overview\nA clock.\n", ["Overview"]),
     ],
