@@ -34,11 +34,12 @@ def match_sections(old: Document, new: Document) -> Pairing[Section]:
     pairs.by_key(olds, news, lambda section: (section.name, above(section), content[section]))
     pairs.by_key(olds, news, lambda section: bodies[section] and (section.name, bodies[section]))
     pairs.by_key(olds, news, lambda section: name_counts[section.name] == 1 and (section.name, above(section)))
-    titles = Counter(section.title for section in olds) | Counter(section.title for section in news)
+    # A repeated heading that still has its opening words is the same section, however much was split off or merged in.
     pairs.by_key(
         olds,
         news,
-        lambda section: len(section.name) > 20 and titles[section.title] == 1 and (section.title, above(section)),
+        lambda section: bodies[section] and (section.name, above(section), section.units[0].key),
+        unique=True,
     )
     pairs.by_key(olds, news, lambda section: len(bodies[section]) > 20 and bodies[section], unique=True)
     _by_number(pairs, olds, news)

@@ -134,6 +134,11 @@ def test_of_two_sections_with_one_heading_and_one_text_only_the_edited_one_is_re
     assert (change.kind, change.old.selector, change.new.selector) == ("modified", "h2.0", "h2.0")
 
 
+def test_a_repeated_heading_keeps_its_place_when_most_of_its_text_is_split_off():
+    text = "# T\n## A\n### Use\nFirst.\n\nA far longer paragraph that goes elsewhere.\n## B\n### Use\nOther.\n"
+    assert read(("A far", "### Rest\nA far"), text=text) == ["moved Rest"]
+
+
 def test_steps_in_another_order_are_a_change():
     assert read(("1. Ask\n2. Pay", "1. Pay\n2. Ask"), text="# T\n## A\n1. Ask\n2. Pay\n## B\n") == ["modified A"]
 
