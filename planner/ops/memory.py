@@ -8,13 +8,13 @@ from planner.core.delta.links import Work, linked_work
 from planner.core.history.ledger import Ledger
 from planner.core.history.records import in_time_order
 from planner.core.prd.document import Document
-from planner.core.prd.parse import parse
 from planner.core.prd.targets import Selectors
 from planner.core.work.backlog import Item, Json
 from planner.errors import SessionFileError
 from planner.ops.history import carried_sessions, full_ledger
 from planner.ops.plan import Opened
 from planner.store.journal import read_records
+from planner.store.local.parsed import parsed
 
 T = TypeVar("T")
 
@@ -39,7 +39,7 @@ class Recall:
 
     @cached_property
     def document(self) -> Document:
-        return self._once(self.session.key, lambda: parse(self.session.snapshot))
+        return self._once(self.session.key, lambda: parsed(self.session.project, self.session.snapshot))
 
     def _once(self, key: object, work_out: Callable[[], T]) -> T:
         known = self.opened.plan.worked_out

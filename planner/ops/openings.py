@@ -3,7 +3,7 @@
 from planner.core.delta.links import drafted_mark, fine_link
 from planner.core.draft.outline import draft_backlog
 from planner.core.history.difference import since_journal
-from planner.core.prd.parse import parse
+from planner.core.prd.document import Document
 from planner.core.work.backlog import Backlog
 from planner.core.work.checks import check_backlog
 from planner.errors import SessionFileError
@@ -20,11 +20,13 @@ from planner.store.templates import render
 Files = dict[str, bytes]
 
 
-def first_session(session: Session, prd: Prd, tasks: Location | None, actor: str) -> tuple[Backlog, Files, list[str]]:
+def first_session(
+    session: Session, prd: Prd, document: Document, tasks: Location | None, actor: str
+) -> tuple[Backlog, Files, list[str]]:
     if tasks:
         given, warnings = _given_backlog(session, tasks)
         return given.backlog, session_files(session, prd, given.backlog, given.render(), {}, actor=actor), warnings
-    backlog, drafted = draft_backlog(parse(prd.text))
+    backlog, drafted = draft_backlog(document)
     links = {
         name: fine_link(entry.targets) | {"drafted": drafted_mark(backlog.items[name].node)}
         for name, entry in drafted.items()
@@ -55,12 +57,12 @@ def _given_backlog(session: Session, tasks: Location) -> tuple[TasksFile, list[s
 
 
 def delta_session(
-    session: Session, prd: Prd, parent: Opened, actor: str, *, reopen: bool
+    session: Session, prd: Prd, document: Document, parent: Opened, actor: str, *, reopen: bool
 ) -> tuple[Delta, Files, list[str]]:
     recall = Recall(parent)
     unrecorded = since_journal(recall.own_ledger, parent.backlog, None) if recall.records else []
     number = session.name.partition("_")[0]
-    delta = Delta(recall, parse(prd.text), number, reopen=reopen)
+    delta = Delta(recall, document, number, reopen=reopen)
     files = session_files(
         session,
         prd,

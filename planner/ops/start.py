@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from planner.core.lineage import sequence_of, session_name
+from planner.core.prd.document import Document
 from planner.core.work.progress import Progress, measure
 from planner.errors import PlannerError
 from planner.ops.caller import Caller
@@ -51,15 +52,19 @@ def start(
     if resumed := _resume(Plan(found), text, tasks, dry_run):
         return resumed
     require_settled(text)
+    from planner.store.local.parsed import keep_parsed, parsed
+
+    document = parsed(found, text.text)
     if dry_run:
-        return _prepare(found, text, tasks, reopen, dry_run, caller)[0]
+        return _prepare(found, text, document, tasks, reopen, dry_run, caller)[0]
     caller.require(found, "shape")
     with locked(found):
         if resumed := _resume(Plan(found), text, tasks, dry_run):
             return resumed
-        result, files = _prepare(found, text, tasks, reopen, dry_run, caller)
+        result, files = _prepare(found, text, document, tasks, reopen, dry_run, caller)
         result.warnings += _losses(found)
         publish(Session(found, result.session), files)
+        keep_parsed(found, text.text, document)
         return result
 
 
@@ -96,19 +101,19 @@ def _result(
 
 
 def _prepare(
-    project: Project, prd: Prd, tasks: Location | None, reopen: bool, dry_run: bool, caller: Caller
+    project: Project, prd: Prd, document: Document, tasks: Location | None, reopen: bool, dry_run: bool, caller: Caller
 ) -> tuple[Started, dict[str, bytes]]:
     from planner.ops import openings
 
     plan = Plan(project)
     session = Session(project, session_name(sequence_of(plan.names[-1]) + 1 if plan.names else 1, prd.hash))
     if not plan.names:
-        backlog, files, warnings = openings.first_session(session, prd, tasks, caller.name)
+        backlog, files, warnings = openings.first_session(session, prd, document, tasks, caller.name)
         result = _result("created", session, prd, dry_run, measure(backlog.subtasks()))
         result.warnings = warnings
         return result, files
     delta, files, warnings = openings.delta_session(
-        session, prd, Opened(plan, plan.current, remember=False), caller.name, reopen=reopen
+        session, prd, document, Opened(plan, plan.current, remember=False), caller.name, reopen=reopen
     )
     result = _result("delta", session, prd, dry_run, measure(delta.backlog.subtasks()))
     result.parent, result.summary, result.warnings = plan.current.name, delta.summary, warnings

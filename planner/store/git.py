@@ -13,7 +13,7 @@ _SECONDS = 60
 def run_git(
     folder: Path, *arguments: str, stdin: bytes = b"", seconds: float = _SECONDS
 ) -> subprocess.CompletedProcess[bytes]:
-    """Git never prompts, and never takes a lock only to refresh its index."""
+    """With no terminal neither git nor ssh can prompt, and git takes no lock only to refresh its index."""
     environment = os.environ | {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
     # A git hook sets these relative to the repository's root, which is not always this folder.
     for name in ("GIT_DIR", "GIT_WORK_TREE"):
@@ -22,7 +22,13 @@ def run_git(
         environment["GIT_INDEX_FILE"] = os.path.abspath(index)
     try:
         return subprocess.run(
-            ["git", *arguments], cwd=folder, input=stdin, capture_output=True, env=environment, timeout=seconds
+            ["git", *arguments],
+            cwd=folder,
+            input=stdin,
+            capture_output=True,
+            env=environment,
+            timeout=seconds,
+            start_new_session=True,
         )
     except FileNotFoundError:
         raise PlannerError("no-git", "git is not installed.", "Install git, and put it on the PATH.") from None

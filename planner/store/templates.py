@@ -1,6 +1,8 @@
 """Templates: the project's own where it has one, else planner's."""
 
+import os
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -21,11 +23,15 @@ def template_text(project: Project, name: str) -> str:
 
 
 def render(project: Project, name: str, /, **values: Any) -> str:
-    from jinja2 import FunctionLoader, StrictUndefined
+    from jinja2 import FileSystemBytecodeCache, FunctionLoader, StrictUndefined
     from jinja2.sandbox import ImmutableSandboxedEnvironment
 
+    # Compiled templates are code, so they are kept only inside .git, where no checkout can put a file.
+    compiled = project.worktree_state / "cache"
+    is_cached = project.repository and os.access(compiled, os.W_OK)
     environment = ImmutableSandboxedEnvironment(
         loader=FunctionLoader(lambda wanted: template_text(project, Path(wanted).name)),
+        bytecode_cache=FileSystemBytecodeCache(str(compiled)) if is_cached else None,
         autoescape=".html" in name,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -34,6 +40,9 @@ def render(project: Project, name: str, /, **values: Any) -> str:
     )
     environment.filters |= {"fenced": fenced, "inline": inline}
     try:
+        with suppress(OSError):  # the cache could not be written
+            return environment.get_template(name).render(values)
+        environment.bytecode_cache = None
         return environment.get_template(name).render(values)
     except SessionFileError:
         raise

@@ -21,7 +21,18 @@ def foreign(project):
     shutil.rmtree(project.root / ".planner")
 
 
+def forked(project):
+    other = Sandbox(shutil.copytree(project.root, project.root.with_name("other")))
+    other.revise("7 days", "8 days")
+    project.revise("works once", "works twice")
+    shutil.copytree(other.session(), project.root / "plan" / other.session().name)
+
+
 SCENES = {
+    "reconcile": (forked, ["reconcile"]),
+    "note": (None, ["note", "Remember"]),
+    "claim": (None, ["next", "--claim", "--scope", RATE, "--as", "ada"]),
+    "install": (None, ["install", "claude"]),
     "first start": (lambda project: [shutil.rmtree(project.root / name) for name in ("plan", ".planner")], ["start"]),
     "delta": (lambda project: project.edit("7 days", "8 days"), ["start"]),
     "mark": (None, ["mark", RATE, "done"]),

@@ -44,9 +44,13 @@ def parse(text: str) -> Document:
         )
         text = "\n" * front_matter[0].count("\n") + text[front_matter.end() :]
     # A tag alone on its line would open an HTML block that swallows the heading after it. A comment ends with its line.
-    text = _TAG_LINE.sub(r"<!-- \1 -->", text)
+    text = _TAG_LINE.sub(r"<!-- \1 -->", text) if "<" in text else text
     # Text pasted from a word processor has no-break spaces, and Markdown takes no mark that one follows.
-    text = _ODD_SPACE.sub(lambda mark: mark[1].replace("\xa0", " ") + " ", text)
+    text = (
+        _ODD_SPACE.sub(lambda mark: mark[1].replace("\xa0", " ") + " ", text)
+        if any(space in text for space in "\xa0\u202f\u3000")
+        else text
+    )
     counts: Counter[str] = Counter()
     for node in SyntaxTreeNode(_parser().parse(text)).children:
         kind = node.tag if node.type == "heading" else _BLOCK_KINDS.get(node.type)

@@ -36,7 +36,9 @@ class UnitReader:
     def _read_paragraph(self, start: int, end: int) -> None:
         """Lines that each open with a requirement id are separate requirements, though Markdown joins them."""
         starts = [start]
-        if split_label(prose_key(self._lines[start][:80]))[0] or self._lines[start].rstrip("* ").endswith(":"):
+        if end - start > 1 and (
+            split_label(prose_key(self._lines[start][:80]))[0] or self._lines[start].rstrip("* ").endswith(":")
+        ):
             starts += [
                 line
                 for line in range(start + 1, end)
@@ -87,7 +89,7 @@ class UnitReader:
         if key:
             text = "\n".join(self._lines[line] for line in lines).rstrip()
             checked = box[1] in "xX" if box else None
-            text = dedent(text) if kind == "item" else text
+            text = dedent(text) if kind == "item" and text[:1].isspace() else text
             self._section.units.append(Unit(self._section, kind, lines[0] + 1, text, key, self._block, label, checked))
 
 

@@ -1,6 +1,7 @@
 """What headings and lead-ins say about the text beneath them."""
 
 import re
+from functools import lru_cache
 
 from planner.core.prd.document import Role
 from planner.core.prd.words import STANDARD_NAME
@@ -54,6 +55,7 @@ _LEADING_ID = re.compile(rf"[\[(`]?({_ID})(?![\w-])(`? ?[\]):.：|—–](?:[:�
 _USUAL_ID = re.compile(r"(?:N?FR|US|REQ|SC|UC|BR|TR)(?:-[A-Z]+)*-?[0-9]|[A-Z]+-[0-9]{3}|T[0-9]{3}")
 
 
+@lru_cache(maxsize=4096)
 def role_of(name: str) -> Role | None:
     """The role that a heading announces. `Goals & non-goals` has one; `Goals and features` does not."""
     lowered = name.lower()
@@ -75,6 +77,7 @@ def names_criteria(text: str) -> bool:
     return len(text) < 80 and bool(_CRITERIA.search(text))
 
 
+@lru_cache(maxsize=4096)
 def lists_work(text: str) -> bool:
     return bool(_LISTS_WORK.search(text))
 

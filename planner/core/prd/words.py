@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 CJK = "\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef"
 
@@ -34,6 +35,7 @@ def word_pattern(text: str) -> re.Pattern[str]:
     return re.compile(rf"[^\W_{CJK}]+|(?=\w)[{CJK}]" if may_hold_cjk(text) else r"[^\W_]+")
 
 
+@lru_cache(maxsize=8192)  # a delta reads two PRDs that are mostly the same
 def prose_key(text: str) -> str:
     """Prose without its wrapping, emphasis or escapes. Code spans keep every character."""
     pieces = _CODE_SPAN.split(text) if "`" in text else [text]
