@@ -12,7 +12,7 @@ from planner.errors import UsageError
 
 @command("breakdown", "planner breakdown | claude -p | planner import -", reads_sessions=True)
 def breakdown(**options: Any) -> object:
-    """Print a prompt with which an agent can plan better than the draft."""
+    """Print a prompt for an agent to improve on the draft."""
     return planner.breakdown(**options)
 
 
@@ -59,5 +59,5 @@ def export(**options: Any) -> object:
 @command("report", "planner report\nplanner report --session 2 --output sprint-2.html", reads_sessions=True)
 @click.option("--output", "-o", metavar="FILE", type=click.Path(), help="By default, planner-report.html.")
 def report(**options: Any) -> object:
-    """Write the plan, its history and the PRD as one offline HTML page."""
+    """Write the plan and its history as one HTML file."""
     return planner.report(**options)

@@ -27,7 +27,7 @@ class Absorber:
         self._target, self._source, self._counterpart = target, source, counterpart
         self._twins = {(item.title, item.text): item for item in target.subtasks()}
         self.pairs: dict[Item, Item] = {}
-        self.added: list[Item] = []  # of the source
+        self.added: dict[Item, None] = {}  # of the source
         self.finished: list[Item] = []  # of the target
 
     def absorb(self, items: list[Item], edits: Edits) -> None:
@@ -70,7 +70,7 @@ class Absorber:
             | {"id": self._target.next_id(parent)}
             | ({} if item.is_subtask else {CHILD_KEYS[item.level]: []})
         )
-        self.added.append(item)
+        self.added[item] = None
         return self._target.add(parent, node | ({"dependencies": []} if item.dependencies else {}))
 
     def _take_edits(self, item: Item, own: Item, before: Json) -> None:

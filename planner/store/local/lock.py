@@ -1,7 +1,7 @@
 """One lock for each project, shared by its worktrees. The system frees it if its holder dies."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from planner.errors import PlannerError
 from planner.store.project import Project
@@ -28,6 +28,17 @@ def locked(project: Project) -> Iterator[None]:
                 "lock-timeout", message, "Let it finish, or stop it. Do not delete the lock file."
             ) from None
     try:
+        _take_over_state_from_before_git(project)
         yield
     finally:
         lock.release()
+
+
+def _take_over_state_from_before_git(project: Project) -> None:
+    """`git init` moves the local state's home, and the backups and checkpoints must not be left behind."""
+    before = Project(project.root, None).worktree_state
+    if project.repository and before.is_dir() and not (project.worktree_state / "branches").exists():
+        import shutil
+
+        with suppress(OSError):
+            shutil.copytree(before, project.worktree_state, ignore=shutil.ignore_patterns("cache"), dirs_exist_ok=True)

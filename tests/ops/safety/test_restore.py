@@ -139,3 +139,11 @@ def test_no_new_session_hides_a_deleted_one_until_that_is_accepted(worked):
     assert "planner restore" in worked.error("start")["hint"]
     worked.json("restore", "--accept")
     assert worked.json("start")["action"] == "delta"
+
+
+def test_backups_from_before_git_init_still_serve(shed):
+    shed.json("mark", LIST, "done")
+    shed.git("init")
+    (shed.session() / "tasks.json").unlink()
+    shed.json("restore")
+    assert shed.statuses()[LIST] == "Complete"
