@@ -10,6 +10,7 @@ from planner.core.exchange.answer import Answer
 from planner.core.prd.parse import parse
 from planner.core.work.backlog import Json
 from planner.core.work.ids import own_number
+from planner.core.work.status import CLOSED
 from planner.ops.delta import view_change
 from planner.ops.drafted import drafted_phases, is_delta
 from planner.ops.items import view_item
@@ -49,10 +50,7 @@ def breakdown(project: Location | None = None, *, session: SessionName = None) -
         changes=changes,
         drafted=[view_item(opened, item) for phase in drafted for item in phase.subtasks()],
         unfinished=[
-            view_item(opened, item)
-            for phase in kept
-            for item in phase.subtasks()
-            if item.status not in ("Complete", "Obsolete")
+            view_item(opened, item) for phase in kept for item in phase.subtasks() if item.status not in CLOSED
         ],
     )
     return Breakdown(opened.session.key, prompt, schema)

@@ -11,7 +11,7 @@ from planner.core.work.status import COMPLETE, FAILED, STEPS, parse_status, read
 from planner.errors import PlannerError, UsageError
 from planner.ops.caller import Caller
 from planner.ops.crew.book import Book
-from planner.ops.plan import Opened, SessionName
+from planner.ops.plan import Opened, Plan, SessionName
 from planner.ops.writing import locked_plan, open_to_change, save
 from planner.store.project import Location
 
@@ -63,7 +63,7 @@ def mark(
             named = dict.fromkeys(items + leaves if error or step else items)
             save(opened, "mark", caller, details | {"items": [item.mention() for item in named]}, bulk=len(leaves) > 1)
         result = Marked(opened.session.key, status_changes(opened), [opened.id_of(item) for item in unblocked])
-        result.warnings += _tell_remote(Book(plan), claims, remote) if remote or claims else []
+        result.warnings += _tell_remote(plan, claims, remote)
     if wanted == COMPLETE and claims:
         from planner.ops.crew.staleness import changed_since
 
@@ -115,12 +115,12 @@ def _claims_on(
     return claims
 
 
-def _tell_remote(book: Book, claims: dict[Item, Json], remote: str | None) -> list[str]:
+def _tell_remote(plan: Plan, claims: dict[Item, Json], remote: str | None) -> list[str]:
     if not remote:
         untold = {claim["remote"] for claim in claims.values() if "remote" in claim}
         return [f"{name} hears of this at your next command with --remote {name}." for name in untold]
     try:
-        book.transact(remote, lambda: None)
+        Book(plan).transact(remote, lambda: None)
     except PlannerError as error:
         return [f"The mark is made. {error.message}"]
     return []

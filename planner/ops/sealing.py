@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from planner.core.findings import Finding
+from planner.core.history.records import file_seals
 from planner.core.protection import SNAPSHOT, TASKS
 from planner.core.work.backlog import Json
 from planner.errors import SessionFileError
@@ -14,19 +15,11 @@ from planner.store.seals import Seals, seals_of
 from planner.store.session import Session
 
 
-def own_seals(session: Session) -> dict[str, set[str]]:
-    """What each file that never changes may hash to. Two branches that made the same session each recorded theirs."""
-    seals: dict[str, set[str]] = {}
-    for record in read_records(session):
-        for name, seal in record.get("files", {}).items():
-            seals.setdefault(name, set()).add(seal)
-    return seals
-
-
 def check_own_files(session: Session) -> Iterator[Finding]:
-    actual = seals_of(session)
-    for name, recorded in own_seals(session).items():
-        if name in actual and actual[name] not in recorded and (name != SNAPSHOT or session.owner):
+    records = read_records(session)
+    for name, actual in seals_of(session).items():
+        recorded = file_seals(records, name)
+        if recorded and actual not in recorded and (name != SNAPSHOT or session.owner):
             message = f"{session.shown(name)} never changes, and has been changed."
             yield Finding("file-altered", "error", message, "Run `planner restore`.", path=session.shown(name))
 
@@ -66,7 +59,7 @@ def _is_substantial(change: Json) -> bool:
 
 
 def check_seals(plan: Plan, seals: Seals, parent: Session) -> Iterator[Finding]:
-    actual, own = seals_of(parent), own_seals(parent)
+    actual, records = seals_of(parent), read_records(parent)
     for file in seals.files(parent.key):
         shown = parent.shown(file)
         if file not in actual:
@@ -74,7 +67,7 @@ def check_seals(plan: Plan, seals: Seals, parent: Session) -> Iterator[Finding]:
         # A file that its own session sealed is checked there.
         if (
             actual[file] in seals.of(parent.key, file)
-            or file in own
+            or file_seals(records, file)
             or (file == TASKS and uncarried(plan, seals, parent) is None)
         ):
             continue

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from planner.core.protection import HISTORY
 from planner.core.work.backlog import TYPES, Item
 from planner.core.work.progress import Progress, measure
-from planner.core.work.status import COMPLETE, OBSOLETE, STATUSES
+from planner.core.work.status import CLOSED, COMPLETE, OBSOLETE, STATUSES
 from planner.ops.caller import Caller
 from planner.ops.crew.book import Book
 from planner.ops.drift import check_drift
@@ -84,11 +84,7 @@ def _tokens(opened: Opened) -> tuple[int, int | None]:
         return used, None
     rate = sum(spent[item] for item in counted) / points
     return used, round(
-        sum(
-            max(rate * item.points - tokens, 0)
-            for item, tokens in spent.items()
-            if item.status not in (COMPLETE, OBSOLETE)
-        )
+        sum(max(rate * item.points - tokens, 0) for item, tokens in spent.items() if item.status not in CLOSED)
     )
 
 

@@ -86,5 +86,10 @@ def new_record(project: Project, op: str, actor: str | None, follows: Json | Non
     time = timestamp()
     if follows and time <= follows["time"]:
         time = timestamp(datetime.fromisoformat(follows["time"]) + timedelta(microseconds=1))
-    commit = project.repository.commit if project.repository else None
-    return {"id": os.urandom(6).hex(), "time": time, "op": op, "actor": actor or default_actor(), "commit": commit}
+    return {
+        "id": os.urandom(6).hex(),
+        "time": time,
+        "op": op,
+        "actor": actor or default_actor(),
+        "commit": project.commit,
+    }

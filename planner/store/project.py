@@ -46,6 +46,10 @@ class Project:
         """The part of the local state that is this worktree's alone."""
         return self.local / "worktrees" / folder_name(self.repository.worktree if self.repository else "")
 
+    @property
+    def commit(self) -> str | None:
+        return self.repository.commit if self.repository else None
+
     def locate(self, typed: Location) -> Path:
         """A file that the user named: from the folder that planner was pointed at, else from the current one."""
         path = self.start / typed

@@ -1,5 +1,7 @@
 """What a tool call does to one path."""
 
+import re
+
 DELETE, WRITE, DISCARD, CLEAN = "delete", "write", "discard", "clean"
 UNKNOWN = "\0"  # stands in a word for what only the running shell would know
 
@@ -34,6 +36,10 @@ class Action:
 
 def literal(path: str) -> str:
     return "".join(f"[{char}]" if char in "*?[" else char for char in path)
+
+
+def unescaped(pattern: str) -> str:
+    return re.sub(r"\[([*?\[])\]", r"\1", pattern)
 
 
 def patch_actions(patch: str) -> list[Action]:

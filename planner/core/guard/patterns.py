@@ -3,7 +3,7 @@
 import re
 from fnmatch import fnmatchcase
 
-from planner.core.guard.actions import UNKNOWN
+from planner.core.guard.actions import UNKNOWN, unescaped
 
 
 def matches(pattern: str, path: str, *, is_folder: bool = False) -> bool:
@@ -32,7 +32,7 @@ def find_selects(filters: tuple[tuple[str, str], ...], printed: str, depth: int,
     """Whether `find` could select a path. A test that is not understood is taken to pass."""
     passed = []
     for test, value in filters:
-        name, pattern = test.lstrip("!"), re.sub(r"\[([*?\[])\]", r"\1", value)
+        name, pattern = test.lstrip("!"), unescaped(value)
         if name in ("-name", "-iname", "-path", "-ipath", "-wholename"):
             subject = printed if "name" not in name or name == "-wholename" else printed.rpartition("/")[2]
             passed.append(

@@ -6,9 +6,9 @@ import re
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
-from planner.core.guard.actions import DELETE, UNKNOWN, WRITE, Action, patch_actions
+from planner.core.guard.actions import DELETE, UNKNOWN, WRITE, Action, patch_actions, unescaped
 from planner.core.guard.programs import INTERPRETER, PROGRAMS, Words, find_selection, script_actions
-from planner.core.guard.words import Variables, expand, source, unescaped
+from planner.core.guard.words import Variables, expand, source
 
 _WRAPPERS = {
     "sudo",

@@ -15,10 +15,6 @@ def source(node: Node | None) -> str:
     return (node.text or b"").decode(errors="replace") if node else ""
 
 
-def unescaped(pattern: str) -> str:
-    return re.sub(r"\[([*?\[])\]", r"\1", pattern)
-
-
 def expand(node: Node, variables: Variables) -> list[str]:
     """Glob patterns, one for each value that braces or a loop's variable could give."""
     return [

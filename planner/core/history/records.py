@@ -47,3 +47,8 @@ def in_time_order(records: Iterable[Json]) -> list[Json]:
     return sorted(
         {record["id"]: record for record in records}.values(), key=lambda record: (record["time"], record["id"])
     )
+
+
+def file_seals(records: Iterable[Json], name: str) -> set[str]:
+    """What a file that never changes may hash to. Two branches that made the same session each recorded theirs."""
+    return {record["files"][name] for record in records if name in record.get("files", {})}

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from planner.core.hashing import seal
 from planner.core.history.ledger import Ledger
-from planner.core.history.records import decode_all, in_time_order
+from planner.core.history.records import decode_all, file_seals, in_time_order
 from planner.core.protection import HISTORY, METADATA, TASKS, Rule, refusal, rule_for
 from planner.core.work.backlog import Json
 from planner.errors import SessionFileError, UsageError
@@ -62,7 +62,7 @@ class Changeset:
             in_time_order(decode_all(self._git.file(self._new, f"{folder}/{HISTORY}") or b"")[0]) if folder else []
         )
         if rule.never_changes:
-            recorded = {record["files"][name] for record in journal if name in record.get("files", {})}
+            recorded = file_seals(journal, name)
             if seal(new) not in recorded and (recorded or (old is not None and seal(old) != seal(new))):
                 yield Verdict(shown, refusal(shown, "write", rule)[0], _RESTORE)
         elif name == METADATA and rule.planner_only:

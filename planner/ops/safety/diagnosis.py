@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from planner.core.hashing import hash_text, seal
+from planner.core.history.records import file_seals
 from planner.core.lineage import sequence_of
 from planner.core.protection import BUG_REPORT, BUGFIX, DELTA_FROM, DELTA_PRD, METADATA, SNAPSHOT, TASKS
 from planner.core.work.backlog import Json
@@ -64,7 +65,7 @@ class Diagnosis:
         yield from self._check(session.shown(METADATA), is_sound, required=False)
 
     def _examine_fixed(self, session: Session, name: str, records: list[Json]) -> Iterator[Mend]:
-        seals = {record["files"][name] for record in records if name in record.get("files", {})}
+        seals = file_seals(records, name)
         seals = seals or set(self._seals.of(session.key, name))
         names_hash = name == SNAPSHOT and not session.owner
 

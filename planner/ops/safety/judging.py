@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from planner.core.guard.actions import CLEAN, DELETE, DISCARD, UNKNOWN, WRITE, Action, literal
+from planner.core.guard.actions import CLEAN, DELETE, DISCARD, UNKNOWN, WRITE, Action, literal, unescaped
 from planner.core.guard.patterns import find_selects, ignored_by, matches
 from planner.core.guard.programs import may_touch_files
 from planner.core.protection import BUGFIX, PLAN, SESSION_FILES, Rule, refusal, rule_for
@@ -55,7 +55,7 @@ def _matching(pattern: str, folder: Path) -> list[str]:
         pattern = (literal(str(folder)) + pattern[f"{pattern}/".rindex(f"/{PLAN}/") :]).replace(UNKNOWN, "*")
     plain = pattern.replace("[*]", "").replace("[?]", "").replace("[[]", "")
     if not any(wildcard in plain for wildcard in "*?["):
-        return [pattern.replace("[*]", "*").replace("[?]", "?").replace("[[]", "[")]
+        return [unescaped(pattern)]
     import glob
 
     return glob.glob(pattern, recursive=True)

@@ -11,7 +11,7 @@ from planner.store import disk
 from planner.store.git import Git
 from planner.store.project import Project
 
-_HOOKS = ("pre-commit", "pre-merge-commit")
+HOOKS = ("pre-commit", "pre-merge-commit")
 _CHAINED = ".before-planner"
 _SHELL_SCRIPT = re.compile(rb"#![^\n]*\b(?:ba|da|z)?sh\b[^\n]*\n")
 _GUARD = """\
@@ -37,7 +37,7 @@ _DRIVER = (
 
 def hook_paths(project: Project) -> list[Path]:
     folder = os.fsdecode(Git(project).require("rev-parse", "--path-format=absolute", "--git-path", "hooks")).strip()
-    return [Path(folder, name) for name in _HOOKS]
+    return [Path(folder, name) for name in HOOKS]
 
 
 def git_edits(project: Project) -> list[Edit]:

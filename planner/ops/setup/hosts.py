@@ -12,6 +12,7 @@ HOOK_FILES = {
     "gemini": ".gemini/settings.json",
     "cursor": ".cursor/hooks.json",
 }
+_INSTRUCTION_FILES = {"claude": "CLAUDE.md", "codex": "AGENTS.md", "gemini": "GEMINI.md", "cursor": "AGENTS.md"}
 _TOOLS = {
     "claude": ("PreToolUse", "Bash|PowerShell|Write|Edit|MultiEdit|NotebookEdit"),
     "codex": ("PreToolUse", "Bash|apply_patch"),
@@ -48,13 +49,9 @@ def host_edits(project: Project, host: str, *, removing: bool) -> list[Edit]:
         edits.append(json_edit(root / (".mcp.json" if host == "claude" else ".cursor/mcp.json"), servers, is_ours))
     if host == "codex":
         edits.append(_unless_present(block_edit(root / ".codex/config.toml", _CODEX_SERVER), "[mcp_servers.planner]"))
-    instructions = root / {"claude": "CLAUDE.md", "gemini": "GEMINI.md"}.get(host, "AGENTS.md")
+    instructions = root / _INSTRUCTION_FILES[host]
     sharers = [other for other in HOOK_FILES if other != host and removing and is_installed(project, other)]
-    if not any(
-        (root / {"claude": "CLAUDE.md", "gemini": "GEMINI.md"}.get(other, "AGENTS.md")).resolve()
-        == instructions.resolve()
-        for other in sharers
-    ):
+    if not any((root / _INSTRUCTION_FILES[other]).resolve() == instructions.resolve() for other in sharers):
         # A new CLAUDE.md would hide AGENTS.md from Claude Code, unless it imports it.
         opening = "@AGENTS.md\n\n" if host == "claude" and (root / "AGENTS.md").exists() else ""
         edits.append(

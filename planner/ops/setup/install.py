@@ -79,9 +79,7 @@ def _apply(project: Project, edits: list[Edit], *, adding: bool) -> list[str]:
     disk, record = project.disk, project.worktree_state / "installed.json"
     originals, writes = read_state(record), {}
     for edit in edits:
-        path = (
-            Path(os.path.realpath(edit.path)) if edit.path.name not in ("pre-commit", "pre-merge-commit") else edit.path
-        )
+        path = Path(os.path.realpath(edit.path)) if edit.path.name not in githooks.HOOKS else edit.path
         shown, data = disk.shown(path), disk.read_if_there(path)
         if not adding and b"planner" not in (data or b""):
             continue

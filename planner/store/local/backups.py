@@ -59,14 +59,11 @@ class Backups:
         with suppress(OSError, PlannerError):
             self._update_live(session, tasks, appended)
             manifest = read_state(self.branch / "manifest.json")
-            state = {"sessions": self.project.session_names(), "commit": self._commit()}
+            state = {"sessions": self.project.session_names(), "commit": self.project.commit}
             if manifest.get("sessions") != state["sessions"] or session.key not in manifest.get("keys", ()):
                 self.back_up_all()
             elif manifest.get("commit") != state["commit"]:
                 self._save(manifest | state)
-
-    def _commit(self) -> str | None:
-        return self.project.repository.commit if self.project.repository else None
 
     def _update_live(self, session: Session, tasks: bytes, appended: bytes) -> None:
         live = self.branch / "live" / session.key
@@ -106,7 +103,8 @@ class Backups:
                 files[shown] = list(dict.fromkeys([self.keep(data), *files.get(shown, ())]))[:_VERSIONS]
         keys = list(dict.fromkeys([*manifest.get("keys", ()), *(session.key for session in sessions)]))
         self._save(
-            manifest | {"sessions": names, "keys": keys, "commit": self._commit(), "files": files, "copied": copied}
+            manifest
+            | {"sessions": names, "keys": keys, "commit": self.project.commit, "files": files, "copied": copied}
         )
         for old in self.by_age()[_BRANCHES:]:
             project.disk.delete(old)
@@ -125,11 +123,13 @@ class Backups:
     def let_go(self, keys: list[str]) -> None:
         """As `forget`, and also while HEAD still holds them."""
         self.forget(keys)
-        self._save(read_state(self.branch / "manifest.json") | {"let_go": {"commit": self._commit(), "keys": keys}})
+        self._save(
+            read_state(self.branch / "manifest.json") | {"let_go": {"commit": self.project.commit, "keys": keys}}
+        )
 
     def was_let_go(self, key: str) -> bool:
         decision = read_state(self.branch / "manifest.json").get("let_go", {})
-        return key in decision.get("keys", ()) and decision["commit"] == self._commit()
+        return key in decision.get("keys", ()) and decision["commit"] == self.project.commit
 
     def _save(self, manifest: Json) -> None:
         replace_file(self.branch / "manifest.json", json.dumps(manifest).encode(), durable=False)
@@ -145,7 +145,7 @@ class Backups:
         same = (
             folder
             for folder in self.by_age()
-            if folder == self.branch or read_state(folder / "manifest.json").get("commit") == self._commit()
+            if folder == self.branch or read_state(folder / "manifest.json").get("commit") == self.project.commit
         )
         return next(same, self.branch)
 

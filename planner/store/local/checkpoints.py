@@ -66,12 +66,11 @@ def save_checkpoint(session: Session, tasks: bytes, name: str | None = None, *, 
             "checkpoint-exists", f"There is a checkpoint '{name}' already.", "Choose another name, or delete that one."
         )
     earlier = checkpoint_folders(project)
-    commit = project.repository.commit if project.repository else None
     record = {
         "created": created,
         "session": session.key,
         "seal": seal(tasks),
-        "commit": commit,
+        "commit": project.commit,
         "automatic": bool(before),
     }
     record |= _changed_files(project, read_record(earlier[-1]) if earlier else {}, earlier[-1] if earlier else None)
