@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from planner.errors import PlannerError
-from planner.store.project import Project
+from planner.store.local.backups import Backups
+from planner.store.project import Project, folder_name
 
 LOCK_SECONDS = 30
 
@@ -42,3 +43,5 @@ def _take_over_state_from_before_git(project: Project) -> None:
 
         with suppress(OSError):
             shutil.copytree(before, project.worktree_state, ignore=shutil.ignore_patterns("cache"), dirs_exist_ok=True)
+            backups = Backups(project)
+            (backups.branches / folder_name("")).rename(backups.branch)
