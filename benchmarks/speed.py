@@ -16,9 +16,9 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+from planner.core.backlog.nodes import contract, numbered_document, parent_node, subtask_node
 from planner.core.hashing import hash_text, seal
-from planner.core.history.records import encode
-from planner.core.work.nodes import contract, numbered_document, parent_node, subtask_node
+from planner.core.journal.records import encode
 
 ROOT = Path(__file__).resolve().parent.parent
 VOCABULARY = [

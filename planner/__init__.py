@@ -6,98 +6,114 @@ Each command is a function of the same name. Names are imported on first use, so
 TYPE_CHECKING = False  # importing `typing` for this alone would slow the hook
 
 if TYPE_CHECKING:
-    from planner.core.findings import Finding as Finding
-    from planner.core.history.notes import Note as Note
-    from planner.core.work.backlog import Backlog as Backlog, Item as Item
-    from planner.core.work.progress import Progress as Progress
-    from planner.core.work.schema import (
+    from planner.core.backlog.progress import Progress as Progress
+    from planner.core.backlog.schema import (
         Milestone as Milestone,
         Phase as Phase,
         Subtask as Subtask,
         Task as Task,
         Tasks as Tasks,
     )
+    from planner.core.backlog.tree import Backlog as Backlog, Item as Item
+    from planner.core.findings import Finding as Finding
+    from planner.core.journal.notes import Note as Note
     from planner.errors import (
         PlannerError as PlannerError,
         SessionFileError as SessionFileError,
         UsageError as UsageError,
     )
-    from planner.ops.audit import Audit as Audit, audit as audit
-    from planner.ops.breakdown import Breakdown as Breakdown, breakdown as breakdown
-    from planner.ops.bugfix import Bugfix as Bugfix, bugfix as bugfix
-    from planner.ops.crew.brief import Brief as Brief, brief as brief
-    from planner.ops.crew.claims import Claims as Claims, claims as claims
-    from planner.ops.crew.note import Notes as Notes, note as note
-    from planner.ops.delta import ChangeView as ChangeView
-    from planner.ops.demo import Demo as Demo, demo as demo
-    from planner.ops.diff import Diff as Diff, diff as diff
-    from planner.ops.export import Exported as Exported, export as export
-    from planner.ops.importing import Imported as Imported, import_ as import_
-    from planner.ops.init import Initialised as Initialised, init as init
-    from planner.ops.items import ItemView as ItemView
-    from planner.ops.lineage import Sessions as Sessions, lineage as lineage
-    from planner.ops.mark import Marked as Marked, mark as mark
-    from planner.ops.merging.reconcile import Reconciled as Reconciled, reconcile as reconcile
-    from planner.ops.next import Next as Next, next as next
-    from planner.ops.reading import hash_prd as hash_prd, read_tasks as read_tasks
-    from planner.ops.report.page import Report as Report, report as report
+    from planner.ops.agents.brief import brief as brief
+    from planner.ops.agents.claims import Claims as Claims, claims as claims
+    from planner.ops.agents.install import install as install
+    from planner.ops.agents.note import Notes as Notes, note as note
+    from planner.ops.agents.reconcile import Reconciled as Reconciled, reconcile as reconcile
+    from planner.ops.agents.uninstall import uninstall as uninstall
+    from planner.ops.exchange.breakdown import Breakdown as Breakdown, breakdown as breakdown
+    from planner.ops.exchange.export import Exported as Exported, export as export
+    from planner.ops.exchange.import_ import Imported as Imported, import_ as import_
+    from planner.ops.exchange.report import Report as Report, report as report
     from planner.ops.safety.checkpoint import Checkpoints as Checkpoints, checkpoint as checkpoint
     from planner.ops.safety.gc import Pruned as Pruned, gc as gc
     from planner.ops.safety.guard import Guarded as Guarded, guard as guard
     from planner.ops.safety.log import Log as Log, log as log
     from planner.ops.safety.migrate import Migrated as Migrated, migrate as migrate
-    from planner.ops.safety.reset import reset as reset
     from planner.ops.safety.restore import Restored as Restored, restore as restore
     from planner.ops.safety.undo import Undone as Undone, undo as undo
-    from planner.ops.setup.install import Installed as Installed, install as install, uninstall as uninstall
-    from planner.ops.shape import Shaped as Shaped, add as add, edit as edit
-    from planner.ops.show import Shown as Shown, show as show
-    from planner.ops.start import Started as Started, start as start
-    from planner.ops.status import Status as Status, status as status
-    from planner.ops.trace import Trace as Trace, trace as trace
+    from planner.ops.sessions.audit import Audit as Audit, audit as audit
+    from planner.ops.sessions.bugfix import Bugfix as Bugfix, bugfix as bugfix
+    from planner.ops.sessions.demo import Demo as Demo, demo as demo
+    from planner.ops.sessions.diff import Diff as Diff, diff as diff
+    from planner.ops.sessions.init import Initialised as Initialised, init as init
+    from planner.ops.sessions.lineage import Sessions as Sessions, lineage as lineage
+    from planner.ops.sessions.start import Started as Started, start as start
+    from planner.ops.work.add import add as add
+    from planner.ops.work.edit import edit as edit
+    from planner.ops.work.mark import mark as mark
+    from planner.ops.work.next import next as next
+    from planner.ops.work.reset import reset as reset
+    from planner.ops.work.show import show as show
+    from planner.ops.work.status import Status as Status, status as status
+    from planner.ops.work.trace import Trace as Trace, trace as trace
+    from planner.services.briefing.composing import Brief as Brief
+    from planner.services.installing.applying import Installed as Installed
+    from planner.services.loading.standalone import hash_prd as hash_prd, read_tasks as read_tasks
+    from planner.services.results.details import Shown as Shown
+    from planner.services.results.items import ItemView as ItemView
+    from planner.services.results.statuses import Marked as Marked
+    from planner.services.scheduler import Next as Next
+    from planner.services.sessions.delta import ChangeView as ChangeView
+    from planner.services.shaping import Shaped as Shaped
 
 __version__ = "0.1.0"
 
 _EXPORTS = {
+    "core.backlog.progress": "Progress",
+    "core.backlog.schema": "Milestone Phase Subtask Task Tasks",
+    "core.backlog.tree": "Backlog Item",
     "core.findings": "Finding",
-    "core.history.notes": "Note",
-    "core.work.backlog": "Backlog Item",
-    "core.work.progress": "Progress",
-    "core.work.schema": "Milestone Phase Subtask Task Tasks",
+    "core.journal.notes": "Note",
     "errors": "PlannerError SessionFileError UsageError",
-    "ops.audit": "Audit audit",
-    "ops.delta": "ChangeView",
-    "ops.demo": "Demo demo",
-    "ops.diff": "Diff diff",
-    "ops.init": "Initialised init",
-    "ops.items": "ItemView",
-    "ops.lineage": "Sessions lineage",
-    "ops.mark": "Marked mark",
-    "ops.next": "Next next",
-    "ops.reading": "hash_prd read_tasks",
-    "ops.show": "Shown show",
-    "ops.start": "Started start",
-    "ops.status": "Status status",
-    "ops.breakdown": "Breakdown breakdown",
-    "ops.bugfix": "Bugfix bugfix",
-    "ops.export": "Exported export",
-    "ops.importing": "Imported import_",
-    "ops.shape": "Shaped add edit",
-    "ops.trace": "Trace trace",
+    "ops.agents.brief": "brief",
+    "ops.agents.claims": "Claims claims",
+    "ops.agents.install": "install",
+    "ops.agents.note": "Notes note",
+    "ops.agents.reconcile": "Reconciled reconcile",
+    "ops.agents.uninstall": "uninstall",
+    "ops.exchange.breakdown": "Breakdown breakdown",
+    "ops.exchange.export": "Exported export",
+    "ops.exchange.import_": "Imported import_",
+    "ops.exchange.report": "Report report",
     "ops.safety.checkpoint": "Checkpoints checkpoint",
     "ops.safety.gc": "Pruned gc",
     "ops.safety.guard": "Guarded guard",
     "ops.safety.log": "Log log",
     "ops.safety.migrate": "Migrated migrate",
-    "ops.safety.reset": "reset",
     "ops.safety.restore": "Restored restore",
     "ops.safety.undo": "Undone undo",
-    "ops.setup.install": "Installed install uninstall",
-    "ops.crew.brief": "Brief brief",
-    "ops.crew.claims": "Claims claims",
-    "ops.crew.note": "Notes note",
-    "ops.merging.reconcile": "Reconciled reconcile",
-    "ops.report.page": "Report report",
+    "ops.sessions.audit": "Audit audit",
+    "ops.sessions.bugfix": "Bugfix bugfix",
+    "ops.sessions.demo": "Demo demo",
+    "ops.sessions.diff": "Diff diff",
+    "ops.sessions.init": "Initialised init",
+    "ops.sessions.lineage": "Sessions lineage",
+    "ops.sessions.start": "Started start",
+    "ops.work.add": "add",
+    "ops.work.edit": "edit",
+    "ops.work.mark": "mark",
+    "ops.work.next": "next",
+    "ops.work.reset": "reset",
+    "ops.work.show": "show",
+    "ops.work.status": "Status status",
+    "ops.work.trace": "Trace trace",
+    "services.briefing.composing": "Brief",
+    "services.installing.applying": "Installed",
+    "services.loading.standalone": "hash_prd read_tasks",
+    "services.results.details": "Shown",
+    "services.results.items": "ItemView",
+    "services.results.statuses": "Marked",
+    "services.scheduler": "Next",
+    "services.sessions.delta": "ChangeView",
+    "services.shaping": "Shaped",
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 

@@ -13,8 +13,8 @@ from typing import NamedTuple
 import pytest
 
 from planner.cli.app import run
-from planner.core.work.backlog import Backlog
-from planner.core.work.nodes import contract, is_contract, numbered_document, parent_node, subtask_node
+from planner.core.backlog.nodes import contract, is_contract, numbered_document, parent_node, subtask_node
+from planner.core.backlog.tree import Backlog
 
 ROOT = Path(__file__).resolve().parent.parent
 CORPUS = Path(os.environ.get("PLANNER_CORPUS", ROOT.parent / "shared" / "corpus"))

@@ -47,7 +47,7 @@ def _project_folder(payload: Payload) -> str:
 
 def _greeting(host: str, payload: Payload) -> Payload:
     from planner.errors import PlannerError
-    from planner.ops.crew.brief import brief
+    from planner.ops.agents.brief import brief
 
     try:
         text = brief(project=_project_folder(payload)).text
@@ -75,14 +75,14 @@ def _judge(payload: Payload) -> str:
 
     from pathlib import Path
 
-    from planner.ops.safety.judging import command_actions, judge
+    from planner.services.guarding.judging import command_actions, judge
 
     folder = Path(_project_folder(payload), _text(given, "dir_path", "working_directory", "workdir")).resolve()
     if tool in _SHELL_TOOLS:
         actions = command_actions(command.replace("\\", "/") if tool == "powershell" else command, folder)
     reason = "\n".join(f"planner: {verdict.message} {verdict.hint}" for verdict in judge(actions, folder)[:3])
     if is_named:
-        from planner.ops.crew.conduct import review
+        from planner.services.briefing.conduct import review
 
         return review(actions, folder, was_refused=bool(reason)) or reason
     return reason

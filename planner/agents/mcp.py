@@ -12,9 +12,9 @@ from mcp.types import CallToolResult, TextContent, ToolAnnotations
 import planner
 from planner.agents.paging import PAGE, clipped, listed_items, paged
 from planner.errors import PlannerError
-from planner.ops.caller import Caller
-from planner.ops.crew.brief import owed_brief
-from planner.ops.results import to_json
+from planner.services.briefing.composing import owed_brief
+from planner.services.caller import Caller
+from planner.services.results.encoding import to_json
 from planner.store.project import find_project
 
 _INSTRUCTIONS = """\

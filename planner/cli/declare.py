@@ -58,7 +58,7 @@ class Command(click.Command):
         returned = super().invoke(ctx)
         outcome = returned if isinstance(returned, Outcome) else Outcome(returned)
         if as_json:
-            from planner.ops.results import to_json
+            from planner.services.results.encoding import to_json
 
             print(to_json(outcome.result))
         else:
@@ -72,8 +72,8 @@ class Command(click.Command):
 
 def _give_owed_brief(options: dict[str, Any]) -> None:
     """On stderr, so that the command's own output stays as it is."""
-    from planner.ops.caller import Caller
-    from planner.ops.crew.brief import owed_brief
+    from planner.services.briefing.composing import owed_brief
+    from planner.services.caller import Caller
 
     with suppress(PlannerError):
         sys.stderr.write(harmless(owed_brief(options["project"], Caller(options["agent"], options["role"]))))
@@ -84,7 +84,7 @@ def command(name: str, example: str, **settings: Any) -> Callable[[Callback], cl
 
 
 def _plan(context: click.Context) -> Any:
-    from planner.ops.plan import Plan
+    from planner.services.loading.plan import Plan
 
     return Plan.at(context.params.get("project") or context.find_root().params.get("project"))
 

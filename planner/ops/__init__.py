@@ -1,1 +1,1 @@
-"""One function for each user action. Each returns a typed result and never prints."""
+"""One module for each command, grouped as in `planner --help`. Each returns a typed result and never prints."""

@@ -9,11 +9,10 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
-from planner.core.history.records import decode, decode_all, in_time_order
+from planner.core.backlog.tree import Json
+from planner.core.journal.records import decode_all, decode_record, in_time_order
 from planner.core.protection import HISTORY, TASKS
-from planner.core.work.backlog import Json
 from planner.errors import SessionFileError
-from planner.store.local.agents import default_actor
 from planner.store.project import Project
 from planner.store.session import Session
 from planner.store.text import refuse_conflict
@@ -52,7 +51,7 @@ def _last_record(session: Session, data: bytes, start: int) -> Tail:
         if not begin and start:
             break
         line = data[begin:end]
-        record = decode(line)
+        record = decode_record(line)
         if record and not staged_path(session, record["id"]).exists():
             return Tail(record, start + end)
         if not record and line.strip() and line.endswith(b"\n"):
@@ -93,3 +92,9 @@ def new_record(project: Project, op: str, actor: str | None, follows: Json | Non
         "actor": actor or default_actor(),
         "commit": project.commit,
     }
+
+
+def default_actor() -> str:
+    return next(
+        (name for key in ("PLANNER_AGENT", "USER", "USERNAME", "LOGNAME") if (name := os.environ.get(key))), "unknown"
+    )

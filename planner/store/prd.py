@@ -8,7 +8,7 @@ from planner.core.hashing import hash_text
 from planner.core.prd.includes import MAX_PRD_BYTES, Expansion
 from planner.errors import PlannerError, SessionFileError
 from planner.store.project import Project
-from planner.store.text import decode_lines
+from planner.store.text import decode_lines, refuse_conflict
 
 
 class Prd(NamedTuple):
@@ -67,3 +67,10 @@ def prd_files(project: Project, metadata: dict[str, Any] | None = None) -> list[
         *prd.parts,
         *(name for name, token in tokens.items() if token in prd.text.replace("@./", "@")),
     ]
+
+
+def require_settled(prd: Prd) -> None:
+    """Refuse a PRD that git left in conflict. One may quote the markers in a code block."""
+    pieces = prd.text.split("```")
+    outside = "".join("\n" * piece.count("\n") if position % 2 else piece for position, piece in enumerate(pieces))
+    refuse_conflict(outside, prd.path, "Settle the conflict in the PRD first.")

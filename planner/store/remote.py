@@ -3,8 +3,8 @@
 import json
 import os
 
-from planner.core.work.backlog import Json
-from planner.core.work.claims import are_claims
+from planner.core.backlog.tree import Json
+from planner.core.claims import are_claims
 from planner.errors import PlannerError
 from planner.store.git import Git, run_git
 from planner.store.project import Project, folder_name

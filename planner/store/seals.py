@@ -1,8 +1,8 @@
 """The SHA-256 of a session's files, as its children record them."""
 
+from planner.core.backlog.tree import Json
 from planner.core.hashing import seal
 from planner.core.protection import DELTA_FROM, DELTA_PRD, SNAPSHOT, TASKS
-from planner.core.work.backlog import Json
 from planner.store.journal import read_records
 from planner.store.session import Session
 

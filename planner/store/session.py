@@ -2,9 +2,9 @@
 
 from functools import cached_property
 
+from planner.core.backlog.tree import Json
 from planner.core.lineage import hash_of, is_session_like, label
 from planner.core.protection import BUGFIX, DELTA_FROM, METADATA, SNAPSHOT
-from planner.core.work.backlog import Json
 from planner.errors import SessionFileError
 from planner.store.project import Project, numbered_folders
 from planner.store.text import decode_lines, parse_json

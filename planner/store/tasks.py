@@ -5,10 +5,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from planner.core.backlog.tree import Backlog
 from planner.core.hashing import fingerprint, seal
 from planner.core.jsontext import dump_like, patch_statuses
 from planner.core.protection import TASKS
-from planner.core.work.backlog import Backlog
 from planner.errors import SessionFileError
 from planner.store.session import Session
 from planner.store.text import decode, parse_json
@@ -59,7 +59,7 @@ def within_limit(data: bytes, shown: str) -> bytes:
 
 
 def check_shape(document: Any, shown: str) -> None:
-    from planner.core.work.schema import shape_problems
+    from planner.core.backlog.schema import shape_problems
 
     if problems := shape_problems(document):
         more = [f"and {len(problems) - _LISTED} more"] if len(problems) > _LISTED else []

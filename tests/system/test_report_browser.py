@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.ops.test_report import HOSTILE, PAGE
+from tests.ops.exchange.test_report import HOSTILE, PAGE
 from tests.sandbox import BORROW, LIST, RATE, SIGN_IN, flat_backlog
 
 playwright = pytest.importorskip("playwright.sync_api")

@@ -137,7 +137,7 @@ def reconcile(**options: Any) -> object:
 def merge_driver(files: tuple[str, str, str, str], project: str | None) -> object:
     """Merge one file for git. Exits 3 on a conflict."""
     from planner.cli.output import harmless
-    from planner.ops.merging.files import merge_driver
+    from planner.ops.agents.merge_driver import merge_driver
 
     conflicts = merge_driver(*files)
     for conflict in conflicts:

@@ -6,7 +6,7 @@ import click
 
 import planner
 from planner.cli.declare import Callback, Outcome, command, complete_ids, prd_option, remote_option
-from planner.core.work.status import STATUSES, STEPS
+from planner.core.backlog.status import STATUSES, STEPS
 
 
 def _complete_id_or_status(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:

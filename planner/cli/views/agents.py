@@ -7,11 +7,11 @@ from planner.cli.views.exchange import change_lines
 from planner.cli.views.work import note_lines, short_time
 
 if TYPE_CHECKING:
-    from planner.ops.crew.brief import Brief
-    from planner.ops.crew.claims import Claims
-    from planner.ops.crew.note import Notes
-    from planner.ops.merging.reconcile import Reconciled
-    from planner.ops.setup.install import Installed
+    from planner.ops.agents.claims import Claims
+    from planner.ops.agents.note import Notes
+    from planner.ops.agents.reconcile import Reconciled
+    from planner.services.briefing.composing import Brief
+    from planner.services.installing.applying import Installed
 
 
 def view_install(result: "Installed") -> Lines:

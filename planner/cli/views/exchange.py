@@ -3,14 +3,14 @@
 from typing import TYPE_CHECKING
 
 from planner.cli.screen import Lines, count, fitted, line, then, warnings, wrapped
-from planner.core.work.nodes import shorten
+from planner.core.backlog.nodes import shorten
 
 if TYPE_CHECKING:
-    from planner.ops.breakdown import Breakdown
-    from planner.ops.changes import ItemChange
-    from planner.ops.export import Exported
-    from planner.ops.importing import Imported
-    from planner.ops.report.page import Report
+    from planner.ops.exchange.breakdown import Breakdown
+    from planner.ops.exchange.export import Exported
+    from planner.ops.exchange.import_ import Imported
+    from planner.ops.exchange.report import Report
+    from planner.services.results.changes import ItemChange
 
 
 def view_breakdown(result: "Breakdown") -> Lines:

@@ -11,10 +11,11 @@ if TYPE_CHECKING:
     from planner.ops.safety.checkpoint import Checkpoints
     from planner.ops.safety.gc import Pruned
     from planner.ops.safety.guard import Guarded
-    from planner.ops.safety.log import Entry, Log
+    from planner.ops.safety.log import Log
     from planner.ops.safety.migrate import Migrated
     from planner.ops.safety.restore import Restored
     from planner.ops.safety.undo import Undone
+    from planner.services.results.history import Entry
 
 _LISTED = 8
 _STATE_STYLES = {"valid": "green", "stale": "yellow", "corrupted": "red"}

@@ -8,15 +8,16 @@ from planner.cli.views.graph import lanes
 from planner.cli.views.tree import progress_line
 
 if TYPE_CHECKING:
-    from planner.core.work.progress import Progress
-    from planner.ops.audit import Audit
-    from planner.ops.bugfix import Bugfix
-    from planner.ops.delta import ChangeView
-    from planner.ops.demo import Demo
-    from planner.ops.diff import Diff
-    from planner.ops.init import Initialised
-    from planner.ops.lineage import Sessions, SessionView
-    from planner.ops.start import Started
+    from planner.core.backlog.progress import Progress
+    from planner.ops.sessions.audit import Audit
+    from planner.ops.sessions.bugfix import Bugfix
+    from planner.ops.sessions.demo import Demo
+    from planner.ops.sessions.diff import Diff
+    from planner.ops.sessions.init import Initialised
+    from planner.ops.sessions.lineage import Sessions
+    from planner.ops.sessions.start import Started
+    from planner.services.results.lineage import SessionView
+    from planner.services.sessions.delta import ChangeView
 
 _KIND_STYLES = {"added": "green", "modified": "yellow", "removed": "red", "renamed": "blue", "moved": "blue"}
 _LISTED = 8

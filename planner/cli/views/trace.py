@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 from planner.cli.screen import Lines, block, count, diff_block, fitted, heading, line, then, warnings
 
 if TYPE_CHECKING:
-    from planner.ops.story import Chapter
-    from planner.ops.trace import Trace
+    from planner.ops.work.trace import Trace
+    from planner.services.tracing.story import Chapter
 
 _NAMED = 3
 

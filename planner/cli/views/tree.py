@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 
 from planner.cli.screen import Lines, count, fitted, line, status_mark, status_word
-from planner.core.work.status import CLOSED, COMPLETE, PLANNED, STATUSES
+from planner.core.backlog.status import CLOSED, COMPLETE, PLANNED, STATUSES
 
 if TYPE_CHECKING:
-    from planner.core.work.progress import Progress
-    from planner.ops.status import Branch
+    from planner.core.backlog.progress import Progress
+    from planner.services.results.items import Branch
 
 _ROOM = 50
 _SIBLINGS = 12

@@ -20,16 +20,16 @@ from planner.cli.screen import (
 )
 from planner.cli.views.trace import view_trace as view_trace
 from planner.cli.views.tree import progress_line, tree
-from planner.core.work.status import CLOSED, COMPLETE, IMPLEMENTING, PLANNED
+from planner.core.backlog.status import CLOSED, COMPLETE, IMPLEMENTING, PLANNED
 
 if TYPE_CHECKING:
-    from planner.core.history.notes import Note
-    from planner.ops.items import ItemView
-    from planner.ops.mark import Marked
-    from planner.ops.next import Next
-    from planner.ops.shape import Shaped
-    from planner.ops.show import Shown
-    from planner.ops.status import Status
+    from planner.core.journal.notes import Note
+    from planner.ops.work.status import Status
+    from planner.services.results.details import Shown
+    from planner.services.results.items import ItemView
+    from planner.services.results.statuses import Marked
+    from planner.services.scheduler import Next
+    from planner.services.shaping import Shaped
 
 _LISTED = 10
 

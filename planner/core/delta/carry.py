@@ -2,6 +2,9 @@
 
 import re
 
+from planner.core.backlog.nodes import number
+from planner.core.backlog.status import COMPLETE, OBSOLETE
+from planner.core.backlog.tree import Backlog, Json
 from planner.core.delta.changes import ADDED, MODIFIED, REMOVED, Change, Comparison
 from planner.core.delta.effects import Effect, Rules
 from planner.core.delta.followups import new_phase, wording_of
@@ -12,9 +15,6 @@ from planner.core.draft.requirements import Drafted, draft_requirements
 from planner.core.hashing import fingerprint
 from planner.core.prd.document import Role
 from planner.core.prd.targets import Target, selectors_of
-from planner.core.work.backlog import Backlog, Json
-from planner.core.work.nodes import number
-from planner.core.work.status import COMPLETE, OBSOLETE
 
 
 class Carry:

@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass, field
 
+from planner.core.backlog.nodes import subtask_node
+from planner.core.backlog.status import COMPLETE, OBSOLETE, PLANNED
+from planner.core.backlog.tree import Backlog, Item, Json
 from planner.core.delta.changes import Change
 from planner.core.delta.followups import points_of, wording_of
 from planner.core.delta.links import FOLLOW_UP, RETIRE, TERM, Work, drafted_mark
 from planner.core.delta.returns import gone_entry
 from planner.core.delta.terms import Term
 from planner.core.prd.targets import Target, selectors_of
-from planner.core.work.backlog import Backlog, Item, Json
-from planner.core.work.nodes import subtask_node
-from planner.core.work.status import COMPLETE, OBSOLETE, PLANNED
 
 
 @dataclass(eq=False)

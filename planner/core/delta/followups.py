@@ -1,11 +1,10 @@
 """The words of the work that a delta adds, and the phase that holds it."""
 
+from planner.core.backlog.nodes import contract, parent_node, shorten
+from planner.core.backlog.tree import Json
 from planner.core.delta.links import FOLLOW_UP, RETIRE, TERM, Work
 from planner.core.delta.worddiff import marked, word_diff
-from planner.core.draft.requirements import estimate, heading_title, place_of, quote, unit_title
-from planner.core.prd.targets import Target
-from planner.core.work.backlog import Json
-from planner.core.work.nodes import contract, parent_node, shorten
+from planner.core.draft.requirements import estimate, heading_title, place_of, quote, target_title
 
 _NAMED = 12
 _MILESTONES = {
@@ -13,10 +12,6 @@ _MILESTONES = {
     FOLLOW_UP: ("Changed requirements", "Finished work whose requirement has since been edited."),
     RETIRE: ("Removed requirements", "Finished work whose requirement has left the PRD."),
 }
-
-
-def target_title(target: Target) -> str:
-    return unit_title(target.unit) if target.unit else heading_title(target.section)
 
 
 def wording_of(work: Work) -> Json:

@@ -12,11 +12,11 @@ kind, of, term    for a follow-up: what sort, the work that it follows, and the 
 
 from dataclasses import dataclass, field
 
+from planner.core.backlog.status import CLOSED, read_status
+from planner.core.backlog.tree import Item, Json
 from planner.core.hashing import fingerprint
 from planner.core.prd.document import Document, Section
 from planner.core.prd.targets import Selectors, Target, at_lines, selectors_of
-from planner.core.work.backlog import Item, Json
-from planner.core.work.status import CLOSED, read_status
 
 FOLLOW_UP, RETIRE, TERM = "follow-up", "retire", "term"
 

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from planner.core.delta.followups import target_title
+from planner.core.backlog.tree import Json
 from planner.core.delta.links import Work
 from planner.core.delta.pairing import Pairing
+from planner.core.draft.requirements import target_title
 from planner.core.prd.targets import Target
-from planner.core.work.backlog import Json
 
 
 class _Side(NamedTuple):

@@ -2,12 +2,11 @@
 
 import re
 
-from planner.core.delta.followups import target_title
-from planner.core.draft.requirements import estimate, quote
+from planner.core.backlog.nodes import contract, numbered_document, parent_node, subtask_node
+from planner.core.backlog.tree import Backlog
+from planner.core.draft.requirements import estimate, quote, target_title
 from planner.core.prd.document import Document, Role, Section
 from planner.core.prd.targets import Target, selectors_of
-from planner.core.work.backlog import Backlog
-from planner.core.work.nodes import contract, numbered_document, parent_node, subtask_node
 
 _NUMBERED_BUG = re.compile(r"(?i)(?:bug|issue|defect|finding)[ #-]*[0-9]")
 _LIST_OF_BUGS = re.compile(r"(?i)\b(?:bugs|issues|defects|findings|failures|problems|critical|major|minor)\b")

@@ -2,13 +2,13 @@
 
 import re
 
+from planner.core.backlog.dependencies import find_loops
+from planner.core.backlog.nodes import numbered_document, parent_node, shorten
+from planner.core.backlog.tree import SUBTASK, Backlog, Item, Json
 from planner.core.draft.requirements import Drafted, draft_requirements, heading_title
 from planner.core.prd.document import Document, Section
 from planner.core.prd.vocabulary import REQUIREMENT_ID
 from planner.core.prd.words import plain
-from planner.core.work.backlog import SUBTASK, Backlog, Item, Json
-from planner.core.work.dependencies import find_loops
-from planner.core.work.nodes import numbered_document, parent_node, shorten
 
 _STATED_DEPENDENCY = re.compile(
     rf"(?i:depends on|dependent on|blocked by|requires|needs|after):? ((?:{REQUIREMENT_ID.pattern}"

@@ -4,14 +4,14 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
+from planner.core.backlog.nodes import contract, shorten, subtask_node
+from planner.core.backlog.status import COMPLETE, PLANNED
+from planner.core.backlog.tree import Json
 from planner.core.prd.document import Document, Role, Section, Unit
 from planner.core.prd.roles import is_lead_in
 from planner.core.prd.targets import Target, selectors_of
 from planner.core.prd.vocabulary import lists_work
 from planner.core.prd.words import plain, without_outline, words
-from planner.core.work.backlog import Json
-from planner.core.work.nodes import contract, shorten, subtask_node
-from planner.core.work.status import COMPLETE, PLANNED
 
 _QUOTE_LIMIT = 4000
 _SUBSTANTIAL_WORDS = 25
@@ -127,3 +127,7 @@ def _asks_for_work(section: Section) -> bool:
     prose = [unit for unit in prose if not is_lead_in(unit)]
     length = sum(len(words(unit.key[:2000])) for unit in prose)
     return length >= _SUBSTANTIAL_WORDS or any(re.search(r"\b(?:must|shall)\b", unit.key, re.I) for unit in prose)
+
+
+def target_title(target: Target) -> str:
+    return unit_title(target.unit) if target.unit else heading_title(target.section)

@@ -4,13 +4,13 @@ import re
 from dataclasses import dataclass
 from textwrap import dedent
 
+from planner.core.backlog.nodes import contract, subtask_node
+from planner.core.backlog.status import COMPLETE, IMPLEMENTING, PLANNED
+from planner.core.backlog.tree import Json
 from planner.core.exchange.incoming import Incoming, arrange
 from planner.core.prd.document import Document, Section, Unit
 from planner.core.prd.vocabulary import REQUIREMENT_ID
 from planner.core.prd.words import plain, without_outline
-from planner.core.work.backlog import Json
-from planner.core.work.nodes import contract, subtask_node
-from planner.core.work.status import COMPLETE, IMPLEMENTING, PLANNED
 
 _ENTRY = re.compile(
     r"\s*(?:[-*+]|[0-9]+[.)])\s+\[(.)\](\\?\*)?\s*(?:\**(T[0-9]+[a-z]?|[0-9]+(?:\.[0-9]+)*)\b\.?\**:?\s+)?(.*)", re.S

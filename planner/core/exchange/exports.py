@@ -4,8 +4,8 @@ import csv
 import io
 import re
 
-from planner.core.work.backlog import TYPES, Backlog, Item
-from planner.core.work.status import COMPLETE, FAILED, IN_PROGRESS, OBSOLETE, PLANNED
+from planner.core.backlog.status import COMPLETE, FAILED, IN_PROGRESS, OBSOLETE, PLANNED
+from planner.core.backlog.tree import TYPES, Backlog, Item
 
 _MERMAID_CLASSES = {COMPLETE: "complete", FAILED: "failed", OBSOLETE: "obsolete"} | dict.fromkeys(
     IN_PROGRESS, "started"

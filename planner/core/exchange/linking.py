@@ -3,8 +3,8 @@
 import re
 
 from planner.core.prd.document import Document, Role
+from planner.core.prd.lookup import find_targets
 from planner.core.prd.targets import Selectors, Target
-from planner.core.trace.lookup import find_targets
 from planner.errors import PlannerError
 
 _LABELS = {"Requirement": r"(?i)requirement|要件|需求", "User Story": r"(?i)user story|story|US"}

@@ -3,10 +3,10 @@
 import copy
 from collections.abc import Callable
 
-from planner.core.history.ledger import Ledger
+from planner.core.backlog.status import COMPLETE, read_status
+from planner.core.backlog.tree import CHILD_KEYS, Backlog, Item, Json
+from planner.core.journal.ledger import Ledger
 from planner.core.merge.statuses import further
-from planner.core.work.backlog import CHILD_KEYS, Backlog, Item, Json
-from planner.core.work.status import COMPLETE, read_status
 
 Edits = dict[Item, Json]  # for each item, what each edited field held before
 

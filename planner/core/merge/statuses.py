@@ -1,6 +1,6 @@
 """The rule for two different statuses of one item."""
 
-from planner.core.work.status import read_status
+from planner.core.backlog.status import read_status
 
 # Finished work is never lost. Work that was dropped stays dropped, unless somebody finished it.
 PRECEDENCE = ("Planned", "Researching", "Ready", "Implementing", "Failed", "Obsolete", "Complete")

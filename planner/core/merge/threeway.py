@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
 
+from planner.core.backlog.ids import child_id, own_number
+from planner.core.backlog.tree import CHILD_KEYS, SUBTASK, Backlog, Item, Json
 from planner.core.merge.statuses import further
-from planner.core.work.backlog import CHILD_KEYS, SUBTASK, Backlog, Item, Json
-from planner.core.work.ids import child_id, own_number
 
 _ABSENT: Any = object()
 

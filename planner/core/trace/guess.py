@@ -8,11 +8,11 @@ import re
 from collections import Counter
 from math import log
 
+from planner.core.backlog.nodes import own_words
+from planner.core.backlog.tree import Item
 from planner.core.prd.document import Document, Role, Section
 from planner.core.prd.vocabulary import REQUIREMENT_ID
 from planner.core.prd.words import words
-from planner.core.work.backlog import Item
-from planner.core.work.nodes import own_words
 
 _SATURATION, _LENGTH_WEIGHT = 1.2, 0.75  # BM25's usual k1 and b
 _HEADING_WEIGHT, _CODE_WEIGHT = 4, 0.3  # a listing names everything, and so would attract every guess

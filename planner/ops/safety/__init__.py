@@ -1,1 +1,1 @@
-"""Guarding a plan, and bringing back what was lost."""
+"""Commands that protect a plan and bring it back."""

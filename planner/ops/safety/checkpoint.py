@@ -5,16 +5,16 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Literal
 
-from planner.core.history.difference import between
-from planner.core.history.replay import apply_changes
-from planner.core.work.backlog import Backlog, Json
-from planner.core.work.progress import Progress, measure
+from planner.core.backlog.progress import Progress, measure
+from planner.core.backlog.tree import Backlog, Json
+from planner.core.journal.applying import apply_changes
+from planner.core.journal.difference import between
 from planner.errors import PlannerError, UsageError
-from planner.ops.caller import Caller
-from planner.ops.changes import ItemChange, view_changes
-from planner.ops.history import carried_sessions
-from planner.ops.plan import Opened, Plan
-from planner.ops.writing import locked_plan, save
+from planner.services.caller import Caller
+from planner.services.loading.history import carried_sessions
+from planner.services.loading.plan import Opened, Plan
+from planner.services.results.changes import ItemChange, view_changes
+from planner.services.transaction import locked_plan, save
 from planner.store.journal import timestamp
 from planner.store.local.checkpoints import (
     checkpoint_folders,

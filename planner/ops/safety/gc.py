@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from planner.errors import UsageError
-from planner.ops.caller import Caller
-from planner.ops.plan import Plan
-from planner.ops.writing import locked_plan
+from planner.services.caller import Caller
+from planner.services.loading.plan import Plan
+from planner.services.transaction import locked_plan
 from planner.store.local.aside import aside_folders
 from planner.store.local.backups import Backups
 from planner.store.local.checkpoints import checkpoint_folders, read_record

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from planner.core.guard.actions import DELETE, WRITE, Action, literal
 from planner.core.protection import rule_table
-from planner.ops.safety.judging import command_actions, judge
+from planner.services.guarding.judging import command_actions, judge
 from planner.store.project import Location, find_project
 
 
@@ -42,7 +42,7 @@ def guard(
     if command:
         verdicts += judge(command_actions(command, found.start), found.start)
     if staged or since:
-        from planner.ops.safety.commits import Changeset
+        from planner.services.guarding.commits import Changeset
 
         for start in ([None] if staged else []) + ([since] if since else []):
             verdicts += Changeset(found, start).verdicts()

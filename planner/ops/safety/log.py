@@ -4,34 +4,14 @@ import re
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-from planner.core.history.ledger import Ledger
-from planner.core.work.backlog import Item, Json
 from planner.errors import SessionFileError, UsageError
-from planner.ops.changes import ItemChange, view_changes
-from planner.ops.history import carried_sessions
-from planner.ops.plan import Opened, Plan, SessionName
-from planner.store.journal import read_records, timestamp
+from planner.services.loading.history import carried_sessions
+from planner.services.loading.plan import Opened, Plan, SessionName
+from planner.services.results.history import Entry, history_of
+from planner.store.journal import timestamp
 from planner.store.project import Location
 
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
-
-
-@dataclass
-class Entry:
-    id: str
-    time: str
-    session: str
-    op: str
-    actor: str
-    commit: str | None
-    items: list[str]
-    changes: list[ItemChange]
-    note: str | None
-    error: str | None
-    step: str | None
-    tokens: int | None
-    undoes: str | None
-    undone: bool
 
 
 @dataclass
@@ -70,42 +50,6 @@ def _with_bugfixes(opened: Opened) -> list[Opened]:
         except SessionFileError:
             continue
     return sources
-
-
-def history_of(opened: Opened, about: Item | None = None) -> list[Entry]:
-    """Oldest first, with each item under the id that it has now."""
-    records = [(session.key, record) for session in carried_sessions(opened) for record in read_records(session)]
-    ledger = Ledger([record for _, record in records], opened.backlog)
-    wanted = {opened.id_of(inner) for inner in about.walk()} if about else None
-    entries = (view_record(opened, ledger, key, record) for key, record in records)
-    return [
-        entry
-        for entry in entries
-        if wanted is None or not wanted.isdisjoint([*entry.items, *(change.id for change in entry.changes)])
-    ]
-
-
-def view_record(opened: Opened, ledger: Ledger, session: str, record: Json) -> Entry:
-    def as_now(entry: Json) -> Json:
-        item = ledger.memory_for(entry).item
-        return entry | {"item": item.id} if item else entry
-
-    return Entry(
-        id=record["id"],
-        time=record["time"],
-        session=session,
-        op=record["op"],
-        actor=record.get("actor", ""),
-        commit=record.get("commit"),
-        items=[opened.prefix + as_now(entry)["item"] for entry in record.get("items", ())],
-        changes=view_changes([*map(as_now, record.get("changes", ()))], opened.prefix),
-        note=record.get("note", {}).get("text"),
-        error=record.get("error"),
-        step=record.get("step"),
-        tokens=record.get("tokens"),
-        undoes=record.get("undoes"),
-        undone=record["id"] in ledger.undone,
-    )
 
 
 def _moment(typed: str, *, end_of_day: bool = False) -> str:

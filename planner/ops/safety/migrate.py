@@ -2,21 +2,21 @@
 
 from dataclasses import dataclass
 
+from planner.core.backlog.tree import Backlog
 from planner.core.hashing import hash_text
-from planner.core.history.ledger import baseline
+from planner.core.journal.ledger import baseline
 from planner.core.protection import BUG_REPORT, DELTA_FROM, DELTA_PRD, METADATA, SESSION_FILES, SNAPSHOT, TASKS
-from planner.core.work.backlog import Backlog
-from planner.ops.audit import acceptance_key, check_session
-from planner.ops.caller import Caller
-from planner.ops.plan import Plan
-from planner.ops.sessions import metadata_file
-from planner.ops.writing import locked_plan
+from planner.services.auditing.sessions import acceptance_key, check_session
+from planner.services.caller import Caller
+from planner.services.loading.plan import Plan
+from planner.services.publishing import write
+from planner.services.sessions.files import metadata_file
+from planner.services.transaction import locked_plan
 from planner.store.journal import new_record, read_records, read_tail
 from planner.store.local.backups import Backups
 from planner.store.project import Location
 from planner.store.seals import Seals, seals_of
 from planner.store.session import FORMAT, Session
-from planner.store.transaction import write
 
 
 @dataclass

@@ -4,19 +4,19 @@ from dataclasses import dataclass, field
 
 from planner.core.protection import HISTORY, TASKS
 from planner.errors import PlannerError
-from planner.ops.caller import Caller
-from planner.ops.plan import Plan
-from planner.ops.safety.diagnosis import Diagnosis
-from planner.ops.safety.journal_mends import outside_damage
-from planner.ops.safety.mends import Mend
-from planner.ops.writing import locked_plan, save
+from planner.services.caller import Caller
+from planner.services.loading.plan import Plan
+from planner.services.loading.versions import Versions
+from planner.services.publishing import mend
+from planner.services.recovery.diagnosis import Diagnosis
+from planner.services.recovery.journal_mends import outside_damage
+from planner.services.recovery.mends import Mend
+from planner.services.transaction import locked_plan, save
 from planner.store.local.aside import new_aside_folder
 from planner.store.local.backups import Backups
 from planner.store.local.lock import locked
 from planner.store.project import Location, Project, find_project
 from planner.store.session import Session
-from planner.store.transaction import mend
-from planner.store.versions import Versions
 
 
 @dataclass

@@ -2,19 +2,19 @@
 
 from dataclasses import dataclass
 
-from planner.core.history.records import ADOPT, MERGE, OUTSIDE, START
-from planner.core.history.replay import apply_changes, inverse
+from planner.core.backlog.tree import Json
+from planner.core.journal.applying import apply_changes, inverse
+from planner.core.journal.records import ADOPT, MERGE, OUTSIDE, START
 from planner.core.protection import HISTORY, TASKS
-from planner.core.work.backlog import Json
 from planner.errors import PlannerError
-from planner.ops.caller import Caller
-from planner.ops.changes import ItemChange, view_changes
-from planner.ops.plan import Opened, Plan
-from planner.ops.writing import locked_plan, save
+from planner.services.caller import Caller
+from planner.services.loading.outside import up_to_date
+from planner.services.loading.plan import Opened, Plan
+from planner.services.results.changes import ItemChange, view_changes
+from planner.services.transaction import locked_plan, save
 from planner.store.git import Git
 from planner.store.journal import read_records
 from planner.store.local.aside import take_back
-from planner.store.outside import up_to_date
 from planner.store.project import Location
 
 _PASSED_OVER = (ADOPT, MERGE, "migrate", "restore", "undo", "reconcile")

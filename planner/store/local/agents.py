@@ -1,15 +1,8 @@
 """What each agent last did. One small file for each fact, so that the hook needs no lock."""
 
-import os
 from contextlib import suppress
 
 from planner.store.project import Project, folder_name
-
-
-def default_actor() -> str:
-    return next(
-        (name for key in ("PLANNER_AGENT", "USER", "USERNAME", "LOGNAME") if (name := os.environ.get(key))), "unknown"
-    )
 
 
 class AgentFiles:

@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from planner.core.backlog.tree import Json
 from planner.core.hashing import fingerprint
 from planner.core.protection import HISTORY, SESSION_FILES, TASKS
-from planner.core.work.backlog import Json
 from planner.errors import PlannerError
 from planner.store.disk import replace_file
 from planner.store.project import Project, folder_name

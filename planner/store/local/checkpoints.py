@@ -6,10 +6,10 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+from planner.core.backlog.tree import Json
 from planner.core.hashing import fingerprint, seal
-from planner.core.history.records import decode_all
+from planner.core.journal.records import decode_all
 from planner.core.protection import HISTORY, TASKS
-from planner.core.work.backlog import Json
 from planner.errors import PlannerError, UsageError
 from planner.store.disk import replace_file
 from planner.store.git import Git

@@ -1,9 +1,9 @@
 import pytest
 from hypothesis import given, strategies as st
 
+from planner.core.backlog.checks import check_backlog
 from planner.core.draft.outline import draft_backlog
 from planner.core.prd.parse import parse
-from planner.core.work.checks import check_backlog
 from tests.sandbox import CORPUS, PRD, assert_strict, needs_corpus
 
 

@@ -1,0 +1,51 @@
+"""What is wrong with a backlog that has the right shape."""
+
+from collections.abc import Iterator
+
+from planner.core.backlog.dependencies import find_loops, loop_error
+from planner.core.backlog.ids import child_id, own_number
+from planner.core.backlog.status import STATUSES
+from planner.core.backlog.tree import Backlog, Item
+from planner.core.findings import Finding
+
+
+def check_backlog(backlog: Backlog) -> Iterator[Finding]:
+    for item in backlog.walk():
+        yield from _check_id(item)
+        yield from _check_status(item)
+        yield from _check_dependencies(backlog, item)
+    for error in map(loop_error, find_loops(backlog)):
+        yield Finding(error.code, "error", error.message, error.hint)
+
+
+def _check_id(item: Item) -> Iterator[Finding]:
+    expected = child_id(item.parent.id if item.parent else None, item.level, own_number(item.id))
+    if item.id != expected:
+        message = f"{item.id} sits where an id like {expected} belongs."
+        yield Finding("misplaced-id", "warning", message, "Correct the id, or move the item under its parent.")
+
+
+def _check_status(item: Item) -> Iterator[Finding]:
+    stored = item.stored_status
+    if stored not in STATUSES:
+        message = f"{item.id} has the unknown status '{stored}', which counts as unfinished."
+        yield Finding("unknown-status", "warning", message, f"Give it a known one: `planner mark {item.id} STATUS`.")
+    elif stored != item.status:
+        reason = f"its children make it {item.status}" if item.children else "it is empty"
+        hint = "planner goes by the children, and corrects the file when one of them is next marked."
+        yield Finding("parent-status", "warning", f"{item.id} is stored as {stored}, but {reason}.", hint)
+
+
+def _check_dependencies(backlog: Backlog, item: Item) -> Iterator[Finding]:
+    for name in item.dependencies:
+        needed = backlog.get(name)
+        if needed is item:
+            message = f"{item.id} depends on itself, and that dependency is ignored."
+            yield Finding(
+                "self-dependency", "warning", message, f"Run `planner edit {item.id} --not-depends-on {name}`."
+            )
+        elif needed is None:
+            message = f"{item.id} depends on {name}, which does not exist."
+            yield Finding(
+                "missing-dependency", "error", message, f"Run `planner edit {item.id} --not-depends-on {name}`."
+            )

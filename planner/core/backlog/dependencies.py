@@ -1,0 +1,67 @@
+"""What an item waits for."""
+
+from planner.core.backlog.status import CLOSED
+from planner.core.backlog.tree import Backlog, Item
+from planner.errors import PlannerError
+
+
+class Dependencies:
+    """A view of a backlog's statuses at one moment. Make a new one after a change."""
+
+    def __init__(self, backlog: Backlog) -> None:
+        self._backlog = backlog
+        self._closed: dict[Item, bool] = {}
+
+    def of(self, item: Item) -> list[Item]:
+        """Its own dependencies and its parents'. One on itself, or on no known item, is ignored."""
+        needed = (
+            self._backlog.get(name)
+            for holder in (item, *item.ancestors())
+            for name in holder.dependencies
+            if name != holder.id
+        )
+        return [other for other in dict.fromkeys(needed) if other and other is not item]
+
+    def blockers(self, item: Item) -> list[Item]:
+        return [other for other in self.of(item) if not self._is_closed(other)]
+
+    def _is_closed(self, item: Item) -> bool:
+        if item not in self._closed:
+            self._closed[item] = item.status in CLOSED
+        return self._closed[item]
+
+
+def find_loops(backlog: Backlog) -> list[list[str]]:
+    """Loops that share no item, each as ids with the first repeated last. A parent waits for its children."""
+    dependencies = Dependencies(backlog)
+    loops: list[list[str]] = []
+    seen: set[Item] = set()
+    looped: set[Item] = set()
+    for root in backlog.walk():
+        if not root.dependencies or root in seen:
+            continue
+        seen.add(root)
+        path = {root: iter(dependencies.of(root) + root.children)}
+        while path:
+            current = next(reversed(path))
+            following = next(path[current], None)
+            if following is None:
+                del path[current]
+            elif following in path and following not in looped:
+                members = list(path)
+                members = members[members.index(following) :]
+                if looped.isdisjoint(members):
+                    loops.append([item.id for item in (*members, following)])
+                looped.update(members)
+            elif following not in seen:
+                seen.add(following)
+                path[following] = iter(dependencies.of(following) + following.children)
+    return loops
+
+
+def loop_error(loop: list[str]) -> PlannerError:
+    return PlannerError(
+        "dependency-loop",
+        f"These items wait for each other: {' -> '.join(loop)}.",
+        "Do without one of these dependencies. `planner edit ID --not-depends-on OTHER` takes one away.",
+    )

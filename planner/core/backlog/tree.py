@@ -1,0 +1,176 @@
+"""A tasks.json in memory. It wraps the parsed JSON, so unknown keys and key order survive, and logs each change."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from planner.core.backlog.ids import canonical_id, child_id, own_number
+from planner.core.backlog.status import COMPLETE, PLANNED, parent_status, read_status
+from planner.errors import PlannerError
+
+Json = dict[str, Any]
+
+TYPES = ("Phase", "Milestone", "Task", "Subtask")
+CHILD_KEYS = ("milestones", "tasks", "subtasks")
+SUBTASK = 3
+
+
+class Item:
+    __slots__ = ("children", "id", "level", "node", "parent")
+
+    def __init__(self, node: Json, parent: "Item | None") -> None:
+        self.node = node
+        self.id: str = node["id"]
+        self.parent = parent
+        self.level: int = parent.level + 1 if parent else 0
+        nodes = () if self.level == SUBTASK else node.get(CHILD_KEYS[self.level]) or ()
+        self.children = [Item(child, self) for child in nodes]
+
+    @property
+    def is_subtask(self) -> bool:
+        return self.level == SUBTASK
+
+    @property
+    def title(self) -> str:
+        return str(self.node["title"])
+
+    @property
+    def text(self) -> str:
+        return self.node.get("context_scope" if self.is_subtask else "description") or ""
+
+    @property
+    def stored_status(self) -> str:
+        return read_status(self.node["status"])
+
+    @property
+    def status(self) -> str:
+        """A subtask's own status. A parent's follows from its children, whatever the file says."""
+        if self.children:
+            return parent_status(child.status for child in self.children)
+        stored = self.stored_status
+        return PLANNED if stored == COMPLETE and not self.is_subtask else stored
+
+    @property
+    def points(self) -> float:
+        points: float | str = self.node.get("story_points") or 0
+        return float(points) if isinstance(points, str) else points
+
+    @property
+    def dependencies(self) -> list[str]:
+        return self.node.get("dependencies") or []
+
+    @property
+    def selectors(self) -> list[str]:
+        return self.node.get("prd_selectors") or []
+
+    @property
+    def fields(self) -> Json:
+        """Everything but the children."""
+        return {key: value for key, value in self.node.items() if self.is_subtask or key != CHILD_KEYS[self.level]}
+
+    def walk(self) -> Iterator["Item"]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+    def subtasks(self) -> list["Item"]:
+        return [item for item in self.walk() if item.is_subtask]
+
+    def ancestors(self) -> list["Item"]:
+        """Nearest first."""
+        return [self.parent, *self.parent.ancestors()] if self.parent else []
+
+    def mention(self) -> Json:
+        """How the journal names an item. The title identifies it again if a merge changes its id."""
+        return {"item": self.id, "title": self.title}
+
+
+class Backlog:
+    def __init__(self, document: Json | None = None) -> None:
+        self.document = {"backlog": []} if document is None else document
+        self.phases = [Item(node, None) for node in self.document["backlog"]]
+        self.items = {item.id: item for item in self.walk()}
+        self.changes: list[Json] = []
+
+    def walk(self) -> Iterator[Item]:
+        for phase in self.phases:
+            yield from phase.walk()
+
+    def subtasks(self) -> list[Item]:
+        return [item for item in self.walk() if item.is_subtask]
+
+    def get(self, typed: str) -> Item | None:
+        return self.items.get(typed) or self.items.get(canonical_id(typed))
+
+    def find(self, typed: str) -> Item:
+        if item := self.get(typed):
+            return item
+        nearest = canonical_id(typed)
+        while nearest and nearest not in self.items:
+            nearest = nearest.rpartition(".")[0]
+        near = self.items[nearest].children if nearest else self.phases
+        known = f"{nearest or 'The plan'} holds {near[0].id} to {near[-1].id}. " if near else ""
+        raise PlannerError(
+            "unknown-id", f"There is no item '{typed}'.", f"{known}`planner status --all` lists every id."
+        )
+
+    def set(self, item: Item, field: str, value: Any) -> None:
+        """Set a field, or remove it if `value` is None."""
+        before = item.node.get(field)
+        if before == value:
+            return
+        if value is None:
+            del item.node[field]
+        else:
+            item.node[field] = value
+        self.changes.append(item.mention() | {"field": field, "from": before, "to": value})
+
+    def renumber(self, item: Item, new_id: str) -> None:
+        if self.items.get(item.id) is item:
+            del self.items[item.id]
+        item.id, self.items[new_id] = new_id, item
+        self.set(item, "id", new_id)
+
+    def next_id(self, parent: Item | None) -> str:
+        siblings = parent.children if parent else self.phases
+        number = max((own_number(sibling.id) for sibling in siblings), default=0) + 1
+        return child_id(parent.id if parent else None, parent.level + 1 if parent else 0, number)
+
+    def add(self, parent: Item | None, node: Json, position: int | None = None) -> Item:
+        """Add a node, with whatever children it holds, last or at `position`."""
+        item = Item(node, parent)
+        siblings, nodes = self._children_of(parent)
+        position = len(siblings) if position is None else position
+        siblings.insert(position, item)
+        nodes.insert(position, node)
+        for added in item.walk():
+            self.items[added.id] = added
+            self.changes.append(placement(added, "added", position if added is item else None))
+        return item
+
+    def remove(self, item: Item) -> None:
+        siblings, nodes = self._children_of(item.parent)
+        position = siblings.index(item)
+        del siblings[position], nodes[position]
+        for removed in reversed(list(item.walk())):
+            del self.items[removed.id]
+            self.changes.append(placement(removed, "removed", position if removed is item else None))
+
+    def roll_up(self, items: Iterable[Item]) -> None:
+        """Store the statuses of these items' parents."""
+        for parent in dict.fromkeys(ancestor for item in items for ancestor in item.ancestors()):
+            if parent.status != parent.stored_status:
+                self.set(parent, "status", parent.status)
+
+    def _children_of(self, parent: Item | None) -> tuple[list[Item], list[Json]]:
+        if parent is None:
+            return self.phases, self.document["backlog"]
+        key = CHILD_KEYS[parent.level]
+        parent.node[key] = parent.node.get(key) or []
+        return parent.children, parent.node[key]
+
+
+def placement(item: Item, verb: str, position: int | None = None) -> Json:
+    """The journal's entry for an item that was `added` or `removed`: enough to do it again, or take it back."""
+    node = dict(item.node) if item.is_subtask else item.node | {CHILD_KEYS[item.level]: []}
+    entry = item.mention() | {"parent": item.parent.id if item.parent else None, verb: node}
+    return entry if position is None else entry | {"position": position}

@@ -1,0 +1,22 @@
+"""`uninstall`: take out what `install` added."""
+
+from planner.services.installing import githooks
+from planner.services.installing.applying import Installed, apply_edits, project_for
+from planner.services.installing.hosts import host_edits
+from planner.store.local.lock import locked
+from planner.store.project import Location
+
+
+def uninstall(target: str, project: Location | None = None) -> Installed:
+    """Take out what `install` added. A file that nobody has changed since ends as it began."""
+    found = project_for(target, project)
+    with locked(found):
+        changed = apply_edits(
+            found,
+            githooks.git_edits(found) if target == "git" else host_edits(found, target, removing=True),
+            adding=False,
+        )
+        if target == "git":
+            githooks.return_foreign_hooks(found)
+            githooks.unconfigure(found)
+    return Installed(target, changed, [])

@@ -1,1 +1,0 @@
-"""Agents that share a plan: claims, notes and briefs."""

@@ -1,0 +1,1 @@
+"""Commands that bring a plan in, or take it out."""

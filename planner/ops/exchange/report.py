@@ -1,0 +1,28 @@
+"""`report`: the plan as one HTML file that needs nothing else."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from planner.services.loading.plan import Plan, SessionName
+from planner.services.outputs import write_output
+from planner.store.project import Location
+from planner.web.page import render_page
+
+DEFAULT_OUTPUT = "planner-report.html"
+
+
+@dataclass
+class Report:
+    session: str
+    path: str
+    bytes: int
+    warnings: list[str]
+
+
+def report(project: Location | None = None, *, output: Location | None = None, session: SessionName = None) -> Report:
+    """Write the lineage, burn-up, board, tree, dependencies, deltas and coloured PRD as one offline HTML file."""
+    plan = Plan.at(project)
+    opened = plan.open(session)
+    page, warnings = render_page(opened)
+    path = write_output(plan, Path(output) if output else plan.project.root / DEFAULT_OUTPUT, page)
+    return Report(opened.session.key, path, len(page.encode(errors="replace")), warnings)

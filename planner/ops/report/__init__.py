@@ -1,1 +1,0 @@
-"""`report`: one HTML page. Each module works out one part of it, and the templates draw them."""

@@ -1,0 +1,1 @@
+"""Commands for working through a backlog."""

@@ -1,0 +1,70 @@
+"""`add`: add an item by hand."""
+
+from collections.abc import Sequence
+
+from planner.core.backlog.nodes import as_contract, number, parent_node, subtask_node
+from planner.core.backlog.tree import SUBTASK, TYPES, Item
+from planner.errors import UsageError
+from planner.services.caller import Caller
+from planner.services.loading.plan import Opened, SessionName
+from planner.services.results.items import view_item
+from planner.services.shaping import Shaped, change_dependencies, change_links, check_values
+from planner.services.transaction import locked_plan, open_to_change, save
+from planner.store.project import Location
+
+_ADDED_WORK = "Added work"
+
+
+def add(
+    title: str,
+    project: Location | None = None,
+    *,
+    to: str | None = None,
+    type: str = "subtask",
+    scope: str | None = None,
+    points: float | None = None,
+    depends_on: Sequence[str] = (),
+    link: Sequence[str] = (),
+    session: SessionName = None,
+    agent: str | None = None,
+    role: str | None = None,
+) -> Shaped:
+    """Add an item last under `to`, making any levels that lie between. With no `to`, it goes under “Added work”."""
+    if type.capitalize() not in TYPES:
+        raise UsageError(f"'{type}' is not a type of item.", f"Use one of: {', '.join(TYPES).lower()}.")
+    level = TYPES.index(type.capitalize())
+    check_values(title, points, level)
+    caller = Caller(agent, role)
+    with locked_plan(project, caller, "shape") as plan:
+        opened, named = open_to_change(plan, to, session)
+        if named and named[0].level >= level:
+            raise UsageError(
+                f"A {type.lower()} cannot go under the {TYPES[named[0].level].lower()} {to}.",
+                "Name an item of a higher level.",
+            )
+        node = (
+            subtask_node(title, as_contract(scope or title), points=points or 1)
+            if level == SUBTASK
+            else parent_node(level, title, scope or "", [])
+        )
+        parent = _parent_for(opened, named[0] if named else None, level, title if named else _ADDED_WORK)
+        item = opened.backlog.add(parent, number(node, opened.backlog.next_id(parent), level))
+        change_dependencies(opened, item, depends_on, ())
+        links = change_links(opened, item, link, ())
+        opened.backlog.roll_up([item])
+        save(opened, "add", caller, {"links": links})
+    return Shaped(opened.session.key, view_item(opened, item), list(item.fields))
+
+
+def _parent_for(opened: Opened, parent: Item | None, level: int, title: str) -> Item | None:
+    backlog = opened.backlog
+    for between in range(parent.level + 1 if parent else 0, level):
+        existing = [
+            item for item in (parent.children if parent else backlog.phases) if item.title == title == _ADDED_WORK
+        ]
+        parent = (
+            existing[-1]
+            if existing
+            else backlog.add(parent, number(parent_node(between, title, "", []), backlog.next_id(parent), between))
+        )
+    return parent

@@ -1,0 +1,57 @@
+"""`edit`: change an item by hand."""
+
+from collections.abc import Sequence
+
+from planner.core.backlog.marking import leaves_to_mark, set_statuses
+from planner.core.backlog.nodes import as_contract
+from planner.core.backlog.status import OBSOLETE
+from planner.errors import UsageError
+from planner.services.caller import Caller
+from planner.services.loading.plan import SessionName
+from planner.services.results.items import view_item
+from planner.services.shaping import Shaped, change_dependencies, change_links, check_values
+from planner.services.transaction import locked_plan, open_to_change, save
+from planner.store.project import Location
+
+
+def edit(
+    id: str,
+    project: Location | None = None,
+    *,
+    title: str | None = None,
+    scope: str | None = None,
+    points: float | None = None,
+    depends_on: Sequence[str] = (),
+    not_depends_on: Sequence[str] = (),
+    link: Sequence[str] = (),
+    unlink: Sequence[str] = (),
+    drop: bool = False,
+    session: SessionName = None,
+    agent: str | None = None,
+    role: str | None = None,
+) -> Shaped:
+    """Change an item. A parent's scope is its description, and its links are those of its subtasks."""
+    if all(value is None for value in (title, scope, points)) and not (
+        depends_on or not_depends_on or link or unlink or drop
+    ):
+        raise UsageError("Nothing to change was given.", "See `planner edit --help`.")
+    caller = Caller(agent, role)
+    with locked_plan(project, caller, "shape") as plan:
+        opened, (item,) = open_to_change(plan, [id], session)
+        backlog = opened.backlog
+        check_values(title, points, item.level)
+        if title is not None:
+            backlog.set(item, "title", " ".join(title.split()))
+        if scope is not None:
+            text = scope.strip() or item.title
+            backlog.set(item, *(("context_scope", as_contract(text)) if item.is_subtask else ("description", text)))
+        if points is not None:
+            backlog.set(item, "story_points", int(points) if points == int(points) else points)
+        change_dependencies(opened, item, depends_on, not_depends_on)
+        links = change_links(opened, item, link, unlink)
+        if drop:
+            set_statuses(backlog, leaves_to_mark([item], OBSOLETE), OBSOLETE)
+        if backlog.changes or links:
+            save(opened, "edit", caller, {"items": [item.mention()], "links": links})
+    changed = [change["field"] for change in backlog.changes] + ["prd_selectors"] * bool(links)
+    return Shaped(opened.session.key, view_item(opened, item), list(dict.fromkeys(changed)))

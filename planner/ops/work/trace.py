@@ -1,0 +1,35 @@
+"""`trace`: which work answers to which requirement, and the story of one."""
+
+from dataclasses import dataclass, field
+
+from planner.services.loading.links import Recall
+from planner.services.loading.plan import Plan, SessionName
+from planner.services.tracing.coverage import Coverage, Link, Requirement
+from planner.services.tracing.story import Chapter, tell_story
+from planner.store.project import Location
+
+
+@dataclass
+class Trace:
+    session: str
+    links: list[Link]
+    uncovered: list[Requirement]
+    requirements: list[Requirement]
+    subject: str | None = None
+    story: list[Chapter] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def trace(subject: str | None = None, project: Location | None = None, *, session: SessionName = None) -> Trace:
+    """Every link, and the requirements that have none. With a section, requirement id or item: its story."""
+    plan = Plan.at(project)
+    if subject is not None:
+        opened, title, story = tell_story(plan, subject, session)
+        named = {work.id for chapter in story for work in chapter.work}
+        links = [link for link in Coverage(Recall(opened)).links if link.item in named]
+        return Trace(opened.session.key, links, [], [], title, story)
+    recall = Recall(plan.open(session))
+    coverage = Coverage(recall)
+    requirements = list(coverage.requirements.values())
+    uncovered = [requirement for requirement in requirements if not requirement.items]
+    return Trace(recall.session.key, coverage.links, uncovered, requirements, warnings=recall.warnings)

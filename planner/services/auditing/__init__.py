@@ -1,0 +1,1 @@
+"""Checks that a session is whole. They find faults, and write nothing."""

@@ -1,0 +1,78 @@
+"""Checking files against the SHA-256 that was recorded for them."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from planner.core.backlog.tree import Json
+from planner.core.findings import Finding
+from planner.core.journal.records import file_seals
+from planner.core.protection import SNAPSHOT, TASKS
+from planner.errors import SessionFileError
+from planner.services.loading.outside import up_to_date
+from planner.services.loading.plan import Opened, Plan
+from planner.store.journal import read_records
+from planner.store.seals import Seals, seals_of
+from planner.store.session import Session
+
+
+def check_own_files(session: Session) -> Iterator[Finding]:
+    records = read_records(session)
+    for name, actual in seals_of(session).items():
+        recorded = file_seals(records, name)
+        if recorded and actual not in recorded and (name != SNAPSHOT or session.owner):
+            message = f"{session.shown(name)} never changes, and has been changed."
+            yield Finding("file-altered", "error", message, "Run `planner restore`.", path=session.shown(name))
+
+
+def all_seals(plan: Plan, names: list[str] | None = None) -> Seals:
+    seals = Seals()
+    for name in plan.names if names is None else names:
+        with suppress(SessionFileError):
+            seals.learn(plan.sessions[name], read_records(plan.sessions[name]))
+    return seals
+
+
+def uncarried(plan: Plan, seals: Seals, parent: Session) -> list[Json] | None:
+    """The changes to a sealed backlog that no later session has. None if it is as it was sealed.
+
+    Two branches may each have sealed it and carried their part. Their merge then matches neither seal, and lacks
+    nothing.
+    """
+    recorded = seals.of(parent.key, TASKS)
+    opened = Opened(plan, parent, remember=False)
+    if not recorded or opened.tasks.seal in recorded:
+        return None
+    unseen = seals.unseen(parent.key, records := read_records(parent))
+    outside = [
+        record
+        for record in up_to_date(parent, opened.tasks, records)[len(records) :]
+        if any(map(_is_substantial, record["changes"]))
+    ]
+    return unseen + outside if unseen or outside or len(recorded) == 1 else None
+
+
+def _is_substantial(change: Json) -> bool:
+    """A merge itself renumbers items and settles statuses."""
+    return change.get("field") not in ("id", "status") or (
+        change["field"] == "status" and change["item"].count(".") == 3
+    )
+
+
+def check_seals(plan: Plan, seals: Seals, parent: Session) -> Iterator[Finding]:
+    actual, records = seals_of(parent), read_records(parent)
+    for file in seals.files(parent.key):
+        shown = parent.shown(file)
+        if file not in actual:
+            raise parent.missing(file)
+        # A file that its own session sealed is checked there.
+        if (
+            actual[file] in seals.of(parent.key, file)
+            or file_seals(records, file)
+            or (file == TASKS and uncarried(plan, seals, parent) is None)
+        ):
+            continue
+        hint = "If a merge changed it, `planner reconcile` carries that forward. If not, run `planner restore`."
+        message = f"{shown} has changed since a later session was made from it."
+        yield Finding(
+            "seal-mismatch", "error", message, hint if file == TASKS else "Run `planner restore`.", path=shown
+        )

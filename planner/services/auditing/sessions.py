@@ -1,0 +1,125 @@
+"""Every check on one session."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+
+from planner.core.backlog.checks import check_backlog
+from planner.core.findings import Finding
+from planner.core.hashing import fingerprint
+from planner.core.lineage import SESSION_NAME, matching, sequence_of
+from planner.core.protection import BUG_REPORT, DELTA_FROM, DELTA_PRD, METADATA, SNAPSHOT, TASKS
+from planner.errors import SessionFileError
+from planner.services.auditing.sealing import check_own_files, check_seals
+from planner.services.auditing.soundness import check_against_journal, check_snapshot, listing
+from planner.services.loading.plan import Opened, Plan
+from planner.store.journal import read_records, refuse_unreadable
+from planner.store.seals import Seals
+from planner.store.session import Session
+
+
+def acceptance_key(finding: Finding) -> str:
+    return fingerprint(finding.message)
+
+
+def check_session(plan: Plan, session: Session, seals: Seals) -> Iterator[Finding]:
+    checks: list[Callable[[], Iterable[Finding] | None]] = [
+        lambda: _check_files(plan, session),
+        lambda: refuse_unreadable(session),
+        lambda: check_own_files(session),
+        lambda: _check_tasks(plan, session),
+    ]
+    if not session.owner:
+        checks += [
+            lambda: _check_name(plan, session),
+            lambda: check_snapshot(session),
+            lambda: check_seals(plan, seals, session),
+        ]
+    for check in checks:
+        try:
+            for finding in check() or ():
+                yield replace(
+                    finding, session=finding.session or session.key, path=finding.path or session.shown(TASKS)
+                )
+        except SessionFileError as error:
+            yield Finding(error.code, "error", error.message, error.hint, session.key, error.path)
+
+
+def _check_name(plan: Plan, session: Session) -> Iterator[Finding]:
+    if not SESSION_NAME.fullmatch(session.name):
+        message = f"{session.shown()} is not named like 001_14b9dc2a33c7."
+        yield Finding(
+            "bad-name", "warning", message, "Give it back its name, or move it out of plan/.", path=session.shown()
+        )
+    metadata = session.metadata
+    if metadata and (metadata.get("sequence"), metadata.get("hash")) != (sequence_of(session.name), session.hash):
+        message = f"{session.shown(METADATA)} belongs to a session of another name."
+        yield Finding("bad-name", "error", message, "Give the folder back its name.", path=session.shown(METADATA))
+    named = session.parents_in_text() if metadata else None
+    if named and not all(
+        set(matching(plan.names, name)) & set(metadata["parents"]) or name.endswith(tuple(metadata["parents"]))
+        for name in named
+    ):
+        message = f"{session.shown(DELTA_FROM)} names another parent than {METADATA} does."
+        yield Finding("broken-parent", "error", message, "Run `planner restore`.", path=session.shown(DELTA_FROM))
+
+
+def _check_files(plan: Plan, session: Session) -> Iterator[Finding]:
+    """What other tools routinely leave out is a warning, until `migrate` has recorded it."""
+    if session.owner:
+        expected = [TASKS, SNAPSHOT, BUG_REPORT]
+    else:
+        expected = [DELTA_FROM, DELTA_PRD] if plan.lineage.parents[session.name] else []
+    if not session.metadata and any(record["op"] == "start" for record in read_records(session)):
+        raise session.missing(METADATA)
+    for name in expected:
+        if (
+            session.has(name)
+            or name in session.metadata.get("never_had", ())
+            or (name == DELTA_FROM and session.parents_in_text())
+        ):
+            continue
+        error = session.missing(name)
+        if session.metadata:
+            yield Finding(error.code, "error", error.message, error.hint, path=error.path)
+        else:
+            yield Finding(
+                error.code,
+                "warning",
+                error.message,
+                "Other tools often leave it out. `planner migrate` accepts that.",
+                path=error.path,
+            )
+
+
+def _check_tasks(plan: Plan, session: Session) -> Iterator[Finding]:
+    if session.owner and not session.has(TASKS):
+        return
+    opened = Opened(plan, session, remember=False)
+    is_superseded = not session.owner and session.name not in plan.lineage.heads
+    # Nobody can mend a warning in a read-only session, and planner's deltas carry it on to where somebody can.
+    is_settled = is_superseded and bool(session.metadata)
+    yield from (finding for finding in check_backlog(opened.backlog) if finding.severity == "error" or not is_settled)
+    yield from (
+        finding
+        for finding in check_against_journal(opened, read_records(session))
+        if finding.severity == "error" or not is_settled
+    )
+    if not is_settled and not session.owner and any(item.selectors for item in opened.backlog.walk()):
+        yield from _check_selectors(opened)
+
+
+def _check_selectors(opened: Opened) -> Iterator[Finding]:
+    from planner.services.loading.links import Recall
+
+    selectors = Recall(opened).selectors
+    dangling = [
+        f"{name} of {item.id}"
+        for item in opened.backlog.walk()
+        for name in item.selectors
+        if not selectors.resolve(name)
+    ]
+    if dangling:
+        message = f"Some selectors point at nothing in the snapshot: {listing(dangling)}."
+        yield Finding(
+            "dangling-selector", "warning", message, "Link the work afresh with `planner edit ID --link SECTION`."
+        )

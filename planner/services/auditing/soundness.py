@@ -1,0 +1,90 @@
+"""Whether one session is whole."""
+
+from collections.abc import Iterator
+
+from planner.core.backlog.tree import Json
+from planner.core.findings import Finding
+from planner.core.hashing import hash_text
+from planner.core.journal.ledger import Ledger
+from planner.core.journal.records import MERGE, OUTSIDE
+from planner.core.protection import PLAN, SNAPSHOT, TASKS
+from planner.errors import SessionFileError
+from planner.services.loading.outside import require_beginning, up_to_date
+from planner.services.loading.plan import Opened
+from planner.services.loading.versions import Versions
+from planner.store.journal import read_records, refuse_unreadable
+from planner.store.project import Project
+from planner.store.session import Session
+
+_NAMED = 60
+
+
+def require_sound(opened: Opened) -> None:
+    """Refuse to build on a damaged session."""
+    session = opened.session
+    refuse_unreadable(session)
+    findings = list(check_against_journal(opened, read_records(session)))
+    if not session.is_foreign:
+        findings += check_snapshot(session)
+    for finding in findings:
+        if finding.severity == "error":
+            raise SessionFileError(finding.code, finding.message, finding.hint, path=finding.path or session.shown())
+
+
+def missing_sessions(project: Project) -> Iterator[Finding]:
+    hint = "`planner restore` brings it back. If it was meant to go, run `planner restore --accept`."
+    for key in Versions(project).missing_sessions():
+        yield Finding("session-missing", "error", f"{PLAN}/{key} has been deleted.", hint, key, f"{PLAN}/{key}")
+
+
+def require_no_session_missing(project: Project) -> None:
+    """A new session would take the deleted one's number, and hide the loss."""
+    for finding in missing_sessions(project):
+        raise SessionFileError(finding.code, finding.message, finding.hint, path=str(finding.path))
+
+
+def check_snapshot(session: Session) -> Iterator[Finding]:
+    actual, shown = hash_text(session.snapshot), session.shown(SNAPSHOT)
+    if actual not in (session.hash, session.metadata.get("accepted_snapshot")):
+        hint = (
+            "Run `planner restore`."
+            if session.metadata
+            else "If the tool that made it rewrote it, `planner migrate` accepts that."
+        )
+        yield Finding(
+            "snapshot-mismatch",
+            "error",
+            f"{shown} hashes to {actual}, not to {session.hash}.",
+            hint,
+            session.key,
+            shown,
+        )
+
+
+def check_against_journal(opened: Opened, records: list[Json]) -> Iterator[Finding]:
+    """What edits from outside have dropped or set back, whether or not the journal has recorded them yet."""
+    session, shown = opened.session, opened.session.shown(TASKS)
+    require_beginning(session, records)
+    records = up_to_date(session, opened.tasks, records)
+    if not any(record["op"] in (OUTSIDE, MERGE) for record in records):
+        return
+    memories = Ledger(records, opened.backlog).memories
+    hint = "`planner restore` takes that edit back; `planner restore --accept` keeps it."
+    if lost := [memory.id for memory in memories if memory.lost and not memory.item]:
+        yield Finding(
+            "items-lost",
+            "error",
+            f"An edit outside planner dropped {listing(lost)} from {shown}.",
+            hint,
+            session.key,
+            shown,
+        )
+    if reopened := [
+        memory.item.id for memory in memories if memory.set_back and memory.item and memory.item.is_subtask
+    ]:
+        message = f"An edit outside planner set finished work back in {shown}: {listing(reopened)}."
+        yield Finding("work-set-back", "warning", message, hint, session.key, shown)
+
+
+def listing(ids: list[str]) -> str:
+    return ", ".join(ids[:_NAMED]) + (f" and {len(ids) - _NAMED} more" if len(ids) > _NAMED else "")

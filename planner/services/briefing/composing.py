@@ -1,0 +1,83 @@
+"""A brief, fitted to its budget."""
+
+from dataclasses import dataclass
+
+from planner.core.backlog.tree import Item
+from planner.core.budget import Part, fit
+from planner.services.briefing.contents import Briefing
+from planner.services.caller import Caller
+from planner.services.claims import Book
+from planner.services.loading.plan import Opened, Plan, SessionName
+from planner.services.scheduler import Choice
+from planner.store.local.agents import AgentFiles
+from planner.store.project import Location, Project
+from planner.store.templates import render
+
+BUDGET, LEAST_BUDGET = 8000, 500
+# What gives way first, and down to how many eighths of the budget. After these, each gives way wholly.
+_SHORTENED = (
+    ("about", 1),
+    ("normal", 1),
+    ("text", 3),
+    ("contract", 3),
+    ("produced", 1),
+    ("changed", 1),
+    ("high", 1),
+    ("text", 2),
+)
+_DROPPED = ("about", "recent", "normal", "text", "produced", "high", "changed", "contract", "facts", "work", "critical")
+
+
+@dataclass
+class Brief:
+    session: str
+    item: str | None
+    drift: bool
+    stale: bool
+    idle_hours: float | None
+    left_out: list[str]
+    text: str
+    path: str | None = None
+
+
+def owed_brief(project: Location | None, caller: Caller) -> str:
+    """The brief of an agent with a role that has not had one, to be given before its first write."""
+    plan = Plan.at(project)
+    if (
+        not caller.role
+        or len(plan.lineage.heads) != 1
+        or AgentFiles(plan.project, caller.name).was_briefed(caller.role)
+    ):
+        return ""
+    text = compose_brief(plan, caller)[0].text
+    AgentFiles(plan.project, caller.name).note_briefing(caller.role)
+    return text
+
+
+def _fitted(project: Project, parts: dict[str, Part], budget: int) -> tuple[str, list[str]]:
+    def rendered() -> str:
+        left_out: dict[str, list[str]] = {}
+        for part in (part for part in parts.values() if part.cut):
+            left_out.setdefault(part.rest, []).append(f"{'the rest of ' * bool(part.text)}{part.title}")
+        return render(project, "brief.md.j2", parts=[part for part in parts.values() if part.text], left_out=left_out)
+
+    stages = [*_SHORTENED, *((name, 0) for name in _DROPPED)]
+    fit(
+        [(parts[name], eighths * budget // 8) for name, eighths in stages if name in parts],
+        lambda: len(rendered()),
+        budget,
+    )
+    return rendered()[:budget], [f"{part.title}: {part.rest}" for part in parts.values() if part.cut]
+
+
+def compose_brief(
+    plan: Plan, caller: Caller, id: str | None = None, session: SessionName = None, budget: int = BUDGET
+) -> tuple[Brief, Opened, Item | None]:
+    upcoming = None if id else Choice(plan.open(session), Book(plan), caller).make()
+    typed = id or (upcoming and upcoming.item and upcoming.item.id)
+    opened, item = plan.open_item(typed, session) if isinstance(typed, str) else (plan.open(session), None)
+    briefing = Briefing(opened, item, caller, upcoming.state if upcoming else "ready")
+    text, left_out = _fitted(plan.project, briefing.parts(), budget)
+    idle = None if briefing.idle is None else round(briefing.idle, 2)
+    result = Brief(opened.session.key, briefing.id, briefing.drift, briefing.stale, idle, left_out, text)
+    return result, opened, item

@@ -1,0 +1,190 @@
+"""What a brief says, before it is fitted to a budget."""
+
+import re
+import shlex
+from datetime import UTC, datetime
+
+from planner.core.backlog.dependencies import Dependencies
+from planner.core.backlog.progress import measure
+from planner.core.backlog.status import CLOSED, IMPLEMENTING
+from planner.core.backlog.tree import Item
+from planner.core.budget import Part
+from planner.core.journal.notes import Note
+from planner.core.prd.document import Role
+from planner.core.prd.vocabulary import names_criteria
+from planner.core.protection import SNAPSHOT
+from planner.core.roles import PERMISSIONS, permissions_of
+from planner.errors import SessionFileError
+from planner.services.caller import Caller
+from planner.services.claims import Book
+from planner.services.loading.drift import check_drift
+from planner.services.loading.links import Recall
+from planner.services.loading.plan import Opened
+from planner.services.results.details import view_details
+from planner.services.results.history import history_of, notes_of
+from planner.services.sessions.staleness import changed_since
+
+_RECENT = 5
+
+
+class Briefing:
+    def __init__(self, opened: Opened, item: Item | None, caller: Caller, state: str) -> None:
+        self._opened, self._item, self._caller, self._state = opened, item, caller, state
+        self._main = opened.plan.open() if opened.session.owner else opened
+        self._warnings: list[str] = []
+        self.drift = self._main.is_current and check_drift(self._main.session, self._warnings)
+        self._history = history_of(opened)
+        self.idle = (
+            (datetime.now(UTC) - datetime.fromisoformat(self._history[-1].time)).total_seconds() / 3600
+            if self._history
+            else None
+        )
+        self.stale = (self.idle or 0) > opened.plan.project.settings.stale_hours
+        self._notes = [
+            note for source in dict.fromkeys([opened, self._main]) for note in notes_of(source) if not note.retired
+        ]
+        self.id = opened.id_of(item) if item else None
+
+    def parts(self) -> dict[str, Part]:
+        """In the order in which they are printed."""
+        critical, high, normal = (
+            Part(f"{level.capitalize()} notes", self._notes_at(level), "planner note --list")
+            for level in ("critical", "high", "normal")
+        )
+        return {
+            "critical": critical,
+            "facts": Part("Where things stand", self._facts(), "planner status"),
+            **self._on_the_work(),
+            "high": high,
+            "normal": normal,
+            "about": Part("About the project", self._about(), f"cat {self._main.session.shown(SNAPSHOT)}"),
+            "recent": Part("Last actions", self._recent(), "planner log"),
+            "commands": Part("Next commands", self._commands(), "planner --help"),
+        }
+
+    def _on_the_work(self) -> dict[str, Part]:
+        if not self._item:
+            return {"work": Part("Your work", f"There is none to give: the plan is {self._state}.", "planner next")}
+        shown = f"planner show {self.id}"
+        item, about = self._item, view_details(Recall(self._opened), self._item)
+        known = {
+            "Step reached": about.step,
+            "Attempts": about.attempts,
+            "Last error": about.last_error,
+            "Held by": about.claimed_by,
+        }
+        known |= {
+            "Waits for": ", ".join(about.blocked_by),
+            "Part of": " > ".join(dict.fromkeys(parent.title for parent in item.ancestors()[::-1])),
+        }
+        work = [
+            f"{self.id} {item.title} ({item.status}, points: {about.item.story_points:g})",
+            *(f"{name}: {value}" for name, value in known.items() if value),
+        ]
+        quoted = re.sub(r"(?m)^> ?", "", item.text)
+        passages = [f"[{passage.selector}] {passage.text}" for passage in about.prd if passage.text not in quoted]
+        diffs = [edit.diff for edit in about.edits if edit.diff not in quoted]
+        diffs += [changed_since(self._opened.plan, self._opened.session.key, item.id)] if self.drift else []
+        produced = "\n".join(map(self._produced, Dependencies(self._opened.backlog).of(item)))
+        return {
+            "work": Part("Your work", "\n".join(work), shown),
+            "contract": Part("Contract", item.text, shown),
+            "changed": Part(
+                "Changed in the PRD", "\n\n".join(filter(None, diffs)), "planner diff" if self.drift else shown
+            ),
+            "text": Part("PRD text", "\n\n".join(passages), shown),
+            "produced": Part("What its dependencies produced", produced, "planner show ID"),
+        }
+
+    def _about(self) -> str:
+        """What the PRD says of the whole: its goals, what it rules out, and how it will be accepted."""
+        try:
+            document = Recall(self._main).document
+        except SessionFileError:
+            return ""
+        general = [
+            section
+            for section in document.sections
+            if section.units and all(above is document.title for above in section.ancestors())
+        ]
+        return "\n\n".join(
+            section.text
+            for section in general
+            if section.role in (Role.CONTEXT, Role.EXCLUDED) or names_criteria(section.name)
+        )
+
+    def _facts(self) -> str:
+        progress, role = measure(self._opened.backlog.subtasks()), self._caller.role
+        project = self._opened.plan.project
+        facts = [f"Session {self._opened.session.key}: {progress.complete} of {progress.total} subtasks are Complete."]
+        if self.idle is not None:
+            facts.append(
+                f"The plan last changed {_age(self.idle)} ago."
+                + " That is stale: check the code against it." * self.stale
+            )
+        if role:
+            granted = permissions_of(role, project.settings.roles)
+            facts.append(
+                f"Your role is {role}. It may only: {'; '.join(PERMISSIONS[name] for name in granted) or 'read'}."
+            )
+        return "\n".join(
+            facts + (self._warnings or [f"The PRD, {project.disk.shown(project.prd_path())}, has not changed since."])
+        )
+
+    def _notes_at(self, priority: str) -> str:
+        """An ordinary note on an item matters only to that item's work."""
+        related = (
+            {self._opened.id_of(relative) for relative in (self._item, *self._item.ancestors())}
+            if self._item
+            else set()
+        )
+        notes = (note for note in self._notes if note.priority == priority)
+        return "\n".join(
+            _note_line(note)
+            for note in notes
+            if priority != "normal" or not note.items or note.kind == "decision" or related.intersection(note.items)
+        )
+
+    def _produced(self, needed: Item) -> str:
+        name = self._opened.id_of(needed)
+        said = [note.text for note in self._notes if name in note.items] or [
+            needed.text.partition("4. OUTPUT:")[2].strip()
+        ]
+        return f"- {name} {needed.title} ({needed.status}): {' '.join(said)[:600]}"
+
+    def _recent(self) -> str:
+        lines = []
+        for entry in self._history[: -_RECENT - 1 : -1]:
+            statuses = [
+                f"{change.id} {change.new or ''}".rstrip()
+                for change in entry.changes
+                if entry.op in ("mark", "add", "reset") and change.id.count(".") == 3
+            ]
+            what = [entry.op, *(statuses or entry.items)[:1], *filter(None, [entry.step])]
+            lines.append(f"- {entry.time[:16]} {entry.actor}: {' '.join(what)}")
+        return "\n".join(lines)
+
+    def _commands(self) -> str:
+        project, item, caller = self._opened.plan.project, self._item, self._caller
+        who = f" --as {shlex.quote(caller.agent)}" if caller.agent else ""
+        commands = ["planner diff"] * self.drift
+        if item and item.status not in CLOSED and (caller.can(project, "mark") or caller.can(project, "judge")):
+            if caller.agent and caller.can(project, "claim") and not Book(self._opened.plan).holder(self._opened, item):
+                commands.append(f"planner next --claim --scope {self.id}{who}")
+            if item.status != IMPLEMENTING and caller.can(project, "mark"):
+                commands.append(f"planner mark {self.id} implementing{who}")
+            commands += [
+                f'planner mark {self.id} done --note "what you made"{who}',
+                f'planner mark {self.id} failed --error "why"{who}',
+            ]
+        else:
+            commands.append("planner status")
+        return "\n".join(commands)
+
+
+def _note_line(note: Note) -> str:
+    return f"- {note.text} ({', '.join([note.kind, *note.items[:3], note.actor])})"
+
+
+def _age(hours: float) -> str:
+    return f"{hours * 60:.0f} min" if hours < 2 else f"{hours:.0f} hours"

@@ -1,0 +1,36 @@
+"""Who is acting, and in which role."""
+
+import os
+
+from planner.core.roles import permissions_of, role_refusal
+from planner.errors import PlannerError
+from planner.store.journal import default_actor
+from planner.store.local.agents import AgentFiles
+from planner.store.project import Project
+
+
+class Caller:
+    def __init__(self, agent: str | None = None, role: str | None = None) -> None:
+        self.agent = (agent or os.environ.get("PLANNER_AGENT") or "").strip() or None
+        self.role = (role or os.environ.get("PLANNER_ROLE") or "").strip().lower() or None
+        self.name = self.agent or default_actor()
+
+    def can(self, project: Project, permission: str) -> bool:
+        """With no role, anything."""
+        return not self.role or permission in permissions_of(self.role, project.settings.roles)
+
+    def require(self, project: Project, *any_of: str) -> None:
+        if any_of and not any(self.can(project, permission) for permission in any_of):
+            raise self.refused(project, role_refusal(str(self.role), any_of[0]))
+
+    def refused(self, project: Project, error: PlannerError) -> PlannerError:
+        self.note_refusal(project)
+        return error
+
+    def note_refusal(self, project: Project) -> None:
+        self.note_activity(project)
+        AgentFiles(project, self.name).note_refusal()
+
+    def note_activity(self, project: Project) -> None:
+        if self.agent or self.role:
+            AgentFiles(project, self.name).note_activity(self.role)

@@ -1,0 +1,1 @@
+"""Judging tool calls and commits by the protection rules."""

@@ -1,0 +1,98 @@
+"""Judging what is staged, or what a range of commits did."""
+
+from collections.abc import Iterator
+
+from planner.core.backlog.tree import Json
+from planner.core.hashing import seal
+from planner.core.journal.ledger import Ledger
+from planner.core.journal.records import decode_all, file_seals, in_time_order
+from planner.core.protection import HISTORY, METADATA, TASKS, Rule, refusal, rule_for
+from planner.errors import SessionFileError, UsageError
+from planner.services.auditing.soundness import listing
+from planner.services.guarding.judging import Guard, Verdict
+from planner.store.git import Git, split_names
+from planner.store.project import Project
+from planner.store.session import parse_metadata
+from planner.store.tasks import TasksFile
+from planner.store.text import decode_lines
+
+_RESTORE = "Run `planner restore`, and stage the result."
+
+
+class Changeset:
+    """From HEAD to the index, or from where HEAD parted from `since` to HEAD."""
+
+    def __init__(self, project: Project, since: str | None) -> None:
+        self._git, self._guard = Git(project), Guard(project)
+        self._old, self._new = "HEAD", ""
+        if since:
+            self._git.require("rev-parse", "--git-dir")
+            if not (base := self._git.ask("merge-base", "--end-of-options", since, "HEAD")):
+                raise UsageError(
+                    f"'{since}' is not a commit that shares history with HEAD.",
+                    "Name a branch or commit. In CI, fetch the whole history.",
+                )
+            self._old, self._new = base.decode().strip(), "HEAD"
+        span = [self._old, self._new] if since else ["--cached"]
+        listed = split_names(self._git.require("diff", "--name-status", "--no-renames", "--relative", "-z", *span))
+        self._changed = dict(zip(listed[1::2], listed[::2], strict=True))
+
+    def verdicts(self) -> Iterator[Verdict]:
+        for shown, status in self._changed.items():
+            rule = self._guard.rule(shown) or (Rule() if status == "D" and self._was_plan_file(shown) else None)
+            if rule and status in ("D", "T"):
+                yield Verdict(shown, refusal(shown, "delete", rule)[0], _RESTORE)
+            elif rule and status != "U":
+                try:
+                    yield from self._content(shown, rule)
+                except SessionFileError as error:
+                    yield Verdict(shown, error.message, error.hint)
+        if any(shown.endswith(".gitignore") for shown in self._changed):
+            for hidden in self._git.ignored(self._guard.protected)[:1]:
+                yield Verdict(hidden, *refusal(hidden, "ignore", Rule()))
+
+    def _was_plan_file(self, shown: str) -> bool:
+        """The guard goes by the files on disk, and those may all be gone."""
+        return bool(rule_for(tuple(shown.split("/")))) or shown.lower() in ("prd.md", "spec/spec.md")
+
+    def _content(self, shown: str, rule: Rule) -> Iterator[Verdict]:
+        folder, _, name = shown.rpartition("/")
+        old, new = self._git.file(self._old, shown), self._git.file(self._new, shown) or b""
+        journal = (
+            in_time_order(decode_all(self._git.file(self._new, f"{folder}/{HISTORY}") or b"")[0]) if folder else []
+        )
+        if rule.never_changes:
+            recorded = file_seals(journal, name)
+            if seal(new) not in recorded and (recorded or (old is not None and seal(old) != seal(new))):
+                yield Verdict(shown, refusal(shown, "write", rule)[0], _RESTORE)
+        elif name == METADATA and rule.planner_only:
+            parse_metadata(decode_lines(new, shown), shown)
+        elif name == HISTORY and rule.planner_only:
+            kept = {record["id"] for record in journal}
+            if decode_all(new)[1] or any(record["id"] not in kept for record in decode_all(old or b"")[0]):
+                yield Verdict(
+                    shown, f"{shown} only ever grows, and has lost records or gained lines that are none.", _RESTORE
+                )
+        elif name == TASKS and rule.planner_only and (lost := _lost_items(TasksFile(new, shown), old, journal)):
+            hint = (
+                "`planner restore` brings them back; `planner restore --accept` lets them go. Stage "
+                "history.jsonl with it."
+            )
+            yield Verdict(shown, f"{shown} has lost {listing(lost)}.", hint)
+
+
+def _lost_items(tasks: TasksFile, old: bytes | None, journal: list[Json]) -> list[str]:
+    if journal:
+        return [
+            memory.id
+            for memory in Ledger(journal, tasks.backlog).memories
+            if not memory.item and (memory.present or memory.lost)
+        ]
+    try:
+        return (
+            [name for name in TasksFile(old, tasks.shown).backlog.items if name not in tasks.backlog.items]
+            if old
+            else []
+        )
+    except SessionFileError:
+        return []

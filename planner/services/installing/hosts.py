@@ -1,0 +1,74 @@
+"""What planner adds to each agent host's project files."""
+
+from typing import Any
+
+from planner.services.installing.edits import Edit, block_edit, json_edit
+from planner.store.project import Project
+from planner.store.templates import template_text
+
+HOOK_FILES = {
+    "claude": ".claude/settings.json",
+    "codex": ".codex/hooks.json",
+    "gemini": ".gemini/settings.json",
+    "cursor": ".cursor/hooks.json",
+}
+_INSTRUCTION_FILES = {"claude": "CLAUDE.md", "codex": "AGENTS.md", "gemini": "GEMINI.md", "cursor": "AGENTS.md"}
+_TOOLS = {
+    "claude": ("PreToolUse", "Bash|PowerShell|Write|Edit|MultiEdit|NotebookEdit"),
+    "codex": ("PreToolUse", "Bash|apply_patch"),
+    "gemini": ("BeforeTool", "^(run_shell_command|write_file|replace)$"),
+    "cursor": ("preToolUse", "Shell|Write|Delete"),
+}
+_SECONDS = 10
+_SERVER = {"command": "planner", "args": ["mcp"]}
+_CODEX_SERVER = '[mcp_servers.planner]\ncommand = "planner"\nargs = ["mcp"]'
+
+
+def is_installed(project: Project, host: str) -> bool:
+    return f"planner hook {host}".encode() in (project.disk.read_if_there(project.root / HOOK_FILES[host]) or b"")
+
+
+def host_edits(project: Project, host: str, *, removing: bool) -> list[Edit]:
+    root, command = project.root, f"planner hook {host}"
+
+    def is_ours(entry: Any) -> bool:
+        return isinstance(entry, dict) and (
+            entry.get("command") == command or any(map(is_ours, entry.get("hooks") or ()))
+        )
+
+    settings = _hooks(host, command)
+    edits = [
+        json_edit(
+            root / HOOK_FILES[host],
+            settings | ({"mcpServers": {"planner": _SERVER}} if host == "gemini" else {}),
+            is_ours,
+        )
+    ]
+    if host in ("claude", "cursor"):
+        servers = {"mcpServers": {"planner": {"type": "stdio", **_SERVER}}}
+        edits.append(json_edit(root / (".mcp.json" if host == "claude" else ".cursor/mcp.json"), servers, is_ours))
+    if host == "codex":
+        edits.append(_unless_present(block_edit(root / ".codex/config.toml", _CODEX_SERVER), "[mcp_servers.planner]"))
+    instructions = root / _INSTRUCTION_FILES[host]
+    sharers = [other for other in HOOK_FILES if other != host and removing and is_installed(project, other)]
+    if not any((root / _INSTRUCTION_FILES[other]).resolve() == instructions.resolve() for other in sharers):
+        # A new CLAUDE.md would hide AGENTS.md from Claude Code, unless it imports it.
+        opening = "@AGENTS.md\n\n" if host == "claude" and (root / "AGENTS.md").exists() else ""
+        edits.append(
+            block_edit(instructions, template_text(project, "instructions.md"), comment="<!-- {} -->", opening=opening)
+        )
+    return edits
+
+
+def _hooks(host: str, command: str) -> dict[str, Any]:
+    """The start hook has no matcher, so that it also runs after compaction where the host allows."""
+    event, tools = _TOOLS[host]
+    if host == "cursor":
+        handler = {"command": command, "timeout": _SECONDS}
+        return {"version": 1, "hooks": {event: [handler | {"matcher": tools}], "sessionStart": [handler]}}
+    handlers = [{"type": "command", "command": command, "timeout": _SECONDS * 1000 if host == "gemini" else _SECONDS}]
+    return {"hooks": {event: [{"matcher": tools, "hooks": handlers}], "SessionStart": [{"hooks": handlers}]}}
+
+
+def _unless_present(edit: Edit, marker: str) -> Edit:
+    return edit._replace(add=lambda text: text if marker in text else edit.add(text))

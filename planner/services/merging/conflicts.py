@@ -1,0 +1,50 @@
+"""The plan's files that git left in conflict, where the merge driver did not run."""
+
+from planner.core.merge.markers import sides_of
+from planner.core.protection import HISTORY, METADATA, PLAN, SESSION_FILES, TASKS, rule_for
+from planner.errors import SessionFileError
+from planner.services.merging.files import merge_file
+from planner.services.publishing import mend
+from planner.store.git import Git
+from planner.store.local.aside import new_aside_folder
+from planner.store.project import Project
+
+
+def merged_files(project: Project, prefer: str | None) -> dict[str, bytes]:
+    """From git's three versions; or, if the markers were committed, from the two sides in the file."""
+    git, merged = Git(project), {}
+    unmerged = {entry.partition("\t")[2] for entry in git.names("ls-files", "--unmerged", "-z", "--", PLAN)}
+    structured = (path for name in (TASKS, HISTORY, METADATA) for path in project.plan.glob(f"**/{name}"))
+    for shown in sorted(unmerged.union(map(project.disk.shown, structured))):
+        if shown.rpartition("/")[2] not in SESSION_FILES or not rule_for(tuple(shown.split("/"))):
+            continue
+        on_disk = project.disk.read_if_there(project.root / shown) or b""
+        base, ours, theirs = (
+            (git.file(f":{stage}", shown) or b"" for stage in (1, 2, 3))
+            if shown in unmerged
+            else (b"", *(sides_of(on_disk) or (b"", b"")))
+        )
+        if shown in unmerged and on_disk not in (b"", ours, theirs) and not sides_of(on_disk):
+            merged[shown] = on_disk  # somebody has settled it by hand
+        elif ours and theirs:
+            result = merge_file(project.root / shown, base, ours, theirs, prefer)
+            if result.conflicts:
+                hint = (
+                    "Run `planner reconcile --prefer ours` or `--prefer theirs`. The other value stays in the history."
+                )
+                raise SessionFileError(
+                    "merge-conflict", f"{shown}: {'; '.join(result.conflicts)}.", hint, path=shown, operation="merge"
+                )
+            merged[shown] = result.data
+        elif ours or theirs:
+            merged[shown] = ours or theirs
+    return merged
+
+
+def write_merged(project: Project, merged: dict[str, bytes]) -> None:
+    aside = new_aside_folder(project)
+    for shown, data in merged.items():
+        project.disk.write(aside / shown, project.disk.read_if_there(project.root / shown) or b"")
+        mend(project, shown, data, None, None)
+    if merged and project.repository:
+        Git(project).require("add", "--", *merged)

@@ -1,0 +1,1 @@
+"""Working out how to bring back what was lost."""

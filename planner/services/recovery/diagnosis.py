@@ -1,0 +1,132 @@
+"""Everything that `restore` would mend, worked out without writing."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+from planner.core.backlog.tree import Json
+from planner.core.hashing import hash_text, seal
+from planner.core.journal.records import file_seals
+from planner.core.lineage import sequence_of
+from planner.core.protection import BUG_REPORT, BUGFIX, DELTA_FROM, DELTA_PRD, METADATA, SNAPSHOT, TASKS
+from planner.errors import SessionFileError
+from planner.services.loading.versions import Versions
+from planner.services.recovery.journal_mends import mend_journal, mend_tasks
+from planner.services.recovery.mends import Mend, as_tasks, problem_with
+from planner.store.prd import prd_files
+from planner.store.project import Project
+from planner.store.seals import Seals
+from planner.store.session import Session, parse_metadata
+from planner.store.text import decode_lines
+
+
+class Diagnosis:
+    def __init__(self, project: Project) -> None:
+        self._project, self._versions = project, Versions(project)
+        self._seals = Seals()
+        self._newest: Session | None = None
+        self.mends: list[Mend] = []
+        keys = {*project.session_names(), *self._versions.missing_sessions()}
+        keys |= {inner.key for name in project.session_names() for inner in Session(project, name).bugfixes()}
+        # Children first: they say what their parents held, and which parents there were.
+        while keys:
+            key = max(keys, key=lambda key: (sequence_of(key), f"/{BUGFIX}/" not in key, key))
+            keys.remove(key)
+            owner, _, inner = key.partition(f"/{BUGFIX}/")
+            session = Session(project, inner, Session(project, owner)) if inner else Session(project, key)
+            self.mends += self._examine(session)
+            keys.update(
+                parent for parent in session.metadata.get("parents", ()) if sequence_of(parent) < sequence_of(key)
+            )
+        self.mends += self._examine_prd()
+
+    def _examine(self, session: Session) -> Iterator[Mend]:
+        yield from self._examine_metadata(session)
+        self._newest = self._newest or (None if session.owner else session)
+        records, journal = mend_journal(session, self._versions)
+        yield from filter(None, [journal])
+        self._seals.learn(session, records)
+        for name in (SNAPSHOT, DELTA_FROM, DELTA_PRD, BUG_REPORT):
+            yield from self._examine_fixed(session, name, records)
+        yield from self._examine_tasks(session, records)
+
+    def _examine_metadata(self, session: Session) -> Iterator[Mend]:
+        """Leaves the sound metadata on the session, for the steps that follow."""
+
+        def is_sound(data: bytes) -> bool:
+            try:
+                session.metadata = parse_metadata(decode_lines(data, METADATA), session.shown(METADATA))
+            except SessionFileError as error:
+                if error.code == "newer-format":
+                    raise
+                return False
+            return session.metadata.get("hash") == session.hash
+
+        session.metadata = {}
+        yield from self._check(session.shown(METADATA), is_sound, required=False)
+
+    def _examine_fixed(self, session: Session, name: str, records: list[Json]) -> Iterator[Mend]:
+        seals = file_seals(records, name)
+        seals = seals or set(self._seals.of(session.key, name))
+        names_hash = name == SNAPSHOT and not session.owner
+
+        def is_sound(data: bytes) -> bool:
+            return seal(data) in seals if seals else bool(data.strip())
+
+        mends = list(self._check(session.shown(name), is_sound, required=bool(seals) or names_hash))
+        if mends and not mends[0].source and names_hash:
+            with suppress(SessionFileError):
+                prd = self._project.disk.read(self._project.prd_path())
+                if hash_text(text := decode_lines(prd, SNAPSHOT)) == session.hash:
+                    mends[0].source, mends[0].data = "the PRD", text.encode()
+        yield from mends
+
+    def _examine_tasks(self, session: Session, records: list[Json]) -> Iterator[Mend]:
+        shown, sealed = session.shown(TASKS), self._seals.of(session.key, TASKS)
+        if session.owner and not session.has(TASKS) and not self._existed(shown):
+            return
+        # If its journal has grown since it was sealed, a merge changed it, and `reconcile` carries that forward.
+        if len(sealed) == 1 and not self._seals.unseen(session.key, records):
+            mends = list(self._check(shown, lambda data: seal(data) in sealed, required=True))
+            if not mends or mends[0].source or as_tasks(self._project.disk.read_if_there(session.path / TASKS), shown):
+                yield from mends
+                return
+        yield from filter(None, [mend_tasks(session, self._versions, records)])
+
+    def _existed(self, shown: str) -> bool:
+        return shown in self._versions.committed or any(self._versions.backups.versions(shown, anywhere=False))
+
+    def _check(self, shown: str, is_sound: Callable[[bytes], bool], *, required: bool) -> Iterator[Mend]:
+        data = self._project.disk.read_if_there(self._project.root / shown)
+        if data is not None and is_sound(data):
+            return
+        folder_is_gone = not (self._project.root / shown).parent.exists()
+        if data is None and not required and not folder_is_gone and not self._existed(shown):
+            return
+        if found := self._versions.first(shown, is_sound):
+            yield Mend(shown, problem_with(data), *found)
+        elif required or (data is not None and shown.endswith(METADATA)):
+            yield Mend(shown, problem_with(data))
+
+    def _examine_prd(self) -> Iterator[Mend]:
+        """Only a PRD or part that is gone or empty. Any other change to one is an edit."""
+        if not self._newest:
+            return
+        metadata = self._newest.metadata
+        for shown in prd_files(self._project, metadata):
+            data = self._project.disk.read_if_there(self._project.root / shown)
+            if data is None or (not data.strip() and shown == metadata.get("prd", shown)):
+                yield self._prd_mend(shown, problem_with(data))
+
+    def _prd_mend(self, shown: str, problem: str) -> Mend:
+        """The latest text is git's if it was committed after planner last saw the file, and otherwise the backup's."""
+        versions = self._versions
+        kept = next(versions.backups.versions(shown, anywhere=False), None)
+        tracked = next(versions.in_git(shown), None)
+        if kept and not (tracked and any(seal(data) == seal(kept) for _, data in versions.in_git(shown))):
+            return Mend(shown, problem, "local backup", kept)
+        if tracked:
+            return Mend(shown, problem, *tracked)
+        with suppress(SessionFileError):
+            if self._newest and shown == self._newest.metadata.get("prd", "PRD.md"):
+                return Mend(shown, problem, "the newest snapshot", self._newest.snapshot.encode())
+        return Mend(shown, problem)

@@ -1,0 +1,32 @@
+"""One file to put right."""
+
+from dataclasses import dataclass
+
+from planner.core.backlog.tree import Json
+from planner.errors import SessionFileError
+from planner.store.session import Session
+from planner.store.tasks import TasksFile
+
+
+@dataclass
+class Mend:
+    path: str
+    problem: str
+    source: str | None = None
+    data: bytes | None = None  # None if no sound copy was found
+    session: Session | None = None
+    record: Json | None = None  # for a tasks.json that the journal does not explain yet
+
+
+def as_tasks(data: bytes | None, shown: str) -> TasksFile | None:
+    """None if it is damaged."""
+    try:
+        return TasksFile(data, shown) if data else None
+    except SessionFileError:
+        return None
+
+
+def problem_with(data: bytes | None) -> str:
+    if data is None:
+        return "missing"
+    return "empty" if not data.strip() else "conflicted" if b"\n<<<<<<< " in b"\n" + data else "damaged"

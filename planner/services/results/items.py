@@ -1,0 +1,55 @@
+"""Items as results give them."""
+
+from dataclasses import dataclass
+
+from planner.core.backlog.status import COMPLETE, OBSOLETE
+from planner.core.backlog.tree import TYPES, Item
+from planner.services.loading.plan import Opened
+
+
+@dataclass
+class ItemView:
+    id: str
+    type: str
+    title: str
+    status: str
+    story_points: float
+    dependencies: list[str]
+    prd_selectors: list[str]
+    context_scope: str | None
+    description: str | None
+
+
+def view_item(opened: Opened, item: Item) -> ItemView:
+    return ItemView(
+        opened.id_of(item),
+        TYPES[item.level],
+        item.title,
+        item.status,
+        item.points if item.is_subtask else sum(inner.points for inner in item.subtasks()),
+        [opened.prefix + name for name in item.dependencies],
+        item.selectors,
+        item.node.get("context_scope"),
+        item.node.get("description"),
+    )
+
+
+@dataclass
+class Branch:
+    """An item in the tree. `complete` and `total` count the subtasks at or under it."""
+
+    id: str
+    type: str
+    title: str
+    status: str
+    complete: int
+    total: int
+    children: list["Branch"]
+
+
+def branch(opened: Opened, item: Item) -> Branch:
+    children = [branch(opened, child) for child in item.children]
+    state = item.status
+    complete = int(state == COMPLETE) if item.is_subtask else sum(child.complete for child in children)
+    total = int(state != OBSOLETE) if item.is_subtask else sum(child.total for child in children)
+    return Branch(opened.id_of(item), TYPES[item.level], item.title, state, complete, total, children)

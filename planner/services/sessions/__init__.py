@@ -1,0 +1,1 @@
+"""Making a session: the first one, or a delta."""

@@ -1,0 +1,25 @@
+"""Whether an item's requirement still says what it said."""
+
+from planner.errors import PlannerError
+from planner.services.loading.drift import is_session_of
+from planner.services.loading.plan import Opened, Plan
+from planner.store.prd import read_prd
+
+
+def changed_since(plan: Plan, session_key: str, item_id: str) -> str:
+    """A diff from that session's PRD to the PRD as it is now, whether or not `start` has taken the edit in."""
+    try:
+        prd = read_prd(plan.project, plan.project.prd_path())
+        if session_key not in plan.sessions or is_session_of(prd, plan.sessions[session_key]):
+            return ""
+        from planner.core.prd.parse import parse
+        from planner.services.loading.links import Recall
+        from planner.services.sessions.delta import Delta
+
+        then = Opened(plan, plan.sessions[session_key], remember=False)
+        changes = Delta(Recall(then), parse(prd.text), "").changes
+    except PlannerError:
+        return ""
+    return "\n\n".join(
+        change.diff or f"[-{change.old_text}-]" for change in changes if then.prefix + item_id in change.affects
+    )

@@ -1,0 +1,88 @@
+"""What `add` and `edit` share: checking values, and changing dependencies and links."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from planner.core.backlog.dependencies import find_loops, loop_error
+from planner.core.backlog.ids import parse_reference
+from planner.core.backlog.nodes import MAX_TITLE, are_valid_points
+from planner.core.backlog.tree import SUBTASK, Item, Json
+from planner.core.prd.lookup import require_targets
+from planner.core.prd.targets import Target, selectors_of
+from planner.errors import UsageError
+from planner.services.loading.links import Recall
+from planner.services.loading.plan import Opened
+from planner.services.results.items import ItemView
+
+
+@dataclass
+class Shaped:
+    session: str
+    item: ItemView
+    changed: list[str]  # the names of its fields
+
+
+def check_values(title: str | None, points: float | None, level: int) -> None:
+    if title is not None and not 0 < len(title.strip()) <= MAX_TITLE:
+        raise UsageError(
+            f"A title has 1 to {MAX_TITLE} characters, and this has {len(title.strip())}.",
+            "Put the details in --scope.",
+        )
+    if points is not None and level != SUBTASK:
+        raise UsageError("Only a subtask has points of its own.", "Set them on its subtasks.")
+    if points is not None and not are_valid_points(points):
+        raise UsageError(f"{points:g} is not a number of points.", "Use 0.5 to 21, in halves.")
+
+
+def change_dependencies(opened: Opened, item: Item, added: Sequence[str], removed: Sequence[str]) -> None:
+    backlog = opened.backlog
+    needed = list(item.dependencies)
+    for typed in removed:
+        name = typed if typed in needed else backlog.find(parse_reference(typed).item).id
+        if name not in needed:
+            raise UsageError(
+                f"{item.id} does not depend on {name}.", f"It depends on: {', '.join(needed) or 'nothing'}."
+            )
+        needed.remove(name)
+    for typed in added:
+        holder, other = opened.plan.open_item(typed, opened.session.key)
+        if holder is not opened:
+            raise UsageError(f"{typed} is in another session.", "An item can depend only on items of its own session.")
+        if other is item:
+            raise loop_error([item.id, item.id])
+        needed += [] if other.id in needed else [other.id]
+    known = find_loops(backlog)
+    if needed != item.dependencies:
+        backlog.set(item, "dependencies", needed)
+    for loop in find_loops(backlog) if added else ():
+        if loop not in known:
+            raise loop_error(loop)
+
+
+def change_links(opened: Opened, item: Item, added: Sequence[str], removed: Sequence[str]) -> list[Json]:
+    if not added and not removed:
+        return []
+    if not item.subtasks():
+        raise UsageError(f"{item.id} has no subtasks, and links belong to subtasks.", "Link them as you add them.")
+    recall, entries = Recall(opened), []
+    held = {name for subtask in item.subtasks() for name in subtask.selectors}
+    dropped: list[Target] = [
+        target for typed in removed if typed not in held for target in require_targets(recall.document, typed)
+    ]
+    new = [target for typed in added for target in require_targets(recall.document, typed)]
+    for subtask in item.subtasks():
+        work = recall.work(subtask)
+        kept = [
+            target
+            for target in work.targets
+            if target.selector not in removed and not any(_is_within(target, other) for other in dropped)
+        ]
+        work.targets = list(dict.fromkeys(kept + new))
+        work.pending = [(target, change) for target, change in work.pending if target in work.targets]
+        opened.backlog.set(subtask, "prd_selectors", selectors_of(work.targets))
+        entries.append(subtask.mention() | {"link": work.stored_link()})
+    return entries
+
+
+def _is_within(target: Target, other: Target) -> bool:
+    return target.unit is other.unit if other.unit else target.section is other.section

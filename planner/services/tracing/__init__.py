@@ -1,0 +1,1 @@
+"""Which work answers to which requirement, now and in earlier sessions."""

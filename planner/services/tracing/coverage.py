@@ -1,0 +1,85 @@
+"""The requirements of a session's PRD, each with its work."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from planner.core.backlog.status import OBSOLETE
+from planner.core.delta.links import RETIRE, Work, WorkIndex
+from planner.core.draft.requirements import draft_requirements
+from planner.core.hashing import hash_text
+from planner.core.prd.targets import Target, selectors_of
+from planner.core.trace.guess import Guesser
+from planner.services.loading.links import Recall
+from planner.services.sessions.delta import work_id
+
+
+@dataclass
+class Link:
+    item: str
+    title: str
+    status: str
+    selectors: list[str]  # best first
+    guessed: bool
+    requirements: list[str]  # the ids of single requirements, such as FR-005
+
+
+@dataclass
+class Requirement:
+    title: str
+    selector: str | None
+    line: int
+    items: list[str]
+    guessed_items: list[str]
+
+
+class Coverage:
+    def __init__(self, recall: Recall) -> None:
+        self._recall, self._prefix = recall, recall.opened.prefix
+        self.works = [*recall.works(), *recall.inherited()]
+        session = recall.session
+        is_rewritten = session.is_foreign and not session.owner and hash_text(session.snapshot) != session.hash
+        self._is_shifted = is_rewritten and not session.has("prd_index.txt")
+
+    @cached_property
+    def _guesser(self) -> Guesser:
+        return Guesser(self._recall.document)
+
+    @cached_property
+    def links(self) -> list[Link]:
+        return [self._link(work) for work in self.works if work.targets or not work.inherited]
+
+    def _link(self, work: Work) -> Link:
+        guessed = self._guesser.guess(work.item) if work.is_unlinked and work.item else []
+        labels = [target.unit.label for target in work.targets if target.unit and target.unit.label]
+        is_guess = work.is_unlinked or (self._is_shifted and not work.inherited)
+        return Link(
+            work_id(work, self._prefix),
+            work.node["title"],
+            work.status,
+            selectors_of(work.targets) or guessed,
+            is_guess,
+            labels,
+        )
+
+    @cached_property
+    def requirements(self) -> dict[Target, Requirement]:
+        """A guess covers nothing, but is named."""
+        index = WorkIndex([work for work in self.works if work.status != OBSOLETE and work.kind != RETIRE])
+        guesses: dict[str, list[str]] = {}
+        for link in self.links:
+            if link.guessed and link.selectors and link.status != OBSOLETE:
+                guesses.setdefault(link.selectors[0], []).append(link.item)
+        found = {}
+        for entry in draft_requirements(self._recall.document):
+            first = entry.targets[0]
+            inside = [
+                Target(target.section, unit)
+                for target in entry.targets
+                if not target.unit
+                for unit in target.section.prose
+            ]
+            items = [work_id(work, self._prefix) for work in index.covering(entry.targets + inside)]
+            found[first] = Requirement(
+                entry.title, first.selector, max(first.line, 1), items, guesses.get(first.selector or "", [])
+            )
+        return found

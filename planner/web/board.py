@@ -1,0 +1,86 @@
+"""The work that the board and the tree show: a session's backlog, and the bugfixes that go with it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from planner.core.backlog.dependencies import Dependencies
+from planner.core.backlog.progress import Progress, measure
+from planner.core.backlog.status import CLOSED, COMPLETE, IMPLEMENTING, PLANNED, STATUSES
+from planner.core.backlog.tree import Item
+from planner.core.protection import TASKS
+from planner.errors import SessionFileError
+from planner.services.loading.plan import Opened
+
+_ALWAYS_SHOWN = (PLANNED, IMPLEMENTING, COMPLETE)
+
+
+@dataclass(eq=False)
+class Card:
+    """An item of any level."""
+
+    id: str
+    title: str
+    status: str
+    text: str
+    points: float
+    phase: str
+    progress: Progress | None  # None for a subtask
+    children: list["Card"]
+    is_blocked: bool
+    needs: list["Card"] = field(default_factory=list, repr=False)  # its own dependencies, without its parents'
+
+    @property
+    def is_open(self) -> bool:
+        return self.status not in CLOSED
+
+
+class Board:
+    def __init__(self, opened: Opened, warnings: list[str]) -> None:
+        self.cards: dict[str, Card] = {}  # in the order of the plan
+        self.phases = [phase for source in (opened, *_bugfixes(opened, warnings)) for phase in self._add(source)]
+        self.subtasks = [card for card in self.cards.values() if card.progress is None]
+        self.blocked = sum(card.is_blocked for card in self.subtasks)
+        columns: dict[str, list[Card]] = {status: [] for status in STATUSES}
+        for card in self.subtasks:
+            columns.setdefault(card.status, []).append(card)
+        self.columns = {status: cards for status, cards in columns.items() if cards or status in _ALWAYS_SHOWN}
+
+    def _add(self, opened: Opened) -> list[Card]:
+        backlog = opened.backlog
+        dependencies = Dependencies(backlog)
+        cards = {item: _card(opened, item, dependencies) for item in backlog.walk()}
+        for item, card in cards.items():
+            card.children = [cards[child] for child in item.children]
+            needed = dict.fromkeys(map(backlog.get, item.dependencies))
+            card.needs = [cards[other] for other in needed if other and other is not item]
+            self.cards[card.id] = card
+        return [cards[phase] for phase in backlog.phases]
+
+
+def _card(opened: Opened, item: Item, dependencies: Dependencies) -> Card:
+    status = item.status
+    return Card(
+        id=opened.id_of(item),
+        title=item.title,
+        status=status,
+        text=item.text,
+        points=item.points,
+        phase=opened.id_of([item, *item.ancestors()][-1]),
+        progress=None if item.is_subtask else measure(item.subtasks()),
+        children=[],
+        is_blocked=status not in CLOSED and bool(dependencies.blockers(item)),
+    )
+
+
+def _bugfixes(opened: Opened, warnings: list[str]) -> Iterator[Opened]:
+    """The session's own. The current session also shows earlier ones that are still open, as `next` gives them."""
+    plan = opened.plan
+    for session in plan.sessions.values() if opened.is_current else [opened.session]:
+        for bugfix in (inner for inner in session.bugfixes() if inner.has(TASKS)):
+            try:
+                inner = Opened(plan, bugfix, remember=False)
+            except SessionFileError as error:
+                warnings.append(error.message)
+                continue
+            if session is opened.session or inner.has_open_work:
+                yield inner

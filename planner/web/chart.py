@@ -1,0 +1,66 @@
+"""The burn-up chart's shapes. Both axes run from 0 to 100, so that the page can stretch it to any width."""
+
+import math
+from dataclasses import dataclass
+from itertools import count
+
+from planner.web.burnup import Stretch
+
+_MOST_TICKS = 5
+_MOST_LABELS = 11  # as many as fit a phone
+_LAST_STEP = 0.92  # of a band's width, so that a session's last change is not hidden by the next delta
+
+
+@dataclass
+class Band:
+    """Sessions get equal widths: some last minutes, some months, and other tools' record no times."""
+
+    stretch: Stretch
+    left: float
+    middle: float
+    scope: str  # SVG paths
+    done: str
+    area: str
+    is_labelled: bool
+
+
+@dataclass
+class Chart:
+    bands: list[Band]
+    ticks: list[tuple[int, float]]  # a number of subtasks, and its y
+
+
+def draw_chart(stretches: list[Stretch]) -> Chart:
+    highest = max(1, *(point.scope for stretch in stretches for point in stretch.counts))
+    steps = (digit * 10**power for power in count() for digit in (1, 2, 5))
+    step = next(step for step in steps if step * _MOST_TICKS > highest)
+    top = (highest // step + 1) * step
+    width, every = 100 / len(stretches), math.ceil(len(stretches) / _MOST_LABELS)
+    bands = [
+        _band(stretch, position * width, width, top, (len(stretches) - 1 - position) % every == 0)
+        for position, stretch in enumerate(stretches)
+    ]
+    return Chart(bands, [(value, _height(value, top)) for value in range(0, top + 1, step)])
+
+
+def _height(value: int, top: int) -> float:
+    return round(100 - 100 * value / top, 2)
+
+
+def _band(stretch: Stretch, left: float, width: float, top: int, is_labelled: bool) -> Band:
+    counts, right = stretch.counts, round(left + width, 2)
+    began, duration = counts[0].time, counts[-1].time - counts[0].time
+    shares = [(point.time - began) / duration if duration else float(at > 0) for at, point in enumerate(counts)]
+    places = [round(left + width * share * (_LAST_STEP if stretch.is_timed else 1), 2) for share in shares]
+
+    def line(values: list[int], before: int) -> str:
+        # Changes too close together to tell apart are drawn as the last of them.
+        heights = {place: _height(value, top) for place, value in zip(places[1:], values[1:], strict=True)}
+        move = "H{}V{}" if stretch.is_timed else "L{} {}"
+        steps = "".join(move.format(*point) for point in heights.items())
+        return f"M{places[0]} {_height(before, top)}V{_height(values[0], top)}{steps}H{right}"
+
+    before = stretch.before or counts[0]
+    scope = line([point.scope for point in counts], before.scope)
+    done = line([point.done for point in counts], before.done)
+    return Band(stretch, places[0], round(left + width / 2, 2), scope, done, f"{done}V100H{places[0]}Z", is_labelled)

@@ -1,0 +1,67 @@
+"""Where each requirement of the PRD stands."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from planner.core.delta.changes import MODIFIED
+from planner.core.delta.links import Work
+from planner.core.draft.requirements import draft_requirements
+from planner.core.prd.targets import Target
+from planner.services.loading.links import Recall
+from planner.services.sessions.delta import work_id
+from planner.services.tracing.coverage import Coverage
+from planner.web.board import Board
+from planner.web.deltas import Step
+from planner.web.markup import Mark, to_html
+
+DONE, OPEN, CHANGED, UNCOVERED = STATES = ("done", "open", "changed", "uncovered")
+
+
+@dataclass
+class ColouredPrd:
+    title: str
+    html: str
+    counts: dict[str, int]
+    unlinked: int  # subtasks that name no part of the PRD, and so colour none
+
+
+def colour_prd(recall: Recall, board: Board, deltas: list[Step]) -> ColouredPrd:
+    document, coverage = recall.document, Coverage(recall)
+    works = {work_id(work, recall.opened.prefix): work for work in coverage.works}
+    latest = [edit.change for step in deltas if step.session == recall.session.key for edit in step.edits]
+    edited = {change.line for change in latest if change.kind == MODIFIED} if recall.session.is_foreign else set()
+    marks: dict[int, Mark] = {}
+    counts: Counter[str] = Counter()
+    for entry in draft_requirements(document):
+        items = coverage.requirements[entry.targets[0]].items
+        state = _state([works[name] for name in items], entry.targets, edited)
+        counts[state] += 1
+        lines = [line for target in entry.targets for line in _lines(target)]
+        marks |= {line: Mark(state) for line in lines if line not in marks}
+        # The report's own session comes first: its work can be followed to the tree.
+        named = sorted(((name, name in board.cards) for name in items), key=lambda pair: not pair[1])
+        marks |= {line: Mark(state, is_first=True, work=named) for line in lines[:1]}
+    return ColouredPrd(
+        title=document.title.title if document.title else "",
+        html=to_html(recall.session.snapshot, document, marks),
+        counts={state: counts[state] for state in STATES},
+        unlinked=sum(work.is_unlinked for work in coverage.works),
+    )
+
+
+def _state(works: list[Work], targets: list[Target], edited: set[int | None]) -> str:
+    """`edited` are the lines that another tool's delta modified, for which no journal holds a pending edit."""
+    if not works:
+        return UNCOVERED
+    is_open = any(work.is_open for work in works)
+    if any(target in targets for work in works for target, _ in work.pending):
+        return CHANGED
+    if any(target.line in edited for target in targets) and (is_open or all(work.inherited for work in works)):
+        return CHANGED
+    return OPEN if is_open else DONE
+
+
+def _lines(target: Target) -> list[int]:
+    if target.unit:
+        return [target.unit.line]
+    return [line for line in (target.section.line, *(unit.line for unit in target.section.prose)) if line]
