@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 
 @dataclass(eq=False)
-class Part:
+class BriefPart:
     title: str
     text: str
     rest: str  # the command that prints all of it
     cut: int = 0  # characters left out
 
 
-def fit(stages: list[tuple[Part, int]], length: Callable[[], int], budget: int) -> None:
+def fit(stages: list[tuple[BriefPart, int]], length: Callable[[], int], budget: int) -> None:
     """Shorten each part in turn, to no less than its floor, until the whole fits."""
     excess = length() - budget
     for part, floor in stages:

@@ -63,22 +63,22 @@ def rule_table() -> dict[str, list[str]]:
     }
 
 
-def refusal(shown: str, kind: str, rule: Rule) -> tuple[str, str]:
+def refusal(display_path: str, kind: str, rule: Rule) -> tuple[str, str]:
     """Why a file may not be deleted, written or ignored, and what to do instead."""
     if kind == "ignore":
         return (
-            f"{shown} must not be ignored by git.",
+            f"{display_path} must not be ignored by git.",
             "The plan travels with the repository. `planner guard` lists the rules.",
         )
     if kind == "delete":
         return (
-            f"{shown} is protected: it is never deleted or moved.",
+            f"{display_path} is protected: it is never deleted or moved.",
             "Drop work with `planner edit ID --drop`, or start it over with `planner reset`. `planner "
             "restore` mends damage.",
         )
     if rule.planner_only:
         return (
-            f"{shown} is written only through planner.",
+            f"{display_path} is written only through planner.",
             "Use `planner mark`, `planner add`, `planner edit` or `planner import`. `planner restore` mends damage.",
         )
-    return f"{shown} never changes.", "Edit the PRD and run `planner start`. `planner restore` mends damage."
+    return f"{display_path} never changes.", "Edit the PRD and run `planner start`. `planner restore` mends damage."

@@ -13,7 +13,7 @@ from planner.core.backlog.tree import Item, Json
 from planner.core.claims import are_claims, is_same_item
 from planner.core.protection import HISTORY
 from planner.errors import PlannerError
-from planner.services.loading.plan import Opened, Plan
+from planner.services.loading.plan import LoadedSession, Plan
 from planner.store.disk import replace_file
 from planner.store.journal import timestamp
 from planner.store.local.agents import AgentFiles
@@ -24,7 +24,7 @@ _FINISHED_KEPT, _FINISHED_KEPT_ALONE = 5000, 100
 _SWAPS = 40
 
 
-class Book:
+class ClaimStore:
     def __init__(self, plan: Plan) -> None:
         self._plan, self._project = plan, plan.project
         self._path = plan.project.local / "claims.json"
@@ -48,11 +48,11 @@ class Book:
     def is_local(self, claim: Json) -> bool:
         return bool(claim["place"].startswith(f"{self._clone}/"))
 
-    def on(self, opened: Opened, item: Item) -> list[Json]:
+    def on(self, loaded: LoadedSession, item: Item) -> list[Json]:
         return [
             claim
             for claim in self._by_id.get(item.id, ())
-            if is_same_item(claim, item, opened.session.key, self._plan.sessions)
+            if is_same_item(claim, item, loaded.session.key, self._plan.sessions)
         ]
 
     def last_active(self, claim: Json) -> str:
@@ -74,19 +74,19 @@ class Book:
             self._journals[claim["session"]] = read_quietly(self._project.plan / claim["session"] / HISTORY) or b""
         return "done" if str(claim["finished"]).encode() in self._journals[claim["session"]] else "unmerged"
 
-    def holder(self, opened: Opened, item: Item) -> Json | None:
+    def holder(self, loaded: LoadedSession, item: Item) -> Json | None:
         """The claim that keeps an item from being handed out, if one does."""
-        return next((claim for claim in self.on(opened, item) if self.state(claim) in ("held", "unmerged")), None)
+        return next((claim for claim in self.on(loaded, item) if self.state(claim) in ("held", "unmerged")), None)
 
     def release(self, claims: list[Json]) -> None:
         for claim in claims:
             self._by_id[claim["item"]].remove(claim)
 
-    def take(self, opened: Opened, item: Item, agent: str) -> Json:
-        self.release(self.on(opened, item))
+    def take(self, loaded: LoadedSession, item: Item, agent: str) -> Json:
+        self.release(self.on(loaded, item))
         now = timestamp()
         claim = item.mention() | {
-            "session": opened.session.key,
+            "session": loaded.session.key,
             "earlier": self._plan.names[-6:-1],
             "agent": agent,
             "place": self.place,
@@ -97,16 +97,16 @@ class Book:
         self._by_id.setdefault(item.id, []).append(claim)
         return claim
 
-    def follow(self, opened: Opened, record: Json) -> None:
+    def follow(self, loaded: LoadedSession, record: Json) -> None:
         """Bring the claims in line with a change that was just made."""
         for change in record["changes"]:
-            item = opened.backlog.items.get(change["item"])
+            item = loaded.backlog.items.get(change["item"])
             if change.get("field") != "status" or not item or not item.is_subtask:
                 continue
-            claims, status = self.on(opened, item), read_status(change["to"])
+            claims, status = self.on(loaded, item), read_status(change["to"])
             if status in CLOSED and self._project.repository:
                 remote = next(({"remote": claim["remote"]} for claim in claims if "remote" in claim), {})
-                self.take(opened, item, record["actor"]).update(remote, finished=record["id"])
+                self.take(loaded, item, record["actor"]).update(remote, finished=record["id"])
             else:
                 self.release([claim for claim in claims if "finished" in claim or status in (*CLOSED, FAILED, PLANNED)])
 
@@ -171,9 +171,9 @@ def _sorted(claims: list[Json]) -> list[Json]:
     return sorted(claims, key=lambda claim: ("finished" not in claim, claim["since"], claim["item"]))
 
 
-def follow_change(opened: Opened, record: Json) -> None:
+def follow_change(loaded: LoadedSession, record: Json) -> None:
     """The change is made by now, so this cannot fail the command."""
     with suppress(PlannerError):
-        book = Book(opened.plan)
-        book.follow(opened, record)
-        book.save()
+        claim_store = ClaimStore(loaded.plan)
+        claim_store.follow(loaded, record)
+        claim_store.save()

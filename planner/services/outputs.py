@@ -14,14 +14,14 @@ def write_output(plan: Plan, typed: Path, text: str) -> str:
     """Never over the PRD or a file of the plan."""
     project = plan.project
     path = Path(os.path.realpath(project.start / typed))
-    shown, sources = project.disk.shown(path), [project.prd_path()]
+    display_path, sources = project.disk.display_path(path), [project.prd_path()]
     with suppress(PlannerError):
         sources += [project.root / part for part in read_prd(project, sources[0]).parts]
-    if rule_for(Path(shown).parts) or any(
+    if rule_for(Path(display_path).parts) or any(
         path.exists() and source.exists() and path.samefile(source) for source in sources
     ):
         raise SessionFileError(
-            "protected", f"{shown} is protected.", "Name another file.", path=shown, operation="write"
+            "protected", f"{display_path} is protected.", "Name another file.", path=display_path, operation="write"
         )
     project.disk.write(path, text.encode(errors="replace"))
-    return shown
+    return display_path

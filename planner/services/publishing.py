@@ -9,7 +9,7 @@ from planner.core.hashing import seal
 from planner.core.journal.records import encode
 from planner.core.protection import HISTORY, TASKS
 from planner.store import disk
-from planner.store.journal import Tail, new_record, read_tail, staged_path
+from planner.store.journal import JournalTail, new_record, read_tail, staged_path
 from planner.store.local.backups import Backups
 from planner.store.project import Project
 from planner.store.session import Session
@@ -39,16 +39,16 @@ def commit(
     return record
 
 
-def mend(project: Project, shown: str, data: bytes, record: Json | None, session: Session | None) -> None:
+def mend(project: Project, display_path: str, data: bytes, record: Json | None, session: Session | None) -> None:
     """Put back a file that `restore` has checked. Nothing else may rewrite one that never changes."""
     if session and record:
         Backups(project).after_write(session, data, write(session, read_tail(session), [record], data))
     else:
-        with project.disk.failing("write", project.root / shown):
-            disk.replace_file(project.root / shown, data)
+        with project.disk.failing("write", project.root / display_path):
+            disk.replace_file(project.root / display_path, data)
 
 
-def write(session: Session, tail: Tail, records: list[Json], data: bytes | None) -> bytes:
+def write(session: Session, tail: JournalTail, records: list[Json], data: bytes | None) -> bytes:
     """Append the records and, unless `data` is None, make it the session's tasks.json.
 
     On failure nothing has changed.
@@ -82,7 +82,7 @@ def write(session: Session, tail: Tail, records: list[Json], data: bytes | None)
     return appended
 
 
-def _tidy(session: Session, tail: Tail) -> bytes:
+def _tidy(session: Session, tail: JournalTail) -> bytes:
     """Clear away what an unfinished write left. Returns the newline that the journal's last record lacks, if any."""
     separator = b""
     if (session.path / HISTORY).exists():

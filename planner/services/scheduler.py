@@ -10,8 +10,8 @@ from planner.core.backlog.status import CLOSED, FAILED
 from planner.core.backlog.tree import Item, Json
 from planner.errors import PlannerError
 from planner.services.caller import Caller
-from planner.services.claims import Book
-from planner.services.loading.plan import Opened, Plan
+from planner.services.claims import ClaimStore
+from planner.services.loading.plan import LoadedSession, Plan
 from planner.services.results.items import ItemView, view_item
 
 
@@ -39,34 +39,41 @@ class Next:
 
 class Choice:
     def __init__(
-        self, opened: Opened, book: Book, caller: Caller, within: Item | None = None, retry: bool = False
+        self,
+        loaded: LoadedSession,
+        claim_store: ClaimStore,
+        caller: Caller,
+        within: Item | None = None,
+        retry: bool = False,
     ) -> None:
-        self._opened, self._book, self._caller, self._retry = opened, book, caller, retry
-        self._result = Next("done", None, opened.session.key)
-        bugfixes = opened.plan.open_bugfixes(self._result.warnings) if opened.is_current and not within else []
-        self._queues = {source: build_queue(source.backlog, within) for source in (*bugfixes, opened)}
+        self._loaded, self._claim_store, self._caller, self._retry = loaded, claim_store, caller, retry
+        self._result = Next("done", None, loaded.session.key)
+        bugfixes = loaded.plan.open_bugfixes(self._result.warnings) if loaded.is_current and not within else []
+        self._queues = {source: build_queue(source.backlog, within) for source in (*bugfixes, loaded)}
 
     def make(self, claim: bool = False, everything: bool = False) -> Next:
         result = self._result
-        result.warnings += [loop_error(loop).message for loop in find_loops(self._opened.backlog)]
+        result.warnings += [loop_error(loop).message for loop in find_loops(self._loaded.backlog)]
         offered = self._offered(claim)
         if not offered:
             result.blocked += [blocked for source, queue in self._queues.items() for blocked in _blocked(source, queue)]
-            result.unplanned = [self._opened.id_of(item) for item in self._queues[self._opened].unplanned]
-            is_unplanned = result.unplanned or not self._opened.backlog.phases
+            result.unplanned = [self._loaded.id_of(item) for item in self._queues[self._loaded].unplanned]
+            is_unplanned = result.unplanned or not self._loaded.backlog.phases
             result.state = "blocked" if result.blocked else "unplanned" if is_unplanned else "done"
             return result
         source, item = offered[0]
         result.state, result.item, result.blocked = "ready", view_item(source, item), []
         result.items = [view_item(*entry) for entry in offered] if everything else []
-        held = self._book.holder(source, item)
-        if claim and not (held and held.get("remote") == (self._book.remote or held.get("remote"))):
-            expired = (other for other in self._book.on(source, item) if self._book.state(other) == "expired")
+        held = self._claim_store.holder(source, item)
+        if claim and not (held and held.get("remote") == (self._claim_store.remote or held.get("remote"))):
+            expired = (
+                other for other in self._claim_store.on(source, item) if self._claim_store.state(other) == "expired"
+            )
             result.warnings += [
                 f"The claim of {other['agent']} expired. `planner show {result.item.id}` says how far it got."
                 for other in expired
             ]
-            held = self._book.take(source, item, self._caller.name)
+            held = self._claim_store.take(source, item, self._caller.name)
         result.claimed_by = held["agent"] if held else None
         if item.status == FAILED:
             from planner.services.loading.history import full_ledger
@@ -74,15 +81,19 @@ class Choice:
             result.last_error = full_ledger(source).of(item).error
         return result
 
-    def _offered(self, claim: bool) -> list[tuple[Opened, Item]]:
+    def _offered(self, claim: bool) -> list[tuple[LoadedSession, Item]]:
         own, free = [], []
         for source, queue in self._queues.items():
             failed = [item for item in queue.stuck if item.status == FAILED] if self._retry else []
             for item in failed + queue.ready:
-                held = self._book.holder(source, item) or (self._finished_unseen(source, item) if claim else None)
+                held = self._claim_store.holder(source, item) or (
+                    self._finished_unseen(source, item) if claim else None
+                )
                 if not held:
                     free.append((source, item))
-                elif held["agent"] == self._caller.agent and "finished" not in held and self._book.is_local(held):
+                elif (
+                    held["agent"] == self._caller.agent and "finished" not in held and self._claim_store.is_local(held)
+                ):
                     own.append((source, item))
                 else:
                     reason = (
@@ -93,10 +104,10 @@ class Choice:
                     self._result.blocked.append(Blocked(source.id_of(item), item.title, reason, []))
         return own + free
 
-    def _finished_unseen(self, source: Opened, item: Item) -> Json | None:
+    def _finished_unseen(self, source: LoadedSession, item: Item) -> Json | None:
         """An agent can die between finishing its work and saying so here. Its worktree's plan knows."""
-        for claim in self._book.on(source, item):
-            if "finished" not in claim and claim["place"] != self._book.place and "folder" in claim:
+        for claim in self._claim_store.on(source, item):
+            if "finished" not in claim and claim["place"] != self._claim_store.place and "folder" in claim:
                 with suppress(PlannerError):
                     theirs = Plan.at(claim["folder"]).open(claim["session"])
                     if theirs.backlog.find(item.id).status in CLOSED:
@@ -107,12 +118,12 @@ class Choice:
         return None
 
 
-def _blocked(opened: Opened, queue: Queue) -> list[Blocked]:
+def _blocked(loaded: LoadedSession, queue: Queue) -> list[Blocked]:
     stuck = [
-        Blocked(opened.id_of(item), item.title, "has Failed" if item.status == FAILED else f"is '{item.status}'", [])
+        Blocked(loaded.id_of(item), item.title, "has Failed" if item.status == FAILED else f"is '{item.status}'", [])
         for item in queue.stuck
     ]
-    waiting = {item: [opened.id_of(blocker) for blocker in blockers] for item, blockers in queue.waiting.items()}
+    waiting = {item: [loaded.id_of(blocker) for blocker in blockers] for item, blockers in queue.waiting.items()}
     return stuck + [
-        Blocked(opened.id_of(item), item.title, f"waits for {', '.join(by)}", by) for item, by in waiting.items()
+        Blocked(loaded.id_of(item), item.title, f"waits for {', '.join(by)}", by) for item, by in waiting.items()
     ]

@@ -10,8 +10,8 @@ from planner.core.backlog.tree import SUBTASK, Item, Json
 from planner.core.prd.lookup import require_targets
 from planner.core.prd.targets import Target, selectors_of
 from planner.errors import UsageError
-from planner.services.loading.links import Recall
-from planner.services.loading.plan import Opened
+from planner.services.loading.links import SessionLinks
+from planner.services.loading.plan import LoadedSession
 from planner.services.results.items import ItemView
 
 
@@ -34,8 +34,8 @@ def check_values(title: str | None, points: float | None, level: int) -> None:
         raise UsageError(f"{points:g} is not a number of points.", "Use 0.5 to 21, in halves.")
 
 
-def change_dependencies(opened: Opened, item: Item, added: Sequence[str], removed: Sequence[str]) -> None:
-    backlog = opened.backlog
+def change_dependencies(loaded: LoadedSession, item: Item, added: Sequence[str], removed: Sequence[str]) -> None:
+    backlog = loaded.backlog
     needed = list(item.dependencies)
     for typed in removed:
         name = typed if typed in needed else backlog.find(parse_reference(typed).item).id
@@ -45,8 +45,8 @@ def change_dependencies(opened: Opened, item: Item, added: Sequence[str], remove
             )
         needed.remove(name)
     for typed in added:
-        holder, other = opened.plan.open_item(typed, opened.session.key)
-        if holder is not opened:
+        holder, other = loaded.plan.open_item(typed, loaded.session.key)
+        if holder is not loaded:
             raise UsageError(f"{typed} is in another session.", "An item can depend only on items of its own session.")
         if other is item:
             raise loop_error([item.id, item.id])
@@ -59,19 +59,19 @@ def change_dependencies(opened: Opened, item: Item, added: Sequence[str], remove
             raise loop_error(loop)
 
 
-def change_links(opened: Opened, item: Item, added: Sequence[str], removed: Sequence[str]) -> list[Json]:
+def change_links(loaded: LoadedSession, item: Item, added: Sequence[str], removed: Sequence[str]) -> list[Json]:
     if not added and not removed:
         return []
     if not item.subtasks():
         raise UsageError(f"{item.id} has no subtasks, and links belong to subtasks.", "Link them as you add them.")
-    recall, entries = Recall(opened), []
+    session_links, entries = SessionLinks(loaded), []
     held = {name for subtask in item.subtasks() for name in subtask.selectors}
     dropped: list[Target] = [
-        target for typed in removed if typed not in held for target in require_targets(recall.document, typed)
+        target for typed in removed if typed not in held for target in require_targets(session_links.document, typed)
     ]
-    new = [target for typed in added for target in require_targets(recall.document, typed)]
+    new = [target for typed in added for target in require_targets(session_links.document, typed)]
     for subtask in item.subtasks():
-        work = recall.work(subtask)
+        work = session_links.work(subtask)
         kept = [
             target
             for target in work.targets
@@ -79,7 +79,7 @@ def change_links(opened: Opened, item: Item, added: Sequence[str], removed: Sequ
         ]
         work.targets = list(dict.fromkeys(kept + new))
         work.pending = [(target, change) for target, change in work.pending if target in work.targets]
-        opened.backlog.set(subtask, "prd_selectors", selectors_of(work.targets))
+        loaded.backlog.set(subtask, "prd_selectors", selectors_of(work.targets))
         entries.append(subtask.mention() | {"link": work.stored_link()})
     return entries
 

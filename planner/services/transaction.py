@@ -7,7 +7,7 @@ from planner.core.backlog.tree import Item, Json
 from planner.errors import UsageError
 from planner.services.caller import Caller
 from planner.services.claims import follow_change
-from planner.services.loading.plan import Opened, Plan, SessionName
+from planner.services.loading.plan import LoadedSession, Plan, SessionName
 from planner.services.publishing import commit
 from planner.store.local.lock import locked
 from planner.store.project import Location
@@ -24,18 +24,20 @@ def locked_plan(location: Location | None, caller: Caller, *any_permission: str)
         yield Plan(glance.project)
 
 
-def open_to_change(plan: Plan, ids: str | Sequence[str] | None, session: SessionName) -> tuple[Opened, list[Item]]:
+def open_to_change(
+    plan: Plan, ids: str | Sequence[str] | None, session: SessionName
+) -> tuple[LoadedSession, list[Item]]:
     """The items, and the one session that holds them. With no ids, the session that is named, or the current one."""
     found = [plan.open_item(typed, session) for typed in ([ids] if isinstance(ids, str) else ids or ())]
-    opened = found[0][0] if found else plan.open(session)
-    if any(holder is not opened for holder, _ in found):
+    loaded = found[0][0] if found else plan.open(session)
+    if any(holder is not loaded for holder, _ in found):
         raise UsageError("These items are not all in one session.", "Run one command for each session or bugfix.")
-    opened.require_writable()
-    return opened, [item for _, item in found]
+    loaded.require_writable()
+    return loaded, [item for _, item in found]
 
 
 def save(
-    opened: Opened,
+    loaded: LoadedSession,
     op: str,
     caller: Caller,
     details: Json | None = None,
@@ -47,7 +49,7 @@ def save(
     if bulk:
         from planner.store.local.checkpoints import save_checkpoint
 
-        save_checkpoint(opened.session, opened.tasks.data, before=op)
-    record = commit(opened.session, opened.tasks, op, caller.name, details, catch_up=catch_up)
-    follow_change(opened, record)
+        save_checkpoint(loaded.session, loaded.tasks.data, before=op)
+    record = commit(loaded.session, loaded.tasks, op, caller.name, details, catch_up=catch_up)
+    follow_change(loaded, record)
     return record

@@ -31,10 +31,14 @@ _CAUSES = {
 }
 
 
-def file_error(error: OSError, shown: str, operation: str) -> SessionFileError:
+def file_error(error: OSError, display_path: str, operation: str) -> SessionFileError:
     code, hint = _CAUSES.get(error.errno or 0, ("disk-error", "Check the disk, and try again."))
     return SessionFileError(
-        code, f"Cannot {operation} {shown}: {error.strerror or error}.", hint, path=shown, operation=operation
+        code,
+        f"Cannot {operation} {display_path}: {error.strerror or error}.",
+        hint,
+        path=display_path,
+        operation=operation,
     )
 
 
@@ -107,7 +111,7 @@ class Disk:
     def __init__(self, root: Path) -> None:
         self.root = root
 
-    def shown(self, path: Path) -> str:
+    def display_path(self, path: Path) -> str:
         return path.relative_to(self.root).as_posix() if path.is_relative_to(self.root) else str(path)
 
     @contextmanager
@@ -115,13 +119,13 @@ class Disk:
         try:
             yield
         except OSError as error:
-            raise file_error(error, self.shown(path), operation) from error
+            raise file_error(error, self.display_path(path), operation) from error
 
     def read(self, path: Path, limit: int | None = None) -> bytes:
         with self.failing("read", path):
             if limit and path.stat().st_size > limit:
-                message = f"{self.shown(path)} is over the limit of {limit >> 20} MB."
-                raise SessionFileError("file-too-large", message, "Make it smaller.", path=self.shown(path))
+                message = f"{self.display_path(path)} is over the limit of {limit >> 20} MB."
+                raise SessionFileError("file-too-large", message, "Make it smaller.", path=self.display_path(path))
             return path.read_bytes()
 
     def read_if_there(self, path: Path) -> bytes | None:
@@ -132,14 +136,14 @@ class Disk:
                 return None
 
     def write(self, path: Path, data: bytes) -> None:
-        rule = rule_for(Path(self.shown(path)).parts)
+        rule = rule_for(Path(self.display_path(path)).parts)
         if rule and rule.never_changes and path.exists():
             raise self._refusal(path, "rewrite")
         with self.failing("write", path):
             replace_file(path, data)
 
     def delete(self, path: Path) -> None:
-        if rule_for(Path(self.shown(path)).parts):
+        if rule_for(Path(self.display_path(path)).parts):
             raise self._refusal(path, "delete")
         with self.failing("delete", path):
             if path.is_dir() and not path.is_symlink():
@@ -150,12 +154,12 @@ class Disk:
                 path.unlink(missing_ok=True)
 
     def _refusal(self, path: Path, operation: str) -> SessionFileError:
-        shown = self.shown(path)
+        display_path = self.display_path(path)
         hint = "To change the plan, edit the PRD and run `planner start`."
         return SessionFileError(
             "protected",
-            f"planner will not {operation} {shown}: it is protected.",
+            f"planner will not {operation} {display_path}: it is protected.",
             hint,
-            path=shown,
+            path=display_path,
             operation=operation,
         )

@@ -20,7 +20,7 @@ from planner.store.text import refuse_conflict
 _FIRST_READ = 16384
 
 
-class Tail(NamedTuple):
+class JournalTail(NamedTuple):
     last: Json | None  # the last record that counts
     end: int  # where it ends; whatever follows was left by a write that did not finish
 
@@ -29,11 +29,11 @@ def staged_path(session: Session, record_id: str) -> Path:
     return session.path / f".{TASKS}.{record_id}.tmp"
 
 
-def read_tail(session: Session) -> Tail:
+def read_tail(session: Session) -> JournalTail:
     """Reads only the end of the file, however long the history is."""
     path = session.path / HISTORY
     if not path.exists():
-        return Tail(None, 0)
+        return JournalTail(None, 0)
     with session.project.disk.failing("read", path), open(path, "rb") as file:
         size, length = file.seek(0, os.SEEK_END), _FIRST_READ
         while True:
@@ -44,7 +44,7 @@ def read_tail(session: Session) -> Tail:
             length *= 16
 
 
-def _last_record(session: Session, data: bytes, start: int) -> Tail:
+def _last_record(session: Session, data: bytes, start: int) -> JournalTail:
     end = len(data)
     while end:
         begin = data.rfind(b"\n", 0, end - 1) + 1
@@ -53,11 +53,11 @@ def _last_record(session: Session, data: bytes, start: int) -> Tail:
         line = data[begin:end]
         record = decode_record(line)
         if record and not staged_path(session, record["id"]).exists():
-            return Tail(record, start + end)
+            return JournalTail(record, start + end)
         if not record and line.strip() and line.endswith(b"\n"):
             refuse_unreadable(session)
         end = begin
-    return Tail(None, 0)
+    return JournalTail(None, 0)
 
 
 def read_records(session: Session) -> list[Json]:
@@ -69,11 +69,14 @@ def read_records(session: Session) -> list[Json]:
 
 
 def refuse_unreadable(session: Session) -> None:
-    data, shown = session.project.disk.read_if_there(session.path / HISTORY) or b"", session.shown(HISTORY)
+    data, display_path = (
+        session.project.disk.read_if_there(session.path / HISTORY) or b"",
+        session.display_path(HISTORY),
+    )
     if unreadable := decode_all(data)[1]:
-        refuse_conflict(data.decode(errors="replace"), shown)
-        message = f"{shown}, line {unreadable[0]}: this is not a record of planner's."
-        raise SessionFileError("invalid-history", message, "Run `planner restore`.", path=shown)
+        refuse_conflict(data.decode(errors="replace"), display_path)
+        message = f"{display_path}, line {unreadable[0]}: this is not a record of planner's."
+        raise SessionFileError("invalid-history", message, "Run `planner restore`.", path=display_path)
 
 
 def timestamp(moment: datetime | None = None) -> str:

@@ -20,7 +20,7 @@ class Prd(NamedTuple):
 
 def read_prd(project: Project, path: Path) -> Prd:
     disk = project.disk
-    entry = disk.shown(path)
+    entry = disk.display_path(path)
     if not os.path.lexists(path):
         hint = "Name it with --prd, or write one: `planner init` makes a starter."
         if project.session_names():
@@ -31,13 +31,13 @@ def read_prd(project: Project, path: Path) -> Prd:
         part = Path(os.path.realpath(path.parent / token))
         is_markdown = part.suffix.lower() in (".md", ".markdown") and os.path.isfile(part)
         return (
-            disk.shown(part)
+            disk.display_path(part)
             if project.settings.includes and is_markdown and part.is_relative_to(project.root)
             else None
         )
 
-    def read(shown: str) -> str:
-        return decode_lines(disk.read(project.root / shown, MAX_PRD_BYTES), shown)
+    def read(display_path: str) -> str:
+        return decode_lines(disk.read(project.root / display_path, MAX_PRD_BYTES), display_path)
 
     expansion = Expansion(entry, locate, read)
     if not expansion.text.strip():
@@ -60,10 +60,10 @@ def prd_files(project: Project, metadata: dict[str, Any] | None = None) -> list[
     try:
         prd = read_prd(project, path)
     except PlannerError:
-        return [project.disk.shown(path), *recorded]
+        return [project.disk.display_path(path), *recorded]
     tokens = {name: "@" + Path(os.path.relpath(project.root / name, path.parent)).as_posix() for name in recorded}
     return [
-        project.disk.shown(path),
+        project.disk.display_path(path),
         *prd.parts,
         *(name for name, token in tokens.items() if token in prd.text.replace("@./", "@")),
     ]

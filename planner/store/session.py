@@ -29,20 +29,23 @@ class Session:
             return f"{self.owner.label(names)}/{BUGFIX}/{label(numbered_folders(self.path.parent), self.name)}"
         return label(names, self.name)
 
-    def shown(self, file: str = "") -> str:
-        return self.project.disk.shown(self.path / file)
+    def display_path(self, file: str = "") -> str:
+        return self.project.disk.display_path(self.path / file)
 
     def has(self, file: str) -> bool:
         return (self.path / file).is_file()
 
     def missing(self, file: str) -> SessionFileError:
         return SessionFileError(
-            "missing-file", f"{self.shown(file)} is missing.", "Run `planner restore`.", path=self.shown(file)
+            "missing-file",
+            f"{self.display_path(file)} is missing.",
+            "Run `planner restore`.",
+            path=self.display_path(file),
         )
 
     def text(self, file: str) -> str | None:
         data = self.project.disk.read_if_there(self.path / file)
-        return None if data is None else decode_lines(data, self.shown(file))
+        return None if data is None else decode_lines(data, self.display_path(file))
 
     @cached_property
     def snapshot(self) -> str:
@@ -55,7 +58,7 @@ class Session:
     def metadata(self) -> Json:
         """Empty for a session that another tool made."""
         text = self.text(METADATA)
-        return {} if text is None else parse_metadata(text, self.shown(METADATA))
+        return {} if text is None else parse_metadata(text, self.display_path(METADATA))
 
     @property
     def is_foreign(self) -> bool:
@@ -74,14 +77,14 @@ class Session:
         return [Session(self.project, name, self) for name in numbered_folders(self.path / BUGFIX)]
 
 
-def parse_metadata(text: str, shown: str) -> Json:
-    metadata = parse_json(text, shown)
+def parse_metadata(text: str, display_path: str) -> Json:
+    metadata = parse_json(text, display_path)
     if isinstance(metadata, dict) and isinstance(metadata.get("format"), int) and metadata["format"] > FORMAT:
-        message = f"{shown} is in format {metadata['format']}, and this planner knows formats up to {FORMAT}."
-        raise SessionFileError("newer-format", message, "Upgrade planner.", path=shown)
+        message = f"{display_path} is in format {metadata['format']}, and this planner knows formats up to {FORMAT}."
+        raise SessionFileError("newer-format", message, "Upgrade planner.", path=display_path)
     if not _is_metadata(metadata):
-        message = f"{shown} lacks a valid {', '.join(_METADATA_TYPES)}."
-        raise SessionFileError("invalid-metadata", message, "Run `planner restore`.", path=shown)
+        message = f"{display_path} lacks a valid {', '.join(_METADATA_TYPES)}."
+        raise SessionFileError("invalid-metadata", message, "Run `planner restore`.", path=display_path)
     return dict(metadata)
 
 

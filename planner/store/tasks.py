@@ -19,12 +19,12 @@ _LISTED = 20
 
 
 class TasksFile:
-    def __init__(self, data: bytes, shown: str, *, checked: bool = False) -> None:
-        self.data, self.shown = data, shown
-        self.text, self._encoding = decode(data, shown)
-        document = parse_json(self.text, shown, check_keys=not checked)
+    def __init__(self, data: bytes, display_path: str, *, checked: bool = False) -> None:
+        self.data, self.display_path = data, display_path
+        self.text, self._encoding = decode(data, display_path)
+        document = parse_json(self.text, display_path, check_keys=not checked)
         if not checked:
-            check_shape(document, shown)
+            check_shape(document, display_path)
         self.backlog = Backlog(document)
 
     @cached_property
@@ -42,29 +42,31 @@ class TasksFile:
         else:
             text = dump_like(backlog.document, self.text)
         bom = next((bom for bom in _BOMS if self.data.startswith(bom)), b"")
-        return within_limit(bom + text.encode(self._encoding, "backslashreplace"), self.shown)
+        return within_limit(bom + text.encode(self._encoding, "backslashreplace"), self.display_path)
 
 
 def render_new(backlog: Backlog) -> bytes:
     return within_limit(dump_like(backlog.document).encode(errors="backslashreplace"), TASKS)
 
 
-def within_limit(data: bytes, shown: str) -> bytes:
+def within_limit(data: bytes, display_path: str) -> bytes:
     if len(data) > MAX_TASKS_BYTES:
-        message = f"{shown} would be over the limit of 64 MB."
+        message = f"{display_path} would be over the limit of 64 MB."
         raise SessionFileError(
-            "file-too-large", message, "Split the work between projects.", path=shown, operation="write"
+            "file-too-large", message, "Split the work between projects.", path=display_path, operation="write"
         )
     return data
 
 
-def check_shape(document: Any, shown: str) -> None:
+def check_shape(document: Any, display_path: str) -> None:
     from planner.core.backlog.schema import shape_problems
 
     if problems := shape_problems(document):
         more = [f"and {len(problems) - _LISTED} more"] if len(problems) > _LISTED else []
-        message = f"{shown} is not a valid backlog: {'; '.join(problems[:_LISTED] + more)}."
-        raise SessionFileError("invalid-tasks", message, "Mend those places, or run `planner restore`.", path=shown)
+        message = f"{display_path} is not a valid backlog: {'; '.join(problems[:_LISTED] + more)}."
+        raise SessionFileError(
+            "invalid-tasks", message, "Mend those places, or run `planner restore`.", path=display_path
+        )
 
 
 def read_tasks_file(session: Session, *, remember: bool = True) -> TasksFile:
@@ -75,7 +77,7 @@ def read_tasks_file(session: Session, *, remember: bool = True) -> TasksFile:
     checked = False
     with suppress(OSError):
         checked = _passed_file(session).read_bytes() == fingerprint(data).encode()
-    tasks = TasksFile(data, session.shown(TASKS), checked=checked)
+    tasks = TasksFile(data, session.display_path(TASKS), checked=checked)
     if remember and not checked:
         remember_valid(session, data)
     return tasks

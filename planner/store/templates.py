@@ -19,7 +19,7 @@ BUNDLED = _PACKAGE / "templates" if (_PACKAGE / "templates").is_dir() else _PACK
 def template_text(project: Project, name: str) -> str:
     own = project.root / project.settings.templates / name
     path = own if own.is_file() else BUNDLED / name
-    return decode_lines(project.disk.read(path), project.disk.shown(path))
+    return decode_lines(project.disk.read(path), project.disk.display_path(path))
 
 
 def render(project: Project, name: str, /, **values: Any) -> str:
@@ -47,10 +47,12 @@ def render(project: Project, name: str, /, **values: Any) -> str:
     except SessionFileError:
         raise
     except Exception as error:  # a project's own template can raise anything
-        shown = f"{project.settings.templates}/{name}"
+        display_path = f"{project.settings.templates}/{name}"
         line = f", line {number}" if (number := getattr(error, "lineno", None)) else ""
         hint = "Mend the template, or delete it to use planner's own."
-        raise SessionFileError("invalid-template", f"{shown}{line}: {error}.", hint, path=shown) from error
+        raise SessionFileError(
+            "invalid-template", f"{display_path}{line}: {error}.", hint, path=display_path
+        ) from error
 
 
 def fenced(text: str, language: str = "") -> str:

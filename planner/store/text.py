@@ -11,62 +11,67 @@ from planner.errors import SessionFileError
 _RESTORE = "Mend that line, or run `planner restore`."
 
 
-def decode(data: bytes, shown: str) -> tuple[str, str]:
+def decode(data: bytes, display_path: str) -> tuple[str, str]:
     """The text and its encoding: UTF-8, or UTF-16 with a BOM. No code page is guessed, since the text is hashed."""
     try:
         text, encoding = webencodings.decode(data, "utf-8", errors="strict")
     except UnicodeDecodeError as error:
         if b"\0" in data and error.encoding == "utf-8":
-            raise _binary(shown) from None
+            raise _binary(display_path) from None
         line = error.object[: error.start].count(b"\n") + 1
-        message = f"{shown}, line {line}: the byte 0x{error.object[error.start]:02X} is not {error.encoding.upper()}."
-        raise SessionFileError("bad-encoding", message, "Save the file as UTF-8.", path=shown) from None
+        message = (
+            f"{display_path}, line {line}: the byte 0x{error.object[error.start]:02X} is not {error.encoding.upper()}."
+        )
+        raise SessionFileError("bad-encoding", message, "Save the file as UTF-8.", path=display_path) from None
     if "\0" in text:
-        raise _binary(shown)
+        raise _binary(display_path)
     return text, encoding.name
 
 
-def _binary(shown: str) -> SessionFileError:
-    message = f"{shown} is not text: it holds zero bytes, as a binary file or UTF-16 without a BOM does."
-    return SessionFileError("binary-file", message, "Save or export it as plain text in UTF-8.", path=shown)
+def _binary(display_path: str) -> SessionFileError:
+    message = f"{display_path} is not text: it holds zero bytes, as a binary file or UTF-16 without a BOM does."
+    return SessionFileError("binary-file", message, "Save or export it as plain text in UTF-8.", path=display_path)
 
 
-def decode_lines(data: bytes, shown: str) -> str:
+def decode_lines(data: bytes, display_path: str) -> str:
     """The text with LF line ends."""
-    return decode(data, shown)[0].replace("\r\n", "\n").replace("\r", "\n")
+    return decode(data, display_path)[0].replace("\r\n", "\n").replace("\r", "\n")
 
 
-def parse_json(text: str, shown: str, *, cure: str = _RESTORE, check_keys: bool = True) -> Any:
+def parse_json(text: str, display_path: str, *, cure: str = _RESTORE, check_keys: bool = True) -> Any:
     def object_without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         found = dict(pairs)
         if len(found) < len(pairs):
             keys = [key for key, _ in pairs]
             repeated = next(key for key in keys if keys.count(key) > 1)
-            message = f"{shown}: the key '{repeated}' appears twice in {found.get('id', 'one object')}."
-            raise SessionFileError("invalid-json", message, "Delete the one that is wrong.", path=shown)
+            message = f"{display_path}: the key '{repeated}' appears twice in {found.get('id', 'one object')}."
+            raise SessionFileError("invalid-json", message, "Delete the one that is wrong.", path=display_path)
         return found
 
     try:
         return json.loads(text, object_pairs_hook=object_without_repeats if check_keys else None)
     except (ValueError, RecursionError) as error:
-        refuse_conflict(text, shown)
+        refuse_conflict(text, display_path)
         if not text.strip():
             raise SessionFileError(
-                "empty-file", f"{shown} is empty.", cure.replace("Mend that line, or run", "Run"), path=shown
+                "empty-file",
+                f"{display_path} is empty.",
+                cure.replace("Mend that line, or run", "Run"),
+                path=display_path,
             ) from None
         place = f", line {error.lineno}, column {error.colno}" if isinstance(error, json.JSONDecodeError) else ""
         cause = error.msg if isinstance(error, json.JSONDecodeError) else "nested too deeply, or a number is too long"
         raise SessionFileError(
-            "invalid-json", f"{shown}{place}: this is not JSON ({cause}).", cure, path=shown
+            "invalid-json", f"{display_path}{place}: this is not JSON ({cause}).", cure, path=display_path
         ) from None
 
 
 def refuse_conflict(
-    text: str, shown: str, hint: str = "Run `planner reconcile` to merge both sides, or `planner restore`."
+    text: str, display_path: str, hint: str = "Run `planner reconcile` to merge both sides, or `planner restore`."
 ) -> None:
     marker = re.search(r"^<{7} ", text, re.M) if "<<<<<<< " in text else None
     if marker and re.search(r"^>{7} ", text[marker.end() :], re.M):
         line = text.count("\n", 0, marker.start()) + 1
         raise SessionFileError(
-            "merge-conflict", f"{shown}, line {line}: git left conflict markers here.", hint, path=shown
+            "merge-conflict", f"{display_path}, line {line}: git left conflict markers here.", hint, path=display_path
         )

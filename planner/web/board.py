@@ -9,7 +9,7 @@ from planner.core.backlog.status import CLOSED, COMPLETE, IMPLEMENTING, PLANNED,
 from planner.core.backlog.tree import Item
 from planner.core.protection import TASKS
 from planner.errors import SessionFileError
-from planner.services.loading.plan import Opened
+from planner.services.loading.plan import LoadedSession
 
 _ALWAYS_SHOWN = (PLANNED, IMPLEMENTING, COMPLETE)
 
@@ -35,9 +35,9 @@ class Card:
 
 
 class Board:
-    def __init__(self, opened: Opened, warnings: list[str]) -> None:
+    def __init__(self, loaded: LoadedSession, warnings: list[str]) -> None:
         self.cards: dict[str, Card] = {}  # in the order of the plan
-        self.phases = [phase for source in (opened, *_bugfixes(opened, warnings)) for phase in self._add(source)]
+        self.phases = [phase for source in (loaded, *_bugfixes(loaded, warnings)) for phase in self._add(source)]
         self.subtasks = [card for card in self.cards.values() if card.progress is None]
         self.blocked = sum(card.is_blocked for card in self.subtasks)
         columns: dict[str, list[Card]] = {status: [] for status in STATUSES}
@@ -45,10 +45,10 @@ class Board:
             columns.setdefault(card.status, []).append(card)
         self.columns = {status: cards for status, cards in columns.items() if cards or status in _ALWAYS_SHOWN}
 
-    def _add(self, opened: Opened) -> list[Card]:
-        backlog = opened.backlog
+    def _add(self, loaded: LoadedSession) -> list[Card]:
+        backlog = loaded.backlog
         dependencies = Dependencies(backlog)
-        cards = {item: _card(opened, item, dependencies) for item in backlog.walk()}
+        cards = {item: _card(loaded, item, dependencies) for item in backlog.walk()}
         for item, card in cards.items():
             card.children = [cards[child] for child in item.children]
             needed = dict.fromkeys(map(backlog.get, item.dependencies))
@@ -57,30 +57,30 @@ class Board:
         return [cards[phase] for phase in backlog.phases]
 
 
-def _card(opened: Opened, item: Item, dependencies: Dependencies) -> Card:
+def _card(loaded: LoadedSession, item: Item, dependencies: Dependencies) -> Card:
     status = item.status
     return Card(
-        id=opened.id_of(item),
+        id=loaded.id_of(item),
         title=item.title,
         status=status,
         text=item.text,
         points=item.points,
-        phase=opened.id_of([item, *item.ancestors()][-1]),
+        phase=loaded.id_of([item, *item.ancestors()][-1]),
         progress=None if item.is_subtask else measure(item.subtasks()),
         children=[],
         is_blocked=status not in CLOSED and bool(dependencies.blockers(item)),
     )
 
 
-def _bugfixes(opened: Opened, warnings: list[str]) -> Iterator[Opened]:
+def _bugfixes(loaded: LoadedSession, warnings: list[str]) -> Iterator[LoadedSession]:
     """The session's own. The current session also shows earlier ones that are still open, as `next` gives them."""
-    plan = opened.plan
-    for session in plan.sessions.values() if opened.is_current else [opened.session]:
+    plan = loaded.plan
+    for session in plan.sessions.values() if loaded.is_current else [loaded.session]:
         for bugfix in (inner for inner in session.bugfixes() if inner.has(TASKS)):
             try:
-                inner = Opened(plan, bugfix, remember=False)
+                inner = LoadedSession(plan, bugfix, remember=False)
             except SessionFileError as error:
                 warnings.append(error.message)
                 continue
-            if session is opened.session or inner.has_open_work:
+            if session is loaded.session or inner.has_open_work:
                 yield inner

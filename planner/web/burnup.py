@@ -9,7 +9,7 @@ from planner.core.backlog.progress import Progress, measure
 from planner.core.backlog.status import COMPLETE, OBSOLETE, PLANNED, read_status
 from planner.core.backlog.tree import SUBTASK, Json
 from planner.errors import SessionFileError
-from planner.services.loading.plan import Opened
+from planner.services.loading.plan import LoadedSession
 from planner.store.journal import read_records
 
 
@@ -20,7 +20,7 @@ class Count(NamedTuple):
 
 
 @dataclass
-class Stretch:
+class SessionCounts:
     """One session's part of the chart."""
 
     label: str
@@ -34,25 +34,25 @@ class Stretch:
         return self.counts[0].scope - self.before.scope if self.before else None
 
 
-def burn_up(opened: Opened, warnings: list[str]) -> list[Stretch]:
+def burn_up(loaded: LoadedSession, warnings: list[str]) -> list[SessionCounts]:
     """The session and its ancestors, oldest first. Bugfixes are no part of the PRD's scope, and are left out."""
-    plan, session = opened.plan, opened.session
+    plan, session = loaded.plan, loaded.session
     if session.owner:
-        return [_stretch(opened, Count(0, 0), None)]
-    stretches: dict[str, Stretch] = {}
+        return [_stretch(loaded, Count(0, 0), None)]
+    stretches: dict[str, SessionCounts] = {}
     # For each session, the backlogs that together hold all the work up to it.
     holders: dict[str, dict[str, Progress]] = {}
     for name in [*plan.lineage.ancestors(session.name), session.name]:
         parents = plan.lineage.parents[name]
         earlier = {held: progress for parent in parents for held, progress in holders[parent].items()}
         try:
-            own = opened if name == session.name else Opened(plan, plan.sessions[name], remember=False)
+            own = loaded if name == session.name else LoadedSession(plan, plan.sessions[name], remember=False)
         except SessionFileError as error:
             warnings.append(error.message)
             holders[name] = earlier
             continue
         if not own.session.is_foreign:
-            carried = _carried(opened, name)
+            carried = _carried(loaded, name)
             earlier = {held: progress for held, progress in earlier.items() if held not in carried}
         base = Count(sum(held.complete for held in earlier.values()), sum(held.total for held in earlier.values()))
         before = next((stretches[parent].counts[-1] for parent in parents if parent in stretches), None)
@@ -61,9 +61,9 @@ def burn_up(opened: Opened, warnings: list[str]) -> list[Stretch]:
     return list(stretches.values())
 
 
-def _carried(opened: Opened, name: str) -> set[str]:
+def _carried(loaded: LoadedSession, name: str) -> set[str]:
     """The ancestors whose work a delta of planner's holds. One that cannot be read is taken to have passed it on."""
-    plan, found = opened.plan, {name}
+    plan, found = loaded.plan, {name}
     for other in reversed(plan.names):
         try:
             passes_on = other in found and not plan.sessions[other].is_foreign
@@ -74,8 +74,8 @@ def _carried(opened: Opened, name: str) -> set[str]:
     return found
 
 
-def _stretch(opened: Opened, base: Count, before: Count | None) -> Stretch:
-    session, now = opened.session, measure(opened.backlog.subtasks())
+def _stretch(loaded: LoadedSession, base: Count, before: Count | None) -> SessionCounts:
+    session, now = loaded.session, measure(loaded.backlog.subtasks())
     # Another tool's journal begins where planner first wrote to it, which says nothing of the work before.
     counts = [] if session.is_foreign else list(_replay(read_records(session)))
     is_timed = bool(counts)
@@ -84,7 +84,7 @@ def _stretch(opened: Opened, base: Count, before: Count | None) -> Stretch:
     counts.append(Count(now.complete, now.total, counts[-1].time))
     counts = [Count(base.done + count.done, base.scope + count.scope, count.time) for count in counts]
     date = "" if session.is_foreign else str(session.metadata.get("created", ""))[:10]
-    return Stretch(session.label(opened.plan.names), date, counts, is_timed, before)
+    return SessionCounts(session.label(loaded.plan.names), date, counts, is_timed, before)
 
 
 def _replay(records: list[Json]) -> Iterator[Count]:

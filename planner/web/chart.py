@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from itertools import count
 
-from planner.web.burnup import Stretch
+from planner.web.burnup import SessionCounts
 
 _MOST_TICKS = 5
 _MOST_LABELS = 11  # as many as fit a phone
@@ -15,7 +15,7 @@ _LAST_STEP = 0.92  # of a band's width, so that a session's last change is not h
 class Band:
     """Sessions get equal widths: some last minutes, some months, and other tools' record no times."""
 
-    stretch: Stretch
+    stretch: SessionCounts
     left: float
     middle: float
     scope: str  # SVG paths
@@ -30,7 +30,7 @@ class Chart:
     ticks: list[tuple[int, float]]  # a number of subtasks, and its y
 
 
-def draw_chart(stretches: list[Stretch]) -> Chart:
+def draw_chart(stretches: list[SessionCounts]) -> Chart:
     highest = max(1, *(point.scope for stretch in stretches for point in stretch.counts))
     steps = (digit * 10**power for power in count() for digit in (1, 2, 5))
     step = next(step for step in steps if step * _MOST_TICKS > highest)
@@ -47,7 +47,7 @@ def _height(value: int, top: int) -> float:
     return round(100 - 100 * value / top, 2)
 
 
-def _band(stretch: Stretch, left: float, width: float, top: int, is_labelled: bool) -> Band:
+def _band(stretch: SessionCounts, left: float, width: float, top: int, is_labelled: bool) -> Band:
     counts, right = stretch.counts, round(left + width, 2)
     began, duration = counts[0].time, counts[-1].time - counts[0].time
     shares = [(point.time - began) / duration if duration else float(at > 0) for at, point in enumerate(counts)]

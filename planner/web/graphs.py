@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from math import sqrt
 
 from planner.core.backlog.progress import Progress
-from planner.services.loading.plan import Opened
+from planner.services.loading.plan import LoadedSession
 from planner.services.results.lineage import view_session
 from planner.web.board import Board, Card
 
@@ -22,14 +22,14 @@ class Edge:
 
 
 @dataclass(eq=False)
-class Stop:
+class LineageNode:
     """A session or a bugfix."""
 
     label: str
     name: str
     progress: Progress | None
     problem: str | None
-    parents: list["Stop"]
+    parents: list["LineageNode"]
     is_bugfix: bool = False
     is_shown: bool = False
     date: str = ""
@@ -43,7 +43,7 @@ class Stop:
 
 @dataclass
 class LineageGraph:
-    stops: list[Stop]  # newest first
+    stops: list[LineageNode]  # newest first
     edges: list[Edge]
     width: int
     row: int = ROW
@@ -58,17 +58,19 @@ class DependencyGraph:
     row: int = ROW
 
 
-def lineage_graph(opened: Opened, warnings: list[str]) -> LineageGraph:
-    plan = opened.plan
-    stops: dict[str, Stop] = {}
+def lineage_graph(loaded: LoadedSession, warnings: list[str]) -> LineageGraph:
+    plan = loaded.plan
+    stops: dict[str, LineageNode] = {}
     for view in (view_session(plan, session) for session in plan.sessions.values()):
         session = plan.sessions[view.id]
         parents = [stops[parent] for parent in view.parents]
-        stop = stops[view.id] = Stop(session.label(plan.names), view.id, view.progress, view.problem, parents)
+        stop = stops[view.id] = LineageNode(session.label(plan.names), view.id, view.progress, view.problem, parents)
         stop.date, stop.changes = str(view.created or "")[:10], view.changes
         for inner, bugfix in zip(session.bugfixes(), view.bugfixes, strict=True):
-            stops[inner.key] = Stop(bugfix.label, bugfix.id, bugfix.progress, bugfix.problem, [stop], is_bugfix=True)
-    stops[opened.session.key].is_shown = True
+            stops[inner.key] = LineageNode(
+                bugfix.label, bugfix.id, bugfix.progress, bugfix.problem, [stop], is_bugfix=True
+            )
+    stops[loaded.session.key].is_shown = True
     warnings += [stop.problem for stop in stops.values() if stop.problem]
     _assign_lanes(list(stops.values()))
     rows = {stop: row for row, stop in enumerate(reversed(stops.values()))}
@@ -76,11 +78,11 @@ def lineage_graph(opened: Opened, warnings: list[str]) -> LineageGraph:
     return LineageGraph(list(rows), edges, max(stop.x for stop in rows) + _LANE // 2)
 
 
-def _assign_lanes(stops: list[Stop]) -> None:
+def _assign_lanes(stops: list[LineageNode]) -> None:
     """A session goes on in its first parent's lane, unless a sibling has. `stops` are oldest first."""
     order = {stop: position for position, stop in enumerate(stops)}
     last_child = {parent: order[stop] for stop in stops for parent in stop.parents}
-    tips: list[Stop] = []
+    tips: list[LineageNode] = []
     for stop in stops:
         first = stop.parents[0] if stop.parents else None
         leaves = order[first or stop]
@@ -93,7 +95,7 @@ def _assign_lanes(stops: list[Stop]) -> None:
         tips[stop.lane : stop.lane + 1] = [stop]
 
 
-def _descent(parent: Stop, child: Stop, rows: dict[Stop, int]) -> Edge:
+def _descent(parent: LineageNode, child: LineageNode, rows: dict[LineageNode, int]) -> Edge:
     """A branch leaves its parent's lane at once, and a merge joins its child's at the last moment."""
     low, high = _middle(rows[parent]), _middle(rows[child])
     bend = low if parent is child.parents[0] else high + ROW

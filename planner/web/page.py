@@ -6,8 +6,8 @@ import hashlib
 from planner.core.backlog.progress import measure
 from planner.errors import SessionFileError
 from planner.services.loading.drift import check_drift
-from planner.services.loading.links import Recall
-from planner.services.loading.plan import Opened
+from planner.services.loading.links import SessionLinks
+from planner.services.loading.plan import LoadedSession
 from planner.store.templates import render, template_text
 from planner.web.board import Board
 from planner.web.burnup import burn_up
@@ -17,28 +17,28 @@ from planner.web.graphs import dependency_graph, lineage_graph
 from planner.web.prd import ColouredPrd, colour_prd
 
 
-def render_page(opened: Opened) -> tuple[str, list[str]]:
+def render_page(loaded: LoadedSession) -> tuple[str, list[str]]:
     """The HTML, and the warnings that it shows."""
-    plan = opened.plan
-    recall = Recall(opened)
-    warnings = recall.warnings
-    board = Board(opened, warnings)
-    deltas = Deltas(recall, warnings).all()
+    plan = loaded.plan
+    session_links = SessionLinks(loaded)
+    warnings = session_links.warnings
+    board = Board(loaded, warnings)
+    deltas = Deltas(session_links, warnings).all()
     prd: ColouredPrd | None = None
     try:
-        prd = colour_prd(recall, board, deltas)
-        if opened.is_current:
-            check_drift(opened.session, warnings)
+        prd = colour_prd(session_links, board, deltas)
+        if loaded.is_current:
+            check_drift(loaded.session, warnings)
     except SessionFileError as error:
         warnings.append(error.message)
     style, script = (template_text(plan.project, name) for name in ("report.css", "report.js"))
     parts = {
         "title": (prd and prd.title) or plan.project.root.name,
-        "session": opened.session.key,
-        "is_current": opened.is_current,
-        "progress": measure(opened.backlog.subtasks()),
-        "lineage": lineage_graph(opened, warnings),
-        "chart": draw_chart(burn_up(opened, warnings)),
+        "session": loaded.session.key,
+        "is_current": loaded.is_current,
+        "progress": measure(loaded.backlog.subtasks()),
+        "lineage": lineage_graph(loaded, warnings),
+        "chart": draw_chart(burn_up(loaded, warnings)),
         "board": board,
         "dependencies": dependency_graph(board),
         "deltas": deltas,

@@ -4,14 +4,14 @@ from collections import Counter
 from dataclasses import dataclass
 
 from planner.core.delta.changes import MODIFIED
-from planner.core.delta.links import Work
+from planner.core.delta.links import LinkedSubtask
 from planner.core.draft.requirements import draft_requirements
 from planner.core.prd.targets import Target
-from planner.services.loading.links import Recall
+from planner.services.loading.links import SessionLinks
 from planner.services.sessions.delta import work_id
 from planner.services.tracing.coverage import Coverage
 from planner.web.board import Board
-from planner.web.deltas import Step
+from planner.web.deltas import DeltaStep
 from planner.web.markup import Mark, to_html
 
 DONE, OPEN, CHANGED, UNCOVERED = STATES = ("done", "open", "changed", "uncovered")
@@ -25,11 +25,13 @@ class ColouredPrd:
     unlinked: int  # subtasks that name no part of the PRD, and so colour none
 
 
-def colour_prd(recall: Recall, board: Board, deltas: list[Step]) -> ColouredPrd:
-    document, coverage = recall.document, Coverage(recall)
-    works = {work_id(work, recall.opened.prefix): work for work in coverage.works}
-    latest = [edit.change for step in deltas if step.session == recall.session.key for edit in step.edits]
-    edited = {change.line for change in latest if change.kind == MODIFIED} if recall.session.is_foreign else set()
+def colour_prd(session_links: SessionLinks, board: Board, deltas: list[DeltaStep]) -> ColouredPrd:
+    document, coverage = session_links.document, Coverage(session_links)
+    works = {work_id(work, session_links.loaded.prefix): work for work in coverage.works}
+    latest = [edit.change for step in deltas if step.session == session_links.session.key for edit in step.edits]
+    edited = (
+        {change.line for change in latest if change.kind == MODIFIED} if session_links.session.is_foreign else set()
+    )
     marks: dict[int, Mark] = {}
     counts: Counter[str] = Counter()
     for entry in draft_requirements(document):
@@ -43,13 +45,13 @@ def colour_prd(recall: Recall, board: Board, deltas: list[Step]) -> ColouredPrd:
         marks |= {line: Mark(state, is_first=True, work=named) for line in lines[:1]}
     return ColouredPrd(
         title=document.title.title if document.title else "",
-        html=to_html(recall.session.snapshot, document, marks),
+        html=to_html(session_links.session.snapshot, document, marks),
         counts={state: counts[state] for state in STATES},
         unlinked=sum(work.is_unlinked for work in coverage.works),
     )
 
 
-def _state(works: list[Work], targets: list[Target], edited: set[int | None]) -> str:
+def _state(works: list[LinkedSubtask], targets: list[Target], edited: set[int | None]) -> str:
     """`edited` are the lines that another tool's delta modified, for which no journal holds a pending edit."""
     if not works:
         return UNCOVERED

@@ -6,9 +6,9 @@ from planner.core.backlog.nodes import number
 from planner.core.backlog.status import COMPLETE, OBSOLETE
 from planner.core.backlog.tree import Backlog, Json
 from planner.core.delta.changes import ADDED, MODIFIED, REMOVED, Change, Comparison
-from planner.core.delta.effects import Effect, Rules
+from planner.core.delta.effects import Effect, WorkUpdater
 from planner.core.delta.followups import new_phase, wording_of
-from planner.core.delta.links import FOLLOW_UP, RETIRE, Work, WorkIndex, drafted_mark
+from planner.core.delta.links import FOLLOW_UP, RETIRE, LinkedSubtask, LinkIndex, drafted_mark
 from planner.core.delta.returns import find_returns, gone_entry
 from planner.core.draft.outline import add_stated_dependencies, label_of
 from planner.core.draft.requirements import Drafted, draft_requirements
@@ -21,15 +21,21 @@ class Carry:
     """Changes `backlog` and `works` in place, and keeps what each change did in `effects`."""
 
     def __init__(
-        self, backlog: Backlog, works: list[Work], comparison: Comparison, session_number: str, *, reopen: bool = False
+        self,
+        backlog: Backlog,
+        works: list[LinkedSubtask],
+        comparison: Comparison,
+        session_number: str,
+        *,
+        reopen: bool = False,
     ) -> None:
         self._backlog, self._matching = backlog, comparison.matching
-        self._rules = Rules(backlog, works, reopen=reopen)
+        self._rules = WorkUpdater(backlog, works, reopen=reopen)
         self._drafts = {entry.targets[0]: entry for entry in draft_requirements(self._matching.new)}
-        self._drafted_from: dict[Work, Drafted] = {}
+        self._drafted_from: dict[LinkedSubtask, Drafted] = {}
         self.effects = [Effect(change) for change in comparison.changes]
         self.unknown = [work for work in works if work.is_unlinked and work.status != OBSOLETE]
-        self._before = WorkIndex(works)
+        self._before = LinkIndex(works)
         added = {target: effect for effect in self.effects for target in self._added_by(effect.change)}
         returns = find_returns(works, list(added))
         for work in works:
@@ -39,7 +45,7 @@ class Carry:
             for target, effect in added.items()
             if target not in returns or not self._rules.returned(effect, target, returns[target])
         }
-        self._draft_new_work(fresh, WorkIndex(works))
+        self._draft_new_work(fresh, LinkIndex(works))
         for effect in self.effects:
             self._apply(effect)
         self.works = [*works, *self._rules.new_work]
@@ -54,7 +60,7 @@ class Carry:
             *(Target(unit.section, unit) for unit in inside if unit not in self._matching.units.backward),
         ]
 
-    def _follow(self, work: Work) -> None:
+    def _follow(self, work: LinkedSubtask) -> None:
         follow = self._matching.follow
         for target in work.targets:
             if not follow([target]) and work.kind in (None, FOLLOW_UP):
@@ -66,7 +72,7 @@ class Carry:
         work.targets = follow(work.targets)
         work.pending = [(moved, edit) for target, edit in work.pending for moved in follow([target])[:1]]
 
-    def _draft_new_work(self, fresh: dict[Target, Effect], linked: WorkIndex) -> None:
+    def _draft_new_work(self, fresh: dict[Target, Effect], linked: LinkIndex) -> None:
         """Draft what was added, and what was only context before and now asks for work."""
         earlier = set(
             self._matching.follow(
@@ -80,7 +86,7 @@ class Carry:
             cause = next((effects[at] for at in nearest if at in effects), None)
             if cause and (target in fresh or (target not in earlier and not covering)):
                 node = entry.node()
-                work = Work(node, {"drafted": drafted_mark(node)}, list(entry.targets))
+                work = LinkedSubtask(node, {"drafted": drafted_mark(node)}, list(entry.targets))
                 self._drafted_from[self._rules.add(cause, work)] = entry
                 for criteria in entry.targets[1:]:
                     if criteria in fresh:
@@ -115,7 +121,7 @@ class Carry:
         if not effect.outcomes and not effect.new_work:
             effect.reason = _reason(change, bool(affected))
 
-    def _tick(self, effect: Effect, affected: list[Work]) -> None:
+    def _tick(self, effect: Effect, affected: list[LinkedSubtask]) -> None:
         change = effect.change
         if (
             change.new
@@ -130,7 +136,7 @@ class Carry:
                     self._rules.set_status(work, COMPLETE)
                     effect.outcomes[work] = "is Complete, as its box was ticked"
 
-    def _write(self, carried: list[Work], session_number: str) -> None:
+    def _write(self, carried: list[LinkedSubtask], session_number: str) -> None:
         backlog = self._backlog
         for work in carried:
             if work.item:
@@ -150,7 +156,7 @@ class Carry:
             labels = {label_of(entry): work.id for work, entry in drafts.items() if entry}
             add_stated_dependencies(backlog, {work.id: entry for work, entry in self._drafted_from.items()}, labels)
 
-    def _draft_again(self, work: Work) -> None:
+    def _draft_again(self, work: LinkedSubtask) -> None:
         """Rewrite a title or scope that still is as planner wrote it."""
         fields: Json = {}
         if not work.item or "drafted" not in work.link:

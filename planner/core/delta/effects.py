@@ -7,7 +7,7 @@ from planner.core.backlog.status import COMPLETE, OBSOLETE, PLANNED
 from planner.core.backlog.tree import Backlog, Item, Json
 from planner.core.delta.changes import Change
 from planner.core.delta.followups import points_of, wording_of
-from planner.core.delta.links import FOLLOW_UP, RETIRE, TERM, Work, drafted_mark
+from planner.core.delta.links import FOLLOW_UP, RETIRE, TERM, LinkedSubtask, drafted_mark
 from planner.core.delta.returns import gone_entry
 from planner.core.delta.terms import Term
 from planner.core.prd.targets import Target, selectors_of
@@ -16,30 +16,30 @@ from planner.core.prd.targets import Target, selectors_of
 @dataclass(eq=False)
 class Effect:
     change: Change
-    outcomes: dict[Work, str] = field(default_factory=dict)  # the work it affects, and what becomes of each
-    new_work: list[Work] = field(default_factory=list)
+    outcomes: dict[LinkedSubtask, str] = field(default_factory=dict)  # the work it affects, and what becomes of each
+    new_work: list[LinkedSubtask] = field(default_factory=list)
     reason: str = ""  # why there is no work, if there is none
 
 
-class Rules:
-    def __init__(self, backlog: Backlog, works: list[Work], *, reopen: bool) -> None:
+class WorkUpdater:
+    def __init__(self, backlog: Backlog, works: list[LinkedSubtask], *, reopen: bool) -> None:
         self._backlog, self._works, self._reopen = backlog, works, reopen
-        self._follow_ups: dict[Target, Work] = {}
+        self._follow_ups: dict[Target, LinkedSubtask] = {}
         self._edited_now: set[int] = set()
-        self.new_work: list[Work] = []
+        self.new_work: list[LinkedSubtask] = []
         self.restatused: list[Item] = []
 
-    def set_status(self, work: Work, status: str) -> None:
+    def set_status(self, work: LinkedSubtask, status: str) -> None:
         if work.item:
             self._backlog.set(work.item, "status", status)
             self.restatused.append(work.item)
 
-    def add(self, effect: Effect, work: Work) -> Work:
+    def add(self, effect: Effect, work: LinkedSubtask) -> LinkedSubtask:
         self.new_work.append(work)
         effect.new_work.append(work)
         return work
 
-    def edited(self, effect: Effect, target: Target, edit: Json, affected: list[Work]) -> None:
+    def edited(self, effect: Effect, target: Target, edit: Json, affected: list[LinkedSubtask]) -> None:
         """`edit` holds the text before and after, and the wording before."""
         finished, unfinished = self._split(effect, affected)
         follow_up = next(
@@ -65,7 +65,7 @@ class Rules:
             self._follow_ups[target].pending.append((target, dict(edit)))
             _follow(self._follow_ups[target], finished)
 
-    def _note_edit(self, work: Work, target: Target, edit: Json) -> bool:
+    def _note_edit(self, work: LinkedSubtask, target: Target, edit: Json) -> bool:
         """Remember the edit, from the text that the work was planned on. True if that text is now back."""
         earlier = next((held for at, held in work.pending if at == target and id(held) not in self._edited_now), None)
         if earlier is None:
@@ -79,7 +79,7 @@ class Rules:
             self._edited_now.add(id(earlier))
         return False
 
-    def _split(self, effect: Effect, affected: list[Work]) -> tuple[list[Work], list[Work]]:
+    def _split(self, effect: Effect, affected: list[LinkedSubtask]) -> tuple[list[LinkedSubtask], list[LinkedSubtask]]:
         for work in affected:
             if work.status == COMPLETE and self._reopen and work.item and not work.kind:
                 self.set_status(work, PLANNED)
@@ -91,7 +91,7 @@ class Rules:
         finished = [work for work in affected if work.status == COMPLETE and not (self._reopen and work.item)]
         return finished, [work for work in affected if work.is_open and not work.inherited]
 
-    def replaced(self, effect: Effect, term: Term, affected: list[Work], places: list[Target]) -> None:
+    def replaced(self, effect: Effect, term: Term, affected: list[LinkedSubtask], places: list[Target]) -> None:
         finished, unfinished = self._split(effect, affected)
         for work in unfinished:
             effect.outcomes.setdefault(work, f"stays {work.status}, with the new text")
@@ -108,8 +108,8 @@ class Rules:
         if finished or not affected:
             _follow(self.add(effect, _follow_up({"kind": TERM, "term": [term.old, term.new]}, places)), finished)
 
-    def removed(self, effect: Effect, affected: dict[Target, list[Work]]) -> None:
-        built: dict[Target, list[Work]] = {}
+    def removed(self, effect: Effect, affected: dict[Target, list[LinkedSubtask]]) -> None:
+        built: dict[Target, list[LinkedSubtask]] = {}
         for target, works in affected.items():
             for work in works:
                 if work.status == COMPLETE:
@@ -124,10 +124,10 @@ class Rules:
         if built:
             self.retire(effect, [*map(gone_entry, built)], [work for works in built.values() for work in works])
 
-    def retire(self, effect: Effect, gone: list[Json], finished: list[Work]) -> None:
+    def retire(self, effect: Effect, gone: list[Json], finished: list[LinkedSubtask]) -> None:
         _follow(self.add(effect, _follow_up({"kind": RETIRE, "gone": gone}, [])), finished)
 
-    def returned(self, effect: Effect, target: Target, holders: list[tuple[Work, Json]]) -> bool:
+    def returned(self, effect: Effect, target: Target, holders: list[tuple[LinkedSubtask, Json]]) -> bool:
         """Revive the work of a requirement that is back. False if it was retired meanwhile, and must be built anew."""
         for work, entry in holders:
             work.link["gone"] = [other for other in work.link["gone"] if other is not entry]
@@ -160,9 +160,9 @@ class Rules:
                 work.link["drafted"] = drafted_mark(work.node)
 
 
-def _follow_up(link: Json, targets: list[Target]) -> Work:
-    return Work(subtask_node("", ""), link, targets)
+def _follow_up(link: Json, targets: list[Target]) -> LinkedSubtask:
+    return LinkedSubtask(subtask_node("", ""), link, targets)
 
 
-def _follow(follow_up: Work, finished: list[Work]) -> None:
+def _follow(follow_up: LinkedSubtask, finished: list[LinkedSubtask]) -> None:
     follow_up.link["of"] = list(dict.fromkeys([*follow_up.link.get("of", ()), *(work.id for work in finished)]))

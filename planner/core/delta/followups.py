@@ -2,7 +2,7 @@
 
 from planner.core.backlog.nodes import contract, parent_node, shorten
 from planner.core.backlog.tree import Json
-from planner.core.delta.links import FOLLOW_UP, RETIRE, TERM, Work
+from planner.core.delta.links import FOLLOW_UP, RETIRE, TERM, LinkedSubtask
 from planner.core.delta.worddiff import marked, word_diff
 from planner.core.draft.requirements import estimate, heading_title, place_of, quote, target_title
 
@@ -14,7 +14,7 @@ _MILESTONES = {
 }
 
 
-def wording_of(work: Work) -> Json:
+def wording_of(work: LinkedSubtask) -> Json:
     """The title and scope of a follow-up, from its link."""
     followed = work.link.get("of", [])
     named = ", ".join(followed[:_NAMED]) + (f" and {len(followed) - _NAMED} more" if len(followed) > _NAMED else "")
@@ -22,14 +22,14 @@ def wording_of(work: Work) -> Json:
     return {"title": shorten(title), "context_scope": scope}
 
 
-def points_of(work: Work) -> int:
+def points_of(work: LinkedSubtask) -> int:
     changed = [
         text for _, edit in work.pending for kind, text in word_diff(edit["before"], edit["after"]) if kind != "same"
     ]
     return estimate(" ".join(changed)) if changed else 2 if work.kind == TERM else 1
 
 
-def _edit(work: Work, named: str) -> tuple[str, str]:
+def _edit(work: LinkedSubtask, named: str) -> tuple[str, str]:
     target = work.targets[0]
     diffs = "\n\n".join(marked(word_diff(edit["before"], edit["after"])) for _, edit in work.pending)
     built = f"{named} finished before this requirement was edited." if named else "No work is linked to this text."
@@ -41,7 +41,7 @@ def _edit(work: Work, named: str) -> tuple[str, str]:
     )
 
 
-def _retirement(work: Work, named: str) -> tuple[str, str]:
+def _retirement(work: LinkedSubtask, named: str) -> tuple[str, str]:
     removed = "\n\n".join(entry["text"] for entry in work.link["gone"])
     return f"Retire: {work.link['gone'][0]['title']}", contract(
         f"Take out what was built for this text, unless something else still needs it:\n{quote(removed)}",
@@ -51,7 +51,7 @@ def _retirement(work: Work, named: str) -> tuple[str, str]:
     )
 
 
-def _replacement(work: Work, named: str) -> tuple[str, str]:
+def _replacement(work: LinkedSubtask, named: str) -> tuple[str, str]:
     old, new = work.link["term"]
     return f"Replace “{old}” with “{new}”", contract(
         f"Apply [-{old}-]{{+{new}+}} wherever the finished work uses the term: code, tests and docs.",
@@ -61,7 +61,7 @@ def _replacement(work: Work, named: str) -> tuple[str, str]:
     )
 
 
-def new_phase(works: list[Work], session_number: str) -> Json:
+def new_phase(works: list[LinkedSubtask], session_number: str) -> Json:
     tasks: dict[str | None, dict[tuple[str, int], list[Json]]] = {kind: {} for kind in _MILESTONES}
     for work in works:
         section = work.targets[0].section if work.targets and work.kind != TERM else None

@@ -22,7 +22,7 @@ FOLLOW_UP, RETIRE, TERM = "follow-up", "retire", "term"
 
 
 @dataclass(eq=False)
-class Work:
+class LinkedSubtask:
     node: Json
     link: Json
     targets: list[Target]
@@ -67,11 +67,11 @@ def drafted_mark(node: Json) -> Json:
     return {key: fingerprint(node[key]) for key in ("title", "context_scope")}
 
 
-def linked_work(item: Item, link: Json, document: Document, selectors: Selectors) -> Work:
+def linked_subtask(item: Item, link: Json, document: Document, selectors: Selectors) -> LinkedSubtask:
     is_fine = "lines" in link and link.get("selectors", []) == item.selectors
     targets = at_lines(document, link["lines"]) if is_fine else []
     targets += selectors.resolve_all(link.get("whole", []) if is_fine else item.selectors)
-    work = Work(item.node, dict(link), targets, item)
+    work = LinkedSubtask(item.node, dict(link), targets, item)
     if work.is_open:
         work.pending = [
             (target, dict(edit)) for edit in link.get("pending", ()) for target in at_lines(document, [edit["line"]])
@@ -79,13 +79,13 @@ def linked_work(item: Item, link: Json, document: Document, selectors: Selectors
     return work
 
 
-class WorkIndex:
+class LinkIndex:
     """Finds the work that answers to a piece of text."""
 
-    def __init__(self, works: list[Work]) -> None:
+    def __init__(self, works: list[LinkedSubtask]) -> None:
         self._order = {work: position for position, work in enumerate(works)}
-        self._exact: dict[Target, list[Work]] = {}
-        self._above: dict[Section, list[Work]] = {}
+        self._exact: dict[Target, list[LinkedSubtask]] = {}
+        self._above: dict[Section, list[LinkedSubtask]] = {}
         for work in works:
             for target in work.targets if work.kind != TERM else ():
                 if target.whole and not target.unit:
@@ -93,7 +93,7 @@ class WorkIndex:
                 else:
                     self._exact.setdefault(target._replace(whole=False), []).append(work)
 
-    def covering(self, targets: list[Target]) -> list[Work]:
+    def covering(self, targets: list[Target]) -> list[LinkedSubtask]:
         found = {work for target in targets for work in self._exact.get(target, ())}
         for section in {target.section for target in targets}:
             found.update(work for above in (section, *section.ancestors()) for work in self._above.get(above, ()))

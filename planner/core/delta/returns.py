@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from planner.core.backlog.tree import Json
-from planner.core.delta.links import Work
+from planner.core.delta.links import LinkedSubtask
 from planner.core.delta.pairing import Pairing
 from planner.core.draft.requirements import target_title
 from planner.core.prd.targets import Target
@@ -27,9 +27,9 @@ def _place(target: Target) -> str:
     return "" if target.unit else f"{parent.name if parent and parent.parent else ''} > {target.section.name}"
 
 
-def find_returns(works: list[Work], added: list[Target]) -> dict[Target, list[tuple[Work, Json]]]:
+def find_returns(works: list[LinkedSubtask], added: list[Target]) -> dict[Target, list[tuple[LinkedSubtask, Json]]]:
     """For each added requirement that was in the PRD before, the work that remembers it."""
-    holders: dict[tuple[str, str], list[tuple[Work, Json]]] = {}
+    holders: dict[tuple[str, str], list[tuple[LinkedSubtask, Json]]] = {}
     for work in works:
         for entry in work.link.get("gone", ()):
             holders.setdefault((entry["place"], entry["wording"]), []).append((work, entry))

@@ -11,7 +11,7 @@ from planner.core.journal.records import MERGE, OUTSIDE
 
 
 @dataclass(eq=False, slots=True)
-class Memory:
+class ItemHistory:
     id: str
     title: str
     origin: tuple[str, str] | None = None  # the id and title that it first had, the same in every session
@@ -29,41 +29,41 @@ class Memory:
     error: str | None = None
     tokens: int = 0
     item: Item | None = None
-    became: "Memory | None" = None
+    became: "ItemHistory | None" = None
 
 
 class Ledger:
     def __init__(self, records: list[Json], backlog: Backlog) -> None:
         """`records` are in time order, and may begin with those of the sessions that this one carries on."""
         self.records = records
-        self.memories: list[Memory] = []
-        self._known: dict[tuple[str, str], Memory] = {}
-        self._by_id: dict[str, Memory] = {}
-        self._by_title: dict[tuple[str, int], Memory] = {}
+        self.memories: list[ItemHistory] = []
+        self._known: dict[tuple[str, str], ItemHistory] = {}
+        self._by_id: dict[str, ItemHistory] = {}
+        self._by_title: dict[tuple[str, int], ItemHistory] = {}
         self.undone = {record["undoes"] for record in records if "undoes" in record}
         for record in records:
             self._replay(record)
         self._by_item = self._attach(backlog)
 
-    def of(self, item: Item) -> Memory:
-        return self._by_item.get(item) or Memory(item.id, item.title)
+    def of(self, item: Item) -> ItemHistory:
+        return self._by_item.get(item) or ItemHistory(item.id, item.title)
 
-    def memory_for(self, entry: Json) -> Memory:
+    def memory_for(self, entry: Json) -> ItemHistory:
         """The item that an entry of a record names."""
         key = (entry["item"], entry["title"])
         return self._known.get(key) or self._alias(
             self._by_title.get(_title_key(*key)) or self._by_id.get(key[0]), *key
         )
 
-    def _alias(self, memory: Memory | None, item_id: str, title: str) -> Memory:
+    def _alias(self, memory: ItemHistory | None, item_id: str, title: str) -> ItemHistory:
         if memory is None:
-            memory = Memory(item_id, title, (item_id, title))
+            memory = ItemHistory(item_id, title, (item_id, title))
             self.memories.append(memory)
         memory.id, memory.title = item_id, title
         self._known[item_id, title] = self._by_id[item_id] = self._by_title[_title_key(item_id, title)] = memory
         return memory
 
-    def _introduce(self, entry: Json, status: str, record: Json) -> Memory:
+    def _introduce(self, entry: Json, status: str, record: Json) -> ItemHistory:
         key = (entry["item"], entry["title"])
         memory = self._alias(self._known.get(key), *key)
         memory.present, memory.lost, memory.status, memory.introduced_by = True, None, status, record["id"]
@@ -133,14 +133,14 @@ class Ledger:
                 if counts:
                     _note_status(memory, read_status(change["from"] or ""), read_status(change["to"]), record["time"])
 
-    def _attach(self, backlog: Backlog) -> dict[Item, Memory]:
-        attached: dict[Item, Memory] = {}
+    def _attach(self, backlog: Backlog) -> dict[Item, ItemHistory]:
+        attached: dict[Item, ItemHistory] = {}
         for item in backlog.walk():
             memory = self._known.get((item.id, item.title))
             if memory and not memory.item:
                 attached[item], memory.item = memory, item
         for key in (_title_key, lambda item_id, title: (item_id, 0)):
-            waiting: dict[tuple[str, int], list[Memory]] = {}
+            waiting: dict[tuple[str, int], list[ItemHistory]] = {}
             for memory in reversed(self.memories):
                 if memory.present and not memory.item:
                     waiting.setdefault(key(memory.id, memory.title), []).append(memory)
@@ -151,7 +151,7 @@ class Ledger:
         self._attach_twins(attached)
         return attached
 
-    def _attach_twins(self, attached: dict[Item, Memory]) -> None:
+    def _attach_twins(self, attached: dict[Item, ItemHistory]) -> None:
         """Two branches can add the same item under two ids, and a merge makes them one."""
         loose = [memory for memory in self.memories if memory.present and not memory.item]
         by_title = {_title_key(item.id, item.title): memory for item, memory in attached.items()} if loose else {}
@@ -169,14 +169,14 @@ def is_setback(before: str | None, after: str) -> bool:
     return read_status(before or "") == COMPLETE and read_status(after) not in CLOSED
 
 
-def _note_status(memory: Memory, before: str, after: str, time: str) -> None:
+def _note_status(memory: ItemHistory, before: str, after: str, time: str) -> None:
     if after in IN_PROGRESS:
         memory.started = memory.started or time
     memory.attempts += after == IMPLEMENTING or (after in (COMPLETE, FAILED) and before != IMPLEMENTING)
     memory.finished = time if after == COMPLETE else None
 
 
-def _remember(memory: Memory, record: Json) -> None:
+def _remember(memory: ItemHistory, record: Json) -> None:
     memory.touched = True
     if record["op"] == "reset":
         memory.started = memory.finished = memory.step = memory.error = None

@@ -24,11 +24,11 @@ def brief(
     if budget < LEAST_BUDGET:
         raise UsageError(f"A brief needs a budget of at least {LEAST_BUDGET} characters.", f"The default is {BUDGET}.")
     caller, plan = Caller(agent, role), Plan.at(project)
-    result, opened, item = compose_brief(plan, caller, id, session, budget)
+    result, loaded, item = compose_brief(plan, caller, id, session, budget)
     if save:
-        path = opened.session.path / "prps" / f"{re.sub(r'[^0-9A-Za-z.]', '', item.id) if item else 'brief'}.md"
+        path = loaded.session.path / "prps" / f"{re.sub(r'[^0-9A-Za-z.]', '', item.id) if item else 'brief'}.md"
         plan.project.disk.write(path, result.text.encode(errors="replace"))
-        result.path = plan.project.disk.shown(path)
+        result.path = plan.project.disk.display_path(path)
     if caller.role:
         AgentFiles(plan.project, caller.name).note_briefing(caller.role)
     return result

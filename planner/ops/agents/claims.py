@@ -8,7 +8,7 @@ from planner.core.backlog.status import CLOSED
 from planner.core.backlog.tree import Json
 from planner.errors import PlannerError, UsageError
 from planner.services.caller import Caller
-from planner.services.claims import Book
+from planner.services.claims import ClaimStore
 from planner.services.loading.plan import Plan
 from planner.services.transaction import locked_plan
 from planner.store.journal import timestamp
@@ -59,39 +59,44 @@ def claims(
     caller, plan = Caller(agent, role), Plan.at(project)
     remote = remote or plan.project.settings.remote
     if not release and not assign:
-        book = Book(plan)
-        return book.transact(remote, lambda: _listing(plan, book, []), writes=False)
+        claim_store = ClaimStore(plan)
+        return claim_store.transact(remote, lambda: _listing(plan, claim_store, []), writes=False)
     with locked_plan(project, caller, *(["assign"] if assign else [])) as plan:
-        book = Book(plan)
+        claim_store = ClaimStore(plan)
 
         def decide() -> Claims:
             released = [
                 claim
                 for typed in ([release] if isinstance(release, str) else release)
-                for claim in _release(plan, book, typed, caller)
+                for claim in _release(plan, claim_store, typed, caller)
             ]
             if assign and to:
-                opened, item = plan.open_item(assign)
+                loaded, item = plan.open_item(assign)
                 if not item.is_subtask or item.status in CLOSED:
                     raise PlannerError(
                         "cannot-assign",
                         f"{assign} is not an open subtask.",
                         "`planner next --all` lists those that can start.",
                     )
-                book.take(opened, item, to)
-            return _listing(plan, book, released)
+                claim_store.take(loaded, item, to)
+            return _listing(plan, claim_store, released)
 
-        return book.transact(remote, decide)
+        return claim_store.transact(remote, decide)
 
 
-def _release(plan: Plan, book: Book, typed: str, caller: Caller) -> list[Json]:
-    found = [claim for claim in book.claims if claim["agent"] == typed and "finished" not in claim]
+def _release(plan: Plan, claim_store: ClaimStore, typed: str, caller: Caller) -> list[Json]:
+    found = [claim for claim in claim_store.claims if claim["agent"] == typed and "finished" not in claim]
     if not found and typed not in known_agents(plan.project):
-        opened, item = plan.open_item(typed)
-        found = [claim for inner in item.walk() for claim in book.on(opened, inner) if book.state(claim) != "done"]
+        loaded, item = plan.open_item(typed)
+        found = [
+            claim
+            for inner in item.walk()
+            for claim in claim_store.on(loaded, inner)
+            if claim_store.state(claim) != "done"
+        ]
     if any(claim["agent"] != caller.agent for claim in found):
         caller.require(plan.project, "assign")
-    book.release(found)
+    claim_store.release(found)
     return found
 
 
@@ -102,24 +107,24 @@ def _id_of(claim: Json) -> str:
     return f"{owner.partition('_')[0]}/bugfix/{bugfix.partition('_')[0]}/{claim['item']}"
 
 
-def _listing(plan: Plan, book: Book, released: list[Json]) -> Claims:
-    shown = [
+def _listing(plan: Plan, claim_store: ClaimStore, released: list[Json]) -> Claims:
+    display_path = [
         Claim(
             _id_of(claim),
             claim["title"],
             claim["agent"],
             state,
             claim["since"],
-            book.last_active(claim),
+            claim_store.last_active(claim),
             claim.get("folder"),
             claim.get("remote"),
         )
-        for claim in book.claims
-        if (state := book.state(claim)) != "done"
+        for claim in claim_store.claims
+        if (state := claim_store.state(claim)) != "done"
     ]
     files = {name: (role, AgentFiles(plan.project, name)) for name, role in known_agents(plan.project).items()}
     agents = [
         Agent(name, role, timestamp(datetime.fromtimestamp(own.last_active, UTC)), own.refusals)
         for name, (role, own) in files.items()
     ]
-    return Claims(shown, agents, [_id_of(claim) for claim in released])
+    return Claims(display_path, agents, [_id_of(claim) for claim in released])

@@ -11,7 +11,7 @@ from planner.core.delta.effects import Effect
 from planner.core.delta.matching import Matching
 from planner.core.exchange.answer import Answer
 from planner.core.prd.parse import parse
-from planner.services.loading.links import Recall
+from planner.services.loading.links import SessionLinks
 from planner.services.loading.plan import Plan, SessionName
 from planner.services.results.items import view_item
 from planner.services.sessions.delta import view_change
@@ -30,14 +30,14 @@ class Breakdown:
 def breakdown(project: Location | None = None, *, session: SessionName = None) -> Breakdown:
     """The prompt holds the JSON Schema and the indexed PRD: in a delta, only what changed. No model is called."""
     plan = Plan.at(project)
-    opened = plan.open(session)
-    recall, schema = Recall(opened), Answer.model_json_schema()
-    drafted = drafted_phases(recall)
-    kept = [phase for phase in opened.backlog.phases if phase not in drafted]
+    loaded = plan.open(session)
+    session_links, schema = SessionLinks(loaded), Answer.model_json_schema()
+    drafted = drafted_phases(session_links)
+    kept = [phase for phase in loaded.backlog.phases if phase not in drafted]
     changes = None
-    if is_delta(recall):
-        parent = plan.find(opened.session.metadata["parents"][0])
-        comparison = Comparison(Matching(parse(parent.snapshot), recall.document))
+    if is_delta(session_links):
+        parent = plan.find(loaded.session.metadata["parents"][0])
+        comparison = Comparison(Matching(parse(parent.snapshot), session_links.document))
         changes = [
             view_change(Effect(change)) for change in comparison.changes if change.kind not in ("renamed", "moved")
         ]
@@ -46,11 +46,11 @@ def breakdown(project: Location | None = None, *, session: SessionName = None) -
         "breakdown.md.j2",
         schema=json.dumps(schema),
         first_phase=f"P{max((own_number(phase.id) for phase in kept), default=0) + 1}",
-        sections=[section for section in recall.document.sections if section.text],
+        sections=[section for section in session_links.document.sections if section.text],
         changes=changes,
-        drafted=[view_item(opened, item) for phase in drafted for item in phase.subtasks()],
+        drafted=[view_item(loaded, item) for phase in drafted for item in phase.subtasks()],
         unfinished=[
-            view_item(opened, item) for phase in kept for item in phase.subtasks() if item.status not in CLOSED
+            view_item(loaded, item) for phase in kept for item in phase.subtasks() if item.status not in CLOSED
         ],
     )
-    return Breakdown(opened.session.key, prompt, schema)
+    return Breakdown(loaded.session.key, prompt, schema)

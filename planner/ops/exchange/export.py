@@ -37,22 +37,22 @@ def export(
     if history and format not in ("md", "json"):
         raise UsageError(f"The format {format} has no place for history.", "Use --history with md or json.")
     plan = Plan.at(project)
-    opened = plan.open(session)
-    notes, entries = (notes_of(opened), history_of(opened)) if history else ([], [])
+    loaded = plan.open(session)
+    notes, entries = (notes_of(loaded), history_of(loaded)) if history else ([], [])
     if format == "json":
         text = (
-            to_json(opened.backlog.document | ({"notes": notes, "history": entries} if history else {}), indent=2)
+            to_json(loaded.backlog.document | ({"notes": notes, "history": entries} if history else {}), indent=2)
             + "\n"
         )
     elif format == "md":
-        text = as_markdown(opened.backlog, f"Plan {opened.session.key}") + (
+        text = as_markdown(loaded.backlog, f"Plan {loaded.session.key}") + (
             _hand_over(notes, entries) if history else ""
         )
     else:
-        text = as_csv(opened.backlog) if format == "csv" else as_mermaid(opened.backlog)
+        text = as_csv(loaded.backlog) if format == "csv" else as_mermaid(loaded.backlog)
     # Excel reads a CSV file as UTF-8 only if it has a BOM.
     path = write_output(plan, Path(output), "\ufeff" * (format == "csv") + text) if output else None
-    return Exported(opened.session.key, format, text, path)
+    return Exported(loaded.session.key, format, text, path)
 
 
 def _hand_over(notes: list[Note], entries: list[Entry]) -> str:

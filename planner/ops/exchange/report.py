@@ -22,7 +22,7 @@ class Report:
 def report(project: Location | None = None, *, output: Location | None = None, session: SessionName = None) -> Report:
     """Write the lineage, burn-up, board, tree, dependencies, deltas and coloured PRD as one offline HTML file."""
     plan = Plan.at(project)
-    opened = plan.open(session)
-    page, warnings = render_page(opened)
+    loaded = plan.open(session)
+    page, warnings = render_page(loaded)
     path = write_output(plan, Path(output) if output else plan.project.root / DEFAULT_OUTPUT, page)
-    return Report(opened.session.key, path, len(page.encode(errors="replace")), warnings)
+    return Report(loaded.session.key, path, len(page.encode(errors="replace")), warnings)

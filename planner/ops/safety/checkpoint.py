@@ -12,7 +12,7 @@ from planner.core.journal.difference import between
 from planner.errors import PlannerError, UsageError
 from planner.services.caller import Caller
 from planner.services.loading.history import carried_sessions
-from planner.services.loading.plan import Opened, Plan
+from planner.services.loading.plan import LoadedSession, Plan
 from planner.services.results.changes import ItemChange, view_changes
 from planner.services.transaction import locked_plan, save
 from planner.store.journal import timestamp
@@ -79,10 +79,10 @@ def checkpoint(
     caller = Caller(agent, role)
     with locked_plan(project, caller, *(() if action == "create" else ("repair",))) as plan:
         if action == "restore":
-            result, opened = _compare(plan, action, str(name), dry_run)
-            if opened and opened.backlog.changes:
-                opened.require_writable()
-                save(opened, "checkpoint", caller, {"checkpoint": name}, bulk=True)
+            result, loaded = _compare(plan, action, str(name), dry_run)
+            if loaded and loaded.backlog.changes:
+                loaded.require_writable()
+                save(loaded, "checkpoint", caller, {"checkpoint": name}, bulk=True)
             return result
         folder = (
             save_checkpoint(plan.current, plan.open().tasks.data, name)
@@ -112,7 +112,7 @@ def _view(project: Project, folder: Path) -> Checkpoint:
     )
 
 
-def _compare(plan: Plan, action: str, name: str, dry_run: bool) -> tuple[Checkpoints, Opened | None]:
+def _compare(plan: Plan, action: str, name: str, dry_run: bool) -> tuple[Checkpoints, LoadedSession | None]:
     """Applies the checkpoint to the opened backlog, in memory."""
     folder = find_checkpoint(plan.project, name)
     result = Checkpoints(action, [_view(plan.project, folder)], dry_run=dry_run)
@@ -126,23 +126,23 @@ def _compare(plan: Plan, action: str, name: str, dry_run: bool) -> tuple[Checkpo
             )
         saved = TasksFile(data, name).backlog
         result.progress = measure(saved.subtasks())
-        opened = plan.open(key if "/" in key else None)
-        apply_changes(opened.backlog, _changes_towards(saved, key, opened))
+        loaded = plan.open(key if "/" in key else None)
+        apply_changes(loaded.backlog, _changes_towards(saved, key, loaded))
     except PlannerError:
         if action == "show":
             return result, None
         raise
-    opened.backlog.roll_up(opened.backlog.subtasks() if key != opened.session.key else [])
-    result.changes = view_changes(opened.backlog.changes, opened.prefix)
-    return result, opened
+    loaded.backlog.roll_up(loaded.backlog.subtasks() if key != loaded.session.key else [])
+    result.changes = view_changes(loaded.backlog.changes, loaded.prefix)
+    return result, loaded
 
 
-def _changes_towards(saved: Backlog, key: str, opened: Opened) -> list[Json]:
+def _changes_towards(saved: Backlog, key: str, loaded: LoadedSession) -> list[Json]:
     """From before a delta, only statuses come back: the items now answer to another PRD."""
-    changes = between(opened.backlog, saved)
-    if key == opened.session.key:
+    changes = between(loaded.backlog, saved)
+    if key == loaded.session.key:
         return changes
-    if key not in [session.key for session in carried_sessions(opened)]:
+    if key not in [session.key for session in carried_sessions(loaded)]:
         message = f"That checkpoint is of the session {key}, which this plan does not carry on."
         raise PlannerError("other-session", message, "Switch to the branch on which it was made.")
     return [change for change in changes if change.get("field") == "status" and change["from"] != "Obsolete"]

@@ -52,4 +52,4 @@ def _survey(project: Project, days: float, dry_run: bool) -> tuple[Pruned, list[
     ]
     paths = old + backups.unused_blobs(frozenset(old))
     size = sum(file.stat().st_size for path in paths for file in (path, *path.rglob("*")) if file.is_file())
-    return Pruned([project.disk.shown(path) for path in paths], size, dry_run), paths
+    return Pruned([project.disk.display_path(path) for path in paths], size, dry_run), paths

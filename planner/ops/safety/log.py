@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 from planner.errors import SessionFileError, UsageError
 from planner.services.loading.history import carried_sessions
-from planner.services.loading.plan import Opened, Plan, SessionName
+from planner.services.loading.plan import LoadedSession, Plan, SessionName
 from planner.services.results.history import Entry, history_of
 from planner.store.journal import timestamp
 from planner.store.project import Location
@@ -32,21 +32,21 @@ def log(
 ) -> Log:
     """The history, newest first, of a session, those it carries on and their bugfixes. A `limit` of 0 means all."""
     plan = Plan.at(project)
-    opened, about = plan.open_item(item, session) if item else (plan.open(session), None)
+    loaded, about = plan.open_item(item, session) if item else (plan.open(session), None)
     earliest, latest = _moment(since) if since else "", _moment(until, end_of_day=True) if until else "~"
     entries = [
-        entry for source in ([opened] if about else _with_bugfixes(opened)) for entry in history_of(source, about)
+        entry for source in ([loaded] if about else _with_bugfixes(loaded)) for entry in history_of(source, about)
     ]
     found = [entry for entry in entries if earliest <= entry.time <= latest and actor in (None, entry.actor)]
     found.sort(key=lambda entry: entry.time, reverse=True)
     return Log(found[: limit or None], len(found))
 
 
-def _with_bugfixes(opened: Opened) -> list[Opened]:
-    sources = [opened]
-    for bugfix in (inner for session in carried_sessions(opened) for inner in session.bugfixes()):
+def _with_bugfixes(loaded: LoadedSession) -> list[LoadedSession]:
+    sources = [loaded]
+    for bugfix in (inner for session in carried_sessions(loaded) for inner in session.bugfixes()):
         try:
-            sources.append(opened.plan.open(bugfix))
+            sources.append(loaded.plan.open(bugfix))
         except SessionFileError:
             continue
     return sources

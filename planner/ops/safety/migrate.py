@@ -41,7 +41,7 @@ def migrate(
             backups = Backups(plan.project)
             with plan.project.disk.failing("write", backups.blobs):
                 backups.back_up_all()
-            result.backup = plan.project.disk.shown(plan.project.worktree_state)
+            result.backup = plan.project.disk.display_path(plan.project.worktree_state)
             for session in foreign:
                 _adopt(plan, session, caller)
             backups.refresh()
@@ -85,7 +85,7 @@ def _adopt(plan: Plan, session: Session, caller: Caller) -> None:
     metadata = metadata_file(
         session,
         record["time"],
-        plan.project.disk.shown(plan.project.prd_path()),
+        plan.project.disk.display_path(plan.project.prd_path()),
         parents,
         migrated=True,
         accepted_snapshot=hash_text(session.snapshot) if SNAPSHOT in seals else None,

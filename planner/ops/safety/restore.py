@@ -6,11 +6,11 @@ from planner.core.protection import HISTORY, TASKS
 from planner.errors import PlannerError
 from planner.services.caller import Caller
 from planner.services.loading.plan import Plan
-from planner.services.loading.versions import Versions
+from planner.services.loading.versions import FileVersions
 from planner.services.publishing import mend
 from planner.services.recovery.diagnosis import Diagnosis
 from planner.services.recovery.journal_mends import outside_damage
-from planner.services.recovery.mends import Mend
+from planner.services.recovery.mends import FileRepair
 from planner.services.transaction import locked_plan, save
 from planner.store.local.aside import new_aside_folder
 from planner.store.local.backups import Backups
@@ -60,7 +60,7 @@ def restore(
         for entry in mends:
             if entry.data is not None and (damaged := found.disk.read_if_there(found.root / entry.path)) is not None:
                 found.disk.write(aside / entry.path.replace("../", ""), damaged)
-                result.kept_in = found.disk.shown(aside)
+                result.kept_in = found.disk.display_path(aside)
         # A run that is cut short leaves what the next run can finish: a journal is back before its backlog.
         for entry in sorted(mends, key=lambda entry: not entry.path.endswith(HISTORY)):
             if entry.data is not None:
@@ -70,7 +70,7 @@ def restore(
         return result
 
 
-def _report(mends: list[Mend], dry_run: bool) -> Restored:
+def _report(mends: list[FileRepair], dry_run: bool) -> Restored:
     repairs = [Repair(entry.path, entry.problem, entry.source) for entry in mends]
     return Restored(
         [repair for repair in repairs if repair.source], [repair for repair in repairs if not repair.source], dry_run
@@ -78,8 +78,8 @@ def _report(mends: list[Mend], dry_run: bool) -> Restored:
 
 
 def _accept(project: Project, caller: Caller, dry_run: bool) -> Restored:
-    missing = Versions(project).missing_sessions()
-    result = Restored([], [], dry_run, accepted=[Session(project, key).shown() for key in missing])
+    missing = FileVersions(project).missing_sessions()
+    result = Restored([], [], dry_run, accepted=[Session(project, key).display_path() for key in missing])
     caller.require(project, "repair")
     if not dry_run:
         with locked(project):
@@ -88,7 +88,7 @@ def _accept(project: Project, caller: Caller, dry_run: bool) -> Restored:
         with locked_plan(project.root, caller) as plan:
             for session in _writable(plan):
                 if outside_damage(session, plan.open(session).tasks):
-                    result.accepted.append(session.shown(TASKS))
+                    result.accepted.append(session.display_path(TASKS))
                     if not dry_run:
                         save(plan.open(session), "accept", caller, {"accepts_edits": True})
     return result

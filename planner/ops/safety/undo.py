@@ -9,7 +9,7 @@ from planner.core.protection import HISTORY, TASKS
 from planner.errors import PlannerError
 from planner.services.caller import Caller
 from planner.services.loading.outside import up_to_date
-from planner.services.loading.plan import Opened, Plan
+from planner.services.loading.plan import LoadedSession, Plan
 from planner.services.results.changes import ItemChange, view_changes
 from planner.services.transaction import locked_plan, save
 from planner.store.git import Git
@@ -37,15 +37,15 @@ def undo(
     """Take back the latest change that still stands. Doing it again goes one further back."""
     caller = Caller(agent, role)
     with locked_plan(project, caller, "repair") as plan:
-        opened, record, is_recorded = _last_change(plan)
-        result = Undone(record["op"], record.get("actor", ""), record["time"], opened.session.key, [], dry_run)
+        loaded, record, is_recorded = _last_change(plan)
+        result = Undone(record["op"], record.get("actor", ""), record["time"], loaded.session.key, [], dry_run)
         if record["op"] == START:
-            _require_uncommitted(opened)
+            _require_uncommitted(loaded)
             if not dry_run:
-                result.kept_in = plan.project.disk.shown(take_back(opened.session))
-                _record_in_parent(Plan(plan.project), opened, record, caller)
+                result.kept_in = plan.project.disk.display_path(take_back(loaded.session))
+                _record_in_parent(Plan(plan.project), loaded, record, caller)
             return result
-        if conflicts := apply_changes(opened.backlog, inverse(record.get("changes", [])), careful=True):
+        if conflicts := apply_changes(loaded.backlog, inverse(record.get("changes", [])), careful=True):
             message = (
                 f"The last change ({record['op']}) cannot be taken back: {conflicts[0]['item']} has changed "
                 "since, or its old text is not known."
@@ -55,16 +55,16 @@ def undo(
                 message,
                 "`planner log` shows the changes, and `planner checkpoint list` the saved states.",
             )
-        result.changes = view_changes(opened.backlog.changes, opened.prefix)
+        result.changes = view_changes(loaded.backlog.changes, loaded.prefix)
         if not dry_run:
             is_bulk = len({change.id for change in result.changes if change.id.count(".") == 3}) > 1
             save(
-                opened, "undo", caller, {"undoes": record["id"]}, bulk=is_bulk, catch_up=None if is_recorded else record
+                loaded, "undo", caller, {"undoes": record["id"]}, bulk=is_bulk, catch_up=None if is_recorded else record
             )
         return result
 
 
-def _last_change(plan: Plan) -> tuple[Opened, Json, bool]:
+def _last_change(plan: Plan) -> tuple[LoadedSession, Json, bool]:
     current = plan.open()
     began = next((record["time"] for record in read_records(current.session)), "")
     bugfixes = [
@@ -74,12 +74,12 @@ def _last_change(plan: Plan) -> tuple[Opened, Json, bool]:
         if inner.has(HISTORY) and inner.has(TASKS)
     ]
     candidates = []
-    for opened in (current, *bugfixes):
-        recorded = read_records(opened.session)
-        records = up_to_date(opened.session, opened.tasks, recorded)
+    for loaded in (current, *bugfixes):
+        recorded = read_records(loaded.session)
+        records = up_to_date(loaded.session, loaded.tasks, recorded)
         undone = {record.get("undoes") for record in records}
         candidates += [
-            (opened, record, position < len(recorded))
+            (loaded, record, position < len(recorded))
             for position, record in enumerate(records)
             if record["op"] not in _PASSED_OVER
             and record["id"] not in undone
@@ -95,19 +95,19 @@ def _last_change(plan: Plan) -> tuple[Opened, Json, bool]:
     return max(candidates, key=lambda candidate: candidate[1]["time"])
 
 
-def _require_uncommitted(opened: Opened) -> None:
-    session = opened.session
-    is_tracked = Git(session.project).names("ls-files", "-z", "--", session.shown()) or Git(session.project).files_at(
-        "HEAD", session.shown()
-    )
+def _require_uncommitted(loaded: LoadedSession) -> None:
+    session = loaded.session
+    is_tracked = Git(session.project).names("ls-files", "-z", "--", session.display_path()) or Git(
+        session.project
+    ).files_at("HEAD", session.display_path())
     if is_tracked or session.bugfixes():
         reason = "git has it" if is_tracked else "it holds a bugfix"
         hint = "To go back on its changes, edit the PRD and run `planner start`, or revert the commit."
         raise PlannerError(
-            "nothing-to-undo", f"The last change made {session.shown()}, which stays because {reason}.", hint
+            "nothing-to-undo", f"The last change made {session.display_path()}, which stays because {reason}.", hint
         )
 
 
-def _record_in_parent(plan: Plan, gone: Opened, record: Json, caller: Caller) -> None:
+def _record_in_parent(plan: Plan, gone: LoadedSession, record: Json, caller: Caller) -> None:
     if len(plan.lineage.heads) == 1:
         save(plan.open(), "undo", caller, {"undoes": record["id"], "session": gone.session.key})

@@ -55,7 +55,9 @@ def _check_graph(plan: Plan) -> Iterator[Finding]:
         )
     for name, named in graph.broken.items():
         message = f"{name} names the parent '{', '.join(named)}', which is not exactly one earlier session."
-        yield Finding("broken-parent", "error", message, "Run `planner restore`.", name, plan.sessions[name].shown())
+        yield Finding(
+            "broken-parent", "error", message, "Run `planner restore`.", name, plan.sessions[name].display_path()
+        )
 
 
 def _is_accepted(session: Session, finding: Finding) -> bool:

@@ -41,24 +41,24 @@ def bugfix(
     caller = Caller(agent, role)
     with locked_plan(project, caller, "shape", "judge") as plan:
         disk, path, owner = plan.project.disk, plan.project.locate(report), plan.current
-        text = decode_lines(disk.read(path, MAX_PRD_BYTES), disk.shown(path))
+        text = decode_lines(disk.read(path, MAX_PRD_BYTES), disk.display_path(path))
         earlier = owner.bugfixes()
-        same = [opened.session for opened in plan.open_bugfixes([]) if opened.session.hash == hash_text(text)]
+        same = [loaded.session for loaded in plan.open_bugfixes([]) if loaded.session.hash == hash_text(text)]
         number = sequence_of(earlier[-1].name) + 1 if earlier else 1
         session = same[0] if same else Session(plan.project, session_name(number, hash_text(text)), owner)
         if not same:
-            publish(session, _files(session, Prd(BUG_REPORT, text, session.hash, []), disk.shown(path), caller))
-        opened = plan.open(session)
-    bugs = [view_item(opened, item) for item in opened.backlog.subtasks()]
-    return Bugfix("resumed" if same else "created", opened.prefix[:-1], session.shown(), bugs)
+            publish(session, _files(session, Prd(BUG_REPORT, text, session.hash, []), disk.display_path(path), caller))
+        loaded = plan.open(session)
+    bugs = [view_item(loaded, item) for item in loaded.backlog.subtasks()]
+    return Bugfix("resumed" if same else "created", loaded.prefix[:-1], session.display_path(), bugs)
 
 
-def _files(session: Session, report: Prd, shown: str, caller: Caller) -> dict[str, bytes]:
+def _files(session: Session, report: Prd, display_path: str, caller: Caller) -> dict[str, bytes]:
     document = parse(report.text)
     bugs = find_bugs(document) if document.units or document.roots else []
     if not bugs:
         hint = "Give each bug a heading or a list item of its own."
-        raise SessionFileError("no-bugs", f"{shown} reports no bug.", hint, path=shown)
+        raise SessionFileError("no-bugs", f"{display_path} reports no bug.", hint, path=display_path)
     backlog = bugfix_backlog(document, bugs)
     links = {item.id: fine_link([bug]) for item, bug in zip(backlog.subtasks(), bugs, strict=True) if not bug.whole}
     files = session_files(

@@ -10,8 +10,8 @@ from planner.core.delta.matching import Matching
 from planner.core.lineage import matching, sequence_of
 from planner.core.prd.parse import parse
 from planner.services.loading.drift import is_session_of
-from planner.services.loading.links import Recall
-from planner.services.loading.plan import Opened, Plan, SessionName
+from planner.services.loading.links import SessionLinks
+from planner.services.loading.plan import LoadedSession, Plan, SessionName
 from planner.services.sessions.delta import ChangeView, Delta, WorkView, count_kinds, view_change
 from planner.store.prd import read_prd
 from planner.store.project import Location, Project
@@ -55,9 +55,9 @@ def diff(
         return Diff(earlier.path, new_name, earlier.text == new_text, count_kinds(changes), changes)
     if before.snapshot == new_text if isinstance(after, Session) else is_session_of(current, before):
         return Diff(before.name, new_name, True, {}, [])
-    recall = Recall(Opened(plan, before, remember=False))
-    delta = Delta(recall, parse(new_text), f"{sequence_of(plan.names[-1]) + 1:03}", reopen=reopen)
-    is_preview = recall.opened.is_current and after is None
+    session_links = SessionLinks(LoadedSession(plan, before, remember=False))
+    delta = Delta(session_links, parse(new_text), f"{sequence_of(plan.names[-1]) + 1:03}", reopen=reopen)
+    is_preview = session_links.loaded.is_current and after is None
     for change in () if is_preview else delta.changes:
         change.new_work = []  # only the next `start` would give those ids
     return Diff(
@@ -67,7 +67,7 @@ def diff(
         delta.summary,
         delta.changes,
         delta.unknown,
-        recall.warnings,
+        session_links.warnings,
         is_preview,
     )
 

@@ -18,8 +18,8 @@ def init(project: Location | None = None, *, prd: Location | None = None, name: 
     root = starting_folder(project)
     here = Project(root, find_repository(root))
     path = here.prd_path(prd)
-    shown = here.disk.shown(path)
+    display_path = here.disk.display_path(path)
     if path.exists():
-        raise PlannerError("prd-exists", f"{shown} already exists.", "Run `planner start` to plan from it.")
+        raise PlannerError("prd-exists", f"{display_path} already exists.", "Run `planner start` to plan from it.")
     here.disk.write(path, render(here, "PRD.md.j2", name=name or root.name or "My project").encode(errors="replace"))
-    return Initialised(shown)
+    return Initialised(display_path)

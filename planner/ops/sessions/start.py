@@ -10,7 +10,7 @@ from planner.errors import PlannerError
 from planner.services.auditing.soundness import missing_sessions, require_no_session_missing, require_sound
 from planner.services.caller import Caller
 from planner.services.loading.drift import is_session_of
-from planner.services.loading.plan import Opened, Plan
+from planner.services.loading.plan import LoadedSession, Plan
 from planner.services.publishing import publish
 from planner.store.local.lock import locked
 from planner.store.prd import Prd, prd_files, read_prd, require_settled
@@ -70,15 +70,15 @@ def start(
 def _resume(plan: Plan, prd: Prd, tasks: Location | None, dry_run: bool) -> Started | None:
     if not plan.names:
         return None
-    opened = Opened(plan, plan.current, remember=not dry_run)
-    require_sound(opened)
-    is_unchanged = is_session_of(prd, opened.session)
+    loaded = LoadedSession(plan, plan.current, remember=not dry_run)
+    require_sound(loaded)
+    is_unchanged = is_session_of(prd, loaded.session)
     if tasks and not is_unchanged:
         message = "--tasks gives the first session its backlog, and this plan already has a session."
         raise PlannerError("session-exists", message, f"Run `planner start`, then `planner import {tasks}`.")
     if not is_unchanged:
         return None
-    result = _result("resumed", opened.session, prd, dry_run, measure(opened.backlog.subtasks()))
+    result = _result("resumed", loaded.session, prd, dry_run, measure(loaded.backlog.subtasks()))
     if tasks:
         result.warnings.append(
             f"{tasks} was not read, as the session has a backlog. `planner import` takes in another."
@@ -89,7 +89,7 @@ def _resume(plan: Plan, prd: Prd, tasks: Location | None, dry_run: bool) -> Star
 def _result(
     action: Literal["created", "resumed", "delta"], session: Session, prd: Prd, dry_run: bool, progress: Progress
 ) -> Started:
-    return Started(action, session.name, session.shown(), prd.path, prd.parts, dry_run, progress)
+    return Started(action, session.name, session.display_path(), prd.path, prd.parts, dry_run, progress)
 
 
 def _prepare(
@@ -105,7 +105,7 @@ def _prepare(
         result.warnings = warnings
         return result, files
     delta, files, warnings = openings.delta_session(
-        session, prd, document, Opened(plan, plan.current, remember=False), caller.name, reopen=reopen
+        session, prd, document, LoadedSession(plan, plan.current, remember=False), caller.name, reopen=reopen
     )
     result = _result("delta", session, prd, dry_run, measure(delta.backlog.subtasks()))
     result.parent, result.summary, result.warnings = plan.current.name, delta.summary, warnings

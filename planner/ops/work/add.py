@@ -6,7 +6,7 @@ from planner.core.backlog.nodes import as_contract, number, parent_node, subtask
 from planner.core.backlog.tree import SUBTASK, TYPES, Item
 from planner.errors import UsageError
 from planner.services.caller import Caller
-from planner.services.loading.plan import Opened, SessionName
+from planner.services.loading.plan import LoadedSession, SessionName
 from planner.services.results.items import view_item
 from planner.services.shaping import Shaped, change_dependencies, change_links, check_values
 from planner.services.transaction import locked_plan, open_to_change, save
@@ -36,7 +36,7 @@ def add(
     check_values(title, points, level)
     caller = Caller(agent, role)
     with locked_plan(project, caller, "shape") as plan:
-        opened, named = open_to_change(plan, to, session)
+        loaded, named = open_to_change(plan, to, session)
         if named and named[0].level >= level:
             raise UsageError(
                 f"A {type.lower()} cannot go under the {TYPES[named[0].level].lower()} {to}.",
@@ -47,17 +47,17 @@ def add(
             if level == SUBTASK
             else parent_node(level, title, scope or "", [])
         )
-        parent = _parent_for(opened, named[0] if named else None, level, title if named else _ADDED_WORK)
-        item = opened.backlog.add(parent, number(node, opened.backlog.next_id(parent), level))
-        change_dependencies(opened, item, depends_on, ())
-        links = change_links(opened, item, link, ())
-        opened.backlog.roll_up([item])
-        save(opened, "add", caller, {"links": links})
-    return Shaped(opened.session.key, view_item(opened, item), list(item.fields))
+        parent = _parent_for(loaded, named[0] if named else None, level, title if named else _ADDED_WORK)
+        item = loaded.backlog.add(parent, number(node, loaded.backlog.next_id(parent), level))
+        change_dependencies(loaded, item, depends_on, ())
+        links = change_links(loaded, item, link, ())
+        loaded.backlog.roll_up([item])
+        save(loaded, "add", caller, {"links": links})
+    return Shaped(loaded.session.key, view_item(loaded, item), list(item.fields))
 
 
-def _parent_for(opened: Opened, parent: Item | None, level: int, title: str) -> Item | None:
-    backlog = opened.backlog
+def _parent_for(loaded: LoadedSession, parent: Item | None, level: int, title: str) -> Item | None:
+    backlog = loaded.backlog
     for between in range(parent.level + 1 if parent else 0, level):
         existing = [
             item for item in (parent.children if parent else backlog.phases) if item.title == title == _ADDED_WORK

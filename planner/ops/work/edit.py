@@ -37,8 +37,8 @@ def edit(
         raise UsageError("Nothing to change was given.", "See `planner edit --help`.")
     caller = Caller(agent, role)
     with locked_plan(project, caller, "shape") as plan:
-        opened, (item,) = open_to_change(plan, [id], session)
-        backlog = opened.backlog
+        loaded, (item,) = open_to_change(plan, [id], session)
+        backlog = loaded.backlog
         check_values(title, points, item.level)
         if title is not None:
             backlog.set(item, "title", " ".join(title.split()))
@@ -47,11 +47,11 @@ def edit(
             backlog.set(item, *(("context_scope", as_contract(text)) if item.is_subtask else ("description", text)))
         if points is not None:
             backlog.set(item, "story_points", int(points) if points == int(points) else points)
-        change_dependencies(opened, item, depends_on, not_depends_on)
-        links = change_links(opened, item, link, unlink)
+        change_dependencies(loaded, item, depends_on, not_depends_on)
+        links = change_links(loaded, item, link, unlink)
         if drop:
             set_statuses(backlog, leaves_to_mark([item], OBSOLETE), OBSOLETE)
         if backlog.changes or links:
-            save(opened, "edit", caller, {"items": [item.mention()], "links": links})
+            save(loaded, "edit", caller, {"items": [item.mention()], "links": links})
     changed = [change["field"] for change in backlog.changes] + ["prd_selectors"] * bool(links)
-    return Shaped(opened.session.key, view_item(opened, item), list(dict.fromkeys(changed)))
+    return Shaped(loaded.session.key, view_item(loaded, item), list(dict.fromkeys(changed)))

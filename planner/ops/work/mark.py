@@ -9,8 +9,8 @@ from planner.core.backlog.tree import Item, Json
 from planner.core.roles import role_refusal
 from planner.errors import PlannerError, UsageError
 from planner.services.caller import Caller
-from planner.services.claims import Book
-from planner.services.loading.plan import Opened, Plan, SessionName
+from planner.services.claims import ClaimStore
+from planner.services.loading.plan import LoadedSession, Plan, SessionName
 from planner.services.results.statuses import Marked, status_changes
 from planner.services.transaction import locked_plan, open_to_change, save
 from planner.store.project import Location
@@ -37,20 +37,20 @@ def mark(
     details = _details(names, wanted, note, error, step, tokens)
     caller = Caller(agent, role)
     with locked_plan(project, caller, "mark", *(["judge"] if wanted in (COMPLETE, FAILED) else [])) as plan:
-        opened, items = open_to_change(plan, names, session)
+        loaded, items = open_to_change(plan, names, session)
         leaves = leaves_to_mark(items, wanted) if wanted else items
-        book, remote = Book(plan), remote or plan.project.settings.remote
-        claims = _claims_on(book, opened, leaves, caller, force, remote)
-        unblocked = set_statuses(opened.backlog, leaves, wanted, force=force) if wanted else []
-        if opened.backlog.changes or details:
+        claim_store, remote = ClaimStore(plan), remote or plan.project.settings.remote
+        claims = _claims_on(claim_store, loaded, leaves, caller, force, remote)
+        unblocked = set_statuses(loaded.backlog, leaves, wanted, force=force) if wanted else []
+        if loaded.backlog.changes or details:
             named = dict.fromkeys(items + leaves if error or step else items)
-            save(opened, "mark", caller, details | {"items": [item.mention() for item in named]}, bulk=len(leaves) > 1)
-        result = Marked(opened.session.key, status_changes(opened), [opened.id_of(item) for item in unblocked])
+            save(loaded, "mark", caller, details | {"items": [item.mention() for item in named]}, bulk=len(leaves) > 1)
+        result = Marked(loaded.session.key, status_changes(loaded), [loaded.id_of(item) for item in unblocked])
         result.warnings += _tell_remote(plan, claims, remote)
     if wanted == COMPLETE and claims:
         from planner.services.sessions.staleness import changed_since
 
-        diffs = {opened.id_of(item): changed_since(plan, claim["session"], item.id) for item, claim in claims.items()}
+        diffs = {loaded.id_of(item): changed_since(plan, claim["session"], item.id) for item, claim in claims.items()}
         result.changed_since_claim = {name: diff for name, diff in diffs.items() if diff}
         result.warnings += [
             f"The requirement of {name} changed after it was claimed." for name in result.changed_since_claim
@@ -78,20 +78,20 @@ def _details(
 
 
 def _claims_on(
-    book: Book, opened: Opened, leaves: list[Item], caller: Caller, force: bool, remote: str | None
+    claim_store: ClaimStore, loaded: LoadedSession, leaves: list[Item], caller: Caller, force: bool, remote: str | None
 ) -> dict[Item, Json]:
     """Refuses to touch another's work without `force`."""
-    project = opened.plan.project
+    project = loaded.plan.project
     with suppress(PlannerError):  # work goes on while a remote is out of reach
-        book.transact(remote, lambda: None, writes=False)
-    claims = {leaf: claim for leaf in leaves for claim in book.on(opened, leaf) if "finished" not in claim}
+        claim_store.transact(remote, lambda: None, writes=False)
+    claims = {leaf: claim for leaf in leaves for claim in claim_store.on(loaded, leaf) if "finished" not in claim}
     for leaf, claim in claims.items():
-        if claim["agent"] == caller.agent or book.state(claim) != "held":
+        if claim["agent"] == caller.agent or claim_store.state(claim) != "held":
             continue
         if not force:
             hint = "If that is you, give --as NAME. Otherwise --force marks it all the same."
             raise caller.refused(
-                project, PlannerError("claimed", f"{opened.id_of(leaf)} is held by {claim['agent']}.", hint)
+                project, PlannerError("claimed", f"{loaded.id_of(leaf)} is held by {claim['agent']}.", hint)
             )
         if not (caller.can(project, "judge") or caller.can(project, "assign")):
             raise caller.refused(project, role_refusal(str(caller.role), "assign"))
@@ -103,7 +103,7 @@ def _tell_remote(plan: Plan, claims: dict[Item, Json], remote: str | None) -> li
         untold = {claim["remote"] for claim in claims.values() if "remote" in claim}
         return [f"{name} hears of this at your next command with --remote {name}." for name in untold]
     try:
-        Book(plan).transact(remote, lambda: None)
+        ClaimStore(plan).transact(remote, lambda: None)
     except PlannerError as error:
         return [f"The mark is made. {error.message}"]
     return []

@@ -3,7 +3,7 @@
 from planner.core.backlog.dependencies import find_loops, loop_error
 from planner.errors import UsageError
 from planner.services.caller import Caller
-from planner.services.claims import Book
+from planner.services.claims import ClaimStore
 from planner.services.loading.drift import check_drift
 from planner.services.loading.plan import Plan, SessionName
 from planner.services.scheduler import Choice, Next
@@ -26,7 +26,7 @@ def next(
     caller = Caller(agent, role)
     if not claim:
         plan = Plan.at(project)
-        return _serve(plan, Book(plan), caller, False, all, scope, retry, remote, session)
+        return _serve(plan, ClaimStore(plan), caller, False, all, scope, retry, remote, session)
     if not caller.agent or all:
         raise UsageError(
             "--claim takes one subtask for one agent.", "Give --as NAME or set PLANNER_AGENT, and leave out --all."
@@ -35,12 +35,12 @@ def next(
 
     with locked_plan(project, caller, "claim") as plan:
         remote = remote or plan.project.settings.remote
-        return _serve(plan, Book(plan), caller, True, all, scope, retry, remote, session)
+        return _serve(plan, ClaimStore(plan), caller, True, all, scope, retry, remote, session)
 
 
 def _serve(
     plan: Plan,
-    book: Book,
+    claim_store: ClaimStore,
     caller: Caller,
     claim: bool,
     everything: bool,
@@ -49,14 +49,14 @@ def _serve(
     remote: str | None,
     session: SessionName,
 ) -> Next:
-    opened, within = plan.open_item(scope, session) if scope else (plan.open(session), None)
+    loaded, within = plan.open_item(scope, session) if scope else (plan.open(session), None)
     if claim:
-        opened.require_writable()
-    result = book.transact(
-        remote, lambda: Choice(opened, book, caller, within, retry).make(claim, everything), writes=claim
+        loaded.require_writable()
+    result = claim_store.transact(
+        remote, lambda: Choice(loaded, claim_store, caller, within, retry).make(claim, everything), writes=claim
     )
-    if opened.is_current:
-        result.drift = check_drift(opened.session, result.warnings)
-    if result.state == "blocked" and (loops := find_loops(opened.backlog)):
+    if loaded.is_current:
+        result.drift = check_drift(loaded.session, result.warnings)
+    if result.state == "blocked" and (loops := find_loops(loaded.backlog)):
         raise loop_error(loops[0])
     return result

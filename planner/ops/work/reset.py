@@ -20,15 +20,15 @@ def reset(
     """After a checkpoint, make an item Planned, or every item, and clear its errors and token counts. Notes stay."""
     caller = Caller(agent, role)
     with locked_plan(project, caller, "repair") as plan:
-        opened, items = open_to_change(plan, id, session)
+        loaded, items = open_to_change(plan, id, session)
         leaves = (
             leaves_to_mark(items, PLANNED)
             if items
-            else [item for item in opened.backlog.subtasks() if item.status != OBSOLETE]
+            else [item for item in loaded.backlog.subtasks() if item.status != OBSOLETE]
         )
-        set_statuses(opened.backlog, leaves, PLANNED)
+        set_statuses(loaded.backlog, leaves, PLANNED)
         named = dict.fromkeys(
-            [*leaves, *(inner for item in items or opened.backlog.phases for inner in item.walk() if inner.children)]
+            [*leaves, *(inner for item in items or loaded.backlog.phases for inner in item.walk() if inner.children)]
         )
-        save(opened, "reset", caller, {"items": [item.mention() for item in named]}, bulk=True)
-    return Marked(opened.session.key, status_changes(opened), [])
+        save(loaded, "reset", caller, {"items": [item.mention() for item in named]}, bulk=True)
+    return Marked(loaded.session.key, status_changes(loaded), [])

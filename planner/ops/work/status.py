@@ -6,11 +6,11 @@ from planner.core.backlog.progress import Progress, measure
 from planner.core.backlog.status import CLOSED, COMPLETE, STATUSES
 from planner.core.protection import HISTORY
 from planner.services.caller import Caller
-from planner.services.claims import Book
+from planner.services.claims import ClaimStore
 from planner.services.loading.drift import check_drift
 from planner.services.loading.history import carried_sessions, full_ledger
-from planner.services.loading.plan import Opened, Plan, SessionName
-from planner.services.results.items import Branch, branch
+from planner.services.loading.plan import LoadedSession, Plan, SessionName
+from planner.services.results.items import Branch, view_branch
 from planner.services.scheduler import Choice, Next
 from planner.store.project import Location
 
@@ -32,39 +32,39 @@ class Status:
 def status(project: Location | None = None, *, session: SessionName = None, prd: Location | None = None) -> Status:
     """Progress by count and points, the tree, whether the PRD has moved on, and what is next."""
     plan = Plan.at(project)
-    opened = plan.open(session)
-    upcoming = Choice(opened, Book(plan), Caller()).make()
+    loaded = plan.open(session)
+    upcoming = Choice(loaded, ClaimStore(plan), Caller()).make()
     warnings = list(upcoming.warnings)
-    upcoming.drift = opened.is_current and check_drift(opened.session, warnings, prd)
-    subtasks = opened.backlog.subtasks()
+    upcoming.drift = loaded.is_current and check_drift(loaded.session, warnings, prd)
+    subtasks = loaded.backlog.subtasks()
     warnings += [
-        f"{opened.id_of(item)} has the unknown status '{item.status}', which counts as unfinished."
+        f"{loaded.id_of(item)} has the unknown status '{item.status}', which counts as unfinished."
         for item in subtasks
         if item.status not in STATUSES
     ]
-    bugfixes = [bugfix.prefix[:-1] for bugfix in plan.open_bugfixes([])] if opened.is_current else []
-    tree = [branch(opened, phase) for phase in opened.backlog.phases]
+    bugfixes = [bugfix.prefix[:-1] for bugfix in plan.open_bugfixes([])] if loaded.is_current else []
+    tree = [view_branch(loaded, phase) for phase in loaded.backlog.phases]
     return Status(
-        opened.session.key,
-        opened.is_current,
+        loaded.session.key,
+        loaded.is_current,
         upcoming.drift,
         measure(subtasks),
         tree,
         bugfixes,
         upcoming,
         warnings,
-        *_tokens(opened),
+        *_tokens(loaded),
     )
 
 
-def _tokens(opened: Opened) -> tuple[int, int | None]:
-    disk = opened.plan.project.disk
+def _tokens(loaded: LoadedSession) -> tuple[int, int | None]:
+    disk = loaded.plan.project.disk
     if not any(
-        b'"tokens":' in (disk.read_if_there(session.path / HISTORY) or b"") for session in carried_sessions(opened)
+        b'"tokens":' in (disk.read_if_there(session.path / HISTORY) or b"") for session in carried_sessions(loaded)
     ):
         return 0, None
-    ledger = full_ledger(opened)
-    spent = {item: ledger.of(item).tokens for item in opened.backlog.subtasks()}
+    ledger = full_ledger(loaded)
+    spent = {item: ledger.of(item).tokens for item in loaded.backlog.subtasks()}
     counted = [item for item, tokens in spent.items() if tokens and item.status == COMPLETE]
     used = sum(memory.tokens for memory in ledger.memories)
     if not (points := sum(item.points for item in counted)):

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from planner.services.loading.links import Recall
+from planner.services.loading.links import SessionLinks
 from planner.services.loading.plan import Plan, SessionName
 from planner.services.tracing.coverage import Coverage, Link, Requirement
 from planner.services.tracing.story import Chapter, tell_story
@@ -24,12 +24,12 @@ def trace(subject: str | None = None, project: Location | None = None, *, sessio
     """Every link, and the requirements that have none. With a section, requirement id or item: its story."""
     plan = Plan.at(project)
     if subject is not None:
-        opened, title, story = tell_story(plan, subject, session)
+        loaded, title, story = tell_story(plan, subject, session)
         named = {work.id for chapter in story for work in chapter.work}
-        links = [link for link in Coverage(Recall(opened)).links if link.item in named]
-        return Trace(opened.session.key, links, [], [], title, story)
-    recall = Recall(plan.open(session))
-    coverage = Coverage(recall)
+        links = [link for link in Coverage(SessionLinks(loaded)).links if link.item in named]
+        return Trace(loaded.session.key, links, [], [], title, story)
+    session_links = SessionLinks(plan.open(session))
+    coverage = Coverage(session_links)
     requirements = list(coverage.requirements.values())
     uncovered = [requirement for requirement in requirements if not requirement.items]
-    return Trace(recall.session.key, coverage.links, uncovered, requirements, warnings=recall.warnings)
+    return Trace(session_links.session.key, coverage.links, uncovered, requirements, warnings=session_links.warnings)

@@ -9,7 +9,7 @@ from planner.core.journal.records import file_seals
 from planner.core.protection import SNAPSHOT, TASKS
 from planner.errors import SessionFileError
 from planner.services.loading.outside import up_to_date
-from planner.services.loading.plan import Opened, Plan
+from planner.services.loading.plan import LoadedSession, Plan
 from planner.store.journal import read_records
 from planner.store.seals import Seals, seals_of
 from planner.store.session import Session
@@ -20,8 +20,8 @@ def check_own_files(session: Session) -> Iterator[Finding]:
     for name, actual in seals_of(session).items():
         recorded = file_seals(records, name)
         if recorded and actual not in recorded and (name != SNAPSHOT or session.owner):
-            message = f"{session.shown(name)} never changes, and has been changed."
-            yield Finding("file-altered", "error", message, "Run `planner restore`.", path=session.shown(name))
+            message = f"{session.display_path(name)} never changes, and has been changed."
+            yield Finding("file-altered", "error", message, "Run `planner restore`.", path=session.display_path(name))
 
 
 def all_seals(plan: Plan, names: list[str] | None = None) -> Seals:
@@ -39,13 +39,13 @@ def uncarried(plan: Plan, seals: Seals, parent: Session) -> list[Json] | None:
     nothing.
     """
     recorded = seals.of(parent.key, TASKS)
-    opened = Opened(plan, parent, remember=False)
-    if not recorded or opened.tasks.seal in recorded:
+    loaded = LoadedSession(plan, parent, remember=False)
+    if not recorded or loaded.tasks.seal in recorded:
         return None
     unseen = seals.unseen(parent.key, records := read_records(parent))
     outside = [
         record
-        for record in up_to_date(parent, opened.tasks, records)[len(records) :]
+        for record in up_to_date(parent, loaded.tasks, records)[len(records) :]
         if any(map(_is_substantial, record["changes"]))
     ]
     return unseen + outside if unseen or outside or len(recorded) == 1 else None
@@ -61,7 +61,7 @@ def _is_substantial(change: Json) -> bool:
 def check_seals(plan: Plan, seals: Seals, parent: Session) -> Iterator[Finding]:
     actual, records = seals_of(parent), read_records(parent)
     for file in seals.files(parent.key):
-        shown = parent.shown(file)
+        display_path = parent.display_path(file)
         if file not in actual:
             raise parent.missing(file)
         # A file that its own session sealed is checked there.
@@ -72,7 +72,7 @@ def check_seals(plan: Plan, seals: Seals, parent: Session) -> Iterator[Finding]:
         ):
             continue
         hint = "If a merge changed it, `planner reconcile` carries that forward. If not, run `planner restore`."
-        message = f"{shown} has changed since a later session was made from it."
+        message = f"{display_path} has changed since a later session was made from it."
         yield Finding(
-            "seal-mismatch", "error", message, hint if file == TASKS else "Run `planner restore`.", path=shown
+            "seal-mismatch", "error", message, hint if file == TASKS else "Run `planner restore`.", path=display_path
         )

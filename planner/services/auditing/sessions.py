@@ -11,7 +11,7 @@ from planner.core.protection import BUG_REPORT, DELTA_FROM, DELTA_PRD, METADATA,
 from planner.errors import SessionFileError
 from planner.services.auditing.sealing import check_own_files, check_seals
 from planner.services.auditing.soundness import check_against_journal, check_snapshot, listing
-from planner.services.loading.plan import Opened, Plan
+from planner.services.loading.plan import LoadedSession, Plan
 from planner.store.journal import read_records, refuse_unreadable
 from planner.store.seals import Seals
 from planner.store.session import Session
@@ -38,7 +38,7 @@ def check_session(plan: Plan, session: Session, seals: Seals) -> Iterator[Findin
         try:
             for finding in check() or ():
                 yield replace(
-                    finding, session=finding.session or session.key, path=finding.path or session.shown(TASKS)
+                    finding, session=finding.session or session.key, path=finding.path or session.display_path(TASKS)
                 )
         except SessionFileError as error:
             yield Finding(error.code, "error", error.message, error.hint, session.key, error.path)
@@ -46,21 +46,29 @@ def check_session(plan: Plan, session: Session, seals: Seals) -> Iterator[Findin
 
 def _check_name(plan: Plan, session: Session) -> Iterator[Finding]:
     if not SESSION_NAME.fullmatch(session.name):
-        message = f"{session.shown()} is not named like 001_14b9dc2a33c7."
+        message = f"{session.display_path()} is not named like 001_14b9dc2a33c7."
         yield Finding(
-            "bad-name", "warning", message, "Give it back its name, or move it out of plan/.", path=session.shown()
+            "bad-name",
+            "warning",
+            message,
+            "Give it back its name, or move it out of plan/.",
+            path=session.display_path(),
         )
     metadata = session.metadata
     if metadata and (metadata.get("sequence"), metadata.get("hash")) != (sequence_of(session.name), session.hash):
-        message = f"{session.shown(METADATA)} belongs to a session of another name."
-        yield Finding("bad-name", "error", message, "Give the folder back its name.", path=session.shown(METADATA))
+        message = f"{session.display_path(METADATA)} belongs to a session of another name."
+        yield Finding(
+            "bad-name", "error", message, "Give the folder back its name.", path=session.display_path(METADATA)
+        )
     named = session.parents_in_text() if metadata else None
     if named and not all(
         set(matching(plan.names, name)) & set(metadata["parents"]) or name.endswith(tuple(metadata["parents"]))
         for name in named
     ):
-        message = f"{session.shown(DELTA_FROM)} names another parent than {METADATA} does."
-        yield Finding("broken-parent", "error", message, "Run `planner restore`.", path=session.shown(DELTA_FROM))
+        message = f"{session.display_path(DELTA_FROM)} names another parent than {METADATA} does."
+        yield Finding(
+            "broken-parent", "error", message, "Run `planner restore`.", path=session.display_path(DELTA_FROM)
+        )
 
 
 def _check_files(plan: Plan, session: Session) -> Iterator[Finding]:
@@ -94,27 +102,27 @@ def _check_files(plan: Plan, session: Session) -> Iterator[Finding]:
 def _check_tasks(plan: Plan, session: Session) -> Iterator[Finding]:
     if session.owner and not session.has(TASKS):
         return
-    opened = Opened(plan, session, remember=False)
+    loaded = LoadedSession(plan, session, remember=False)
     is_superseded = not session.owner and session.name not in plan.lineage.heads
     # Nobody can mend a warning in a read-only session, and planner's deltas carry it on to where somebody can.
     is_settled = is_superseded and bool(session.metadata)
-    yield from (finding for finding in check_backlog(opened.backlog) if finding.severity == "error" or not is_settled)
+    yield from (finding for finding in check_backlog(loaded.backlog) if finding.severity == "error" or not is_settled)
     yield from (
         finding
-        for finding in check_against_journal(opened, read_records(session))
+        for finding in check_against_journal(loaded, read_records(session))
         if finding.severity == "error" or not is_settled
     )
-    if not is_settled and not session.owner and any(item.selectors for item in opened.backlog.walk()):
-        yield from _check_selectors(opened)
+    if not is_settled and not session.owner and any(item.selectors for item in loaded.backlog.walk()):
+        yield from _check_selectors(loaded)
 
 
-def _check_selectors(opened: Opened) -> Iterator[Finding]:
-    from planner.services.loading.links import Recall
+def _check_selectors(loaded: LoadedSession) -> Iterator[Finding]:
+    from planner.services.loading.links import SessionLinks
 
-    selectors = Recall(opened).selectors
+    selectors = SessionLinks(loaded).selectors
     dangling = [
         f"{name} of {item.id}"
-        for item in opened.backlog.walk()
+        for item in loaded.backlog.walk()
         for name in item.selectors
         if not selectors.resolve(name)
     ]

@@ -10,8 +10,8 @@ from planner.core.journal.records import MERGE, OUTSIDE
 from planner.core.protection import PLAN, SNAPSHOT, TASKS
 from planner.errors import SessionFileError
 from planner.services.loading.outside import require_beginning, up_to_date
-from planner.services.loading.plan import Opened
-from planner.services.loading.versions import Versions
+from planner.services.loading.plan import LoadedSession
+from planner.services.loading.versions import FileVersions
 from planner.store.journal import read_records, refuse_unreadable
 from planner.store.project import Project
 from planner.store.session import Session
@@ -19,21 +19,23 @@ from planner.store.session import Session
 _NAMED = 60
 
 
-def require_sound(opened: Opened) -> None:
+def require_sound(loaded: LoadedSession) -> None:
     """Refuse to build on a damaged session."""
-    session = opened.session
+    session = loaded.session
     refuse_unreadable(session)
-    findings = list(check_against_journal(opened, read_records(session)))
+    findings = list(check_against_journal(loaded, read_records(session)))
     if not session.is_foreign:
         findings += check_snapshot(session)
     for finding in findings:
         if finding.severity == "error":
-            raise SessionFileError(finding.code, finding.message, finding.hint, path=finding.path or session.shown())
+            raise SessionFileError(
+                finding.code, finding.message, finding.hint, path=finding.path or session.display_path()
+            )
 
 
 def missing_sessions(project: Project) -> Iterator[Finding]:
     hint = "`planner restore` brings it back. If it was meant to go, run `planner restore --accept`."
-    for key in Versions(project).missing_sessions():
+    for key in FileVersions(project).missing_sessions():
         yield Finding("session-missing", "error", f"{PLAN}/{key} has been deleted.", hint, key, f"{PLAN}/{key}")
 
 
@@ -44,7 +46,7 @@ def require_no_session_missing(project: Project) -> None:
 
 
 def check_snapshot(session: Session) -> Iterator[Finding]:
-    actual, shown = hash_text(session.snapshot), session.shown(SNAPSHOT)
+    actual, display_path = hash_text(session.snapshot), session.display_path(SNAPSHOT)
     if actual not in (session.hash, session.metadata.get("accepted_snapshot")):
         hint = (
             "Run `planner restore`."
@@ -54,36 +56,36 @@ def check_snapshot(session: Session) -> Iterator[Finding]:
         yield Finding(
             "snapshot-mismatch",
             "error",
-            f"{shown} hashes to {actual}, not to {session.hash}.",
+            f"{display_path} hashes to {actual}, not to {session.hash}.",
             hint,
             session.key,
-            shown,
+            display_path,
         )
 
 
-def check_against_journal(opened: Opened, records: list[Json]) -> Iterator[Finding]:
+def check_against_journal(loaded: LoadedSession, records: list[Json]) -> Iterator[Finding]:
     """What edits from outside have dropped or set back, whether or not the journal has recorded them yet."""
-    session, shown = opened.session, opened.session.shown(TASKS)
+    session, display_path = loaded.session, loaded.session.display_path(TASKS)
     require_beginning(session, records)
-    records = up_to_date(session, opened.tasks, records)
+    records = up_to_date(session, loaded.tasks, records)
     if not any(record["op"] in (OUTSIDE, MERGE) for record in records):
         return
-    memories = Ledger(records, opened.backlog).memories
+    memories = Ledger(records, loaded.backlog).memories
     hint = "`planner restore` takes that edit back; `planner restore --accept` keeps it."
     if lost := [memory.id for memory in memories if memory.lost and not memory.item]:
         yield Finding(
             "items-lost",
             "error",
-            f"An edit outside planner dropped {listing(lost)} from {shown}.",
+            f"An edit outside planner dropped {listing(lost)} from {display_path}.",
             hint,
             session.key,
-            shown,
+            display_path,
         )
     if reopened := [
         memory.item.id for memory in memories if memory.set_back and memory.item and memory.item.is_subtask
     ]:
-        message = f"An edit outside planner set finished work back in {shown}: {listing(reopened)}."
-        yield Finding("work-set-back", "warning", message, hint, session.key, shown)
+        message = f"An edit outside planner set finished work back in {display_path}: {listing(reopened)}."
+        yield Finding("work-set-back", "warning", message, hint, session.key, display_path)
 
 
 def listing(ids: list[str]) -> str:

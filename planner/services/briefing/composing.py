@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from planner.core.backlog.tree import Item
-from planner.core.budget import Part, fit
+from planner.core.budget import BriefPart, fit
 from planner.services.briefing.contents import Briefing
 from planner.services.caller import Caller
-from planner.services.claims import Book
-from planner.services.loading.plan import Opened, Plan, SessionName
+from planner.services.claims import ClaimStore
+from planner.services.loading.plan import LoadedSession, Plan, SessionName
 from planner.services.scheduler import Choice
 from planner.store.local.agents import AgentFiles
 from planner.store.project import Location, Project
@@ -54,7 +54,7 @@ def owed_brief(project: Location | None, caller: Caller) -> str:
     return text
 
 
-def _fitted(project: Project, parts: dict[str, Part], budget: int) -> tuple[str, list[str]]:
+def _fitted(project: Project, parts: dict[str, BriefPart], budget: int) -> tuple[str, list[str]]:
     def rendered() -> str:
         left_out: dict[str, list[str]] = {}
         for part in (part for part in parts.values() if part.cut):
@@ -72,12 +72,12 @@ def _fitted(project: Project, parts: dict[str, Part], budget: int) -> tuple[str,
 
 def compose_brief(
     plan: Plan, caller: Caller, id: str | None = None, session: SessionName = None, budget: int = BUDGET
-) -> tuple[Brief, Opened, Item | None]:
-    upcoming = None if id else Choice(plan.open(session), Book(plan), caller).make()
+) -> tuple[Brief, LoadedSession, Item | None]:
+    upcoming = None if id else Choice(plan.open(session), ClaimStore(plan), caller).make()
     typed = id or (upcoming and upcoming.item and upcoming.item.id)
-    opened, item = plan.open_item(typed, session) if isinstance(typed, str) else (plan.open(session), None)
-    briefing = Briefing(opened, item, caller, upcoming.state if upcoming else "ready")
+    loaded, item = plan.open_item(typed, session) if isinstance(typed, str) else (plan.open(session), None)
+    briefing = Briefing(loaded, item, caller, upcoming.state if upcoming else "ready")
     text, left_out = _fitted(plan.project, briefing.parts(), budget)
     idle = None if briefing.idle is None else round(briefing.idle, 2)
-    result = Brief(opened.session.key, briefing.id, briefing.drift, briefing.stale, idle, left_out, text)
-    return result, opened, item
+    result = Brief(loaded.session.key, briefing.id, briefing.drift, briefing.stale, idle, left_out, text)
+    return result, loaded, item

@@ -30,7 +30,7 @@ def review(actions: list[Action], folder: Path, *, was_refused: bool) -> str:
         return ""
     try:
         for path in paths:
-            caller.require(project, *_permissions_for(project, project.disk.shown(path)))
+            caller.require(project, *_permissions_for(project, project.disk.display_path(path)))
     except PlannerError as error:
         if error.code != "role-refused":
             raise
@@ -41,9 +41,9 @@ def review(actions: list[Action], folder: Path, *, was_refused: bool) -> str:
     return text and f"planner: your brief comes before your first write. Read it, then repeat the call.\n\n{text}"
 
 
-def _permissions_for(project: Project, shown: str) -> tuple[str, ...]:
-    if shown.startswith(f"{PLAN}/"):
+def _permissions_for(project: Project, display_path: str) -> tuple[str, ...]:
+    if display_path.startswith(f"{PLAN}/"):
         return ("write-artifacts",)
-    if not shown.lower().endswith((".md", ".markdown", ".txt")):
+    if not display_path.lower().endswith((".md", ".markdown", ".txt")):
         return ("write-code",)
-    return ("write-prd",) if Guard(project).is_prd(shown) else ("write-code", "write-prd")
+    return ("write-prd",) if Guard(project).is_prd(display_path) else ("write-code", "write-prd")

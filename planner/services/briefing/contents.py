@@ -8,7 +8,7 @@ from planner.core.backlog.dependencies import Dependencies
 from planner.core.backlog.progress import measure
 from planner.core.backlog.status import CLOSED, IMPLEMENTING
 from planner.core.backlog.tree import Item
-from planner.core.budget import Part
+from planner.core.budget import BriefPart
 from planner.core.journal.notes import Note
 from planner.core.prd.document import Role
 from planner.core.prd.vocabulary import names_criteria
@@ -16,10 +16,10 @@ from planner.core.protection import SNAPSHOT
 from planner.core.roles import PERMISSIONS, permissions_of
 from planner.errors import SessionFileError
 from planner.services.caller import Caller
-from planner.services.claims import Book
+from planner.services.claims import ClaimStore
 from planner.services.loading.drift import check_drift
-from planner.services.loading.links import Recall
-from planner.services.loading.plan import Opened
+from planner.services.loading.links import SessionLinks
+from planner.services.loading.plan import LoadedSession
 from planner.services.results.details import view_details
 from planner.services.results.history import history_of, notes_of
 from planner.services.sessions.staleness import changed_since
@@ -28,45 +28,47 @@ _RECENT = 5
 
 
 class Briefing:
-    def __init__(self, opened: Opened, item: Item | None, caller: Caller, state: str) -> None:
-        self._opened, self._item, self._caller, self._state = opened, item, caller, state
-        self._main = opened.plan.open() if opened.session.owner else opened
+    def __init__(self, loaded: LoadedSession, item: Item | None, caller: Caller, state: str) -> None:
+        self._loaded, self._item, self._caller, self._state = loaded, item, caller, state
+        self._main = loaded.plan.open() if loaded.session.owner else loaded
         self._warnings: list[str] = []
         self.drift = self._main.is_current and check_drift(self._main.session, self._warnings)
-        self._history = history_of(opened)
+        self._history = history_of(loaded)
         self.idle = (
             (datetime.now(UTC) - datetime.fromisoformat(self._history[-1].time)).total_seconds() / 3600
             if self._history
             else None
         )
-        self.stale = (self.idle or 0) > opened.plan.project.settings.stale_hours
+        self.stale = (self.idle or 0) > loaded.plan.project.settings.stale_hours
         self._notes = [
-            note for source in dict.fromkeys([opened, self._main]) for note in notes_of(source) if not note.retired
+            note for source in dict.fromkeys([loaded, self._main]) for note in notes_of(source) if not note.retired
         ]
-        self.id = opened.id_of(item) if item else None
+        self.id = loaded.id_of(item) if item else None
 
-    def parts(self) -> dict[str, Part]:
+    def parts(self) -> dict[str, BriefPart]:
         """In the order in which they are printed."""
         critical, high, normal = (
-            Part(f"{level.capitalize()} notes", self._notes_at(level), "planner note --list")
+            BriefPart(f"{level.capitalize()} notes", self._notes_at(level), "planner note --list")
             for level in ("critical", "high", "normal")
         )
         return {
             "critical": critical,
-            "facts": Part("Where things stand", self._facts(), "planner status"),
+            "facts": BriefPart("Where things stand", self._facts(), "planner status"),
             **self._on_the_work(),
             "high": high,
             "normal": normal,
-            "about": Part("About the project", self._about(), f"cat {self._main.session.shown(SNAPSHOT)}"),
-            "recent": Part("Last actions", self._recent(), "planner log"),
-            "commands": Part("Next commands", self._commands(), "planner --help"),
+            "about": BriefPart("About the project", self._about(), f"cat {self._main.session.display_path(SNAPSHOT)}"),
+            "recent": BriefPart("Last actions", self._recent(), "planner log"),
+            "commands": BriefPart("Next commands", self._commands(), "planner --help"),
         }
 
-    def _on_the_work(self) -> dict[str, Part]:
+    def _on_the_work(self) -> dict[str, BriefPart]:
         if not self._item:
-            return {"work": Part("Your work", f"There is none to give: the plan is {self._state}.", "planner next")}
+            return {
+                "work": BriefPart("Your work", f"There is none to give: the plan is {self._state}.", "planner next")
+            }
         shown = f"planner show {self.id}"
-        item, about = self._item, view_details(Recall(self._opened), self._item)
+        item, about = self._item, view_details(SessionLinks(self._loaded), self._item)
         known = {
             "Step reached": about.step,
             "Attempts": about.attempts,
@@ -84,22 +86,22 @@ class Briefing:
         quoted = re.sub(r"(?m)^> ?", "", item.text)
         passages = [f"[{passage.selector}] {passage.text}" for passage in about.prd if passage.text not in quoted]
         diffs = [edit.diff for edit in about.edits if edit.diff not in quoted]
-        diffs += [changed_since(self._opened.plan, self._opened.session.key, item.id)] if self.drift else []
-        produced = "\n".join(map(self._produced, Dependencies(self._opened.backlog).of(item)))
+        diffs += [changed_since(self._loaded.plan, self._loaded.session.key, item.id)] if self.drift else []
+        produced = "\n".join(map(self._produced, Dependencies(self._loaded.backlog).of(item)))
         return {
-            "work": Part("Your work", "\n".join(work), shown),
-            "contract": Part("Contract", item.text, shown),
-            "changed": Part(
+            "work": BriefPart("Your work", "\n".join(work), shown),
+            "contract": BriefPart("Contract", item.text, shown),
+            "changed": BriefPart(
                 "Changed in the PRD", "\n\n".join(filter(None, diffs)), "planner diff" if self.drift else shown
             ),
-            "text": Part("PRD text", "\n\n".join(passages), shown),
-            "produced": Part("What its dependencies produced", produced, "planner show ID"),
+            "text": BriefPart("PRD text", "\n\n".join(passages), shown),
+            "produced": BriefPart("What its dependencies produced", produced, "planner show ID"),
         }
 
     def _about(self) -> str:
         """What the PRD says of the whole: its goals, what it rules out, and how it will be accepted."""
         try:
-            document = Recall(self._main).document
+            document = SessionLinks(self._main).document
         except SessionFileError:
             return ""
         general = [
@@ -114,9 +116,9 @@ class Briefing:
         )
 
     def _facts(self) -> str:
-        progress, role = measure(self._opened.backlog.subtasks()), self._caller.role
-        project = self._opened.plan.project
-        facts = [f"Session {self._opened.session.key}: {progress.complete} of {progress.total} subtasks are Complete."]
+        progress, role = measure(self._loaded.backlog.subtasks()), self._caller.role
+        project = self._loaded.plan.project
+        facts = [f"Session {self._loaded.session.key}: {progress.complete} of {progress.total} subtasks are Complete."]
         if self.idle is not None:
             facts.append(
                 f"The plan last changed {_age(self.idle)} ago."
@@ -128,13 +130,14 @@ class Briefing:
                 f"Your role is {role}. It may only: {'; '.join(PERMISSIONS[name] for name in granted) or 'read'}."
             )
         return "\n".join(
-            facts + (self._warnings or [f"The PRD, {project.disk.shown(project.prd_path())}, has not changed since."])
+            facts
+            + (self._warnings or [f"The PRD, {project.disk.display_path(project.prd_path())}, has not changed since."])
         )
 
     def _notes_at(self, priority: str) -> str:
         """An ordinary note on an item matters only to that item's work."""
         related = (
-            {self._opened.id_of(relative) for relative in (self._item, *self._item.ancestors())}
+            {self._loaded.id_of(relative) for relative in (self._item, *self._item.ancestors())}
             if self._item
             else set()
         )
@@ -146,7 +149,7 @@ class Briefing:
         )
 
     def _produced(self, needed: Item) -> str:
-        name = self._opened.id_of(needed)
+        name = self._loaded.id_of(needed)
         said = [note.text for note in self._notes if name in note.items] or [
             needed.text.partition("4. OUTPUT:")[2].strip()
         ]
@@ -165,11 +168,15 @@ class Briefing:
         return "\n".join(lines)
 
     def _commands(self) -> str:
-        project, item, caller = self._opened.plan.project, self._item, self._caller
+        project, item, caller = self._loaded.plan.project, self._item, self._caller
         who = f" --as {shlex.quote(caller.agent)}" if caller.agent else ""
         commands = ["planner diff"] * self.drift
         if item and item.status not in CLOSED and (caller.can(project, "mark") or caller.can(project, "judge")):
-            if caller.agent and caller.can(project, "claim") and not Book(self._opened.plan).holder(self._opened, item):
+            if (
+                caller.agent
+                and caller.can(project, "claim")
+                and not ClaimStore(self._loaded.plan).holder(self._loaded, item)
+            ):
                 commands.append(f"planner next --claim --scope {self.id}{who}")
             if item.status != IMPLEMENTING and caller.can(project, "mark"):
                 commands.append(f"planner mark {self.id} implementing{who}")

@@ -38,47 +38,51 @@ class Changeset:
         self._changed = dict(zip(listed[1::2], listed[::2], strict=True))
 
     def verdicts(self) -> Iterator[Verdict]:
-        for shown, status in self._changed.items():
-            rule = self._guard.rule(shown) or (Rule() if status == "D" and self._was_plan_file(shown) else None)
+        for display_path, status in self._changed.items():
+            rule = self._guard.rule(display_path) or (
+                Rule() if status == "D" and self._was_plan_file(display_path) else None
+            )
             if rule and status in ("D", "T"):
-                yield Verdict(shown, refusal(shown, "delete", rule)[0], _RESTORE)
+                yield Verdict(display_path, refusal(display_path, "delete", rule)[0], _RESTORE)
             elif rule and status != "U":
                 try:
-                    yield from self._content(shown, rule)
+                    yield from self._content(display_path, rule)
                 except SessionFileError as error:
-                    yield Verdict(shown, error.message, error.hint)
-        if any(shown.endswith(".gitignore") for shown in self._changed):
+                    yield Verdict(display_path, error.message, error.hint)
+        if any(display_path.endswith(".gitignore") for display_path in self._changed):
             for hidden in self._git.ignored(self._guard.protected)[:1]:
                 yield Verdict(hidden, *refusal(hidden, "ignore", Rule()))
 
-    def _was_plan_file(self, shown: str) -> bool:
+    def _was_plan_file(self, display_path: str) -> bool:
         """The guard goes by the files on disk, and those may all be gone."""
-        return bool(rule_for(tuple(shown.split("/")))) or shown.lower() in ("prd.md", "spec/spec.md")
+        return bool(rule_for(tuple(display_path.split("/")))) or display_path.lower() in ("prd.md", "spec/spec.md")
 
-    def _content(self, shown: str, rule: Rule) -> Iterator[Verdict]:
-        folder, _, name = shown.rpartition("/")
-        old, new = self._git.file(self._old, shown), self._git.file(self._new, shown) or b""
+    def _content(self, display_path: str, rule: Rule) -> Iterator[Verdict]:
+        folder, _, name = display_path.rpartition("/")
+        old, new = self._git.file(self._old, display_path), self._git.file(self._new, display_path) or b""
         journal = (
             in_time_order(decode_all(self._git.file(self._new, f"{folder}/{HISTORY}") or b"")[0]) if folder else []
         )
         if rule.never_changes:
             recorded = file_seals(journal, name)
             if seal(new) not in recorded and (recorded or (old is not None and seal(old) != seal(new))):
-                yield Verdict(shown, refusal(shown, "write", rule)[0], _RESTORE)
+                yield Verdict(display_path, refusal(display_path, "write", rule)[0], _RESTORE)
         elif name == METADATA and rule.planner_only:
-            parse_metadata(decode_lines(new, shown), shown)
+            parse_metadata(decode_lines(new, display_path), display_path)
         elif name == HISTORY and rule.planner_only:
             kept = {record["id"] for record in journal}
             if decode_all(new)[1] or any(record["id"] not in kept for record in decode_all(old or b"")[0]):
                 yield Verdict(
-                    shown, f"{shown} only ever grows, and has lost records or gained lines that are none.", _RESTORE
+                    display_path,
+                    f"{display_path} only ever grows, and has lost records or gained lines that are none.",
+                    _RESTORE,
                 )
-        elif name == TASKS and rule.planner_only and (lost := _lost_items(TasksFile(new, shown), old, journal)):
+        elif name == TASKS and rule.planner_only and (lost := _lost_items(TasksFile(new, display_path), old, journal)):
             hint = (
                 "`planner restore` brings them back; `planner restore --accept` lets them go. Stage "
                 "history.jsonl with it."
             )
-            yield Verdict(shown, f"{shown} has lost {listing(lost)}.", hint)
+            yield Verdict(display_path, f"{display_path} has lost {listing(lost)}.", hint)
 
 
 def _lost_items(tasks: TasksFile, old: bytes | None, journal: list[Json]) -> list[str]:
@@ -90,7 +94,7 @@ def _lost_items(tasks: TasksFile, old: bytes | None, journal: list[Json]) -> lis
         ]
     try:
         return (
-            [name for name in TasksFile(old, tasks.shown).backlog.items if name not in tasks.backlog.items]
+            [name for name in TasksFile(old, tasks.display_path).backlog.items if name not in tasks.backlog.items]
             if old
             else []
         )

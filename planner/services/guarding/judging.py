@@ -105,38 +105,40 @@ class Guard:
             pattern.strip("/") if "/" in pattern.rstrip("/") else f"**/{pattern.strip('/')}"
             for pattern in self._project.settings.protect
         )
-        chosen = [self._project.disk.shown(path) for pattern in patterns for path in self._project.root.glob(pattern)]
+        chosen = [
+            self._project.disk.display_path(path) for pattern in patterns for path in self._project.root.glob(pattern)
+        ]
         return [*([PLAN] if names else []), *(f"{PLAN}/{key}" for key in sessions), *files, *self._prd_files, *chosen]
 
-    def rule(self, shown: str, *, is_write: bool = False) -> Rule | None:
-        if (rule := rule_for(tuple(shown.split("/")))) and (
+    def rule(self, display_path: str, *, is_write: bool = False) -> Rule | None:
+        if (rule := rule_for(tuple(display_path.split("/")))) and (
             self._project.session_names() or self._project.prd_path().exists()
         ):
-            return rule if shown.lower() != PLAN or self._project.session_names() else None
+            return rule if display_path.lower() != PLAN or self._project.session_names() else None
         if any(
-            matches(pattern, shown, is_folder=(self._project.root / shown).is_dir())
+            matches(pattern, display_path, is_folder=(self._project.root / display_path).is_dir())
             for pattern in self._project.settings.protect
         ):
-            return Rule(never_changes=(self._project.root / shown).exists())
-        is_text = shown.lower().endswith((".md", ".markdown", ".txt"))
-        return Rule() if not is_write and is_text and self.is_prd(shown) else None
+            return Rule(never_changes=(self._project.root / display_path).exists())
+        is_text = display_path.lower().endswith((".md", ".markdown", ".txt"))
+        return Rule() if not is_write and is_text and self.is_prd(display_path) else None
 
-    def is_prd(self, shown: str) -> bool:
-        return shown.lower() in [name.lower() for name in self._prd_files]
+    def is_prd(self, display_path: str) -> bool:
+        return display_path.lower() in [name.lower() for name in self._prd_files]
 
     def judge(self, action: Action, path: Path) -> Iterator[Verdict]:
-        shown = self._project.disk.shown(path)
-        rule = self.rule(shown, is_write=action.kind in (WRITE, DISCARD)) if action.filters is None else None
+        display_path = self._project.disk.display_path(path)
+        rule = self.rule(display_path, is_write=action.kind in (WRITE, DISCARD)) if action.filters is None else None
         if action.kind == WRITE and (path.name == ".gitignore" or path.parts[-2:] == ("info", "exclude")):
             yield from self._ignoring(action.text, path)
         elif action.filters is not None:
             yield from self._found(action, path)
         elif action.kind == DELETE:
-            yield from (_verdict(name, DELETE) for name in ([shown] if rule else self._under(path)[:1]))
+            yield from (_verdict(name, DELETE) for name in ([display_path] if rule else self._under(path)[:1]))
         elif rule and (rule.never_changes or rule.planner_only) and action.kind != CLEAN:
-            yield _verdict(shown, WRITE, rule)
+            yield _verdict(display_path, WRITE, rule)
         elif action.kind == WRITE and rule and path.is_dir():
-            yield _verdict(shown, WRITE, Rule(planner_only=True))
+            yield _verdict(display_path, WRITE, Rule(planner_only=True))
         elif action.kind in (DISCARD, CLEAN):
             yield from self._lost_to_git(action, path)
 
@@ -196,5 +198,5 @@ class Guard:
             yield _verdict(files[hidden], "ignore")
 
 
-def _verdict(shown: str, kind: str, rule: Rule | None = None) -> Verdict:
-    return Verdict(shown, *refusal(shown, kind, rule or Rule()))
+def _verdict(display_path: str, kind: str, rule: Rule | None = None) -> Verdict:
+    return Verdict(display_path, *refusal(display_path, kind, rule or Rule()))

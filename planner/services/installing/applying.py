@@ -40,17 +40,17 @@ def apply_edits(project: Project, edits: list[Edit], *, adding: bool) -> list[st
     originals, writes = read_state(record), {}
     for edit in edits:
         path = Path(os.path.realpath(edit.path)) if edit.path.name not in githooks.HOOKS else edit.path
-        shown, data = disk.shown(path), disk.read_if_there(path)
+        display_path, data = disk.display_path(path), disk.read_if_there(path)
         if not adding and b"planner" not in (data or b""):
             continue
-        text, original = decode(data or b"", shown)[0], originals.get(shown, {})
+        text, original = decode(data or b"", display_path)[0], originals.get(display_path, {})
         new: bytes | None = (edit.add(text) if adding else edit.remove(text)).encode()
         if new == text.encode():
             continue
         is_untouched = original.get("installed") == fingerprint(data or b"")
         if adding:
             began = original["bytes"] if is_untouched else None if data is None else data.hex()
-            originals[shown] = {"installed": fingerprint(new or b""), "bytes": began}
+            originals[display_path] = {"installed": fingerprint(new or b""), "bytes": began}
         elif is_untouched:
             new = None if original["bytes"] is None else bytes.fromhex(original["bytes"])
         writes[path] = new if new or is_untouched or edit.path.is_symlink() else None
@@ -63,4 +63,4 @@ def apply_edits(project: Project, edits: list[Edit], *, adding: bool) -> list[st
             with suppress(OSError):
                 if path.parent.name.startswith("."):
                     path.parent.rmdir()
-    return [disk.shown(path) for path in writes]
+    return [disk.display_path(path) for path in writes]

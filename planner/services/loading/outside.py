@@ -9,7 +9,7 @@ from planner.core.journal.ledger import Ledger, baseline
 from planner.core.journal.records import ADOPT, MERGE, OUTSIDE
 from planner.core.protection import HISTORY
 from planner.errors import SessionFileError
-from planner.services.loading.versions import Versions
+from planner.services.loading.versions import FileVersions
 from planner.store.journal import new_record, read_records
 from planner.store.session import Session
 from planner.store.tasks import TasksFile
@@ -20,9 +20,9 @@ def require_beginning(session: Session, records: list[Json]) -> None:
     if session.metadata and not any("baseline" in record for record in records):
         if not session.has(HISTORY):
             raise session.missing(HISTORY)
-        shown = session.shown(HISTORY)
+        display_path = session.display_path(HISTORY)
         raise SessionFileError(
-            "invalid-history", f"{shown} has lost its first record.", "Run `planner restore`.", path=shown
+            "invalid-history", f"{display_path} has lost its first record.", "Run `planner restore`.", path=display_path
         )
 
 
@@ -30,13 +30,13 @@ def catch_up_record(session: Session, tasks: TasksFile, records: list[Json] | No
     """The record that brings the journal up to the file as it was read."""
     records = read_records(session) if records is None else records
     require_beginning(session, records)
-    found = TasksFile(tasks.data, tasks.shown, checked=True).backlog
+    found = TasksFile(tasks.data, tasks.display_path, checked=True).backlog
     if not records:
         return new_record(session.project, ADOPT, None) | {"after": tasks.seal, "baseline": baseline(found, {})}
     last = records[-1]
     was_merged = bool(not_included(records, last.get("after"))) or sum("baseline" in record for record in records) > 1
     changes = since_journal(
-        Ledger(records, found), found, None if was_merged else _last_written(session, tasks.shown, last)
+        Ledger(records, found), found, None if was_merged else _last_written(session, tasks.display_path, last)
     )
     op = MERGE if was_merged else OUTSIDE
     return new_record(session.project, op, op, last) | {
@@ -46,10 +46,10 @@ def catch_up_record(session: Session, tasks: TasksFile, records: list[Json] | No
     }
 
 
-def _last_written(session: Session, shown: str, last: Json) -> Backlog | None:
+def _last_written(session: Session, display_path: str, last: Json) -> Backlog | None:
     with suppress(SessionFileError):
-        if data := Versions(session.project).sealed(shown, last.get("after")):
-            return TasksFile(data, shown, checked=True).backlog
+        if data := FileVersions(session.project).sealed(display_path, last.get("after")):
+            return TasksFile(data, display_path, checked=True).backlog
     return None
 
 

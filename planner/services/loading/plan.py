@@ -17,7 +17,7 @@ from planner.store.tasks import read_tasks_file
 SessionName = int | str | None
 
 
-class Opened:
+class LoadedSession:
     """A session with its backlog loaded."""
 
     def __init__(self, plan: "Plan", session: Session, *, remember: bool = True) -> None:
@@ -53,7 +53,7 @@ class Plan:
         self.names = project.session_names()
         self.sessions = {name: Session(project, name) for name in self.names}
         self.worked_out: dict[object, Any] = {}  # parsed snapshots and their matchings, which commands ask for again
-        self._opened: dict[str, Opened] = {}
+        self._loaded: dict[str, LoadedSession] = {}
 
     @classmethod
     def at(cls, location: Location | None) -> "Plan":
@@ -88,23 +88,23 @@ class Plan:
         bugfixes = {inner.name: inner for inner in session.bugfixes()}
         return bugfixes[pick(list(bugfixes), bugfix)]
 
-    def open(self, session: Session | SessionName = None) -> Opened:
+    def open(self, session: Session | SessionName = None) -> LoadedSession:
         session = session if isinstance(session, Session) else self.find(session)
-        if session.key not in self._opened:
-            self._opened[session.key] = Opened(self, session)
-        return self._opened[session.key]
+        if session.key not in self._loaded:
+            self._loaded[session.key] = LoadedSession(self, session)
+        return self._loaded[session.key]
 
-    def open_item(self, typed: str, session: SessionName = None) -> tuple[Opened, Item]:
+    def open_item(self, typed: str, session: SessionName = None) -> tuple[LoadedSession, Item]:
         reference = parse_reference(typed)
-        opened = self.open(reference.session or session)
-        return opened, opened.backlog.find(reference.item)
+        loaded = self.open(reference.session or session)
+        return loaded, loaded.backlog.find(reference.item)
 
-    def open_bugfixes(self, warnings: list[str]) -> list[Opened]:
+    def open_bugfixes(self, warnings: list[str]) -> list[LoadedSession]:
         """Those with work left, oldest first. One that cannot be read is a warning, and hides nothing else."""
         found = []
         for bugfix in (inner for session in self.sessions.values() for inner in session.bugfixes() if inner.has(TASKS)):
             try:
-                found += [opened] if (opened := self.open(bugfix)).has_open_work else []
+                found += [loaded] if (loaded := self.open(bugfix)).has_open_work else []
             except SessionFileError as error:
                 warnings.append(error.message)
         return found

@@ -11,26 +11,26 @@ from planner.store.local.backups import Backups
 from planner.store.project import Project, numbered_folders
 
 
-class Versions:
+class FileVersions:
     def __init__(self, project: Project) -> None:
         self.project, self.backups, self.git = project, Backups(project), Git(project)
 
-    def of(self, shown: str) -> Iterator[tuple[str, bytes]]:
+    def of(self, display_path: str) -> Iterator[tuple[str, bytes]]:
         """Each with where it came from: local backups first, then git, newest first."""
-        yield from (("local backup", data) for data in self.backups.versions(shown))
-        yield from self.in_git(shown)
+        yield from (("local backup", data) for data in self.backups.versions(display_path))
+        yield from self.in_git(display_path)
 
-    def in_git(self, shown: str) -> Iterator[tuple[str, bytes]]:
-        yield from (("git", data) for revision in ("", "HEAD") if (data := self.git.file(revision, shown)))
-        for commit in self.git.commits_touching(shown, "--diff-filter=AM"):
-            if data := self.git.file(commit, shown):
+    def in_git(self, display_path: str) -> Iterator[tuple[str, bytes]]:
+        yield from (("git", data) for revision in ("", "HEAD") if (data := self.git.file(revision, display_path)))
+        for commit in self.git.commits_touching(display_path, "--diff-filter=AM"):
+            if data := self.git.file(commit, display_path):
                 yield f"git commit {commit[:10]}", data
 
-    def first(self, shown: str, is_right: Callable[[bytes], bool]) -> tuple[str, bytes] | None:
-        return next((found for found in self.of(shown) if is_right(found[1])), None)
+    def first(self, display_path: str, is_right: Callable[[bytes], bool]) -> tuple[str, bytes] | None:
+        return next((found for found in self.of(display_path) if is_right(found[1])), None)
 
-    def sealed(self, shown: str, wanted: str | None) -> bytes | None:
-        found = self.first(shown, lambda data: seal(data) == wanted)
+    def sealed(self, display_path: str, wanted: str | None) -> bytes | None:
+        found = self.first(display_path, lambda data: seal(data) == wanted)
         return found[1] if found else None
 
     @cached_property

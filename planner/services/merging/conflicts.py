@@ -15,36 +15,40 @@ def merged_files(project: Project, prefer: str | None) -> dict[str, bytes]:
     git, merged = Git(project), {}
     unmerged = {entry.partition("\t")[2] for entry in git.names("ls-files", "--unmerged", "-z", "--", PLAN)}
     structured = (path for name in (TASKS, HISTORY, METADATA) for path in project.plan.glob(f"**/{name}"))
-    for shown in sorted(unmerged.union(map(project.disk.shown, structured))):
-        if shown.rpartition("/")[2] not in SESSION_FILES or not rule_for(tuple(shown.split("/"))):
+    for display_path in sorted(unmerged.union(map(project.disk.display_path, structured))):
+        if display_path.rpartition("/")[2] not in SESSION_FILES or not rule_for(tuple(display_path.split("/"))):
             continue
-        on_disk = project.disk.read_if_there(project.root / shown) or b""
+        on_disk = project.disk.read_if_there(project.root / display_path) or b""
         base, ours, theirs = (
-            (git.file(f":{stage}", shown) or b"" for stage in (1, 2, 3))
-            if shown in unmerged
+            (git.file(f":{stage}", display_path) or b"" for stage in (1, 2, 3))
+            if display_path in unmerged
             else (b"", *(sides_of(on_disk) or (b"", b"")))
         )
-        if shown in unmerged and on_disk not in (b"", ours, theirs) and not sides_of(on_disk):
-            merged[shown] = on_disk  # somebody has settled it by hand
+        if display_path in unmerged and on_disk not in (b"", ours, theirs) and not sides_of(on_disk):
+            merged[display_path] = on_disk  # somebody has settled it by hand
         elif ours and theirs:
-            result = merge_file(project.root / shown, base, ours, theirs, prefer)
+            result = merge_file(project.root / display_path, base, ours, theirs, prefer)
             if result.conflicts:
                 hint = (
                     "Run `planner reconcile --prefer ours` or `--prefer theirs`. The other value stays in the history."
                 )
                 raise SessionFileError(
-                    "merge-conflict", f"{shown}: {'; '.join(result.conflicts)}.", hint, path=shown, operation="merge"
+                    "merge-conflict",
+                    f"{display_path}: {'; '.join(result.conflicts)}.",
+                    hint,
+                    path=display_path,
+                    operation="merge",
                 )
-            merged[shown] = result.data
+            merged[display_path] = result.data
         elif ours or theirs:
-            merged[shown] = ours or theirs
+            merged[display_path] = ours or theirs
     return merged
 
 
 def write_merged(project: Project, merged: dict[str, bytes]) -> None:
     aside = new_aside_folder(project)
-    for shown, data in merged.items():
-        project.disk.write(aside / shown, project.disk.read_if_there(project.root / shown) or b"")
-        mend(project, shown, data, None, None)
+    for display_path, data in merged.items():
+        project.disk.write(aside / display_path, project.disk.read_if_there(project.root / display_path) or b"")
+        mend(project, display_path, data, None, None)
     if merged and project.repository:
         Git(project).require("add", "--", *merged)

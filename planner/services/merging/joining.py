@@ -2,15 +2,15 @@
 
 from planner.core.backlog.status import COMPLETE
 from planner.core.backlog.tree import Item, Json
-from planner.core.delta.links import Work
+from planner.core.delta.links import LinkedSubtask
 from planner.core.journal.ledger import Ledger
 from planner.core.merge.absorbing import Absorber, edits_in
 from planner.core.prd.parse import parse
 from planner.services.auditing.sealing import all_seals
 from planner.services.auditing.soundness import require_sound
 from planner.services.loading.history import carried_records, carried_sessions
-from planner.services.loading.links import Recall
-from planner.services.loading.plan import Opened, Plan
+from planner.services.loading.links import SessionLinks
+from planner.services.loading.plan import LoadedSession, Plan
 from planner.services.sessions.delta import Delta, view_work
 from planner.services.sessions.files import lasting_changes, session_files
 from planner.services.sessions.openings import delta_document
@@ -23,14 +23,14 @@ class _Side:
     """A head, carried in memory to the merged PRD."""
 
     def __init__(self, plan: Plan, name: str, prd: Prd, number: str) -> None:
-        self.opened = Opened(plan, plan.sessions[name], remember=False)
-        require_sound(self.opened)
-        self.records = carried_records(self.opened)
-        recall = Recall(self.opened)
-        self.ledger = Ledger(self.records, self.opened.backlog)
-        self.origins = {item: self.ledger.of(item).origin for item in self.opened.backlog.walk()}
-        self.delta = Delta(recall, parse(prd.text), number)
-        items = self.opened.backlog.items
+        self.loaded = LoadedSession(plan, plan.sessions[name], remember=False)
+        require_sound(self.loaded)
+        self.records = carried_records(self.loaded)
+        session_links = SessionLinks(self.loaded)
+        self.ledger = Ledger(self.records, self.loaded.backlog)
+        self.origins = {item: self.ledger.of(item).origin for item in self.loaded.backlog.walk()}
+        self.delta = Delta(session_links, parse(prd.text), number)
+        items = self.loaded.backlog.items
         self.works = {items[work.id]: work for work in self.delta.carry.works if not work.inherited}
 
 
@@ -40,29 +40,29 @@ def joined_session(
     """The first head keeps its ids. What only the others have is added after it."""
     number = session.name.partition("_")[0]
     first, *others = (_Side(plan, name, prd, number) for name in plan.lineage.heads)
-    backlog, aliases = first.opened.backlog, []
+    backlog, aliases = first.loaded.backlog, []
     renumbered: dict[str, str] = {}
-    known = all_seals(plan, [carried.name for carried in carried_sessions(first.opened)])
+    known = all_seals(plan, [carried.name for carried in carried_sessions(first.loaded)])
     for side in others:
         pairs = _pairs(first, side)
-        absorber = Absorber(backlog, side.opened.backlog, pairs.get)
+        absorber = Absorber(backlog, side.loaded.backlog, pairs.get)
         news = [
             record
-            for carried in carried_sessions(side.opened)
+            for carried in carried_sessions(side.loaded)
             for record in known.unseen(carried.name, read_records(carried))
         ]
-        absorber.absorb(list(side.opened.backlog.walk()), edits_in(news, side.ledger))
+        absorber.absorb(list(side.loaded.backlog.walk()), edits_in(news, side.ledger))
         new_ids = {item.id: own.id for item, own in absorber.pairs.items()}
         for item, work in side.works.items():
             _take_link(first, absorber.pairs[item], work, new_ids, was_added=item in absorber.added)
         moved = {item: own for item, own in absorber.pairs.items() if item.is_subtask and item in side.origins}
-        renumbered |= {side.opened.id_of(item): own.id for item, own in moved.items() if item.id != own.id}
+        renumbered |= {side.loaded.id_of(item): own.id for item, own in moved.items() if item.id != own.id}
         first.origins |= {own: side.origins[item] for item, own in moved.items() if own not in first.origins}
         first.origins |= {
             absorber.pairs[item]: origin for item, origin in side.origins.items() if item in absorber.added
         }
         aliases += [
-            alias for alias in absorber.aliases() if side.opened.backlog.items[alias["was"]["item"]] in side.origins
+            alias for alias in absorber.aliases() if side.loaded.backlog.items[alias["was"]["item"]] in side.origins
         ]
     delta, parents = first.delta, [plan.sessions[name] for name in plan.lineage.heads]
     _describe_as_joined(first)
@@ -78,7 +78,7 @@ def joined_session(
         session,
         prd,
         backlog,
-        first.opened.tasks.render(),
+        first.loaded.tasks.render(),
         links,
         parents=parents,
         delta_prd=document,
@@ -91,7 +91,7 @@ def joined_session(
 
 def _describe_as_joined(first: _Side) -> None:
     """The delta was worked out for one head. Its account of the work must hold for all of them."""
-    delta, backlog = first.delta, first.opened.backlog
+    delta, backlog = first.delta, first.loaded.backlog
     delta.new_work = [view_work(work, "is new") for item, work in first.works.items() if item not in first.origins]
     affected = {name.rpartition("/")[2] for change in delta.changes for name in change.affects}
     delta.kept = [
@@ -123,12 +123,12 @@ def _pairs(first: _Side, side: _Side) -> dict[Item, Item]:
     return pairs
 
 
-def _purpose(work: Work) -> object:
+def _purpose(work: LinkedSubtask) -> object:
     gone = tuple(entry["wording"] for entry in work.link.get("gone", ()))
     return work.kind, tuple(work.link.get("term", ())) or tuple(target.line for target in work.targets[:1]) or gone
 
 
-def _may_stand_for(own: Work, other: Work) -> bool:
+def _may_stand_for(own: LinkedSubtask, other: LinkedSubtask) -> bool:
     """Work that was finished on two wordings is two pieces of work, and a follow-up that was dropped stands for no
     other.
     """
@@ -137,10 +137,10 @@ def _may_stand_for(own: Work, other: Work) -> bool:
     return bool(own.node["title"] == other.node["title"])
 
 
-def _take_link(first: _Side, own: Item, work: Work, new_ids: dict[str, str], *, was_added: bool) -> None:
+def _take_link(first: _Side, own: Item, work: LinkedSubtask, new_ids: dict[str, str], *, was_added: bool) -> None:
     followed: list[str] = [new_ids.get(name, name) for name in work.link.get("of", ())]
     if was_added:
         link: Json = work.link | {"of": followed}
-        first.works[own] = Work(own.node, link, work.targets, own, pending=work.pending)
+        first.works[own] = LinkedSubtask(own.node, link, work.targets, own, pending=work.pending)
     elif followed:
         first.works[own].link["of"] = list(dict.fromkeys([*first.works[own].link.get("of", ()), *followed]))

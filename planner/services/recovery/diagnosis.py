@@ -9,9 +9,9 @@ from planner.core.journal.records import file_seals
 from planner.core.lineage import sequence_of
 from planner.core.protection import BUG_REPORT, BUGFIX, DELTA_FROM, DELTA_PRD, METADATA, SNAPSHOT, TASKS
 from planner.errors import SessionFileError
-from planner.services.loading.versions import Versions
+from planner.services.loading.versions import FileVersions
 from planner.services.recovery.journal_mends import mend_journal, mend_tasks
-from planner.services.recovery.mends import Mend, as_tasks, problem_with
+from planner.services.recovery.mends import FileRepair, as_tasks, problem_with
 from planner.store.prd import prd_files
 from planner.store.project import Project
 from planner.store.seals import Seals
@@ -21,10 +21,10 @@ from planner.store.text import decode_lines
 
 class Diagnosis:
     def __init__(self, project: Project) -> None:
-        self._project, self._versions = project, Versions(project)
+        self._project, self._versions = project, FileVersions(project)
         self._seals = Seals()
         self._newest: Session | None = None
-        self.mends: list[Mend] = []
+        self.mends: list[FileRepair] = []
         keys = {*project.session_names(), *self._versions.missing_sessions()}
         keys |= {inner.key for name in project.session_names() for inner in Session(project, name).bugfixes()}
         # Children first: they say what their parents held, and which parents there were.
@@ -39,7 +39,7 @@ class Diagnosis:
             )
         self.mends += self._examine_prd()
 
-    def _examine(self, session: Session) -> Iterator[Mend]:
+    def _examine(self, session: Session) -> Iterator[FileRepair]:
         yield from self._examine_metadata(session)
         self._newest = self._newest or (None if session.owner else session)
         records, journal = mend_journal(session, self._versions)
@@ -49,12 +49,12 @@ class Diagnosis:
             yield from self._examine_fixed(session, name, records)
         yield from self._examine_tasks(session, records)
 
-    def _examine_metadata(self, session: Session) -> Iterator[Mend]:
+    def _examine_metadata(self, session: Session) -> Iterator[FileRepair]:
         """Leaves the sound metadata on the session, for the steps that follow."""
 
         def is_sound(data: bytes) -> bool:
             try:
-                session.metadata = parse_metadata(decode_lines(data, METADATA), session.shown(METADATA))
+                session.metadata = parse_metadata(decode_lines(data, METADATA), session.display_path(METADATA))
             except SessionFileError as error:
                 if error.code == "newer-format":
                     raise
@@ -62,9 +62,9 @@ class Diagnosis:
             return session.metadata.get("hash") == session.hash
 
         session.metadata = {}
-        yield from self._check(session.shown(METADATA), is_sound, required=False)
+        yield from self._check(session.display_path(METADATA), is_sound, required=False)
 
-    def _examine_fixed(self, session: Session, name: str, records: list[Json]) -> Iterator[Mend]:
+    def _examine_fixed(self, session: Session, name: str, records: list[Json]) -> Iterator[FileRepair]:
         seals = file_seals(records, name)
         seals = seals or set(self._seals.of(session.key, name))
         names_hash = name == SNAPSHOT and not session.owner
@@ -72,7 +72,7 @@ class Diagnosis:
         def is_sound(data: bytes) -> bool:
             return seal(data) in seals if seals else bool(data.strip())
 
-        mends = list(self._check(session.shown(name), is_sound, required=bool(seals) or names_hash))
+        mends = list(self._check(session.display_path(name), is_sound, required=bool(seals) or names_hash))
         if mends and not mends[0].source and names_hash:
             with suppress(SessionFileError):
                 prd = self._project.disk.read(self._project.prd_path())
@@ -80,53 +80,59 @@ class Diagnosis:
                     mends[0].source, mends[0].data = "the PRD", text.encode()
         yield from mends
 
-    def _examine_tasks(self, session: Session, records: list[Json]) -> Iterator[Mend]:
-        shown, sealed = session.shown(TASKS), self._seals.of(session.key, TASKS)
-        if session.owner and not session.has(TASKS) and not self._existed(shown):
+    def _examine_tasks(self, session: Session, records: list[Json]) -> Iterator[FileRepair]:
+        display_path, sealed = session.display_path(TASKS), self._seals.of(session.key, TASKS)
+        if session.owner and not session.has(TASKS) and not self._existed(display_path):
             return
         # If its journal has grown since it was sealed, a merge changed it, and `reconcile` carries that forward.
         if len(sealed) == 1 and not self._seals.unseen(session.key, records):
-            mends = list(self._check(shown, lambda data: seal(data) in sealed, required=True))
-            if not mends or mends[0].source or as_tasks(self._project.disk.read_if_there(session.path / TASKS), shown):
+            mends = list(self._check(display_path, lambda data: seal(data) in sealed, required=True))
+            if (
+                not mends
+                or mends[0].source
+                or as_tasks(self._project.disk.read_if_there(session.path / TASKS), display_path)
+            ):
                 yield from mends
                 return
         yield from filter(None, [mend_tasks(session, self._versions, records)])
 
-    def _existed(self, shown: str) -> bool:
-        return shown in self._versions.committed or any(self._versions.backups.versions(shown, anywhere=False))
+    def _existed(self, display_path: str) -> bool:
+        return display_path in self._versions.committed or any(
+            self._versions.backups.versions(display_path, anywhere=False)
+        )
 
-    def _check(self, shown: str, is_sound: Callable[[bytes], bool], *, required: bool) -> Iterator[Mend]:
-        data = self._project.disk.read_if_there(self._project.root / shown)
+    def _check(self, display_path: str, is_sound: Callable[[bytes], bool], *, required: bool) -> Iterator[FileRepair]:
+        data = self._project.disk.read_if_there(self._project.root / display_path)
         if data is not None and is_sound(data):
             return
-        folder_is_gone = not (self._project.root / shown).parent.exists()
-        if data is None and not required and not folder_is_gone and not self._existed(shown):
+        folder_is_gone = not (self._project.root / display_path).parent.exists()
+        if data is None and not required and not folder_is_gone and not self._existed(display_path):
             return
-        if found := self._versions.first(shown, is_sound):
-            yield Mend(shown, problem_with(data), *found)
-        elif required or (data is not None and shown.endswith(METADATA)):
-            yield Mend(shown, problem_with(data))
+        if found := self._versions.first(display_path, is_sound):
+            yield FileRepair(display_path, problem_with(data), *found)
+        elif required or (data is not None and display_path.endswith(METADATA)):
+            yield FileRepair(display_path, problem_with(data))
 
-    def _examine_prd(self) -> Iterator[Mend]:
+    def _examine_prd(self) -> Iterator[FileRepair]:
         """Only a PRD or part that is gone or empty. Any other change to one is an edit."""
         if not self._newest:
             return
         metadata = self._newest.metadata
-        for shown in prd_files(self._project, metadata):
-            data = self._project.disk.read_if_there(self._project.root / shown)
-            if data is None or (not data.strip() and shown == metadata.get("prd", shown)):
-                yield self._prd_mend(shown, problem_with(data))
+        for display_path in prd_files(self._project, metadata):
+            data = self._project.disk.read_if_there(self._project.root / display_path)
+            if data is None or (not data.strip() and display_path == metadata.get("prd", display_path)):
+                yield self._prd_mend(display_path, problem_with(data))
 
-    def _prd_mend(self, shown: str, problem: str) -> Mend:
+    def _prd_mend(self, display_path: str, problem: str) -> FileRepair:
         """The latest text is git's if it was committed after planner last saw the file, and otherwise the backup's."""
         versions = self._versions
-        kept = next(versions.backups.versions(shown, anywhere=False), None)
-        tracked = next(versions.in_git(shown), None)
-        if kept and not (tracked and any(seal(data) == seal(kept) for _, data in versions.in_git(shown))):
-            return Mend(shown, problem, "local backup", kept)
+        kept = next(versions.backups.versions(display_path, anywhere=False), None)
+        tracked = next(versions.in_git(display_path), None)
+        if kept and not (tracked and any(seal(data) == seal(kept) for _, data in versions.in_git(display_path))):
+            return FileRepair(display_path, problem, "local backup", kept)
         if tracked:
-            return Mend(shown, problem, *tracked)
+            return FileRepair(display_path, problem, *tracked)
         with suppress(SessionFileError):
-            if self._newest and shown == self._newest.metadata.get("prd", "PRD.md"):
-                return Mend(shown, problem, "the newest snapshot", self._newest.snapshot.encode())
-        return Mend(shown, problem)
+            if self._newest and display_path == self._newest.metadata.get("prd", "PRD.md"):
+                return FileRepair(display_path, problem, "the newest snapshot", self._newest.snapshot.encode())
+        return FileRepair(display_path, problem)

@@ -9,7 +9,7 @@ from planner.store.tasks import TasksFile
 
 
 @dataclass
-class Mend:
+class FileRepair:
     path: str
     problem: str
     source: str | None = None
@@ -18,10 +18,10 @@ class Mend:
     record: Json | None = None  # for a tasks.json that the journal does not explain yet
 
 
-def as_tasks(data: bytes | None, shown: str) -> TasksFile | None:
+def as_tasks(data: bytes | None, display_path: str) -> TasksFile | None:
     """None if it is damaged."""
     try:
-        return TasksFile(data, shown) if data else None
+        return TasksFile(data, display_path) if data else None
     except SessionFileError:
         return None
 

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 from planner.core.backlog.dependencies import Dependencies
 from planner.core.backlog.tree import Item
-from planner.core.delta.links import Work
+from planner.core.delta.links import LinkedSubtask
 from planner.core.delta.worddiff import Segment, marked, word_diff
 from planner.core.journal.notes import Note, read_notes
 from planner.core.prd.targets import Target
 from planner.errors import SessionFileError
-from planner.services.claims import Book
-from planner.services.loading.links import Recall
-from planner.services.results.items import Branch, ItemView, branch, view_item
+from planner.services.claims import ClaimStore
+from planner.services.loading.links import SessionLinks
+from planner.services.results.items import Branch, ItemView, view_branch, view_item
 
 
 @dataclass
@@ -52,41 +52,44 @@ class Shown:
     warnings: list[str]
 
 
-def view_details(recall: Recall, item: Item) -> Shown:
-    opened, memory = recall.opened, recall.ledger.of(item)
+def view_details(session_links: SessionLinks, item: Item) -> Shown:
+    loaded, memory = session_links.loaded, session_links.ledger.of(item)
     warnings: list[str] = []
-    works = _linked(recall, item, warnings)
+    works = _linked(session_links, item, warnings)
     targets = dict.fromkeys(target for work in works for target in work.targets)
     pending = works[0].pending if works and item.is_subtask else []
     related = {relative.id for relative in (item, *item.ancestors())}
     return Shown(
-        session=opened.session.key,
-        item=view_item(opened, item),
-        parents=[opened.id_of(parent) for parent in reversed(item.ancestors())],
-        children=[branch(opened, child) for child in item.children],
-        blocked_by=[opened.id_of(blocker) for blocker in Dependencies(opened.backlog).blockers(item)],
+        session=loaded.session.key,
+        item=view_item(loaded, item),
+        parents=[loaded.id_of(parent) for parent in reversed(item.ancestors())],
+        children=[view_branch(loaded, child) for child in item.children],
+        blocked_by=[loaded.id_of(blocker) for blocker in Dependencies(loaded.backlog).blockers(item)],
         follows=[
-            name if "/" in name else opened.prefix + name for name in recall.own_ledger.of(item).link.get("of", [])
+            name if "/" in name else loaded.prefix + name
+            for name in session_links.own_ledger.of(item).link.get("of", [])
         ],
         prd=[passage(target) for target in targets],
         edits=[view_edit(target.section.display_title, edit["before"], edit["after"]) for target, edit in pending],
-        notes=[note for note in read_notes(recall.ledger) if not note.retired and related.intersection(note.items)],
+        notes=[
+            note for note in read_notes(session_links.ledger) if not note.retired and related.intersection(note.items)
+        ],
         started=memory.started,
         finished=memory.finished,
         attempts=memory.attempts,
         last_error=memory.error,
         step=memory.step,
-        tokens=sum(recall.ledger.of(inner).tokens for inner in item.walk()),
-        claimed_by=(Book(opened.plan).holder(opened, item) or {}).get("agent"),
+        tokens=sum(session_links.ledger.of(inner).tokens for inner in item.walk()),
+        claimed_by=(ClaimStore(loaded.plan).holder(loaded, item) or {}).get("agent"),
         warnings=warnings,
     )
 
 
-def _linked(recall: Recall, item: Item, warnings: list[str]) -> list[Work]:
+def _linked(session_links: SessionLinks, item: Item, warnings: list[str]) -> list[LinkedSubtask]:
     """A task shows the text of its subtasks. Above that, it would be most of the PRD."""
     linked = [inner for inner in (item.walk() if item.level >= 2 else [item]) if inner.is_subtask or inner.selectors]
     try:
-        works = [recall.work(inner) for inner in linked]
+        works = [session_links.work(inner) for inner in linked]
     except SessionFileError as error:
         warnings.append(f"{error.message} {error.hint}")
         return []
@@ -94,7 +97,9 @@ def _linked(recall: Recall, item: Item, warnings: list[str]) -> list[Work]:
         gone = works[0].link.get("gone")
         warnings.append(f"“{gone[0]['title']}” has left the PRD." if gone else "This item has no link to the PRD.")
     warnings += [
-        f"The selector {name} points at nothing." for name in item.selectors if not recall.selectors.resolve(name)
+        f"The selector {name} points at nothing."
+        for name in item.selectors
+        if not session_links.selectors.resolve(name)
     ]
     return works
 

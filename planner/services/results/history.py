@@ -6,7 +6,7 @@ from planner.core.backlog.tree import Item, Json
 from planner.core.journal.ledger import Ledger
 from planner.core.journal.notes import PRIORITIES, Note, read_notes
 from planner.services.loading.history import carried_sessions, full_ledger
-from planner.services.loading.plan import Opened
+from planner.services.loading.plan import LoadedSession
 from planner.services.results.changes import ItemChange, view_changes
 from planner.store.journal import read_records
 
@@ -29,12 +29,12 @@ class Entry:
     undone: bool
 
 
-def history_of(opened: Opened, about: Item | None = None) -> list[Entry]:
+def history_of(loaded: LoadedSession, about: Item | None = None) -> list[Entry]:
     """Oldest first, with each item under the id that it has now."""
-    records = [(session.key, record) for session in carried_sessions(opened) for record in read_records(session)]
-    ledger = Ledger([record for _, record in records], opened.backlog)
-    wanted = {opened.id_of(inner) for inner in about.walk()} if about else None
-    entries = (view_record(opened, ledger, key, record) for key, record in records)
+    records = [(session.key, record) for session in carried_sessions(loaded) for record in read_records(session)]
+    ledger = Ledger([record for _, record in records], loaded.backlog)
+    wanted = {loaded.id_of(inner) for inner in about.walk()} if about else None
+    entries = (view_record(loaded, ledger, key, record) for key, record in records)
     return [
         entry
         for entry in entries
@@ -42,7 +42,7 @@ def history_of(opened: Opened, about: Item | None = None) -> list[Entry]:
     ]
 
 
-def view_record(opened: Opened, ledger: Ledger, session: str, record: Json) -> Entry:
+def view_record(loaded: LoadedSession, ledger: Ledger, session: str, record: Json) -> Entry:
     def as_now(entry: Json) -> Json:
         item = ledger.memory_for(entry).item
         return entry | {"item": item.id} if item else entry
@@ -54,8 +54,8 @@ def view_record(opened: Opened, ledger: Ledger, session: str, record: Json) -> E
         op=record["op"],
         actor=record.get("actor", ""),
         commit=record.get("commit"),
-        items=[opened.prefix + as_now(entry)["item"] for entry in record.get("items", ())],
-        changes=view_changes([*map(as_now, record.get("changes", ()))], opened.prefix),
+        items=[loaded.prefix + as_now(entry)["item"] for entry in record.get("items", ())],
+        changes=view_changes([*map(as_now, record.get("changes", ()))], loaded.prefix),
         note=record.get("note", {}).get("text"),
         error=record.get("error"),
         step=record.get("step"),
@@ -65,11 +65,11 @@ def view_record(opened: Opened, ledger: Ledger, session: str, record: Json) -> E
     )
 
 
-def notes_of(opened: Opened) -> list[Note]:
+def notes_of(loaded: LoadedSession) -> list[Note]:
     """By priority, then newest first."""
-    notes = read_notes(full_ledger(opened))[::-1]
+    notes = read_notes(full_ledger(loaded))[::-1]
     for found in notes:
-        found.items = [opened.prefix + name for name in found.items]
+        found.items = [loaded.prefix + name for name in found.items]
     return sorted(
         notes,
         key=lambda found: PRIORITIES.index(found.priority) if found.priority in PRIORITIES else len(PRIORITIES),

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from planner.core.backlog.status import COMPLETE, OBSOLETE
 from planner.core.backlog.tree import TYPES, Item
-from planner.services.loading.plan import Opened
+from planner.services.loading.plan import LoadedSession
 
 
 @dataclass
@@ -20,14 +20,14 @@ class ItemView:
     description: str | None
 
 
-def view_item(opened: Opened, item: Item) -> ItemView:
+def view_item(loaded: LoadedSession, item: Item) -> ItemView:
     return ItemView(
-        opened.id_of(item),
+        loaded.id_of(item),
         TYPES[item.level],
         item.title,
         item.status,
         item.points if item.is_subtask else sum(inner.points for inner in item.subtasks()),
-        [opened.prefix + name for name in item.dependencies],
+        [loaded.prefix + name for name in item.dependencies],
         item.selectors,
         item.node.get("context_scope"),
         item.node.get("description"),
@@ -47,9 +47,9 @@ class Branch:
     children: list["Branch"]
 
 
-def branch(opened: Opened, item: Item) -> Branch:
-    children = [branch(opened, child) for child in item.children]
+def view_branch(loaded: LoadedSession, item: Item) -> Branch:
+    children = [view_branch(loaded, child) for child in item.children]
     state = item.status
     complete = int(state == COMPLETE) if item.is_subtask else sum(child.complete for child in children)
     total = int(state != OBSOLETE) if item.is_subtask else sum(child.total for child in children)
-    return Branch(opened.id_of(item), TYPES[item.level], item.title, state, complete, total, children)
+    return Branch(loaded.id_of(item), TYPES[item.level], item.title, state, complete, total, children)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from planner.core.backlog.status import read_status
-from planner.services.loading.plan import Opened
+from planner.services.loading.plan import LoadedSession
 
 
 @dataclass
@@ -23,11 +23,11 @@ class Marked:
     changed_since_claim: dict[str, str] = field(default_factory=dict)  # a diff of the requirement, by id
 
 
-def status_changes(opened: Opened) -> list[StatusChange]:
+def status_changes(loaded: LoadedSession) -> list[StatusChange]:
     return [
         StatusChange(
-            opened.prefix + change["item"], change["title"], read_status(change["to"]), read_status(change["from"])
+            loaded.prefix + change["item"], change["title"], read_status(change["to"]), read_status(change["from"])
         )
-        for change in opened.backlog.changes
+        for change in loaded.backlog.changes
         if change.get("field") == "status"
     ]

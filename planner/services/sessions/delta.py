@@ -7,13 +7,13 @@ from planner.core.backlog.tree import Json
 from planner.core.delta.carry import Carry
 from planner.core.delta.changes import KINDS, MODIFIED, Comparison
 from planner.core.delta.effects import Effect
-from planner.core.delta.links import Work
+from planner.core.delta.links import LinkedSubtask
 from planner.core.delta.matching import Matching
 from planner.core.delta.worddiff import Segment, marked, word_diff
 from planner.core.draft.requirements import target_title
 from planner.core.prd.document import Document
 from planner.core.prd.targets import selectors_of
-from planner.services.loading.links import Recall
+from planner.services.loading.links import SessionLinks
 
 
 @dataclass
@@ -74,11 +74,11 @@ def view_change(effect: Effect, prefix: str = "") -> ChangeView:
     )
 
 
-def work_id(work: Work, prefix: str) -> str:
+def work_id(work: LinkedSubtask, prefix: str) -> str:
     return work.id if work.inherited else prefix + work.id
 
 
-def view_work(work: Work, outcome: str, prefix: str = "") -> WorkView:
+def view_work(work: LinkedSubtask, outcome: str, prefix: str = "") -> WorkView:
     return WorkView(work_id(work, prefix), work.node["title"], work.status, outcome)
 
 
@@ -90,18 +90,20 @@ def count_kinds(changes: list[ChangeView]) -> dict[str, int]:
 class Delta:
     """Changes the opened backlog, in memory only."""
 
-    def __init__(self, recall: Recall, new: Document, session_number: str, *, reopen: bool = False) -> None:
-        works = [*recall.inherited(), *recall.works()]
-        self.backlog = recall.opened.backlog
+    def __init__(
+        self, session_links: SessionLinks, new: Document, session_number: str, *, reopen: bool = False
+    ) -> None:
+        works = [*session_links.inherited(), *session_links.works()]
+        self.backlog = session_links.loaded.backlog
         self.carry = Carry(
-            self.backlog, works, Comparison(Matching(recall.document, new)), session_number, reopen=reopen
+            self.backlog, works, Comparison(Matching(session_links.document, new)), session_number, reopen=reopen
         )
-        self.changes = [view_change(effect, recall.opened.prefix) for effect in self.carry.effects]
+        self.changes = [view_change(effect, session_links.loaded.prefix) for effect in self.carry.effects]
         self.new_phases = [
             change["item"] for change in self.backlog.changes if "added" in change and not change["parent"]
         ]
         self.summary = count_kinds(self.changes)
-        self.unknown = [view_work(work, "has no link", recall.opened.prefix) for work in self.carry.unknown]
+        self.unknown = [view_work(work, "has no link", session_links.loaded.prefix) for work in self.carry.unknown]
         carried, affected = set(works), {work for effect in self.carry.effects for work in effect.outcomes}
         self.new_work = [view_work(work, "is new") for work in self.carry.works if work not in carried]
         unsure = set(self.carry.unknown)

@@ -1,33 +1,33 @@
 """The part of a backlog that this session drafted, which an import may replace while nobody has touched it."""
 
 from planner.core.backlog.tree import Item
-from planner.services.loading.links import Recall
+from planner.services.loading.links import SessionLinks
 from planner.services.loading.outside import ledger_up_to_date
 
 
-def _drafted_ids(recall: Recall) -> set[str]:
-    return {name for record in recall.records for name in record.get("drafted", ())}
+def _drafted_ids(session_links: SessionLinks) -> set[str]:
+    return {name for record in session_links.records for name in record.get("drafted", ())}
 
 
-def is_delta(recall: Recall) -> bool:
-    return not recall.session.is_foreign and bool(recall.session.metadata["parents"])
+def is_delta(session_links: SessionLinks) -> bool:
+    return not session_links.session.is_foreign and bool(session_links.session.metadata["parents"])
 
 
-def drafted_phases(recall: Recall) -> list[Item]:
+def drafted_phases(session_links: SessionLinks) -> list[Item]:
     """In a delta, the phases that it did not carry over. In any other session, all."""
-    phases = recall.opened.backlog.phases
-    if not is_delta(recall):
+    phases = session_links.loaded.backlog.phases
+    if not is_delta(session_links):
         return list(phases)
-    carried = {entry["item"] for record in recall.records for entry in record.get("baseline", ())} - _drafted_ids(
-        recall
-    )
+    carried = {
+        entry["item"] for record in session_links.records for entry in record.get("baseline", ())
+    } - _drafted_ids(session_links)
     return [phase for phase in phases if phase.id not in carried]
 
 
-def touched_among(recall: Recall, phases: list[Item]) -> list[Item]:
+def touched_among(session_links: SessionLinks, phases: list[Item]) -> list[Item]:
     """The items that somebody wrote, changed, marked or made other work depend on."""
-    backlog, drafted = recall.opened.backlog, _drafted_ids(recall)
-    ledger = ledger_up_to_date(recall.session, recall.opened.tasks, recall.records)
+    backlog, drafted = session_links.loaded.backlog, _drafted_ids(session_links)
+    ledger = ledger_up_to_date(session_links.session, session_links.loaded.tasks, session_links.records)
     needed = {
         name for phase in backlog.phases if phase not in phases for item in phase.walk() for name in item.dependencies
     }

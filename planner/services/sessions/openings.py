@@ -7,8 +7,8 @@ from planner.core.draft.outline import draft_backlog
 from planner.core.journal.difference import since_journal
 from planner.core.prd.document import Document
 from planner.errors import SessionFileError
-from planner.services.loading.links import Recall
-from planner.services.loading.plan import Opened
+from planner.services.loading.links import SessionLinks
+from planner.services.loading.plan import LoadedSession
 from planner.services.sessions.delta import Delta
 from planner.services.sessions.files import lasting_changes, session_files
 from planner.store.prd import Prd
@@ -48,21 +48,21 @@ def first_session(
 
 def _given_backlog(session: Session, tasks: Location) -> tuple[TasksFile, list[str]]:
     disk, path = session.project.disk, session.project.locate(tasks)
-    given = TasksFile(disk.read(path, MAX_TASKS_BYTES), disk.shown(path))
+    given = TasksFile(disk.read(path, MAX_TASKS_BYTES), disk.display_path(path))
     findings = list(check_backlog(given.backlog))
     if errors := [finding for finding in findings if finding.severity == "error"]:
-        message = f"{given.shown}: {' '.join(finding.message for finding in errors)}"
-        raise SessionFileError(errors[0].code, message, errors[0].hint, path=given.shown)
+        message = f"{given.display_path}: {' '.join(finding.message for finding in errors)}"
+        raise SessionFileError(errors[0].code, message, errors[0].hint, path=given.display_path)
     return given, [finding.message for finding in findings]
 
 
 def delta_session(
-    session: Session, prd: Prd, document: Document, parent: Opened, actor: str, *, reopen: bool
+    session: Session, prd: Prd, document: Document, parent: LoadedSession, actor: str, *, reopen: bool
 ) -> tuple[Delta, Files, list[str]]:
-    recall = Recall(parent)
-    unrecorded = since_journal(recall.own_ledger, parent.backlog, None) if recall.records else []
+    session_links = SessionLinks(parent)
+    unrecorded = since_journal(session_links.own_ledger, parent.backlog, None) if session_links.records else []
     number = session.name.partition("_")[0]
-    delta = Delta(recall, document, number, reopen=reopen)
+    delta = Delta(session_links, document, number, reopen=reopen)
     files = session_files(
         session,
         prd,
@@ -79,7 +79,7 @@ def delta_session(
             "drafted": delta.new_phases,
         },
     )
-    return delta, files, recall.warnings
+    return delta, files, session_links.warnings
 
 
 def delta_document(

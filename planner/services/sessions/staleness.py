@@ -2,7 +2,7 @@
 
 from planner.errors import PlannerError
 from planner.services.loading.drift import is_session_of
-from planner.services.loading.plan import Opened, Plan
+from planner.services.loading.plan import LoadedSession, Plan
 from planner.store.prd import read_prd
 
 
@@ -13,11 +13,11 @@ def changed_since(plan: Plan, session_key: str, item_id: str) -> str:
         if session_key not in plan.sessions or is_session_of(prd, plan.sessions[session_key]):
             return ""
         from planner.core.prd.parse import parse
-        from planner.services.loading.links import Recall
+        from planner.services.loading.links import SessionLinks
         from planner.services.sessions.delta import Delta
 
-        then = Opened(plan, plan.sessions[session_key], remember=False)
-        changes = Delta(Recall(then), parse(prd.text), "").changes
+        then = LoadedSession(plan, plan.sessions[session_key], remember=False)
+        changes = Delta(SessionLinks(then), parse(prd.text), "").changes
     except PlannerError:
         return ""
     return "\n\n".join(

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from planner.core.backlog.status import OBSOLETE
-from planner.core.delta.links import RETIRE, Work, WorkIndex
+from planner.core.delta.links import RETIRE, LinkedSubtask, LinkIndex
 from planner.core.draft.requirements import draft_requirements
 from planner.core.hashing import hash_text
 from planner.core.prd.targets import Target, selectors_of
 from planner.core.trace.guess import Guesser
-from planner.services.loading.links import Recall
+from planner.services.loading.links import SessionLinks
 from planner.services.sessions.delta import work_id
 
 
@@ -33,22 +33,22 @@ class Requirement:
 
 
 class Coverage:
-    def __init__(self, recall: Recall) -> None:
-        self._recall, self._prefix = recall, recall.opened.prefix
-        self.works = [*recall.works(), *recall.inherited()]
-        session = recall.session
+    def __init__(self, session_links: SessionLinks) -> None:
+        self._session_links, self._prefix = session_links, session_links.loaded.prefix
+        self.works = [*session_links.works(), *session_links.inherited()]
+        session = session_links.session
         is_rewritten = session.is_foreign and not session.owner and hash_text(session.snapshot) != session.hash
         self._is_shifted = is_rewritten and not session.has("prd_index.txt")
 
     @cached_property
     def _guesser(self) -> Guesser:
-        return Guesser(self._recall.document)
+        return Guesser(self._session_links.document)
 
     @cached_property
     def links(self) -> list[Link]:
         return [self._link(work) for work in self.works if work.targets or not work.inherited]
 
-    def _link(self, work: Work) -> Link:
+    def _link(self, work: LinkedSubtask) -> Link:
         guessed = self._guesser.guess(work.item) if work.is_unlinked and work.item else []
         labels = [target.unit.label for target in work.targets if target.unit and target.unit.label]
         is_guess = work.is_unlinked or (self._is_shifted and not work.inherited)
@@ -64,13 +64,13 @@ class Coverage:
     @cached_property
     def requirements(self) -> dict[Target, Requirement]:
         """A guess covers nothing, but is named."""
-        index = WorkIndex([work for work in self.works if work.status != OBSOLETE and work.kind != RETIRE])
+        index = LinkIndex([work for work in self.works if work.status != OBSOLETE and work.kind != RETIRE])
         guesses: dict[str, list[str]] = {}
         for link in self.links:
             if link.guessed and link.selectors and link.status != OBSOLETE:
                 guesses.setdefault(link.selectors[0], []).append(link.item)
         found = {}
-        for entry in draft_requirements(self._recall.document):
+        for entry in draft_requirements(self._session_links.document):
             first = entry.targets[0]
             inside = [
                 Target(target.section, unit)

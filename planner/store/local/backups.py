@@ -92,15 +92,17 @@ class Backups:
         names = project.session_names()
         sessions = [inner for name in names for inner in (Session(project, name), *Session(project, name).bugfixes())]
         wanted = {
-            session.shown(name): rule.never_changes for session in sessions for name, rule in SESSION_FILES.items()
+            session.display_path(name): rule.never_changes
+            for session in sessions
+            for name, rule in SESSION_FILES.items()
         } | dict.fromkeys(prd_files(project), False)
-        for shown, never_changes in wanted.items():
-            signature = "" if never_changes else _signature(project.root / shown)
-            if not (files.get(shown) and copied.get(shown) == signature) and (
-                data := read_quietly(project.root / shown)
+        for display_path, never_changes in wanted.items():
+            signature = "" if never_changes else _signature(project.root / display_path)
+            if not (files.get(display_path) and copied.get(display_path) == signature) and (
+                data := read_quietly(project.root / display_path)
             ):
-                copied[shown] = signature
-                files[shown] = list(dict.fromkeys([self.keep(data), *files.get(shown, ())]))[:_VERSIONS]
+                copied[display_path] = signature
+                files[display_path] = list(dict.fromkeys([self.keep(data), *files.get(display_path, ())]))[:_VERSIONS]
         keys = list(dict.fromkeys([*manifest.get("keys", ()), *(session.key for session in sessions)]))
         self._save(
             manifest
@@ -152,13 +154,13 @@ class Backups:
     def known_sessions(self) -> list[str]:
         return list(read_state(self.ours() / "manifest.json").get("keys", ()))
 
-    def versions(self, shown: str, *, anywhere: bool = True) -> Iterator[bytes]:
+    def versions(self, display_path: str, *, anywhere: bool = True) -> Iterator[bytes]:
         """Every copy of a file, the likeliest first."""
         for branch in dict.fromkeys([self.ours(), *(self.by_age() if anywhere else ())]):
-            if live := read_quietly(branch / "live" / shown.partition("/")[2]):
+            if live := read_quietly(branch / "live" / display_path.partition("/")[2]):
                 yield live
             yield from filter(
-                None, map(self.blob, read_state(branch / "manifest.json").get("files", {}).get(shown, ()))
+                None, map(self.blob, read_state(branch / "manifest.json").get("files", {}).get(display_path, ()))
             )
 
     def unused_blobs(self, leaving: frozenset[Path] = frozenset()) -> list[Path]:

@@ -130,5 +130,5 @@ def _modified_since(project: Project, since: int) -> list[str]:
             name for name in subfolders if not name.startswith(".") and name not in ("node_modules", "__pycache__")
         ]
         paths = (Path(folder, name) for name in names)
-        found += [project.disk.shown(path) for path in paths if path.lstat().st_mtime_ns > since]
+        found += [project.disk.display_path(path) for path in paths if path.lstat().st_mtime_ns > since]
     return found

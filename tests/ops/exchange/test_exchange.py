@@ -189,8 +189,8 @@ def test_an_export_never_overwrites_what_is_protected(shed):
 )
 def test_a_bugfix_has_a_task_for_each_bug_and_comes_first(shed, report, titles):
     shed.write("report.md", report)
-    opened = shed.json("bugfix", "report.md")
-    assert [bug["title"] for bug in opened["bugs"]] == titles
+    loaded = shed.json("bugfix", "report.md")
+    assert [bug["title"] for bug in loaded["bugs"]] == titles
     assert shed.json("bugfix", "report.md")["action"] == "resumed"
     assert shed.json("next")["item"]["id"] == f"001/bugfix/001/{LIST}"
     assert shed.json("show", f"001/bugfix/001/{LIST}")["prd"]
