@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from planner.core.backlog.ids import ItemRef
+
 PAGE = 50
 
 
@@ -32,6 +34,6 @@ def listed_items(tree: list[dict[str, Any]], scope: str) -> list[dict[str, Any]]
     found = []
     for branch in tree:
         found += listed_items(branch["children"], scope)
-        if not branch["children"] and (not scope or f"{branch['id']}.".startswith(f"{scope}.")):
+        if not branch["children"] and (not scope or ItemRef.parse(scope).contains(ItemRef.parse(branch["id"]))):
             found.append({"id": branch["id"], "title": branch["title"][:100], "status": branch["status"]})
     return found

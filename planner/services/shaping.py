@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from planner.core.backlog.dependencies import find_loops, loop_error
-from planner.core.backlog.ids import parse_reference
+from planner.core.backlog.ids import SUBTASK, ItemRef
 from planner.core.backlog.nodes import MAX_TITLE, are_valid_points
-from planner.core.backlog.tree import SUBTASK, Item, Json
+from planner.core.backlog.tree import Item, Json
 from planner.core.prd.lookup import require_targets
 from planner.core.prd.targets import Target, selectors_of
 from planner.errors import UsageError
@@ -38,7 +38,7 @@ def change_dependencies(loaded: LoadedSession, item: Item, added: Sequence[str],
     backlog = loaded.backlog
     needed = list(item.dependencies)
     for typed in removed:
-        name = typed if typed in needed else backlog.find(parse_reference(typed).item).id
+        name = typed if typed in needed else backlog.find(ItemRef.parse(typed).id).id
         if name not in needed:
             raise UsageError(
                 f"{item.id} does not depend on {name}.", f"It depends on: {', '.join(needed) or 'nothing'}."

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
+from planner.core.backlog.ids import SUBTASK
 from planner.core.backlog.progress import Progress, measure
 from planner.core.backlog.status import COMPLETE, OBSOLETE, PLANNED, read_status
-from planner.core.backlog.tree import SUBTASK, Json
+from planner.core.backlog.tree import Json
 from planner.errors import SessionFileError
 from planner.services.loading.plan import LoadedSession
 from planner.store.journal import read_records

@@ -6,6 +6,7 @@ from planner.cli.screen import Lines, block, count, fitted, heading, line, then,
 from planner.cli.views.exchange import change_lines
 from planner.cli.views.tree import progress_line
 from planner.cli.views.work import short_time
+from planner.core.backlog.ids import ItemRef
 
 if TYPE_CHECKING:
     from planner.ops.safety.checkpoint import Checkpoints
@@ -56,7 +57,9 @@ def _entry(entry: "Entry") -> Lines:
         f" by {entry.actor}",
         *(f", {fact}" for fact in facts if fact),
     )
-    own = [change for change in entry.changes if change.field != "status" or change.id.count(".") == 3] or entry.changes
+    own = [
+        change for change in entry.changes if change.field != "status" or ItemRef.parse(change.id).is_subtask
+    ] or entry.changes
     yield from change_lines(own[:_LISTED])
     if len(own) > _LISTED:
         yield f"  … and {len(own) - _LISTED:,} more"

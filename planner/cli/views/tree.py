@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 
 from planner.cli.screen import Lines, count, fitted, line, status_mark, status_word
+from planner.core.backlog.ids import ItemRef
 from planner.core.backlog.status import CLOSED, COMPLETE, PLANNED, STATUSES
 
 if TYPE_CHECKING:
@@ -66,7 +67,7 @@ def _rows(branches: list["Branch"], depth: int, detail: int, focus: str) -> list
 
 
 def _leads_to(branch: "Branch", focus: str) -> bool:
-    return f"{focus}.".startswith(f"{branch.id}.")
+    return ItemRef.parse(branch.id).contains(ItemRef.parse(focus))
 
 
 def _row(branch: "Branch | str", depth: int) -> Text:

@@ -4,18 +4,35 @@ import re
 from typing import NamedTuple
 
 LETTERS = "PMTS"
+SUBTASK = 3  # the lowest level
 
 
-class Reference(NamedTuple):
-    """An id, and the session it names, if any: `003`, or `003/bugfix/001`."""
+class ItemRef(NamedTuple):
+    """An item as people type it and planner prints it: `P1.M2`, `003/P1.M2` or `003/bugfix/001/P1.M2`."""
 
-    session: str | None
-    item: str
+    id: str
+    session: str | None = None  # None for the current session
 
+    @classmethod
+    def parse(cls, typed: str) -> "ItemRef":
+        session, _, item_id = typed.strip().replace("\\", "/").rpartition("/")
+        return cls(item_id, session or None)
 
-def parse_reference(typed: str) -> Reference:
-    session, _, item = typed.strip().replace("\\", "/").rpartition("/")
-    return Reference(session or None, item)
+    def __str__(self) -> str:
+        return f"{self.session}/{self.id}" if self.session else self.id
+
+    @property
+    def level(self) -> int:
+        """0 for a phase, down to 3 for a subtask."""
+        return self.id.count(".")
+
+    @property
+    def is_subtask(self) -> bool:
+        return self.level == SUBTASK
+
+    def contains(self, other: "ItemRef") -> bool:
+        """Whether `other` is this item, or lies under it."""
+        return self.session == other.session and f"{other.id}.".startswith(f"{self.id}.")
 
 
 def canonical_id(typed: str) -> str:

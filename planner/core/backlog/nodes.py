@@ -2,9 +2,9 @@
 
 import re
 
-from planner.core.backlog.ids import child_id
+from planner.core.backlog.ids import SUBTASK, child_id
 from planner.core.backlog.status import PLANNED, parent_status
-from planner.core.backlog.tree import CHILD_KEYS, SUBTASK, TYPES, Json
+from planner.core.backlog.tree import CHILD_KEYS, TYPES, Json
 
 MAX_TITLE = 200
 _CONTRACT = re.compile(

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from planner.core.backlog.ids import canonical_id, child_id, own_number
+from planner.core.backlog.ids import SUBTASK, canonical_id, child_id, own_number
 from planner.core.backlog.status import COMPLETE, PLANNED, parent_status, read_status
 from planner.errors import PlannerError
 
@@ -11,7 +11,6 @@ Json = dict[str, Any]
 
 TYPES = ("Phase", "Milestone", "Task", "Subtask")
 CHILD_KEYS = ("milestones", "tasks", "subtasks")
-SUBTASK = 3
 
 
 class Item:

@@ -3,8 +3,9 @@
 import re
 
 from planner.core.backlog.dependencies import find_loops
+from planner.core.backlog.ids import SUBTASK
 from planner.core.backlog.nodes import numbered_document, parent_node, shorten
-from planner.core.backlog.tree import SUBTASK, Backlog, Item, Json
+from planner.core.backlog.tree import Backlog, Item, Json
 from planner.core.draft.requirements import Drafted, draft_requirements, heading_title
 from planner.core.prd.document import Document, Section
 from planner.core.prd.vocabulary import REQUIREMENT_ID

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 
 from planner.core.backlog.dependencies import find_loops, loop_error
-from planner.core.backlog.ids import child_id, own_number
+from planner.core.backlog.ids import SUBTASK, child_id, own_number
 from planner.core.backlog.nodes import number, parent_node
 from planner.core.backlog.status import parent_status
-from planner.core.backlog.tree import CHILD_KEYS, SUBTASK, Backlog, Item, Json
+from planner.core.backlog.tree import CHILD_KEYS, Backlog, Item, Json
 
 
 @dataclass

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
 
-from planner.core.backlog.ids import child_id, own_number
-from planner.core.backlog.tree import CHILD_KEYS, SUBTASK, Backlog, Item, Json
+from planner.core.backlog.ids import SUBTASK, child_id, own_number
+from planner.core.backlog.tree import CHILD_KEYS, Backlog, Item, Json
 from planner.core.merge.statuses import further
 
 _ABSENT: Any = object()

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from planner.core.backlog.ids import ItemRef
 from planner.core.backlog.tree import Json
 from planner.core.journal.applying import apply_changes, inverse
 from planner.core.journal.records import ADOPT, MERGE, OUTSIDE, START
@@ -57,7 +58,7 @@ def undo(
             )
         result.changes = view_changes(loaded.backlog.changes, loaded.prefix)
         if not dry_run:
-            is_bulk = len({change.id for change in result.changes if change.id.count(".") == 3}) > 1
+            is_bulk = len({change.id for change in result.changes if ItemRef.parse(change.id).is_subtask}) > 1
             save(
                 loaded, "undo", caller, {"undoes": record["id"]}, bulk=is_bulk, catch_up=None if is_recorded else record
             )

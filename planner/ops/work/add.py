@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from planner.core.backlog.ids import SUBTASK
 from planner.core.backlog.nodes import as_contract, number, parent_node, subtask_node
-from planner.core.backlog.tree import SUBTASK, TYPES, Item
+from planner.core.backlog.tree import TYPES, Item
 from planner.errors import UsageError
 from planner.services.caller import Caller
 from planner.services.loading.plan import LoadedSession, SessionName

@@ -5,6 +5,7 @@ import shlex
 from datetime import UTC, datetime
 
 from planner.core.backlog.dependencies import Dependencies
+from planner.core.backlog.ids import ItemRef
 from planner.core.backlog.progress import measure
 from planner.core.backlog.status import CLOSED, IMPLEMENTING
 from planner.core.backlog.tree import Item
@@ -161,7 +162,7 @@ class Briefing:
             statuses = [
                 f"{change.id} {change.new or ''}".rstrip()
                 for change in entry.changes
-                if entry.op in ("mark", "add", "reset") and change.id.count(".") == 3
+                if entry.op in ("mark", "add", "reset") and ItemRef.parse(change.id).is_subtask
             ]
             what = [entry.op, *(statuses or entry.items)[:1], *filter(None, [entry.step])]
             lines.append(f"- {entry.time[:16]} {entry.actor}: {' '.join(what)}")

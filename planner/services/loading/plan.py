@@ -4,7 +4,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
-from planner.core.backlog.ids import parse_reference
+from planner.core.backlog.ids import ItemRef
 from planner.core.backlog.status import CLOSED
 from planner.core.backlog.tree import Backlog, Item
 from planner.core.lineage import Lineage, fork_error, pick
@@ -95,9 +95,9 @@ class Plan:
         return self._loaded[session.key]
 
     def open_item(self, typed: str, session: SessionName = None) -> tuple[LoadedSession, Item]:
-        reference = parse_reference(typed)
+        reference = ItemRef.parse(typed)
         loaded = self.open(reference.session or session)
-        return loaded, loaded.backlog.find(reference.item)
+        return loaded, loaded.backlog.find(reference.id)
 
     def open_bugfixes(self, warnings: list[str]) -> list[LoadedSession]:
         """Those with work left, oldest first. One that cannot be read is a warning, and hides nothing else."""

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
-from planner.core.backlog.ids import parse_reference
+from planner.core.backlog.ids import ItemRef
 from planner.core.backlog.status import COMPLETE
 from planner.core.delta.changes import REMOVED, Comparison
 from planner.core.delta.effects import Effect
@@ -32,11 +32,11 @@ class Chapter:
 
 
 def tell_story(plan: Plan, typed: str, session: SessionName) -> tuple[LoadedSession, str, list[Chapter]]:
-    reference = parse_reference(typed)
-    names_item = bool(re.fullmatch(r"(?i)p[0-9][0-9mts._ -]*", reference.item))
+    reference = ItemRef.parse(typed)
+    names_item = bool(re.fullmatch(r"(?i)p[0-9][0-9mts._ -]*", reference.id))
     loaded = plan.open((names_item and reference.session) or session)
     chain = _chain(plan, loaded)
-    position, subject = _find(chain, reference.item if names_item else typed, names_item)
+    position, subject = _find(chain, reference.id if names_item else typed, names_item)
     title = target_title(subject[0])
     chapters = []
     if position:
