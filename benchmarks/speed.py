@@ -18,7 +18,8 @@ from pathlib import Path
 
 from planner.core.backlog.nodes import contract, numbered_document, parent_node, subtask_node
 from planner.core.hashing import hash_text, seal
-from planner.core.journal.records import encode
+from planner.core.journal.lines import encode_records
+from planner.core.journal.records import NoteText, Record
 
 ROOT = Path(__file__).resolve().parent.parent
 VOCABULARY = [
@@ -130,16 +131,11 @@ def lengthen(folder: Path, sessions: int, history: int) -> None:
         if name != newest.name:
             (folder / "plan" / name / "tasks.json").write_text(backlog_text(10))
     sealed = seal((newest / "tasks.json").read_bytes())
-    note = {
-        "time": metadata["created"],
-        "op": "note",
-        "actor": "bench",
-        "before": sealed,
-        "after": sealed,
-        "note": {"text": "A note."},
-    }
+    note = Record(
+        "note", time=metadata["created"], actor="bench", before=sealed, after=sealed, note=NoteText("A note.")
+    )
     with open(newest / "history.jsonl", "ab") as journal:
-        journal.writelines(encode(note | {"id": f"{number:012x}"}) for number in range(history))
+        journal.write(encode_records(note._replace(id=f"{number:012x}") for number in range(history)))
 
 
 def main(bench: Bench) -> None:

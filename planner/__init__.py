@@ -57,11 +57,11 @@ if TYPE_CHECKING:
     from planner.services.briefing.composing import Brief as Brief
     from planner.services.installing.applying import Installed as Installed
     from planner.services.loading.standalone import hash_prd as hash_prd, read_tasks as read_tasks
+    from planner.services.results.deltas import ChangeView as ChangeView
     from planner.services.results.details import Shown as Shown
     from planner.services.results.items import ItemView as ItemView
     from planner.services.results.statuses import Marked as Marked
     from planner.services.scheduler import Next as Next
-    from planner.services.sessions.delta import ChangeView as ChangeView
     from planner.services.shaping import Shaped as Shaped
 
 __version__ = "0.1.0"
@@ -108,11 +108,11 @@ _EXPORTS = {
     "services.briefing.composing": "Brief",
     "services.installing.applying": "Installed",
     "services.loading.standalone": "hash_prd read_tasks",
+    "services.results.deltas": "ChangeView",
     "services.results.details": "Shown",
     "services.results.items": "ItemView",
     "services.results.statuses": "Marked",
     "services.scheduler": "Next",
-    "services.sessions.delta": "ChangeView",
     "services.shaping": "Shaped",
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}

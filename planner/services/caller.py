@@ -4,7 +4,7 @@ import os
 
 from planner.core.roles import permissions_of, role_refusal
 from planner.errors import PlannerError
-from planner.store.journal import default_actor
+from planner.store.actor import default_actor
 from planner.store.local.agents import AgentFiles
 from planner.store.project import Project
 

@@ -1,23 +1,25 @@
 """The claims that bear on one worktree: its repository's and, if a remote is named, other clones'."""
 
-import json
-import os
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-from planner.core.backlog.status import CLOSED, FAILED, PLANNED, read_status
-from planner.core.backlog.tree import Item, Json
-from planner.core.claims import are_claims, is_same_item
-from planner.core.protection import HISTORY
-from planner.errors import PlannerError
-from planner.services.loading.plan import LoadedSession, Plan
-from planner.store.disk import replace_file
-from planner.store.journal import timestamp
+from planner.core.backlog.changes import Mention, Placement, changes_to
+from planner.core.backlog.status import CLOSED, FAILED, PLANNED
+from planner.core.backlog.tree import Item
+from planner.core.claims import DONE, EXPIRED, HELD, UNMERGED, StoredClaim
+from planner.errors import PlannerError, SessionFileError
+from planner.services.loading.plan import Plan
+from planner.services.loading.session import LoadedSession
+from planner.store.clock import timestamp
 from planner.store.local.agents import AgentFiles
-from planner.store.local.backups import read_quietly, read_state
+from planner.store.local.claims import ClaimsFile, read_claims, write_claims
+from planner.store.session import Session
+
+if TYPE_CHECKING:
+    from planner.core.journal.records import Record
 
 T = TypeVar("T")
 _FINISHED_KEPT, _FINISHED_KEPT_ALONE = 5000, 100
@@ -25,155 +27,183 @@ _SWAPS = 40
 
 
 class ClaimStore:
+    """Changes stay in memory until a transaction saves them."""
+
     def __init__(self, plan: Plan) -> None:
         self._plan, self._project = plan, plan.project
-        self._path = plan.project.local / "claims.json"
-        state = read_state(self._path)
-        self._clone = str(state.get("clone") or os.urandom(6).hex())
-        self._saved = state["claims"] if are_claims(state.get("claims")) else []
-        self.place = f"{self._clone}/{plan.project.repository.worktree if plan.project.repository else ''}"
-        self.remote: str | None = None
-        self._journals: dict[str, bytes] = {}
-        self._load([])
+        self._as_read = self._on_disk = read_claims(plan.project)
+        self.place = f"{self._as_read.clone}/{plan.project.repository.worktree if plan.project.repository else ''}"
+        self.has_new_claim = False
+        self._sessions: dict[str, Session] = {}
+        self._load(self._as_read.claims)
 
-    def _load(self, others: list[Json]) -> None:
-        self._by_id: dict[str, list[Json]] = {}
-        for claim in (*self._saved, *others):
-            self._by_id.setdefault(claim["item"], []).append(dict(claim))
+    def _load(self, claims: list[StoredClaim]) -> None:
+        self._by_id: dict[str, list[StoredClaim]] = {}
+        self._ids_by_identity: dict[str | None, set[str]] = {}
+        self._may_hold_work = False
+        for claim in claims:
+            self.add(claim)
+
+    def add(self, claim: StoredClaim) -> None:
+        self._by_id.setdefault(claim.item.id, []).append(claim)
+        self._ids_by_identity.setdefault(claim.item.identity, set()).add(claim.item.id)
+        if not claim.finished or claim.place != self.place:
+            self._may_hold_work = True
+
+    def release(self, claims: list[StoredClaim]) -> None:
+        for claim in claims:
+            self._by_id[claim.item.id].remove(claim)
 
     @property
-    def claims(self) -> list[Json]:
+    def claims(self) -> list[StoredClaim]:
         return [claim for claims in self._by_id.values() for claim in claims]
 
-    def is_local(self, claim: Json) -> bool:
-        return bool(claim["place"].startswith(f"{self._clone}/"))
+    def is_local(self, claim: StoredClaim) -> bool:
+        return claim.place.startswith(f"{self._as_read.clone}/")
 
-    def on(self, loaded: LoadedSession, item: Item) -> list[Json]:
+    def on(self, loaded: LoadedSession, item: Item) -> list[StoredClaim]:
+        if not self._by_id:
+            return []
+        identities = loaded.identify()[item]
+        ids = {item.id}.union(*(self._ids_by_identity.get(identity, ()) for identity in identities))
         return [
             claim
-            for claim in self._by_id.get(item.id, ())
-            if is_same_item(claim, item, loaded.session.key, self._plan.sessions)
+            for item_id in sorted(ids)
+            for claim in self._by_id.get(item_id, ())
+            if claim.item.identity in identities or claim.is_on_namesake(item, loaded.session.key, self._plan.sessions)
         ]
 
-    def last_active(self, claim: Json) -> str:
+    def unfinished_on(self, loaded: LoadedSession, item: Item) -> list[StoredClaim]:
+        return [claim for claim in self.on(loaded, item) if not claim.finished] if self._may_hold_work else []
+
+    def holder(self, loaded: LoadedSession, item: Item) -> StoredClaim | None:
+        """The claim that keeps an item from being handed out, if one does."""
+        if not self._may_hold_work:
+            return None  # which spares `next` the items' identities
+        return next((claim for claim in self.on(loaded, item) if self.state(claim) in (HELD, UNMERGED)), None)
+
+    def last_active(self, claim: StoredClaim) -> str:
         """A holder's activity in this repository keeps its claims alive."""
-        seen = AgentFiles(self._project, claim["agent"]).last_active if self.is_local(claim) else 0
-        return max(str(claim["active"]), timestamp(datetime.fromtimestamp(seen, UTC)))
+        if not self.is_local(claim):
+            return claim.active
+        seen = AgentFiles(self._project, claim.agent).last_active
+        return max(claim.active, timestamp(datetime.fromtimestamp(seen, UTC)))
 
     @cached_property
     def _expiry(self) -> str:
         return timestamp(datetime.now(UTC) - timedelta(minutes=self._project.settings.claim_minutes))
 
-    def state(self, claim: Json) -> str:
-        """held, expired, unmerged (finished in another place), or done."""
-        if "finished" not in claim:
-            return "held" if self.last_active(claim) > self._expiry else "expired"
-        if claim["place"] == self.place:
-            return "done"
-        if claim["session"] not in self._journals:
-            self._journals[claim["session"]] = read_quietly(self._project.plan / claim["session"] / HISTORY) or b""
-        return "done" if str(claim["finished"]).encode() in self._journals[claim["session"]] else "unmerged"
+    def state(self, claim: StoredClaim) -> str:
+        if not claim.finished:
+            return HELD if self.last_active(claim) > self._expiry else EXPIRED
+        if claim.place == self.place:
+            return DONE
+        session = self._sessions.setdefault(claim.session, Session.from_key(self._project, claim.session))
+        with suppress(SessionFileError):
+            if session.journal.has_record(claim.finished):
+                return DONE
+        return UNMERGED
 
-    def holder(self, loaded: LoadedSession, item: Item) -> Json | None:
-        """The claim that keeps an item from being handed out, if one does."""
-        return next((claim for claim in self.on(loaded, item) if self.state(claim) in ("held", "unmerged")), None)
-
-    def release(self, claims: list[Json]) -> None:
-        for claim in claims:
-            self._by_id[claim["item"]].remove(claim)
-
-    def take(self, loaded: LoadedSession, item: Item, agent: str) -> Json:
+    def take(
+        self, loaded: LoadedSession, item: Item, agent: str, remote: str | None = None, finished: str | None = None
+    ) -> StoredClaim:
+        loaded.identify()
         self.release(self.on(loaded, item))
         now = timestamp()
-        claim = item.mention() | {
-            "session": loaded.session.key,
-            "earlier": self._plan.names[-6:-1],
-            "agent": agent,
-            "place": self.place,
-        }
-        claim |= {"since": now, "active": now, "folder": str(self._project.root)} | (
-            {"remote": self.remote} if self.remote else {}
+        claim = StoredClaim(
+            item=item.as_mention(),
+            session=loaded.session.key,
+            earlier=self._plan.names[-6:-1],
+            agent=agent,
+            place=self.place,
+            since=now,
+            active=now,
+            folder=str(self._project.root),
+            remote=remote or None,
+            finished=finished,
         )
-        self._by_id.setdefault(item.id, []).append(claim)
+        self.add(claim)
+        if not finished:
+            self.has_new_claim = True
         return claim
 
-    def follow(self, loaded: LoadedSession, record: Json) -> None:
+    def follow(self, loaded: LoadedSession, record: "Record") -> None:
         """Bring the claims in line with a change that was just made."""
-        for change in record["changes"]:
-            item = loaded.backlog.items.get(change["item"])
-            if change.get("field") != "status" or not item or not item.is_subtask:
-                continue
-            claims, status = self.on(loaded, item), read_status(change["to"])
-            if status in CLOSED and self._project.repository:
-                remote = next(({"remote": claim["remote"]} for claim in claims if "remote" in claim), {})
-                self.take(loaded, item, record["actor"]).update(remote, finished=record["id"])
-            else:
-                self.release([claim for claim in claims if "finished" in claim or status in (*CLOSED, FAILED, PLANNED)])
+        removed = [change.item for change in record.changes if isinstance(change, Placement) and not change.is_added]
+        for mention in removed:
+            self.release(
+                [claim for claim in self._by_id.get(mention.id, ()) if self._is_own_on(claim, mention, loaded)]
+            )
+        for change in changes_to("status", record.changes):
+            item = loaded.backlog.items.get(change.item.id)
+            if item and item.is_subtask:
+                self._follow_status(loaded, item, record)
+
+    def _is_own_on(self, claim: StoredClaim, mention: Mention, loaded: LoadedSession) -> bool:
+        """Another worktree still has an item that was removed here."""
+        if claim.place != self.place:
+            return False
+        if claim.item.identity:
+            return claim.item.identity == mention.identity
+        return claim.is_in_bugfix == bool(loaded.session.owner) and claim.item.title == mention.title
+
+    def _follow_status(self, loaded: LoadedSession, item: Item, record: "Record") -> None:
+        claims = self.on(loaded, item)
+        if item.status in CLOSED and self._project.repository:
+            remote = next((claim.remote for claim in claims if claim.remote and self.is_local(claim)), None)
+            self.take(loaded, item, record.actor, remote, finished=record.id)
+        elif item.status in (*CLOSED, FAILED, PLANNED):
+            self.release(claims)
+        else:
+            self.release([claim for claim in claims if claim.finished])
 
     def save(self) -> None:
-        repository = self._project.repository
         own = [claim for claim in self.claims if self.is_local(claim)]
-        is_shared = bool(repository and (repository.common / "worktrees").exists()) or any(
-            "remote" in claim for claim in own
-        )
-        finished = sorted((claim for claim in own if "finished" in claim), key=lambda claim: claim["since"])
-        own = [claim for claim in own if "finished" not in claim] + finished[
-            -(_FINISHED_KEPT if is_shared else _FINISHED_KEPT_ALONE) :
-        ]
-        if own != self._saved:
-            with self._project.disk.failing("write", self._path):
-                replace_file(self._path, json.dumps({"clone": self._clone, "claims": own}).encode(), durable=False)
-            self._saved = [dict(claim) for claim in own]
+        repository = self._project.repository
+        has_worktrees = repository and (repository.common / "worktrees").exists()
+        kept = _FINISHED_KEPT if has_worktrees or any(claim.remote for claim in own) else _FINISHED_KEPT_ALONE
+        finished = sorted((claim for claim in own if claim.finished), key=lambda claim: claim.since)
+        self._write(self._as_read._replace(claims=[claim for claim in own if not claim.finished] + finished[-kept:]))
 
-    def transact(self, remote: str | None, decide: Callable[[], T], *, writes: bool = True) -> T:
-        """Decide and save. With a remote, decide again until no other clone has come between."""
-        result = self._against(remote, decide, writes) if remote else decide()
-        if writes:
-            self.save()
-        return result
+    def revert(self) -> None:
+        self._write(self._as_read)
 
-    def _against(self, remote: str, decide: Callable[[], T], writes: bool) -> T:
+    def _write(self, file: ClaimsFile) -> None:
+        if file != self._on_disk:
+            write_claims(self._project, file)
+            self._on_disk = file
+
+    def in_step_with(self, remote: str | None, decide: Callable[[], T], *, publish: bool = True) -> T:
+        """Decide with the remote's claims in view, and decide again until no other clone has come between."""
+        if not remote:
+            return decide()
         from planner.store.remote import RemoteClaims
 
-        shared, self.remote = RemoteClaims(self._project, remote), remote
+        shared = RemoteClaims(self._project, remote)
+        own = [claim for claim in self.claims if self.is_local(claim)]
         for _ in range(_SWAPS):
             found = shared.read()
-            self._load([claim for claim in found if not self.is_local(claim)])
-            # A claim of ours that the remote no longer has was released or taken over from another clone.
-            ours = {(claim["item"], claim["since"]) for claim in found}
-            self.release(
-                [
-                    claim
-                    for claim in self.claims
-                    if claim.get("remote") == remote
-                    and "finished" not in claim
-                    and (claim["item"], claim["since"]) not in ours
-                ]
-            )
+            self._load(_still_standing(own, found, remote) + [claim for claim in found if not self.is_local(claim)])
             result = decide()
-            published = [
-                self._as_published(claim)
-                for claim in self.claims
-                if claim.get("remote") == remote or not self.is_local(claim)
-            ]
-            if not writes or _sorted(published) == _sorted(found) or shared.swap(_sorted(published)[-_FINISHED_KEPT:]):
+            wanted = _in_order(self._for_remote(remote))
+            if not publish or wanted == _in_order(found) or shared.swap(wanted[-_FINISHED_KEPT:]):
                 return result
-        raise PlannerError(
-            "remote-busy", f"Others kept changing the claims in {remote}.", "Nothing was claimed. Try again."
-        )
+        message = f"Others kept changing the claims in {remote}."
+        raise PlannerError("remote-busy", message, "Nothing was claimed. Try again.")
 
-    def _as_published(self, claim: Json) -> Json:
-        active = claim["active"] if "finished" in claim else self.last_active(claim)
-        return {key: value for key, value in claim.items() if key != "folder"} | {"active": active}
-
-
-def _sorted(claims: list[Json]) -> list[Json]:
-    return sorted(claims, key=lambda claim: ("finished" not in claim, claim["since"], claim["item"]))
+    def _for_remote(self, remote: str) -> list[StoredClaim]:
+        return [
+            claim._replace(folder=None, active=claim.active if claim.finished else self.last_active(claim))
+            for claim in self.claims
+            if claim.remote == remote or not self.is_local(claim)
+        ]
 
 
-def follow_change(loaded: LoadedSession, record: Json) -> None:
-    """The change is made by now, so this cannot fail the command."""
-    with suppress(PlannerError):
-        claim_store = ClaimStore(loaded.plan)
-        claim_store.follow(loaded, record)
-        claim_store.save()
+def _still_standing(own: list[StoredClaim], found: list[StoredClaim], remote: str) -> list[StoredClaim]:
+    """A claim of ours that the remote no longer has was released or taken over from another clone."""
+    there = {(claim.item.id, claim.since) for claim in found}
+    return [claim for claim in own if claim.remote != remote or claim.finished or (claim.item.id, claim.since) in there]
+
+
+def _in_order(claims: list[StoredClaim]) -> list[StoredClaim]:
+    return sorted(claims, key=lambda claim: (not claim.finished, claim.since, claim.item.id))

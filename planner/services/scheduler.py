@@ -1,17 +1,20 @@
 """Which subtask a caller should work on."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from planner.core.backlog.dependencies import find_loops, loop_error
+from planner.core.backlog.dependencies import Dependencies, loop_errors
 from planner.core.backlog.queue import Queue, build_queue
 from planner.core.backlog.status import CLOSED, FAILED
-from planner.core.backlog.tree import Item, Json
+from planner.core.backlog.tree import Item
+from planner.core.claims import EXPIRED, StoredClaim
 from planner.errors import PlannerError
 from planner.services.caller import Caller
 from planner.services.claims import ClaimStore
-from planner.services.loading.plan import LoadedSession, Plan
+from planner.services.loading.plan import Plan
+from planner.services.loading.session import LoadedSession
 from planner.services.results.items import ItemView, view_item
 
 
@@ -35,87 +38,117 @@ class Next:
     blocked: list[Blocked] = field(default_factory=list)
     unplanned: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    blocked_by: list[str] = field(default_factory=list)  # for work that was started ahead of these, with --force
 
 
-class Choice:
+class _Candidate(NamedTuple):
+    source: LoadedSession  # the session, or one of its bugfixes
+    item: Item
+
+
+class Scheduler:
+    """The caller's own work comes first, then open bugfixes, then the session's work in order."""
+
     def __init__(
         self,
         loaded: LoadedSession,
-        claim_store: ClaimStore,
+        claims: ClaimStore,
         caller: Caller,
-        within: Item | None = None,
+        *,
+        scope: Item | None = None,
         retry: bool = False,
     ) -> None:
-        self._loaded, self._claim_store, self._caller, self._retry = loaded, claim_store, caller, retry
-        self._result = Next("done", None, loaded.session.key)
-        bugfixes = loaded.plan.open_bugfixes(self._result.warnings) if loaded.is_current and not within else []
-        self._queues = {source: build_queue(source.backlog, within) for source in (*bugfixes, loaded)}
+        self._loaded, self._claims, self._caller, self._retry = loaded, claims, caller, retry
+        self._warnings: list[str] = []
+        bugfixes = loaded.plan.open_bugfixes(self._warnings) if loaded.is_current and not scope else []
+        self._queues = {source: build_queue(source.backlog, scope) for source in (*bugfixes, loaded)}
+        self._warnings += [error.message for error in loop_errors(loaded.backlog)]
 
-    def make(self, claim: bool = False, everything: bool = False) -> Next:
-        result = self._result
-        result.warnings += [loop_error(loop).message for loop in find_loops(self._loaded.backlog)]
-        offered = self._offered(claim)
-        if not offered:
-            result.blocked += [blocked for source, queue in self._queues.items() for blocked in _blocked(source, queue)]
-            result.unplanned = [self._loaded.id_of(item) for item in self._queues[self._loaded].unplanned]
-            is_unplanned = result.unplanned or not self._loaded.backlog.phases
-            result.state = "blocked" if result.blocked else "unplanned" if is_unplanned else "done"
-            return result
-        source, item = offered[0]
-        result.state, result.item, result.blocked = "ready", view_item(source, item), []
-        result.items = [view_item(*entry) for entry in offered] if everything else []
-        held = self._claim_store.holder(source, item)
-        if claim and not (held and held.get("remote") == (self._claim_store.remote or held.get("remote"))):
-            expired = (
-                other for other in self._claim_store.on(source, item) if self._claim_store.state(other) == "expired"
-            )
-            result.warnings += [
-                f"The claim of {other['agent']} expired. `planner show {result.item.id}` says how far it got."
-                for other in expired
-            ]
-            held = self._claim_store.take(source, item, self._caller.name)
-        result.claimed_by = held["agent"] if held else None
-        if item.status == FAILED:
-            from planner.services.loading.history import full_ledger
-
-            result.last_error = full_ledger(source).of(item).error
+    def peek(self, *, list_all: bool = False) -> Next:
+        available, held = self._sort_candidates(self._claims.holder)
+        if not available:
+            return self._nothing_to_give(held)
+        result = self._offer(available[0])
+        if list_all:
+            result.items = [view_item(source, item) for source, item in available]
         return result
 
-    def _offered(self, claim: bool) -> list[tuple[LoadedSession, Item]]:
-        own, free = [], []
+    def claim(self, remote: str | None = None) -> Next:
+        available, held = self._sort_candidates(self._holder_for_certain)
+        if not available:
+            return self._nothing_to_give(held)
+        source, item = available[0]
+        expired = [claim for claim in self._claims.on(source, item) if self._claims.state(claim) == EXPIRED]
+        own = self._claims.holder(source, item)
+        if not own or (remote and own.remote != remote):
+            self._claims.take(source, item, self._caller.name, remote)
+        result = self._offer(available[0])
+        for claim in expired:
+            result.warnings.append(
+                f"The claim of {claim.agent} expired. `planner show {source.id_of(item)}` says how far it got."
+            )
+        return result
+
+    def _sort_candidates(
+        self, holder: Callable[[LoadedSession, Item], StoredClaim | None]
+    ) -> tuple[list[_Candidate], list[Blocked]]:
+        """What the caller may have, and what others hold."""
+        own, free, held = [], [], []
         for source, queue in self._queues.items():
-            failed = [item for item in queue.stuck if item.status == FAILED] if self._retry else []
+            failed = [item for item in queue.stuck if self._retry and item.status == FAILED]
             for item in failed + queue.ready:
-                held = self._claim_store.holder(source, item) or (
-                    self._finished_unseen(source, item) if claim else None
-                )
-                if not held:
-                    free.append((source, item))
-                elif (
-                    held["agent"] == self._caller.agent and "finished" not in held and self._claim_store.is_local(held)
-                ):
-                    own.append((source, item))
+                claim = holder(source, item)
+                if not claim:
+                    free.append(_Candidate(source, item))
+                elif claim.finished:
+                    reason = f"was finished by {claim.agent}, and waits to be merged"
+                    held.append(Blocked(source.id_of(item), item.title, reason, []))
+                elif claim.agent == self._caller.agent and self._claims.is_local(claim):
+                    own.append(_Candidate(source, item))
                 else:
-                    reason = (
-                        f"was finished by {held['agent']}, and waits to be merged"
-                        if "finished" in held
-                        else f"is held by {held['agent']}"
-                    )
-                    self._result.blocked.append(Blocked(source.id_of(item), item.title, reason, []))
-        return own + free
+                    held.append(Blocked(source.id_of(item), item.title, f"is held by {claim.agent}", []))
+        return own + free, held
 
-    def _finished_unseen(self, source: LoadedSession, item: Item) -> Json | None:
+    def _holder_for_certain(self, source: LoadedSession, item: Item) -> StoredClaim | None:
+        return self._claims.holder(source, item) or self._finished_unseen(source, item)
+
+    def _finished_unseen(self, source: LoadedSession, item: Item) -> StoredClaim | None:
         """An agent can die between finishing its work and saying so here. Its worktree's plan knows."""
-        for claim in self._claim_store.on(source, item):
-            if "finished" not in claim and claim["place"] != self._claim_store.place and "folder" in claim:
-                with suppress(PlannerError):
-                    theirs = Plan.at(claim["folder"]).open(claim["session"])
-                    if theirs.backlog.find(item.id).status in CLOSED:
-                        from planner.store.journal import read_tail
-
-                        claim["finished"] = (read_tail(theirs.session).last or {}).get("id", "unknown")
-                        return claim
+        for claim in self._claims.unfinished_on(source, item):
+            if claim.place == self._claims.place or not claim.folder:
+                continue
+            with suppress(PlannerError):
+                theirs = Plan.at(claim.folder).open(claim.session)
+                if theirs.backlog.find(claim.item.id).status in CLOSED:
+                    last = theirs.session.journal.read_tail().last
+                    finished = claim._replace(finished=last.id if last else "unknown")
+                    self._claims.release([claim])
+                    self._claims.add(finished)
+                    return finished
         return None
+
+    def _offer(self, candidate: _Candidate) -> Next:
+        source, item = candidate
+        claim = self._claims.holder(source, item)
+        return Next(
+            state="ready",
+            item=view_item(source, item),
+            session=self._loaded.session.key,
+            claimed_by=claim.agent if claim else None,
+            last_error=source.ledger.of(item).error if item.status == FAILED else None,
+            warnings=list(self._warnings),
+            blocked_by=[source.id_of(blocker) for blocker in Dependencies(source.backlog).blockers(item)],
+        )
+
+    def _nothing_to_give(self, held: list[Blocked]) -> Next:
+        result = Next("done", None, self._loaded.session.key, warnings=list(self._warnings))
+        result.blocked = held + [entry for source, queue in self._queues.items() for entry in _blocked(source, queue)]
+        result.unplanned = [self._loaded.id_of(item) for item in self._queues[self._loaded].unplanned]
+        if result.blocked:
+            result.state = "blocked"
+        elif result.unplanned or not self._loaded.backlog.phases:
+            result.state = "unplanned"
+        return result
 
 
 def _blocked(loaded: LoadedSession, queue: Queue) -> list[Blocked]:

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from planner.core.backlog.dependencies import find_loops, loop_error
 from planner.core.backlog.ids import SUBTASK, ItemRef
 from planner.core.backlog.nodes import MAX_TITLE, are_valid_points
-from planner.core.backlog.tree import Item, Json
+from planner.core.backlog.tree import Item
+from planner.core.journal.links import ItemState
 from planner.core.prd.lookup import require_targets
 from planner.core.prd.targets import Target, selectors_of
 from planner.errors import UsageError
+from planner.services.arguments import as_list
 from planner.services.loading.links import SessionLinks
-from planner.services.loading.plan import LoadedSession
+from planner.services.loading.session import LoadedSession
 from planner.services.results.items import ItemView
 
 
@@ -37,33 +39,38 @@ def check_values(title: str | None, points: float | None, level: int) -> None:
 def change_dependencies(loaded: LoadedSession, item: Item, added: Sequence[str], removed: Sequence[str]) -> None:
     backlog = loaded.backlog
     needed = list(item.dependencies)
-    for typed in removed:
+    for typed in as_list(removed):
         name = typed if typed in needed else backlog.find(ItemRef.parse(typed).id).id
         if name not in needed:
             raise UsageError(
-                f"{item.id} does not depend on {name}.", f"It depends on: {', '.join(needed) or 'nothing'}."
+                f"{loaded.id_of(item)} does not depend on {backlog.full_id(name)}.",
+                f"It depends on: {', '.join(map(backlog.full_id, needed)) or 'nothing'}.",
             )
         needed.remove(name)
-    for typed in added:
+    for typed in as_list(added):
         holder, other = loaded.plan.open_item(typed, loaded.session.key)
         if holder is not loaded:
             raise UsageError(f"{typed} is in another session.", "An item can depend only on items of its own session.")
         if other is item:
-            raise loop_error([item.id, item.id])
-        needed += [] if other.id in needed else [other.id]
+            raise loop_error([loaded.id_of(item), loaded.id_of(item)])
+        if other.id not in needed:
+            needed.append(other.id)
     known = find_loops(backlog)
     if needed != item.dependencies:
         backlog.set(item, "dependencies", needed)
-    for loop in find_loops(backlog) if added else ():
-        if loop not in known:
-            raise loop_error(loop)
+    for loop in find_loops(backlog):
+        if added and loop not in known:
+            raise loop_error(map(backlog.full_id, loop))
 
 
-def change_links(loaded: LoadedSession, item: Item, added: Sequence[str], removed: Sequence[str]) -> list[Json]:
+def change_links(loaded: LoadedSession, item: Item, added: Sequence[str], removed: Sequence[str]) -> list[ItemState]:
+    added, removed = as_list(added), as_list(removed)
     if not added and not removed:
         return []
     if not item.subtasks():
-        raise UsageError(f"{item.id} has no subtasks, and links belong to subtasks.", "Link them as you add them.")
+        raise UsageError(
+            f"{loaded.id_of(item)} has no subtasks, and links belong to subtasks.", "Link them as you add them."
+        )
     session_links, entries = SessionLinks(loaded), []
     held = {name for subtask in item.subtasks() for name in subtask.selectors}
     dropped: list[Target] = [
@@ -78,9 +85,9 @@ def change_links(loaded: LoadedSession, item: Item, added: Sequence[str], remove
             if target.selector not in removed and not any(_is_within(target, other) for other in dropped)
         ]
         work.targets = list(dict.fromkeys(kept + new))
-        work.pending = [(target, change) for target, change in work.pending if target in work.targets]
+        work.pending = [entry for entry in work.pending if entry.target in work.targets]
         loaded.backlog.set(subtask, "prd_selectors", selectors_of(work.targets))
-        entries.append(subtask.mention() | {"link": work.stored_link()})
+        entries.append(ItemState(subtask.as_mention(), work.stored_link()))
     return entries
 
 

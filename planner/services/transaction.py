@@ -1,55 +1,177 @@
-"""Opening a session in order to change it."""
+"""The one way in which a plan changes: load it under the lock, change it in memory, and publish once.
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+A command that runs inside another transaction on the same project becomes a step of that one. So claiming a subtask
+and starting it can be one change, which others see whole or not at all.
+"""
 
-from planner.core.backlog.tree import Item, Json
-from planner.errors import UsageError
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from contextvars import ContextVar
+from functools import partial
+from typing import TypeVar
+
+from planner.core.backlog.tree import Item
+from planner.core.journal.records import Record
+from planner.errors import PlannerError, UsageError
 from planner.services.caller import Caller
-from planner.services.claims import follow_change
-from planner.services.loading.plan import LoadedSession, Plan, SessionName
-from planner.services.publishing import commit
+from planner.services.claims import ClaimStore
+from planner.services.loading.plan import Plan, SessionName
+from planner.services.loading.session import LoadedSession
+from planner.store.journal import stamped
 from planner.store.local.lock import locked
-from planner.store.project import Location
+from planner.store.project import Location, Project, find_project
+from planner.store.publishing import publish_records
+from planner.store.session import Session
+
+T = TypeVar("T")
+_active: ContextVar["Transaction | None"] = ContextVar("transaction", default=None)
 
 
 @contextmanager
-def locked_plan(location: Location | None, caller: Caller, *any_permission: str) -> Iterator[Plan]:
-    """The plan, read afresh under the lock. A folder with no plan is refused before a lock file is made in it."""
-    glance = Plan.at(location)
-    glance.require_sessions()
-    caller.require(glance.project, *any_permission)
-    with locked(glance.project):
-        caller.note_activity(glance.project)
-        yield Plan(glance.project)
+def transaction(
+    location: Location | None, caller: Caller, *any_permission: str, dry_run: bool = False, needs_plan: bool = True
+) -> Iterator["Transaction"]:
+    """A dry run takes no lock, needs no permission and writes nothing. Everything else about it is the same."""
+    project = find_project(location)
+    if needs_plan:
+        Plan(project).require_sessions()  # before a lock file is made in a folder that has no plan
+    if not dry_run:
+        caller.require(project, *any_permission)
+    outer = _active.get()
+    if outer and outer.project.root == project.root and (outer.dry_run or not dry_run):
+        with outer.step(caller):
+            yield outer
+        return
+    with nullcontext() if dry_run else locked(project):
+        own = Transaction(project, caller, dry_run=dry_run)
+        token = _active.set(own)
+        try:
+            with own.step(caller):
+                yield own
+            own.publish()
+        finally:
+            _active.reset(token)
 
 
-def open_to_change(
-    plan: Plan, ids: str | Sequence[str] | None, session: SessionName
-) -> tuple[LoadedSession, list[Item]]:
-    """The items, and the one session that holds them. With no ids, the session that is named, or the current one."""
-    found = [plan.open_item(typed, session) for typed in ([ids] if isinstance(ids, str) else ids or ())]
-    loaded = found[0][0] if found else plan.open(session)
-    if any(holder is not loaded for holder, _ in found):
-        raise UsageError("These items are not all in one session.", "Run one command for each session or bugfix.")
-    loaded.require_writable()
-    return loaded, [item for _, item in found]
+class Transaction:
+    def __init__(self, project: Project, caller: Caller, *, dry_run: bool) -> None:
+        self.project, self.caller, self.dry_run = project, caller, dry_run
+        self._has_failed = False
+        self._start_afresh()
 
+    def _start_afresh(self) -> None:
+        self._plan: Plan | None = None
+        self._claims: ClaimStore | None = None
+        self._changed: dict[LoadedSession, bytes] = {}  # each with its tasks.json as it was read
+        self._before_publishing: list[Callable[[], object]] = []
+        self._after_publishing: list[Callable[[], object]] = []
 
-def save(
-    loaded: LoadedSession,
-    op: str,
-    caller: Caller,
-    details: Json | None = None,
-    *,
-    bulk: bool = False,
-    catch_up: Json | None = None,
-) -> Json:
-    """Write what was changed in the opened backlog. A bulk change comes after a checkpoint."""
-    if bulk:
-        from planner.store.local.checkpoints import save_checkpoint
+    @property
+    def plan(self) -> Plan:
+        self._plan = self._plan or Plan(self.project, remember=not self.dry_run)
+        return self._plan
 
-        save_checkpoint(loaded.session, loaded.tasks.data, before=op)
-    record = commit(loaded.session, loaded.tasks, op, caller.name, details, catch_up=catch_up)
-    follow_change(loaded, record)
-    return record
+    @property
+    def claims(self) -> ClaimStore:
+        self._claims = self._claims or ClaimStore(self.plan)
+        return self._claims
+
+    @contextmanager
+    def step(self, caller: Caller) -> Iterator[None]:
+        """A step that fails may have changed the backlog half way, so nothing is published after it."""
+        outer_caller, self.caller = self.caller, caller
+        if not self.dry_run:
+            caller.note_activity(self.project)
+        try:
+            yield
+        except BaseException:
+            self._has_failed = True
+            raise
+        finally:
+            self.caller = outer_caller
+
+    def open_to_change(self, session: Session | SessionName = None) -> LoadedSession:
+        loaded = self.plan.open(session)
+        loaded.require_writable()
+        loaded.identify()
+        return loaded
+
+    def open_items(self, ids: Iterable[str], session: SessionName) -> tuple[LoadedSession, list[Item]]:
+        """The items, and the one session that holds them. With no ids, the session that is named."""
+        found = [self.plan.open_item(typed, session) for typed in ids]
+        holders = {loaded.session for loaded, _ in found}
+        if len(holders) > 1:
+            raise UsageError("These items are not all in one session.", "Run one command for each session or bugfix.")
+        return self.open_to_change(holders.pop() if holders else session), [item for _, item in found]
+
+    def save(
+        self, loaded: LoadedSession, record: Record, *, bulk: bool = False, catch_up: Record | None = None
+    ) -> Record:
+        """Add a record of what was changed in the backlog. A bulk change comes after a checkpoint.
+
+        `catch_up` is the record of an outside edit, for a caller that has already worked it out.
+        """
+        tasks = loaded.tasks
+        self._changed.setdefault(loaded, tasks.data)
+        if bulk:
+            from planner.store.local.checkpoints import save_checkpoint
+
+            self._before_publishing.append(partial(save_checkpoint, loaded.session, tasks.data, before=record.op))
+        last = self._bring_journal_up_to_date(loaded, catch_up)
+        before, changes = tasks.seal, tasks.absorb_changes()
+        record = record._replace(before=before, after=tasks.seal, changes=changes)
+        record = stamped(record, self.project, self.caller.name, last)
+        loaded.take_in(record)
+        self.claims.follow(loaded, record)
+        return record
+
+    def _bring_journal_up_to_date(self, loaded: LoadedSession, catch_up: Record | None) -> Record:
+        last = loaded.unpublished[-1] if loaded.unpublished else loaded.session.journal.read_tail().last
+        if last and last.after == loaded.tasks.seal and not catch_up:
+            return last
+        from planner.services.loading.outside import catch_up_record
+
+        loaded.unpublished.append(catch_up or catch_up_record(loaded.session, loaded.tasks, loaded.records))
+        return loaded.unpublished[-1]
+
+    def after_publishing(self, action: Callable[[], object]) -> None:
+        self._after_publishing.append(action)
+
+    def write_now(self, write: Callable[[], T]) -> T | None:
+        """For a write that later steps must find on disk, such as a new session. A dry run leaves it out."""
+        if self.dry_run:
+            return None
+        self.publish()
+        return write()
+
+    def publish(self) -> None:
+        if self._has_failed:
+            raise PlannerError("step-failed", "A step of this change failed, so none of it was made.", "Try again.")
+        if self.dry_run:
+            return
+        for action in self._before_publishing:
+            action()
+        self._write_records_and_claims()
+        afterwards = self._after_publishing
+        self._start_afresh()
+        for action in afterwards:
+            action()
+
+    def _write_records_and_claims(self) -> None:
+        """A new claim is written first, so that work is never started without one, and is taken back on a failure."""
+        claims = self._claims
+        if claims and (claims.has_new_claim or not self._changed):
+            claims.save()
+        try:
+            for loaded, as_read in self._changed.items():
+                data = loaded.tasks.data
+                publish_records(loaded.session, loaded.unpublished, data, has_new_tasks=data != as_read)
+                loaded.keep_identities()
+        except PlannerError:
+            if claims:
+                with suppress(PlannerError):
+                    claims.revert()
+            raise
+        if claims:
+            with suppress(PlannerError):  # the change is made by now, so this cannot fail the command
+                claims.save()

@@ -163,3 +163,17 @@ class Disk:
             path=display_path,
             operation=operation,
         )
+
+
+def file_signature(path: Path) -> str:
+    """It changes whenever the file is written."""
+    with suppress(OSError):
+        found = path.stat()
+        return f"{found.st_size} {found.st_mtime_ns} {found.st_ino}"
+    return "absent"
+
+
+def read_quietly(path: Path) -> bytes | None:
+    with suppress(OSError):
+        return path.read_bytes()
+    return None

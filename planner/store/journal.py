@@ -1,103 +1,111 @@
-"""A session's history.jsonl.
+"""A session's history.jsonl. Nothing else looks at its bytes.
 
 A change stages its new tasks.json under the record's id, appends the record, and renames. The rename takes the staged
 file away, so a last record whose staged file is still there is exactly one whose rename never came.
 """
 
 import os
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from planner.core.backlog.tree import Json
-from planner.core.journal.records import decode_all, decode_record, in_time_order
+from planner.core.journal.lines import DamagedLine, DecodedJournal, decode_journal, decode_line
+from planner.core.journal.records import Record, in_time_order
 from planner.core.protection import HISTORY, TASKS
 from planner.errors import SessionFileError
+from planner.store.actor import default_actor
+from planner.store.clock import timestamp
+from planner.store.disk import Disk
 from planner.store.project import Project
-from planner.store.session import Session
 from planner.store.text import refuse_conflict
 
 _FIRST_READ = 16384
 
 
 class JournalTail(NamedTuple):
-    last: Json | None  # the last record that counts
+    last: Record | None  # the last record that counts
     end: int  # where it ends; whatever follows was left by a write that did not finish
 
 
-def staged_path(session: Session, record_id: str) -> Path:
-    return session.path / f".{TASKS}.{record_id}.tmp"
+class JournalFile:
+    """It is read and decoded once, on first use."""
 
+    def __init__(self, disk: Disk, folder: Path) -> None:
+        self._disk = disk
+        self.path = folder / HISTORY
 
-def read_tail(session: Session) -> JournalTail:
-    """Reads only the end of the file, however long the history is."""
-    path = session.path / HISTORY
-    if not path.exists():
-        return JournalTail(None, 0)
-    with session.project.disk.failing("read", path), open(path, "rb") as file:
-        size, length = file.seek(0, os.SEEK_END), _FIRST_READ
-        while True:
-            start = file.seek(max(size - length, 0))
-            tail = _last_record(session, file.read(), start)
-            if tail.last or not start:
-                return tail
-            length *= 16
+    def staged_path(self, record_id: str) -> Path:
+        return self.path.with_name(f".{TASKS}.{record_id}.tmp")
 
+    @cached_property
+    def _data(self) -> bytes:
+        return self._disk.read_if_there(self.path) or b""
 
-def _last_record(session: Session, data: bytes, start: int) -> JournalTail:
-    end = len(data)
-    while end:
-        begin = data.rfind(b"\n", 0, end - 1) + 1
-        if not begin and start:
-            break
-        line = data[begin:end]
-        record = decode_record(line)
-        if record and not staged_path(session, record["id"]).exists():
-            return JournalTail(record, start + end)
-        if not record and line.strip() and line.endswith(b"\n"):
-            refuse_unreadable(session)
-        end = begin
-    return JournalTail(None, 0)
+    @cached_property
+    def _decoded(self) -> DecodedJournal:
+        return decode_journal(self._data)
 
+    @cached_property
+    def records(self) -> list[Record]:
+        """Oldest first. Damaged lines are passed over."""
+        records = list(self._decoded.records)
+        while records and self.staged_path(records[-1].id).exists():
+            records.pop()
+        return in_time_order(records)
 
-def read_records(session: Session) -> list[Json]:
-    """Oldest first. Lines that cannot be read are passed over; audit reports them."""
-    records, _ = decode_all(session.project.disk.read_if_there(session.path / HISTORY) or b"")
-    if records and staged_path(session, records[-1]["id"]).exists():
-        records.pop()
-    return in_time_order(records)
+    @property
+    def damaged_lines(self) -> list[DamagedLine]:
+        return self._decoded.damaged
 
+    def has_record(self, record_id: str) -> bool:
+        return record_id.encode() in self._data
 
-def refuse_unreadable(session: Session) -> None:
-    data, display_path = (
-        session.project.disk.read_if_there(session.path / HISTORY) or b"",
-        session.display_path(HISTORY),
-    )
-    if unreadable := decode_all(data)[1]:
-        refuse_conflict(data.decode(errors="replace"), display_path)
-        message = f"{display_path}, line {unreadable[0]}: this is not a record of planner's."
+    def counts_tokens(self) -> bool:
+        """`status` asks, so that it need not decode a journal that has no counts."""
+        return b'"tokens":' in self._data
+
+    def require_readable(self) -> None:
+        if not self.damaged_lines:
+            return
+        display_path, first = self._disk.display_path(self.path), self.damaged_lines[0]
+        refuse_conflict(self._data.decode(errors="replace"), display_path)
+        message = f"{display_path}, line {first.number}: {first.problem}."
         raise SessionFileError("invalid-history", message, "Run `planner restore`.", path=display_path)
 
+    def read_tail(self) -> JournalTail:
+        """Reads only the end of the file, however long the history is."""
+        if not self.path.exists():
+            return JournalTail(None, 0)
+        with self._disk.failing("read", self.path), open(self.path, "rb") as file:
+            size, length = file.seek(0, os.SEEK_END), _FIRST_READ
+            while True:
+                start = file.seek(max(size - length, 0))
+                tail = self._last_record(file.read(), start)
+                if tail.last or not start:
+                    return tail
+                length *= 16
 
-def timestamp(moment: datetime | None = None) -> str:
-    return (moment or datetime.now(UTC)).astimezone(UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")
+    def _last_record(self, data: bytes, start: int) -> JournalTail:
+        end = len(data)
+        while end:
+            begin = data.rfind(b"\n", 0, end - 1) + 1
+            if not begin and start:
+                break
+            line = data[begin:end]
+            decoded = decode_line(line)
+            if isinstance(decoded, Record):
+                if not self.staged_path(decoded.id).exists():
+                    return JournalTail(decoded, start + end)
+            elif line.strip():
+                self.require_readable()
+            end = begin
+        return JournalTail(None, 0)
 
 
-def new_record(project: Project, op: str, actor: str | None, follows: Json | None = None) -> Json:
-    """Its time is later than that of the record it follows, whatever the clocks of two machines say."""
+def stamped(record: Record, project: Project, actor: str | None = None, follows: Record | None = None) -> Record:
+    """With its id, time, actor and commit. Its time is after that of `follows`, whatever two machines' clocks say."""
     time = timestamp()
-    if follows and time <= follows["time"]:
-        time = timestamp(datetime.fromisoformat(follows["time"]) + timedelta(microseconds=1))
-    return {
-        "id": os.urandom(6).hex(),
-        "time": time,
-        "op": op,
-        "actor": actor or default_actor(),
-        "commit": project.commit,
-    }
-
-
-def default_actor() -> str:
-    return next(
-        (name for key in ("PLANNER_AGENT", "USER", "USERNAME", "LOGNAME") if (name := os.environ.get(key))), "unknown"
-    )
+    if follows and time <= follows.time:
+        time = timestamp(datetime.fromisoformat(follows.time) + timedelta(microseconds=1))
+    return record._replace(id=os.urandom(6).hex(), time=time, actor=actor or default_actor(), commit=project.commit)

@@ -1,12 +1,17 @@
 """Reading a PRD."""
 
+import json
 import os
+from functools import cache, partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from planner.core.hashing import hash_text
+from planner.core.fences import fenced_lines, may_have_fences
+from planner.core.hashing import fingerprint, hash_text
+from planner.core.metadata import SessionMetadata
 from planner.core.prd.includes import MAX_PRD_BYTES, Expansion
 from planner.errors import PlannerError, SessionFileError
+from planner.store.cache import read_cache, write_cache
 from planner.store.project import Project
 from planner.store.text import decode_lines, refuse_conflict
 
@@ -39,24 +44,24 @@ def read_prd(project: Project, path: Path) -> Prd:
     def read(display_path: str) -> str:
         return decode_lines(disk.read(project.root / display_path, MAX_PRD_BYTES), display_path)
 
-    expansion = Expansion(entry, locate, read)
+    expansion = Expansion(entry, cache(locate), read, partial(_fenced_lines, project))
     if not expansion.text.strip():
         raise SessionFileError("prd-empty", f"{entry} is empty.", "Write what is to be built in it.", path=entry)
     stored = Path(os.path.relpath(path, project.root)).as_posix() if path.drive == project.root.drive else entry
     return Prd(stored, expansion.text, hash_text(expansion.text), expansion.parts)
 
 
-def prd_files(project: Project, metadata: dict[str, Any] | None = None) -> list[str]:
+def prd_files(project: Project, metadata: SessionMetadata | None = None) -> list[str]:
     """The PRD and its parts, with any part that is gone though the PRD still names it.
 
     `metadata` is the newest session's.
     """
-    if metadata is None:
-        metadata = project.newest_metadata()
+    metadata = metadata or project.newest_metadata()
     path = project.prd_path()
-    if not path.exists() and metadata.get("prd") and not project.settings.prd:
-        path = project.root / metadata["prd"]
-    recorded = [name for name in metadata.get("includes", ()) if not (project.root / name).exists()]
+    if not path.exists() and metadata and not project.settings.prd:
+        path = project.root / metadata.prd
+    includes = metadata.includes if metadata else ()
+    recorded = [name for name in includes if not (project.root / name).exists()]
     try:
         prd = read_prd(project, path)
     except PlannerError:
@@ -69,8 +74,22 @@ def prd_files(project: Project, metadata: dict[str, Any] | None = None) -> list[
     ]
 
 
+def _fenced_lines(project: Project, path: str, text: str) -> list[int]:
+    """Kept, because `next` and the hook read the PRD too and cannot afford the Markdown parser."""
+    if not may_have_fences(text):
+        return []
+    name = f"fences-{fingerprint(path)}"
+    if (kept := read_cache(project, name, text)) is not None:
+        return list(json.loads(kept))
+    lines = fenced_lines(text)
+    write_cache(project, name, text, json.dumps(lines).encode())
+    return lines
+
+
 def require_settled(prd: Prd) -> None:
     """Refuse a PRD that git left in conflict. One may quote the markers in a code block."""
-    pieces = prd.text.split("```")
-    outside = "".join("\n" * piece.count("\n") if position % 2 else piece for position, piece in enumerate(pieces))
+    if "<<<<<<< " not in prd.text:
+        return
+    fenced = set(fenced_lines(prd.text))
+    outside = "\n".join("" if number in fenced else line for number, line in enumerate(prd.text.split("\n")))
     refuse_conflict(outside, prd.path, "Settle the conflict in the PRD first.")

@@ -5,9 +5,9 @@ import os
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from planner.core.lineage import in_order, is_session_like
+from planner.core.metadata import SessionMetadata
 from planner.core.protection import METADATA, PLAN, SESSION_FILES
 from planner.errors import PlannerError
 from planner.store.disk import Disk
@@ -65,18 +65,20 @@ class Project:
         if self.settings.prd:
             return self.locate(self.root / self.settings.prd)
         recorded, usual = self._recorded_prd(), _usual_prd(self.root)
-        return recorded if recorded and (recorded.exists() or not usual) else usual or self.root / "PRD.md"
+        if recorded and (recorded.exists() or not usual):
+            return recorded
+        return usual or self.root / "PRD.md"
 
     def _recorded_prd(self) -> Path | None:
-        recorded = self.newest_metadata().get("prd")
-        return self.locate(self.root / recorded) if isinstance(recorded, str) else None
+        metadata = self.newest_metadata()
+        return self.locate(self.root / metadata.prd) if metadata else None
 
-    def newest_metadata(self) -> dict[str, Any]:
-        """Whatever can be read of it: the PRD is to be found even when the plan is damaged."""
+    def newest_metadata(self) -> SessionMetadata | None:
+        """None if it cannot be read: the PRD is to be found even when the plan is damaged."""
         for name in self.session_names()[-1:]:
-            with suppress(OSError, ValueError, TypeError):
-                return dict(json.loads((self.plan / name / METADATA).read_bytes()))
-        return {}
+            with suppress(OSError, ValueError, RecursionError):
+                return SessionMetadata.from_json(json.loads((self.plan / name / METADATA).read_bytes()))
+        return None
 
 
 def folder_name(text: str) -> str:

@@ -3,8 +3,8 @@
 import json
 import os
 
-from planner.core.backlog.tree import Json
-from planner.core.claims import are_claims
+from planner.core.claims import StoredClaim
+from planner.core.fields import Fields
 from planner.errors import PlannerError
 from planner.store.git import Git, run_git
 from planner.store.project import Project, folder_name
@@ -22,7 +22,7 @@ class RemoteClaims:
         self._copy = f"refs/planner/remotes/{folder_name(remote)}/claims"
         self._seen = ""
 
-    def read(self) -> list[Json]:
+    def read(self) -> list[StoredClaim]:
         """A pattern is fetched, so that a ref which nobody has made yet is no error."""
         refspec = f"+refs/planner/claims/*:{self._copy}/*"
         self._talk(
@@ -41,21 +41,22 @@ class RemoteClaims:
         if not self._seen:
             return []
         try:
-            claims = json.loads(self._git.require("cat-file", "blob", f"{self._seen}:{_FILE}"))
+            stored = json.loads(self._git.require("cat-file", "blob", f"{self._seen}:{_FILE}"))
+            return Fields({"claims": stored}).each("claims", StoredClaim.from_json)
         except ValueError:
-            claims = None
-        if not are_claims(claims):
-            raise PlannerError(
-                "invalid-claims",
-                f"{self._ref} in {self.name} does not hold claims.",
-                f"Delete it: git push {self.name} :{self._ref}",
-            )
-        return list(claims)
+            message = f"{self._ref} in {self.name} does not hold claims."
+            raise PlannerError("invalid-claims", message, f"Delete it: git push {self.name} :{self._ref}") from None
 
-    def swap(self, claims: list[Json]) -> bool:
+    def swap(self, claims: list[StoredClaim]) -> bool:
         """False if somebody else moved the ref since `read`."""
         git = self._git
-        blob = git.require("hash-object", "-w", "--stdin", stdin=json.dumps(claims).encode()).decode().strip()
+        blob = (
+            git.require(
+                "hash-object", "-w", "--stdin", stdin=json.dumps([claim.to_json() for claim in claims]).encode()
+            )
+            .decode()
+            .strip()
+        )
         tree = git.require("mktree", stdin=f"100644 blob {blob}\t{_FILE}\n".encode()).decode().strip()
         identity = ("-c", "user.name=planner", "-c", "user.email=planner@localhost")
         commit = git.require(*identity, "commit-tree", "--no-gpg-sign", "-m", "Claims", tree).decode().strip()

@@ -1,16 +1,18 @@
 """One session folder, or a bugfix folder inside one."""
 
 from functools import cached_property
+from typing import TYPE_CHECKING
 
-from planner.core.backlog.tree import Json
-from planner.core.lineage import hash_of, is_session_like, label
+from planner.core.fields import MalformedError
+from planner.core.lineage import hash_of, label
+from planner.core.metadata import FORMAT, SessionMetadata
 from planner.core.protection import BUGFIX, DELTA_FROM, METADATA, SNAPSHOT
 from planner.errors import SessionFileError
 from planner.store.project import Project, numbered_folders
 from planner.store.text import decode_lines, parse_json
 
-FORMAT = 1
-_METADATA_TYPES = {"format": int, "parents": list, "seals": dict, "prd": str}
+if TYPE_CHECKING:
+    from planner.store.journal import JournalFile
 
 
 class Session:
@@ -22,6 +24,10 @@ class Session:
     @property
     def hash(self) -> str:
         return hash_of(self.name)
+
+    @property
+    def number(self) -> str:
+        return self.name.partition("_")[0]
 
     def label(self, names: list[str]) -> str:
         """`003`, or `003/bugfix/001`. `names` are all the project's sessions."""
@@ -55,44 +61,47 @@ class Session:
         return text
 
     @cached_property
-    def metadata(self) -> Json:
-        """Empty for a session that another tool made."""
+    def metadata(self) -> SessionMetadata | None:
+        """None for a session that another tool made."""
         text = self.text(METADATA)
-        return {} if text is None else parse_metadata(text, self.display_path(METADATA))
+        return None if text is None else parse_metadata(text, self.display_path(METADATA))
+
+    @cached_property
+    def journal(self) -> "JournalFile":
+        from planner.store.journal import JournalFile
+
+        return JournalFile(self.project.disk, self.path)
 
     @property
     def is_foreign(self) -> bool:
         """Made by another tool, even if since migrated. Its backlog then holds only its own work."""
-        return not self.metadata or bool(self.metadata.get("migrated"))
+        return not self.metadata or self.metadata.migrated
 
     def declared_parents(self) -> list[str] | None:
         if self.metadata:
-            return list(self.metadata["parents"])
+            return list(self.metadata.parents)
         return self.parents_in_text()
 
     def parents_in_text(self) -> list[str] | None:
         return (self.text(DELTA_FROM) or self.text("parent_session.txt") or "").split() or None
 
+    @cached_property
     def bugfixes(self) -> list["Session"]:
         return [Session(self.project, name, self) for name in numbered_folders(self.path / BUGFIX)]
 
+    @classmethod
+    def from_key(cls, project: Project, key: str) -> "Session":
+        owner, _, bugfix = key.partition(f"/{BUGFIX}/")
+        return cls(project, bugfix, cls(project, owner)) if bugfix else cls(project, key)
 
-def parse_metadata(text: str, display_path: str) -> Json:
-    metadata = parse_json(text, display_path)
-    if isinstance(metadata, dict) and isinstance(metadata.get("format"), int) and metadata["format"] > FORMAT:
-        message = f"{display_path} is in format {metadata['format']}, and this planner knows formats up to {FORMAT}."
+
+def parse_metadata(text: str, display_path: str) -> SessionMetadata:
+    stored = parse_json(text, display_path)
+    if isinstance(stored, dict) and isinstance(stored.get("format"), int) and stored["format"] > FORMAT:
+        message = f"{display_path} is in format {stored['format']}, and this planner knows formats up to {FORMAT}."
         raise SessionFileError("newer-format", message, "Upgrade planner.", path=display_path)
-    if not _is_metadata(metadata):
-        message = f"{display_path} lacks a valid {', '.join(_METADATA_TYPES)}."
-        raise SessionFileError("invalid-metadata", message, "Run `planner restore`.", path=display_path)
-    return dict(metadata)
-
-
-def _is_metadata(value: object) -> bool:
-    if not isinstance(value, dict) or not all(
-        isinstance(value.get(key), kind) for key, kind in _METADATA_TYPES.items()
-    ):
-        return False
-    return all(isinstance(name, str) and is_session_like(name) for name in value["parents"]) and all(
-        isinstance(seal, dict) for seal in value["seals"].values()
-    )
+    try:
+        return SessionMetadata.from_json(stored)
+    except MalformedError as error:
+        message = f"{display_path}: {error}."
+        raise SessionFileError("invalid-metadata", message, "Run `planner restore`.", path=display_path) from None

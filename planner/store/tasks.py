@@ -1,15 +1,15 @@
 """Reading a tasks.json, and turning a changed backlog back into that file's own style."""
 
-from contextlib import suppress
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
+from planner.core.backlog.changes import BacklogChange, changes_to
 from planner.core.backlog.tree import Backlog
 from planner.core.hashing import fingerprint, seal
 from planner.core.jsontext import dump_like, patch_statuses
 from planner.core.protection import TASKS
 from planner.errors import SessionFileError
+from planner.store.cache import read_cache, write_cache
 from planner.store.session import Session
 from planner.store.text import decode, parse_json
 
@@ -33,16 +33,26 @@ class TasksFile:
 
     def render(self) -> bytes:
         backlog = self.backlog
-        if not backlog.changes:
+        if not backlog.unsaved:
             return self.data
-        if all(change.get("field") == "status" for change in backlog.changes):
-            text = patch_statuses(
-                self.text, backlog.document, [backlog.items[change["item"]].node for change in backlog.changes]
-            )
+        statuses = changes_to("status", backlog.unsaved)
+        if len(statuses) == len(backlog.unsaved):
+            nodes = [backlog.items[change.item.id].node for change in statuses]
+            text = patch_statuses(self.text, backlog.document, nodes)
         else:
             text = dump_like(backlog.document, self.text)
         bom = next((bom for bom in _BOMS if self.data.startswith(bom)), b"")
         return within_limit(bom + text.encode(self._encoding, "backslashreplace"), self.display_path)
+
+    def absorb_changes(self) -> list[BacklogChange]:
+        """Make `data` hold the backlog's unsaved changes, and return them."""
+        changes = self.backlog.unsaved
+        if changes:
+            self.data = self.render()
+            self.text = decode(self.data, self.display_path)[0]
+            self.seal = seal(self.data)
+        self.backlog.unsaved = []
+        return changes
 
 
 def render_new(backlog: Backlog) -> bytes:
@@ -74,9 +84,7 @@ def read_tasks_file(session: Session, *, remember: bool = True) -> TasksFile:
     if not session.has(TASKS):
         raise session.missing(TASKS)
     data = session.project.disk.read(session.path / TASKS, MAX_TASKS_BYTES)
-    checked = False
-    with suppress(OSError):
-        checked = _passed_file(session).read_bytes() == fingerprint(data).encode()
+    checked = read_cache(session.project, _cache_name(session), fingerprint(data)) is not None
     tasks = TasksFile(data, session.display_path(TASKS), checked=checked)
     if remember and not checked:
         remember_valid(session, data)
@@ -84,12 +92,8 @@ def read_tasks_file(session: Session, *, remember: bool = True) -> TasksFile:
 
 
 def remember_valid(session: Session, data: bytes) -> None:
-    """Outside git, a read leaves no folder behind."""
-    if session.project.repository or session.project.local.is_dir():
-        with suppress(OSError):
-            _passed_file(session).parent.mkdir(parents=True, exist_ok=True)
-            _passed_file(session).write_bytes(fingerprint(data).encode())
+    write_cache(session.project, _cache_name(session), fingerprint(data))
 
 
-def _passed_file(session: Session) -> Path:
-    return session.project.worktree_state / "cache" / f"valid-1-{fingerprint(session.key)}"
+def _cache_name(session: Session) -> str:
+    return f"valid-2-{fingerprint(session.key)}"

@@ -59,8 +59,9 @@ def parse_json(text: str, display_path: str, *, cure: str = _RESTORE, check_keys
                 cure.replace("Mend that line, or run", "Run"),
                 path=display_path,
             ) from None
-        place = f", line {error.lineno}, column {error.colno}" if isinstance(error, json.JSONDecodeError) else ""
-        cause = error.msg if isinstance(error, json.JSONDecodeError) else "nested too deeply, or a number is too long"
+        place, cause = "", "nested too deeply, or a number is too long"
+        if isinstance(error, json.JSONDecodeError):
+            place, cause = f", line {error.lineno}, column {error.colno}", error.msg
         raise SessionFileError(
             "invalid-json", f"{display_path}{place}: this is not JSON ({cause}).", cure, path=display_path
         ) from None

@@ -9,7 +9,7 @@ from planner.core.backlog.status import CLOSED, COMPLETE, IMPLEMENTING, PLANNED,
 from planner.core.backlog.tree import Item
 from planner.core.protection import TASKS
 from planner.errors import SessionFileError
-from planner.services.loading.plan import LoadedSession
+from planner.services.loading.session import LoadedSession
 
 _ALWAYS_SHOWN = (PLANNED, IMPLEMENTING, COMPLETE)
 
@@ -39,7 +39,7 @@ class Board:
         self.cards: dict[str, Card] = {}  # in the order of the plan
         self.phases = [phase for source in (loaded, *_bugfixes(loaded, warnings)) for phase in self._add(source)]
         self.subtasks = [card for card in self.cards.values() if card.progress is None]
-        self.blocked = sum(card.is_blocked for card in self.subtasks)
+        self.blocked = len([card for card in self.subtasks if card.is_blocked])
         columns: dict[str, list[Card]] = {status: [] for status in STATUSES}
         for card in self.subtasks:
             columns.setdefault(card.status, []).append(card)
@@ -76,9 +76,9 @@ def _bugfixes(loaded: LoadedSession, warnings: list[str]) -> Iterator[LoadedSess
     """The session's own. The current session also shows earlier ones that are still open, as `next` gives them."""
     plan = loaded.plan
     for session in plan.sessions.values() if loaded.is_current else [loaded.session]:
-        for bugfix in (inner for inner in session.bugfixes() if inner.has(TASKS)):
+        for bugfix in (inner for inner in session.bugfixes if inner.has(TASKS)):
             try:
-                inner = LoadedSession(plan, bugfix, remember=False)
+                inner = plan.read(bugfix)
             except SessionFileError as error:
                 warnings.append(error.message)
                 continue

@@ -1,15 +1,15 @@
-"""Each delta of a lineage, worked out again from the snapshots, beside the work that it affected."""
+"""Each delta of a lineage, beside the work that it affected."""
 
 from dataclasses import dataclass, field
 
-from planner.core.backlog.status import COMPLETE, PLANNED
-from planner.core.delta.links import LinkIndex
+from planner.core.backlog.ids import ItemRef
 from planner.core.delta.worddiff import Segment
+from planner.core.journal.effects import WorkOutcome
 from planner.errors import SessionFileError
-from planner.services.loading.history import carried_sessions
-from planner.services.loading.links import SessionLinks
-from planner.services.loading.plan import LoadedSession
-from planner.services.sessions.delta import ChangeView, Delta, WorkView, view_work
+from planner.services.loading.session import LoadedSession
+from planner.services.results.deltas import ChangeView, count_kinds, view_effect
+from planner.services.sessions.past import effects_between
+from planner.store.session import Session
 
 
 @dataclass
@@ -42,77 +42,57 @@ class DeltaStep:
 
 
 class Deltas:
-    def __init__(self, shown: SessionLinks, warnings: list[str]) -> None:
-        self._shown, self._plan, self._warnings = shown, shown.loaded.plan, warnings
-        self._carried = {session.key for session in carried_sessions(shown.loaded)}
+    def __init__(self, shown: LoadedSession, warnings: list[str]) -> None:
+        self._shown, self._plan, self._warnings = shown, shown.plan, warnings
+        self._carried = {session.key for session in shown.carried_sessions}
 
     def all(self) -> list[DeltaStep]:
         """Newest first."""
         session, lineage = self._shown.session, self._plan.lineage
         names = [] if session.owner else [session.name, *reversed(lineage.ancestors(session.name))]
-        return [self._step(parent, name) for name in names for parent in lineage.parents[name]]
+        return [
+            self._step(self._plan.sessions[parent], self._plan.sessions[name])
+            for name in names
+            for parent in lineage.parents[name]
+        ]
 
-    def _step(self, parent: str, name: str) -> DeltaStep:
-        plan = self._plan
-        step = DeltaStep(name, plan.sessions[name].label(plan.names), plan.sessions[parent].label(plan.names))
+    def _step(self, parent: Session, child: Session) -> DeltaStep:
+        step = DeltaStep(child.name, child.label(self._plan.names), parent.label(self._plan.names))
         try:
-            self._fill(step, self._session_links(parent), self._session_links(name))
+            self._fill(step, parent, self._plan.read(child))
         except SessionFileError as error:
             step.problem = error.message
             self._warnings.append(error.message)
         return step
 
-    def _session_links(self, name: str) -> SessionLinks:
-        """A fresh one each time, as a delta changes the backlog that it is given."""
-        return SessionLinks(LoadedSession(self._plan, self._plan.sessions[name], remember=False))
-
-    def _fill(self, step: DeltaStep, parent: SessionLinks, child: SessionLinks) -> None:
-        stored = {parent.loaded.id_of(item): item.status for item in parent.loaded.backlog.subtasks()}
-        delta = Delta(parent, child.document, child.session.name.partition("_")[0], reopen=_reopened(child))
-        step.summary, step.unknown = delta.summary, len(delta.unknown)
-        # Another tool, or a merge, did not follow the rules that give the outcomes.
-        is_replay = not child.session.is_foreign and len(self._plan.lineage.parents[child.session.name]) == 1
-        planned = LinkIndex(child.works() if child.session.is_foreign else [])
-        for change, effect in zip(delta.changes, delta.carry.effects, strict=True):
-            affected = [
-                work if is_replay else WorkView(work.id, work.title, stored.get(work.id, work.status), "was linked")
-                for work in change.work
+    def _fill(self, step: DeltaStep, parent: Session, child: LoadedSession) -> None:
+        effects, step.unknown = effects_between(parent, child)
+        step.summary = count_kinds(effects)
+        for effect in effects:
+            change = view_effect(effect)
+            work = [
+                self._mention(outcome, child.session) for outcome in effect.new_work if not self._was_replaced(outcome)
             ]
-            new = _really_made(change.new_work, child.loaded)
-            if effect.change.new and not effect.reason:
-                new += [
-                    view_work(work, "was planned", child.loaded.prefix)
-                    for work in planned.covering([effect.change.new])
-                ]
-            work = [self._mention(view, child) for view in new] + [self._mention(view, parent) for view in affected]
+            work += [self._mention(outcome, parent) for outcome in effect.work]
             step.edits.append(DeltaEdit(change, _side(change, "old"), _side(change, "new"), work))
 
-    def _mention(self, work: WorkView, holder: SessionLinks) -> WorkMention:
+    def _was_replaced(self, outcome: WorkOutcome) -> bool:
+        """An import may have taken the place of what the delta drafted."""
+        history = self._shown.ledger.find(outcome.item)
+        return history is not None and history.item is None
+
+    def _mention(self, outcome: WorkOutcome, holder: Session) -> WorkMention:
         """By the id and status that it has in the report's session, if it was carried there."""
-        own_id = work.id.removeprefix(holder.loaded.prefix)
-        is_carried = holder.session.key in self._carried and "/" not in own_id
-        if is_carried and holder.session.key != self._shown.session.key:
-            # The journal knows an item by the title it had, which the delta may have drafted again.
-            item = self._shown.ledger.memory_for({"item": own_id, "title": work.title}).item
+        ref = ItemRef.parse(outcome.item.id)
+        if holder.key in self._carried and not ref.session:
+            history = self._shown.ledger.find(outcome.item)
+            item = history.item if history else None
+            if holder.key == self._shown.session.key and not history:
+                item = self._shown.backlog.items.get(ref.id)  # another tool's session has no journal
             if item:
-                return WorkMention(self._shown.loaded.id_of(item), item.title, item.status, work.outcome)
-        return WorkMention(work.id, work.title, work.status, work.outcome)
-
-
-def _really_made(drafts: list[WorkView], child: LoadedSession) -> list[WorkView]:
-    """The new work that the session holds. An import or another tool may have planned something else."""
-    items = [] if child.session.is_foreign else [(child.backlog.items.get(draft.id), draft) for draft in drafts]
-    return [
-        WorkView(child.id_of(item), item.title, item.status, draft.outcome)
-        for item, draft in items
-        if item and item.title == draft.title
-    ]
-
-
-def _reopened(child: SessionLinks) -> bool:
-    """Whether the delta was taken with `--reopen`, which only its effect records."""
-    changes = child.records[0].get("changes", ()) if child.records else ()
-    return any((change.get("from"), change.get("to")) == (COMPLETE, PLANNED) for change in changes)
+                return WorkMention(self._shown.id_of(item), item.title, item.status, outcome.outcome)
+        full_id = str(ref._replace(session=ref.session or holder.label(self._plan.names)))
+        return WorkMention(full_id, outcome.item.title, outcome.status, outcome.outcome)
 
 
 def _side(change: ChangeView, side: str) -> list[Segment]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from math import sqrt
 
 from planner.core.backlog.progress import Progress
-from planner.services.loading.plan import LoadedSession
+from planner.services.loading.session import LoadedSession
 from planner.services.results.lineage import view_session
 from planner.web.board import Board, Card
 
@@ -66,7 +66,7 @@ def lineage_graph(loaded: LoadedSession, warnings: list[str]) -> LineageGraph:
         parents = [stops[parent] for parent in view.parents]
         stop = stops[view.id] = LineageNode(session.label(plan.names), view.id, view.progress, view.problem, parents)
         stop.date, stop.changes = str(view.created or "")[:10], view.changes
-        for inner, bugfix in zip(session.bugfixes(), view.bugfixes, strict=True):
+        for inner, bugfix in zip(session.bugfixes, view.bugfixes, strict=True):
             stops[inner.key] = LineageNode(
                 bugfix.label, bugfix.id, bugfix.progress, bugfix.problem, [stop], is_bugfix=True
             )

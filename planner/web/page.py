@@ -7,7 +7,7 @@ from planner.core.backlog.progress import measure
 from planner.errors import SessionFileError
 from planner.services.loading.drift import check_drift
 from planner.services.loading.links import SessionLinks
-from planner.services.loading.plan import LoadedSession
+from planner.services.loading.session import LoadedSession
 from planner.store.templates import render, template_text
 from planner.web.board import Board
 from planner.web.burnup import burn_up
@@ -22,8 +22,9 @@ def render_page(loaded: LoadedSession) -> tuple[str, list[str]]:
     plan = loaded.plan
     session_links = SessionLinks(loaded)
     warnings = session_links.warnings
+    warnings += loaded.journal_warnings()
     board = Board(loaded, warnings)
-    deltas = Deltas(session_links, warnings).all()
+    deltas = Deltas(loaded, warnings).all()
     prd: ColouredPrd | None = None
     try:
         prd = colour_prd(session_links, board, deltas)

@@ -8,7 +8,6 @@ from planner.core.delta.links import LinkedSubtask
 from planner.core.draft.requirements import draft_requirements
 from planner.core.prd.targets import Target
 from planner.services.loading.links import SessionLinks
-from planner.services.sessions.delta import work_id
 from planner.services.tracing.coverage import Coverage
 from planner.web.board import Board
 from planner.web.deltas import DeltaStep
@@ -27,7 +26,7 @@ class ColouredPrd:
 
 def colour_prd(session_links: SessionLinks, board: Board, deltas: list[DeltaStep]) -> ColouredPrd:
     document, coverage = session_links.document, Coverage(session_links)
-    works = {work_id(work, session_links.loaded.prefix): work for work in coverage.works}
+    works = {session_links.loaded.backlog.full_id(work.id): work for work in coverage.works}
     latest = [edit.change for step in deltas if step.session == session_links.session.key for edit in step.edits]
     edited = (
         {change.line for change in latest if change.kind == MODIFIED} if session_links.session.is_foreign else set()
@@ -56,7 +55,7 @@ def _state(works: list[LinkedSubtask], targets: list[Target], edited: set[int | 
     if not works:
         return UNCOVERED
     is_open = any(work.is_open for work in works)
-    if any(target in targets for work in works for target, _ in work.pending):
+    if any(entry.target in targets for work in works for entry in work.pending):
         return CHANGED
     if any(target.line in edited for target in targets) and (is_open or all(work.inherited for work in works)):
         return CHANGED

@@ -1,7 +1,7 @@
 from dataclasses import fields
 
 from planner.core.prd.parse import parse
-from planner.store.local.parsed import keep_parsed, parsed
+from planner.store.parsed import keep_parsed, parsed
 from planner.store.project import find_project
 from tests.sandbox import PRD
 

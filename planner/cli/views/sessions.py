@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from planner.ops.sessions.init import Initialised
     from planner.ops.sessions.lineage import Sessions
     from planner.ops.sessions.start import Started
+    from planner.services.results.deltas import ChangeView
     from planner.services.results.lineage import SessionView
-    from planner.services.sessions.delta import ChangeView
 
 _KIND_STYLES = {"added": "green", "modified": "yellow", "removed": "red", "renamed": "blue", "moved": "blue"}
 _LISTED = 8

@@ -1,5 +1,7 @@
 """What an item waits for."""
 
+from collections.abc import Iterable
+
 from planner.core.backlog.status import CLOSED
 from planner.core.backlog.tree import Backlog, Item
 from planner.errors import PlannerError
@@ -59,9 +61,13 @@ def find_loops(backlog: Backlog) -> list[list[str]]:
     return loops
 
 
-def loop_error(loop: list[str]) -> PlannerError:
+def loop_error(loop: Iterable[str]) -> PlannerError:
     return PlannerError(
         "dependency-loop",
         f"These items wait for each other: {' -> '.join(loop)}.",
         "Do without one of these dependencies. `planner edit ID --not-depends-on OTHER` takes one away.",
     )
+
+
+def loop_errors(backlog: Backlog) -> list[PlannerError]:
+    return [loop_error(map(backlog.full_id, loop)) for loop in find_loops(backlog)]

@@ -6,7 +6,7 @@ from planner.core.backlog.tree import Backlog, Item
 from planner.errors import PlannerError
 
 
-def leaves_to_mark(items: list[Item], status: str) -> list[Item]:
+def leaves_to_mark(backlog: Backlog, items: list[Item], status: str) -> list[Item]:
     """The subtasks that marking these items means.
 
     Through a parent, no dropped work is revived or finished work dropped.
@@ -19,8 +19,8 @@ def leaves_to_mark(items: list[Item], status: str) -> list[Item]:
         elif status == COMPLETE and not item.subtasks():
             raise PlannerError(
                 "empty-parent",
-                f"{item.id} has no subtasks, so it cannot be Complete.",
-                f"Plan its work first, or drop it with `planner mark {item.id} obsolete`.",
+                f"{backlog.full_id(item.id)} has no subtasks, so it cannot be Complete.",
+                f"Plan its work first, or drop it with `planner mark {backlog.full_id(item.id)} obsolete`.",
             )
         else:
             live = [leaf for leaf in inside if leaf.status != OBSOLETE] or inside
@@ -32,7 +32,7 @@ def set_statuses(backlog: Backlog, leaves: list[Item], status: str, *, force: bo
     """Mark the leaves and their parents. Returns the subtasks that this unblocks."""
     before = Dependencies(backlog)
     if not force and status in (IMPLEMENTING, COMPLETE):
-        _refuse_if_blocked(before, leaves, status)
+        _refuse_if_blocked(backlog, leaves, status)
     waiting = [item for item in backlog.subtasks() if item.status not in CLOSED and before.blockers(item)]
     for leaf in leaves:
         if leaf.stored_status != status:
@@ -42,17 +42,16 @@ def set_statuses(backlog: Backlog, leaves: list[Item], status: str, *, force: bo
     return [item for item in waiting if item.status not in CLOSED and not after.blockers(item)]
 
 
-def _refuse_if_blocked(dependencies: Dependencies, leaves: list[Item], status: str) -> None:
+def _refuse_if_blocked(backlog: Backlog, leaves: list[Item], status: str) -> None:
+    dependencies = Dependencies(backlog)
     finishing = set(leaves) if status == COMPLETE else set()
     for leaf in leaves:
-        blockers = [
-            blocker.id
-            for blocker in dependencies.blockers(leaf)
-            if any(not part.children and part.status not in CLOSED and part not in finishing for part in blocker.walk())
-        ]
+        blockers = [blocker for blocker in dependencies.blockers(leaf) if _stays_open(blocker, finishing)]
         if blockers and leaf.status != status:
-            raise PlannerError(
-                "blocked",
-                f"{leaf.id} waits for {', '.join(blockers)}.",
-                "Finish that first, or pass --force to go ahead of it.",
-            )
+            names = ", ".join(backlog.full_id(blocker.id) for blocker in blockers)
+            hint = "Finish that first, or pass --force to go ahead of it."
+            raise PlannerError("blocked", f"{backlog.full_id(leaf.id)} waits for {names}.", hint)
+
+
+def _stays_open(blocker: Item, finishing: set[Item]) -> bool:
+    return any(not part.children and part.status not in CLOSED and part not in finishing for part in blocker.walk())

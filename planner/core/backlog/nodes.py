@@ -4,7 +4,8 @@ import re
 
 from planner.core.backlog.ids import SUBTASK, child_id
 from planner.core.backlog.status import PLANNED, parent_status
-from planner.core.backlog.tree import CHILD_KEYS, TYPES, Json
+from planner.core.backlog.tree import CHILD_KEYS, TYPES
+from planner.core.fields import Json
 
 MAX_TITLE = 200
 _CONTRACT = re.compile(

@@ -63,9 +63,16 @@ def describe(error: ValidationError, document: Any) -> list[str]:
         place, item_id, value = "", None, document
         for step in problem["loc"]:
             place += f"[{step}]" if isinstance(step, int) else f".{step}"
-            value = value.get(step) if isinstance(value, dict) else value[step] if isinstance(step, int) else None
-            item_id = value.get("id", item_id) if isinstance(value, dict) else item_id
+            value = _step_into(value, step)
+            if isinstance(value, dict):
+                item_id = value.get("id", item_id)
         message = "Input should be a JSON object" if problem["type"] == "model_type" else problem["msg"]
         where = (place.lstrip(".") or "the top level") + (f" ({item_id})" if item_id else "")
         problems.append(f"{where}: {message.removeprefix('Value error, ')}")
     return problems
+
+
+def _step_into(value: Any, step: int | str) -> Any:
+    if isinstance(value, dict):
+        return value.get(step)
+    return value[step] if isinstance(step, int) else None

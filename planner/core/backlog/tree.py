@@ -3,22 +3,24 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from planner.core.backlog.ids import SUBTASK, canonical_id, child_id, own_number
+from planner.core.backlog.changes import BacklogChange, FieldChange, Mention, Placement
+from planner.core.backlog.ids import SUBTASK, ItemRef, canonical_id, child_id, own_number
 from planner.core.backlog.status import COMPLETE, PLANNED, parent_status, read_status
+from planner.core.fields import Json
 from planner.errors import PlannerError
-
-Json = dict[str, Any]
 
 TYPES = ("Phase", "Milestone", "Task", "Subtask")
 CHILD_KEYS = ("milestones", "tasks", "subtasks")
+MAX_COUNTED_POINTS = 1_000_000  # a file may hold any number, and sums of the largest overflow
 
 
 class Item:
-    __slots__ = ("children", "id", "level", "node", "parent")
+    __slots__ = ("children", "id", "identity", "level", "node", "parent")
 
     def __init__(self, node: Json, parent: "Item | None") -> None:
         self.node = node
         self.id: str = node["id"]
+        self.identity: str | None = None  # from the journal, once a loaded session has been asked for it
         self.parent = parent
         self.level: int = parent.level + 1 if parent else 0
         nodes = () if self.level == SUBTASK else node.get(CHILD_KEYS[self.level]) or ()
@@ -51,7 +53,7 @@ class Item:
     @property
     def points(self) -> float:
         points: float | str = self.node.get("story_points") or 0
-        return float(points) if isinstance(points, str) else points
+        return min(float(points) if isinstance(points, str) else points, MAX_COUNTED_POINTS)
 
     @property
     def dependencies(self) -> list[str]:
@@ -78,9 +80,16 @@ class Item:
         """Nearest first."""
         return [self.parent, *self.parent.ancestors()] if self.parent else []
 
+    def as_mention(self) -> Mention:
+        return Mention(self.id, self.title, self.identity)
+
     def mention(self) -> Json:
-        """How the journal names an item. The title identifies it again if a merge changes its id."""
-        return {"item": self.id, "title": self.title}
+        """How the journal names this item."""
+        return self.as_mention().to_json()
+
+    def placement(self, *, is_added: bool, position: int | None) -> Placement:
+        node = dict(self.node) if self.is_subtask else self.node | {CHILD_KEYS[self.level]: []}
+        return Placement(self.as_mention(), is_added, node, self.parent.id if self.parent else None, position)
 
 
 class Backlog:
@@ -88,7 +97,27 @@ class Backlog:
         self.document = {"backlog": []} if document is None else document
         self.phases = [Item(node, None) for node in self.document["backlog"]]
         self.items = {item.id: item for item in self.walk()}
-        self.changes: list[Json] = []
+        self.unsaved: list[BacklogChange] = []
+        self.session_label: str | None = None  # None for the current session
+
+    @property
+    def changes(self) -> list[Json]:
+        """The unsaved changes, as the journal writes them."""
+        return [change.to_json() for change in self.unsaved]
+
+    def full_id(self, item_id: str) -> str:
+        """The id as it is printed, which every command takes. One that names its session stays as it is."""
+        if not self.session_label or ItemRef.parse(item_id).session:
+            return item_id
+        return str(ItemRef(item_id, self.session_label))
+
+    def copy(self) -> "Backlog":
+        """A backlog to change without touching this one. Values are shared, since `set` replaces them whole."""
+        twin = Backlog(self.document | {"backlog": [_copied_node(phase) for phase in self.phases]})
+        twin.session_label = self.session_label
+        for item, own in zip(self.walk(), twin.walk(), strict=True):
+            own.identity = item.identity
+        return twin
 
     def walk(self) -> Iterator[Item]:
         for phase in self.phases:
@@ -107,7 +136,8 @@ class Backlog:
         while nearest and nearest not in self.items:
             nearest = nearest.rpartition(".")[0]
         near = self.items[nearest].children if nearest else self.phases
-        known = f"{nearest or 'The plan'} holds {near[0].id} to {near[-1].id}. " if near else ""
+        holder = self.full_id(nearest) if nearest else "The plan"
+        known = f"{holder} holds {self.full_id(near[0].id)} to {self.full_id(near[-1].id)}. " if near else ""
         raise PlannerError(
             "unknown-id", f"There is no item '{typed}'.", f"{known}`planner status --all` lists every id."
         )
@@ -121,7 +151,7 @@ class Backlog:
             del item.node[field]
         else:
             item.node[field] = value
-        self.changes.append(item.mention() | {"field": field, "from": before, "to": value})
+        self.unsaved.append(FieldChange(item.as_mention(), field, before, value))
 
     def renumber(self, item: Item, new_id: str) -> None:
         if self.items.get(item.id) is item:
@@ -134,16 +164,17 @@ class Backlog:
         number = max((own_number(sibling.id) for sibling in siblings), default=0) + 1
         return child_id(parent.id if parent else None, parent.level + 1 if parent else 0, number)
 
-    def add(self, parent: Item | None, node: Json, position: int | None = None) -> Item:
-        """Add a node, with whatever children it holds, last or at `position`."""
+    def add(self, parent: Item | None, node: Json, position: int | None = None, identity: str | None = None) -> Item:
+        """Add a node, with whatever children it holds, last or at `position`. An item that returns has an identity."""
         item = Item(node, parent)
+        item.identity = identity
         siblings, nodes = self._children_of(parent)
         position = len(siblings) if position is None else position
         siblings.insert(position, item)
         nodes.insert(position, node)
         for added in item.walk():
             self.items[added.id] = added
-            self.changes.append(placement(added, "added", position if added is item else None))
+            self.unsaved.append(added.placement(is_added=True, position=position if added is item else None))
         return item
 
     def remove(self, item: Item) -> None:
@@ -152,7 +183,7 @@ class Backlog:
         del siblings[position], nodes[position]
         for removed in reversed(list(item.walk())):
             del self.items[removed.id]
-            self.changes.append(placement(removed, "removed", position if removed is item else None))
+            self.unsaved.append(removed.placement(is_added=False, position=position if removed is item else None))
 
     def roll_up(self, items: Iterable[Item]) -> None:
         """Store the statuses of these items' parents."""
@@ -168,8 +199,7 @@ class Backlog:
         return parent.children, parent.node[key]
 
 
-def placement(item: Item, verb: str, position: int | None = None) -> Json:
-    """The journal's entry for an item that was `added` or `removed`: enough to do it again, or take it back."""
-    node = dict(item.node) if item.is_subtask else item.node | {CHILD_KEYS[item.level]: []}
-    entry = item.mention() | {"parent": item.parent.id if item.parent else None, verb: node}
-    return entry if position is None else entry | {"position": position}
+def _copied_node(item: Item) -> Json:
+    if not item.children:
+        return {key: [] if value == [] else value for key, value in item.node.items()}
+    return item.node | {CHILD_KEYS[item.level]: [_copied_node(child) for child in item.children]}

@@ -13,7 +13,7 @@ from planner.core.prd.document import Section, Unit
 from planner.core.prd.targets import Target, holder_of, prose_text, prose_wording
 from planner.core.prd.words import figures
 
-ADDED, MODIFIED, REMOVED, RENAMED, MOVED = KINDS = ("added", "modified", "removed", "renamed", "moved")
+ADDED, MODIFIED, REMOVED, RENAMED, MOVED = CHANGE_KINDS = ("added", "modified", "removed", "renamed", "moved")
 
 
 @dataclass(eq=False)
@@ -65,7 +65,7 @@ class Comparison:
         for term, places in self._replaced.items():
             if places:
                 count = len({place.section for place in places})
-                detail = f"replaced throughout, in {count} section{'s' * (count != 1)}"
+                detail = f"replaced throughout, in {count} {'section' if count == 1 else 'sections'}"
                 yield Change(
                     MODIFIED, None, None, term.old, term.new, touched=list(places), details=[detail], term=term
                 )
@@ -85,12 +85,16 @@ class Comparison:
             home = partner.section if partner else self._origins[unit.section]
             if home and not self._is_requirement(unit, partner):
                 groups.setdefault((home, unit.section), ([], []))[1].append(unit)
-        for side, homes in enumerate((self._destinations, self._origins)):
-            for section, home in homes.items():
-                if home:
-                    groups.setdefault((home, section) if side else (section, home), ([], []))
-                else:
-                    yield _whole_section(ADDED if side else REMOVED, section, matching)
+        for section, destination in self._destinations.items():
+            if destination:
+                groups.setdefault((section, destination), ([], []))
+            else:
+                yield _removed_section(section, matching)
+        for section, origin in self._origins.items():
+            if origin:
+                groups.setdefault((origin, section), ([], []))
+            else:
+                yield Change(ADDED, None, Target(section), after=section.text)
         for (old, new), (before, after) in groups.items():
             if change := self._prose_change(old, new, before, after):
                 yield change
@@ -174,8 +178,8 @@ class Comparison:
                     target = Target(section, unit)
                     yield Change(REMOVED, target, None, before=unit.text, touched=[target], home=destination)
         for section, origin in self._origins.items():
-            for unit in section.requirements if origin else ():
-                if unit not in units.backward:
+            for unit in section.requirements:
+                if origin and unit not in units.backward:
                     yield Change(ADDED, None, Target(section, unit), after=unit.text, home=origin)
 
     def _requirement_change(self, old: Unit, new: Unit, reordered: bool) -> Change | None:
@@ -205,8 +209,6 @@ def _said(unit: Unit) -> str:
     return f"{unit.label} {unit.key}" if unit.label else unit.key
 
 
-def _whole_section(kind: str, section: Section, matching: Matching) -> Change:
-    if kind == ADDED:
-        return Change(ADDED, None, Target(section), after=section.text)
+def _removed_section(section: Section, matching: Matching) -> Change:
     gone = [Target(section, unit) for unit in section.units if unit not in matching.units.forward]
     return Change(REMOVED, Target(section), None, before=section.text, touched=[Target(section), *gone])

@@ -1,10 +1,11 @@
 """The words of the work that a delta adds, and the phase that holds it."""
 
 from planner.core.backlog.nodes import contract, parent_node, shorten
-from planner.core.backlog.tree import Json
-from planner.core.delta.links import FOLLOW_UP, RETIRE, TERM, LinkedSubtask
+from planner.core.delta.links import LinkedSubtask
 from planner.core.delta.worddiff import marked, word_diff
 from planner.core.draft.requirements import estimate, heading_title, place_of, quote, target_title
+from planner.core.fields import Json
+from planner.core.journal.links import FOLLOW_UP, RETIRE, TERM
 
 _NAMED = 12
 _MILESTONES = {
@@ -16,22 +17,22 @@ _MILESTONES = {
 
 def wording_of(work: LinkedSubtask) -> Json:
     """The title and scope of a follow-up, from its link."""
-    followed = work.link.get("of", [])
+    followed = work.link.follows
     named = ", ".join(followed[:_NAMED]) + (f" and {len(followed) - _NAMED} more" if len(followed) > _NAMED else "")
     title, scope = {FOLLOW_UP: _edit, RETIRE: _retirement, TERM: _replacement}[str(work.kind)](work, named)
     return {"title": shorten(title), "context_scope": scope}
 
 
 def points_of(work: LinkedSubtask) -> int:
-    changed = [
-        text for _, edit in work.pending for kind, text in word_diff(edit["before"], edit["after"]) if kind != "same"
-    ]
-    return estimate(" ".join(changed)) if changed else 2 if work.kind == TERM else 1
+    segments = [segment for entry in work.pending for segment in word_diff(entry.edit.before, entry.edit.after)]
+    if changed := [text for kind, text in segments if kind != "same"]:
+        return estimate(" ".join(changed))
+    return 2 if work.kind == TERM else 1
 
 
 def _edit(work: LinkedSubtask, named: str) -> tuple[str, str]:
     target = work.targets[0]
-    diffs = "\n\n".join(marked(word_diff(edit["before"], edit["after"])) for _, edit in work.pending)
+    diffs = "\n\n".join(marked(word_diff(entry.edit.before, entry.edit.after)) for entry in work.pending)
     built = f"{named} finished before this requirement was edited." if named else "No work is linked to this text."
     return f"Update: {target_title(target)}", contract(
         f"Apply this change, in which [-removed-] and {{+added+}} words are marked:\n{quote(diffs)}",
@@ -42,8 +43,8 @@ def _edit(work: LinkedSubtask, named: str) -> tuple[str, str]:
 
 
 def _retirement(work: LinkedSubtask, named: str) -> tuple[str, str]:
-    removed = "\n\n".join(entry["text"] for entry in work.link["gone"])
-    return f"Retire: {work.link['gone'][0]['title']}", contract(
+    removed = "\n\n".join(gone.text for gone in work.link.gone)
+    return f"Retire: {work.link.gone[0].title}", contract(
         f"Take out what was built for this text, unless something else still needs it:\n{quote(removed)}",
         research=f"{named} finished, and the PRD no longer holds this. If it was only reworded, drop this subtask.",
         given=f"What {named} built.",
@@ -52,7 +53,7 @@ def _retirement(work: LinkedSubtask, named: str) -> tuple[str, str]:
 
 
 def _replacement(work: LinkedSubtask, named: str) -> tuple[str, str]:
-    old, new = work.link["term"]
+    old, new = work.link.term
     return f"Replace “{old}” with “{new}”", contract(
         f"Apply [-{old}-]{{+{new}+}} wherever the finished work uses the term: code, tests and docs.",
         research=f"The PRD replaced this term throughout after {named} finished.",
@@ -65,7 +66,7 @@ def new_phase(works: list[LinkedSubtask], session_number: str) -> Json:
     tasks: dict[str | None, dict[tuple[str, int], list[Json]]] = {kind: {} for kind in _MILESTONES}
     for work in works:
         section = work.targets[0].section if work.targets and work.kind != TERM else None
-        task = (heading_title(section), section.line) if section else (work.node["title"], 0)
+        task = (heading_title(section), section.line) if section else (work.title, 0)
         tasks[FOLLOW_UP if work.kind == TERM else work.kind].setdefault(task, []).append(work.node)
     milestones = [
         parent_node(

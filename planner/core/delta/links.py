@@ -1,38 +1,43 @@
-"""Work, and the PRD text that it answers to.
+"""Subtasks, each with the PRD text that it answers to."""
 
-tasks.json holds only selectors. What is finer is a `link`, which the journal keeps for each subtask:
-
-lines, selectors  the snapshot lines of its requirements; they hold while tasks.json still has these selectors
-whole             those of its selectors that mean all they cover
-drafted           fingerprints of the title and scope as planner wrote them
-pending           each edit since the work was planned: line, before, after, and the wording before
-gone              each requirement that has left the PRD, so that the work revives if it returns
-kind, of, term    for a follow-up: what sort, the work that it follows, and the replaced term
-"""
-
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from planner.core.backlog.changes import Mention
 from planner.core.backlog.status import CLOSED, read_status
-from planner.core.backlog.tree import Item, Json
+from planner.core.backlog.tree import Item
+from planner.core.fields import Json
 from planner.core.hashing import fingerprint
+from planner.core.journal.links import NO_LINK, TERM, PrdLink, TextEdit
 from planner.core.prd.document import Document, Section
 from planner.core.prd.targets import Selectors, Target, at_lines, selectors_of
 
-FOLLOW_UP, RETIRE, TERM = "follow-up", "retire", "term"
+
+@dataclass(eq=False)
+class PendingEdit:
+    target: Target
+    edit: TextEdit
+    is_from_this_delta: bool = False
 
 
 @dataclass(eq=False)
 class LinkedSubtask:
+    """`targets` and `pending` are the link's lines and edits, resolved in one document."""
+
     node: Json
-    link: Json
+    link: PrdLink
     targets: list[Target]
     item: Item | None = None  # None for new work, and for an ancestor's
     inherited: bool = False
-    pending: list[tuple[Target, Json]] = field(default_factory=list)
+    pending: list[PendingEdit] = field(default_factory=list)
 
     @property
     def id(self) -> str:
         return str(self.node["id"])
+
+    @property
+    def title(self) -> str:
+        return str(self.node["title"])
 
     @property
     def status(self) -> str:
@@ -44,39 +49,50 @@ class LinkedSubtask:
 
     @property
     def kind(self) -> str | None:
-        return self.link.get("kind")
+        return self.link.kind
 
     @property
     def is_unlinked(self) -> bool:
-        return not self.targets and not self.kind and not self.link.get("gone")
+        return not self.targets and not self.kind and not self.link.gone
 
-    def stored_link(self) -> Json:
-        link = {key: value for key, value in self.link.items() if key not in ("lines", "whole", "selectors", "pending")}
-        link["pending"] = [edit | {"line": target.line} for target, edit in self.pending]
-        if not all(target.whole for target in self.targets):
-            link |= fine_link(self.targets)
-        return {key: value for key, value in link.items() if value}
+    def as_mention(self) -> Mention:
+        return Mention(self.id, self.title, self.item.identity if self.item else None)
+
+    def follow(self, ids: Iterable[str]) -> None:
+        """Record that this is a follow-up to that finished work."""
+        self.link = self.link._replace(follows=list(dict.fromkeys([*self.link.follows, *ids])))
+
+    def stored_link(self) -> PrdLink:
+        pending = [entry.edit._replace(line=entry.target.line) for entry in self.pending]
+        return linked_to(self.targets, self.link._replace(pending=pending))
 
 
-def fine_link(targets: list[Target]) -> Json:
-    link = {"lines": [target.line for target in targets if not target.whole], "selectors": selectors_of(targets)}
-    return link | ({"whole": whole} if (whole := selectors_of([target for target in targets if target.whole])) else {})
+def linked_to(targets: list[Target], link: PrdLink = NO_LINK) -> PrdLink:
+    """Where tasks.json's selectors say it all, the link needs no lines."""
+    lines = [target.line for target in targets if not target.whole]
+    if not lines:
+        return link._replace(lines=(), selectors=(), whole=())
+    whole = selectors_of([target for target in targets if target.whole])
+    return link._replace(lines=lines, selectors=selectors_of(targets), whole=whole)
 
 
-def drafted_mark(node: Json) -> Json:
+def drafted_mark(node: Json) -> dict[str, str]:
     return {key: fingerprint(node[key]) for key in ("title", "context_scope")}
 
 
-def linked_subtask(item: Item, link: Json, document: Document, selectors: Selectors) -> LinkedSubtask:
-    is_fine = "lines" in link and link.get("selectors", []) == item.selectors
-    targets = at_lines(document, link["lines"]) if is_fine else []
-    targets += selectors.resolve_all(link.get("whole", []) if is_fine else item.selectors)
-    work = LinkedSubtask(item.node, dict(link), targets, item)
+def linked_subtask(item: Item, link: PrdLink, document: Document, selectors: Selectors) -> LinkedSubtask:
+    if link.lines and list(link.selectors) == item.selectors:
+        targets = at_lines(document, link.lines) + selectors.resolve_all(link.whole)
+    else:
+        targets = selectors.resolve_all(item.selectors)
+    work = LinkedSubtask(item.node, link, targets, item)
     if work.is_open:
-        work.pending = [
-            (target, dict(edit)) for edit in link.get("pending", ()) for target in at_lines(document, [edit["line"]])
-        ]
+        work.pending = pending_edits(link, document)
     return work
+
+
+def pending_edits(link: PrdLink, document: Document) -> list[PendingEdit]:
+    return [PendingEdit(target, edit) for edit in link.pending for target in at_lines(document, [edit.line])]
 
 
 class LinkIndex:
@@ -87,7 +103,9 @@ class LinkIndex:
         self._exact: dict[Target, list[LinkedSubtask]] = {}
         self._above: dict[Section, list[LinkedSubtask]] = {}
         for work in works:
-            for target in work.targets if work.kind != TERM else ():
+            if work.kind == TERM:
+                continue
+            for target in work.targets:
                 if target.whole and not target.unit:
                     self._above.setdefault(target.section, []).append(work)
                 else:

@@ -30,10 +30,9 @@ class Matching:
                 self._regroup(*pairs.left(old_gap, new_gap))
         pairs.by_key(self.old.units, self.new.units, lambda unit: _can_travel(unit) and unit.key)
         for old, new in edited:
-            pairs.by_similarity(old.units, new.units, _key, 0.6, lambda one, other: 0.2 * _same_label(one, other))
-        travellers = ([*filter(_can_travel, side.units)] for side in (self.old, self.new))
+            pairs.by_similarity(old.units, new.units, _key, 0.6, _bonus_for_same_label)
         pairs.by_key(self.old.units, self.new.units, lambda unit: unit.label, unique=True)
-        pairs.by_similarity(next(travellers), next(travellers), _key, 0.7)
+        pairs.by_similarity(filter(_can_travel, self.old.units), filter(_can_travel, self.new.units), _key, 0.7)
         # What is too short to be recognised alone went along with the text around it.
         exchanged = dict.fromkeys(
             (old.section, new.section)
@@ -69,13 +68,12 @@ class Matching:
 
     def _pair_in_place(self, olds: list[Unit], news: list[Unit]) -> None:
         alone = len(olds) == len(news) == 1
-        self.units.by_similarity(
-            olds, news, _key, 0.25 if alone else 0.35, lambda one, other: -_other_label(one, other)
-        )
+        self.units.by_similarity(olds, news, _key, 0.25 if alone else 0.35, _penalty_for_other_label)
         olds, news = ([unit for unit in side if not unit.is_requirement] for side in self.units.left(olds, news))
         for same, old_run, new_run in align([unit.kind for unit in olds], [unit.kind for unit in news]):
-            for old, new in zip(old_run, new_run, strict=True) if same else ():
-                self.units.join(olds[old], news[new])
+            if same:
+                for old, new in zip(old_run, new_run, strict=True):
+                    self.units.join(olds[old], news[new])
 
     def successors(self, unit: Unit) -> list[Unit]:
         return self.regrouped.get(unit) or ([self.units.forward[unit]] if unit in self.units.forward else [])
@@ -120,12 +118,12 @@ def _can_travel(unit: Unit) -> bool:
     return unit.is_requirement or (len(unit.key) >= _DISTINCTIVE and unit.kind != "header")
 
 
-def _same_label(old: Unit, new: Unit) -> bool:
-    return bool(old.label) and old.label == new.label
+def _bonus_for_same_label(old: Unit, new: Unit) -> float:
+    return 0.2 if old.label and old.label == new.label else 0
 
 
-def _other_label(old: Unit, new: Unit) -> bool:
-    return bool(old.label and new.label) and old.label != new.label
+def _penalty_for_other_label(old: Unit, new: Unit) -> float:
+    return -1 if old.label and new.label and old.label != new.label else 0
 
 
 def _squeezed(units: list[Unit]) -> list[str]:

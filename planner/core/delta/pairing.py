@@ -76,8 +76,9 @@ class Pairing(Generic[T]):
 
     def by_alignment(self, olds: list[T], news: list[T], key: Callable[[T], Hashable]) -> None:
         for same, old_run, new_run in align([*map(key, olds)], [*map(key, news)]):
-            for old, new in zip(old_run, new_run, strict=True) if same else ():
-                self.join(olds[old], news[new])
+            if same:
+                for old, new in zip(old_run, new_run, strict=True):
+                    self.join(olds[old], news[new])
 
     def by_key(
         self, olds: Iterable[T], news: Iterable[T], key: Callable[[T], Hashable], *, unique: bool = False

@@ -28,7 +28,7 @@ def match_sections(old: Document, new: Document) -> Pairing[Section]:
         return section.parent.name if section.parent else ""
 
     def same_name(one: Section, other: Section) -> float:
-        return 0.25 * (one.name == other.name and above(one) == above(other))
+        return 0.25 if one.name == other.name and above(one) == above(other) else 0
 
     pairs.by_alignment(olds, news, lambda section: (section.number, section.name, above(section), content[section]))
     pairs.by_key(olds, news, lambda section: (section.name, above(section), content[section]))

@@ -58,7 +58,9 @@ def find_terms(matching: Matching) -> list[Term]:
         (old.section, old.key, new.key) for old, new in matching.units.forward.items() if old not in matching.regrouped
     ]
     for section, old, new in edits:
-        for term in _substitutions(old, new) if old != new else ():
+        if old == new:
+            continue
+        for term in _substitutions(old, new):
             key = (term.old.lower(), term.new.lower())
             places.setdefault(key, set()).add(section)
             spellings.setdefault(key, Counter())[term] += 1

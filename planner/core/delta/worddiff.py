@@ -23,10 +23,9 @@ def word_diff(old: str, new: str) -> list[Segment]:
     for position, (same, old_run, new_run) in enumerate(_join_close(runs)):
         tokens = after[new_run.start : new_run.stop]
         if same:
-            keep_start, keep_end = (
-                _CONTEXT * (position > 0),
-                _CONTEXT * (new_run.stop < len(after) or old_run.stop < len(before)),
-            )
+            is_last = new_run.stop == len(after) and old_run.stop == len(before)
+            keep_start = _CONTEXT if position else 0
+            keep_end = 0 if is_last else _CONTEXT
             if len(tokens) > keep_start + keep_end + 4:
                 tokens[keep_start : len(tokens) - keep_end] = [" …\n…" if keep_start and keep_end else " …"]
             segments.append(("same", "".join(tokens)))

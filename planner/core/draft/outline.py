@@ -5,8 +5,9 @@ import re
 from planner.core.backlog.dependencies import find_loops
 from planner.core.backlog.ids import SUBTASK
 from planner.core.backlog.nodes import numbered_document, parent_node, shorten
-from planner.core.backlog.tree import Backlog, Item, Json
+from planner.core.backlog.tree import Backlog, Item
 from planner.core.draft.requirements import Drafted, draft_requirements, heading_title
+from planner.core.fields import Json
 from planner.core.prd.document import Document, Section
 from planner.core.prd.vocabulary import REQUIREMENT_ID
 from planner.core.prd.words import plain
@@ -98,8 +99,9 @@ def add_stated_dependencies(backlog: Backlog, drafted: dict[str, Drafted], ids_b
         labels = REQUIREMENT_ID.findall(" ".join(_STATED_DEPENDENCY.findall(entry.text.replace("*", ""))))
         needed = [ids_by_label[label] for label in dict.fromkeys(labels) if ids_by_label.get(label, item_id) != item_id]
         if needed:
-            backlog.items[item_id].node["dependencies"] = needed
+            backlog.set(backlog.items[item_id], "dependencies", needed)
             stated.append(backlog.items[item_id])
     while stated and (loops := [loop for loop in find_loops(backlog) if loop[-2] in drafted]):
         for *_, last, first in loops:
-            backlog.items[last].dependencies.remove(first)
+            item = backlog.items[last]
+            backlog.set(item, "dependencies", [name for name in item.dependencies if name != first])

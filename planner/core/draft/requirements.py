@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from planner.core.backlog.nodes import contract, shorten, subtask_node
 from planner.core.backlog.status import COMPLETE, PLANNED
-from planner.core.backlog.tree import Json
+from planner.core.fields import Json
 from planner.core.prd.document import Document, Role, Section, Unit
 from planner.core.prd.roles import is_lead_in
 from planner.core.prd.targets import Target, selectors_of

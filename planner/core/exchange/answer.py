@@ -10,8 +10,9 @@ from planner.core.backlog.ids import SUBTASK
 from planner.core.backlog.nodes import MAX_TITLE, as_contract, is_contract, parent_node, subtask_node
 from planner.core.backlog.schema import describe
 from planner.core.backlog.status import PLANNED, STATUSES, read_status
-from planner.core.backlog.tree import CHILD_KEYS, TYPES, Json
+from planner.core.backlog.tree import CHILD_KEYS, TYPES
 from planner.core.exchange.incoming import Incoming
+from planner.core.fields import Json
 
 
 def _known_status(status: str) -> str:

@@ -6,8 +6,8 @@ from textwrap import dedent
 
 from planner.core.backlog.nodes import contract, subtask_node
 from planner.core.backlog.status import COMPLETE, IMPLEMENTING, PLANNED
-from planner.core.backlog.tree import Json
 from planner.core.exchange.incoming import Incoming, arrange
+from planner.core.fields import Json
 from planner.core.prd.document import Document, Section, Unit
 from planner.core.prd.vocabulary import REQUIREMENT_ID
 from planner.core.prd.words import plain, without_outline

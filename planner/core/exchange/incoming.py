@@ -6,7 +6,8 @@ from planner.core.backlog.dependencies import find_loops, loop_error
 from planner.core.backlog.ids import SUBTASK, child_id, own_number
 from planner.core.backlog.nodes import number, parent_node
 from planner.core.backlog.status import parent_status
-from planner.core.backlog.tree import CHILD_KEYS, Backlog, Item, Json
+from planner.core.backlog.tree import CHILD_KEYS, Backlog, Item
+from planner.core.fields import Json
 
 
 @dataclass

@@ -7,8 +7,8 @@ from pydantic import BaseModel, ValidationError
 from planner.core.backlog.nodes import contract, parent_node, subtask_node
 from planner.core.backlog.schema import describe
 from planner.core.backlog.status import CLOSED, COMPLETE, IMPLEMENTING, OBSOLETE, PLANNED, STATUSES, read_status
-from planner.core.backlog.tree import Json
 from planner.core.exchange.incoming import Incoming
+from planner.core.fields import Json
 
 
 class _Entry(BaseModel):

@@ -1,74 +1,82 @@
-"""Doing a record's changes again, or taking them back."""
+"""Making a list of changes in a backlog."""
 
 import copy
+from collections.abc import Iterable
 
-from planner.core.backlog.tree import Backlog, Item, Json
-from planner.core.journal.records import MERGE, OUTSIDE
-
-
-def inverse(changes: list[Json]) -> list[Json]:
-    inverted = []
-    for change in reversed(changes):
-        if "field" in change:
-            renamed = (
-                {"item" if change["field"] == "id" else "title": change["from"]}
-                if change["field"] in ("id", "title")
-                else {}
-            )
-            inverted.append(change | {"from": change["to"], "to": change["from"]} | renamed)
-        else:
-            did, does = ("added", "removed") if "added" in change else ("removed", "added")
-            inverted.append({key: value for key, value in change.items() if key != did} | {does: change[did]})
-    return inverted
+from planner.core.backlog.changes import BacklogChange, FieldChange, Placement
+from planner.core.backlog.ids import ItemRef
+from planner.core.backlog.tree import Backlog, Item
+from planner.core.journal.records import Record
 
 
-def apply_changes(backlog: Backlog, changes: list[Json], *, careful: bool = False) -> list[Json]:
+def apply_changes(backlog: Backlog, changes: Iterable[BacklogChange], *, careful: bool = False) -> list[BacklogChange]:
     """Returns those that could not be made. With `careful`, that includes any to a field that has changed since."""
-    skipped: list[Json] = []
-    stale_parents: list[Json] = []
+    skipped: list[BacklogChange] = []
+    has_stale_parents = False
     for change in changes:
-        name, item = change.get("field"), _find(backlog, change)
-        if "added" in change:
-            parent = backlog.items.get(change.get("parent") or "")
-            if not change["added"] or change["item"] in backlog.items or (change.get("parent") and not parent):
-                skipped.append(change)
-            else:
-                backlog.add(parent, copy.deepcopy(change["added"]), change.get("position"))
-        elif item is None or (name is None and careful and item.children):
-            skipped.append(change)
-        elif name is None:
-            backlog.remove(item)
-        elif careful and item.node.get(name) not in (change["from"], change["to"]):
-            (stale_parents if name == "status" and item.children else skipped).append(change)
-        elif name == "id":
-            backlog.renumber(item, change["to"])
+        if isinstance(change, Placement):
+            was_made = _add(backlog, change) if change.is_added else _remove(backlog, change, careful)
+        elif (item := _find(backlog, change)) is None:
+            was_made = False
+        elif careful and item.node.get(change.field) not in (change.old, change.new):
+            was_made = change.field == "status" and bool(item.children)  # a parent's follows from its children
+            has_stale_parents = has_stale_parents or was_made
         else:
-            backlog.set(item, name, change["to"])
-    if stale_parents:
+            _set(backlog, item, change)
+            was_made = True
+        if not was_made:
+            skipped.append(change)
+    if has_stale_parents:
         backlog.roll_up(backlog.subtasks())
     return skipped
 
 
-def _find(backlog: Backlog, change: Json) -> Item | None:
-    name = change.get("field")
-    item_id = change["from"] if name == "id" else change["item"]
-    titles = (change["title"], change["from"]) if name == "title" else (change["title"],)
-    item = backlog.items.get(item_id)
-    if "added" in change or (item and item.title in titles):
+def _add(backlog: Backlog, change: Placement) -> bool:
+    parent = backlog.items.get(change.parent or "")
+    if not change.node or change.item.id in backlog.items or (change.parent and not parent):
+        return False
+    backlog.add(parent, copy.deepcopy(change.node), change.position, change.item.identity)
+    return True
+
+
+def _remove(backlog: Backlog, change: Placement, careful: bool) -> bool:
+    item = _find(backlog, change)
+    if item is None or (careful and item.children):
+        return False
+    backlog.remove(item)
+    return True
+
+
+def _set(backlog: Backlog, item: Item, change: FieldChange) -> None:
+    if change.field == "id":
+        backlog.renumber(item, change.new)
+    else:
+        backlog.set(item, change.field, change.new)
+
+
+def _find(backlog: Backlog, change: BacklogChange) -> Item | None:
+    """A merge may have renumbered the item since the change was recorded."""
+    mention = change.item_before if isinstance(change, FieldChange) else change.item
+    titles = (mention.title, change.item.title)
+    item = backlog.items.get(mention.id)
+    if mention.identity and (item is None or item.identity not in (None, mention.identity)):
+        item = next((other for other in backlog.walk() if other.identity == mention.identity), item)
+    if item and (item.title in titles or (item.identity and item.identity == mention.identity)):
         return item
-    # A merge may have renumbered it since.
-    namesakes = [other for other in backlog.walk() if other.title in titles and other.level == item_id.count(".")]
+    level = ItemRef(mention.id).level
+    namesakes = [other for other in backlog.walk() if other.title in titles and other.level == level]
     return namesakes[0] if len(namesakes) == 1 else item
 
 
-def not_included(records: list[Json], seal: str | None) -> list[Json]:
+def not_included(records: list[Record], seal: str | None) -> list[Record]:
     """The records, in time order, whose changes the tasks.json with this seal lacks."""
     lacking = []
     for record in reversed(records):
-        if record.get("after") != seal:
-            lacking += [record] if record.get("changes") or "baseline" in record else []
-        elif record["op"] in (OUTSIDE, MERGE, "restore") or "baseline" in record:
+        if record.after != seal:
+            if record.changes or record.begins_journal:
+                lacking.append(record)
+        elif record.is_from_outside or record.op == "restore" or record.begins_journal:
             break
         else:
-            seal = record.get("before")
+            seal = record.before
     return lacking[::-1]

@@ -1,50 +1,65 @@
 """What changed between two backlogs, as entries for the journal."""
 
-from planner.core.backlog.ids import own_number
-from planner.core.backlog.tree import Backlog, Item, Json, placement
+from collections.abc import Iterator
+
+from planner.core.backlog.changes import BacklogChange, FieldChange, Mention, Placement
+from planner.core.backlog.ids import ItemRef, own_number
+from planner.core.backlog.tree import Backlog, Item
 from planner.core.journal.ledger import Ledger
 
 
-def between(old: Backlog, new: Backlog) -> list[Json]:
-    """Items are the same if their ids are."""
-    pairs = {item: old.items[item.id] for item in new.walk() if item.id in old.items}
-    removed = [_placed(item, "removed", old) for item in reversed(list(old.walk())) if item.id not in new.items]
-    changed = [
-        change
-        for item in new.walk()
-        for change in (_fields(pairs[item], item) if item in pairs else [_placed(item, "added", new)])
+def between(old: Backlog, new: Backlog) -> list[BacklogChange]:
+    """Items are the same if their ids are, unless they are known to have different identities."""
+    pairs: dict[Item, Item] = {}
+    for item in new.walk():
+        earlier = old.items.get(item.id)
+        is_under_same_parent = item.parent is None or item.parent in pairs
+        if earlier and is_under_same_parent and _may_be_same(earlier, item):
+            pairs[item] = earlier
+    kept = set(pairs.values())
+    changes: list[BacklogChange] = [
+        _placement(item, old, is_added=False) for item in reversed(list(old.walk())) if item not in kept
     ]
-    return removed + changed
-
-
-def since_journal(ledger: Ledger, now: Backlog, last_written: Backlog | None) -> list[Json]:
-    """How a backlog differs from what the journal last saw.
-
-    Without that file, only ids, titles and statuses are known.
-    """
-    changes = []
-    # Children before parents and last to first, so that putting them back in reverse finds each one's place.
-    for memory in sorted(
-        ledger.memories, key=lambda memory: (memory.id.count("."), own_number(memory.id)), reverse=True
-    ):
-        if memory.present and not memory.item:
-            known = last_written and last_written.items.get(memory.id)
-            unknown: Json = {"item": memory.id, "title": memory.title, "removed": {}}
-            changes.append(_placed(known, "removed", last_written) if known and last_written else unknown)
-    for item in now.walk():
-        memory = ledger.of(item)
-        known = last_written and last_written.items.get(memory.id)
-        if not memory.present:
-            changes.append(_placed(item, "added", now))
-        elif known:
-            changes += _fields(known, item)
-        else:
-            remembered = {"id": memory.id, "title": memory.title, "status": memory.status}
-            changes += [_change(item, key, value) for key, value in remembered.items() if item.node[key] != value]
+    for item in new.walk():
+        changes += _field_changes(pairs[item], item) if item in pairs else [_placement(item, new, is_added=True)]
     return changes
 
 
-def _fields(old: Item, new: Item) -> list[Json]:
+def _may_be_same(one: Item, other: Item) -> bool:
+    return not one.identity or not other.identity or one.identity == other.identity
+
+
+def since_journal(ledger: Ledger, now: Backlog, last_written: Backlog | None) -> list[BacklogChange]:
+    """How a backlog differs from what the journal last saw. Without that file, only ids, titles and statuses count."""
+    written = last_written or Backlog()
+    changes: list[BacklogChange] = [*_removals(ledger, written)]
+    for item in now.walk():
+        history = ledger.of(item)
+        if not history.present:
+            changes.append(_placement(item, now, is_added=True))
+            continue
+        if earlier := written.items.get(history.id):
+            found = _field_changes(earlier, item)
+        else:
+            remembered = {"id": history.id, "title": history.title, "status": history.status}
+            found = [_change(item, key, value) for key, value in remembered.items() if item.node[key] != value]
+        changes += [change._replace(item=change.item._replace(identity=history.identity)) for change in found]
+    return changes
+
+
+def _removals(ledger: Ledger, written: Backlog) -> Iterator[Placement]:
+    """Children before parents and last to first, so that putting them back in reverse finds each one's place."""
+    gone = [history for history in ledger.histories if history.present and not history.item]
+    gone.sort(key=lambda history: (ItemRef(history.id).level, own_number(history.id)), reverse=True)
+    for history in gone:
+        mention = Mention(history.id, history.title, history.identity)
+        if item := written.items.get(history.id):
+            yield _placement(item, written, is_added=False)._replace(item=mention)
+        else:
+            yield Placement(mention, is_added=False, node={})
+
+
+def _field_changes(old: Item, new: Item) -> list[FieldChange]:
     before, after = old.fields, new.fields
     if before == after:
         return []
@@ -55,9 +70,10 @@ def _fields(old: Item, new: Item) -> list[Json]:
     return [_change(new, key, before.get(key)) for key in {**before, **after} if key in keys]
 
 
-def _change(item: Item, key: str, before: object) -> Json:
-    return item.mention() | {"field": key, "from": before, "to": item.node.get(key)}
+def _change(item: Item, key: str, before: object) -> FieldChange:
+    return FieldChange(item.as_mention(), key, before, item.node.get(key))
 
 
-def _placed(item: Item, verb: str, backlog: Backlog) -> Json:
-    return placement(item, verb, (item.parent.children if item.parent else backlog.phases).index(item))
+def _placement(item: Item, backlog: Backlog, *, is_added: bool) -> Placement:
+    siblings = item.parent.children if item.parent else backlog.phases
+    return item.placement(is_added=is_added, position=siblings.index(item))

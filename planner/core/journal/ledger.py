@@ -1,194 +1,210 @@
-"""What the journal remembers of each item.
+"""The one replay of the journal. Whatever is known of the past is read from its result."""
 
-An id can change in a merge and a title in an edit, so an item is known by both, and found again by either.
-"""
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
-from dataclasses import dataclass, field
+from planner.core.backlog.changes import BacklogChange, FieldChange, Mention, Placement
+from planner.core.backlog.ids import ItemRef
+from planner.core.backlog.status import COMPLETE, OBSOLETE, PLANNED, read_status
+from planner.core.backlog.tree import Backlog, Item
+from planner.core.journal.directory import ItemDirectory
+from planner.core.journal.history import ItemHistory, is_setback
+from planner.core.journal.identity import (
+    creates_items,
+    identity_from_record,
+    identity_in_foreign_session,
+    identity_in_session,
+)
+from planner.core.journal.links import ItemState
+from planner.core.journal.records import START, Alias, Record
 
-from planner.core.backlog.status import CLOSED, COMPLETE, FAILED, IMPLEMENTING, IN_PROGRESS, PLANNED, read_status
-from planner.core.backlog.tree import Backlog, Item, Json
-from planner.core.journal.records import MERGE, OUTSIDE
+
+class Tally(NamedTuple):
+    """How many subtasks there were after a record, and how many of them were Complete."""
+
+    complete: int
+    total: int
+    time: str
 
 
-@dataclass(eq=False, slots=True)
-class ItemHistory:
-    id: str
-    title: str
-    origin: tuple[str, str] | None = None  # the id and title that it first had, the same in every session
-    introduced_by: str = ""
-    status: str = ""  # as stored
-    present: bool = False
-    lost: Json | None = None  # the outside edit that dropped it, until that is restored or accepted
-    set_back: Json | None = None  # the outside edit that reopened it, likewise
-    link: Json = field(default_factory=dict)
-    touched: bool = False
-    started: str | None = None
-    finished: str | None = None
-    step: str | None = None
-    attempts: int = 0
-    error: str | None = None
-    tokens: int = 0
-    item: Item | None = None
-    became: "ItemHistory | None" = None
+class ReplayedRecord(NamedTuple):
+    record: Record
+    session: str
+    items: list[ItemHistory]  # one for each of the record's `items`
+    changed: list[ItemHistory | None]  # and for each of its `changes`
 
 
 class Ledger:
-    def __init__(self, records: list[Json], backlog: Backlog) -> None:
-        """`records` are in time order, and may begin with those of the sessions that this one carries on."""
-        self.records = records
-        self.memories: list[ItemHistory] = []
-        self._known: dict[tuple[str, str], ItemHistory] = {}
-        self._by_id: dict[str, ItemHistory] = {}
-        self._by_title: dict[tuple[str, int], ItemHistory] = {}
-        self.undone = {record["undoes"] for record in records if "undoes" in record}
-        for record in records:
-            self._replay(record)
-        self._by_item = self._attach(backlog)
+    def __init__(self, journals: Mapping[str, Sequence[Record]], backlog: Backlog) -> None:
+        """`journals` are by session key, each in time order. The last is the session of `backlog`."""
+        self._directory = ItemDirectory()
+        self._session = ""
+        self._has_journal = False
+        self._statuses: Counter[str] = Counter()
+        self.histories = self._directory.histories
+        self.undone = {record.undoes for records in journals.values() for record in records if record.undoes}
+        self.replayed: list[ReplayedRecord] = []
+        self.tallies: list[Tally] = []
+        for session, records in journals.items():
+            self._session = session
+            self._has_journal = bool(records)
+            for record in records:
+                self._replay(record)
+        self._by_item = self._directory.attach(backlog)
 
     def of(self, item: Item) -> ItemHistory:
-        return self._by_item.get(item) or ItemHistory(item.id, item.title)
+        """An item that the journal has not seen has an empty history, with the identity that it will get."""
+        if history := self._by_item.get(item):
+            return history
+        derive = identity_in_session if self._has_journal else identity_in_foreign_session
+        return ItemHistory(item.id, item.title, [derive(self._session, item.as_mention())])
 
-    def memory_for(self, entry: Json) -> ItemHistory:
-        """The item that an entry of a record names."""
-        key = (entry["item"], entry["title"])
-        return self._known.get(key) or self._alias(
-            self._by_title.get(_title_key(*key)) or self._by_id.get(key[0]), *key
-        )
+    def find(self, mention: Mention) -> ItemHistory | None:
+        return self._directory.exact(mention)
 
-    def _alias(self, memory: ItemHistory | None, item_id: str, title: str) -> ItemHistory:
-        if memory is None:
-            memory = ItemHistory(item_id, title, (item_id, title))
-            self.memories.append(memory)
-        memory.id, memory.title = item_id, title
-        self._known[item_id, title] = self._by_id[item_id] = self._by_title[_title_key(item_id, title)] = memory
-        return memory
+    def identities(self, backlog: Backlog) -> list[list[str]]:
+        """For each item in order: its own identity, then those of the items that a merge made one with it."""
+        found = {item: list(self.of(item).identities) for item in backlog.walk()}
+        for history in self.histories:
+            if history.item and history is not self._by_item[history.item]:
+                found[history.item] += history.identities
+        return list(found.values())
 
-    def _introduce(self, entry: Json, status: str, record: Json) -> ItemHistory:
-        key = (entry["item"], entry["title"])
-        memory = self._alias(self._known.get(key), *key)
-        memory.present, memory.lost, memory.status, memory.introduced_by = True, None, status, record["id"]
-        return memory
+    def is_in_effect(self, record: Record) -> bool:
+        """An undone record and its undo cancel out, but for the changes that they made to the backlog."""
+        return record.id not in self.undone and not record.undoes
 
-    def _replay(self, record: Json) -> None:
-        counts = record["id"] not in self.undone and "undoes" not in record
-        for entry in record.get("aliases", ()):
-            self._join(entry)
-        for change in record.get("changes", ()):
-            # A session's first record may be read without those of its parents, when nobody is known yet.
-            if (
-                "baseline" not in record
-                or change.get("field") != "status"
-                or (change["item"], change["title"]) in self._known
-            ):
-                self._replay_change(change, record, counts)
-        for entry in record.get("baseline", ()):
-            memory = self._introduce(entry, entry.get("status", PLANNED), record)
-            memory.link, memory.set_back = entry.get("link", {}), None
-        for entry in record.get("links", ()) if counts else ():
-            self.memory_for(entry).link = entry.get("link", {})
-        for entry in record.get("items", ()) if counts else ():
-            _remember(self.memory_for(entry), record)
-        for memory in self.memories if record.get("accepts_edits") else ():
-            memory.lost = memory.set_back = None
+    def _replay(self, record: Record) -> None:
+        for alias in record.aliases:
+            self._join(alias)
+        changed = [self._replay_change(change, record) for change in record.changes]
+        for state in record.baseline or ():
+            self._begin_with(state, record)
+        named = [self._resolve(mention) for mention in record.items]
+        if self.is_in_effect(record):
+            self._take_remarks(record, named)
+        self.replayed.append(ReplayedRecord(record, self._session, named, changed))
+        if record.changes or record.begins_journal:
+            total = self._statuses.total() - self._statuses[OBSOLETE]
+            self.tallies.append(Tally(self._statuses[COMPLETE], total, record.time))
 
-    def _join(self, entry: Json) -> None:
-        """An item of another branch that goes on under a new id, or as one with an item of this branch."""
-        was, now = (
-            self._known.get((entry["was"]["item"], entry["was"]["title"])),
-            self._known.get((entry["item"], entry["title"])),
-        )
+    def _take_remarks(self, record: Record, named: list[ItemHistory]) -> None:
+        for state in record.links:
+            self._resolve(state.item).link = state.link
+        for history in named:
+            history.note_remarks(record)
+        if record.accepts_edits:
+            for history in self.histories:
+                history.lost = history.set_back = None
+
+    def _resolve(self, mention: Mention) -> ItemHistory:
+        history = self._directory.nearest(mention)
+        if history is None:
+            return self._directory.create(mention, mention.identity or identity_in_session(self._session, mention))
+        if not self._directory.named(mention):
+            self._directory.rename(history, mention)
+        self._directory.add_identity(history, mention.identity)
+        return history
+
+    def _join(self, alias: Alias) -> None:
+        was, now = self._directory.exact(alias.was), self._directory.exact(alias.item)
         if was and now and was is not now:
-            was.became = now
-            now.tokens, now.attempts, now.step, now.error = (
-                now.tokens + was.tokens,
-                now.attempts + was.attempts,
-                now.step or was.step,
-                now.error or was.error,
-            )
-            was.tokens = was.attempts = 0
+            now.absorb(was)
         elif was:
-            self._alias(was, entry["item"], entry["title"])
+            self._directory.rename(was, alias.item)
 
-    def _replay_change(self, change: Json, record: Json, counts: bool) -> None:
-        outside = record if record["op"] in (OUTSIDE, MERGE) else None
-        name = change.get("field")
-        if "added" in change:
-            self._introduce(change, change["added"].get("status", PLANNED), record).touched |= counts
-        elif "removed" in change:
-            memory = self.memory_for(change)
-            memory.present, memory.lost = False, outside
-        elif name in ("title", "id"):
-            key = "item" if name == "id" else name
-            old = change | {key: change["from"]}
-            memory = self._known.get((old["item"], old["title"])) or self._alias(
-                self._known.get((change["item"], change["title"])), old["item"], old["title"]
-            )
-            self._alias(memory, change["item"], change["title"]).touched |= counts and "baseline" not in record
+    def _begin_with(self, state: ItemState, record: Record) -> None:
+        mention = state.item
+        derive = identity_in_session if record.op == START else identity_in_foreign_session
+        identity = mention.identity or derive(self._session, mention)
+        history = self._directory.by_identity.get(identity)
+        if history is None and (history := self._carried_on(mention)) and _was_drafted_by(record, mention):
+            self._directory.add_identity(history, identity)  # another branch drafted it too
+        history = self._introduce(history or self._directory.create(mention, identity), mention, record)
+        self._place(history, present=True, status=state.status or PLANNED)
+        history.link = state.link
+        history.set_back = None
+
+    def _carried_on(self, mention: Mention) -> ItemHistory | None:
+        """An older baseline names the items that it carries over only by id and title."""
+        history = self._directory.named(mention)
+        if history is None or (history.introduced_by and not history.present and not history.lost):
+            return None
+        if mention.identity and history.introduced_in not in ("", self._session):
+            return None
+        return history
+
+    def _introduce(self, history: ItemHistory, mention: Mention, record: Record) -> ItemHistory:
+        self._directory.rename(history, mention)
+        history.introduced_by, history.introduced_in = record.id, self._session
+        history.lost = None
+        return history
+
+    def _replay_change(self, change: BacklogChange, record: Record) -> ItemHistory | None:
+        if isinstance(change, Placement) and not change.is_added:
+            history = self._resolve(change.item)
+            self._place(history, present=False, status=history.status)
+            history.lost = record if record.is_from_outside else None
+            return history
+        if isinstance(change, Placement):
+            history = self._replay_addition(change, record)
+        elif change.field in ("id", "title"):
+            history = self._replay_renaming(change)
+        elif record.begins_journal and not self._directory.exact(change.item):
+            return None  # the session is being read without its parents, which would know the item
         else:
-            memory = self.memory_for(change)
-            memory.touched |= counts and "baseline" not in record
-            if name == "status":
-                memory.status = change["to"]
-                memory.set_back = outside if is_setback(change["from"], change["to"]) else None
-                if counts:
-                    _note_status(memory, read_status(change["from"] or ""), read_status(change["to"]), record["time"])
+            history = self._resolve(change.item)
+            if change.field == "status":
+                self._replay_status(history, change, record)
+        if self.is_in_effect(record) and not record.begins_journal:
+            history.touched = True
+        return history
 
-    def _attach(self, backlog: Backlog) -> dict[Item, ItemHistory]:
-        attached: dict[Item, ItemHistory] = {}
-        for item in backlog.walk():
-            memory = self._known.get((item.id, item.title))
-            if memory and not memory.item:
-                attached[item], memory.item = memory, item
-        for key in (_title_key, lambda item_id, title: (item_id, 0)):
-            waiting: dict[tuple[str, int], list[ItemHistory]] = {}
-            for memory in reversed(self.memories):
-                if memory.present and not memory.item:
-                    waiting.setdefault(key(memory.id, memory.title), []).append(memory)
-            for item in backlog.walk() if waiting else ():
-                if item not in attached and (found := waiting.get(key(item.id, item.title))):
-                    attached[item] = found.pop()
-                    attached[item].item = item
-        self._attach_twins(attached)
-        return attached
+    def _replay_addition(self, change: Placement, record: Record) -> ItemHistory:
+        mention = change.item
+        text = change.node.get("context_scope" if mention.is_subtask else "description") or ""
+        history = self._directory.exact(mention)
+        if creates_items(record):
+            identity = identity_from_record(record, mention)
+            # An id that is still taken means that another branch added it too.
+            if not (history and history.present and history.first_text == text):
+                history = None
+        else:
+            identity = mention.identity or identity_in_session(self._session, mention)
+        if history is None:
+            history = self._directory.create(mention, identity)
+        elif creates_items(record):
+            self._directory.add_identity(history, identity)
+        self._introduce(history, mention, record).first_text = text
+        self._place(history, present=True, status=change.node.get("status", PLANNED))
+        return history
 
-    def _attach_twins(self, attached: dict[Item, ItemHistory]) -> None:
-        """Two branches can add the same item under two ids, and a merge makes them one."""
-        loose = [memory for memory in self.memories if memory.present and not memory.item]
-        by_title = {_title_key(item.id, item.title): memory for item, memory in attached.items()} if loose else {}
-        for memory in loose:
-            twin = memory.became or by_title.get(_title_key(memory.id, memory.title))
-            if twin and twin.introduced_by != memory.introduced_by:
-                memory.item = twin.item
+    def _replay_renaming(self, change: FieldChange) -> ItemHistory:
+        before = change.item_before
+        history = self._directory.exact(before) or self._directory.exact(change.item)
+        if history is None:
+            history = self._directory.create(before, before.identity or identity_in_session(self._session, before))
+        elif not self._directory.named(before):
+            self._directory.rename(history, before)
+        self._directory.rename(history, change.item)
+        return history
 
+    def _replay_status(self, history: ItemHistory, change: FieldChange, record: Record) -> None:
+        before, after = read_status(change.old), read_status(change.new)
+        self._place(history, present=history.present, status=change.new)
+        history.set_back = record if record.is_from_outside and is_setback(before, after) else None
+        if self.is_in_effect(record):
+            history.note_status(before, after, record.time)
 
-def _title_key(item_id: str, title: str) -> tuple[str, int]:
-    return title, item_id.count(".")
-
-
-def is_setback(before: str | None, after: str) -> bool:
-    return read_status(before or "") == COMPLETE and read_status(after) not in CLOSED
-
-
-def _note_status(memory: ItemHistory, before: str, after: str, time: str) -> None:
-    if after in IN_PROGRESS:
-        memory.started = memory.started or time
-    memory.attempts += after == IMPLEMENTING or (after in (COMPLETE, FAILED) and before != IMPLEMENTING)
-    memory.finished = time if after == COMPLETE else None
-
-
-def _remember(memory: ItemHistory, record: Json) -> None:
-    memory.touched = True
-    if record["op"] == "reset":
-        memory.started = memory.finished = memory.step = memory.error = None
-        memory.attempts = memory.tokens = 0
-    memory.step = record.get("step", memory.step)
-    memory.error = record.get("error", memory.error)
-    memory.tokens += record.get("tokens", 0)
+    def _place(self, history: ItemHistory, *, present: bool, status: str) -> None:
+        if ItemRef(history.id).is_subtask:
+            if history.present:
+                self._statuses[read_status(history.status)] -= 1
+            if present:
+                self._statuses[read_status(status)] += 1
+        history.present, history.status = present, status
 
 
-def baseline(backlog: Backlog, links: dict[str, Json]) -> list[Json]:
-    """The entries with which a journal begins."""
-    return [
-        item.mention() | {"status": item.node["status"]} | ({"link": links[item.id]} if links.get(item.id) else {})
-        for item in backlog.walk()
-    ]
+def _was_drafted_by(record: Record, mention: Mention) -> bool:
+    return any(ItemRef(phase).contains(ItemRef(mention.id)) for phase in record.drafted)

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from planner.core.backlog.tree import Backlog
+from planner.core.journal.history import ItemHistory
 from planner.core.journal.ledger import Ledger
 
 KINDS = ("decision", "context", "checkpoint")
@@ -20,26 +22,25 @@ class Note:
     retired: bool
 
 
-def read_notes(ledger: Ledger) -> list[Note]:
-    """Oldest first."""
-    live = [record for record in ledger.records if record["id"] not in ledger.undone]
-    retired = {note_id for record in live for note_id in record.get("retires", ())}
-    notes = []
-    for record in live:
-        if note := record.get("note"):
-            memories = map(ledger.memory_for, record.get("items", ()))
-            items = [memory.item.id if memory.item else f"{memory.id} (removed)" for memory in memories]
-            kind, priority = note.get("kind", "context"), note.get("priority", "normal")
-            notes.append(
-                Note(
-                    record["id"],
-                    note["text"],
-                    kind,
-                    priority,
-                    items,
-                    record.get("actor", ""),
-                    record["time"],
-                    record["id"] in retired,
-                )
-            )
-    return notes
+def read_notes(ledger: Ledger, backlog: Backlog) -> list[Note]:
+    """Oldest first, with each item under the id that it has now."""
+    standing = [entry for entry in ledger.replayed if entry.record.id not in ledger.undone]
+    retired = {note_id for entry in standing for note_id in entry.record.retires}
+    return [
+        Note(
+            id=record.id,
+            text=record.note.text,
+            kind=record.note.kind,
+            priority=record.note.priority,
+            items=[_current_name(history, backlog) for history in items],
+            actor=record.actor,
+            time=record.time,
+            retired=record.id in retired,
+        )
+        for record, _, items, _ in standing
+        if record.note
+    ]
+
+
+def _current_name(history: ItemHistory, backlog: Backlog) -> str:
+    return backlog.full_id(history.item.id) if history.item else f"{backlog.full_id(history.id)} (removed)"

@@ -1,54 +1,175 @@
-"""The lines of history.jsonl. Each stands alone, so that a union of two branches' files is a valid journal."""
+"""One line of history.jsonl. Each stands alone, so that a union of two branches' files is a valid journal."""
 
-import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
-from planner.core.backlog.tree import Json
+from planner.core.backlog.changes import BacklogChange, Mention, change_from_json
+from planner.core.backlog.tree import Backlog
+from planner.core.fields import Fields, Json, MalformedError, as_text, as_text_table, as_texts
+from planner.core.journal.effects import RecordedEffect
+from planner.core.journal.links import NO_LINK, ItemState, PrdLink
 
 START, ADOPT, OUTSIDE, MERGE = "start", "adopt", "outside", "merge"
-_ENTRY_LISTS = ("baseline", "changes", "items", "links", "inherited", "aliases")
+MAX_TOKENS = 10**12
 
 
-def encode(record: Json) -> bytes:
-    line = json.dumps(record, ensure_ascii=False, separators=(",", ":"))
-    return line.encode(errors="backslashreplace") + b"\n"
+class NoteText(NamedTuple):
+    text: str
+    kind: str = "context"
+    priority: str = "normal"
+    unknown: Mapping[str, Any] = {}
+
+    @classmethod
+    def from_json(cls, value: object) -> "NoteText":
+        fields = Fields(value)
+        text = fields.required("text", str)
+        return cls(text, fields.text("kind") or "context", fields.text("priority") or "normal", fields.unknown)
+
+    def to_json(self) -> Json:
+        return {"text": self.text, "kind": self.kind, "priority": self.priority, **self.unknown}
 
 
-def decode_record(line: bytes) -> Json | None:
-    try:
-        record = json.loads(line)
-    except (ValueError, RecursionError):
-        return None
-    if not isinstance(record, dict) or not all(isinstance(record.get(key), str) for key in ("id", "time", "op")):
-        return None
-    return record if all(_are_entries(record.get(key, [])) for key in _ENTRY_LISTS) else None
+class Alias(NamedTuple):
+    """An item of another branch that goes on under a new id, or as one with an item of this branch."""
+
+    item: Mention
+    was: Mention
+
+    @classmethod
+    def from_json(cls, value: object) -> "Alias":
+        fields = Fields(value)
+        was = Mention.from_json(fields.required("was", dict))
+        return cls(Mention.from_fields(fields), was)
+
+    def to_json(self) -> Json:
+        return self.item.to_json() | {"was": self.was.to_json()}
 
 
-def _are_entries(entries: object) -> bool:
-    return isinstance(entries, list) and all(
-        isinstance(entry, dict) and "item" in entry and "title" in entry for entry in entries
-    )
+class Record(NamedTuple):
+    """docs/format.md describes each key. A transaction fills in everything from `id` to `changes`."""
+
+    op: str
+    id: str = ""
+    time: str = ""
+    actor: str = ""
+    commit: str | None = None
+    before: str | None = None
+    after: str | None = None
+    changes: Sequence[BacklogChange] = ()
+
+    items: Sequence[Mention] = ()
+    note: NoteText | None = None
+    error: str | None = None
+    step: str | None = None
+    tokens: int | None = None
+    retires: Sequence[str] = ()
+    undoes: str | None = None
+    accepts_edits: bool = False
+    links: Sequence[ItemState] = ()
+    aliases: Sequence[Alias] = ()
+    source: str | None = None
+    checkpoint: str | None = None
+    session: str | None = None
+
+    baseline: Sequence[ItemState] | None = None
+    drafted: Sequence[str] = ()
+    inherited: Sequence[ItemState] = ()
+    effects: Sequence[RecordedEffect] | None = None
+    unlinked: int | None = None
+    files: Mapping[str, str] = {}
+    seals: Mapping[str, Mapping[str, str]] = {}
+    seen: Mapping[str, Sequence[str]] = {}
+
+    unknown: Mapping[str, Any] = {}
+
+    @property
+    def begins_journal(self) -> bool:
+        return self.baseline is not None
+
+    @property
+    def is_from_outside(self) -> bool:
+        """It describes a hand edit, or git's work."""
+        return self.op in (OUTSIDE, MERGE)
+
+    @classmethod
+    def from_json(cls, value: object) -> "Record":
+        fields = Fields(value)
+        stored = fields.unknown
+        record = cls(
+            op=fields.required("op", str),
+            id=fields.required("id", str),
+            time=fields.time("time"),
+            actor=fields.text("actor"),
+            commit=fields.optional("commit", str),
+            before=fields.optional("before", str),
+            after=fields.optional("after", str),
+            changes=fields.each("changes", change_from_json),
+            items=fields.each("items", Mention.from_json),
+            note=NoteText.from_json(fields.required("note", dict)) if "note" in stored else None,
+            unknown=stored,
+        )
+        return record._with_rarer_keys(fields) if stored else record
+
+    def _with_rarer_keys(self, fields: Fields) -> "Record":
+        """Most records have none of these, and a long journal is read much faster without asking."""
+        stored = fields.unknown
+        tokens = fields.optional("tokens", int)
+        if tokens is not None and not 0 <= tokens < MAX_TOKENS:
+            raise MalformedError("'tokens' is out of range")
+        return self._replace(
+            error=fields.optional("error", str),
+            step=fields.optional("step", str),
+            tokens=tokens,
+            retires=fields.texts("retires"),
+            undoes=fields.optional("undoes", str),
+            accepts_edits=fields.flag("accepts_edits"),
+            links=fields.each("links", ItemState.from_json),
+            aliases=fields.each("aliases", Alias.from_json),
+            source=fields.optional("source", str),
+            checkpoint=fields.optional("checkpoint", str),
+            session=fields.optional("session", str),
+            baseline=fields.each("baseline", ItemState.from_json) if "baseline" in stored else None,
+            drafted=fields.texts("drafted"),
+            inherited=fields.each("inherited", ItemState.from_json),
+            effects=fields.each("effects", RecordedEffect.from_json) if "effects" in stored else None,
+            unlinked=fields.optional("unlinked", int),
+            files=fields.table("files", as_text),
+            seals=fields.table("seals", as_text_table),
+            seen=fields.table("seen", as_texts),
+        )
+
+    def to_json(self) -> Json:
+        stored: Json = {"id": self.id, "time": self.time, "op": self.op, "actor": self.actor, "commit": self.commit}
+        for key, value in self._asdict().items():
+            is_kept_when_empty = key in ("changes", "baseline", "effects") and value is not None
+            if key not in stored and key != "unknown" and (value or is_kept_when_empty):
+                stored[key] = _plain(value)
+        return {**stored, **self.unknown}
 
 
-def decode_all(data: bytes) -> tuple[list[Json], list[int]]:
-    """The records, and the numbers of the lines that are none. A last line that was cut short counts for nothing."""
-    records, unreadable = [], []
-    lines = data.split(b"\n")
-    for number, line in enumerate(lines, 1):
-        if record := decode_record(line):
-            records.append(record)
-        elif line.strip() and number < len(lines):
-            unreadable.append(number)
-    return records, unreadable
+def _plain(value: Any) -> Any:
+    if hasattr(value, "to_json"):
+        return value.to_json()
+    if isinstance(value, (list, tuple)):
+        return [_plain(entry) for entry in value]
+    return value
 
 
-def in_time_order(records: Iterable[Json]) -> list[Json]:
+def in_time_order(records: Iterable[Record]) -> list[Record]:
     """Oldest first, each once."""
-    return sorted(
-        {record["id"]: record for record in records}.values(), key=lambda record: (record["time"], record["id"])
-    )
+    by_id = {record.id: record for record in records}
+    return sorted(by_id.values(), key=lambda record: (record.time, record.id))
 
 
-def file_seals(records: Iterable[Json], name: str) -> set[str]:
+def file_seals(records: Iterable[Record], name: str) -> set[str]:
     """What a file that never changes may hash to. Two branches that made the same session each recorded theirs."""
-    return {record["files"][name] for record in records if name in record.get("files", {})}
+    return {record.files[name] for record in records if name in record.files}
+
+
+def has_beginning(records: Iterable[Record]) -> bool:
+    return any(record.begins_journal for record in records)
+
+
+def baseline_of(backlog: Backlog, links: Mapping[str, PrdLink]) -> list[ItemState]:
+    """The entries with which a journal begins."""
+    return [ItemState(item.as_mention(), links.get(item.id, NO_LINK), item.node["status"]) for item in backlog.walk()]

@@ -3,22 +3,29 @@
 import copy
 from collections.abc import Callable
 
+from planner.core.backlog.changes import FieldChange
 from planner.core.backlog.status import COMPLETE, read_status
-from planner.core.backlog.tree import CHILD_KEYS, Backlog, Item, Json
+from planner.core.backlog.tree import CHILD_KEYS, Backlog, Item
+from planner.core.fields import Json
 from planner.core.journal.ledger import Ledger
+from planner.core.journal.records import Alias, Record
 from planner.core.merge.statuses import further
 
 Edits = dict[Item, Json]  # for each item, what each edited field held before
 
 
-def edits_in(records: list[Json], ledger: Ledger) -> Edits:
+def edits_in(records: list[Record], ledger: Ledger) -> Edits:
+    """What these records did to each item. Any that the ledger has not replayed are left out."""
+    wanted = {record.id for record in records}
     edits: Edits = {}
-    for record in records:
-        for change in record.get("changes", ()):
-            if item := ledger.memory_for(change).item:
-                before = edits.setdefault(item, {})
-                if "field" in change and "baseline" not in record:
-                    before.setdefault(change["field"], change["from"])
+    for entry in ledger.replayed:
+        if entry.record.id not in wanted:
+            continue
+        for change, history in zip(entry.record.changes, entry.changed, strict=True):
+            if history and history.item:
+                before = edits.setdefault(history.item, {})
+                if isinstance(change, FieldChange) and not entry.record.begins_journal:
+                    before.setdefault(change.field, change.old)
     return edits
 
 
@@ -38,16 +45,16 @@ class Absorber:
             if item not in self.added:
                 self._take_edits(item, own, edits.get(item, {}))
         for item in items:
-            own, before = self.pairs[item], edits.get(item, {})
+            before = edits.get(item, {})
             if (item.dependencies and item in self.added) or "dependencies" in before:
-                dropped = self._translated(
-                    [name for name in before.get("dependencies") or () if name not in item.dependencies]
-                )
-                needed = [name for name in own.dependencies if name not in dropped] + self._translated(
-                    item.dependencies
-                )
-                self._target.set(own, "dependencies", [name for name in dict.fromkeys(needed) if name != own.id])
+                self._take_dependencies(item, before.get("dependencies") or [])
         self._target.roll_up(self.pairs.values())
+
+    def _take_dependencies(self, item: Item, earlier: list[str]) -> None:
+        own = self.pairs[item]
+        dropped = self._translated([name for name in earlier if name not in item.dependencies])
+        needed = [name for name in own.dependencies if name not in dropped] + self._translated(item.dependencies)
+        self._target.set(own, "dependencies", [name for name in dict.fromkeys(needed) if name != own.id])
 
     def _translated(self, names: list[str]) -> list[str]:
         return [self._place(needed).id for name in names if (needed := self._source.get(name))]
@@ -56,45 +63,38 @@ class Absorber:
         if item not in self.pairs:
             own = self._counterpart(item) or (self._twins.get((item.title, item.text)) if item.is_subtask else None)
             self.pairs[item] = own if own and own.level == item.level else self._add(item)
+            self.pairs[item].identity = self.pairs[item].identity or item.identity
         return self.pairs[item]
 
     def _add(self, item: Item) -> Item:
         parent = self._place(item.parent) if item.parent else None
-        namesakes = [
-            other for other in (parent.children if parent else self._target.phases) if other.title == item.title
-        ]
+        siblings = parent.children if parent else self._target.phases
+        namesakes = [other for other in siblings if other.title == item.title]
         if namesakes and not item.is_subtask:
             return namesakes[-1]
-        node: Json = (
-            copy.deepcopy(item.fields)
-            | {"id": self._target.next_id(parent)}
-            | ({} if item.is_subtask else {CHILD_KEYS[item.level]: []})
-        )
+        node = copy.deepcopy(item.fields) | {"id": self._target.next_id(parent)}
+        if not item.is_subtask:
+            node[CHILD_KEYS[item.level]] = []
+        if item.dependencies:
+            node["dependencies"] = []  # they are translated once every item has its place
         self.added[item] = None
-        return self._target.add(parent, node | ({"dependencies": []} if item.dependencies else {}))
+        return self._target.add(parent, node, identity=item.identity)
 
     def _take_edits(self, item: Item, own: Item, before: Json) -> None:
-        """An edit is taken if this side has left the field alone.
-
-        Otherwise this side's stays, and the other's is in its session.
-        """
+        """An edit is taken if this side has left the field alone. Otherwise the other's stays in its session."""
         for key, was in before.items():
             if key not in ("id", "status", "dependencies", "prd_selectors") and own.node.get(key) == was:
                 self._target.set(own, key, item.node.get(key))
-        if item.is_subtask:
-            status = (
-                item.status
-                if own.status == read_status(before.get("status") or "")
-                else further(own.status, item.status)
-            )
-            if status != own.status:
-                self._target.set(own, "status", status)
-                self.finished += [own] if status == COMPLETE else []
+        if not item.is_subtask:
+            return
+        was_left_alone = own.status == read_status(before.get("status") or "")
+        status = item.status if was_left_alone else further(own.status, item.status)
+        if status != own.status:
+            self._target.set(own, "status", status)
+            if status == COMPLETE:
+                self.finished.append(own)
 
-    def aliases(self) -> list[Json]:
+    def aliases(self) -> list[Alias]:
         """For the journal, so that notes and history follow an item to its new id."""
-        return [
-            own.mention() | {"was": item.mention()}
-            for item, own in self.pairs.items()
-            if item.mention() != own.mention()
-        ]
+        pairs = [Alias(own.as_mention(), item.as_mention()) for item, own in self.pairs.items()]
+        return [alias for alias in pairs if alias.item != alias.was]

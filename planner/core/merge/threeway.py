@@ -7,7 +7,8 @@ from itertools import count
 from typing import Any
 
 from planner.core.backlog.ids import SUBTASK, child_id, own_number
-from planner.core.backlog.tree import CHILD_KEYS, Backlog, Item, Json
+from planner.core.backlog.tree import CHILD_KEYS, Backlog, Item
+from planner.core.fields import Json
 from planner.core.merge.statuses import further
 
 _ABSENT: Any = object()

@@ -10,7 +10,6 @@ MAX_PRD_BYTES = 16 * 2**20
 
 _TOKEN = r"@(?<![\w.~/-]@)([\w.~/-]+\.(?i:md|markdown))(?![\w/-]|\.\w)"
 _CODE_SPAN = r"(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)"
-_FENCE = r"[ \t>]*(?:(?:[-*+]|[0-9]+[.)])[ \t]+)?(`{3,}(?!.*`)|~{3,})(.*)"
 
 Locate = Callable[[str], str | None]
 
@@ -18,8 +17,10 @@ Locate = Callable[[str], str | None]
 class Expansion:
     """A PRD with its includes expanded. `locate` gives the file that a token names, if planner may take it."""
 
-    def __init__(self, entry: str, locate: Locate, read: Callable[[str], str]) -> None:
-        self._locate, self._read = locate, read
+    def __init__(
+        self, entry: str, locate: Locate, read: Callable[[str], str], fenced_lines: Callable[[str, str], list[int]]
+    ) -> None:
+        self._locate, self._read, self._fenced_lines = locate, read, fenced_lines
         self._room = MAX_PRD_BYTES
         self._texts: dict[str, str] = {}
         self.text = self._expand([entry])
@@ -32,15 +33,12 @@ class Expansion:
         self._room -= len(text.encode())
         if self._room < 0:
             raise too_large(stack[0])
-        if "@" not in text or not re.search(_TOKEN, text):
+        if "@" not in text or not any(map(self._locate, re.findall(_TOKEN, text))):
             return text
         lines = text.split("\n")
-        fence = ""
+        fenced = set(self._fenced_lines(stack[-1], text))
         for position, line in enumerate(lines):
-            if ("```" in line or "~~~" in line) and (mark := re.match(_FENCE, line)):
-                closes = mark[1].startswith(fence) and not mark[2].strip()
-                fence = mark[1] if not fence else "" if closes else fence
-            elif not fence and "@" in line:
+            if "@" in line and position not in fenced:
                 lines[position] = re.sub(f"{_CODE_SPAN}|{_TOKEN}", lambda token: self._replace(token, stack), line)
         return "\n".join(lines)
 

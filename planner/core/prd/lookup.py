@@ -21,7 +21,9 @@ def find_targets(document: Document, typed: str) -> list[Target]:
         lambda section: wanted in (" ".join(words(section.name)), " ".join(words(section.title))),
         lambda section: not name[:1].isdigit() and f" {wanted} " in f" {' '.join(words(section.title))} ",
     )
-    for test in tests if wanted else ():
+    if not wanted:
+        return []
+    for test in tests:
         if found := [*filter(test, document.sections[1:])]:
             return [Target(_only(found, typed), whole=True)]
     return []

@@ -1,6 +1,7 @@
 """What a piece of work can be linked to, and how tasks.json and the journal spell it."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from planner.core.hashing import fingerprint
@@ -71,7 +72,7 @@ def selectors_of(targets: list[Target]) -> list[str]:
     return list(dict.fromkeys(selector for target in targets if (selector := target.selector)))
 
 
-def at_lines(document: Document, lines: list[int]) -> list[Target]:
+def at_lines(document: Document, lines: Iterable[int]) -> list[Target]:
     parts = filter(None, map(document.by_line.get, lines))
     return [Target(part.section, part) if isinstance(part, Unit) else Target(part) for part in parts]
 
@@ -86,8 +87,9 @@ class Selectors:
         self._document = document
         self._indexed = dict(re.findall(r"^\s*(h[1-6]\.[0-9]+) (.*)$", index, re.M))
         self._titled: dict[str, list[Section]] = {}
-        for section in document.sections[1:] if index else ():
-            self._titled.setdefault(_title_key(section.title), []).append(section)
+        if index:
+            for section in document.sections[1:]:
+                self._titled.setdefault(_title_key(section.title), []).append(section)
 
     def resolve(self, selector: str) -> list[Target]:
         """Nothing if the selector points at nothing. In `h2.2/h3.0` the last part counts; a title may follow."""
@@ -99,7 +101,7 @@ class Selectors:
             return [Target(section, whole=True)]
         return [Target(unit.section, unit, whole=True) for unit in self._document.blocks.get(plain, ())]
 
-    def resolve_all(self, selectors: list[str]) -> list[Target]:
+    def resolve_all(self, selectors: Iterable[str]) -> list[Target]:
         return list(dict.fromkeys(target for selector in selectors for target in self.resolve(selector)))
 
     def _heading(self, selector: str) -> Section | None:

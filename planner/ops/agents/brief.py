@@ -6,6 +6,7 @@ from planner.errors import UsageError
 from planner.services.briefing.composing import BUDGET, LEAST_BUDGET, Brief, compose_brief
 from planner.services.caller import Caller
 from planner.services.loading.plan import Plan, SessionName
+from planner.services.transaction import transaction
 from planner.store.local.agents import AgentFiles
 from planner.store.project import Location
 
@@ -27,7 +28,8 @@ def brief(
     result, loaded, item = compose_brief(plan, caller, id, session, budget)
     if save:
         path = loaded.session.path / "prps" / f"{re.sub(r'[^0-9A-Za-z.]', '', item.id) if item else 'brief'}.md"
-        plan.project.disk.write(path, result.text.encode(errors="replace"))
+        with transaction(project, caller) as change:
+            change.write_now(lambda: plan.project.disk.write(path, result.text.encode(errors="replace")))
         result.path = plan.project.disk.display_path(path)
     if caller.role:
         AgentFiles(plan.project, caller.name).note_briefing(caller.role)

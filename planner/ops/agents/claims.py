@@ -1,19 +1,22 @@
 """`claims`: who holds what; releasing and assigning."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from planner.core.backlog.status import CLOSED
-from planner.core.backlog.tree import Json
+from planner.core.backlog.tree import Item
+from planner.core.claims import DONE, StoredClaim
 from planner.errors import PlannerError, UsageError
+from planner.services.arguments import as_list
 from planner.services.caller import Caller
 from planner.services.claims import ClaimStore
 from planner.services.loading.plan import Plan
-from planner.services.transaction import locked_plan
-from planner.store.journal import timestamp
+from planner.services.transaction import Transaction, transaction
+from planner.store.clock import timestamp
 from planner.store.local.agents import AgentFiles, known_agents
-from planner.store.project import Location
+from planner.store.project import Location, Project
 
 
 @dataclass
@@ -56,75 +59,71 @@ def claims(
     """List the claims. `release` takes ids or agents' names; `assign` gives a subtask `to` an agent."""
     if bool(assign) != bool(to):
         raise UsageError("--assign and --to go together.", "For example: planner claims --assign P1.M1.T1.S1 --to NAME")
-    caller, plan = Caller(agent, role), Plan.at(project)
+    plan = Plan.at(project)
     remote = remote or plan.project.settings.remote
     if not release and not assign:
-        claim_store = ClaimStore(plan)
-        return claim_store.transact(remote, lambda: _listing(plan, claim_store, []), writes=False)
-    with locked_plan(project, caller, *(["assign"] if assign else [])) as plan:
-        claim_store = ClaimStore(plan)
+        store = ClaimStore(plan)
+        return store.in_step_with(remote, lambda: _listing(plan, store, []), publish=False)
+    permissions = ["assign"] if assign else []
+    with transaction(project, Caller(agent, role), *permissions) as change:
 
         def decide() -> Claims:
-            released = [
-                claim
-                for typed in ([release] if isinstance(release, str) else release)
-                for claim in _release(plan, claim_store, typed, caller)
-            ]
+            released = [claim for typed in as_list(release) for claim in _release(change, typed)]
             if assign and to:
-                loaded, item = plan.open_item(assign)
-                if not item.is_subtask or item.status in CLOSED:
-                    raise PlannerError(
-                        "cannot-assign",
-                        f"{assign} is not an open subtask.",
-                        "`planner next --all` lists those that can start.",
-                    )
-                claim_store.take(loaded, item, to)
-            return _listing(plan, claim_store, released)
+                _assign(change, assign, to, remote)
+            return _listing(change.plan, change.claims, released)
 
-        return claim_store.transact(remote, decide)
+        return change.claims.in_step_with(remote, decide)
 
 
-def _release(plan: Plan, claim_store: ClaimStore, typed: str, caller: Caller) -> list[Json]:
-    found = [claim for claim in claim_store.claims if claim["agent"] == typed and "finished" not in claim]
-    if not found and typed not in known_agents(plan.project):
-        loaded, item = plan.open_item(typed)
-        found = [
-            claim
-            for inner in item.walk()
-            for claim in claim_store.on(loaded, inner)
-            if claim_store.state(claim) != "done"
-        ]
-    if any(claim["agent"] != caller.agent for claim in found):
-        caller.require(plan.project, "assign")
-    claim_store.release(found)
+def _assign(change: Transaction, typed: str, agent: str, remote: str | None) -> None:
+    loaded, item = change.plan.open_item(typed)
+    if not item.is_subtask or item.status in CLOSED:
+        hint = "`planner next --all` lists those that can start."
+        raise PlannerError("cannot-assign", f"{typed} is not an open subtask.", hint)
+    change.claims.take(loaded, item, agent, remote)
+
+
+def _release(change: Transaction, typed: str) -> list[StoredClaim]:
+    store = change.claims
+    found = [claim for claim in store.claims if claim.agent == typed and not claim.finished]
+    if not found and typed not in known_agents(change.project):
+        loaded, item = change.plan.open_item(typed)
+        found = [claim for inner in item.walk() for claim in store.on(loaded, inner) if store.state(claim) != DONE]
+    if any(claim.agent != change.caller.agent for claim in found):
+        change.caller.require(change.project, "assign")
+    store.release(found)
     return found
 
 
-def _id_of(claim: Json) -> str:
-    if "/" not in claim["session"]:
-        return str(claim["item"])
-    owner, _, bugfix = claim["session"].split("/")
-    return f"{owner.partition('_')[0]}/bugfix/{bugfix.partition('_')[0]}/{claim['item']}"
+def _listing(plan: Plan, store: ClaimStore, released: list[StoredClaim]) -> Claims:
+    standing = [claim for claim in store.claims if store.state(claim) != DONE]
+    items = _items_by_identity(plan) if standing or released else {}
 
-
-def _listing(plan: Plan, claim_store: ClaimStore, released: list[Json]) -> Claims:
-    display_path = [
-        Claim(
-            _id_of(claim),
-            claim["title"],
-            claim["agent"],
-            state,
-            claim["since"],
-            claim_store.last_active(claim),
-            claim.get("folder"),
-            claim.get("remote"),
+    def view(claim: StoredClaim) -> Claim:
+        item = items.get(claim.item.identity or "")
+        return Claim(
+            id=item.id if item else str(claim.ref),
+            title=item.title if item else claim.item.title,
+            agent=claim.agent,
+            state=store.state(claim),
+            since=claim.since,
+            last_active=store.last_active(claim),
+            folder=claim.folder,
+            remote=claim.remote,
         )
-        for claim in claim_store.claims
-        if (state := claim_store.state(claim)) != "done"
-    ]
-    files = {name: (role, AgentFiles(plan.project, name)) for name, role in known_agents(plan.project).items()}
-    agents = [
-        Agent(name, role, timestamp(datetime.fromtimestamp(own.last_active, UTC)), own.refusals)
-        for name, (role, own) in files.items()
-    ]
-    return Claims(display_path, agents, [_id_of(claim) for claim in released])
+
+    agents = [_view_agent(plan.project, name, role) for name, role in known_agents(plan.project).items()]
+    return Claims([view(claim) for claim in standing], agents, [view(claim).id for claim in released])
+
+
+def _items_by_identity(plan: Plan) -> dict[str, Item]:
+    """A claim is listed under its item's id and title of today, unless the current session cannot be read."""
+    with suppress(PlannerError):
+        return {identity: item for item, identities in plan.open().identify().items() for identity in identities}
+    return {}
+
+
+def _view_agent(project: Project, name: str, role: str | None) -> Agent:
+    files = AgentFiles(project, name)
+    return Agent(name, role, timestamp(datetime.fromtimestamp(files.last_active, UTC)), files.refusals)

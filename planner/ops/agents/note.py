@@ -1,14 +1,18 @@
 """`note`: what the next agent must know."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from planner.core.backlog.tree import Item
 from planner.core.journal.notes import KINDS, PRIORITIES, Note
+from planner.core.journal.records import NoteText, Record
 from planner.errors import PlannerError, UsageError
+from planner.services.arguments import as_list
 from planner.services.caller import Caller
-from planner.services.loading.plan import LoadedSession, Plan, SessionName
+from planner.services.loading.plan import Plan, SessionName
+from planner.services.loading.session import LoadedSession
 from planner.services.results.history import notes_of
-from planner.services.transaction import locked_plan, open_to_change, save
+from planner.services.transaction import transaction
 from planner.store.project import Location
 
 
@@ -16,6 +20,7 @@ from planner.store.project import Location
 class Notes:
     action: str  # added, retired or listed
     notes: list[Note]
+    warnings: list[str] = field(default_factory=list)
 
 
 def note(
@@ -33,37 +38,32 @@ def note(
 ) -> Notes:
     """Add a note, retire some by id, or with neither list them. A note outlives every delta until it is retired."""
     if kind not in KINDS or priority not in PRIORITIES:
-        raise UsageError(
-            "That is not a kind and priority of note.",
-            f"Kinds: {', '.join(KINDS)}. Priorities: {', '.join(PRIORITIES)}.",
-        )
+        hint = f"Kinds: {', '.join(KINDS)}. Priorities: {', '.join(PRIORITIES)}."
+        raise UsageError("That is not a kind and priority of note.", hint)
     if text is None and not retire:
-        plan = Plan.at(project)
-        loaded, about = plan.open_item(item, session) if item else (plan.open(session), None)
-        wanted = {loaded.id_of(inner) for inner in about.walk()} if about else set()
-        return Notes(
-            "listed",
-            [
-                found
-                for found in notes_of(loaded)
-                if (all or not found.retired) and (not about or wanted.intersection(found.items))
-            ],
-        )
+        loaded, about = Plan.at(project).open_scope(item, session)
+        return Notes("listed", _listed(loaded, about, with_retired=all), loaded.journal_warnings())
     if text is not None and not text.strip():
         raise UsageError("The note is empty.", "Say what the next agent must know.")
-    caller = Caller(agent, role)
-    with locked_plan(project, caller) as plan:
-        loaded, items = open_to_change(plan, item, session)
-        retired = [_find(loaded, typed) for typed in ([retire] if isinstance(retire, str) else retire)]
-        details = {
-            "note": text and {"text": text, "kind": kind, "priority": priority},
-            "retires": retired,
-            "items": [about.mention() for about in items],
-        }
-        record = save(loaded, "note", caller, {key: value for key, value in details.items() if value})
-    return Notes(
-        "added" if text else "retired", [found for found in notes_of(loaded) if found.id in (record["id"], *retired)]
-    )
+    with transaction(project, Caller(agent, role)) as change:
+        loaded, items = change.open_items(as_list(item), session)
+        record = Record(
+            "note",
+            note=NoteText(text, kind, priority) if text else None,
+            retires=[_find(loaded, typed) for typed in as_list(retire)],
+            items=[about.as_mention() for about in items],
+        )
+        record = change.save(loaded, record)
+    touched = [found for found in notes_of(loaded) if found.id in (record.id, *record.retires)]
+    return Notes("added" if text else "retired", touched)
+
+
+def _listed(loaded: LoadedSession, about: Item | None, *, with_retired: bool) -> list[Note]:
+    notes = [found for found in notes_of(loaded) if with_retired or not found.retired]
+    if about is None:
+        return notes
+    wanted = {loaded.id_of(inner) for inner in about.walk()}
+    return [found for found in notes if wanted.intersection(found.items)]
 
 
 def _find(loaded: LoadedSession, typed: str) -> str:

@@ -2,20 +2,16 @@
 
 from dataclasses import dataclass, field
 
-from planner.core.lineage import sequence_of, session_name
 from planner.errors import UsageError
 from planner.services.auditing.soundness import require_no_session_missing
 from planner.services.caller import Caller
-from planner.services.loading.plan import Plan
 from planner.services.merging.conflicts import merged_files, write_merged
 from planner.services.merging.forward import carry_forward
-from planner.services.merging.joining import joined_session
-from planner.services.publishing import publish
+from planner.services.merging.joining import join_heads
 from planner.services.results.changes import ItemChange, view_changes
-from planner.services.transaction import locked_plan, save
+from planner.services.transaction import Transaction, transaction
 from planner.store.prd import read_prd, require_settled
 from planner.store.project import Location
-from planner.store.session import Session
 
 
 @dataclass
@@ -44,39 +40,37 @@ def reconcile(
     """
     if prefer not in (None, "ours", "theirs"):
         raise UsageError(f"'{prefer}' is not a side.", "Use ours or theirs.")
-    caller = Caller(agent, role)
-    with locked_plan(project, caller, "repair") as plan:
-        merged = merged_files(plan.project, prefer)
+    with transaction(project, Caller(agent, role), "repair", dry_run=dry_run) as change:
+        merged = merged_files(change.project, prefer)
         result = Reconciled(dry_run, list(merged))
-        if merged and dry_run:
+        change.write_now(lambda: write_merged(change.project, merged))
+        if dry_run and merged:
             return result
-        write_merged(plan.project, merged)
-        plan = Plan(plan.project)
-        if len(plan.lineage.heads) > 1:
-            _join(plan, caller, result)
+        if len(change.plan.lineage.heads) > 1:
+            _join(change, result)
             if dry_run:
                 return result
-            plan = Plan(plan.project)
-        head = plan.open()
-        result.carried_from, details = carry_forward(plan, head)
-        if not head.session.is_foreign:
-            head.backlog.roll_up(head.backlog.subtasks())
-        result.changes = view_changes(head.backlog.changes)
-        if not dry_run and (details or result.changes):
-            save(head, "reconcile", caller, details, bulk=True)
+        _carry_forward(change, result)
         return result
 
 
-def _join(plan: Plan, caller: Caller, result: Reconciled) -> None:
-    require_no_session_missing(plan.project)
-    prd = read_prd(plan.project, plan.project.prd_path())
+def _join(change: Transaction, result: Reconciled) -> None:
+    require_no_session_missing(change.project)
+    prd = read_prd(change.project, change.project.prd_path())
     require_settled(prd)
-    session = Session(plan.project, session_name(sequence_of(plan.names[-1]) + 1, prd.hash))
-    files, delta, result.renumbered = joined_session(plan, session, prd, caller.name)
-    result.session, result.parents, result.new_work = (
-        session.name,
-        plan.lineage.heads,
-        [work.id for work in delta.new_work],
-    )
-    if not result.dry_run:
-        publish(session, files)
+    joined = join_heads(change.plan, prd)
+    result.session = joined.session.session.name
+    result.parents = change.plan.lineage.heads
+    result.new_work = joined.new_work
+    result.renumbered = joined.renumbered
+    change.write_now(lambda: joined.session.publish(change.caller.name))
+
+
+def _carry_forward(change: Transaction, result: Reconciled) -> None:
+    head = change.open_to_change()
+    result.carried_from, record = carry_forward(head)
+    if not head.session.is_foreign:
+        head.backlog.roll_up(head.backlog.subtasks())
+    result.changes = view_changes(head.backlog.unsaved, head.backlog)
+    if result.carried_from or result.changes:
+        change.save(head, record, bulk=True)

@@ -5,17 +5,15 @@ from dataclasses import dataclass
 
 from planner.core.backlog.ids import own_number
 from planner.core.backlog.status import CLOSED
-from planner.core.backlog.tree import Json
-from planner.core.delta.changes import Comparison
-from planner.core.delta.effects import Effect
-from planner.core.delta.matching import Matching
+from planner.core.delta.changes import MOVED, RENAMED
 from planner.core.exchange.answer import Answer
-from planner.core.prd.parse import parse
+from planner.core.fields import Json
 from planner.services.loading.links import SessionLinks
 from planner.services.loading.plan import Plan, SessionName
+from planner.services.results.deltas import view_effect
 from planner.services.results.items import view_item
-from planner.services.sessions.delta import view_change
-from planner.services.sessions.drafted import drafted_phases, is_delta
+from planner.services.sessions.drafted import drafted_phases, parent_of_delta
+from planner.services.sessions.past import effects_between
 from planner.store.project import Location
 from planner.store.templates import render
 
@@ -32,15 +30,12 @@ def breakdown(project: Location | None = None, *, session: SessionName = None) -
     plan = Plan.at(project)
     loaded = plan.open(session)
     session_links, schema = SessionLinks(loaded), Answer.model_json_schema()
-    drafted = drafted_phases(session_links)
+    drafted = drafted_phases(loaded)
     kept = [phase for phase in loaded.backlog.phases if phase not in drafted]
     changes = None
-    if is_delta(session_links):
-        parent = plan.find(loaded.session.metadata["parents"][0])
-        comparison = Comparison(Matching(parse(parent.snapshot), session_links.document))
-        changes = [
-            view_change(Effect(change)) for change in comparison.changes if change.kind not in ("renamed", "moved")
-        ]
+    if parent := parent_of_delta(loaded):
+        effects, _ = effects_between(parent, loaded)
+        changes = [view_effect(effect) for effect in effects if effect.kind not in (RENAMED, MOVED)]
     prompt = render(
         plan.project,
         "breakdown.md.j2",

@@ -51,7 +51,8 @@ def export(
     else:
         text = as_csv(loaded.backlog) if format == "csv" else as_mermaid(loaded.backlog)
     # Excel reads a CSV file as UTF-8 only if it has a BOM.
-    path = write_output(plan, Path(output), "\ufeff" * (format == "csv") + text) if output else None
+    saved = f"\ufeff{text}" if format == "csv" else text
+    path = write_output(plan, Path(output), saved) if output else None
     return Exported(loaded.session.key, format, text, path)
 
 

@@ -1,29 +1,35 @@
 """`checkpoint`: named states of the backlog."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Literal
 
+from planner.core.backlog.changes import BacklogChange, Mention, changes_to
 from planner.core.backlog.progress import Progress, measure
-from planner.core.backlog.tree import Backlog, Json
+from planner.core.backlog.status import OBSOLETE
+from planner.core.backlog.tree import Backlog
 from planner.core.journal.applying import apply_changes
 from planner.core.journal.difference import between
+from planner.core.journal.ledger import Ledger
+from planner.core.journal.records import Record
 from planner.errors import PlannerError, UsageError
 from planner.services.caller import Caller
-from planner.services.loading.history import carried_sessions
-from planner.services.loading.plan import LoadedSession, Plan
+from planner.services.loading.session import LoadedSession
 from planner.services.results.changes import ItemChange, view_changes
-from planner.services.transaction import locked_plan, save
-from planner.store.journal import timestamp
+from planner.services.transaction import Transaction, transaction
+from planner.store.clock import timestamp
 from planner.store.local.checkpoints import (
+    CheckpointRecord,
     checkpoint_folders,
     find_checkpoint,
-    read_record,
+    read_checkpoint,
     save_checkpoint,
     saved_tasks,
 )
-from planner.store.project import Location, Project
+from planner.store.project import Location, Project, find_project
+from planner.store.session import Session
 from planner.store.tasks import TasksFile
 
 ACTIONS = ("create", "list", "show", "restore", "delete")
@@ -62,87 +68,92 @@ def checkpoint(
 
     Restoring one is a change like any other, and can be undone.
     """
-    if (
-        action not in ACTIONS
-        or (name is None and action not in ("create", "list"))
-        or (dry_run and action != "restore")
-    ):
-        raise UsageError(
-            f"`checkpoint {action}` cannot be run like this.",
-            "Use create [NAME], list, show NAME, restore NAME [--dry-run] or delete NAME.",
-        )
+    lacks_name = name is None and action not in ("create", "list")
+    if action not in ACTIONS or lacks_name or (dry_run and action != "restore"):
+        hint = "Use create [NAME], list, show NAME, restore NAME [--dry-run] or delete NAME."
+        raise UsageError(f"`checkpoint {action}` cannot be run like this.", hint)
     if action == "list":
-        found = Plan.at(project).project
+        found = find_project(project)
         return Checkpoints(action, [_view(found, folder) for folder in checkpoint_folders(found)])
-    if action == "show" or dry_run:
-        return _compare(Plan.at(project), action, str(name), dry_run)[0]
-    caller = Caller(agent, role)
-    with locked_plan(project, caller, *(() if action == "create" else ("repair",))) as plan:
-        if action == "restore":
-            result, loaded = _compare(plan, action, str(name), dry_run)
-            if loaded and loaded.backlog.changes:
-                loaded.require_writable()
-                save(loaded, "checkpoint", caller, {"checkpoint": name}, bulk=True)
-            return result
-        folder = (
-            save_checkpoint(plan.current, plan.open().tasks.data, name)
-            if action == "create"
-            else find_checkpoint(plan.project, str(name))
-        )
-        result = Checkpoints(action, [_view(plan.project, folder)])
+    permissions = [] if action == "create" else ["repair"]
+    is_read = dry_run or action == "show"
+    with transaction(project, Caller(agent, role), *permissions, dry_run=is_read, needs_plan=not is_read) as change:
+        if action == "create":
+            loaded = change.plan.open()
+            saved = change.write_now(lambda: save_checkpoint(loaded.session, loaded.tasks.data, name))
+            return Checkpoints(action, [_view(change.project, saved)] if saved else [])
+        folder = find_checkpoint(change.project, str(name))
+        result = Checkpoints(action, [_view(change.project, folder)], dry_run=dry_run)
         if action == "delete":
-            plan.project.disk.delete(folder)
+            change.write_now(lambda: change.project.disk.delete(folder))
+        elif action == "restore":
+            _restore(change, folder, result)
+        else:
+            with suppress(PlannerError):  # one that cannot be restored is still shown
+                _restore(change, folder, result)
         return result
 
 
 def _view(project: Project, folder: Path) -> Checkpoint:
-    record = read_record(folder)
-    is_stale = str(record.get("created")) < timestamp(datetime.now(UTC) - timedelta(hours=project.settings.stale_hours))
-    state: Literal["valid", "stale", "corrupted"] = (
-        "corrupted" if saved_tasks(folder) is None else "stale" if is_stale else "valid"
-    )
+    record = read_checkpoint(folder)
+    stale_before = timestamp(datetime.now(UTC) - timedelta(hours=project.settings.stale_hours))
+    state: Literal["valid", "stale", "corrupted"] = "valid"
+    if saved_tasks(folder) is None:
+        state = "corrupted"
+    elif str(record.created) < stale_before:
+        state = "stale"
     return Checkpoint(
-        folder.name,
-        state,
-        record.get("created"),
-        record.get("session"),
-        record.get("commit"),
-        bool(record.get("automatic")),
-        record.get("changed_files", []),
+        name=folder.name,
+        state=state,
+        created=record.created,
+        session=record.session,
+        commit=record.commit,
+        automatic=record.automatic,
+        changed_files=list(record.changed_files),
     )
 
 
-def _compare(plan: Plan, action: str, name: str, dry_run: bool) -> tuple[Checkpoints, LoadedSession | None]:
-    """Applies the checkpoint to the opened backlog, in memory."""
-    folder = find_checkpoint(plan.project, name)
-    result = Checkpoints(action, [_view(plan.project, folder)], dry_run=dry_run)
-    data, key = saved_tasks(folder), str(result.checkpoints[0].session)
-    try:
-        if data is None:
-            raise PlannerError(
-                "corrupted-checkpoint",
-                f"The checkpoint '{name}' is corrupted.",
-                "Use another; `planner checkpoint list` shows them.",
-            )
-        saved = TasksFile(data, name).backlog
-        result.progress = measure(saved.subtasks())
-        loaded = plan.open(key if "/" in key else None)
-        apply_changes(loaded.backlog, _changes_towards(saved, key, loaded))
-    except PlannerError:
-        if action == "show":
-            return result, None
-        raise
-    loaded.backlog.roll_up(loaded.backlog.subtasks() if key != loaded.session.key else [])
-    result.changes = view_changes(loaded.backlog.changes, loaded.prefix)
-    return result, loaded
+def _restore(change: Transaction, folder: Path, result: Checkpoints) -> None:
+    data, record = saved_tasks(folder), read_checkpoint(folder)
+    if data is None:
+        hint = "Use another; `planner checkpoint list` shows them."
+        raise PlannerError("corrupted-checkpoint", f"The checkpoint '{folder.name}' is corrupted.", hint)
+    saved = TasksFile(data, folder.name).backlog
+    result.progress = measure(saved.subtasks())
+    session = Session.from_key(change.project, str(record.session))
+    loaded = change.plan.open(session.key if session.owner else None)
+    backlog = loaded.backlog
+    loaded.identify()
+    _identify_as_saved(saved, record, loaded)
+    apply_changes(backlog, _changes_towards(saved, session.key, loaded))
+    if session.key != loaded.session.key:
+        backlog.roll_up(backlog.subtasks())
+    result.changes = view_changes(backlog.unsaved, backlog)
+    if result.changes:
+        loaded.require_writable()
+        change.save(loaded, Record("checkpoint", checkpoint=folder.name), bulk=True)
 
 
-def _changes_towards(saved: Backlog, key: str, loaded: LoadedSession) -> list[Json]:
+def _identify_as_saved(saved: Backlog, record: CheckpointRecord, loaded: LoadedSession) -> None:
+    """An id may have passed to another item since, so the journal is replayed only as far as the checkpoint."""
+    journals = {
+        session.key: [own for own in session.journal.records if own.time <= str(record.created)]
+        for session in loaded.carried_sessions
+    }
+    ledger = Ledger(journals, saved)
+    for item in saved.walk():
+        then = ledger.of(item)
+        now = loaded.ledger.find(Mention(then.id, then.title, then.identity)) if then.present else None
+        if now:
+            item.identity = now.item.identity if now.item else now.identity
+
+
+def _changes_towards(saved: Backlog, key: str, loaded: LoadedSession) -> list[BacklogChange]:
     """From before a delta, only statuses come back: the items now answer to another PRD."""
     changes = between(loaded.backlog, saved)
     if key == loaded.session.key:
         return changes
-    if key not in [session.key for session in carried_sessions(loaded)]:
+    if key not in [session.key for session in loaded.carried_sessions]:
         message = f"That checkpoint is of the session {key}, which this plan does not carry on."
         raise PlannerError("other-session", message, "Switch to the branch on which it was made.")
-    return [change for change in changes if change.get("field") == "status" and change["from"] != "Obsolete"]
+    return [change for change in changes_to("status", changes) if change.old != OBSOLETE]

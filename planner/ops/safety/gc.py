@@ -2,15 +2,15 @@
 
 import time
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from planner.errors import UsageError
 from planner.services.caller import Caller
-from planner.services.loading.plan import Plan
-from planner.services.transaction import locked_plan
+from planner.services.transaction import transaction
 from planner.store.local.aside import aside_folders
 from planner.store.local.backups import Backups
-from planner.store.local.checkpoints import checkpoint_folders, read_record
+from planner.store.local.checkpoints import checkpoint_folders, read_checkpoint
 from planner.store.project import Location, Project
 
 
@@ -32,18 +32,16 @@ def gc(
     """Remove automatic checkpoints, set-aside files and other branches' backups that are older than `days`."""
     if not days >= 0:
         raise UsageError(f"{days:g} is not a number of days.", "Give 0 or more.")
-    if dry_run:
-        return _survey(Plan.at(project).project, days, dry_run)[0]
-    with locked_plan(project, Caller(agent, role), "repair") as plan:
-        result, paths = _survey(plan.project, days, dry_run)
+    with transaction(project, Caller(agent, role), "repair", dry_run=dry_run, needs_plan=not dry_run) as change:
+        result, paths = _survey(change.project, days, dry_run)
         for path in paths:
-            plan.project.disk.delete(path)
+            change.write_now(partial(change.project.disk.delete, path))
         return result
 
 
 def _survey(project: Project, days: float, dry_run: bool) -> tuple[Pruned, list[Path]]:
     backups = Backups(project)
-    automatic = [folder for folder in checkpoint_folders(project) if read_record(folder).get("automatic")]
+    automatic = [folder for folder in checkpoint_folders(project) if read_checkpoint(folder).automatic]
     others = [branch for branch in backups.by_age() if branch not in (backups.branch, backups.ours())]
     old = [
         path

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from planner.core.guard.actions import DELETE, WRITE, Action, literal
 from planner.core.protection import rule_table
+from planner.services.arguments import as_list
 from planner.services.guarding.judging import command_actions, judge
 from planner.store.project import Location, find_project
 
@@ -25,7 +26,7 @@ class Guarded:
 
 
 def guard(
-    paths: Sequence[Location] = (),
+    paths: Location | Sequence[Location] = (),
     project: Location | None = None,
     *,
     command: str | None = None,
@@ -35,7 +36,7 @@ def guard(
     """A path is a violation if it is protected at all. A command is judged as text, and never run."""
     found = find_project(project)
     verdicts = []
-    for path in map(found.locate, paths):
+    for path in map(found.locate, as_list(paths)):
         verdicts += judge([Action(WRITE, literal(str(path)))], found.start) or judge(
             [Action(DELETE, literal(str(path)))], found.start
         )
@@ -44,13 +45,13 @@ def guard(
     if staged or since:
         from planner.services.guarding.commits import Changeset
 
-        for start in ([None] if staged else []) + ([since] if since else []):
-            verdicts += Changeset(found, start).verdicts()
-    rules = rule_table() | (
-        {"Never deleted, moved or rewritten, by the settings": list(found.settings.protect)}
-        if found.settings.protect
-        else {}
-    )
+        if staged:
+            verdicts += Changeset(found, None).verdicts()
+        if since:
+            verdicts += Changeset(found, since).verdicts()
+    rules = rule_table()
+    if found.settings.protect:
+        rules["Never deleted, moved or rewritten, by the settings"] = list(found.settings.protect)
     return Guarded(
         not verdicts,
         [Violation(*verdict) for verdict in verdicts],

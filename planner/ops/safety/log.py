@@ -1,14 +1,14 @@
 """`log`: who changed what, and when."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 
 from planner.errors import SessionFileError, UsageError
-from planner.services.loading.history import carried_sessions
-from planner.services.loading.plan import LoadedSession, Plan, SessionName
+from planner.services.loading.plan import Plan, SessionName
+from planner.services.loading.session import LoadedSession
 from planner.services.results.history import Entry, history_of
-from planner.store.journal import timestamp
+from planner.store.clock import timestamp
 from planner.store.project import Location
 
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
@@ -18,6 +18,7 @@ _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks
 class Log:
     entries: list[Entry]  # newest first
     total: int
+    warnings: list[str] = field(default_factory=list)
 
 
 def log(
@@ -32,19 +33,20 @@ def log(
 ) -> Log:
     """The history, newest first, of a session, those it carries on and their bugfixes. A `limit` of 0 means all."""
     plan = Plan.at(project)
-    loaded, about = plan.open_item(item, session) if item else (plan.open(session), None)
-    earliest, latest = _moment(since) if since else "", _moment(until, end_of_day=True) if until else "~"
+    loaded, about = plan.open_scope(item, session)
+    earliest = _moment(since) if since else ""
+    latest = _moment(until, end_of_day=True) if until else "~"  # sorts after any time
     entries = [
         entry for source in ([loaded] if about else _with_bugfixes(loaded)) for entry in history_of(source, about)
     ]
     found = [entry for entry in entries if earliest <= entry.time <= latest and actor in (None, entry.actor)]
     found.sort(key=lambda entry: entry.time, reverse=True)
-    return Log(found[: limit or None], len(found))
+    return Log(found[: limit or None], len(found), loaded.journal_warnings())
 
 
 def _with_bugfixes(loaded: LoadedSession) -> list[LoadedSession]:
     sources = [loaded]
-    for bugfix in (inner for session in carried_sessions(loaded) for inner in session.bugfixes()):
+    for bugfix in (inner for session in loaded.carried_sessions for inner in session.bugfixes):
         try:
             sources.append(loaded.plan.open(bugfix))
         except SessionFileError:

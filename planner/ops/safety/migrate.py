@@ -1,22 +1,25 @@
 """`migrate`: adopt another tool's plan folder. It is also the way up from any older format of planner's."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from planner.core.backlog.tree import Backlog
 from planner.core.hashing import hash_text
-from planner.core.journal.ledger import baseline
+from planner.core.journal.records import START, Record, baseline_of
+from planner.core.journal.seals import Seals
+from planner.core.metadata import FORMAT
 from planner.core.protection import BUG_REPORT, DELTA_FROM, DELTA_PRD, METADATA, SESSION_FILES, SNAPSHOT, TASKS
 from planner.services.auditing.sessions import acceptance_key, check_session
 from planner.services.caller import Caller
 from planner.services.loading.plan import Plan
-from planner.services.publishing import write
-from planner.services.sessions.files import metadata_file
-from planner.services.transaction import locked_plan
-from planner.store.journal import new_record, read_records, read_tail
+from planner.services.sessions.files import new_metadata
+from planner.services.transaction import transaction
+from planner.store.journal import stamped
 from planner.store.local.backups import Backups
 from planner.store.project import Location
-from planner.store.seals import Seals, seals_of
-from planner.store.session import FORMAT, Session
+from planner.store.publishing import append_records
+from planner.store.seals import seals_of
+from planner.store.session import Session
 
 
 @dataclass
@@ -32,30 +35,31 @@ def migrate(
     project: Location | None = None, *, dry_run: bool = False, agent: str | None = None, role: str | None = None
 ) -> Migrated:
     """Add planner's files to each session that lacks them, and accept what audit finds there. Nothing is rewritten."""
-    if dry_run:
-        return _survey(Plan.at(project), dry_run)[0]
-    caller = Caller(agent, role)
-    with locked_plan(project, caller, "repair") as plan:
-        result, foreign = _survey(plan, dry_run)
+    with transaction(project, Caller(agent, role), "repair", dry_run=dry_run) as change:
+        result, foreign = _survey(change.plan, dry_run)
         if foreign:
-            backups = Backups(plan.project)
-            with plan.project.disk.failing("write", backups.blobs):
-                backups.back_up_all()
-            result.backup = plan.project.disk.display_path(plan.project.worktree_state)
-            for session in foreign:
-                _adopt(plan, session, caller)
-            backups.refresh()
+            result.backup = change.write_now(partial(_adopt_all, change.plan, foreign, change.caller))
         return result
+
+
+def _adopt_all(plan: Plan, foreign: list[Session], caller: Caller) -> str:
+    """Returns where the backup is."""
+    backups = Backups(plan.project)
+    with plan.project.disk.failing("write", backups.blobs):
+        backups.back_up_all()
+    for session in foreign:
+        _adopt(plan, session, caller)
+    backups.refresh()
+    return plan.project.disk.display_path(plan.project.worktree_state)
 
 
 def _survey(plan: Plan, dry_run: bool) -> tuple[Migrated, list[Session]]:
     """Whatever is damaged is refused before anything is written."""
-    plan.require_sessions()
     foreign = [
-        inner for session in plan.sessions.values() for inner in (session, *session.bugfixes()) if not inner.metadata
+        inner for session in plan.sessions.values() for inner in (session, *session.bugfixes) if not inner.metadata
     ]
     for session in foreign:
-        if any(record["op"] == "start" for record in read_records(session)):
+        if any(record.op == START for record in session.journal.records):
             raise session.missing(METADATA)
         if not session.owner or session.has(TASKS):
             plan.open(session)
@@ -70,26 +74,21 @@ def _adopt(plan: Plan, session: Session, caller: Caller) -> None:
     warnings = [
         acceptance_key(finding) for finding in check_session(plan, session, Seals()) if finding.severity == "warning"
     ]
-    seals, tail = seals_of(session), read_tail(session)
-    record = new_record(plan.project, "migrate", caller.name, tail.last)
-    record["files"] = {name: seal for name, seal in seals.items() if SESSION_FILES[name].never_changes}
-    if tail.last:
-        record |= {"before": tail.last.get("after"), "after": tail.last.get("after")}
+    seals, last = seals_of(session), session.journal.read_tail().last
+    record = Record("migrate", files={name: seal for name, seal in seals.items() if SESSION_FILES[name].never_changes})
+    if last:
+        record = record._replace(before=last.after, after=last.after)
     else:
-        record |= {
-            "after": seals.get(TASKS),
-            "baseline": baseline(plan.open(session).backlog if TASKS in seals else Backlog(), {}),
-        }
-    write(session, tail, [record], None)
+        backlog = plan.open(session).backlog if TASKS in seals else Backlog()
+        record = record._replace(after=seals.get(TASKS), baseline=baseline_of(backlog, {}))
+    record = stamped(record, plan.project, caller.name, last)
+    append_records(session, [record], None)
     parents = [] if session.owner else [plan.sessions[name] for name in plan.lineage.parents[session.name]]
-    metadata = metadata_file(
-        session,
-        record["time"],
-        plan.project.disk.display_path(plan.project.prd_path()),
-        parents,
+    prd = plan.project.disk.display_path(plan.project.prd_path())
+    metadata = new_metadata(session, record.time, prd, parents)._replace(
         migrated=True,
         accepted_snapshot=hash_text(session.snapshot) if SNAPSHOT in seals else None,
         accepted_warnings=warnings,
         never_had=[name for name in (TASKS, SNAPSHOT, DELTA_FROM, DELTA_PRD, BUG_REPORT) if not session.has(name)],
     )
-    plan.project.disk.write(session.path / METADATA, metadata)
+    plan.project.disk.write(session.path / METADATA, metadata.encode())

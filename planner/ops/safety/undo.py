@@ -1,22 +1,24 @@
 """`undo`: take back the last change."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from planner.core.backlog.ids import ItemRef
-from planner.core.backlog.tree import Json
-from planner.core.journal.applying import apply_changes, inverse
-from planner.core.journal.records import ADOPT, MERGE, OUTSIDE, START
-from planner.core.protection import HISTORY, TASKS
+from planner.core.backlog.changes import inverse
+from planner.core.journal.applying import apply_changes
+from planner.core.journal.records import ADOPT, MERGE, OUTSIDE, START, Record
+from planner.core.protection import HISTORY
 from planner.errors import PlannerError
 from planner.services.caller import Caller
 from planner.services.loading.outside import up_to_date
-from planner.services.loading.plan import LoadedSession, Plan
+from planner.services.loading.plan import Plan
+from planner.services.loading.session import LoadedSession
 from planner.services.results.changes import ItemChange, view_changes
-from planner.services.transaction import locked_plan, save
+from planner.services.transaction import Transaction, transaction
 from planner.store.git import Git
-from planner.store.journal import read_records
 from planner.store.local.aside import take_back
 from planner.store.project import Location
+from planner.store.session import Session
 
 _PASSED_OVER = (ADOPT, MERGE, "migrate", "restore", "undo", "reconcile")
 
@@ -32,83 +34,85 @@ class Undone:
     kept_in: str | None = None  # where a session that was taken back now is
 
 
+class _Standing(NamedTuple):
+    """A change that has not been taken back."""
+
+    loaded: LoadedSession
+    record: Record
+    is_recorded: bool  # false for a hand edit that no write has journalled yet
+
+
 def undo(
     project: Location | None = None, *, dry_run: bool = False, agent: str | None = None, role: str | None = None
 ) -> Undone:
     """Take back the latest change that still stands. Doing it again goes one further back."""
-    caller = Caller(agent, role)
-    with locked_plan(project, caller, "repair") as plan:
-        loaded, record, is_recorded = _last_change(plan)
-        result = Undone(record["op"], record.get("actor", ""), record["time"], loaded.session.key, [], dry_run)
-        if record["op"] == START:
-            _require_uncommitted(loaded)
-            if not dry_run:
-                result.kept_in = plan.project.disk.display_path(take_back(loaded.session))
-                _record_in_parent(Plan(plan.project), loaded, record, caller)
-            return result
-        if conflicts := apply_changes(loaded.backlog, inverse(record.get("changes", [])), careful=True):
-            message = (
-                f"The last change ({record['op']}) cannot be taken back: {conflicts[0]['item']} has changed "
-                "since, or its old text is not known."
-            )
-            raise PlannerError(
-                "cannot-undo",
-                message,
-                "`planner log` shows the changes, and `planner checkpoint list` the saved states.",
-            )
-        result.changes = view_changes(loaded.backlog.changes, loaded.prefix)
-        if not dry_run:
-            is_bulk = len({change.id for change in result.changes if ItemRef.parse(change.id).is_subtask}) > 1
-            save(
-                loaded, "undo", caller, {"undoes": record["id"]}, bulk=is_bulk, catch_up=None if is_recorded else record
-            )
+    with transaction(project, Caller(agent, role), "repair", dry_run=dry_run) as change:
+        last = _last_change(change.plan)
+        record = last.record
+        result = Undone(record.op, record.actor, record.time, last.loaded.session.key, [], dry_run)
+        if record.op == START:
+            result.kept_in = _take_back_session(change, last.loaded.session, record)
+        else:
+            result.changes = _take_back_changes(change, last)
         return result
 
 
-def _last_change(plan: Plan) -> tuple[LoadedSession, Json, bool]:
-    current = plan.open()
-    began = next((record["time"] for record in read_records(current.session)), "")
-    bugfixes = [
-        plan.open(inner)
-        for session in plan.sessions.values()
-        for inner in session.bugfixes()
-        if inner.has(HISTORY) and inner.has(TASKS)
-    ]
-    candidates = []
-    for loaded in (current, *bugfixes):
-        recorded = read_records(loaded.session)
-        records = up_to_date(loaded.session, loaded.tasks, recorded)
-        undone = {record.get("undoes") for record in records}
-        candidates += [
-            (loaded, record, position < len(recorded))
-            for position, record in enumerate(records)
-            if record["op"] not in _PASSED_OVER
-            and record["id"] not in undone
-            and record["time"] >= began
-            and (record["op"] != OUTSIDE or record["changes"])
-        ]
-    if not candidates:
-        raise PlannerError(
-            "nothing-to-undo",
-            "planner has made no change here that could be taken back.",
-            "`planner log` shows the history.",
+def _take_back_changes(change: Transaction, last: _Standing) -> list[ItemChange]:
+    loaded, record = last.loaded, last.record
+    loaded.identify()
+    if conflicts := apply_changes(loaded.backlog, inverse(record.changes), careful=True):
+        message = (
+            f"The last change ({record.op}) cannot be taken back: {loaded.backlog.full_id(conflicts[0].item.id)} "
+            "has changed since, or its old text is not known."
         )
-    return max(candidates, key=lambda candidate: candidate[1]["time"])
+        hint = "`planner log` shows the changes, and `planner checkpoint list` the saved states."
+        raise PlannerError("cannot-undo", message, hint)
+    subtasks = {entry.item.id for entry in loaded.backlog.unsaved if entry.item.is_subtask}
+    catch_up = None if last.is_recorded else record
+    undoing = change.save(loaded, Record("undo", undoes=record.id), bulk=len(subtasks) > 1, catch_up=catch_up)
+    return view_changes(undoing.changes, loaded.backlog)
 
 
-def _require_uncommitted(loaded: LoadedSession) -> None:
-    session = loaded.session
+def _take_back_session(change: Transaction, session: Session, record: Record) -> str | None:
+    """Returns where its files now are."""
+    _require_uncommitted(session)
+    kept = change.write_now(lambda: take_back(session))
+    if not kept:
+        return None
+    if len(change.plan.lineage.heads) == 1:
+        change.save(change.plan.open(), Record("undo", undoes=record.id, session=session.key))
+    return change.project.disk.display_path(kept)
+
+
+def _last_change(plan: Plan) -> _Standing:
+    current = plan.open()
+    began = current.records[0].time if current.records else ""
+    bugfixes = [plan.open(bugfix) for bugfix in plan.bugfixes if bugfix.has(HISTORY)]
+    standing = [entry for loaded in (current, *bugfixes) for entry in _standing(loaded) if entry.record.time >= began]
+    if not standing:
+        message = "planner has made no change here that could be taken back."
+        raise PlannerError("nothing-to-undo", message, "`planner log` shows the history.")
+    return max(standing, key=lambda entry: entry.record.time)
+
+
+def _standing(loaded: LoadedSession) -> Iterator[_Standing]:
+    loaded.session.journal.require_readable()  # a damaged line may be the last change
+    recorded = loaded.records
+    records = up_to_date(loaded.session, loaded.tasks, recorded)
+    undone = {record.undoes for record in records}
+    for position, record in enumerate(records):
+        is_layout_only = record.op == OUTSIDE and not record.changes
+        if record.op not in _PASSED_OVER and record.id not in undone and not is_layout_only:
+            yield _Standing(loaded, record, is_recorded=position < len(recorded))
+
+
+def _require_uncommitted(session: Session) -> None:
     is_tracked = Git(session.project).names("ls-files", "-z", "--", session.display_path()) or Git(
         session.project
     ).files_at("HEAD", session.display_path())
-    if is_tracked or session.bugfixes():
+    if is_tracked or session.bugfixes:
         reason = "git has it" if is_tracked else "it holds a bugfix"
         hint = "To go back on its changes, edit the PRD and run `planner start`, or revert the commit."
         raise PlannerError(
             "nothing-to-undo", f"The last change made {session.display_path()}, which stays because {reason}.", hint
         )
-
-
-def _record_in_parent(plan: Plan, gone: LoadedSession, record: Json, caller: Caller) -> None:
-    if len(plan.lineage.heads) == 1:
-        save(plan.open(), "undo", caller, {"undoes": record["id"], "session": gone.session.key})

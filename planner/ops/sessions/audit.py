@@ -8,6 +8,7 @@ from planner.core.findings import Finding
 from planner.core.lineage import fork_error
 from planner.core.protection import PLAN, Rule, refusal
 from planner.errors import SessionFileError
+from planner.services.auditing.local_state import check_local_state
 from planner.services.auditing.sealing import all_seals
 from planner.services.auditing.sessions import acceptance_key, check_session
 from planner.services.auditing.soundness import missing_sessions
@@ -32,15 +33,21 @@ def audit(project: Location | None = None, *, strict: bool = False) -> Audit:
     plan = Plan.at(project)
     plan.require_sessions()
     seals = all_seals(plan)
-    findings = [*_check_graph(plan), *_check_place(plan)]
+    findings = [*_check_graph(plan), *_check_place(plan), *check_local_state(plan.project)]
     for session in plan.sessions.values():
-        for checked in (session, *session.bugfixes()):
+        for checked in (session, *session.bugfixes):
             findings += [
                 finding for finding in check_session(plan, checked, seals) if not _is_accepted(checked, finding)
             ]
     findings = list({(finding.code, finding.path, finding.message): finding for finding in findings}.values())
-    errors = sum(finding.severity == "error" for finding in findings)
-    return Audit(not (findings if strict else errors), errors, len(findings) - errors, len(plan.names), findings)
+    errors = [finding for finding in findings if finding.severity == "error"]
+    return Audit(
+        ok=not (findings if strict else errors),
+        errors=len(errors),
+        warnings=len(findings) - len(errors),
+        sessions=len(plan.names),
+        findings=findings,
+    )
 
 
 def _check_graph(plan: Plan) -> Iterator[Finding]:
@@ -62,7 +69,8 @@ def _check_graph(plan: Plan) -> Iterator[Finding]:
 
 def _is_accepted(session: Session, finding: Finding) -> bool:
     with suppress(SessionFileError):
-        return acceptance_key(finding) in session.metadata.get("accepted_warnings", ())
+        if session.metadata:
+            return acceptance_key(finding) in session.metadata.accepted_warnings
     return False
 
 

@@ -3,19 +3,20 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from planner.core.delta.links import fine_link
+from planner.core.delta.links import linked_to
 from planner.core.draft.bugs import bugfix_backlog, find_bugs
 from planner.core.hashing import hash_text
+from planner.core.journal.records import START, Record
 from planner.core.lineage import sequence_of, session_name
 from planner.core.prd.includes import MAX_PRD_BYTES
 from planner.core.prd.parse import parse
 from planner.core.protection import BUG_REPORT
 from planner.errors import SessionFileError
 from planner.services.caller import Caller
-from planner.services.publishing import publish
+from planner.services.loading.session import LoadedSession
 from planner.services.results.items import ItemView, view_item
-from planner.services.sessions.files import session_files
-from planner.services.transaction import locked_plan
+from planner.services.sessions.files import NewSession
+from planner.services.transaction import transaction
 from planner.store.prd import Prd
 from planner.store.project import Location
 from planner.store.session import Session
@@ -38,30 +39,38 @@ def bugfix(
 
     The same report resumes one that is still open.
     """
-    caller = Caller(agent, role)
-    with locked_plan(project, caller, "shape", "judge") as plan:
-        disk, path, owner = plan.project.disk, plan.project.locate(report), plan.current
+    with transaction(project, Caller(agent, role), "shape", "judge") as change:
+        disk, path = change.project.disk, change.project.locate(report)
         text = decode_lines(disk.read(path, MAX_PRD_BYTES), disk.display_path(path))
-        earlier = owner.bugfixes()
-        same = [loaded.session for loaded in plan.open_bugfixes([]) if loaded.session.hash == hash_text(text)]
-        number = sequence_of(earlier[-1].name) + 1 if earlier else 1
-        session = same[0] if same else Session(plan.project, session_name(number, hash_text(text)), owner)
-        if not same:
-            publish(session, _files(session, Prd(BUG_REPORT, text, session.hash, []), disk.display_path(path), caller))
-        loaded = plan.open(session)
+        owner = change.plan.current
+        same = [loaded for loaded in change.plan.open_bugfixes([]) if loaded.session.hash == hash_text(text)]
+        if same:
+            return _result("resumed", same[0])
+        number = sequence_of(owner.bugfixes[-1].name) + 1 if owner.bugfixes else 1
+        session = Session(change.project, session_name(number, hash_text(text)), owner)
+        new = _new_bugfix(session, text, disk.display_path(path))
+        change.write_now(lambda: new.publish(change.caller.name))
+        return _result("created", change.plan.open(session))
+
+
+def _result(action: Literal["created", "resumed"], loaded: LoadedSession) -> Bugfix:
     bugs = [view_item(loaded, item) for item in loaded.backlog.subtasks()]
-    return Bugfix("resumed" if same else "created", loaded.prefix[:-1], session.display_path(), bugs)
+    return Bugfix(action, loaded.label, loaded.session.display_path(), bugs)
 
 
-def _files(session: Session, report: Prd, display_path: str, caller: Caller) -> dict[str, bytes]:
-    document = parse(report.text)
+def _new_bugfix(session: Session, text: str, display_path: str) -> NewSession:
+    document = parse(text)
     bugs = find_bugs(document) if document.units or document.roots else []
     if not bugs:
         hint = "Give each bug a heading or a list item of its own."
         raise SessionFileError("no-bugs", f"{display_path} reports no bug.", hint, path=display_path)
     backlog = bugfix_backlog(document, bugs)
-    links = {item.id: fine_link([bug]) for item, bug in zip(backlog.subtasks(), bugs, strict=True) if not bug.whole}
-    files = session_files(
-        session, report, backlog, render_new(backlog), links, details={"drafted": ["P1"]}, actor=caller.name
+    return NewSession(
+        session=session,
+        prd=Prd(BUG_REPORT, text, session.hash, []),
+        backlog=backlog,
+        tasks=render_new(backlog),
+        links={item.id: linked_to([bug]) for item, bug in zip(backlog.subtasks(), bugs, strict=True)},
+        record=Record(START, drafted=["P1"]),
+        other_files={BUG_REPORT: text.encode()},
     )
-    return files | {BUG_REPORT: report.text.encode()}

@@ -1,21 +1,22 @@
 """`start`: resume the session for this PRD, or make one."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from planner.core.backlog.progress import Progress, measure
-from planner.core.lineage import sequence_of, session_name
+from planner.core.backlog.tree import Backlog
 from planner.core.prd.document import Document
 from planner.errors import PlannerError
 from planner.services.auditing.soundness import missing_sessions, require_no_session_missing, require_sound
 from planner.services.caller import Caller
 from planner.services.loading.drift import is_session_of
-from planner.services.loading.plan import LoadedSession, Plan
-from planner.services.publishing import publish
-from planner.store.local.lock import locked
+from planner.services.loading.plan import Plan
 from planner.store.prd import Prd, prd_files, read_prd, require_settled
 from planner.store.project import Location, Project, find_project
 from planner.store.session import Session
+
+if TYPE_CHECKING:
+    from planner.services.sessions.files import NewSession
 
 
 @dataclass
@@ -46,31 +47,34 @@ def start(
     role: str | None = None,
 ) -> Started:
     """Resume the newest session if the PRD is unchanged. Otherwise make the first session, or a delta."""
-    found, caller = find_project(project), Caller(agent, role)
+    found = find_project(project)
     text = read_prd(found, found.prd_path(prd))
-    if resumed := _resume(Plan(found), text, tasks, dry_run):
+    if resumed := _resume(Plan(found, remember=not dry_run), text, tasks, dry_run):
         return resumed
     require_settled(text)
-    from planner.store.local.parsed import keep_parsed, parsed
+    from planner.services.transaction import transaction
+    from planner.store.parsed import keep_parsed, parsed
 
     document = parsed(found, text.text)
-    if dry_run:
-        return _prepare(found, text, document, tasks, reopen, dry_run, caller)[0]
-    caller.require(found, "shape")
-    with locked(found):
-        if resumed := _resume(Plan(found), text, tasks, dry_run):
+    with transaction(project, Caller(agent, role), "shape", dry_run=dry_run, needs_plan=False) as change:
+        change.publish()  # a delta builds on what is on disk
+        if resumed := _resume(change.plan, text, tasks, dry_run):
             return resumed
-        result, files = _prepare(found, text, document, tasks, reopen, dry_run, caller)
+        if change.plan.names:
+            result, new_session = _delta(change.plan, text, document, reopen)
+        else:
+            result, new_session = _first(change.plan, text, document, tasks)
+        result.dry_run = dry_run
         result.warnings += _losses(found)
-        publish(Session(found, result.session), files)
-        keep_parsed(found, text.text, document)
+        change.write_now(lambda: new_session.publish(change.caller.name))
+        change.write_now(lambda: keep_parsed(found, text.text, document))
         return result
 
 
 def _resume(plan: Plan, prd: Prd, tasks: Location | None, dry_run: bool) -> Started | None:
     if not plan.names:
         return None
-    loaded = LoadedSession(plan, plan.current, remember=not dry_run)
+    loaded = plan.open()
     require_sound(loaded)
     is_unchanged = is_session_of(prd, loaded.session)
     if tasks and not is_unchanged:
@@ -78,7 +82,8 @@ def _resume(plan: Plan, prd: Prd, tasks: Location | None, dry_run: bool) -> Star
         raise PlannerError("session-exists", message, f"Run `planner start`, then `planner import {tasks}`.")
     if not is_unchanged:
         return None
-    result = _result("resumed", loaded.session, prd, dry_run, measure(loaded.backlog.subtasks()))
+    result = _result("resumed", loaded.session, prd, loaded.backlog)
+    result.dry_run = dry_run
     if tasks:
         result.warnings.append(
             f"{tasks} was not read, as the session has a backlog. `planner import` takes in another."
@@ -86,32 +91,49 @@ def _resume(plan: Plan, prd: Prd, tasks: Location | None, dry_run: bool) -> Star
     return result
 
 
-def _result(
-    action: Literal["created", "resumed", "delta"], session: Session, prd: Prd, dry_run: bool, progress: Progress
-) -> Started:
-    return Started(action, session.name, session.display_path(), prd.path, prd.parts, dry_run, progress)
-
-
-def _prepare(
-    project: Project, prd: Prd, document: Document, tasks: Location | None, reopen: bool, dry_run: bool, caller: Caller
-) -> tuple[Started, dict[str, bytes]]:
-    from planner.services.sessions import openings
-
-    plan = Plan(project)
-    session = Session(project, session_name(sequence_of(plan.names[-1]) + 1 if plan.names else 1, prd.hash))
-    if not plan.names:
-        backlog, files, warnings = openings.first_session(session, prd, document, tasks, caller.name)
-        result = _result("created", session, prd, dry_run, measure(backlog.subtasks()))
-        result.warnings = warnings
-        return result, files
-    delta, files, warnings = openings.delta_session(
-        session, prd, document, LoadedSession(plan, plan.current, remember=False), caller.name, reopen=reopen
+def _result(action: Literal["created", "resumed", "delta"], session: Session, prd: Prd, backlog: Backlog) -> Started:
+    return Started(
+        action,
+        session.name,
+        session.display_path(),
+        prd.path,
+        prd.parts,
+        dry_run=False,
+        progress=measure(backlog.subtasks()),
     )
-    result = _result("delta", session, prd, dry_run, measure(delta.backlog.subtasks()))
-    result.parent, result.summary, result.warnings = plan.current.name, delta.summary, warnings
-    result.affected = list(dict.fromkeys(name for change in delta.changes for name in change.affects))
-    result.new_work, result.unknown = ([work.id for work in works] for works in (delta.new_work, delta.unknown))
-    return result, files
+
+
+def _first(plan: Plan, prd: Prd, document: Document, tasks: Location | None) -> tuple[Started, "NewSession"]:
+    from planner.services.sessions.openings import drafted_session, given_session
+
+    session = plan.next_session(prd.hash)
+    warnings: list[str] = []
+    new = given_session(session, prd, tasks, warnings) if tasks else drafted_session(session, prd, document)
+    result = _result("created", session, prd, new.backlog)
+    result.warnings = warnings
+    return result, new
+
+
+def _delta(plan: Plan, prd: Prd, document: Document, reopen: bool) -> tuple[Started, "NewSession"]:
+    from planner.services.loading.links import SessionLinks
+    from planner.services.results.deltas import count_kinds
+    from planner.services.sessions.delta import account_of, plan_delta_from
+    from planner.services.sessions.openings import delta_session
+
+    session, parent = plan.next_session(prd.hash), plan.open()
+    parent.identify()
+    links = SessionLinks(parent)
+    delta = plan_delta_from(links, document, session.number, reopen=reopen)
+    account = account_of(delta, parent.backlog)
+    new = delta_session(session, prd, parent, delta, account)
+    result = _result("delta", session, prd, new.backlog)
+    result.parent = parent.session.name
+    result.summary = count_kinds(account.effects)
+    result.affected = list(dict.fromkeys(outcome.item.id for effect in account.effects for outcome in effect.work))
+    result.new_work = [work.id for work in account.new_work]
+    result.unknown = [work.id for work in account.unknown]
+    result.warnings = links.warnings
+    return result, new
 
 
 def _losses(project: Project) -> list[str]:

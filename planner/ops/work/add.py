@@ -5,12 +5,15 @@ from collections.abc import Sequence
 from planner.core.backlog.ids import SUBTASK
 from planner.core.backlog.nodes import as_contract, number, parent_node, subtask_node
 from planner.core.backlog.tree import TYPES, Item
+from planner.core.journal.records import Record
 from planner.errors import UsageError
+from planner.services.arguments import as_list
 from planner.services.caller import Caller
-from planner.services.loading.plan import LoadedSession, SessionName
+from planner.services.loading.plan import SessionName
+from planner.services.loading.session import LoadedSession
 from planner.services.results.items import view_item
 from planner.services.shaping import Shaped, change_dependencies, change_links, check_values
-from planner.services.transaction import locked_plan, open_to_change, save
+from planner.services.transaction import transaction
 from planner.store.project import Location
 
 _ADDED_WORK = "Added work"
@@ -35,9 +38,8 @@ def add(
         raise UsageError(f"'{type}' is not a type of item.", f"Use one of: {', '.join(TYPES).lower()}.")
     level = TYPES.index(type.capitalize())
     check_values(title, points, level)
-    caller = Caller(agent, role)
-    with locked_plan(project, caller, "shape") as plan:
-        loaded, named = open_to_change(plan, to, session)
+    with transaction(project, Caller(agent, role), "shape") as change:
+        loaded, named = change.open_items(as_list(to or None), session)
         if named and named[0].level >= level:
             raise UsageError(
                 f"A {type.lower()} cannot go under the {TYPES[named[0].level].lower()} {to}.",
@@ -53,7 +55,7 @@ def add(
         change_dependencies(loaded, item, depends_on, ())
         links = change_links(loaded, item, link, ())
         loaded.backlog.roll_up([item])
-        save(loaded, "add", caller, {"links": links})
+        change.save(loaded, Record("add", links=links))
     return Shaped(loaded.session.key, view_item(loaded, item), list(item.fields))
 
 

@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 
+from planner.core.backlog.changes import FieldChange
 from planner.core.backlog.marking import leaves_to_mark, set_statuses
 from planner.core.backlog.nodes import as_contract
 from planner.core.backlog.status import OBSOLETE
+from planner.core.journal.records import Record
 from planner.errors import UsageError
 from planner.services.caller import Caller
 from planner.services.loading.plan import SessionName
 from planner.services.results.items import view_item
 from planner.services.shaping import Shaped, change_dependencies, change_links, check_values
-from planner.services.transaction import locked_plan, open_to_change, save
+from planner.services.transaction import transaction
 from planner.store.project import Location
 
 
@@ -35,23 +37,27 @@ def edit(
         depends_on or not_depends_on or link or unlink or drop
     ):
         raise UsageError("Nothing to change was given.", "See `planner edit --help`.")
-    caller = Caller(agent, role)
-    with locked_plan(project, caller, "shape") as plan:
-        loaded, (item,) = open_to_change(plan, [id], session)
+    with transaction(project, Caller(agent, role), "shape") as change:
+        loaded, (item,) = change.open_items([id], session)
         backlog = loaded.backlog
         check_values(title, points, item.level)
         if title is not None:
             backlog.set(item, "title", " ".join(title.split()))
         if scope is not None:
             text = scope.strip() or item.title
-            backlog.set(item, *(("context_scope", as_contract(text)) if item.is_subtask else ("description", text)))
+            if item.is_subtask:
+                backlog.set(item, "context_scope", as_contract(text))
+            else:
+                backlog.set(item, "description", text)
         if points is not None:
             backlog.set(item, "story_points", int(points) if points == int(points) else points)
         change_dependencies(loaded, item, depends_on, not_depends_on)
         links = change_links(loaded, item, link, unlink)
         if drop:
-            set_statuses(backlog, leaves_to_mark([item], OBSOLETE), OBSOLETE)
-        if backlog.changes or links:
-            save(loaded, "edit", caller, {"items": [item.mention()], "links": links})
-    changed = [change["field"] for change in backlog.changes] + ["prd_selectors"] * bool(links)
+            set_statuses(backlog, leaves_to_mark(backlog, [item], OBSOLETE), OBSOLETE)
+        changed = [entry.field for entry in backlog.unsaved if isinstance(entry, FieldChange)]
+        if links:
+            changed.append("prd_selectors")
+        if changed:
+            change.save(loaded, Record("edit", items=[item.as_mention()], links=links))
     return Shaped(loaded.session.key, view_item(loaded, item), list(dict.fromkeys(changed)))

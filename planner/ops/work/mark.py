@@ -5,14 +5,18 @@ from contextlib import suppress
 
 from planner.core.backlog.marking import leaves_to_mark, set_statuses
 from planner.core.backlog.status import COMPLETE, FAILED, STEPS, parse_status
-from planner.core.backlog.tree import Item, Json
+from planner.core.backlog.tree import Item
+from planner.core.claims import HELD, StoredClaim
+from planner.core.journal.records import MAX_TOKENS, NoteText, Record
 from planner.core.roles import role_refusal
 from planner.errors import PlannerError, UsageError
+from planner.services.arguments import as_list
 from planner.services.caller import Caller
 from planner.services.claims import ClaimStore
-from planner.services.loading.plan import LoadedSession, Plan, SessionName
+from planner.services.loading.plan import Plan, SessionName
+from planner.services.loading.session import LoadedSession
 from planner.services.results.statuses import Marked, status_changes
-from planner.services.transaction import locked_plan, open_to_change, save
+from planner.services.transaction import Transaction, transaction
 from planner.store.project import Location
 
 
@@ -33,77 +37,80 @@ def mark(
 ) -> Marked:
     """Set the status of subtasks, or of all those under a parent. All of them change, or none. Tokens add up."""
     wanted = None if status is None else parse_status(status)
-    names = [ids] if isinstance(ids, str) else list(ids)
-    details = _details(names, wanted, note, error, step, tokens)
-    caller = Caller(agent, role)
-    with locked_plan(project, caller, "mark", *(["judge"] if wanted in (COMPLETE, FAILED) else [])) as plan:
-        loaded, items = open_to_change(plan, names, session)
-        leaves = leaves_to_mark(items, wanted) if wanted else items
-        claim_store, remote = ClaimStore(plan), remote or plan.project.settings.remote
-        claims = _claims_on(claim_store, loaded, leaves, caller, force, remote)
-        unblocked = set_statuses(loaded.backlog, leaves, wanted, force=force) if wanted else []
-        if loaded.backlog.changes or details:
+    names = as_list(ids)
+    record = Record(
+        "mark", note=NoteText(note) if note else None, error=error or None, step=step or None, tokens=tokens
+    )
+    has_remarks = bool(note or error or step or tokens)
+    _check_request(names, wanted, record, has_remarks)
+    permissions = ("mark", "judge") if wanted in (COMPLETE, FAILED) else ("mark",)
+    with transaction(project, Caller(agent, role), *permissions) as change:
+        loaded, items = change.open_items(names, session)
+        backlog = loaded.backlog
+        leaves = leaves_to_mark(backlog, items, wanted) if wanted else items
+        remote = remote or change.project.settings.remote
+        claims = _claims_on(change, loaded, leaves, force=force, remote=remote)
+        unblocked = set_statuses(backlog, leaves, wanted, force=force) if wanted else []
+        result = Marked(loaded.session.key, status_changes(backlog.unsaved, backlog), [*map(loaded.id_of, unblocked)])
+        if backlog.unsaved or has_remarks:
             named = dict.fromkeys(items + leaves if error or step else items)
-            save(loaded, "mark", caller, details | {"items": [item.mention() for item in named]}, bulk=len(leaves) > 1)
-        result = Marked(loaded.session.key, status_changes(loaded), [loaded.id_of(item) for item in unblocked])
-        result.warnings += _tell_remote(plan, claims, remote)
+            change.save(loaded, record._replace(items=[item.as_mention() for item in named]), bulk=len(leaves) > 1)
+        change.after_publishing(lambda: result.warnings.extend(_tell_remote(loaded.plan, claims, remote)))
     if wanted == COMPLETE and claims:
-        from planner.services.sessions.staleness import changed_since
-
-        diffs = {loaded.id_of(item): changed_since(plan, claim["session"], item.id) for item, claim in claims.items()}
-        result.changed_since_claim = {name: diff for name, diff in diffs.items() if diff}
-        result.warnings += [
-            f"The requirement of {name} changed after it was claimed." for name in result.changed_since_claim
-        ]
+        _note_changed_requirements(result, loaded, claims)
     return result
 
 
-def _details(
-    ids: list[str], status: str | None, note: str | None, error: str | None, step: str | None, tokens: int | None
-) -> Json:
-    if error and status != FAILED:
+def _check_request(ids: list[str], status: str | None, record: Record, has_remarks: bool) -> None:
+    if record.error and status != FAILED:
         raise UsageError("--error goes only with the status Failed.", "Use --note for other remarks.")
-    if step and step not in STEPS:
-        raise UsageError(f"'{step}' is not a step.", f"Use one of: {', '.join(STEPS)}.")
-    if tokens is not None and (not 0 <= tokens < 10**12 or len(ids) != 1):
-        raise UsageError("--tokens is the cost of one item, and is not negative.", "Mark each item with its own.")
-    details = {
-        key: value
-        for key, value in {"note": note and {"text": note}, "error": error, "step": step, "tokens": tokens}.items()
-        if value
-    }
-    if not ids or not (status or details):
+    if record.step and record.step not in STEPS:
+        raise UsageError(f"'{record.step}' is not a step.", f"Use one of: {', '.join(STEPS)}.")
+    if record.tokens is not None and (
+        type(record.tokens) is not int or not 0 <= record.tokens < MAX_TOKENS or len(ids) != 1
+    ):
+        raise UsageError("--tokens is the cost of one item, as a whole number.", "Mark each item with its own.")
+    if not ids or not (status or has_remarks):
         raise UsageError("`mark` takes one or more ids, then a status.", "For example: planner mark P1.M1.T1.S1 done")
-    return details
 
 
 def _claims_on(
-    claim_store: ClaimStore, loaded: LoadedSession, leaves: list[Item], caller: Caller, force: bool, remote: str | None
-) -> dict[Item, Json]:
+    change: Transaction, loaded: LoadedSession, leaves: list[Item], *, force: bool, remote: str | None
+) -> dict[Item, StoredClaim]:
     """Refuses to touch another's work without `force`."""
-    project = loaded.plan.project
+    project, caller = change.project, change.caller
     with suppress(PlannerError):  # work goes on while a remote is out of reach
-        claim_store.transact(remote, lambda: None, writes=False)
-    claims = {leaf: claim for leaf in leaves for claim in claim_store.on(loaded, leaf) if "finished" not in claim}
+        change.claims.in_step_with(remote, lambda: None, publish=False)
+    claims = {leaf: claim for leaf in leaves for claim in change.claims.unfinished_on(loaded, leaf)}
     for leaf, claim in claims.items():
-        if claim["agent"] == caller.agent or claim_store.state(claim) != "held":
+        if claim.agent == caller.agent or change.claims.state(claim) != HELD:
             continue
         if not force:
             hint = "If that is you, give --as NAME. Otherwise --force marks it all the same."
             raise caller.refused(
-                project, PlannerError("claimed", f"{loaded.id_of(leaf)} is held by {claim['agent']}.", hint)
+                project, PlannerError("claimed", f"{loaded.id_of(leaf)} is held by {claim.agent}.", hint)
             )
         if not (caller.can(project, "judge") or caller.can(project, "assign")):
             raise caller.refused(project, role_refusal(str(caller.role), "assign"))
     return claims
 
 
-def _tell_remote(plan: Plan, claims: dict[Item, Json], remote: str | None) -> list[str]:
+def _tell_remote(plan: Plan, claims: dict[Item, StoredClaim], remote: str | None) -> list[str]:
     if not remote:
-        untold = {claim["remote"] for claim in claims.values() if "remote" in claim}
+        untold = {claim.remote for claim in claims.values() if claim.remote}
         return [f"{name} hears of this at your next command with --remote {name}." for name in untold]
     try:
-        ClaimStore(plan).transact(remote, lambda: None)
+        ClaimStore(plan).in_step_with(remote, lambda: None)
     except PlannerError as error:
         return [f"The mark is made. {error.message}"]
     return []
+
+
+def _note_changed_requirements(result: Marked, loaded: LoadedSession, claims: dict[Item, StoredClaim]) -> None:
+    from planner.services.sessions.staleness import changed_since
+
+    for item, claim in claims.items():
+        id_then = item.id if claim.session == loaded.session.key else claim.item.id
+        if diff := changed_since(loaded.plan, claim.session, id_then):
+            result.changed_since_claim[loaded.id_of(item)] = diff
+            result.warnings.append(f"The requirement of {loaded.id_of(item)} changed after it was claimed.")

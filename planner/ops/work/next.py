@@ -1,12 +1,13 @@
 """`next`: the subtask to work on."""
 
-from planner.core.backlog.dependencies import find_loops, loop_error
+from planner.core.backlog.dependencies import loop_errors
 from planner.errors import UsageError
 from planner.services.caller import Caller
 from planner.services.claims import ClaimStore
 from planner.services.loading.drift import check_drift
 from planner.services.loading.plan import Plan, SessionName
-from planner.services.scheduler import Choice, Next
+from planner.services.loading.session import LoadedSession
+from planner.services.scheduler import Next, Scheduler
 from planner.store.project import Location
 
 
@@ -26,37 +27,26 @@ def next(
     caller = Caller(agent, role)
     if not claim:
         plan = Plan.at(project)
-        return _serve(plan, ClaimStore(plan), caller, False, all, scope, retry, remote, session)
+        loaded, within = plan.open_scope(scope, session)
+        claims = ClaimStore(plan)
+        scheduler = Scheduler(loaded, claims, caller, scope=within, retry=retry)
+        return _checked(claims.in_step_with(remote, lambda: scheduler.peek(list_all=all), publish=False), loaded)
     if not caller.agent or all:
-        raise UsageError(
-            "--claim takes one subtask for one agent.", "Give --as NAME or set PLANNER_AGENT, and leave out --all."
-        )
-    from planner.services.transaction import locked_plan
+        hint = "Give --as NAME or set PLANNER_AGENT, and leave out --all."
+        raise UsageError("--claim takes one subtask for one agent.", hint)
+    from planner.services.transaction import transaction
 
-    with locked_plan(project, caller, "claim") as plan:
-        remote = remote or plan.project.settings.remote
-        return _serve(plan, ClaimStore(plan), caller, True, all, scope, retry, remote, session)
-
-
-def _serve(
-    plan: Plan,
-    claim_store: ClaimStore,
-    caller: Caller,
-    claim: bool,
-    everything: bool,
-    scope: str | None,
-    retry: bool,
-    remote: str | None,
-    session: SessionName,
-) -> Next:
-    loaded, within = plan.open_item(scope, session) if scope else (plan.open(session), None)
-    if claim:
+    with transaction(project, caller, "claim") as change:
+        loaded, within = change.plan.open_scope(scope, session)
         loaded.require_writable()
-    result = claim_store.transact(
-        remote, lambda: Choice(loaded, claim_store, caller, within, retry).make(claim, everything), writes=claim
-    )
+        scheduler = Scheduler(loaded, change.claims, caller, scope=within, retry=retry)
+        remote = remote or change.project.settings.remote
+        return _checked(change.claims.in_step_with(remote, lambda: scheduler.claim(remote)), loaded)
+
+
+def _checked(result: Next, loaded: LoadedSession) -> Next:
     if loaded.is_current:
         result.drift = check_drift(loaded.session, result.warnings)
-    if result.state == "blocked" and (loops := find_loops(loaded.backlog)):
-        raise loop_error(loops[0])
+    if result.state == "blocked" and (loops := loop_errors(loaded.backlog)):
+        raise loops[0]
     return result

@@ -2,10 +2,12 @@
 
 from planner.core.backlog.marking import leaves_to_mark, set_statuses
 from planner.core.backlog.status import OBSOLETE, PLANNED
+from planner.core.journal.records import Record
+from planner.services.arguments import as_list
 from planner.services.caller import Caller
 from planner.services.loading.plan import SessionName
 from planner.services.results.statuses import Marked, status_changes
-from planner.services.transaction import locked_plan, open_to_change, save
+from planner.services.transaction import transaction
 from planner.store.project import Location
 
 
@@ -18,17 +20,14 @@ def reset(
     role: str | None = None,
 ) -> Marked:
     """After a checkpoint, make an item Planned, or every item, and clear its errors and token counts. Notes stay."""
-    caller = Caller(agent, role)
-    with locked_plan(project, caller, "repair") as plan:
-        loaded, items = open_to_change(plan, id, session)
-        leaves = (
-            leaves_to_mark(items, PLANNED)
-            if items
-            else [item for item in loaded.backlog.subtasks() if item.status != OBSOLETE]
-        )
-        set_statuses(loaded.backlog, leaves, PLANNED)
-        named = dict.fromkeys(
-            [*leaves, *(inner for item in items or loaded.backlog.phases for inner in item.walk() if inner.children)]
-        )
-        save(loaded, "reset", caller, {"items": [item.mention() for item in named]}, bulk=True)
-    return Marked(loaded.session.key, status_changes(loaded), [])
+    with transaction(project, Caller(agent, role), "repair") as change:
+        loaded, items = change.open_items(as_list(id), session)
+        backlog = loaded.backlog
+        if items:
+            leaves = leaves_to_mark(backlog, items, PLANNED)
+        else:
+            leaves = [item for item in backlog.subtasks() if item.status != OBSOLETE]
+        set_statuses(backlog, leaves, PLANNED)
+        parents = [inner for item in items or backlog.phases for inner in item.walk() if inner.children]
+        record = change.save(loaded, Record("reset", items=[item.as_mention() for item in leaves + parents]), bulk=True)
+        return Marked(loaded.session.key, status_changes(record.changes, backlog), [])

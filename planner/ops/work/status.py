@@ -4,15 +4,16 @@ from dataclasses import dataclass
 
 from planner.core.backlog.progress import Progress, measure
 from planner.core.backlog.status import CLOSED, COMPLETE, STATUSES
-from planner.core.protection import HISTORY
 from planner.services.caller import Caller
 from planner.services.claims import ClaimStore
 from planner.services.loading.drift import check_drift
-from planner.services.loading.history import carried_sessions, full_ledger
-from planner.services.loading.plan import LoadedSession, Plan, SessionName
+from planner.services.loading.plan import Plan, SessionName
+from planner.services.loading.session import LoadedSession
 from planner.services.results.items import Branch, view_branch
-from planner.services.scheduler import Choice, Next
+from planner.services.scheduler import Next, Scheduler
 from planner.store.project import Location
+
+_FEWEST_POINTS = 0.01  # dividing by less gives no estimate worth having, and can overflow
 
 
 @dataclass
@@ -29,11 +30,17 @@ class Status:
     tokens_remaining: int | None  # an estimate, once finished work has counts
 
 
-def status(project: Location | None = None, *, session: SessionName = None, prd: Location | None = None) -> Status:
-    """Progress by count and points, the tree, whether the PRD has moved on, and what is next."""
+def status(
+    project: Location | None = None,
+    *,
+    session: SessionName = None,
+    prd: Location | None = None,
+    agent: str | None = None,
+) -> Status:
+    """Progress by count and points, the tree, whether the PRD has moved on, and what is next for `agent`."""
     plan = Plan.at(project)
     loaded = plan.open(session)
-    upcoming = Choice(loaded, ClaimStore(plan), Caller()).make()
+    upcoming = Scheduler(loaded, ClaimStore(plan), Caller(agent)).peek()
     warnings = list(upcoming.warnings)
     upcoming.drift = loaded.is_current and check_drift(loaded.session, warnings, prd)
     subtasks = loaded.backlog.subtasks()
@@ -42,34 +49,31 @@ def status(project: Location | None = None, *, session: SessionName = None, prd:
         for item in subtasks
         if item.status not in STATUSES
     ]
-    bugfixes = [bugfix.prefix[:-1] for bugfix in plan.open_bugfixes([])] if loaded.is_current else []
+    bugfixes = [bugfix.label for bugfix in plan.open_bugfixes([])] if loaded.is_current else []
     tree = [view_branch(loaded, phase) for phase in loaded.backlog.phases]
+    has_counts = any(carried.journal.counts_tokens() for carried in loaded.carried_sessions)
     return Status(
-        loaded.session.key,
-        loaded.is_current,
-        upcoming.drift,
-        measure(subtasks),
-        tree,
-        bugfixes,
-        upcoming,
-        warnings,
-        *_tokens(loaded),
+        session=loaded.session.key,
+        current=loaded.is_current,
+        drift=upcoming.drift,
+        progress=measure(subtasks),
+        tree=tree,
+        open_bugfixes=bugfixes,
+        next=upcoming,
+        warnings=warnings + loaded.journal_warnings() if has_counts else warnings,
+        tokens_used=sum(history.tokens for history in loaded.ledger.histories) if has_counts else 0,
+        tokens_remaining=_tokens_remaining(loaded) if has_counts else None,
     )
 
 
-def _tokens(loaded: LoadedSession) -> tuple[int, int | None]:
-    disk = loaded.plan.project.disk
-    if not any(
-        b'"tokens":' in (disk.read_if_there(session.path / HISTORY) or b"") for session in carried_sessions(loaded)
-    ):
-        return 0, None
-    ledger = full_ledger(loaded)
-    spent = {item: ledger.of(item).tokens for item in loaded.backlog.subtasks()}
+def _tokens_remaining(loaded: LoadedSession) -> int | None:
+    """From the tokens per point of the finished work that has a count."""
+    spent = {item: loaded.ledger.of(item).tokens for item in loaded.backlog.subtasks()}
     counted = [item for item, tokens in spent.items() if tokens and item.status == COMPLETE]
-    used = sum(memory.tokens for memory in ledger.memories)
-    if not (points := sum(item.points for item in counted)):
-        return used, None
+    points = sum(item.points for item in counted)
+    if points < _FEWEST_POINTS:
+        return None
     rate = sum(spent[item] for item in counted) / points
-    return used, round(
+    return round(
         sum(max(rate * item.points - tokens, 0) for item, tokens in spent.items() if item.status not in CLOSED)
     )

@@ -3,20 +3,20 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from planner.core.backlog.tree import Json
+from planner.core.backlog.changes import BacklogChange, FieldChange
 from planner.core.findings import Finding
-from planner.core.journal.records import file_seals
+from planner.core.journal.records import Record, file_seals
+from planner.core.journal.seals import Seals
 from planner.core.protection import SNAPSHOT, TASKS
 from planner.errors import SessionFileError
 from planner.services.loading.outside import up_to_date
-from planner.services.loading.plan import LoadedSession, Plan
-from planner.store.journal import read_records
-from planner.store.seals import Seals, seals_of
+from planner.services.loading.plan import Plan
+from planner.store.seals import seals_of
 from planner.store.session import Session
 
 
 def check_own_files(session: Session) -> Iterator[Finding]:
-    records = read_records(session)
+    records = session.journal.records
     for name, actual in seals_of(session).items():
         recorded = file_seals(records, name)
         if recorded and actual not in recorded and (name != SNAPSHOT or session.owner):
@@ -28,38 +28,41 @@ def all_seals(plan: Plan, names: list[str] | None = None) -> Seals:
     seals = Seals()
     for name in plan.names if names is None else names:
         with suppress(SessionFileError):
-            seals.learn(plan.sessions[name], read_records(plan.sessions[name]))
+            seals.learn(plan.sessions[name].metadata, plan.sessions[name].journal.records)
     return seals
 
 
-def uncarried(plan: Plan, seals: Seals, parent: Session) -> list[Json] | None:
+def uncarried(plan: Plan, seals: Seals, parent: Session) -> list[Record] | None:
     """The changes to a sealed backlog that no later session has. None if it is as it was sealed.
 
     Two branches may each have sealed it and carried their part. Their merge then matches neither seal, and lacks
     nothing.
     """
     recorded = seals.of(parent.key, TASKS)
-    loaded = LoadedSession(plan, parent, remember=False)
+    loaded = plan.read(parent)
     if not recorded or loaded.tasks.seal in recorded:
         return None
-    unseen = seals.unseen(parent.key, records := read_records(parent))
+    records = parent.journal.records
+    unseen = seals.unseen(parent.key, records)
     outside = [
         record
         for record in up_to_date(parent, loaded.tasks, records)[len(records) :]
-        if any(map(_is_substantial, record["changes"]))
+        if any(map(_is_substantial, record.changes))
     ]
     return unseen + outside if unseen or outside or len(recorded) == 1 else None
 
 
-def _is_substantial(change: Json) -> bool:
-    """A merge itself renumbers items and settles statuses."""
-    return change.get("field") not in ("id", "status") or (
-        change["field"] == "status" and change["item"].count(".") == 3
-    )
+def _is_substantial(change: BacklogChange) -> bool:
+    """A merge itself renumbers items, and settles parents' statuses."""
+    if not isinstance(change, FieldChange):
+        return True
+    if change.field == "status":
+        return change.item.is_subtask
+    return change.field != "id"
 
 
 def check_seals(plan: Plan, seals: Seals, parent: Session) -> Iterator[Finding]:
-    actual, records = seals_of(parent), read_records(parent)
+    actual, records = seals_of(parent), parent.journal.records
     for file in seals.files(parent.key):
         display_path = parent.display_path(file)
         if file not in actual:

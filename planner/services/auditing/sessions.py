@@ -6,14 +6,15 @@ from dataclasses import replace
 from planner.core.backlog.checks import check_backlog
 from planner.core.findings import Finding
 from planner.core.hashing import fingerprint
+from planner.core.journal.records import START
+from planner.core.journal.seals import Seals
 from planner.core.lineage import SESSION_NAME, matching, sequence_of
 from planner.core.protection import BUG_REPORT, DELTA_FROM, DELTA_PRD, METADATA, SNAPSHOT, TASKS
 from planner.errors import SessionFileError
 from planner.services.auditing.sealing import check_own_files, check_seals
 from planner.services.auditing.soundness import check_against_journal, check_snapshot, listing
-from planner.services.loading.plan import LoadedSession, Plan
-from planner.store.journal import read_records, refuse_unreadable
-from planner.store.seals import Seals
+from planner.services.loading.plan import Plan
+from planner.services.loading.session import LoadedSession
 from planner.store.session import Session
 
 
@@ -24,7 +25,7 @@ def acceptance_key(finding: Finding) -> str:
 def check_session(plan: Plan, session: Session, seals: Seals) -> Iterator[Finding]:
     checks: list[Callable[[], Iterable[Finding] | None]] = [
         lambda: _check_files(plan, session),
-        lambda: refuse_unreadable(session),
+        lambda: session.journal.require_readable(),
         lambda: check_own_files(session),
         lambda: _check_tasks(plan, session),
     ]
@@ -55,14 +56,16 @@ def _check_name(plan: Plan, session: Session) -> Iterator[Finding]:
             path=session.display_path(),
         )
     metadata = session.metadata
-    if metadata and (metadata.get("sequence"), metadata.get("hash")) != (sequence_of(session.name), session.hash):
+    if not metadata:
+        return
+    if (metadata.sequence, metadata.hash) != (sequence_of(session.name), session.hash):
         message = f"{session.display_path(METADATA)} belongs to a session of another name."
         yield Finding(
             "bad-name", "error", message, "Give the folder back its name.", path=session.display_path(METADATA)
         )
-    named = session.parents_in_text() if metadata else None
+    named = session.parents_in_text()
     if named and not all(
-        set(matching(plan.names, name)) & set(metadata["parents"]) or name.endswith(tuple(metadata["parents"]))
+        set(matching(plan.names, name)) & set(metadata.parents) or name.endswith(tuple(metadata.parents))
         for name in named
     ):
         message = f"{session.display_path(DELTA_FROM)} names another parent than {METADATA} does."
@@ -77,14 +80,11 @@ def _check_files(plan: Plan, session: Session) -> Iterator[Finding]:
         expected = [TASKS, SNAPSHOT, BUG_REPORT]
     else:
         expected = [DELTA_FROM, DELTA_PRD] if plan.lineage.parents[session.name] else []
-    if not session.metadata and any(record["op"] == "start" for record in read_records(session)):
+    if not session.metadata and any(record.op == START for record in session.journal.records):
         raise session.missing(METADATA)
+    never_had = session.metadata.never_had if session.metadata else ()
     for name in expected:
-        if (
-            session.has(name)
-            or name in session.metadata.get("never_had", ())
-            or (name == DELTA_FROM and session.parents_in_text())
-        ):
+        if session.has(name) or name in never_had or (name == DELTA_FROM and session.parents_in_text()):
             continue
         error = session.missing(name)
         if session.metadata:
@@ -102,14 +102,14 @@ def _check_files(plan: Plan, session: Session) -> Iterator[Finding]:
 def _check_tasks(plan: Plan, session: Session) -> Iterator[Finding]:
     if session.owner and not session.has(TASKS):
         return
-    loaded = LoadedSession(plan, session, remember=False)
+    loaded = plan.read(session)
     is_superseded = not session.owner and session.name not in plan.lineage.heads
     # Nobody can mend a warning in a read-only session, and planner's deltas carry it on to where somebody can.
     is_settled = is_superseded and bool(session.metadata)
     yield from (finding for finding in check_backlog(loaded.backlog) if finding.severity == "error" or not is_settled)
     yield from (
         finding
-        for finding in check_against_journal(loaded, read_records(session))
+        for finding in check_against_journal(loaded, session.journal.records)
         if finding.severity == "error" or not is_settled
     )
     if not is_settled and not session.owner and any(item.selectors for item in loaded.backlog.walk()):

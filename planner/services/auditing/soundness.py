@@ -2,17 +2,15 @@
 
 from collections.abc import Iterator
 
-from planner.core.backlog.tree import Json
 from planner.core.findings import Finding
 from planner.core.hashing import hash_text
 from planner.core.journal.ledger import Ledger
-from planner.core.journal.records import MERGE, OUTSIDE
+from planner.core.journal.records import Record
 from planner.core.protection import PLAN, SNAPSHOT, TASKS
 from planner.errors import SessionFileError
 from planner.services.loading.outside import require_beginning, up_to_date
-from planner.services.loading.plan import LoadedSession
+from planner.services.loading.session import LoadedSession
 from planner.services.loading.versions import FileVersions
-from planner.store.journal import read_records, refuse_unreadable
 from planner.store.project import Project
 from planner.store.session import Session
 
@@ -22,8 +20,8 @@ _NAMED = 60
 def require_sound(loaded: LoadedSession) -> None:
     """Refuse to build on a damaged session."""
     session = loaded.session
-    refuse_unreadable(session)
-    findings = list(check_against_journal(loaded, read_records(session)))
+    session.journal.require_readable()
+    findings = list(check_against_journal(loaded, session.journal.records))
     if not session.is_foreign:
         findings += check_snapshot(session)
     for finding in findings:
@@ -47,7 +45,8 @@ def require_no_session_missing(project: Project) -> None:
 
 def check_snapshot(session: Session) -> Iterator[Finding]:
     actual, display_path = hash_text(session.snapshot), session.display_path(SNAPSHOT)
-    if actual not in (session.hash, session.metadata.get("accepted_snapshot")):
+    accepted = session.metadata.accepted_snapshot if session.metadata else None
+    if actual not in (session.hash, accepted):
         hint = (
             "Run `planner restore`."
             if session.metadata
@@ -63,16 +62,16 @@ def check_snapshot(session: Session) -> Iterator[Finding]:
         )
 
 
-def check_against_journal(loaded: LoadedSession, records: list[Json]) -> Iterator[Finding]:
+def check_against_journal(loaded: LoadedSession, records: list[Record]) -> Iterator[Finding]:
     """What edits from outside have dropped or set back, whether or not the journal has recorded them yet."""
     session, display_path = loaded.session, loaded.session.display_path(TASKS)
     require_beginning(session, records)
     records = up_to_date(session, loaded.tasks, records)
-    if not any(record["op"] in (OUTSIDE, MERGE) for record in records):
+    if not any(record.is_from_outside for record in records):
         return
-    memories = Ledger(records, loaded.backlog).memories
+    histories = Ledger({session.key: records}, loaded.backlog).histories
     hint = "`planner restore` takes that edit back; `planner restore --accept` keeps it."
-    if lost := [memory.id for memory in memories if memory.lost and not memory.item]:
+    if lost := [history.id for history in histories if history.lost and not history.item]:
         yield Finding(
             "items-lost",
             "error",
@@ -82,7 +81,7 @@ def check_against_journal(loaded: LoadedSession, records: list[Json]) -> Iterato
             display_path,
         )
     if reopened := [
-        memory.item.id for memory in memories if memory.set_back and memory.item and memory.item.is_subtask
+        history.item.id for history in histories if history.set_back and history.item and history.item.is_subtask
     ]:
         message = f"An edit outside planner set finished work back in {display_path}: {listing(reopened)}."
         yield Finding("work-set-back", "warning", message, hint, session.key, display_path)

@@ -7,8 +7,9 @@ from planner.core.budget import BriefPart, fit
 from planner.services.briefing.contents import Briefing
 from planner.services.caller import Caller
 from planner.services.claims import ClaimStore
-from planner.services.loading.plan import LoadedSession, Plan, SessionName
-from planner.services.scheduler import Choice
+from planner.services.loading.plan import Plan, SessionName
+from planner.services.loading.session import LoadedSession
+from planner.services.scheduler import Scheduler
 from planner.store.local.agents import AgentFiles
 from planner.store.project import Location, Project
 from planner.store.templates import render
@@ -58,7 +59,7 @@ def _fitted(project: Project, parts: dict[str, BriefPart], budget: int) -> tuple
     def rendered() -> str:
         left_out: dict[str, list[str]] = {}
         for part in (part for part in parts.values() if part.cut):
-            left_out.setdefault(part.rest, []).append(f"{'the rest of ' * bool(part.text)}{part.title}")
+            left_out.setdefault(part.rest, []).append(f"the rest of {part.title}" if part.text else part.title)
         return render(project, "brief.md.j2", parts=[part for part in parts.values() if part.text], left_out=left_out)
 
     stages = [*_SHORTENED, *((name, 0) for name in _DROPPED)]
@@ -73,10 +74,14 @@ def _fitted(project: Project, parts: dict[str, BriefPart], budget: int) -> tuple
 def compose_brief(
     plan: Plan, caller: Caller, id: str | None = None, session: SessionName = None, budget: int = BUDGET
 ) -> tuple[Brief, LoadedSession, Item | None]:
-    upcoming = None if id else Choice(plan.open(session), ClaimStore(plan), caller).make()
-    typed = id or (upcoming and upcoming.item and upcoming.item.id)
-    loaded, item = plan.open_item(typed, session) if isinstance(typed, str) else (plan.open(session), None)
-    briefing = Briefing(loaded, item, caller, upcoming.state if upcoming else "ready")
+    """For the item, or for what `next` would give."""
+    state = "ready"
+    if not id:
+        upcoming = Scheduler(plan.open(session), ClaimStore(plan), caller).peek()
+        state = upcoming.state
+        id = upcoming.item.id if upcoming.item else None
+    loaded, item = plan.open_scope(id, session)
+    briefing = Briefing(loaded, item, caller, state)
     text, left_out = _fitted(plan.project, briefing.parts(), budget)
     idle = None if briefing.idle is None else round(briefing.idle, 2)
     result = Brief(loaded.session.key, briefing.id, briefing.drift, briefing.stale, idle, left_out, text)

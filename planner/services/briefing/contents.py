@@ -20,7 +20,7 @@ from planner.services.caller import Caller
 from planner.services.claims import ClaimStore
 from planner.services.loading.drift import check_drift
 from planner.services.loading.links import SessionLinks
-from planner.services.loading.plan import LoadedSession
+from planner.services.loading.session import LoadedSession
 from planner.services.results.details import view_details
 from planner.services.results.history import history_of, notes_of
 from planner.services.sessions.staleness import changed_since
@@ -69,7 +69,7 @@ class Briefing:
                 "work": BriefPart("Your work", f"There is none to give: the plan is {self._state}.", "planner next")
             }
         shown = f"planner show {self.id}"
-        item, about = self._item, view_details(SessionLinks(self._loaded), self._item)
+        item, about = self._item, view_details(self._loaded, self._item)
         known = {
             "Step reached": about.step,
             "Attempts": about.attempts,
@@ -87,7 +87,8 @@ class Briefing:
         quoted = re.sub(r"(?m)^> ?", "", item.text)
         passages = [f"[{passage.selector}] {passage.text}" for passage in about.prd if passage.text not in quoted]
         diffs = [edit.diff for edit in about.edits if edit.diff not in quoted]
-        diffs += [changed_since(self._loaded.plan, self._loaded.session.key, item.id)] if self.drift else []
+        if self.drift:
+            diffs.append(changed_since(self._loaded.plan, self._loaded.session.key, item.id))
         produced = "\n".join(map(self._produced, Dependencies(self._loaded.backlog).of(item)))
         return {
             "work": BriefPart("Your work", "\n".join(work), shown),
@@ -121,10 +122,9 @@ class Briefing:
         project = self._loaded.plan.project
         facts = [f"Session {self._loaded.session.key}: {progress.complete} of {progress.total} subtasks are Complete."]
         if self.idle is not None:
-            facts.append(
-                f"The plan last changed {_age(self.idle)} ago."
-                + " That is stale: check the code against it." * self.stale
-            )
+            caution = " That is stale: check the code against it." if self.stale else ""
+            facts.append(f"The plan last changed {_age(self.idle)} ago.{caution}")
+        facts += self._loaded.journal_warnings()
         if role:
             granted = permissions_of(role, project.settings.roles)
             facts.append(
@@ -171,7 +171,7 @@ class Briefing:
     def _commands(self) -> str:
         project, item, caller = self._loaded.plan.project, self._item, self._caller
         who = f" --as {shlex.quote(caller.agent)}" if caller.agent else ""
-        commands = ["planner diff"] * self.drift
+        commands = ["planner diff"] if self.drift else []
         if item and item.status not in CLOSED and (caller.can(project, "mark") or caller.can(project, "judge")):
             if (
                 caller.agent
@@ -179,10 +179,13 @@ class Briefing:
                 and not ClaimStore(self._loaded.plan).holder(self._loaded, item)
             ):
                 commands.append(f"planner next --claim --scope {self.id}{who}")
+            force = (
+                " --force" if item.status == IMPLEMENTING and Dependencies(self._loaded.backlog).blockers(item) else ""
+            )
             if item.status != IMPLEMENTING and caller.can(project, "mark"):
                 commands.append(f"planner mark {self.id} implementing{who}")
             commands += [
-                f'planner mark {self.id} done --note "what you made"{who}',
+                f'planner mark {self.id} done --note "what you made"{force}{who}',
                 f'planner mark {self.id} failed --error "why"{who}',
             ]
         else:

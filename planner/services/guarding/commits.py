@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from planner.core.backlog.tree import Json
 from planner.core.hashing import seal
 from planner.core.journal.ledger import Ledger
-from planner.core.journal.records import decode_all, file_seals, in_time_order
+from planner.core.journal.lines import decode_journal
+from planner.core.journal.records import Record, file_seals, in_time_order
 from planner.core.protection import HISTORY, METADATA, TASKS, Rule, refusal, rule_for
 from planner.errors import SessionFileError, UsageError
 from planner.services.auditing.soundness import listing
@@ -60,9 +60,8 @@ class Changeset:
     def _content(self, display_path: str, rule: Rule) -> Iterator[Verdict]:
         folder, _, name = display_path.rpartition("/")
         old, new = self._git.file(self._old, display_path), self._git.file(self._new, display_path) or b""
-        journal = (
-            in_time_order(decode_all(self._git.file(self._new, f"{folder}/{HISTORY}") or b"")[0]) if folder else []
-        )
+        decoded = decode_journal(self._git.file(self._new, f"{folder}/{HISTORY}") if folder else None)
+        journal = in_time_order(decoded.records)
         if rule.never_changes:
             recorded = file_seals(journal, name)
             if seal(new) not in recorded and (recorded or (old is not None and seal(old) != seal(new))):
@@ -70,8 +69,8 @@ class Changeset:
         elif name == METADATA and rule.planner_only:
             parse_metadata(decode_lines(new, display_path), display_path)
         elif name == HISTORY and rule.planner_only:
-            kept = {record["id"] for record in journal}
-            if decode_all(new)[1] or any(record["id"] not in kept for record in decode_all(old or b"")[0]):
+            kept = {record.id for record in journal}
+            if decoded.damaged or any(record.id not in kept for record in decode_journal(old).records):
                 yield Verdict(
                     display_path,
                     f"{display_path} only ever grows, and has lost records or gained lines that are none.",
@@ -85,12 +84,12 @@ class Changeset:
             yield Verdict(display_path, f"{display_path} has lost {listing(lost)}.", hint)
 
 
-def _lost_items(tasks: TasksFile, old: bytes | None, journal: list[Json]) -> list[str]:
+def _lost_items(tasks: TasksFile, old: bytes | None, journal: list[Record]) -> list[str]:
     if journal:
         return [
-            memory.id
-            for memory in Ledger(journal, tasks.backlog).memories
-            if not memory.item and (memory.present or memory.lost)
+            history.id
+            for history in Ledger({"": journal}, tasks.backlog).histories
+            if not history.item and (history.present or history.lost)
         ]
     try:
         return (

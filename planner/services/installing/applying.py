@@ -11,7 +11,7 @@ from planner.errors import UsageError
 from planner.services.installing import githooks
 from planner.services.installing.edits import Edit
 from planner.services.installing.hosts import HOOK_FILES
-from planner.store.local.backups import read_state
+from planner.store.local.state import read_state
 from planner.store.project import Location, Project, find_project
 from planner.store.text import decode
 

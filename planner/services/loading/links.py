@@ -1,20 +1,19 @@
-"""What is known of a session beyond its tasks.json: its history, its PRD and the links between them."""
+"""A session's PRD, and the links between it and the work."""
 
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from typing import TypeVar, cast
 
-from planner.core.backlog.tree import Item, Json
+from planner.core.backlog.ids import ItemRef
+from planner.core.backlog.status import PLANNED
+from planner.core.backlog.tree import Item
 from planner.core.delta.links import LinkedSubtask, linked_subtask
-from planner.core.journal.ledger import Ledger
-from planner.core.journal.records import in_time_order
+from planner.core.journal.links import ENDED, NO_LINK, ItemState
 from planner.core.prd.document import Document
 from planner.core.prd.targets import Selectors
 from planner.errors import SessionFileError
-from planner.services.loading.history import carried_sessions, full_ledger
-from planner.services.loading.plan import LoadedSession
-from planner.store.journal import read_records
-from planner.store.local.parsed import parsed
+from planner.services.loading.session import LoadedSession
+from planner.store.parsed import parsed
 
 T = TypeVar("T")
 
@@ -23,19 +22,6 @@ class SessionLinks:
     def __init__(self, loaded: LoadedSession) -> None:
         self.loaded, self.session = loaded, loaded.session
         self.warnings: list[str] = []
-
-    @cached_property
-    def records(self) -> list[Json]:
-        return read_records(self.session)
-
-    @cached_property
-    def own_ledger(self) -> Ledger:
-        """This session's journal alone. It holds the links."""
-        return Ledger(self.records, self.loaded.backlog)
-
-    @cached_property
-    def ledger(self) -> Ledger:
-        return full_ledger(self.loaded) if len(carried_sessions(self.loaded)) > 1 else self.own_ledger
 
     @cached_property
     def document(self) -> Document:
@@ -52,7 +38,7 @@ class SessionLinks:
         return Selectors(self.document, self.session.text("prd_index.txt") or "")
 
     def work(self, item: Item) -> LinkedSubtask:
-        return linked_subtask(item, self.own_ledger.of(item).link, self.document, self.selectors)
+        return linked_subtask(item, self.loaded.own_ledger.of(item).link, self.document, self.selectors)
 
     def works(self) -> list[LinkedSubtask]:
         return [self.work(item) for item in self.loaded.backlog.subtasks()]
@@ -60,56 +46,48 @@ class SessionLinks:
     def inherited(self) -> list[LinkedSubtask]:
         """The work of ancestors that this backlog does not hold, linked to this session's PRD."""
         if self.session.is_foreign:
-            return [] if self.session.owner else list(self._from_ancestors())
-        entries = {
-            entry["item"]: entry for record in in_time_order(self.records) for entry in record.get("inherited", ())
-        }
-        return [
-            LinkedSubtask(
-                _node(entry),
-                dict(entry.get("link", {})),
-                self.selectors.resolve_all(entry["selectors"]),
-                inherited=True,
-            )
-            for entry in entries.values()
-        ]
+            return [] if self.session.owner else self._from_ancestors()
+        states = {state.item.id: state for record in self.loaded.records for state in record.inherited}
+        return [self._inherited_work(state) for state in states.values()]
 
-    def _from_ancestors(self) -> Iterator[LinkedSubtask]:
+    def _inherited_work(self, state: ItemState) -> LinkedSubtask:
+        node = {"id": state.item.id, "title": state.item.title, "status": state.status or PLANNED}
+        return LinkedSubtask(node, state.link, self.selectors.resolve_all(state.selectors or ()), inherited=True)
+
+    def _from_ancestors(self) -> list[LinkedSubtask]:
         """Links are followed from each snapshot to the next, as small steps are matched best."""
-        from planner.core.delta.matching import Matching
-
         plan = self.loaded.plan
         works: list[LinkedSubtask] = []
         previous: Document | None = None
-        for name in [*plan.lineage.ancestors(self.session.name), self.session.name]:
+        for ancestor in self._readable_ancestors():
+            self._follow(works, previous, ancestor.document)
+            if not ancestor.session.is_foreign:  # it holds the work of planner's sessions before it
+                works = [work for work in works if plan.find(ItemRef.parse(work.id).session).is_foreign]
+            for work in ancestor.works():
+                node = work.node | {"id": ancestor.loaded.backlog.full_id(work.id)}
+                works.append(LinkedSubtask(node, NO_LINK, work.targets, inherited=True))
+            previous = ancestor.document
+        self._follow(works, previous, self.document)
+        return works
+
+    def _readable_ancestors(self) -> Iterator["SessionLinks"]:
+        plan = self.loaded.plan
+        for name in plan.lineage.ancestors(self.session.name):
             try:
-                session_links = (
-                    self
-                    if name == self.session.name
-                    else SessionLinks(LoadedSession(plan, plan.sessions[name], remember=False))
-                )
-                document = session_links.document
+                ancestor = SessionLinks(plan.read(plan.sessions[name]))
+                if ancestor.document:
+                    yield ancestor
             except SessionFileError as error:
                 self.warnings.append(f"The work of {name} is left out. {error.message}")
-                continue
-            if previous and works:
-                matching = self._once((previous, document), partial(Matching, previous, document))
-                for work in works:
-                    followed = matching.follow(work.targets)
-                    work.link |= {"kind": "ended"} if work.targets and not followed else {}
-                    work.targets = followed
-            if session_links is not self:
-                if not session_links.session.is_foreign:
-                    works = [work for work in works if plan.find(work.id.partition("/")[0]).is_foreign]
-                works += [
-                    LinkedSubtask(
-                        work.node | {"id": session_links.loaded.prefix + work.id}, {}, work.targets, inherited=True
-                    )
-                    for work in session_links.works()
-                ]
-            previous = document
-        return iter(works)
 
+    def _follow(self, works: list[LinkedSubtask], old: Document | None, new: Document) -> None:
+        if not old or not works:
+            return
+        from planner.core.delta.matching import Matching
 
-def _node(entry: Json) -> Json:
-    return {"id": entry["item"], "title": entry["title"], "status": entry["status"]}
+        matching = self._once((old, new), partial(Matching, old, new))
+        for work in works:
+            followed = matching.follow(work.targets)
+            if work.targets and not followed:
+                work.link = work.link._replace(kind=ENDED)
+            work.targets = followed

@@ -2,22 +2,22 @@
 
 from contextlib import suppress
 
-from planner.core.backlog.tree import Backlog, Json
+from planner.core.backlog.tree import Backlog
 from planner.core.journal.applying import not_included
 from planner.core.journal.difference import since_journal
-from planner.core.journal.ledger import Ledger, baseline
-from planner.core.journal.records import ADOPT, MERGE, OUTSIDE
+from planner.core.journal.ledger import Ledger
+from planner.core.journal.records import ADOPT, MERGE, OUTSIDE, Record, baseline_of, has_beginning
 from planner.core.protection import HISTORY
 from planner.errors import SessionFileError
 from planner.services.loading.versions import FileVersions
-from planner.store.journal import new_record, read_records
+from planner.store.journal import stamped
 from planner.store.session import Session
 from planner.store.tasks import TasksFile
 
 
-def require_beginning(session: Session, records: list[Json]) -> None:
+def require_beginning(session: Session, records: list[Record]) -> None:
     """A session with a session.json has a journal, and that begins with a baseline."""
-    if session.metadata and not any("baseline" in record for record in records):
+    if session.metadata and not has_beginning(records):
         if not session.has(HISTORY):
             raise session.missing(HISTORY)
         display_path = session.display_path(HISTORY)
@@ -26,38 +26,33 @@ def require_beginning(session: Session, records: list[Json]) -> None:
         )
 
 
-def catch_up_record(session: Session, tasks: TasksFile, records: list[Json] | None = None) -> Json:
+def catch_up_record(session: Session, tasks: TasksFile, records: list[Record]) -> Record:
     """The record that brings the journal up to the file as it was read."""
-    records = read_records(session) if records is None else records
     require_beginning(session, records)
     found = TasksFile(tasks.data, tasks.display_path, checked=True).backlog
     if not records:
-        return new_record(session.project, ADOPT, None) | {"after": tasks.seal, "baseline": baseline(found, {})}
+        return stamped(Record(ADOPT, after=tasks.seal, baseline=baseline_of(found, {})), session.project)
     last = records[-1]
-    was_merged = bool(not_included(records, last.get("after"))) or sum("baseline" in record for record in records) > 1
-    changes = since_journal(
-        Ledger(records, found), found, None if was_merged else _last_written(session, tasks.display_path, last)
-    )
-    op = MERGE if was_merged else OUTSIDE
-    return new_record(session.project, op, op, last) | {
-        "before": last.get("after"),
-        "after": tasks.seal,
-        "changes": changes,
-    }
+    beginnings = [record for record in records if record.begins_journal]
+    was_merged = bool(not_included(records, last.after)) or len(beginnings) > 1
+    last_written = None if was_merged else _last_written(session, tasks.display_path, last)
+    changes = since_journal(Ledger({session.key: records}, found), found, last_written)
+    record = Record(MERGE if was_merged else OUTSIDE, before=last.after, after=tasks.seal, changes=changes)
+    return stamped(record, session.project, record.op, last)
 
 
-def _last_written(session: Session, display_path: str, last: Json) -> Backlog | None:
+def _last_written(session: Session, display_path: str, last: Record) -> Backlog | None:
     with suppress(SessionFileError):
-        if data := FileVersions(session.project).sealed(display_path, last.get("after")):
+        if data := FileVersions(session.project).sealed(display_path, last.after):
             return TasksFile(data, display_path, checked=True).backlog
     return None
 
 
-def up_to_date(session: Session, tasks: TasksFile, records: list[Json]) -> list[Json]:
+def up_to_date(session: Session, tasks: TasksFile, records: list[Record]) -> list[Record]:
     """The records, with the one that the next write would add if the file was edited outside."""
-    is_behind = records and records[-1].get("after") != tasks.seal
+    is_behind = records and records[-1].after != tasks.seal
     return [*records, catch_up_record(session, tasks, records)] if is_behind else records
 
 
-def ledger_up_to_date(session: Session, tasks: TasksFile, records: list[Json]) -> Ledger:
-    return Ledger(up_to_date(session, tasks, records), tasks.backlog)
+def ledger_up_to_date(session: Session, tasks: TasksFile, records: list[Record]) -> Ledger:
+    return Ledger({session.key: up_to_date(session, tasks, records)}, tasks.backlog)

@@ -5,51 +5,20 @@ from functools import cached_property
 from typing import Any
 
 from planner.core.backlog.ids import ItemRef
-from planner.core.backlog.status import CLOSED
-from planner.core.backlog.tree import Backlog, Item
-from planner.core.lineage import Lineage, fork_error, pick
+from planner.core.backlog.tree import Item
+from planner.core.lineage import Lineage, fork_error, pick, sequence_of, session_name
 from planner.core.protection import BUGFIX, TASKS
 from planner.errors import PlannerError, SessionFileError
+from planner.services.loading.session import LoadedSession
 from planner.store.project import Location, Project, find_project
 from planner.store.session import Session
-from planner.store.tasks import read_tasks_file
 
 SessionName = int | str | None
 
 
-class LoadedSession:
-    """A session with its backlog loaded."""
-
-    def __init__(self, plan: "Plan", session: Session, *, remember: bool = True) -> None:
-        self.plan, self.session = plan, session
-        session.metadata  # noqa: B018  (refuses a damaged session.json, or a newer format)
-        self.tasks = read_tasks_file(session, remember=remember)
-        self.backlog: Backlog = self.tasks.backlog
-        self.is_current = plan.lineage.heads == [session.key]
-        self.prefix = "" if self.is_current else f"{session.label(plan.names)}/"
-
-    def id_of(self, item: Item) -> str:
-        """The id as it is printed, which every command takes."""
-        return self.prefix + item.id
-
-    @property
-    def has_open_work(self) -> bool:
-        return any(item.status not in CLOSED for item in self.backlog.subtasks())
-
-    def require_writable(self) -> None:
-        owner = self.session.owner
-        if self.is_current or (owner and (self.has_open_work or self.plan.lineage.heads == [owner.name])):
-            return
-        raise PlannerError(
-            "read-only-session",
-            f"Session {self.prefix[:-1]} is read-only: {self.plan.current.name} has followed it.",
-            "Name the item without a session to change it in the current one.",
-        )
-
-
 class Plan:
-    def __init__(self, project: Project) -> None:
-        self.project = project
+    def __init__(self, project: Project, *, remember: bool = True) -> None:
+        self.project, self._remember = project, remember
         self.names = project.session_names()
         self.sessions = {name: Session(project, name) for name in self.names}
         self.worked_out: dict[object, Any] = {}  # parsed snapshots and their matchings, which commands ask for again
@@ -85,29 +54,54 @@ class Plan:
         session = self.sessions[pick(self.names, own)]
         if not bugfix:
             return session
-        bugfixes = {inner.name: inner for inner in session.bugfixes()}
+        bugfixes = {inner.name: inner for inner in session.bugfixes}
         return bugfixes[pick(list(bugfixes), bugfix)]
 
     def open(self, session: Session | SessionName = None) -> LoadedSession:
         session = session if isinstance(session, Session) else self.find(session)
         if session.key not in self._loaded:
-            self._loaded[session.key] = LoadedSession(self, session)
+            self._loaded[session.key] = LoadedSession(self, session, remember=self._remember)
         return self._loaded[session.key]
+
+    def read(self, session: Session) -> LoadedSession:
+        """A view of its own, which leaves no cache behind and which nothing else sees change."""
+        return LoadedSession(self, session, remember=False)
 
     def open_item(self, typed: str, session: SessionName = None) -> tuple[LoadedSession, Item]:
         reference = ItemRef.parse(typed)
         loaded = self.open(reference.session or session)
         return loaded, loaded.backlog.find(reference.id)
 
+    def open_scope(self, typed: str | None, session: SessionName = None) -> tuple[LoadedSession, Item | None]:
+        """An item and its session or, with no item named, the session alone."""
+        return self.open_item(typed, session) if typed else (self.open(session), None)
+
+    @property
+    def bugfixes(self) -> list[Session]:
+        """Those that have a backlog, oldest first."""
+        return [bugfix for session in self.sessions.values() for bugfix in session.bugfixes if bugfix.has(TASKS)]
+
     def open_bugfixes(self, warnings: list[str]) -> list[LoadedSession]:
-        """Those with work left, oldest first. One that cannot be read is a warning, and hides nothing else."""
+        """Those with work left. One that cannot be read is a warning, and hides nothing else."""
         found = []
-        for bugfix in (inner for session in self.sessions.values() for inner in session.bugfixes() if inner.has(TASKS)):
+        for bugfix in self.bugfixes:
             try:
-                found += [loaded] if (loaded := self.open(bugfix)).has_open_work else []
+                found.append(self.open(bugfix))
             except SessionFileError as error:
                 warnings.append(error.message)
-        return found
+        return [loaded for loaded in found if loaded.has_open_work]
+
+    def carried_sessions(self, session: Session) -> list[Session]:
+        """The session, after the earlier ones whose items it carries on. Another tool's session starts afresh."""
+        found = {session.key}
+        for name in reversed(self.names):
+            if name in found and _carries_on(self.sessions[name]):
+                found.update(self.lineage.parents[name])
+        return [self.sessions[name] for name in self.names if name in found and name != session.key] + [session]
+
+    def next_session(self, prd_hash: str) -> Session:
+        sequence = sequence_of(self.names[-1]) + 1 if self.names else 1
+        return Session(self.project, session_name(sequence, prd_hash))
 
 
 def _parents(session: Session) -> list[str] | None:
@@ -116,3 +110,10 @@ def _parents(session: Session) -> list[str] | None:
         with suppress(SessionFileError):
             return read()
     return None
+
+
+def _carries_on(session: Session) -> bool:
+    try:
+        return not session.is_foreign
+    except SessionFileError:
+        return True  # only planner writes the session.json that is damaged

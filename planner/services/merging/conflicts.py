@@ -4,10 +4,10 @@ from planner.core.merge.markers import sides_of
 from planner.core.protection import HISTORY, METADATA, PLAN, SESSION_FILES, TASKS, rule_for
 from planner.errors import SessionFileError
 from planner.services.merging.files import merge_file
-from planner.services.publishing import mend
 from planner.store.git import Git
 from planner.store.local.aside import new_aside_folder
 from planner.store.project import Project
+from planner.store.publishing import put_back
 
 
 def merged_files(project: Project, prefer: str | None) -> dict[str, bytes]:
@@ -19,11 +19,11 @@ def merged_files(project: Project, prefer: str | None) -> dict[str, bytes]:
         if display_path.rpartition("/")[2] not in SESSION_FILES or not rule_for(tuple(display_path.split("/"))):
             continue
         on_disk = project.disk.read_if_there(project.root / display_path) or b""
-        base, ours, theirs = (
-            (git.file(f":{stage}", display_path) or b"" for stage in (1, 2, 3))
-            if display_path in unmerged
-            else (b"", *(sides_of(on_disk) or (b"", b"")))
-        )
+        if display_path in unmerged:
+            base, ours, theirs = (git.file(f":{stage}", display_path) or b"" for stage in (1, 2, 3))
+        else:
+            base = b""
+            ours, theirs = sides_of(on_disk) or (b"", b"")
         if display_path in unmerged and on_disk not in (b"", ours, theirs) and not sides_of(on_disk):
             merged[display_path] = on_disk  # somebody has settled it by hand
         elif ours and theirs:
@@ -49,6 +49,6 @@ def write_merged(project: Project, merged: dict[str, bytes]) -> None:
     aside = new_aside_folder(project)
     for display_path, data in merged.items():
         project.disk.write(aside / display_path, project.disk.read_if_there(project.root / display_path) or b"")
-        mend(project, display_path, data, None, None)
+        put_back(project, display_path, data)
     if merged and project.repository:
         Git(project).require("add", "--", *merged)

@@ -5,10 +5,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from planner.core.journal.records import decode_all, encode, in_time_order
+from planner.core.journal.lines import decode_journal, encode_records
+from planner.core.journal.records import in_time_order
 from planner.core.jsontext import dump_like
 from planner.core.merge.markers import with_markers
 from planner.core.merge.threeway import Merge
+from planner.core.metadata import SessionMetadata
 from planner.core.protection import DELTA_FROM, HISTORY, METADATA, TASKS
 from planner.errors import PlannerError
 from planner.services.loading.plan import Plan
@@ -26,10 +28,18 @@ def merge_file(path: Path, base: bytes, ours: bytes, theirs: bytes, prefer: str 
         return _merge_tasks(path, base, ours, theirs, prefer)
     if path.name == HISTORY:
         # A cherry-pick brings only the records that its commit added.
-        earlier = {record["id"] for record in decode_all(base)[0]}
-        records = decode_all(ours)[0] + [record for record in decode_all(theirs)[0] if record["id"] not in earlier]
-        return Merged(b"".join(map(encode, in_time_order(records))), [])
+        earlier = {record.id for record in decode_journal(base).records}
+        records = decode_journal(ours).records + [
+            record for record in decode_journal(theirs).records if record.id not in earlier
+        ]
+        return Merged(encode_records(in_time_order(records)) + _malformed_lines(ours, theirs), [])
     return Merged(max(ours, theirs, key=lambda data: _precedence(path.name, data.replace(b"\r\n", b"\n"))), [])
+
+
+def _malformed_lines(*journals: bytes) -> bytes:
+    """A record with one wrong key is kept, for `audit` to name and `restore` to mend."""
+    lines = (line.data for journal in journals for line in decode_journal(journal).damaged if line.record_id)
+    return b"".join(line + b"\n" for line in dict.fromkeys(lines))
 
 
 def _precedence(name: str, data: bytes) -> tuple[int, list[str], bytes]:
@@ -37,10 +47,15 @@ def _precedence(name: str, data: bytes) -> tuple[int, list[str], bytes]:
 
     session.json and delta_from.txt agree.
     """
-    parents = [line.rpartition("/")[2] for line in data.decode(errors="replace").split()] if name == DELTA_FROM else []
-    with suppress(ValueError, KeyError, TypeError):
-        parents = list(json.loads(data)["parents"]) if name == METADATA else parents
-    return len(parents) if name in (DELTA_FROM, METADATA) else len(data), parents, data
+    parents: list[str] = []
+    if name == DELTA_FROM:
+        parents = [line.rpartition("/")[2] for line in data.decode(errors="replace").split()]
+    elif name == METADATA:
+        with suppress(ValueError):
+            parents = SessionMetadata.from_json(json.loads(data)).parents
+    else:
+        return len(data), parents, data
+    return len(parents), parents, data
 
 
 def _merge_tasks(path: Path, base: bytes, ours: bytes, theirs: bytes, prefer: str | None) -> Merged:

@@ -1,94 +1,100 @@
 """Carrying work that was done in an earlier session, on another branch, forward into the current one."""
 
+from typing import NamedTuple
+
 from planner.core.backlog.nodes import number
-from planner.core.backlog.tree import Item, Json
 from planner.core.delta.changes import MODIFIED, Change
-from planner.core.delta.effects import Effect, WorkUpdater
+from planner.core.delta.effects import Effect
 from planner.core.delta.followups import new_phase
-from planner.core.delta.links import LinkedSubtask, LinkIndex
+from planner.core.delta.links import LinkedSubtask, LinkIndex, pending_edits
 from planner.core.delta.matching import Matching
+from planner.core.delta.updating import WorkUpdater
+from planner.core.journal.ledger import Ledger
+from planner.core.journal.links import ItemState
+from planner.core.journal.records import Alias, Record, in_time_order
 from planner.core.merge.absorbing import Absorber, edits_in
-from planner.core.prd.targets import at_lines, selectors_of
+from planner.core.prd.targets import selectors_of
 from planner.services.auditing.sealing import all_seals, uncarried
-from planner.services.loading.history import carried_sessions
 from planner.services.loading.links import SessionLinks
-from planner.services.loading.plan import LoadedSession, Plan
+from planner.services.loading.session import LoadedSession
 from planner.store.seals import sealing
 
 
-def carry_forward(plan: Plan, head: LoadedSession) -> tuple[list[str], Json]:
-    """Changes the head's backlog in memory. Returns the sessions that had changed, and what the journal must say."""
-    seals, session_links = all_seals(plan), SessionLinks(head)
+class CarriedForward(NamedTuple):
+    sessions: list[str]  # those that had changed
+    record: Record
+
+
+def carry_forward(head: LoadedSession) -> CarriedForward:
+    """Changes the head's backlog in memory."""
+    plan, seals = head.plan, all_seals(head.plan)
     changed = {
         name: records
         for name in plan.lineage.ancestors(head.session.name)
         if (records := uncarried(plan, seals, plan.sessions[name])) is not None
     }
-    if not changed:
-        return [], {}
-    ledger, shares_ids = session_links.ledger, [session.name for session in carried_sessions(head)]
-    by_origin = {ledger.of(item).origin: item for item in head.backlog.walk() if ledger.of(item).origin}
-    links = {item: session_links.own_ledger.of(item).link for item in head.backlog.subtasks()}
-    works = {item: session_links.work(item) for item in links}
-    aliases: list[Json] = []
-    added: list[LinkedSubtask] = []
-    finished: list[Item] = []
-    for name in (name for name in changed if name in shares_ids):
-        earlier = SessionLinks(LoadedSession(plan, plan.sessions[name], remember=False))
-        known = {
-            item: own
-            for item in earlier.loaded.backlog.walk()
-            if (own := by_origin.get(earlier.ledger.of(item).origin))
+    record = Record("reconcile")
+    if changed:
+        carrier = _Carrier(head)
+        for session in head.carried_sessions:
+            if session.name in changed:
+                carrier.take_from(plan.read(session), changed[session.name])
+        carrier.add_follow_ups()
+        links = [ItemState(work.as_mention(), work.stored_link()) for work in carrier.added]
+        record = sealing(
+            record._replace(aliases=carrier.aliases, links=links), [plan.sessions[name] for name in changed]
+        )
+    return CarriedForward(list(changed), record)
+
+
+class _Carrier:
+    def __init__(self, head: LoadedSession) -> None:
+        self._head, self._links = head, SessionLinks(head)
+        self._by_identity = {
+            identity: item for item in head.backlog.walk() for identity in head.ledger.of(item).identities
         }
-        edits = edits_in(changed[name], earlier.own_ledger)
-        absorber = Absorber(head.backlog, earlier.loaded.backlog, known.get)
-        absorber.absorb([item for item in earlier.loaded.backlog.walk() if item in edits or not changed[name]], edits)
-        by_origin |= {
-            origin: absorber.pairs[item] for item in absorber.added if (origin := earlier.ledger.of(item).origin)
-        }
-        aliases += absorber.aliases()
-        finished += [item for item in absorber.finished if item in links]
-        added += _relinked(absorber, earlier, session_links)
-    added += _follow_ups(head, session_links, works, {item: links[item] for item in finished})
-    entries = [{"item": work.id, "title": work.node["title"], "link": work.stored_link()} for work in added]
-    return list(changed), sealing([plan.sessions[name] for name in changed]) | {"aliases": aliases, "links": entries}
+        self._works = {item: self._links.work(item) for item in head.backlog.subtasks()}
+        self._finished: list[LinkedSubtask] = []
+        self.aliases: list[Alias] = []
+        self.added: list[LinkedSubtask] = []
 
+    def take_from(self, earlier: LoadedSession, news: list[Record]) -> None:
+        """With no `news`, nothing says what changed, and every item is compared."""
+        earlier.identify()
+        ledger = Ledger({earlier.session.key: in_time_order(earlier.records + news)}, earlier.backlog)
+        edits = edits_in(news, ledger)
+        absorber = Absorber(self._head.backlog, earlier.backlog, lambda item: self._by_identity.get(str(item.identity)))
+        absorber.absorb([item for item in earlier.backlog.walk() if item in edits or not news], edits)
+        self._by_identity |= {str(item.identity): absorber.pairs[item] for item in absorber.added}
+        self.aliases += absorber.aliases()
+        self._finished += [self._works[item] for item in absorber.finished if item in self._works]
+        self._relink(absorber, SessionLinks(earlier))
 
-def _relinked(absorber: Absorber, earlier: SessionLinks, now: SessionLinks) -> list[LinkedSubtask]:
-    """An item that comes forward has selectors for the earlier snapshot."""
-    works = {absorber.pairs[item]: earlier.work(item) for item in absorber.added if item.is_subtask}
-    matching = Matching(earlier.document, now.document) if any(work.targets for work in works.values()) else None
-    moved = [
-        LinkedSubtask(own.node, work.link, matching.follow(work.targets) if matching else [], own)
-        for own, work in works.items()
-    ]
-    for own, work in zip(works, moved, strict=True):
-        if own.selectors != selectors_of(work.targets):
-            now.loaded.backlog.set(own, "prd_selectors", selectors_of(work.targets))
-    return moved
+    def _relink(self, absorber: Absorber, earlier: SessionLinks) -> None:
+        """An item that comes forward has selectors for the earlier snapshot."""
+        works = {absorber.pairs[item]: earlier.work(item) for item in absorber.added if item.is_subtask}
+        is_linked = any(work.targets for work in works.values())
+        matching = Matching(earlier.document, self._links.document) if is_linked else None
+        for own, work in works.items():
+            targets = matching.follow(work.targets) if matching else []
+            self.added.append(LinkedSubtask(own.node, work.link, targets, own))
+            if own.selectors != selectors_of(targets):
+                self._head.backlog.set(own, "prd_selectors", selectors_of(targets))
 
-
-def _follow_ups(
-    head: LoadedSession, session_links: SessionLinks, works: dict[Item, LinkedSubtask], finished: dict[Item, Json]
-) -> list[LinkedSubtask]:
-    """Work that was finished on the old wording, while this branch changed or removed its requirement."""
-    rules, index = WorkUpdater(head.backlog, list(works.values()), reopen=False), LinkIndex(list(works.values()))
-    for item, link in finished.items():
-        effect = Effect(Change(MODIFIED, None, None))
-        for edit in link.get("pending", ()):
-            for target in at_lines(session_links.document, [edit["line"]]):
-                if not any(work.kind and work.is_open for work in index.covering([target])):
-                    rules.edited(effect, target, edit, [works[item]])
-        if gone := [entry for entry in link.get("gone", ()) if "status" in entry]:
-            rules.retire(
-                effect,
-                [{key: value for key, value in entry.items() if key not in ("status", "pending")} for entry in gone],
-                [works[item]],
-            )
-    if rules.new_work:
-        rules.word_new_follow_ups()
-        phase = new_phase(rules.new_work, head.session.name.partition("_")[0]) | {
-            "title": "Follow-ups for work from other branches"
-        }
-        head.backlog.add(None, number(phase, head.backlog.next_id(None)))
-    return rules.new_work
+    def add_follow_ups(self) -> None:
+        """For work that was finished on the old wording, while this branch changed or removed its requirement."""
+        backlog, works = self._head.backlog, list(self._works.values())
+        updater, index = WorkUpdater(backlog, works, reopen=False), LinkIndex(works)
+        for work in dict.fromkeys(self._finished):
+            effect = Effect(Change(MODIFIED, None, None))
+            for pending in pending_edits(work.link, self._links.document):
+                if not any(other.kind and other.is_open for other in index.covering([pending.target])):
+                    updater.edited(effect, pending.target, pending.edit, [work])
+            if gone := [text._replace(status=None, pending=()) for text in work.link.gone if text.status]:
+                updater.retire(effect, gone, [work])
+        if updater.new_work:
+            updater.word_new_follow_ups()
+            phase = new_phase(updater.new_work, self._head.session.number)
+            phase["title"] = "Follow-ups for work from other branches"
+            backlog.add(None, number(phase, backlog.next_id(None)))
+            self.added += updater.new_work

@@ -1,20 +1,21 @@
 """Everything that `restore` would mend, worked out without writing."""
 
+import json
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from planner.core.backlog.tree import Json
 from planner.core.hashing import hash_text, seal
-from planner.core.journal.records import file_seals
+from planner.core.journal.records import Record, file_seals
+from planner.core.journal.seals import Seals
 from planner.core.lineage import sequence_of
 from planner.core.protection import BUG_REPORT, BUGFIX, DELTA_FROM, DELTA_PRD, METADATA, SNAPSHOT, TASKS
 from planner.errors import SessionFileError
+from planner.services.auditing.local_state import damaged_state
 from planner.services.loading.versions import FileVersions
 from planner.services.recovery.journal_mends import mend_journal, mend_tasks
 from planner.services.recovery.mends import FileRepair, as_tasks, problem_with
 from planner.store.prd import prd_files
 from planner.store.project import Project
-from planner.store.seals import Seals
 from planner.store.session import Session, parse_metadata
 from planner.store.text import decode_lines
 
@@ -26,25 +27,28 @@ class Diagnosis:
         self._newest: Session | None = None
         self.mends: list[FileRepair] = []
         keys = {*project.session_names(), *self._versions.missing_sessions()}
-        keys |= {inner.key for name in project.session_names() for inner in Session(project, name).bugfixes()}
+        keys |= {inner.key for name in project.session_names() for inner in Session(project, name).bugfixes}
         # Children first: they say what their parents held, and which parents there were.
         while keys:
             key = max(keys, key=lambda key: (sequence_of(key), f"/{BUGFIX}/" not in key, key))
             keys.remove(key)
-            owner, _, inner = key.partition(f"/{BUGFIX}/")
-            session = Session(project, inner, Session(project, owner)) if inner else Session(project, key)
+            session = Session.from_key(project, key)
             self.mends += self._examine(session)
-            keys.update(
-                parent for parent in session.metadata.get("parents", ()) if sequence_of(parent) < sequence_of(key)
-            )
+            if session.metadata:
+                keys.update(parent for parent in session.metadata.parents if sequence_of(parent) < sequence_of(key))
         self.mends += self._examine_prd()
+        for path, problem, sound_part in damaged_state(project):
+            display_path = project.disk.display_path(path)
+            self.mends.append(
+                FileRepair(display_path, problem, "its own sound entries", json.dumps(sound_part).encode())
+            )
 
     def _examine(self, session: Session) -> Iterator[FileRepair]:
         yield from self._examine_metadata(session)
         self._newest = self._newest or (None if session.owner else session)
         records, journal = mend_journal(session, self._versions)
         yield from filter(None, [journal])
-        self._seals.learn(session, records)
+        self._seals.learn(session.metadata, records)
         for name in (SNAPSHOT, DELTA_FROM, DELTA_PRD, BUG_REPORT):
             yield from self._examine_fixed(session, name, records)
         yield from self._examine_tasks(session, records)
@@ -59,12 +63,12 @@ class Diagnosis:
                 if error.code == "newer-format":
                     raise
                 return False
-            return session.metadata.get("hash") == session.hash
+            return session.metadata.hash == session.hash
 
-        session.metadata = {}
+        session.metadata = None
         yield from self._check(session.display_path(METADATA), is_sound, required=False)
 
-    def _examine_fixed(self, session: Session, name: str, records: list[Json]) -> Iterator[FileRepair]:
+    def _examine_fixed(self, session: Session, name: str, records: list[Record]) -> Iterator[FileRepair]:
         seals = file_seals(records, name)
         seals = seals or set(self._seals.of(session.key, name))
         names_hash = name == SNAPSHOT and not session.owner
@@ -80,7 +84,7 @@ class Diagnosis:
                     mends[0].source, mends[0].data = "the PRD", text.encode()
         yield from mends
 
-    def _examine_tasks(self, session: Session, records: list[Json]) -> Iterator[FileRepair]:
+    def _examine_tasks(self, session: Session, records: list[Record]) -> Iterator[FileRepair]:
         display_path, sealed = session.display_path(TASKS), self._seals.of(session.key, TASKS)
         if session.owner and not session.has(TASKS) and not self._existed(display_path):
             return
@@ -120,7 +124,8 @@ class Diagnosis:
         metadata = self._newest.metadata
         for display_path in prd_files(self._project, metadata):
             data = self._project.disk.read_if_there(self._project.root / display_path)
-            if data is None or (not data.strip() and display_path == metadata.get("prd", display_path)):
+            is_entry = not metadata or display_path == metadata.prd
+            if data is None or (not data.strip() and is_entry):
                 yield self._prd_mend(display_path, problem_with(data))
 
     def _prd_mend(self, display_path: str, problem: str) -> FileRepair:
@@ -133,6 +138,6 @@ class Diagnosis:
         if tracked:
             return FileRepair(display_path, problem, *tracked)
         with suppress(SessionFileError):
-            if self._newest and display_path == self._newest.metadata.get("prd", "PRD.md"):
+            if self._newest and display_path == (self._newest.metadata.prd if self._newest.metadata else "PRD.md"):
                 return FileRepair(display_path, problem, "the newest snapshot", self._newest.snapshot.encode())
         return FileRepair(display_path, problem)

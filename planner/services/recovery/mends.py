@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from planner.core.backlog.tree import Json
+from planner.core.journal.records import Record
 from planner.errors import SessionFileError
 from planner.store.session import Session
 from planner.store.tasks import TasksFile
@@ -15,7 +15,7 @@ class FileRepair:
     source: str | None = None
     data: bytes | None = None  # None if no sound copy was found
     session: Session | None = None
-    record: Json | None = None  # for a tasks.json that the journal does not explain yet
+    record: Record | None = None  # for a tasks.json that the journal does not explain yet
 
 
 def as_tasks(data: bytes | None, display_path: str) -> TasksFile | None:
@@ -29,4 +29,6 @@ def as_tasks(data: bytes | None, display_path: str) -> TasksFile | None:
 def problem_with(data: bytes | None) -> str:
     if data is None:
         return "missing"
-    return "empty" if not data.strip() else "conflicted" if b"\n<<<<<<< " in b"\n" + data else "damaged"
+    if not data.strip():
+        return "empty"
+    return "conflicted" if b"\n<<<<<<< " in b"\n" + data else "damaged"

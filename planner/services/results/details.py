@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 from planner.core.backlog.dependencies import Dependencies
 from planner.core.backlog.tree import Item
-from planner.core.delta.links import LinkedSubtask
+from planner.core.delta.links import LinkedSubtask, PendingEdit
 from planner.core.delta.worddiff import Segment, marked, word_diff
 from planner.core.journal.notes import Note, read_notes
 from planner.core.prd.targets import Target
 from planner.errors import SessionFileError
 from planner.services.claims import ClaimStore
 from planner.services.loading.links import SessionLinks
+from planner.services.loading.session import LoadedSession
 from planner.services.results.items import Branch, ItemView, view_branch, view_item
 
 
@@ -52,35 +53,32 @@ class Shown:
     warnings: list[str]
 
 
-def view_details(session_links: SessionLinks, item: Item) -> Shown:
-    loaded, memory = session_links.loaded, session_links.ledger.of(item)
-    warnings: list[str] = []
-    works = _linked(session_links, item, warnings)
+def view_details(loaded: LoadedSession, item: Item) -> Shown:
+    history = loaded.ledger.of(item)
+    warnings = loaded.journal_warnings()
+    works = _linked(SessionLinks(loaded), item, warnings)
     targets = dict.fromkeys(target for work in works for target in work.targets)
     pending = works[0].pending if works and item.is_subtask else []
-    related = {relative.id for relative in (item, *item.ancestors())}
+    related = {loaded.id_of(relative) for relative in (item, *item.ancestors())}
+    notes = read_notes(loaded.ledger, loaded.backlog)
+    claim = ClaimStore(loaded.plan).holder(loaded, item)
     return Shown(
         session=loaded.session.key,
         item=view_item(loaded, item),
         parents=[loaded.id_of(parent) for parent in reversed(item.ancestors())],
         children=[view_branch(loaded, child) for child in item.children],
         blocked_by=[loaded.id_of(blocker) for blocker in Dependencies(loaded.backlog).blockers(item)],
-        follows=[
-            name if "/" in name else loaded.prefix + name
-            for name in session_links.own_ledger.of(item).link.get("of", [])
-        ],
+        follows=[loaded.backlog.full_id(name) for name in loaded.own_ledger.of(item).link.follows],
         prd=[passage(target) for target in targets],
-        edits=[view_edit(target.section.display_title, edit["before"], edit["after"]) for target, edit in pending],
-        notes=[
-            note for note in read_notes(session_links.ledger) if not note.retired and related.intersection(note.items)
-        ],
-        started=memory.started,
-        finished=memory.finished,
-        attempts=memory.attempts,
-        last_error=memory.error,
-        step=memory.step,
-        tokens=sum(session_links.ledger.of(inner).tokens for inner in item.walk()),
-        claimed_by=(ClaimStore(loaded.plan).holder(loaded, item) or {}).get("agent"),
+        edits=[_view_edit(entry) for entry in pending],
+        notes=[note for note in notes if not note.retired and related.intersection(note.items)],
+        started=history.started,
+        finished=history.finished,
+        attempts=history.attempts,
+        last_error=history.error,
+        step=history.step,
+        tokens=sum(loaded.ledger.of(inner).tokens for inner in item.walk()),
+        claimed_by=claim.agent if claim else None,
         warnings=warnings,
     )
 
@@ -94,8 +92,8 @@ def _linked(session_links: SessionLinks, item: Item, warnings: list[str]) -> lis
         warnings.append(f"{error.message} {error.hint}")
         return []
     if works and not any(work.targets for work in works) and item.is_subtask:
-        gone = works[0].link.get("gone")
-        warnings.append(f"“{gone[0]['title']}” has left the PRD." if gone else "This item has no link to the PRD.")
+        gone = works[0].link.gone
+        warnings.append(f"“{gone[0].title}” has left the PRD." if gone else "This item has no link to the PRD.")
     warnings += [
         f"The selector {name} points at nothing."
         for name in item.selectors
@@ -108,6 +106,6 @@ def passage(target: Target) -> Passage:
     return Passage(target.selector, target.section.display_title, max(target.line, 1), target.text)
 
 
-def view_edit(title: str, before: str, after: str) -> RequirementEdit:
-    segments = word_diff(before, after)
-    return RequirementEdit(title, marked(segments), segments)
+def _view_edit(pending: PendingEdit) -> RequirementEdit:
+    segments = word_diff(pending.edit.before, pending.edit.after)
+    return RequirementEdit(pending.target.section.display_title, marked(segments), segments)

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from planner.core.backlog.tree import Item, Json
-from planner.core.journal.ledger import Ledger
+from planner.core.backlog.changes import Mention
+from planner.core.backlog.tree import Item
+from planner.core.journal.history import ItemHistory
+from planner.core.journal.ledger import ReplayedRecord
 from planner.core.journal.notes import PRIORITIES, Note, read_notes
-from planner.services.loading.history import carried_sessions, full_ledger
-from planner.services.loading.plan import LoadedSession
-from planner.services.results.changes import ItemChange, view_changes
-from planner.store.journal import read_records
+from planner.services.loading.session import LoadedSession
+from planner.services.results.changes import ItemChange, view_change
 
 
 @dataclass
@@ -31,46 +31,45 @@ class Entry:
 
 def history_of(loaded: LoadedSession, about: Item | None = None) -> list[Entry]:
     """Oldest first, with each item under the id that it has now."""
-    records = [(session.key, record) for session in carried_sessions(loaded) for record in read_records(session)]
-    ledger = Ledger([record for _, record in records], loaded.backlog)
-    wanted = {loaded.id_of(inner) for inner in about.walk()} if about else None
-    entries = (view_record(loaded, ledger, key, record) for key, record in records)
-    return [
-        entry
-        for entry in entries
-        if wanted is None or not wanted.isdisjoint([*entry.items, *(change.id for change in entry.changes)])
-    ]
+    replayed = loaded.ledger.replayed
+    if about:
+        wanted = set(about.walk())
+        replayed = [entry for entry in replayed if _concerns(entry, wanted)]
+    return [_view_record(loaded, entry) for entry in replayed]
 
 
-def view_record(loaded: LoadedSession, ledger: Ledger, session: str, record: Json) -> Entry:
-    def as_now(entry: Json) -> Json:
-        item = ledger.memory_for(entry).item
-        return entry | {"item": item.id} if item else entry
+def _concerns(entry: ReplayedRecord, items: set[Item]) -> bool:
+    return any(history and history.item in items for history in (*entry.items, *entry.changed))
 
+
+def _view_record(loaded: LoadedSession, entry: ReplayedRecord) -> Entry:
+    def id_now(mention: Mention, history: ItemHistory | None) -> str:
+        return loaded.backlog.full_id(history.item.id if history and history.item else mention.id)
+
+    record = entry.record
     return Entry(
-        id=record["id"],
-        time=record["time"],
-        session=session,
-        op=record["op"],
-        actor=record.get("actor", ""),
-        commit=record.get("commit"),
-        items=[loaded.prefix + as_now(entry)["item"] for entry in record.get("items", ())],
-        changes=view_changes([*map(as_now, record.get("changes", ()))], loaded.prefix),
-        note=record.get("note", {}).get("text"),
-        error=record.get("error"),
-        step=record.get("step"),
-        tokens=record.get("tokens"),
-        undoes=record.get("undoes"),
-        undone=record["id"] in ledger.undone,
+        id=record.id,
+        time=record.time,
+        session=entry.session,
+        op=record.op,
+        actor=record.actor,
+        commit=record.commit,
+        items=[id_now(mention, history) for mention, history in zip(record.items, entry.items, strict=True)],
+        changes=[
+            view_change(change, id_now(change.item, history))
+            for change, history in zip(record.changes, entry.changed, strict=True)
+        ],
+        note=record.note.text if record.note else None,
+        error=record.error,
+        step=record.step,
+        tokens=record.tokens,
+        undoes=record.undoes,
+        undone=record.id in loaded.ledger.undone,
     )
 
 
 def notes_of(loaded: LoadedSession) -> list[Note]:
     """By priority, then newest first."""
-    notes = read_notes(full_ledger(loaded))[::-1]
-    for found in notes:
-        found.items = [loaded.prefix + name for name in found.items]
-    return sorted(
-        notes,
-        key=lambda found: PRIORITIES.index(found.priority) if found.priority in PRIORITIES else len(PRIORITIES),
-    )
+    ranks = {priority: rank for rank, priority in enumerate(PRIORITIES)}
+    newest_first = reversed(read_notes(loaded.ledger, loaded.backlog))
+    return sorted(newest_first, key=lambda note: ranks.get(note.priority, len(ranks)))

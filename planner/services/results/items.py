@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from planner.core.backlog.status import COMPLETE, OBSOLETE
 from planner.core.backlog.tree import TYPES, Item
-from planner.services.loading.plan import LoadedSession
+from planner.services.loading.session import LoadedSession
 
 
 @dataclass
@@ -27,7 +27,7 @@ def view_item(loaded: LoadedSession, item: Item) -> ItemView:
         item.title,
         item.status,
         item.points if item.is_subtask else sum(inner.points for inner in item.subtasks()),
-        [loaded.prefix + name for name in item.dependencies],
+        [loaded.backlog.full_id(name) for name in item.dependencies],
         item.selectors,
         item.node.get("context_scope"),
         item.node.get("description"),
@@ -50,6 +50,10 @@ class Branch:
 def view_branch(loaded: LoadedSession, item: Item) -> Branch:
     children = [view_branch(loaded, child) for child in item.children]
     state = item.status
-    complete = int(state == COMPLETE) if item.is_subtask else sum(child.complete for child in children)
-    total = int(state != OBSOLETE) if item.is_subtask else sum(child.total for child in children)
+    if item.is_subtask:
+        complete = 1 if state == COMPLETE else 0
+        total = 0 if state == OBSOLETE else 1
+    else:
+        complete = sum(child.complete for child in children)
+        total = sum(child.total for child in children)
     return Branch(loaded.id_of(item), TYPES[item.level], item.title, state, complete, total, children)

@@ -35,22 +35,22 @@ class SessionView:
 
 def view_session(plan: Plan, session: Session) -> SessionView:
     parents = plan.lineage.parents[session.name]
-    bugfixes = [BugfixView(inner.name, inner.label(plan.names), *_progress(inner)) for inner in session.bugfixes()]
+    bugfixes = [BugfixView(inner.name, inner.label(plan.names), *_progress(inner)) for inner in session.bugfixes]
     view = SessionView(session.name, parents, bugfixes, plan.lineage.heads == [session.name])
     view.progress, view.problem = _progress(session)
     try:
-        view.created, view.changes = session.metadata.get("created"), session.metadata.get("changes", {})
-        before, after = (
-            Counter(filter(None, text.split("\n"))) for text in (_earlier_text(plan, parents), session.snapshot)
-        )
+        if session.metadata:
+            view.created, view.changes = session.metadata.created, dict(session.metadata.changes)
+        before = _count_lines(plan.sessions[parents[0]].snapshot if parents else "")
+        after = _count_lines(session.snapshot)
         view.lines_added, view.lines_removed = (after - before).total(), (before - after).total()
     except SessionFileError as error:
         view.problem = view.problem or error.message
     return view
 
 
-def _earlier_text(plan: Plan, parents: list[str]) -> str:
-    return plan.sessions[parents[0]].snapshot if parents else ""
+def _count_lines(text: str) -> Counter[str]:
+    return Counter(filter(None, text.split("\n")))
 
 
 def _progress(session: Session) -> tuple[Progress | None, str | None]:

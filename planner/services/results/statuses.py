@@ -1,9 +1,11 @@
 """What `mark` and `reset` give back."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from planner.core.backlog.changes import BacklogChange, changes_to
 from planner.core.backlog.status import read_status
-from planner.services.loading.plan import LoadedSession
+from planner.core.backlog.tree import Backlog
 
 
 @dataclass
@@ -23,11 +25,10 @@ class Marked:
     changed_since_claim: dict[str, str] = field(default_factory=dict)  # a diff of the requirement, by id
 
 
-def status_changes(loaded: LoadedSession) -> list[StatusChange]:
+def status_changes(changes: Iterable[BacklogChange], backlog: Backlog) -> list[StatusChange]:
     return [
         StatusChange(
-            loaded.prefix + change["item"], change["title"], read_status(change["to"]), read_status(change["from"])
+            backlog.full_id(change.item.id), change.item.title, read_status(change.new), read_status(change.old)
         )
-        for change in loaded.backlog.changes
-        if change.get("field") == "status"
+        for change in changes_to("status", changes)
     ]

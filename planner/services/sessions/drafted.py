@@ -1,40 +1,42 @@
 """The part of a backlog that this session drafted, which an import may replace while nobody has touched it."""
 
 from planner.core.backlog.tree import Item
-from planner.services.loading.links import SessionLinks
+from planner.services.claims import ClaimStore
 from planner.services.loading.outside import ledger_up_to_date
+from planner.services.loading.session import LoadedSession
+from planner.store.session import Session
 
 
-def _drafted_ids(session_links: SessionLinks) -> set[str]:
-    return {name for record in session_links.records for name in record.get("drafted", ())}
+def _drafted_ids(loaded: LoadedSession) -> set[str]:
+    return {name for record in loaded.records for name in record.drafted}
 
 
-def is_delta(session_links: SessionLinks) -> bool:
-    return not session_links.session.is_foreign and bool(session_links.session.metadata["parents"])
+def parent_of_delta(loaded: LoadedSession) -> Session | None:
+    """None unless planner made this session as a delta."""
+    if loaded.metadata and loaded.metadata.parents and not loaded.session.is_foreign:
+        return loaded.plan.find(loaded.metadata.parents[0])
+    return None
 
 
-def drafted_phases(session_links: SessionLinks) -> list[Item]:
+def drafted_phases(loaded: LoadedSession) -> list[Item]:
     """In a delta, the phases that it did not carry over. In any other session, all."""
-    phases = session_links.loaded.backlog.phases
-    if not is_delta(session_links):
-        return list(phases)
-    carried = {
-        entry["item"] for record in session_links.records for entry in record.get("baseline", ())
-    } - _drafted_ids(session_links)
-    return [phase for phase in phases if phase.id not in carried]
+    if not loaded.metadata or not loaded.metadata.parents or loaded.session.is_foreign:
+        return list(loaded.backlog.phases)
+    began_with = {state.item.id for record in loaded.records for state in record.baseline or ()}
+    carried = began_with - _drafted_ids(loaded)
+    return [phase for phase in loaded.backlog.phases if phase.id not in carried]
 
 
-def touched_among(session_links: SessionLinks, phases: list[Item]) -> list[Item]:
-    """The items that somebody wrote, changed, marked or made other work depend on."""
-    backlog, drafted = session_links.loaded.backlog, _drafted_ids(session_links)
-    ledger = ledger_up_to_date(session_links.session, session_links.loaded.tasks, session_links.records)
-    needed = {
-        name for phase in backlog.phases if phase not in phases for item in phase.walk() for name in item.dependencies
-    }
+def touched_among(loaded: LoadedSession, phases: list[Item], claims: ClaimStore) -> list[Item]:
+    """The items that somebody wrote, changed, marked, claimed or made other work depend on."""
+    drafted = _drafted_ids(loaded)
+    ledger = ledger_up_to_date(loaded.session, loaded.tasks, loaded.records)
+    staying = [phase for phase in loaded.backlog.phases if phase not in phases]
+    needed = {name for phase in staying for item in phase.walk() for name in item.dependencies}
     touched = [
         item
         for phase in phases
         for item in phase.walk()
-        if phase.id not in drafted or ledger.of(item).touched or item.id in needed
+        if phase.id not in drafted or ledger.of(item).touched or item.id in needed or claims.holder(loaded, item)
     ]
     return [item for item in touched if not item.children] or touched

@@ -1,64 +1,68 @@
 """The files of a new session."""
 
-import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
-from planner.core.backlog.tree import Backlog, Json
+from planner.core.backlog.tree import Backlog, Item
 from planner.core.hashing import seal
-from planner.core.journal.ledger import baseline
-from planner.core.journal.records import START, encode
+from planner.core.journal.identity import identify_new_items
+from planner.core.journal.lines import encode_records
+from planner.core.journal.links import PrdLink
+from planner.core.journal.records import START, Record, baseline_of, in_time_order
 from planner.core.lineage import sequence_of
-from planner.core.protection import DELTA_FROM, DELTA_PRD, HISTORY, METADATA, PLAN, SESSION_FILES, SNAPSHOT, TASKS
-from planner.store.journal import new_record, read_tail
+from planner.core.metadata import FORMAT, SessionMetadata
+from planner.core.protection import DELTA_FROM, HISTORY, METADATA, PLAN, SESSION_FILES, SNAPSHOT, TASKS
+from planner.services.results.deltas import count_kinds
+from planner.store.identities import keep_identities
+from planner.store.journal import stamped
 from planner.store.prd import Prd
+from planner.store.publishing import publish_session
 from planner.store.seals import sealing, seals_of
-from planner.store.session import FORMAT, Session
+from planner.store.session import Session
 
 
-def metadata_file(session: Session, time: str, prd: str, parents: list[Session], **more: object) -> bytes:
-    metadata = {
-        "format": FORMAT,
-        "sequence": sequence_of(session.name),
-        "hash": session.hash,
-        "created": time,
-        "prd": prd,
-        "parents": [parent.name for parent in parents],
-        "seals": {parent.name: seals_of(parent) for parent in parents},
-        **more,
-    }
-    return (json.dumps(metadata, indent=2) + "\n").encode()
+@dataclass
+class NewSession:
+    session: Session
+    prd: Prd
+    backlog: Backlog
+    tasks: bytes
+    links: Mapping[str, PrdLink] = field(default_factory=dict)
+    record: Record = Record(START)  # noqa: RUF009  (a named tuple cannot change)
+    parents: list[Session] = field(default_factory=list)
+    other_files: dict[str, bytes] = field(default_factory=dict)
+    identities: Mapping[Item, list[str]] | None = field(default_factory=dict)  # of carried items; None if not known
+
+    def publish(self, actor: str) -> None:
+        identify_new_items(self.backlog, self.session.key)
+        publish_session(self.session, self._files(actor))
+        if self.identities is not None:
+            identities = [self.identities.get(item) or [str(item.identity)] for item in self.backlog.walk()]
+            keep_identities(self.session, seal(self.tasks), identities)
+
+    def _files(self, actor: str) -> dict[str, bytes]:
+        files = {SNAPSHOT: self.prd.text.encode(), TASKS: self.tasks, **self.other_files}
+        if self.parents:
+            files[DELTA_FROM] = "".join(f"{PLAN}/{parent.name}\n" for parent in self.parents).encode()
+        record = self.record._replace(
+            after=seal(self.tasks),
+            files={name: seal(data) for name, data in files.items() if SESSION_FILES[name].never_changes},
+            baseline=baseline_of(self.backlog, self.links),
+        )
+        latest = in_time_order(last for parent in self.parents for last in parent.journal.records[-1:])
+        record = stamped(sealing(record, self.parents), self.session.project, actor, latest[-1] if latest else None)
+        metadata = new_metadata(self.session, record.time, self.prd.path, self.parents)
+        metadata = metadata._replace(includes=self.prd.parts, changes=count_kinds(record.effects or ()))
+        return files | {METADATA: metadata.encode(), HISTORY: encode_records([record])}
 
 
-def session_files(
-    session: Session,
-    prd: Prd,
-    backlog: Backlog,
-    tasks: bytes,
-    links: dict[str, Json],
-    *,
-    parents: list[Session] | None = None,
-    delta_prd: str = "",
-    summary: dict[str, int] | None = None,
-    details: Json | None = None,
-    actor: str | None = None,
-) -> dict[str, bytes]:
-    parents = parents or []
-    files = {SNAPSHOT: prd.text.encode(), TASKS: tasks}
-    if parents:
-        files[DELTA_FROM] = "".join(f"{PLAN}/{parent.name}\n" for parent in parents).encode()
-        files[DELTA_PRD] = delta_prd.encode(errors="backslashreplace")
-    lasts = [last for parent in parents if (last := read_tail(parent).last)]
-    record = new_record(session.project, START, actor, max(lasts, key=lambda last: last["time"], default=None))
-    record |= {
-        "after": seal(tasks),
-        "files": {name: seal(data) for name, data in files.items() if SESSION_FILES[name].never_changes},
-        **sealing(parents),
-        "baseline": baseline(backlog, links),
-        **(details or {}),
-    }
-    metadata = metadata_file(session, record["time"], prd.path, parents, includes=prd.parts, changes=summary or {})
-    return files | {METADATA: metadata, HISTORY: encode(record)}
-
-
-def lasting_changes(changes: list[Json]) -> list[Json]:
-    """Those of a delta's changes that say who an item is or what became of it. The rest is plain from the two files."""
-    return [change for change in changes if change.get("field") in ("id", "title", "status")]
+def new_metadata(session: Session, time: str, prd: str, parents: list[Session]) -> SessionMetadata:
+    return SessionMetadata(
+        format=FORMAT,
+        sequence=sequence_of(session.name),
+        hash=session.hash,
+        created=time,
+        prd=prd,
+        parents=[parent.name for parent in parents],
+        seals={parent.name: seals_of(parent) for parent in parents},
+    )

@@ -1,100 +1,101 @@
 """What the first session and a delta session hold."""
 
+from planner.core.backlog.changes import BacklogChange, FieldChange
 from planner.core.backlog.checks import check_backlog
-from planner.core.backlog.tree import Backlog
-from planner.core.delta.links import drafted_mark, fine_link
+from planner.core.delta.links import drafted_mark, linked_to
+from planner.core.delta.planning import DeltaPlan
 from planner.core.draft.outline import draft_backlog
 from planner.core.journal.difference import since_journal
+from planner.core.journal.links import PrdLink
+from planner.core.journal.records import START, Record
 from planner.core.prd.document import Document
+from planner.core.protection import DELTA_PRD
 from planner.errors import SessionFileError
-from planner.services.loading.links import SessionLinks
-from planner.services.loading.plan import LoadedSession
-from planner.services.sessions.delta import Delta
-from planner.services.sessions.files import lasting_changes, session_files
+from planner.services.loading.session import LoadedSession
+from planner.services.results.deltas import count_kinds, view_effect
+from planner.services.sessions.delta import DeltaAccount, inherited_states
+from planner.services.sessions.files import NewSession
 from planner.store.prd import Prd
 from planner.store.project import Location
 from planner.store.session import Session
 from planner.store.tasks import MAX_TASKS_BYTES, TasksFile, render_new
 from planner.store.templates import render
 
-Files = dict[str, bytes]
 
-
-def first_session(
-    session: Session, prd: Prd, document: Document, tasks: Location | None, actor: str
-) -> tuple[Backlog, Files, list[str]]:
-    if tasks:
-        given, warnings = _given_backlog(session, tasks)
-        return given.backlog, session_files(session, prd, given.backlog, given.render(), {}, actor=actor), warnings
+def drafted_session(session: Session, prd: Prd, document: Document) -> NewSession:
     backlog, drafted = draft_backlog(document)
     links = {
-        name: fine_link(entry.targets) | {"drafted": drafted_mark(backlog.items[name].node)}
-        for name, entry in drafted.items()
+        item_id: linked_to(entry.targets, PrdLink(drafted=drafted_mark(backlog.items[item_id].node)))
+        for item_id, entry in drafted.items()
     }
-    return (
-        backlog,
-        session_files(
-            session,
-            prd,
-            backlog,
-            render_new(backlog),
-            links,
-            details={"drafted": [phase.id for phase in backlog.phases]},
-            actor=actor,
-        ),
-        [],
-    )
+    record = Record(START, drafted=[phase.id for phase in backlog.phases])
+    return NewSession(session, prd, backlog, render_new(backlog), links, record)
 
 
-def _given_backlog(session: Session, tasks: Location) -> tuple[TasksFile, list[str]]:
+def given_session(session: Session, prd: Prd, tasks: Location, warnings: list[str]) -> NewSession:
     disk, path = session.project.disk, session.project.locate(tasks)
     given = TasksFile(disk.read(path, MAX_TASKS_BYTES), disk.display_path(path))
     findings = list(check_backlog(given.backlog))
     if errors := [finding for finding in findings if finding.severity == "error"]:
         message = f"{given.display_path}: {' '.join(finding.message for finding in errors)}"
         raise SessionFileError(errors[0].code, message, errors[0].hint, path=given.display_path)
-    return given, [finding.message for finding in findings]
+    warnings += [finding.message for finding in findings]
+    return NewSession(session, prd, given.backlog, given.data)
 
 
 def delta_session(
-    session: Session, prd: Prd, document: Document, parent: LoadedSession, actor: str, *, reopen: bool
-) -> tuple[Delta, Files, list[str]]:
-    session_links = SessionLinks(parent)
-    unrecorded = since_journal(session_links.own_ledger, parent.backlog, None) if session_links.records else []
-    number = session.name.partition("_")[0]
-    delta = Delta(session_links, document, number, reopen=reopen)
-    files = session_files(
-        session,
-        prd,
-        delta.backlog,
-        parent.tasks.render(),
-        delta.links(),
+    session: Session, prd: Prd, parent: LoadedSession, delta: DeltaPlan, account: DeltaAccount
+) -> NewSession:
+    """Applies the delta to the parent's backlog, in memory."""
+    unrecorded = since_journal(parent.own_ledger, parent.backlog, None) if parent.records else []
+    identities = parent.identify()
+    delta.apply(parent.backlog)
+    record = delta_record(delta, account, [*unrecorded, *parent.backlog.unsaved])
+    return NewSession(
+        session=session,
+        prd=prd,
+        backlog=parent.backlog,
+        tasks=parent.tasks.render(),
+        links={work.id: work.stored_link() for work in delta.own_work},
+        record=record._replace(drafted=delta.new_phases),
         parents=[parent.session],
-        actor=actor,
-        delta_prd=delta_document(session, prd, [parent.session], delta),
-        summary=delta.summary,
-        details={
-            "changes": lasting_changes(unrecorded + delta.backlog.changes),
-            "inherited": delta.inherited(),
-            "drafted": delta.new_phases,
-        },
+        other_files=delta_document(session, prd, [parent], account),
+        identities=identities,
     )
-    return delta, files, session_links.warnings
+
+
+def delta_record(delta: DeltaPlan, account: DeltaAccount, changes: list[BacklogChange]) -> Record:
+    """It keeps the changes that say who an item is or what became of it. The rest is plain from the two files."""
+    lasting = [
+        change for change in changes if isinstance(change, FieldChange) and change.field in ("id", "title", "status")
+    ]
+    return Record(
+        START,
+        changes=lasting,
+        inherited=inherited_states(delta),
+        effects=account.effects,
+        unlinked=len(account.unknown),
+    )
 
 
 def delta_document(
-    session: Session, prd: Prd, parents: list[Session], delta: Delta, renumbered: dict[str, str] | None = None
-) -> str:
-    return render(
+    session: Session,
+    prd: Prd,
+    parents: list[LoadedSession],
+    account: DeltaAccount,
+    renumbered: dict[str, str] | None = None,
+) -> dict[str, bytes]:
+    text = render(
         session.project,
         "delta_prd.md.j2",
         session=session.name,
-        parents=[parent.name for parent in parents],
+        parents=[parent.session.name for parent in parents],
         prd=prd.path,
-        summary=delta.summary,
-        changes=delta.changes,
-        new_work=delta.new_work,
-        unknown=delta.unknown,
-        kept=delta.kept,
+        summary=count_kinds(account.effects),
+        changes=[view_effect(effect, parents[0].backlog) for effect in account.effects],
+        new_work=account.new_work,
+        unknown=account.unknown,
+        kept=account.kept,
         renumbered=renumbered or {},
     )
+    return {DELTA_PRD: text.encode(errors="backslashreplace")}

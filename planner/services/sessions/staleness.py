@@ -2,7 +2,7 @@
 
 from planner.errors import PlannerError
 from planner.services.loading.drift import is_session_of
-from planner.services.loading.plan import LoadedSession, Plan
+from planner.services.loading.plan import Plan
 from planner.store.prd import read_prd
 
 
@@ -14,12 +14,11 @@ def changed_since(plan: Plan, session_key: str, item_id: str) -> str:
             return ""
         from planner.core.prd.parse import parse
         from planner.services.loading.links import SessionLinks
-        from planner.services.sessions.delta import Delta
+        from planner.services.results.deltas import view_effect
+        from planner.services.sessions.delta import plan_delta_from
 
-        then = LoadedSession(plan, plan.sessions[session_key], remember=False)
-        changes = Delta(SessionLinks(then), parse(prd.text), "").changes
+        delta = plan_delta_from(SessionLinks(plan.read(plan.sessions[session_key])), parse(prd.text))
     except PlannerError:
         return ""
-    return "\n\n".join(
-        change.diff or f"[-{change.old_text}-]" for change in changes if then.prefix + item_id in change.affects
-    )
+    changes = [view_effect(effect.recorded()) for effect in delta.effects]
+    return "\n\n".join(change.diff or f"[-{change.old_text}-]" for change in changes if item_id in change.affects)

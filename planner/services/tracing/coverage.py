@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from planner.core.backlog.status import OBSOLETE
-from planner.core.delta.links import RETIRE, LinkedSubtask, LinkIndex
+from planner.core.delta.links import LinkedSubtask, LinkIndex
 from planner.core.draft.requirements import draft_requirements
 from planner.core.hashing import hash_text
+from planner.core.journal.links import RETIRE
 from planner.core.prd.targets import Target, selectors_of
 from planner.core.trace.guess import Guesser
 from planner.services.loading.links import SessionLinks
-from planner.services.sessions.delta import work_id
 
 
 @dataclass
@@ -34,7 +34,7 @@ class Requirement:
 
 class Coverage:
     def __init__(self, session_links: SessionLinks) -> None:
-        self._session_links, self._prefix = session_links, session_links.loaded.prefix
+        self._session_links, self._backlog = session_links, session_links.loaded.backlog
         self.works = [*session_links.works(), *session_links.inherited()]
         session = session_links.session
         is_rewritten = session.is_foreign and not session.owner and hash_text(session.snapshot) != session.hash
@@ -53,8 +53,8 @@ class Coverage:
         labels = [target.unit.label for target in work.targets if target.unit and target.unit.label]
         is_guess = work.is_unlinked or (self._is_shifted and not work.inherited)
         return Link(
-            work_id(work, self._prefix),
-            work.node["title"],
+            self._backlog.full_id(work.id),
+            work.title,
             work.status,
             selectors_of(work.targets) or guessed,
             is_guess,
@@ -78,7 +78,7 @@ class Coverage:
                 if not target.unit
                 for unit in target.section.prose
             ]
-            items = [work_id(work, self._prefix) for work in index.covering(entry.targets + inside)]
+            items = [self._backlog.full_id(work.id) for work in index.covering(entry.targets + inside)]
             found[first] = Requirement(
                 entry.title, first.selector, max(first.line, 1), items, guesses.get(first.selector or "", [])
             )

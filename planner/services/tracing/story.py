@@ -2,12 +2,10 @@
 
 import re
 from dataclasses import dataclass
-from itertools import pairwise
 
 from planner.core.backlog.ids import ItemRef
 from planner.core.backlog.status import COMPLETE
 from planner.core.delta.changes import REMOVED, Comparison
-from planner.core.delta.effects import Effect
 from planner.core.delta.links import LinkIndex
 from planner.core.delta.matching import Matching
 from planner.core.draft.requirements import target_title
@@ -16,8 +14,9 @@ from planner.core.prd.targets import Target
 from planner.core.trace.story import requirements_in, step_back
 from planner.errors import PlannerError, SessionFileError
 from planner.services.loading.links import SessionLinks
-from planner.services.loading.plan import LoadedSession, Plan, SessionName
-from planner.services.sessions.delta import ChangeView, WorkView, view_change, view_work
+from planner.services.loading.plan import Plan, SessionName
+from planner.services.loading.session import LoadedSession
+from planner.services.results.deltas import ChangeView, WorkView, view_text_change, view_work
 
 
 @dataclass
@@ -49,13 +48,14 @@ def tell_story(plan: Plan, typed: str, session: SessionName) -> tuple[LoadedSess
                 [],
             )
         )
-    for session_links, older in pairwise([*chain[position:], None]):
-        assert session_links
+    for session_links, older in zip(chain[position:], [*chain[position + 1 :], None], strict=True):
         changes, earlier = (
             step_back(Comparison(Matching(older.document, session_links.document)), subject) if older else ([], [])
         )
-        event = "came" if not earlier else "changed" if changes else "unchanged"
-        views = [view_change(Effect(change)) for change in changes if earlier]
+        event = "came"
+        if earlier:
+            event = "changed" if changes else "unchanged"
+        views = [view_text_change(change) for change in changes if earlier]
         chapters.append(
             Chapter(
                 session_links.session.key,
@@ -85,8 +85,8 @@ def _chain(plan: Plan, loaded: LoadedSession) -> list[SessionLinks]:
 
 def _find(chain: list[SessionLinks], typed: str, names_item: bool) -> tuple[int, list[Target]]:
     """The newest session that has the subject. A bare number is a section's if there is one, else an item's."""
-    for position, session_links in enumerate([] if names_item else chain):
-        if targets := find_targets(session_links.document, typed):
+    for position, session_links in enumerate(chain):
+        if not names_item and (targets := find_targets(session_links.document, typed)):
             return position, targets
     backlog = chain[0].loaded.backlog
     if not names_item and not backlog.get(typed):
@@ -108,7 +108,7 @@ def _removals(older: SessionLinks, newer: SessionLinks, subject: list[Target]) -
     inside = set(requirements_in(subject))
     changes = Comparison(Matching(older.document, newer.document)).changes
     return [
-        view_change(Effect(change))
+        view_text_change(change)
         for change in changes
         if change.old in inside or (change.kind == REMOVED and inside.intersection(change.touched))
     ]
@@ -121,7 +121,7 @@ def _work(session_links: SessionLinks, older: SessionLinks | None, subject: list
     for work in LinkIndex(session_links.works()).covering(requirements_in(subject)):
         before = carried and carried.get(work.id)
         if work.status == COMPLETE and not (before and before.status == COMPLETE):
-            found.append(view_work(work, "was finished", session_links.loaded.prefix))
+            found.append(view_work(work, "was finished", session_links.loaded.backlog))
         elif work.is_open and (session_links.loaded.is_current or session_links.session.is_foreign):
-            found.append(view_work(work, f"is {work.status}", session_links.loaded.prefix))
+            found.append(view_work(work, f"is {work.status}", session_links.loaded.backlog))
     return found

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 from planner.store import disk
-from planner.store.journal import timestamp
+from planner.store.clock import timestamp
 from planner.store.local.backups import Backups
 from planner.store.project import Project
 from planner.store.session import Session

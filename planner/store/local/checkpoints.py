@@ -1,42 +1,67 @@
 """Named copies of a backlog, each in a folder of its own."""
 
-import json
 import os
 import re
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
-from planner.core.backlog.tree import Json
+from planner.core.fields import Fields, as_text
 from planner.core.hashing import fingerprint, seal
-from planner.core.journal.records import decode_all
+from planner.core.journal.lines import decode_journal
 from planner.core.protection import HISTORY, TASKS
 from planner.errors import PlannerError, UsageError
-from planner.store.disk import replace_file
+from planner.store.clock import timestamp
+from planner.store.disk import read_quietly, replace_file
 from planner.store.git import Git
-from planner.store.journal import timestamp
-from planner.store.local.backups import read_quietly, read_state
+from planner.store.local.state import read_typed_state, write_state
 from planner.store.project import Project
 from planner.store.session import Session
 
-_RECORD = "checkpoint.json"
+CHECKPOINT_RECORD = "checkpoint.json"
 _AUTOMATIC_KEPT = 20
 _FINGERPRINTED_BYTES = 2**22
 
 
+class CheckpointRecord(NamedTuple):
+    created: str | None = None
+    session: str | None = None
+    seal: str | None = None
+    commit: str | None = None
+    automatic: bool = False
+    dirty: Mapping[str, str] = {}  # the signature of each file that was uncommitted
+    changed_files: Sequence[str] = ()  # since the checkpoint before
+
+    @classmethod
+    def from_json(cls, value: object) -> "CheckpointRecord":
+        fields = Fields(value)
+        return cls(
+            created=fields.time("created"),
+            session=fields.required("session", str),
+            seal=fields.required("seal", str),
+            commit=fields.optional("commit", str),
+            automatic=fields.flag("automatic"),
+            dirty=fields.table("dirty", as_text),
+            changed_files=fields.texts("changed_files"),
+        )
+
+
 def checkpoint_folders(project: Project) -> list[Path]:
     """Oldest first. The record is written last, so a folder without one is no checkpoint."""
-    folders = [record.parent for record in (project.worktree_state / "checkpoints").glob(f"*/{_RECORD}")]
-    return sorted(folders, key=lambda folder: (str(read_record(folder).get("created")), folder.name))
+    folders = [record.parent for record in (project.worktree_state / "checkpoints").glob(f"*/{CHECKPOINT_RECORD}")]
+    return sorted(folders, key=lambda folder: (read_checkpoint(folder).created or "", folder.name))
 
 
-def read_record(folder: Path) -> Json:
-    return read_state(folder / _RECORD)
+def read_checkpoint(folder: Path) -> CheckpointRecord:
+    """A damaged record is read as an empty one, which makes the checkpoint corrupted."""
+    return read_typed_state(folder / CHECKPOINT_RECORD, CheckpointRecord.from_json) or CheckpointRecord()
 
 
 def saved_tasks(folder: Path) -> bytes | None:
     """None if the checkpoint is corrupted."""
     data = read_quietly(folder / TASKS)
-    return data if data is not None and seal(data) == read_record(folder).get("seal") else None
+    return data if data is not None and seal(data) == read_checkpoint(folder).seal else None
 
 
 def find_checkpoint(project: Project, name: str) -> Path:
@@ -51,65 +76,58 @@ def find_checkpoint(project: Project, name: str) -> Path:
 def save_checkpoint(session: Session, tasks: bytes, name: str | None = None, *, before: str | None = None) -> Path:
     """An automatic checkpoint says what it came `before`. Only the latest of those are kept."""
     project, created = session.project, timestamp()
-    if name is not None and not re.fullmatch(r"\w(?:[\w .-]{0,62}\w)?", name):
-        raise UsageError(
-            f"'{name}' cannot name a checkpoint.", "Use up to 64 letters, digits, dots, dashes and spaces."
-        )
-    stamp = re.sub(r"\D", "", created)
-    folder = (
-        project.worktree_state
-        / "checkpoints"
-        / (name or f"{(before and f'before-{before}') or 'saved'}-{stamp[:8]}-{stamp[8:]}")
-    )
-    if (folder / _RECORD).exists():
-        raise PlannerError(
-            "checkpoint-exists", f"There is a checkpoint '{name}' already.", "Choose another name, or delete that one."
-        )
+    folder = project.worktree_state / "checkpoints" / _checked_name(name, before, created)
+    if (folder / CHECKPOINT_RECORD).exists():
+        hint = "Choose another name, or delete that one."
+        raise PlannerError("checkpoint-exists", f"There is a checkpoint '{name}' already.", hint)
     earlier = checkpoint_folders(project)
-    record = {
-        "created": created,
-        "session": session.key,
-        "seal": seal(tasks),
-        "commit": project.commit,
-        "automatic": bool(before),
-    }
-    record |= _changed_files(project, read_record(earlier[-1]) if earlier else {}, earlier[-1] if earlier else None)
+    record = CheckpointRecord(created, session.key, seal(tasks), project.commit, automatic=bool(before))
+    record = _with_changed_files(record, project, earlier[-1] if earlier else None)
     with project.disk.failing("write", folder):
         replace_file(folder / TASKS, tasks)
-        replace_file(folder / _RECORD, json.dumps(record).encode())
+        write_state(folder / CHECKPOINT_RECORD, record._asdict(), durable=True)
     with suppress(PlannerError):
-        for old in [other for other in earlier if read_record(other).get("automatic")][:-_AUTOMATIC_KEPT]:
+        for old in [other for other in earlier if read_checkpoint(other).automatic][:-_AUTOMATIC_KEPT]:
             project.disk.delete(old)
     return folder
 
 
+def _checked_name(name: str | None, before: str | None, created: str) -> str:
+    if name is None:
+        digits = re.sub(r"\D", "", created)
+        opening = f"before-{before}" if before else "saved"
+        return f"{opening}-{digits[:8]}-{digits[8:]}"
+    if not re.fullmatch(r"\w(?:[\w .-]{0,62}\w)?", name):
+        raise UsageError(
+            f"'{name}' cannot name a checkpoint.", "Use up to 64 letters, digits, dots, dashes and spaces."
+        )
+    return name
+
+
 def save_if_superseded(session: Session, live: Path, journal: bytes) -> None:
     """A checkout or reset took the journal back, and its backup is about to follow. Keep what that backup held."""
-    kept = decode_all(read_quietly(live / HISTORY) or b"")[0]
-    if kept and kept[-1]["id"].encode() not in journal and (tasks := read_quietly(live / TASKS)):
+    kept = decode_journal(read_quietly(live / HISTORY)).records
+    if kept and kept[-1].id.encode() not in journal and (tasks := read_quietly(live / TASKS)):
         save_checkpoint(session, tasks, before="rollback")
 
 
-def _changed_files(project: Project, previous: Json, previous_folder: Path | None) -> Json:
+def _with_changed_files(record: CheckpointRecord, project: Project, previous_folder: Path | None) -> CheckpointRecord:
     """The files that changed since the checkpoint before: by content in git, and by time outside it."""
     if not project.repository:
-        since = (previous_folder / _RECORD).stat().st_mtime_ns if previous_folder else None
-        return {"changed_files": sorted(_modified_since(project, since)) if since else []}
+        if not previous_folder:
+            return record
+        since = (previous_folder / CHECKPOINT_RECORD).stat().st_mtime_ns
+        return record._replace(changed_files=sorted(_modified_since(project, since)))
     git = Git(project)
+    previous = read_checkpoint(previous_folder) if previous_folder else CheckpointRecord()
     dirty = {name: _signature(project.root / name) for name in git.uncommitted()}
-    was_dirty = previous.get("dirty", {})
-    committed = (
-        git.names("diff", "--name-only", "--relative", "--no-renames", "-z", previous["commit"], "HEAD")
-        if previous.get("commit")
-        else []
-    )
-    names = {*dirty, *was_dirty, *committed}
-    return {
-        "dirty": dirty,
-        "changed_files": sorted(
-            name for name in names if was_dirty.get(name) != (dirty.get(name) or _signature(project.root / name))
-        ),
-    }
+    names = {*dirty, *previous.dirty}
+    if previous.commit:
+        names.update(git.names("diff", "--name-only", "--relative", "--no-renames", "-z", previous.commit, "HEAD"))
+    changed = [
+        name for name in names if previous.dirty.get(name) != (dirty.get(name) or _signature(project.root / name))
+    ]
+    return record._replace(dirty=dirty, changed_files=sorted(changed))
 
 
 def _signature(path: Path) -> str:

@@ -22,7 +22,8 @@ def locked(project: Project) -> Iterator[None]:
         try:
             lock.acquire(timeout=LOCK_SECONDS, poll_interval=0.02)
         except Timeout:
-            message = f"Another planner has held {project.disk.display_path(project.local / 'lock')} for over {LOCK_SECONDS} s."
+            held = project.disk.display_path(project.local / "lock")
+            message = f"Another planner has held {held} for over {LOCK_SECONDS} s."
             raise PlannerError(
                 "lock-timeout", message, "Let it finish, or stop it. Do not delete the lock file."
             ) from None

@@ -8,7 +8,6 @@ from html.parser import HTMLParser
 import pytest
 
 import planner
-from planner.services.loading.links import SessionLinks
 from planner.services.loading.plan import Plan
 from planner.web.burnup import burn_up
 from planner.web.deltas import Deltas
@@ -63,7 +62,7 @@ def counts(project):
 
 
 def work_of_last_delta(project):
-    step = Deltas(SessionLinks(Plan.at(project.root).open()), []).all()[0]
+    step = Deltas(Plan.at(project.root).open(), []).all()[0]
     return {(work.id, work.outcome) for edit in step.edits for work in edit.work}
 
 

@@ -1,24 +1,19 @@
 """The newest snapshot, kept parsed. Parsing it again would be a fifth of the next delta."""
 
 import json
-from contextlib import suppress
 from pathlib import Path
 
 from planner.core.hashing import fingerprint
 from planner.core.prd import parse as parser
 from planner.core.prd.document import Document, Role, Section, Unit
-from planner.store.disk import replace_file
+from planner.store.cache import read_cache, write_cache
 from planner.store.project import Project
 
 
-def _path(project: Project) -> Path:
-    return project.worktree_state / "cache" / "parsed.json"
-
-
-def _stamp(text: str, stored: bytes) -> bytes:
-    """It holds for this text, these bytes and this parser, so neither damage nor an upgrade can change a result."""
+def _stamp(text: str) -> str:
+    """It holds for this text and this parser, so an upgrade cannot change a result."""
     source = b"".join(path.read_bytes() for path in sorted(Path(parser.__file__).parent.glob("*.py")))
-    return f"{fingerprint(text)}{fingerprint(stored)}{fingerprint(source)}".encode()
+    return fingerprint(text) + fingerprint(source)
 
 
 def keep_parsed(project: Project, text: str, document: Document) -> None:
@@ -36,17 +31,12 @@ def keep_parsed(project: Project, text: str, document: Document) -> None:
         ]
         for section in document.sections
     ]
-    stored = json.dumps(rows).encode()
-    with suppress(OSError):
-        replace_file(_path(project), _stamp(text, stored) + b"\n" + stored, durable=False)
+    write_cache(project, "parsed.json", _stamp(text), json.dumps(rows).encode())
 
 
 def parsed(project: Project, text: str) -> Document:
-    with suppress(OSError), open(_path(project), "rb") as file:
-        stamp = file.readline().rstrip()
-        if stamp.startswith(fingerprint(text).encode()) and stamp == _stamp(text, stored := file.read()):
-            return _document(stored)
-    return parser.parse(text)
+    kept = read_cache(project, "parsed.json", _stamp(text))
+    return _document(kept) if kept else parser.parse(text)
 
 
 def _document(stored: bytes) -> Document:

@@ -1,85 +1,78 @@
-"""The one way in which a plan changes. Callers hold the project's lock, and read afresh inside it."""
+"""Writing a change to disk so that it is there whole or not at all. Only a transaction calls these."""
 
 import os
 from contextlib import suppress
 from pathlib import Path
 
-from planner.core.backlog.tree import Json
-from planner.core.hashing import seal
-from planner.core.journal.records import encode
+from planner.core.journal.lines import encode_records
+from planner.core.journal.records import Record
 from planner.core.protection import HISTORY, TASKS
 from planner.store import disk
-from planner.store.journal import JournalTail, new_record, read_tail, staged_path
+from planner.store.journal import JournalFile, JournalTail
 from planner.store.local.backups import Backups
 from planner.store.project import Project
 from planner.store.session import Session
-from planner.store.tasks import TasksFile, remember_valid
+from planner.store.tasks import remember_valid
 
 
-def commit(
-    session: Session,
-    tasks: TasksFile,
-    op: str,
-    actor: str | None,
-    details: Json | None = None,
-    *,
-    catch_up: Json | None = None,
-) -> Json:
-    """Journal the changes that `tasks` holds, with `details`, and write them. Returns the record."""
-    tail = read_tail(session)
-    if not catch_up and (not tail.last or tail.last.get("after") != tasks.seal):
-        from planner.services.loading.outside import catch_up_record
-
-        catch_up = catch_up_record(session, tasks)
-    data = tasks.render()
-    record = new_record(session.project, op, actor, catch_up or tail.last)
-    record |= {"before": tasks.seal, "after": seal(data), "changes": tasks.backlog.changes, **(details or {})}
-    appended = write(session, tail, [catch_up, record] if catch_up else [record], None if data == tasks.data else data)
-    Backups(session.project).after_write(session, data, appended)
-    return record
+def publish_records(session: Session, records: list[Record], tasks: bytes, *, has_new_tasks: bool) -> None:
+    """Journal the records, write the tasks.json that results from them, and back both up."""
+    appended = append_records(session, records, tasks if has_new_tasks else None)
+    Backups(session.project).after_write(session, tasks, appended)
 
 
-def mend(project: Project, display_path: str, data: bytes, record: Json | None, session: Session | None) -> None:
-    """Put back a file that `restore` has checked. Nothing else may rewrite one that never changes."""
-    if session and record:
-        Backups(project).after_write(session, data, write(session, read_tail(session), [record], data))
-    else:
-        with project.disk.failing("write", project.root / display_path):
-            disk.replace_file(project.root / display_path, data)
+def put_back(project: Project, display_path: str, data: bytes) -> None:
+    """For a file that `restore` or `reconcile` has checked. Nothing else may rewrite one that never changes."""
+    with project.disk.failing("write", project.root / display_path):
+        disk.replace_file(project.root / display_path, data)
 
 
-def write(session: Session, tail: JournalTail, records: list[Json], data: bytes | None) -> bytes:
-    """Append the records and, unless `data` is None, make it the session's tasks.json.
-
-    On failure nothing has changed.
-    """
-    files, journal, target = session.project.disk, session.path / HISTORY, session.path / TASKS
-    staged = staged_path(session, records[-1]["id"])
-    had_journal = journal.exists()
+def append_records(session: Session, records: list[Record], data: bytes | None) -> bytes:
+    """Append the records and, unless `data` is None, make it the session's tasks.json. A failure changes nothing."""
+    files, target = session.project.disk, session.path / TASKS
+    journal = JournalFile(files, session.path)
+    tail, had_journal = journal.read_tail(), journal.path.exists()
+    # Until the rename, an empty staged file keeps each earlier record from counting too.
+    *markers, staged = (journal.staged_path(record.id) for record in records)
     try:
-        with files.failing("write", journal):
-            appended = _tidy(session, tail) + b"".join(map(encode, records))
-        with files.failing("write", target):
-            if data is not None:
+        with files.failing("write", journal.path):
+            appended = _tidy(session, tail) + encode_records(records)
+        if data is not None:
+            with files.failing("write", target):
+                for marker in markers:
+                    marker.touch()
                 disk.write_durably(staged, data)
                 disk.keep_mode(target, staged)
-        with files.failing("write", journal):
-            disk.write_durably(journal, appended, "ab")
-        with files.failing("write", target):
-            if data is not None:
+        with files.failing("write", journal.path):
+            disk.write_durably(journal.path, appended, "ab")
+        if data is not None:
+            with files.failing("write", target):
                 disk.rename(staged, target)
     except BaseException:
         # An interrupt can land just after the rename, and the change then stands.
         if data is None or staged.exists():
             with suppress(OSError):
-                if journal.exists():
-                    os.truncate(journal, tail.end) if had_journal else journal.unlink()
-                staged.unlink(missing_ok=True)
+                _cut_back(journal.path, tail.end if had_journal else None)
+                _unlink([*markers, staged])
         raise
+    with suppress(OSError):
+        _unlink(markers)
     disk.sync_folder(session.path)
     if data is not None:
         remember_valid(session, data)
     return appended
+
+
+def _cut_back(journal: Path, length: int | None) -> None:
+    if length is None:
+        journal.unlink(missing_ok=True)
+    else:
+        os.truncate(journal, length)
+
+
+def _unlink(paths: list[Path]) -> None:
+    for path in paths:
+        path.unlink(missing_ok=True)
 
 
 def _tidy(session: Session, tail: JournalTail) -> bytes:
@@ -98,7 +91,7 @@ def _tidy(session: Session, tail: JournalTail) -> bytes:
     return separator
 
 
-def publish(session: Session, files: dict[str, bytes]) -> None:
+def publish_session(session: Session, files: dict[str, bytes]) -> None:
     """Build a new session in a hidden folder, and rename it into place."""
     project, parent = session.project, session.path.parent
     building = parent / ".building"

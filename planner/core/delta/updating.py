@@ -1,0 +1,177 @@
+"""What each kind of change does to the work that is linked to it."""
+
+from planner.core.backlog.nodes import subtask_node
+from planner.core.backlog.status import COMPLETE, OBSOLETE, PLANNED
+from planner.core.backlog.tree import Backlog, Item
+from planner.core.delta.effects import Effect
+from planner.core.delta.followups import points_of, wording_of
+from planner.core.delta.links import LinkedSubtask, PendingEdit, drafted_mark
+from planner.core.delta.returns import Holder, gone_text
+from planner.core.delta.terms import Term
+from planner.core.journal.links import FOLLOW_UP, RETIRE, TERM, GoneText, PrdLink, TextEdit
+from planner.core.prd.targets import Target, selectors_of
+
+_TAKEN_BACK = "is Obsolete, as the edit was taken back"
+
+
+class WorkUpdater:
+    def __init__(self, backlog: Backlog, works: list[LinkedSubtask], *, reopen: bool) -> None:
+        self._backlog, self._works, self._reopen = backlog, works, reopen
+        self._follow_ups: dict[Target, LinkedSubtask] = {}
+        self.new_work: list[LinkedSubtask] = []
+        self.restatused: list[Item] = []
+
+    def set_status(self, work: LinkedSubtask, status: str) -> None:
+        if work.item:
+            self._backlog.set(work.item, "status", status)
+            self.restatused.append(work.item)
+
+    def add(self, effect: Effect, work: LinkedSubtask) -> LinkedSubtask:
+        self.new_work.append(work)
+        effect.new_work.append(work)
+        return work
+
+    def edited(self, effect: Effect, target: Target, edit: TextEdit, affected: list[LinkedSubtask]) -> None:
+        finished, unfinished = self._split(effect, affected)
+        follow_up = next((work for work in unfinished if _is_follow_up_on(work, target)), None)
+        for work in unfinished:
+            effect.outcomes.setdefault(work, f"stays {work.status}, with the new text")
+            is_taken_back = _note_edit(work, target, edit)
+            if not is_taken_back or work is not follow_up:
+                continue
+            if work.status == PLANNED:
+                finished = self._take_back(effect, work, finished)
+                follow_up = None
+            else:
+                work.pending.append(PendingEdit(target, edit))
+        if not follow_up and (finished or not affected):
+            follow_up = self._new_follow_up(effect, target)
+            follow_up.pending.append(PendingEdit(target, edit))
+        if follow_up:
+            follow_up.follow(work.id for work in finished)
+
+    def _new_follow_up(self, effect: Effect, target: Target) -> LinkedSubtask:
+        """One for each requirement, however many changes reach it."""
+        if target in self._follow_ups:
+            effect.new_work.append(self._follow_ups[target])
+        else:
+            self._follow_ups[target] = self.add(effect, _unworded(PrdLink(kind=FOLLOW_UP), [target]))
+        return self._follow_ups[target]
+
+    def _take_back(
+        self, effect: Effect, follow_up: LinkedSubtask, finished: list[LinkedSubtask]
+    ) -> list[LinkedSubtask]:
+        """Drop a follow-up. Returns the finished work that still needs one."""
+        self.set_status(follow_up, OBSOLETE)
+        effect.outcomes[follow_up] = _TAKEN_BACK
+        return [work for work in finished if work.id not in follow_up.link.follows]
+
+    def _split(self, effect: Effect, affected: list[LinkedSubtask]) -> tuple[list[LinkedSubtask], list[LinkedSubtask]]:
+        """The work that needs a follow-up, and the work that is still open."""
+        for work in affected:
+            if work.status == COMPLETE and self._reopen and work.item and not work.kind:
+                self.set_status(work, PLANNED)
+                effect.outcomes[work] = "is Planned again"
+            elif work.status == COMPLETE:
+                effect.outcomes[work] = "stays Complete"
+            elif work.inherited and work.is_open:
+                effect.outcomes[work] = f"was left {work.status} in its session"
+        finished = [work for work in affected if work.status == COMPLETE and not (self._reopen and work.item)]
+        return finished, [work for work in affected if work.is_open and not work.inherited]
+
+    def replaced(self, effect: Effect, term: Term, affected: list[LinkedSubtask], places: list[Target]) -> None:
+        finished, unfinished = self._split(effect, affected)
+        for work in unfinished:
+            effect.outcomes.setdefault(work, f"stays {work.status}, with the new text")
+        for work in self._works:
+            if work.kind != TERM or work.status != PLANNED or work.link.term[1].lower() != term.old.lower():
+                continue
+            built_with = work.link.term[0]
+            work.link = work.link._replace(term=[built_with, term.new])
+            if built_with.lower() != term.new.lower():
+                effect.outcomes[work] = "now asks for the new term"
+                work.follow(other.id for other in finished)
+                return
+            finished = self._take_back(effect, work, finished)
+        if finished or not affected:
+            replacement = self.add(effect, _unworded(PrdLink(kind=TERM, term=[term.old, term.new]), places))
+            replacement.follow(work.id for work in finished)
+
+    def removed(self, effect: Effect, affected: dict[Target, list[LinkedSubtask]]) -> None:
+        built: dict[Target, list[LinkedSubtask]] = {}
+        for target, works in affected.items():
+            for work in works:
+                if work.status == COMPLETE:
+                    effect.outcomes[work] = "stays Complete"
+                    built.setdefault(target, []).append(work)
+                elif work.is_open and (work.targets or not work.item):
+                    effect.outcomes[work] = f"stays {work.status}, for the rest of its text"
+                elif work.is_open:
+                    gone = [text._replace(status=work.node["status"]) for text in work.link.gone]
+                    work.link = work.link._replace(gone=gone)
+                    self.set_status(work, OBSOLETE)
+                    effect.outcomes[work] = "is Obsolete"
+        if built:
+            self.retire(effect, [*map(gone_text, built)], [work for works in built.values() for work in works])
+
+    def retire(self, effect: Effect, gone: list[GoneText], finished: list[LinkedSubtask]) -> None:
+        self.add(effect, _unworded(PrdLink(kind=RETIRE, gone=gone), [])).follow(work.id for work in finished)
+
+    def returned(self, effect: Effect, target: Target, holders: list[Holder]) -> bool:
+        """Revive the work of a requirement that is back. False if it was retired meanwhile, and must be built anew."""
+        for work, gone in holders:
+            work.link = work.link._replace(gone=[other for other in work.link.gone if other is not gone])
+        retirements = [work for work, _ in holders if work.kind == RETIRE]
+        if any(work.status not in (PLANNED, OBSOLETE) for work in retirements):
+            return False
+        followed = {name for work in retirements for name in work.link.follows}
+        revived = [work for work in self._works if work.id in followed] if followed else []
+        for work, gone in holders:
+            if work.kind != RETIRE:
+                self._link_again(effect, work, target, gone)
+                revived.append(work)
+            elif not work.link.gone and work.is_open:
+                self.set_status(work, OBSOLETE)
+                effect.outcomes[work] = "is Obsolete, as the requirement is back"
+        last_seen = holders[0].gone
+        if last_seen.wording != target.wording:
+            edit = TextEdit(last_seen.text, target.text, last_seen.wording)
+            self.edited(effect, target, edit, list(dict.fromkeys(revived)))
+        return True
+
+    def _link_again(self, effect: Effect, work: LinkedSubtask, target: Target, gone: GoneText) -> None:
+        work.targets.append(target._replace(whole=gone.whole))
+        work.pending += [PendingEdit(target, edit) for edit in gone.pending]
+        if gone.status and work.status == OBSOLETE:
+            self.set_status(work, gone.status)
+        effect.outcomes[work] = f"is linked again, as {work.status}"
+
+    def word_new_follow_ups(self) -> None:
+        for work in self.new_work:
+            work.node["prd_selectors"] = selectors_of(work.targets)
+            if work.kind:
+                work.node |= wording_of(work) | {"story_points": points_of(work)}
+                work.link = work.link._replace(drafted=drafted_mark(work.node))
+
+
+def _is_follow_up_on(work: LinkedSubtask, target: Target) -> bool:
+    return work.kind == FOLLOW_UP and work.item is not None and target in work.targets
+
+
+def _note_edit(work: LinkedSubtask, target: Target, edit: TextEdit) -> bool:
+    """Remember the edit, from the text that the work was planned on. True if that text is now back."""
+    earlier = next((entry for entry in work.pending if entry.target == target and not entry.is_from_this_delta), None)
+    if earlier is None:
+        work.pending.append(PendingEdit(target, edit, is_from_this_delta=True))
+        return False
+    if earlier.edit.wording == target.wording:
+        work.pending = [entry for entry in work.pending if entry.target != target]
+        return True
+    earlier.edit = earlier.edit._replace(after=edit.after)
+    earlier.is_from_this_delta = True
+    return False
+
+
+def _unworded(link: PrdLink, targets: list[Target]) -> LinkedSubtask:
+    """Its title and scope are written last, once all the changes that reach it are known."""
+    return LinkedSubtask(subtask_node("", ""), link, targets)

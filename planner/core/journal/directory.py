@@ -1,0 +1,123 @@
+"""Finding an item's history from the way in which a record or a backlog names it.
+
+Newer records give an item's identity. Older ones, and tasks.json itself, give only an id and a title. A merge can
+change the one and an edit the other, so an item is then found again by either.
+"""
+
+from collections.abc import Callable, Hashable
+
+from planner.core.backlog.changes import Mention
+from planner.core.backlog.ids import ItemRef
+from planner.core.backlog.tree import Backlog, Item
+from planner.core.journal.history import ItemHistory
+
+
+class ItemDirectory:
+    def __init__(self) -> None:
+        self.histories: list[ItemHistory] = []
+        self.by_identity: dict[str, ItemHistory] = {}
+        self._by_name: dict[tuple[str, str], ItemHistory] = {}
+        self._by_id: dict[str, ItemHistory] = {}
+        self._by_title: dict[tuple[str, int], ItemHistory] = {}
+
+    def create(self, mention: Mention, identity: str) -> ItemHistory:
+        history = ItemHistory(mention.id, mention.title, [identity])
+        self.histories.append(history)
+        self.by_identity[identity] = history
+        self.rename(history, mention)
+        return history
+
+    def rename(self, history: ItemHistory, mention: Mention) -> None:
+        """Its earlier names still lead to it, until another item takes them."""
+        if mention.title != history.title:
+            history.earlier_titles += (history.title,)
+        history.id, history.title = mention.id, mention.title
+        self._by_name[mention.id, mention.title] = history
+        self._by_id[mention.id] = history
+        self._by_title[_title_key(mention.id, mention.title)] = history
+        self.add_identity(history, mention.identity)
+
+    def add_identity(self, history: ItemHistory, identity: str | None) -> None:
+        if identity and identity not in self.by_identity:
+            history.identities.append(identity)
+            self.by_identity[identity] = history
+
+    def named(self, mention: Mention) -> ItemHistory | None:
+        """The latest item that had this id and title."""
+        return self._by_name.get((mention.id, mention.title))
+
+    def exact(self, mention: Mention) -> ItemHistory | None:
+        return self.by_identity.get(mention.identity or "") or self.named(mention)
+
+    def nearest(self, mention: Mention) -> ItemHistory | None:
+        """An id alone is the weakest sign, and does not count against an identity."""
+        if history := self.exact(mention) or self._by_title.get(_title_key(mention.id, mention.title)):
+            return history
+        return None if mention.identity else self._by_id.get(mention.id)
+
+    def attach(self, backlog: Backlog) -> dict[Item, ItemHistory]:
+        """Give each history its item, by the surest sign first."""
+        attached: dict[Item, ItemHistory] = {}
+        self._attach_namesakes(backlog, attached)
+        for item in backlog.walk():
+            history = self._by_name.get((item.id, item.title))
+            if history and not history.item and item not in attached:
+                attached[item], history.item = history, item
+        self._attach_by(_title_key, backlog, attached)
+        self._attach_by(lambda item_id, title: item_id, backlog, attached)
+        self._attach_twins(attached)
+        return attached
+
+    def _loose(self) -> list[ItemHistory]:
+        return [history for history in self.histories if history.present and not history.item]
+
+    def _attach_namesakes(self, backlog: Backlog, attached: dict[Item, ItemHistory]) -> None:
+        """Two branches can add different items under one id and title. Their texts tell them apart."""
+        shared = {
+            (history.id, history.title)
+            for history in self._loose()
+            if self._by_name[history.id, history.title] is not history
+        }
+        if not shared:
+            return
+        by_text = {
+            (history.title, history.first_text): history
+            for history in self._loose()
+            if (history.id, history.title) in shared
+        }
+        for item in backlog.walk():
+            if history := by_text.pop((item.title, item.text), None):
+                attached[item], history.item = history, item
+
+    def _attach_by(
+        self, key: Callable[[str, str], Hashable], backlog: Backlog, attached: dict[Item, ItemHistory]
+    ) -> None:
+        waiting: dict[Hashable, list[ItemHistory]] = {}
+        for history in reversed(self._loose()):
+            waiting.setdefault(key(history.id, history.title), []).append(history)
+        if not waiting:
+            return
+        for item in backlog.walk():
+            candidates = waiting.get(key(item.id, item.title))
+            if candidates and item not in attached:
+                attached[item] = candidates.pop()
+                attached[item].item = item
+
+    def _attach_twins(self, attached: dict[Item, ItemHistory]) -> None:
+        """Two branches can add the same item under two ids, and a merge makes them one."""
+        loose = self._loose()
+        if not loose:
+            return
+        by_title = {
+            _title_key(item.id, title): history
+            for item, history in attached.items()
+            for title in (*history.earlier_titles, item.title)
+        }
+        for history in loose:
+            twin = history.became or by_title.get(_title_key(history.id, history.title))
+            if twin and twin.introduced_by != history.introduced_by:
+                history.item = twin.item
+
+
+def _title_key(item_id: str, title: str) -> tuple[str, int]:
+    return title, ItemRef(item_id).level

@@ -1,0 +1,51 @@
+"""A journal's bytes to records, and back."""
+
+import json
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from planner.core.fields import MalformedError
+from planner.core.journal.records import Record
+
+
+class DamagedLine(NamedTuple):
+    number: int
+    problem: str
+    data: bytes
+    record_id: str | None = None  # if it is a record, with a key of the wrong kind
+
+
+class DecodedJournal(NamedTuple):
+    records: list[Record]  # in the file's order
+    damaged: list[DamagedLine]
+
+
+def encode_records(records: Iterable[Record]) -> bytes:
+    lines = (json.dumps(record.to_json(), ensure_ascii=False, separators=(",", ":")) + "\n" for record in records)
+    return "".join(lines).encode(errors="backslashreplace")
+
+
+def decode_line(line: bytes, number: int = 0) -> Record | DamagedLine:
+    try:
+        value = json.loads(line)
+    except (ValueError, RecursionError):
+        value = None
+    if not isinstance(value, dict) or not isinstance(value.get("id"), str):
+        return DamagedLine(number, "this is not a record of planner's", line)
+    try:
+        return Record.from_json(value)
+    except MalformedError as error:
+        return DamagedLine(number, str(error), line, value["id"])
+
+
+def decode_journal(data: bytes | None) -> DecodedJournal:
+    """A last line that was cut short counts for nothing."""
+    journal = DecodedJournal([], [])
+    lines = (data or b"").split(b"\n")
+    for number, line in enumerate(lines, 1):
+        decoded = decode_line(line, number)
+        if isinstance(decoded, Record):
+            journal.records.append(decoded)
+        elif decoded.record_id or (line.strip() and number < len(lines)):
+            journal.damaged.append(decoded)
+    return journal

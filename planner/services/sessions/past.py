@@ -1,0 +1,53 @@
+"""What an earlier delta did. It is read from its session, and nothing is drafted again."""
+
+from planner.core.backlog.status import OBSOLETE
+from planner.core.delta.changes import ADDED, MODIFIED, REMOVED, Change, Comparison
+from planner.core.delta.effects import Effect, outcome_of
+from planner.core.delta.links import LinkedSubtask, LinkIndex
+from planner.core.delta.matching import Matching
+from planner.core.journal.effects import RecordedEffect
+from planner.core.prd.targets import Target
+from planner.services.loading.links import SessionLinks
+from planner.services.loading.session import LoadedSession
+from planner.services.sessions.drafted import drafted_phases
+from planner.store.session import Session
+
+
+def effects_between(parent: Session, child: LoadedSession) -> tuple[list[RecordedEffect], int]:
+    """Each change with its work, and how many subtasks had no link."""
+    record = next((record for record in child.records if record.effects is not None), None)
+    if record and child.metadata and child.metadata.parents[:1] == [parent.name]:
+        return list(record.effects or ()), record.unlinked or 0
+    return _effects_from_links(SessionLinks(child.plan.read(parent)), SessionLinks(child))
+
+
+def _effects_from_links(parent: SessionLinks, child: SessionLinks) -> tuple[list[RecordedEffect], int]:
+    """For a session that stored no effects: the two snapshots give the changes, and the links give the work."""
+    before = [*parent.inherited(), *parent.works()]
+    linked_before, new_work = LinkIndex(before), _new_work(child)
+    linked_now = LinkIndex(new_work)
+    outcome = "was planned" if child.session.is_foreign else "is new"
+    effects = []
+    for change in Comparison(Matching(parent.document, child.document)).changes:
+        affected = linked_before.covering(change.touched)
+        made = _made_for(change, new_work, linked_now)
+        effect = Effect(change, dict.fromkeys(affected, "was linked")).recorded()
+        effects.append(effect._replace(new_work=[outcome_of(work, outcome) for work in made]))
+    return effects, len([work for work in before if work.is_unlinked and work.status != OBSOLETE])
+
+
+def _new_work(child: SessionLinks) -> list[LinkedSubtask]:
+    return [child.work(item) for phase in drafted_phases(child.loaded) for item in phase.subtasks()]
+
+
+def _made_for(change: Change, new_work: list[LinkedSubtask], index: LinkIndex) -> list[LinkedSubtask]:
+    if change.term:
+        return [work for work in new_work if list(work.link.term) == [change.term.old, change.term.new]]
+    if change.kind == REMOVED:
+        wordings = {target.wording for target in change.touched}
+        return [work for work in new_work if any(gone.wording in wordings for gone in work.link.gone)]
+    if not change.new or change.kind not in (ADDED, MODIFIED):
+        return []
+    is_new_section = change.kind == ADDED and not change.new.unit
+    inside = [Target(unit.section, unit) for unit in change.new.section.units if is_new_section]
+    return index.covering([change.new, *inside])
