@@ -65,8 +65,9 @@ def view_next(result: "Next") -> Lines:
     elif result.item:
         yield from _item(result.item)
         yield ""
-        yield from (line(("Last error: ", "red"), error) for error in [result.last_error] if error)
-        yield _mark_hint(result.item, result.claimed_by)
+        if result.last_error:
+            yield line(("Last error: ", "red"), result.last_error)
+        yield _mark_hint(result.item, result.claimed_by, force=bool(result.blocked_by))
     else:
         yield from _nothing_next(result)
 
@@ -96,9 +97,10 @@ def _item(item: "ItemView") -> Lines:
         yield from block(text, "")
 
 
-def _mark_hint(item: "ItemView", holder: str | None) -> Text:
+def _mark_hint(item: "ItemView", holder: str | None, *, force: bool = False) -> Text:
     who = f" --as {shlex.quote(holder)}" if holder else ""
-    return then(f"planner mark {item.id} {'done' if item.status == IMPLEMENTING else 'implementing'}{who}")
+    status = "done" if item.status == IMPLEMENTING else "implementing"
+    return then(f"planner mark {item.id} {status}{' --force' if force else ''}{who}")
 
 
 def view_show(result: "Shown") -> Lines:
@@ -147,8 +149,9 @@ def note_lines(note: "Note") -> Lines:
         *note.items,
         note.actor,
         short_time(note.time),
-        *(["retired"] * note.retired),
     ]
+    if note.retired:
+        tags.append("retired")
     yield line("  ", (", ".join(tags), "red" if note.priority == "critical" else "dim"))
     yield from block(note.text, "    ")
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from planner.core.backlog.dependencies import Dependencies
-from planner.core.backlog.status import CLOSED, FAILED, IN_PROGRESS, OBSOLETE, STATUSES
+from planner.core.backlog.status import CLOSED, FAILED, IMPLEMENTING, IN_PROGRESS, OBSOLETE, STATUSES
 from planner.core.backlog.tree import Backlog, Item
 
 
@@ -26,7 +26,7 @@ def build_queue(backlog: Backlog, scope: Item | None = None) -> Queue:
                 queue.unplanned.append(item)
         elif status == FAILED or status not in STATUSES:
             queue.stuck.append(item)
-        elif status in IN_PROGRESS:
+        elif status == IMPLEMENTING:  # if it has blockers, somebody chose to go ahead of them
             queue.ready.append(item)
         elif status not in CLOSED:
             if blockers := dependencies.blockers(item):
