@@ -2,19 +2,20 @@
 
 from collections.abc import Iterator
 
-from planner.core.backlog.dependencies import find_loops, loop_error
+from planner.core.backlog.dependencies import loop_errors
 from planner.core.backlog.ids import child_id, own_number
 from planner.core.backlog.status import STATUSES
-from planner.core.backlog.tree import Backlog, Item
+from planner.core.backlog.tree import MAX_COUNTED_POINTS, Backlog, Item
 from planner.core.findings import Finding
 
 
 def check_backlog(backlog: Backlog) -> Iterator[Finding]:
     for item in backlog.walk():
         yield from _check_id(item)
-        yield from _check_status(item)
+        yield from _check_status(backlog, item)
+        yield from _check_points(backlog, item)
         yield from _check_dependencies(backlog, item)
-    for error in map(loop_error, find_loops(backlog)):
+    for error in loop_errors(backlog):
         yield Finding(error.code, "error", error.message, error.hint)
 
 
@@ -25,27 +26,37 @@ def _check_id(item: Item) -> Iterator[Finding]:
         yield Finding("misplaced-id", "warning", message, "Correct the id, or move the item under its parent.")
 
 
-def _check_status(item: Item) -> Iterator[Finding]:
+def _check_status(backlog: Backlog, item: Item) -> Iterator[Finding]:
     stored = item.stored_status
     if stored not in STATUSES:
         message = f"{item.id} has the unknown status '{stored}', which counts as unfinished."
-        yield Finding("unknown-status", "warning", message, f"Give it a known one: `planner mark {item.id} STATUS`.")
+        yield Finding(
+            "unknown-status",
+            "warning",
+            message,
+            f"Give it a known one: `planner mark {backlog.full_id(item.id)} STATUS`.",
+        )
     elif stored != item.status:
         reason = f"its children make it {item.status}" if item.children else "it is empty"
         hint = "planner goes by the children, and corrects the file when one of them is next marked."
         yield Finding("parent-status", "warning", f"{item.id} is stored as {stored}, but {reason}.", hint)
 
 
+def _check_points(backlog: Backlog, item: Item) -> Iterator[Finding]:
+    if item.is_subtask and item.points >= MAX_COUNTED_POINTS:
+        message = f"{item.id} has too many points to count, and is taken to have {MAX_COUNTED_POINTS:,}."
+        yield Finding(
+            "too-many-points", "warning", message, f"Run `planner edit {backlog.full_id(item.id)} --points N`."
+        )
+
+
 def _check_dependencies(backlog: Backlog, item: Item) -> Iterator[Finding]:
     for name in item.dependencies:
         needed = backlog.get(name)
+        hint = f"Run `planner edit {backlog.full_id(item.id)} --not-depends-on {name}`."
         if needed is item:
-            message = f"{item.id} depends on itself, and that dependency is ignored."
             yield Finding(
-                "self-dependency", "warning", message, f"Run `planner edit {item.id} --not-depends-on {name}`."
+                "self-dependency", "warning", f"{item.id} depends on itself, and that dependency is ignored.", hint
             )
         elif needed is None:
-            message = f"{item.id} depends on {name}, which does not exist."
-            yield Finding(
-                "missing-dependency", "error", message, f"Run `planner edit {item.id} --not-depends-on {name}`."
-            )
+            yield Finding("missing-dependency", "error", f"{item.id} depends on {name}, which does not exist.", hint)
