@@ -3,10 +3,13 @@
 import gc
 import sys
 
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000  # at Python's default, a delta spends a third of its time collecting
+
 
 def main() -> None:
-    # A command lives for a moment, and collecting garbage while it imports and exits is a tenth of its time.
+    # Collecting garbage would be a tenth of a quick command's time. Every other command turns it on again.
     gc.disable()
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     if sys.argv[1:2] == ["hook"] and not {"-h", "--help"}.intersection(sys.argv):
         from planner.agents.hook import run as run_hook
 
@@ -15,7 +18,8 @@ def main() -> None:
         from planner.cli.app import run
 
         code = run(sys.argv[1:])
-    gc.freeze()
+    gc.freeze()  # so that exiting collects nothing
+    gc.enable()
     sys.exit(code)
 
 

@@ -1,5 +1,6 @@
 """What every command shares: `-C`, `--json`, an example, and printing its result."""
 
+import gc
 import os
 import sys
 from collections.abc import Callable
@@ -25,35 +26,47 @@ class Outcome(NamedTuple):
 
 class Command(click.Command):
     def __init__(
-        self, *args: Any, example: str, reads_sessions: bool = False, acts: bool = False, **kwargs: Any
+        self,
+        *args: Any,
+        example: str,
+        reads_sessions: bool = False,
+        acts: bool = False,
+        names_agent: bool = False,
+        quick: bool = False,
+        **kwargs: Any,
     ) -> None:
+        """A command that `acts` takes --as and --role; one that only `names_agent` takes --as."""
         super().__init__(*args, **kwargs)
+        self._is_quick = quick
         self.epilog = "\b\nExample:\n" + "\n".join(f"  {line}" for line in example.split("\n"))
         if reads_sessions:
             self.params.append(
                 click.Option(["--session"], metavar="N", help="Use this session.", shell_complete=complete_sessions)
             )
         self._briefs = acts and self.name not in ("brief", "mcp")
+        if acts or names_agent:
+            self.params.append(
+                click.Option(["--as", "agent"], metavar="NAME", help="Act as this agent. By default, $PLANNER_AGENT.")
+            )
         if acts:
-            self.params += [
-                click.Option(["--as", "agent"], metavar="NAME", help="Act as this agent. By default, $PLANNER_AGENT."),
-                click.Option(["--role"], metavar="ROLE", help="Act in this role. By default, $PLANNER_ROLE."),
-            ]
+            self.params.append(
+                click.Option(["--role"], metavar="ROLE", help="Act in this role. By default, $PLANNER_ROLE.")
+            )
         self.params += [
             click.Option(["-C", "project"], metavar="DIR", type=click.Path(), help="Work in this project."),
             click.Option(["--json", "as_json"], is_flag=True, help="Print one JSON object."),
         ]
 
     def invoke(self, ctx: click.Context) -> int:
-        for key, value in ctx.find_root().params.items():
-            if value and key not in ctx.params and key in ("agent", "role"):
-                continue  # who reads makes no difference
-            if value and key not in ctx.params:
-                raise UsageError(f"`planner {self.name}` does not take --{key}.", f"See `{ctx.command_path} --help`.")
-            if value:
-                ctx.params[key] = ctx.params[key] or value
+        if not self._is_quick:
+            gc.enable()
+        self._take_global_options(ctx)
         as_json = ctx.meta["as_json"] = ctx.params.pop("as_json")
-        if self._briefs and (ctx.params.get("role") or os.environ.get("PLANNER_ROLE")):
+        if (
+            self._briefs
+            and not ctx.params.get("dry_run")
+            and (ctx.params.get("role") or os.environ.get("PLANNER_ROLE"))
+        ):
             _give_owed_brief(ctx.params)
         returned = super().invoke(ctx)
         outcome = returned if isinstance(returned, Outcome) else Outcome(returned)
@@ -68,6 +81,14 @@ class Command(click.Command):
             view = getattr(import_module(f"planner.cli.views.{group}"), f"view_{str(self.name).replace('-', '_')}")
             print_lines(view(outcome.result, **outcome.view_options))
         return outcome.exit_code
+
+    def _take_global_options(self, ctx: click.Context) -> None:
+        given = {key: value for key, value in ctx.find_root().params.items() if value}
+        for key, value in given.items():
+            if key in ctx.params:
+                ctx.params[key] = ctx.params[key] or value
+            elif key not in ("agent", "role"):  # a command that lacks these gives everybody the same
+                raise UsageError(f"`planner {self.name}` does not take --{key}.", f"See `{ctx.command_path} --help`.")
 
 
 def _give_owed_brief(options: dict[str, Any]) -> None:

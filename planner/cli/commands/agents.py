@@ -105,7 +105,6 @@ def hook(host: str, project: str | None) -> object:
 @command("mcp", "planner mcp --as builder-1 --role builder", acts=True)
 def mcp(project: str | None, agent: str | None, role: str | None) -> object:
     """Serve planner's tools over MCP, on stdio."""
-    import gc
     from importlib.util import find_spec
 
     if not find_spec("mcp"):
@@ -113,7 +112,6 @@ def mcp(project: str | None, agent: str | None, role: str | None) -> object:
         raise PlannerError("missing-extra", "The MCP server needs the extra `mcp`.", hint)
     from planner.agents.mcp import build_server
 
-    gc.enable()
     build_server(project, agent, role).run()
     raise click.exceptions.Exit(0)
 

@@ -14,7 +14,9 @@ def _complete_id_or_status(context: click.Context, parameter: click.Parameter, t
     return complete_ids(context, parameter, typed) + (statuses if context.params.get("targets") else [])
 
 
-@command("status", "planner status\nplanner status --session 1 --all", reads_sessions=True)
+@command(
+    "status", "planner status\nplanner status --session 1 --all", reads_sessions=True, names_agent=True, quick=True
+)
 @click.option("--all", "everything", is_flag=True, help="List every item, however many.")
 @prd_option
 def status(everything: bool, **options: Any) -> object:
@@ -23,7 +25,11 @@ def status(everything: bool, **options: Any) -> object:
 
 
 @command(
-    "next", "planner next --json\nplanner next --claim --as builder-1 --scope P1.M2", reads_sessions=True, acts=True
+    "next",
+    "planner next --json\nplanner next --claim --as builder-1 --scope P1.M2",
+    reads_sessions=True,
+    acts=True,
+    quick=True,
 )
 @click.option("--claim", is_flag=True, help="Take it, so that nobody else gets it.")
 @click.option("--all", is_flag=True, help="List all that can run in parallel.")
@@ -49,6 +55,7 @@ def show(**options: Any) -> object:
 @command(
     "mark",
     'planner mark P1.M1.T1.S1 done --note "Uses SQLite"\nplanner mark 1.1.1.2 failed --error "No API key"',
+    quick=True,
     reads_sessions=True,
     acts=True,
 )
