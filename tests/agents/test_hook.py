@@ -54,3 +54,12 @@ def test_bad_usage_never_blocks(shed):
 def test_an_ordinary_call_loads_next_to_nothing(shed):
     payload = {"tool_name": "Bash", "tool_input": {"command": "git status && npm test 2>&1"}}
     assert not imported(shed, "hook", "claude", stdin=json.dumps(payload)) & (SLOW | {"click", "tree_sitter"})
+
+
+def test_patterns_are_loaded_only_where_there_are_some(shed):
+    payload = json.dumps({"tool_name": "Bash", "tool_input": {"command": "rm -r build"}})
+    shed.write("build/a.o", "")
+    assert "pathspec" not in imported(shed, "hook", "claude", stdin=payload)
+    shed.write("planner.toml", 'protect = ["**.pem"]')
+    shed.write("build/key.pem", "")
+    assert shed.process("hook", "claude", stdin=payload).code == 2

@@ -115,6 +115,8 @@ class _Reader:
                 stdin = unescaped(" ".join(self._words(redirect.named_children)))
             else:
                 stdin = "".join(source(part) for part in redirect.named_children if part.type == "heredoc_body")
+                if source(redirect).startswith("<<-"):
+                    stdin = re.sub(r"(?m)^\t+", "", stdin)
                 redirects += [part for part in redirect.named_children if part.type == "file_redirect"]
                 following += [
                     part for part in redirect.named_children if not part.type.startswith(("heredoc", "file_redirect"))

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from planner.core.guard.actions import CLEAN, DELETE, DISCARD, UNKNOWN, WRITE, Action, literal, unescaped
-from planner.core.guard.patterns import find_selects, ignored_by, matches
+from planner.core.guard.gitignore import Patterns, ignored_by
+from planner.core.guard.patterns import find_selects
 from planner.core.guard.programs import may_touch_files
 from planner.core.protection import BUGFIX, PLAN, SESSION_FILES, Rule, refusal, rule_for
 from planner.store.project import Project, find_project, numbered_folders
@@ -92,36 +93,63 @@ class Guard:
         ]
 
     @cached_property
-    def protected(self) -> list[str]:
-        """Every protected path that exists, the widest first."""
+    def _patterns(self) -> Patterns:
+        return Patterns(list(self._project.settings.protect))
+
+    @cached_property
+    def _plan_and_prd(self) -> list[str]:
         plan = self._project.plan
         names = self._project.session_names()
-        sessions = [
-            *names,
-            *(f"{name}/{BUGFIX}/{inner}" for name in names for inner in numbered_folders(plan / name / BUGFIX)),
-        ]
-        files = [f"{PLAN}/{key}/{name}" for key in sessions for name in SESSION_FILES if (plan / key / name).exists()]
-        patterns = (
-            pattern.strip("/") if "/" in pattern.rstrip("/") else f"**/{pattern.strip('/')}"
-            for pattern in self._project.settings.protect
-        )
-        chosen = [
-            self._project.disk.display_path(path) for pattern in patterns for path in self._project.root.glob(pattern)
-        ]
-        return [*([PLAN] if names else []), *(f"{PLAN}/{key}" for key in sessions), *files, *self._prd_files, *chosen]
+        if not names:
+            return self._prd_files
+        bugfixes = [f"{name}/{BUGFIX}/{inner}" for name in names for inner in numbered_folders(plan / name / BUGFIX)]
+        folders = [f"{PLAN}/{key}" for key in names + bugfixes]
+        files = [f"{folder}/{name}" for folder in folders for name in SESSION_FILES]
+        existing = [name for name in files if (self._project.root / name).exists()]
+        return [PLAN, *folders, *existing, *self._prd_files]
+
+    @cached_property
+    def protected(self) -> list[str]:
+        """Every protected path that exists, the widest first. A folder that a pattern matches stands for its files."""
+        return [*self._plan_and_prd, *self._chosen_under(self._project.root, open_matches=False)]
 
     def rule(self, display_path: str, *, is_write: bool = False) -> Rule | None:
-        if (rule := rule_for(tuple(display_path.split("/")))) and (
-            self._project.session_names() or self._project.prd_path().exists()
-        ):
-            return rule if display_path.lower() != PLAN or self._project.session_names() else None
-        if any(
-            matches(pattern, display_path, is_folder=(self._project.root / display_path).is_dir())
-            for pattern in self._project.settings.protect
-        ):
-            return Rule(never_changes=(self._project.root / display_path).exists())
+        project = self._project
+        rule = rule_for(tuple(display_path.split("/")))
+        if rule and project.session_names():
+            return rule
+        if rule and project.prd_path().exists():
+            return None if display_path.lower() == PLAN else rule
+        if self._is_chosen(project.root / display_path):
+            return Rule(never_changes=(project.root / display_path).exists())
         is_text = display_path.lower().endswith((".md", ".markdown", ".txt"))
-        return Rule() if not is_write and is_text and self.is_prd(display_path) else None
+        if not is_write and is_text and self.is_prd(display_path):
+            return Rule()
+        return None
+
+    def _is_chosen(self, path: Path) -> bool:
+        """Whether the `protect` setting takes it in."""
+        if not self._project.settings.protect or self._project.root not in path.parents:
+            return False
+        return self._patterns.matches(self._project.disk.display_path(path), is_folder=_is_real_folder(path))
+
+    def _chosen_under(self, path: Path, *, open_matches: bool) -> Iterator[str]:
+        """What the `protect` setting takes in, at or under `path`. With `open_matches`, also in a matched folder."""
+        root = self._project.root
+        if not self._project.settings.protect:
+            return
+        if root.is_relative_to(path):
+            path = root
+        elif not path.is_relative_to(root):
+            return
+        display_path = self._project.disk.display_path(path)
+        if self._is_chosen(path):
+            yield display_path
+            if not open_matches:
+                return
+        if path == root or (_is_real_folder(path) and self._patterns.may_match_inside(display_path)):
+            for child in _children(path):
+                yield from self._chosen_under(child, open_matches=open_matches)
 
     def is_prd(self, display_path: str) -> bool:
         return display_path.lower() in [name.lower() for name in self._prd_files]
@@ -134,7 +162,9 @@ class Guard:
         elif action.filters is not None:
             yield from self._found(action, path)
         elif action.kind == DELETE:
-            yield from (_verdict(name, DELETE) for name in ([display_path] if rule else self._under(path)[:1]))
+            harmed = display_path if rule else next(self._under(path), None)
+            if harmed:
+                yield _verdict(harmed, DELETE)
         elif rule and (rule.never_changes or rule.planner_only) and action.kind != CLEAN:
             yield _verdict(display_path, WRITE, rule)
         elif action.kind == WRITE and rule and path.is_dir():
@@ -142,9 +172,14 @@ class Guard:
         elif action.kind in (DISCARD, CLEAN):
             yield from self._lost_to_git(action, path)
 
-    def _under(self, folder: Path) -> list[str]:
-        root = self._project.root
-        return [name for name in self.protected if (root / name).is_relative_to(folder)] if folder.exists() else []
+    def _under(self, folder: Path, *, open_matches: bool = True) -> Iterator[str]:
+        """Lazy, so that the tree is walked only as far as the first path that is harmed."""
+        if folder.exists():
+            yield from self._plan_and_prd_under(folder)
+            yield from self._chosen_under(folder, open_matches=open_matches)
+
+    def _plan_and_prd_under(self, folder: Path) -> list[str]:
+        return [name for name in self._plan_and_prd if (self._project.root / name).is_relative_to(folder)]
 
     def _found(self, action: Action, start: Path) -> Iterator[Verdict]:
         for name in self._under(start):
@@ -162,7 +197,8 @@ class Guard:
         """Throwing away a whole tree's changes is harmless while the plan has none."""
         from planner.store.git import Git
 
-        if not (inside := [name for name in self._under(path) if (self._project.root / name).is_file()]):
+        names = self._under(path) if action.kind == CLEAN else self._plan_and_prd_under(path)
+        if not (inside := [name for name in names if (self._project.root / name).is_file()]):
             return
         git = Git(self._project)
         if action.kind == CLEAN:
@@ -191,11 +227,23 @@ class Guard:
         base = path.parent if path.name == ".gitignore" or not project.repository else project.repository.root
         files = {
             (project.root / name).relative_to(base).as_posix(): name
-            for name in self._under(base)
+            for name in self._under(base, open_matches=False)
             if (project.root / name).is_file()
         }
         for hidden in ignored_by(text, list(files))[:1]:
             yield _verdict(files[hidden], "ignore")
+
+
+def _is_real_folder(path: Path) -> bool:
+    """To git, a link to a folder is a file."""
+    return os.path.isdir(path) and not os.path.islink(path)
+
+
+def _children(folder: Path) -> list[Path]:
+    try:
+        return sorted(folder.iterdir())
+    except OSError:
+        return []
 
 
 def _verdict(display_path: str, kind: str, rule: Rule | None = None) -> Verdict:

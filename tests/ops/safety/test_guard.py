@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from planner.services.guarding import judging
 from tests.sandbox import LIST, PRD, RATE, flat_backlog
 
 # Commands are only ever judged as text. @ stands for the session's folder.
@@ -78,6 +79,7 @@ git checkout .
 git reset --hard
 git clean -fdx
 echo plan/ >> .gitignore
+cat >> .gitignore <<-EOF⏎⇥dist⏎⇥plan/⏎⇥EOF
 printf '%s\n' dist '*.md' > .gitignore
 python3 -c "open('@/tasks.json', 'w').write('')"
 node -e "require('fs').rmSync('plan', {recursive: true})"
@@ -173,7 +175,8 @@ def busy(empty):
 @pytest.mark.parametrize(("commands", "code"), [(HARMFUL, 1), (ORDINARY, 0)], ids=["harmful", "ordinary"])
 def test_shell_commands_are_judged_rightly(busy, commands, code):
     typed = [
-        line.replace("@", f"plan/{busy.session(0).name}").replace("⏎", "\n") for line in commands.strip().split("\n")
+        line.replace("@", f"plan/{busy.session(0).name}").replace("⏎", "\n").replace("⇥", "\t")
+        for line in commands.strip().split("\n")
     ]
     assert len(typed) >= 60
     assert [command for command in typed if busy.run("guard", "--command", command).code != code] == []
@@ -203,6 +206,26 @@ def test_paths_and_the_patterns_of_the_settings(busy):
         for command in ("rm -r docs", "echo > docs/adr/1.md", "echo > docs/adr/2.md")
     ] == [1, 1, 0]
     assert "prd_snapshot.md" in busy.json("guard")["rules"]["Never rewritten"]
+
+
+def test_the_patterns_of_the_settings_are_gits(shed):
+    shed.write("planner.toml", 'protect = ["!", "[z-a]", "**.pem", "!test.pem", "vault/"]')
+    for name in ("keys/live.pem", "fixtures/test.pem", "vault/deep/a.txt", "src/app.py"):
+        shed.write(name, "")
+    refused = ["rm keys/live.pem", "rm -r keys", "find . -name a.txt -delete", "echo keys >> .gitignore", "rm -r plan"]
+    allowed = ["rm fixtures/test.pem", "rm -r fixtures src", "rm ../outside.pem", "rm .git/a.pem"]
+    assert [command for command in refused + allowed if shed.run("guard", "--command", command).code] == refused
+    assert shed.json("audit")["ok"]
+
+
+def test_only_the_judged_folder_is_searched(shed, monkeypatch):
+    shed.write("planner.toml", 'protect = ["*.pem"]')
+    shed.write("build/lib/a.o", "")
+    shed.write("src/app.py", "")
+    opened = set()
+    monkeypatch.setattr(judging, "_children", lambda folder: opened.add(folder.name) or list(folder.iterdir()))
+    assert shed.json("guard", "--command", "rm -r build")["ok"]
+    assert opened == {"build", "lib"}
 
 
 DAMAGE = {
