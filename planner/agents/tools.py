@@ -1,0 +1,147 @@
+"""The MCP tools. An agent is shown each one's name, arguments and docstring."""
+
+import json
+from typing import Any, Literal
+
+import planner
+from planner.agents.paging import PAGE, clipped, listed_items, paged
+from planner.services.results.encoding import to_json
+
+Reply = dict[str, Any]
+
+
+def _plain(result: object) -> Reply:
+    return dict(json.loads(to_json(result)))
+
+
+class Tools:
+    def __init__(self, role: str | None) -> None:
+        self._role = role
+
+    def start(self, project: str = "", dry_run: bool = False, agent: str = "") -> Any:
+        """Resume the PRD's session, or make the first one, or a delta after the PRD was edited."""
+        return clipped(_plain(planner.start(project, dry_run=dry_run, agent=agent, role=self._role)))
+
+    def status(self, project: str = "", scope: str = "", offset: int = 0) -> Any:
+        """Progress, PRD drift, and a page of subtasks; `scope` is a parent's id."""
+        reply = _plain(planner.status(project))
+        scope = planner.show(scope, project).item.id if scope else ""
+        upcoming = reply.pop("next")
+        reply["next"] = upcoming["item"]["id"] if upcoming["item"] else upcoming["state"]
+        items = paged("items", listed_items(reply.pop("tree"), scope), offset)
+        return clipped(reply) | items
+
+    def next_(
+        self, project: str = "", claim: bool = False, agent: str = "", scope: str = "", retry: bool = False
+    ) -> Any:
+        """The subtask to work on. `claim` takes it for `agent` alone; `retry` offers Failed work."""
+        offered = planner.next(project, claim=claim, scope=scope or None, retry=retry, agent=agent, role=self._role)
+        return clipped(_plain(offered))
+
+    def show(self, id: str, project: str = "", offset: int = 0) -> Any:
+        """One item in full, with notes and the PRD text it answers to."""
+        reply = _plain(planner.show(id, project))
+        text = "\n\n".join(f"[{passage['selector']}] {passage['text']}" for passage in reply.pop("prd"))
+        reply["children"] = [child["id"] for child in reply["children"]]
+        return clipped(reply) | paged("prd", text, offset, size=200 * PAGE)
+
+    def mark(
+        self,
+        ids: list[str],
+        status: str = "",
+        project: str = "",
+        agent: str = "",
+        note: str = "",
+        error: str = "",
+        step: str = "",
+        tokens: int = 0,
+        force: bool = False,
+    ) -> Any:
+        """Set a status: implementing, done, failed (with `error`), planned or obsolete.
+
+        Steps: plan, estimate, prepare, execute, save.
+        """
+        marked = planner.mark(
+            ids,
+            status or None,
+            project,
+            note=note,
+            error=error,
+            step=step,
+            tokens=tokens or None,
+            force=force,
+            agent=agent,
+            role=self._role,
+        )
+        return clipped(_plain(marked))
+
+    def diff(self, project: str = "", offset: int = 0) -> Any:
+        """What changed in the PRD since the session began, and the work it affects."""
+        reply = _plain(planner.diff(project=project))
+        keys = ("kind", "title", "requirement", "selector", "old_selector", "affects", "reason")
+        changes = [
+            {key: change[key] for key in keys} | {"text": change["diff"] or change["new_text"] or change["old_text"]}
+            for change in reply.pop("changes")
+        ]
+        return clipped(reply | paged("changes", changes, offset, size=10), length=1500)
+
+    def brief(self, project: str = "", id: str = "", agent: str = "", budget: int = 8000) -> Any:
+        """All you need to begin or resume work."""
+        return _plain(planner.brief(id or None, project, budget=budget, agent=agent, role=self._role))
+
+    def note(
+        self,
+        text: str = "",
+        kind: Literal["decision", "context", "checkpoint"] = "context",
+        priority: Literal["critical", "high", "normal"] = "normal",
+        item: str = "",
+        retire: str = "",
+        project: str = "",
+        agent: str = "",
+        offset: int = 0,
+    ) -> Any:
+        """Keep a note for later agents, or retire one by id. With neither, list them."""
+        notes = planner.note(
+            text or None,
+            project,
+            kind=kind,
+            priority=priority,
+            item=item or None,
+            retire=retire.split(),
+            agent=agent,
+            role=self._role,
+        )
+        return clipped(paged("notes", _plain(notes)["notes"], offset, size=20), length=2000)
+
+    def shape(
+        self,
+        id: str = "",
+        to: str = "",
+        title: str = "",
+        scope: str = "",
+        points: float = 0,
+        depends_on: str = "",
+        link: str = "",
+        project: str = "",
+        agent: str = "",
+    ) -> Any:
+        """Edit the item `id`, or without it add a subtask under `to`.
+
+        `depends_on` and `link` (PRD selectors) are space-separated.
+        """
+        given: Reply = {
+            "scope": scope or None,
+            "points": points or None,
+            "depends_on": depends_on.split(),
+            "link": link.split(),
+            "agent": agent,
+            "role": self._role,
+        }
+        if id:
+            return clipped(_plain(planner.edit(id, project, title=title or None, **given)))
+        return clipped(_plain(planner.add(title, project, to=to or None, **given)))
+
+    def audit(self, project: str = "", offset: int = 0) -> Any:
+        """Every fault in the plan, each with its cure."""
+        reply = _plain(planner.audit(project))
+        return clipped(reply | paged("findings", reply["findings"], offset, size=20), length=2000)
