@@ -37,12 +37,18 @@ def run(arguments: list[str]) -> int:
 
 
 def _text(source: Payload, *keys: str) -> str:
-    return next((value for key in keys if isinstance(value := source.get(key), str) and value), "")
+    for key in keys:
+        value = source.get(key)
+        if isinstance(value, str) and value:
+            return value
+    return ""
 
 
 def _project_folder(payload: Payload) -> str:
+    if cwd := _text(payload, "cwd"):
+        return cwd
     roots = payload.get("workspace_roots")
-    return _text(payload, "cwd") or (str(roots[0]) if isinstance(roots, list) and roots else ".")
+    return str(roots[0]) if isinstance(roots, list) and roots else "."
 
 
 def _greeting(host: str, payload: Payload) -> Payload:
@@ -64,12 +70,12 @@ def _judge(payload: Payload) -> str:
     Cursor also runs Claude's hooks, so the payload's shape decides, not the host.
     """
     given = payload.get("tool_input")
-    given = given if isinstance(given, dict) else payload
-    tool, command = _text(payload, "tool_name").lower(), _command(given)
-    actions, is_named = (
-        _file_actions(tool, given, command),
-        os.environ.get("PLANNER_AGENT") or os.environ.get("PLANNER_ROLE"),
-    )
+    if not isinstance(given, dict):
+        given = payload
+    tool = _text(payload, "tool_name").lower()
+    command = _command(given)
+    actions = _file_actions(tool, given, command)
+    is_named = os.environ.get("PLANNER_AGENT") or os.environ.get("PLANNER_ROLE")
     if not (actions or is_named or (tool in _SHELL_TOOLS and may_touch_files(command))):
         return ""
 
@@ -78,8 +84,10 @@ def _judge(payload: Payload) -> str:
     from planner.services.guarding.judging import command_actions, judge
 
     folder = Path(_project_folder(payload), _text(given, "dir_path", "working_directory", "workdir")).resolve()
+    if tool == "powershell":
+        command = command.replace("\\", "/")
     if tool in _SHELL_TOOLS:
-        actions = command_actions(command.replace("\\", "/") if tool == "powershell" else command, folder)
+        actions = command_actions(command, folder)
     reason = "\n".join(f"planner: {verdict.message} {verdict.hint}" for verdict in judge(actions, folder)[:3])
     if is_named:
         from planner.services.briefing.conduct import review
@@ -106,7 +114,7 @@ def _file_actions(tool: str, given: Payload, command: str) -> list[Action]:
     if not path or tool not in _WRITING_TOOLS:
         return []
     edits = given.get("edits")
-    written = [
-        _text(edit, "content", "contents", "new_string") for edit in (edits if isinstance(edits, list) else [given])
-    ]
+    if not isinstance(edits, list):
+        edits = [given]
+    written = [_text(edit, "content", "contents", "new_string") for edit in edits]
     return [Action(WRITE, path, text="\n".join(written))]

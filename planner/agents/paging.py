@@ -22,9 +22,10 @@ def clipped(value: Any, length: int = 12000) -> Any:
     if isinstance(value, dict):
         return {key: clipped(inner, length) for key, inner in value.items() if key != "segments"}
     if isinstance(value, list):
-        return [clipped(inner, length) for inner in value[:PAGE]] + [f"… and {len(value) - PAGE} more"] * (
-            len(value) > PAGE
-        )
+        kept = [clipped(inner, length) for inner in value[:PAGE]]
+        if len(value) > PAGE:
+            kept.append(f"… and {len(value) - PAGE} more")
+        return kept
     if isinstance(value, str) and len(value) > length:
         return f"{value[:length]} … and {len(value) - length} more characters"
     return value

@@ -2,41 +2,52 @@
 
 import re
 from collections.abc import Callable
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from planner.core.guard.actions import CLEAN, DELETE, DISCARD, WRITE, Action
 
 Words = list[str]
+_TARGET_OPTIONS = "-t --target-directory -destination"
 
 
 def split_options(words: Words, with_value: str = "") -> tuple[dict[str, str], Words]:
     """Options and operands. `with_value` names the options that take a value."""
     options: dict[str, str] = {}
     operands: Words = []
-    remaining, valued = iter(words), with_value.split()
+    remaining = iter(words)
+    valued = with_value.split()
     for word in remaining:
         if word == "--":
             operands += remaining
         elif word.startswith("--") or word.lower() in valued:
             name, has_value, value = word.partition("=")
-            options[name] = value if has_value or name.lower() not in valued else next(remaining, "")
+            if not has_value and name.lower() in valued:
+                value = next(remaining, "")
+            options[name] = value
         elif word.startswith("-") and len(word) > 1:
-            for position, letter in enumerate(word[1:], 2):
-                options[f"-{letter}"] = (word[position:] or next(remaining, "")) if f"-{letter}" in valued else ""
+            for after, letter in enumerate(word[1:], 2):
                 if f"-{letter}" in valued:
+                    options[f"-{letter}"] = word[after:] or next(remaining, "")
                     break
+                options[f"-{letter}"] = ""
         else:
             operands.append(word)
     return options, operands
 
 
+def _has(options: dict[str, str], names: str) -> bool:
+    """Whether any of these options is given."""
+    return any(name in options for name in names.split())
+
+
 def _each(kind: str, with_value: str = "", *, needs: str = "", unless: str = "") -> Callable[[Words], list[Action]]:
     def actions(words: Words) -> list[Action]:
         options, operands = split_options(words, with_value)
-        applies = (not needs or any(name in options for name in needs.split())) and not any(
-            name in options for name in unless.split()
-        )
-        return [Action(kind, path) for path in operands if applies]
+        if needs and not _has(options, needs):
+            return []
+        if _has(options, unless):
+            return []
+        return [Action(kind, path) for path in operands]
 
     return actions
 
@@ -55,46 +66,51 @@ def _output(*names: str) -> Callable[[Words], list[Action]]:
 
 
 def _copy(words: Words, *, moves: bool = False) -> list[Action]:
-    options, operands = split_options(words, "-t --target-directory -destination")
-    target = next(
-        (
-            value
-            for name, value in options.items()
-            if name.lower() in ("-t", "--target-directory", "-destination") and value
-        ),
-        None,
-    )
-    if ("-n" in options and not moves) or "--dry-run" in options or len(operands) < (1 if target else 2):
+    options, sources = split_options(words, _TARGET_OPTIONS)
+    if "--dry-run" in options or ("-n" in options and not moves):
         return []
-    target = target or operands.pop()
-    removed = operands if moves or "--remove-source-files" in options else []
-    emptied = [Action(DELETE, target)] if any(name.startswith("--delete") for name in options) else []
-    return [*(Action(DELETE, path) for path in removed), Action(WRITE, target, sources=tuple(operands)), *emptied]
+    targets = [value for name, value in options.items() if name.lower() in _TARGET_OPTIONS.split() and value]
+    if not targets and sources:
+        targets.append(sources.pop())
+    if not sources:
+        return []
+    actions = []
+    if moves or "--remove-source-files" in options:
+        actions += [Action(DELETE, path) for path in sources]
+    actions.append(Action(WRITE, targets[0], sources=tuple(sources)))
+    if any(name.startswith("--delete") for name in options):
+        actions.append(Action(DELETE, targets[0]))
+    return actions
 
 
 def _in_place(words: Words) -> list[Action]:
     """sed, perl and awk, whose first operand is their script."""
-    edits = any(re.fullmatch(r"-[a-zA-Z0-9]*i(?:\.\w+|~)?|-i[a-zA-Z]{1,2}|--in-?place.*", word) for word in words)
+    if not any(re.fullmatch(r"-[a-zA-Z0-9]*i(?:\.\w+|~)?|-i[a-zA-Z]{1,2}|--in-?place.*", word) for word in words):
+        return []
     script, *paths = [word for word in words if word and not word.startswith("-") and word != "inplace"] or [""]
     scripts = {after for word, after in pairwise(words) if word == "-e"}
     appended = re.sub(r"^\S*?[ai][\\ ]\s*", "", script)
-    return [Action(WRITE, path, text=appended) for path in paths if edits and path not in scripts]
+    return [Action(WRITE, path, text=appended) for path in paths if path not in scripts]
 
 
 def find_selection(words: Words, kind: str) -> list[Action]:
-    starts = next((words[:position] for position, word in enumerate(words) if word[:1] in "-(!"), words)
-    negated = ["!" * (before in ("!", "-not")) + word for before, word in zip(["", *words], words, strict=False)]
-    filters = tuple(
-        (test, value) for test, value in zip(negated, [*words[1:], ""], strict=True) if test.lstrip("!").startswith("-")
-    )
-    return [Action(kind, start, filters=filters) for start in starts or ["."]]
+    starts = list(takewhile(lambda word: word[:1] not in "-(!", words))
+    filters = []
+    for before, word, value in zip(["", *words], words, [*words[1:], ""], strict=False):
+        if word.lstrip("!").startswith("-"):
+            test = f"!{word}" if before in ("!", "-not") else word
+            filters.append((test, value))
+    return [Action(kind, start, filters=tuple(filters)) for start in starts or ["."]]
 
 
 def _git(words: Words) -> list[Action]:
     folder = ""
     while words and words[0].startswith("-"):
-        folder = words[1] if words[0] == "-C" and words[1:] else folder
-        words = words[2:] if words[0] in ("-C", "-c", "--git-dir", "--work-tree") else words[1:]
+        option, *words = words
+        if option == "-C" and words:
+            folder = words[0]
+        if option in ("-C", "-c", "--git-dir", "--work-tree"):
+            words = words[1:]
     actions = _git_command(words[0], words[1:]) if words else []
     for action in actions:
         action.folder = folder
@@ -103,27 +119,35 @@ def _git(words: Words) -> list[Action]:
 
 def _git_command(verb: str, words: Words) -> list[Action]:
     options, operands = split_options(words, "-e --exclude -s --source -b -c -m")
-    if "-n" in options or "--dry-run" in options:
+    if _has(options, "-n --dry-run"):
         return []
-    if verb in ("rm", "mv"):
-        return _copy(words, moves=True) if verb == "mv" else [Action(DELETE, path) for path in operands]
-    if verb == "clean":
-        return [] if "-X" in options else [Action(CLEAN, path) for path in operands or ["."]]
-    if (verb == "reset" and "--hard" in options) or (
-        verb in ("checkout", "switch") and options.keys() & {"-f", "--force", "--discard-changes"} and "--" not in words
-    ):
-        return [Action(DISCARD, "/", revision=operands[0] if operands and verb == "reset" else "")]
-    if verb == "restore" and (not options.keys() & {"--staged", "-S"} or options.keys() & {"--worktree", "-W"}):
+    if verb == "rm":
+        return [Action(DELETE, path) for path in operands]
+    if verb == "mv":
+        return _copy(words, moves=True)
+    if verb == "clean" and "-X" not in options:
+        return [Action(CLEAN, path) for path in operands or ["."]]
+    if verb == "reset" and "--hard" in options:
+        return [Action(DISCARD, "/", revision=operands[0] if operands else "")]
+    if verb in ("checkout", "switch") and _has(options, "-f --force --discard-changes") and "--" not in words:
+        return [Action(DISCARD, "/")]
+    if verb == "restore" and (_has(options, "--worktree -W") or not _has(options, "--staged -S")):
         return [Action(DISCARD, path, revision=options.get("--source") or options.get("-s", "")) for path in operands]
     if verb == "checkout" and "-b" not in options:
-        paths = words[words.index("--") + 1 :] if "--" in words else operands[len(operands) > 1 :]
-        revision = operands[0] if len(operands) > len(paths) else ""
-        return [
-            Action(DISCARD, path, revision=revision)
-            for path in paths
-            if "--" in words or len(operands) > 1 or re.search(r"[./]", path)
-        ]
+        return _git_checkout(words, operands)
     return []
+
+
+def _git_checkout(words: Words, operands: Words) -> list[Action]:
+    if "--" in words:
+        paths = words[words.index("--") + 1 :]
+    elif len(operands) > 1:
+        paths = operands[1:]
+    else:
+        # A lone operand is a branch, unless it looks like a path.
+        paths = [word for word in operands if re.search(r"[./]", word)]
+    revision = operands[0] if len(operands) > len(paths) else ""
+    return [Action(DISCARD, path, revision=revision) for path in paths]
 
 
 _SCRIPTED = (
@@ -148,9 +172,8 @@ _PROGRAMS: dict[str, Callable[[Words], list[Action]]] = {
     "tar": _each(DELETE, needs="--remove-files"),
     "mv move move-item": lambda words: _copy(words, moves=True),
     "cp install ln rsync scp copy copy-item": _copy,
-    "tee sponge ed ex vi vim nvim nano dos2unix unix2dos patch set-content add-content clear-content out-file": _each(
-        WRITE
-    ),
+    "tee sponge ed ex vi vim nvim nano dos2unix unix2dos patch": _each(WRITE),
+    "set-content add-content clear-content out-file": _each(WRITE),
     "truncate": _each(WRITE, "-s -r"),
     "prettier biome": _each(WRITE, needs="-w --write"),
     "sed gsed perl ruby awk gawk yq": _in_place,

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from itertools import pairwise, takewhile
 
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
@@ -41,6 +42,16 @@ def shell_actions(command: str, variables: Variables) -> list[Action]:
     return reader.actions
 
 
+class _Redirects:
+    """What a command's redirects come to."""
+
+    def __init__(self) -> None:
+        self.stdin = ""
+        self.outputs: list[Node] = []
+        self.arguments: list[Node] = []  # the parser takes the `a` of `rm >log a` for part of the redirect
+        self.following: list[Node] = []  # and likewise the rest of a heredoc's first line
+
+
 class _Reader:
     def __init__(self, variables: Variables) -> None:
         self._parser = Parser(Language(tree_sitter_bash.language()))
@@ -64,72 +75,72 @@ class _Reader:
         self._nesting -= 1
 
     def _visit(self, node: Node) -> None:
-        before = dict(self._variables) if node.type in _OWN_SCOPE else None
         if node.type == "command":
             self._command(node, [])
         elif node.type == "redirected_statement":
             self._redirected(node)
+        elif node.type in _OWN_SCOPE:
+            outer = dict(self._variables)
+            self._visit_all(node.named_children)
+            self._variables = outer
         elif node.type in ("variable_assignment", "for_statement"):
             name = node.child_by_field_name("name") or node.child_by_field_name("variable")
             self._variables[source(name)] = self._words(node.children_by_field_name("value"))
-        if node.type not in ("command", "redirected_statement"):
-            for child in node.named_children:
-                self._visit(child)
-        self._variables = before or self._variables
+            self._visit_all(node.named_children)
+        else:
+            self._visit_all(node.named_children)
+
+    def _visit_all(self, nodes: list[Node]) -> None:
+        for node in nodes:
+            self._visit(node)
 
     def _words(self, nodes: list[Node]) -> Words:
         return [word for node in nodes for word in expand(node, self._variables)]
 
     def _redirected(self, node: Node) -> None:
-        redirects = [child for child in node.named_children if child.type.endswith("_redirect")]
+        redirects = [child for child in node.named_children if _is_redirect(child)]
         body = node.child_by_field_name("body")
         # The parser hangs a redirect on the whole of `a && b`, though it belongs to b.
         while body and body.type in ("list", "pipeline"):
             *earlier, body = body.named_children
-            for child in earlier:
-                self._visit(child)
+            self._visit_all(earlier)
         if body and body.type != "command":
             self._visit(body)
-        self._command(body if body and body.type == "command" else None, redirects)
+            body = None
+        self._command(body, redirects)
 
-    def _command(self, node: Node | None, redirects: list[Node]) -> None:
-        parts = node.named_children if node else []
-        redirects = redirects + [part for part in parts if part.type.endswith("_redirect")]
-        arguments = [
-            part for part in parts if not part.type.endswith("_redirect") and part.type != "variable_assignment"
-        ]
-        outputs: list[Node] = []
-        following: list[Node] = []
-        stdin = ""
-        for redirect in redirects:
+    def _command(self, node: Node | None, outer_redirects: list[Node]) -> None:
+        children = node.named_children if node else []
+        redirects = self._read_redirects(outer_redirects + [child for child in children if _is_redirect(child)])
+        parts = [child for child in children if not _is_redirect(child)]
+        self._visit_all([part for part in parts if part.type != "word"])
+        words = self._words([part for part in parts if part.type != "variable_assignment"] + redirects.arguments)
+        written = redirects.stdin or _printed(words)
+        self._add([Action(WRITE, path, text=written) for path in self._words(redirects.outputs)])
+        self._run(words, redirects.stdin or _printed(self._last))
+        if redirects.stdin:
+            self._last = ["echo", redirects.stdin]
+        elif not _only_filters(words):
+            self._last = words
+        self._visit_all(redirects.following)
+
+    def _read_redirects(self, pending: list[Node]) -> _Redirects:
+        found = _Redirects()
+        while pending:
+            redirect = pending.pop(0)
+            parts = redirect.named_children
             if redirect.type == "file_redirect":
-                target, *operands = redirect.children_by_field_name("destination") or [redirect]
-                outputs += (
-                    [target]
-                    if re.match(r"[0-9&]*>", source(redirect))
-                    and not re.fullmatch(r"[0-9]*>&[0-9-]+", source(redirect))
-                    else []
-                )
-                arguments += operands
+                target, *arguments = redirect.children_by_field_name("destination") or [redirect]
+                if _writes_a_file(source(redirect)):
+                    found.outputs.append(target)
+                found.arguments += arguments
             elif redirect.type == "herestring_redirect":
-                stdin = unescaped(" ".join(self._words(redirect.named_children)))
+                found.stdin = unescaped(" ".join(self._words(parts)))
             else:
-                stdin = "".join(source(part) for part in redirect.named_children if part.type == "heredoc_body")
-                if source(redirect).startswith("<<-"):
-                    stdin = re.sub(r"(?m)^\t+", "", stdin)
-                redirects += [part for part in redirect.named_children if part.type == "file_redirect"]
-                following += [
-                    part for part in redirect.named_children if not part.type.startswith(("heredoc", "file_redirect"))
-                ]
-        for part in parts:
-            if not part.type.endswith("_redirect") and part.type != "word":
-                self._visit(part)
-        words = self._words(arguments)
-        self._add([Action(WRITE, path, text=stdin or _printed(words)) for path in self._words(outputs)])
-        self._run(words, stdin or _printed(self._last))
-        self._last = ["echo", stdin] if stdin else words if words[:1] != ["grep"] or len(words) > 2 else self._last
-        for part in following:
-            self._visit(part)
+                found.stdin = _heredoc_text(redirect)
+                pending += [part for part in parts if part.type == "file_redirect"]
+                found.following += [part for part in parts if not part.type.startswith(("heredoc", "file_redirect"))]
+        return found
 
     def _run(self, words: Words, stdin: str) -> None:
         name = _program(words)
@@ -139,14 +150,12 @@ class _Reader:
         elif name in ("cd", "pushd", "set-location"):
             target = next((word for word in arguments if not word.startswith("-")), UNKNOWN)
             self._variables["PWD"] = [posixpath.join(self._variables["PWD"][0], target)]
-        elif name in _SHELLS or name == "eval":
-            flag = next(
-                (at for at, word in enumerate(arguments) if re.fullmatch(r"-[a-z]*c|-command|/c", word.lower())), None
-            )
-            script = arguments if name == "eval" else arguments[flag + 1 : flag + 2] if flag is not None else [stdin]
-            before = None if name == "eval" else dict(self._variables)
-            self.read(unescaped(" ".join(script)))
-            self._variables = before or self._variables
+        elif name == "eval":
+            self.read(unescaped(" ".join(arguments)))
+        elif name in _SHELLS:
+            outer = dict(self._variables)
+            self.read(unescaped(_shell_script(arguments, stdin)))
+            self._variables = outer
         elif name == "find":
             self._find(arguments, stdin)
         elif name == "apply_patch":
@@ -159,42 +168,79 @@ class _Reader:
                 action.text = action.text or stdin
             self._add(actions)
 
-    def _unwrap(self, name: str, arguments: Words, stdin: str) -> None:
-        """The wrapped command begins at the first word that names a program which matters."""
-        for position, word in enumerate(arguments[:8]):
-            inner = _program([word])
-            if (
-                inner in PROGRAMS
-                or inner in _WRAPPERS
-                or inner in _SHELLS
-                or inner == "find"
-                or INTERPRETER.fullmatch(inner)
-            ):
-                command = [word.replace("{}", _PIPED) for word in arguments[position:]]
-                if name == "xargs":
-                    listed = [Action(WRITE, path) for path in self._last[1:] if not path.startswith("-")]
-                    self._supplied = find_selection(self._last[1:], WRITE) if _program(self._last) == "find" else listed
-                    command += [] if any(_PIPED in word for word in command) else [_PIPED]
-                return self._run(command, stdin)
-            if not re.fullmatch(r"-.*|\w+=.*|[0-9.]+[smh]?|run|\{\}", word) and not arguments[position - 1].startswith(
-                "-"
-            ):
-                break
-        return None
+    def _unwrap(self, wrapper: str, arguments: Words, stdin: str) -> None:
+        command = [word.replace("{}", _PIPED) for word in _wrapped_command(arguments)]
+        if command and wrapper == "xargs":
+            self._supplied = _listed_by(self._last)
+            if not any(_PIPED in word for word in command):
+                command.append(_PIPED)
+        self._run(command, stdin)
 
     def _find(self, arguments: Words, stdin: str) -> None:
-        start = next((at for at, word in enumerate(arguments) if word in ("-exec", "-execdir", "-ok")), len(arguments))
+        selection = list(takewhile(lambda word: word not in ("-exec", "-execdir", "-ok"), arguments))
+        command = arguments[len(selection) + 1 :]
         if "-delete" in arguments:
-            self._add(find_selection(arguments[:start], DELETE))
-        self._supplied = find_selection(arguments[:start], WRITE)
-        self._run([word.replace("{}", _PIPED) for word in arguments[start + 1 :] if word not in (";", "+")], stdin)
+            self._add(find_selection(selection, DELETE))
+        self._supplied = find_selection(selection, WRITE)
+        self._run([word.replace("{}", _PIPED) for word in command if word not in (";", "+")], stdin)
 
     def _add(self, actions: list[Action]) -> None:
         for action in actions:
-            supplied = [Action(action.kind, given.path, filters=given.filters) for given in self._supplied]
-            for found in supplied if action.path == _PIPED else [action]:
-                found.folder = posixpath.join(self._variables["PWD"][0], found.folder)
-                self.actions.append(found)
+            if action.path == _PIPED:
+                for given in self._supplied:
+                    self._record(Action(action.kind, given.path, filters=given.filters))
+            else:
+                self._record(action)
+
+    def _record(self, action: Action) -> None:
+        action.folder = posixpath.join(self._variables["PWD"][0], action.folder)
+        self.actions.append(action)
+
+
+def _is_redirect(node: Node) -> bool:
+    return node.type.endswith("_redirect")
+
+
+def _writes_a_file(redirect: str) -> bool:
+    """`2> log` does, and `2>&1` does not."""
+    return bool(re.match(r"[0-9&]*>", redirect)) and not re.fullmatch(r"[0-9]*>&[0-9-]+", redirect)
+
+
+def _heredoc_text(redirect: Node) -> str:
+    text = "".join(source(part) for part in redirect.named_children if part.type == "heredoc_body")
+    return re.sub(r"(?m)^\t+", "", text) if source(redirect).startswith("<<-") else text
+
+
+def _only_filters(words: Words) -> bool:
+    """`grep PATTERN` passes on some of what the command before it printed."""
+    return words[:1] == ["grep"] and len(words) <= 2
+
+
+def _shell_script(arguments: Words, stdin: str) -> str:
+    for word, after in pairwise([*arguments, ""]):
+        if re.fullmatch(r"-[a-z]*c|-command|/c", word.lower()):
+            return after
+    return stdin
+
+
+def _wrapped_command(arguments: Words) -> Words:
+    """It begins at the first word that names a program which matters."""
+    for position, word in enumerate(arguments[:8]):
+        name = _program([word])
+        if name in PROGRAMS or name in _WRAPPERS or name in _SHELLS or name == "find" or INTERPRETER.fullmatch(name):
+            return arguments[position:]
+        is_for_the_wrapper = re.fullmatch(r"-.*|\w+=.*|[0-9.]+[smh]?|run|\{\}", word)
+        follows_an_option = arguments[position - 1].startswith("-")
+        if not is_for_the_wrapper and not follows_an_option:
+            break
+    return []
+
+
+def _listed_by(words: Words) -> list[Action]:
+    """The paths that a command such as find or ls prints."""
+    if _program(words) == "find":
+        return find_selection(words[1:], WRITE)
+    return [Action(WRITE, path) for path in words[1:] if not path.startswith("-")]
 
 
 def _program(words: Words) -> str:
@@ -205,6 +251,5 @@ def _printed(words: Words) -> str:
     if _program(words) not in ("echo", "printf"):
         return ""
     separator = " " if _program(words) == "echo" else "\n"
-    return unescaped(separator.join(word for word in words[1:] if not re.fullmatch("-[neE]+", word))).replace(
-        "\\n", "\n"
-    )
+    text = separator.join(word for word in words[1:] if not re.fullmatch("-[neE]+", word))
+    return unescaped(text).replace("\\n", "\n")

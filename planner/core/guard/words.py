@@ -1,7 +1,7 @@
 """A shell word as the program would get it, as far as that can be known without running anything."""
 
 import re
-from itertools import product
+from itertools import islice, product
 
 from tree_sitter import Node
 
@@ -17,11 +17,10 @@ def source(node: Node | None) -> str:
 
 def expand(node: Node, variables: Variables) -> list[str]:
     """Glob patterns, one for each value that braces or a loop's variable could give."""
-    return [
-        spread
-        for word in _values(node, variables)
-        for spread in (_braces(word) if node.type == "concatenation" else [word])
-    ][:_MOST]
+    words = _values(node, variables)
+    if node.type == "concatenation":
+        words = [spread for word in words for spread in _braces(word)]
+    return words[:_MOST]
 
 
 def _values(node: Node, variables: Variables, *, quoted: bool = False) -> list[str]:
@@ -31,36 +30,36 @@ def _values(node: Node, variables: Variables, *, quoted: bool = False) -> list[s
     if node.type == "string_content":
         return [literal(re.sub(r'\\(["\\$`])', r"\1", text))]
     if node.type in ("string", "concatenation", "command_name"):
-        return _joined(node, variables, quoted or node.type == "string")
+        return _joined(node, variables, quoted=quoted or node.type == "string")
     if node.type in ("simple_expansion", "expansion"):
         return variables.get(text.strip("${}"), [UNKNOWN])
     if node.type == "command_substitution":
-        inner = text.strip("$()` ")
-        if inner in ("pwd", "git rev-parse --show-toplevel"):
-            return variables.get("PWD", [UNKNOWN])
-        return (
-            [word for word in inner.split()[1:] if word[0] != "-"]
-            if re.fullmatch(r"(?:ls|echo) [\w./* -]+", inner)
-            else [UNKNOWN]
-        )
+        return _output_of(text.strip("$()` "), variables)
     word = re.sub(r"\\(.)", lambda escape: literal(escape[1]), text)
-    return (
-        [home + word[1:] for home in variables.get("HOME", [UNKNOWN])]
-        if not quoted and re.match(r"~(?:/|$)", word)
-        else [word]
-    )
+    if not quoted and re.match(r"~(?:/|$)", word):
+        return [home + word[1:] for home in variables.get("HOME", [UNKNOWN])]
+    return [word]
 
 
-def _joined(node: Node, variables: Variables, quoted: bool) -> list[str]:
-    parts, text, done = [], node.text or b"", node.start_byte + (node.type == "string")
+def _output_of(command: str, variables: Variables) -> list[str]:
+    if command in ("pwd", "git rev-parse --show-toplevel"):
+        return variables.get("PWD", [UNKNOWN])
+    if re.fullmatch(r"(?:ls|echo) [\w./* -]+", command):
+        return [word for word in command.split()[1:] if not word.startswith("-")]
+    return [UNKNOWN]
+
+
+def _joined(node: Node, variables: Variables, *, quoted: bool) -> list[str]:
+    text = node.text or b""
+    position = 1 if node.type == "string" else 0  # past the opening quote
+    parts = []
     for child in node.named_children:
         # The parser leaves a string's line breaks out of its parts.
-        parts += [
-            [text[done - node.start_byte : child.start_byte - node.start_byte].decode(errors="replace")],
-            _values(child, variables, quoted=quoted),
-        ]
-        done = child.end_byte
-    return ["".join(pieces) for pieces, _ in zip(product(*parts), range(_MOST), strict=False)]
+        gap = text[position : child.start_byte - node.start_byte]
+        parts.append([gap.decode(errors="replace")])
+        parts.append(_values(child, variables, quoted=quoted))
+        position = child.end_byte - node.start_byte
+    return ["".join(pieces) for pieces in islice(product(*parts), _MOST)]
 
 
 def _braces(word: str) -> list[str]:

@@ -1,7 +1,7 @@
 """Judging what a tool call would do. The hook runs this on every call, so it imports little."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +12,8 @@ from planner.core.guard.patterns import find_selects
 from planner.core.guard.programs import may_touch_files
 from planner.core.protection import BUGFIX, PLAN, SESSION_FILES, Rule, refusal, rule_for
 from planner.store.project import Project, find_project, numbered_folders
+
+_KNOWN_VARIABLES = ("HOME", "CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR")
 
 
 class Verdict(NamedTuple):
@@ -25,35 +27,40 @@ def command_actions(command: str, folder: Path) -> list[Action]:
         return []
     from planner.core.guard.shell import shell_actions
 
-    known = {
-        name: os.environ[name] for name in ("HOME", "CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR") if name in os.environ
-    }
-    return shell_actions(
-        command, {name: [literal(value)] for name, value in (known | {"PWD": folder.as_posix()}).items()}
-    )
+    variables = {name: [literal(os.environ[name])] for name in _KNOWN_VARIABLES if name in os.environ}
+    variables["PWD"] = [literal(folder.as_posix())]
+    return shell_actions(command, variables)
 
 
 def paths_of(action: Action, folder: Path) -> Iterator[Path]:
     """Where an action lands. A link is followed when it is written through, but not when it is deleted."""
     for path in _matching(os.path.join(action.folder or literal(str(folder)), action.path), folder):
         if action.sources and os.path.isdir(path):
-            for copied in (
-                found for typed in action.sources for found in _matching(os.path.join(action.folder, typed), folder)
-            ):
-                inside = os.listdir(copied) if copied.endswith("/.") and os.path.isdir(copied) else [Path(copied).name]
-                yield from (Path(os.path.realpath(os.path.join(path, name))) for name in inside)
+            for name in _copied_names(action, folder):
+                yield Path(os.path.realpath(os.path.join(path, name)))
         elif action.kind == DELETE and os.path.islink(path):
             yield Path(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
         else:
             yield Path(os.path.realpath(path))
 
 
+def _copied_names(action: Action, folder: Path) -> Iterator[str]:
+    """The names that a copy or move makes in its target folder."""
+    for typed in action.sources:
+        for source in _matching(os.path.join(action.folder, typed), folder):
+            if source.endswith("/.") and os.path.isdir(source):
+                yield from os.listdir(source)
+            else:
+                yield Path(source).name
+
+
 def _matching(pattern: str, folder: Path) -> list[str]:
     if UNKNOWN in pattern:
         # What cannot be known is harmless, unless the path around it is plainly in a plan.
-        if f"/{PLAN}/" not in f"{pattern}/":
+        plan_start = f"{pattern}/".rfind(f"/{PLAN}/")
+        if plan_start < 0:
             return []
-        pattern = (literal(str(folder)) + pattern[f"{pattern}/".rindex(f"/{PLAN}/") :]).replace(UNKNOWN, "*")
+        pattern = literal(str(folder)) + pattern[plan_start:].replace(UNKNOWN, "*")
     plain = pattern.replace("[*]", "").replace("[?]", "").replace("[[]", "")
     if not any(wildcard in plain for wildcard in "*?["):
         return [unescaped(pattern)]
@@ -73,8 +80,9 @@ def judge(actions: list[Action], folder: Path) -> list[Verdict]:
     for action in actions:
         for path in paths_of(action, folder):
             for near in dict.fromkeys(map(nearest_folder, (folder, path))):
-                guard = guards[near] = guards.get(near) or Guard(find_project(near))
-                verdicts += guard.judge(action, path)
+                if near not in guards:
+                    guards[near] = Guard(find_project(near))
+                verdicts += guards[near].judge(action, path)
     return list(dict.fromkeys(verdicts))
 
 
@@ -155,22 +163,32 @@ class Guard:
         return display_path.lower() in [name.lower() for name in self._prd_files]
 
     def judge(self, action: Action, path: Path) -> Iterator[Verdict]:
+        if action.kind == WRITE and _is_ignore_file(path):
+            return self._ignoring(action.text, path)
+        if action.filters is not None:
+            return self._found(action, path)
+        if action.kind == DELETE:
+            return self._deleting(path)
+        if action.kind == CLEAN:
+            return self._cleaning(path)
+        return self._overwriting(action, path)
+
+    def _deleting(self, path: Path) -> Iterator[Verdict]:
         display_path = self._project.disk.display_path(path)
-        rule = self.rule(display_path, is_write=action.kind in (WRITE, DISCARD)) if action.filters is None else None
-        if action.kind == WRITE and (path.name == ".gitignore" or path.parts[-2:] == ("info", "exclude")):
-            yield from self._ignoring(action.text, path)
-        elif action.filters is not None:
-            yield from self._found(action, path)
-        elif action.kind == DELETE:
-            harmed = display_path if rule else next(self._under(path), None)
-            if harmed:
-                yield _verdict(harmed, DELETE)
-        elif rule and (rule.never_changes or rule.planner_only) and action.kind != CLEAN:
+        if self.rule(display_path):
+            yield _verdict(display_path, DELETE)
+        elif inside := next(self._under(path), None):
+            yield _verdict(inside, DELETE)
+
+    def _overwriting(self, action: Action, path: Path) -> Iterator[Verdict]:
+        display_path = self._project.disk.display_path(path)
+        rule = self.rule(display_path, is_write=True)
+        if rule and _forbids_writing(rule):
             yield _verdict(display_path, WRITE, rule)
-        elif action.kind == WRITE and rule and path.is_dir():
+        elif action.kind == DISCARD:
+            yield from self._discarding(action.revision, path)
+        elif rule and path.is_dir():
             yield _verdict(display_path, WRITE, Rule(planner_only=True))
-        elif action.kind in (DISCARD, CLEAN):
-            yield from self._lost_to_git(action, path)
 
     def _under(self, folder: Path, *, open_matches: bool = True) -> Iterator[str]:
         """Lazy, so that the tree is walked only as far as the first path that is harmed."""
@@ -186,52 +204,57 @@ class Guard:
             inside = (self._project.root / name).relative_to(start).parts
             printed = "/".join([action.path.rstrip("/"), *inside])
             rule = self.rule(name) or Rule()
-            is_harmed = action.kind == DELETE or rule.never_changes or rule.planner_only
-            if is_harmed and find_selects(
-                action.filters or (), printed, len(inside), is_folder=(self._project.root / name).is_dir()
-            ):
+            is_harmed = action.kind == DELETE or _forbids_writing(rule)
+            is_folder = (self._project.root / name).is_dir()
+            if is_harmed and find_selects(action.filters or (), printed, depth=len(inside), is_folder=is_folder):
                 yield _verdict(name, action.kind, rule)
                 return
 
-    def _lost_to_git(self, action: Action, path: Path) -> Iterator[Verdict]:
-        """Throwing away a whole tree's changes is harmless while the plan has none."""
+    def _cleaning(self, path: Path) -> Iterator[Verdict]:
         from planner.store.git import Git
 
-        names = self._under(path) if action.kind == CLEAN else self._plan_and_prd_under(path)
-        if not (inside := [name for name in names if (self._project.root / name).is_file()]):
-            return
-        git = Git(self._project)
-        if action.kind == CLEAN:
-            lost = set(inside).difference(git.names("ls-files", "-z"))
-        else:
-            revision = action.revision if action.revision and not action.revision.startswith("-") else "HEAD"
-            lost = (
-                set(
-                    git.names(
-                        "diff", "--name-only", "--relative", "--no-renames", "-z", revision.replace(UNKNOWN, ""), "--"
-                    )
-                )
-                if self._project.repository
-                else set(inside)
-            )
-        for name in [name for name in inside if name in lost and (action.kind == CLEAN or name.startswith(f"{PLAN}/"))][
-            :1
-        ]:
-            hint = (
-                "Commit the plan first, or name only the other files. `planner undo` takes back a change to the plan."
-            )
-            yield Verdict(name, f"git would throw away {name}, or changes to it.", hint)
+        if files := self._files_among(self._under(path)):
+            tracked = set(Git(self._project).names("ls-files", "-z"))
+            if untracked := [name for name in files if name not in tracked]:
+                yield _lost_to_git(untracked[0])
+
+    def _discarding(self, revision: str, path: Path) -> Iterator[Verdict]:
+        """Throwing away a whole tree's changes is harmless while the plan has none."""
+        lost = [name for name in self._files_among(self._plan_and_prd_under(path)) if name.startswith(f"{PLAN}/")]
+        if lost and self._project.repository:
+            changed = self._changed_since(revision)
+            lost = [name for name in lost if name in changed]
+        if lost:
+            yield _lost_to_git(lost[0])
+
+    def _changed_since(self, revision: str) -> set[str]:
+        from planner.store.git import Git
+
+        if not revision or revision.startswith("-"):
+            revision = "HEAD"
+        revision = revision.replace(UNKNOWN, "")
+        return set(Git(self._project).names("diff", "--name-only", "--relative", "--no-renames", "-z", revision, "--"))
 
     def _ignoring(self, text: str, path: Path) -> Iterator[Verdict]:
         project = self._project
-        base = path.parent if path.name == ".gitignore" or not project.repository else project.repository.root
-        files = {
-            (project.root / name).relative_to(base).as_posix(): name
-            for name in self._under(base, open_matches=False)
-            if (project.root / name).is_file()
-        }
-        for hidden in ignored_by(text, list(files))[:1]:
-            yield _verdict(files[hidden], "ignore")
+        base = path.parent
+        if path.name == "exclude" and project.repository:
+            base = project.repository.root
+        files = self._files_among(self._under(base, open_matches=False))
+        from_base = {(project.root / name).relative_to(base).as_posix(): name for name in files}
+        if hidden := ignored_by(text, list(from_base)):
+            yield _verdict(from_base[hidden[0]], "ignore")
+
+    def _files_among(self, names: Iterable[str]) -> list[str]:
+        return [name for name in names if (self._project.root / name).is_file()]
+
+
+def _is_ignore_file(path: Path) -> bool:
+    return path.name == ".gitignore" or path.parts[-2:] == ("info", "exclude")
+
+
+def _forbids_writing(rule: Rule) -> bool:
+    return rule.never_changes or rule.planner_only
 
 
 def _is_real_folder(path: Path) -> bool:
@@ -248,3 +271,8 @@ def _children(folder: Path) -> list[Path]:
 
 def _verdict(display_path: str, kind: str, rule: Rule | None = None) -> Verdict:
     return Verdict(display_path, *refusal(display_path, kind, rule or Rule()))
+
+
+def _lost_to_git(display_path: str) -> Verdict:
+    hint = "Commit the plan first, or name only the other files. `planner undo` takes back a change to the plan."
+    return Verdict(display_path, f"git would throw away {display_path}, or changes to it.", hint)
