@@ -7,10 +7,12 @@ PRECEDENCE = ("Planned", "Researching", "Ready", "Implementing", "Failed", "Obso
 
 
 def further(one: str, other: str) -> str:
-    """An unknown status was typed on purpose, so it outranks only Planned."""
+    return max(one, other, key=_rank)
 
-    def rank(status: str) -> tuple[float, str]:
-        known = read_status(status)
-        return PRECEDENCE.index(known) if known in PRECEDENCE else 0.5, status
 
-    return max(one, other, key=rank)
+def _rank(status: str) -> tuple[float, str]:
+    """The spelling breaks a tie, so that the order of the sides makes no difference."""
+    known = read_status(status)
+    if known in PRECEDENCE:
+        return PRECEDENCE.index(known), status
+    return 0.5, status  # an unknown status was typed on purpose, so it outranks Planned, and only that

@@ -12,6 +12,7 @@ from planner.core.fields import Json
 from planner.core.merge.statuses import further
 
 _ABSENT: Any = object()
+_CLASH: Any = object()  # both sides changed a value, and no rule joins the two
 
 
 @dataclass(eq=False)
@@ -25,10 +26,32 @@ class _Versions:
     children: list["_Versions"] = field(default_factory=list)
 
     @property
-    def any(self) -> Item:
-        return min(
-            (item for item in (self.ours, self.theirs) if item), key=lambda item: (item.title, item.text, item.id)
-        )
+    def sides(self) -> list[Item]:
+        return [item for item in (self.ours, self.theirs) if item]
+
+    @property
+    def is_on_both(self) -> bool:
+        return bool(self.ours and self.theirs)
+
+    @property
+    def either(self) -> Item:
+        """One side's version: the same one, whichever side is ours."""
+        return min(self.sides, key=lambda item: (item.title, item.text, item.id))
+
+    @property
+    def survives(self) -> bool:
+        """What one side took out stays out, unless the other side worked on it."""
+        if not self.base or self.is_on_both:
+            return True
+        return any(side.node != self.base.node for side in self.sides)
+
+    @property
+    def wanted_number(self) -> int:
+        """A side that renumbered the item wins over one that did not."""
+        numbers = {own_number(side.id) for side in self.sides}
+        if self.base and len(numbers) > 1:
+            numbers.discard(own_number(self.base.id))
+        return min(numbers)
 
 
 class Merge:
@@ -37,126 +60,147 @@ class Merge:
     def __init__(
         self, base: Backlog | None, ours: Backlog, theirs: Backlog, carried: frozenset[str] = frozenset()
     ) -> None:
-        self._sides, self._carried, self._has_base = (base or Backlog(), ours, theirs), carried, base is not None
+        self._has_base = base is not None
+        self._base = base or Backlog()
+        self._ours = ours
+        self._theirs = theirs
+        self._carried = carried
         self._new_ids: dict[Item, str] = {}
         self.conflicts: list[str] = []
-        self._phases = self._group(*(side.phases for side in self._sides))
-        self._number(self._phases, None, 0)
+        self._phases = self._group(self._base.phases, ours.phases, theirs.phases)
+        self._number(self._phases, parent_id=None, level=0)
 
     def document(self, *, prefer_ours: bool = True) -> Json:
-        self.conflicts, self._prefer_ours = [], prefer_ours
-        tops = [{**side.document, "backlog": None} for side in self._sides]
-        document = self._fields("the top level", *tops) | {"backlog": [self._node(phase, 0) for phase in self._phases]}
+        self.conflicts = []
+        self._prefer_ours = prefer_ours
+        document = self._fields("the top level", _top(self._base), _top(self._ours), _top(self._theirs))
+        document["backlog"] = [self._node(phase, level=0) for phase in self._phases]
         backlog = Backlog(document)
         backlog.roll_up(item for item in backlog.walk() if not item.children)
         return document
 
     def _group(self, base: list[Item], ours: list[Item], theirs: list[Item]) -> list[_Versions]:
-        to_ours, to_theirs = (_pair(base, side, (_id_and_title, _title), _is_edited) for side in (ours, theirs))
+        """Which of these siblings are the same item, and likewise all the way down."""
+        to_ours = _pair(base, ours, (_id_and_title, _title), _is_edited)
+        to_theirs = _pair(base, theirs, (_id_and_title, _title), _is_edited)
         groups = [_Versions(item, to_ours.get(item), to_theirs.get(item)) for item in base]
-        # What one side took out stays out, unless the other side worked on it.
-        groups = [
-            group
-            for group in groups
-            if group.base
-            and (
-                (group.ours and group.theirs)
-                or any(side and side.node != group.base.node for side in (group.ours, group.theirs))
-            )
-        ]
-        ours, theirs = (
-            [item for item in side if item not in paired]
-            for side, paired in ((ours, set(to_ours.values())), (theirs, set(to_theirs.values())))
-        )
+        groups = [group for group in groups if group.survives]
+        groups += self._group_added(_unpaired(ours, to_ours), _unpaired(theirs, to_theirs))
+        for group in groups:
+            base_children = _children(group.base) if group.is_on_both else []
+            group.children = self._group(base_children, _children(group.ours), _children(group.theirs))
+        return groups
+
+    def _group_added(self, ours: list[Item], theirs: list[Item]) -> list[_Versions]:
         keys = (_title_and_text,) if self._has_base else (_id_and_title, _title_and_text, _title)
         alike = _pair(ours, theirs, keys, self._is_redrafted)
-        paired = set(alike.values())
-        groups += [_Versions(None, item, alike.get(item)) for item in ours] + [
-            _Versions(None, None, item) for item in theirs if item not in paired
-        ]
-        for group in groups:
-            ours_inside, theirs_inside = (side.children if side else [] for side in (group.ours, group.theirs))
-            is_on_both = group.ours and group.theirs
-            group.children = self._group(
-                group.base.children if group.base and is_on_both else [], ours_inside, theirs_inside
-            )
-        return groups
+        groups = [_Versions(base=None, ours=item, theirs=alike.get(item)) for item in ours]
+        return groups + [_Versions(base=None, ours=None, theirs=item) for item in _unpaired(theirs, alike)]
 
     def _is_redrafted(self, one: Item, other: Item) -> bool:
         """A delta drafts a title again only on the side where the work was unfinished."""
         return one.id in self._carried and one.is_subtask and bool(one.selectors) and one.selectors == other.selectors
 
     def _number(self, groups: list[_Versions], parent_id: str | None, level: int) -> None:
-        def wanted(group: _Versions) -> int:
-            numbers = {own_number(side.id) for side in (group.ours, group.theirs) if side}
-            return min(numbers - {own_number(group.base.id) if group.base else None} or numbers)
-
-        numbers: dict[_Versions, int] = {}
-        taken: set[int] = set()
-        ranked = sorted(
-            groups,
-            key=lambda group: (wanted(group), not (group.ours and group.theirs), group.any.title, group.any.text),
-        )
-        for group in ranked:
-            if wanted(group) not in taken:
-                taken.add(numbers.setdefault(group, wanted(group)))
-        for group in ranked:
-            if group not in numbers:
-                taken.add(
-                    numbers.setdefault(group, next(number for number in count(wanted(group)) if number not in taken))
-                )
+        numbers = _share_out_numbers(groups)
         if any(not group.base or numbers[group] != own_number(group.base.id) for group in groups):
-            groups.sort(key=numbers.__getitem__)
+            groups.sort(key=lambda group: numbers[group])
         for group in groups:
-            own = group.any
-            stays = numbers[group] == own_number(own.id) and parent_id == (own.parent.id if own.parent else None)
+            own = group.either
+            old_parent_id = own.parent.id if own.parent else None
+            stays = numbers[group] == own_number(own.id) and parent_id == old_parent_id
             group.id = own.id if stays else child_id(parent_id, level, numbers[group])
             self._new_ids |= {item: group.id for item in (group.base, group.ours, group.theirs) if item}
             self._number(group.children, group.id, level + 1)
 
     def _node(self, group: _Versions, level: int) -> Json:
-        versions = []
-        for item, side in zip(
-            (group.base, group.ours or group.theirs, group.theirs or group.ours), self._sides, strict=True
-        ):
-            source = side if item and side.items.get(item.id) is item else self._sides[1 if item is group.ours else 2]
-            node = (
-                item.node | {"id": group.id} | ({} if level == SUBTASK else {CHILD_KEYS[level]: None}) if item else {}
-            )
-            if item and item.dependencies:
-                node["dependencies"] = [
-                    self._new_ids.get(needed, name) if (needed := source.get(name)) else name
-                    for name in item.dependencies
-                ]
-            versions.append(node)
-        node = self._fields(f"{group.id} “{group.any.title}”", *versions)
-        return (
-            node
-            if level == SUBTASK
-            else node | {CHILD_KEYS[level]: [self._node(child, level + 1) for child in group.children]}
-        )
+        base = self._renumbered(group.base, self._base)
+        ours = self._renumbered(group.ours, self._ours)
+        theirs = self._renumbered(group.theirs, self._theirs)
+        # An item that only one side has is taken as that side has it.
+        node = self._fields(f"{group.id} “{group.either.title}”", base, ours or theirs, theirs or ours)
+        if level != SUBTASK:
+            node[CHILD_KEYS[level]] = [self._node(child, level + 1) for child in group.children]
+        return node
+
+    def _renumbered(self, item: Item | None, side: Backlog) -> Json:
+        """An item's own fields, with the ids that it and its dependencies have after the merge."""
+        if not item:
+            return {}
+        node = item.node | {"id": self._new_ids[item]}
+        if not item.is_subtask:
+            node[CHILD_KEYS[item.level]] = None  # holds the key's place
+        if item.dependencies:
+            node["dependencies"] = [self._new_id(name, side) for name in item.dependencies]
+        return node
+
+    def _new_id(self, old_id: str, side: Backlog) -> str:
+        item = side.get(old_id)
+        return self._new_ids.get(item, old_id) if item else old_id
 
     def _fields(self, place: str, base: Json, ours: Json, theirs: Json) -> Json:
-        merged = {
-            key: self._value(place, key, *(side.get(key, _ABSENT) for side in (base, ours, theirs)), is_new=not base)
-            for key in {**base, **ours, **theirs}
-        }
-        return {key: value for key, value in merged.items() if value is not _ABSENT}
+        merged = {}
+        for key in base | ours | theirs:
+            our_value = ours.get(key, _ABSENT)
+            their_value = theirs.get(key, _ABSENT)
+            value = _merged_value(key, base.get(key, _ABSENT), our_value, their_value)
+            if value is _CLASH and base and self._has_base:
+                self.conflicts.append(f"{place}: both sides changed its {key}")
+                value = our_value if self._prefer_ours else their_value
+            elif value is _CLASH:
+                # Both sides made the item, so neither loses an edit. Any choice does that ignores which is ours.
+                value = max(our_value, their_value, key=json.dumps)
+            if value is not _ABSENT:
+                merged[key] = value
+        return merged
 
-    def _value(self, place: str, key: str, base: Any, ours: Any, theirs: Any, *, is_new: bool) -> Any:
-        if ours == theirs or theirs == base:
-            return ours
-        if ours == base:
-            return theirs
-        if key == "status" and isinstance(ours, str) and isinstance(theirs, str):
-            return further(ours, theirs)
-        if key in ("dependencies", "prd_selectors"):
-            was, one, other = (side if isinstance(side, list) else [] for side in (base, ours, theirs))
-            return [name for name in was if name in one and name in other] + sorted({*one, *other}.difference(was))
-        if is_new or not self._has_base:
-            return max(ours, theirs, key=json.dumps)
-        self.conflicts.append(f"{place}: both sides changed its {key}")
-        return ours if self._prefer_ours else theirs
+
+def _merged_value(key: str, base: Any, ours: Any, theirs: Any) -> Any:
+    if ours == theirs or theirs == base:
+        return ours
+    if ours == base:
+        return theirs
+    if key == "status" and isinstance(ours, str) and isinstance(theirs, str):
+        return further(ours, theirs)
+    if key in ("dependencies", "prd_selectors"):
+        return _merged_set(_as_list(base), _as_list(ours), _as_list(theirs))
+    return _CLASH
+
+
+def _merged_set(base: list[str], ours: list[str], theirs: list[str]) -> list[str]:
+    kept = [name for name in base if name in ours and name in theirs]
+    added = {*ours, *theirs}.difference(base)
+    return kept + sorted(added)
+
+
+def _as_list(value: Any) -> list[str]:
+    return value if isinstance(value, list) else []
+
+
+def _top(backlog: Backlog) -> Json:
+    return backlog.document | {"backlog": None}
+
+
+def _children(item: Item | None) -> list[Item]:
+    return item.children if item else []
+
+
+def _share_out_numbers(groups: list[_Versions]) -> dict[_Versions, int]:
+    """Of those that want the same number, one that both sides have comes first. The rest take the next free ones."""
+    ranked = sorted(
+        groups, key=lambda group: (group.wanted_number, not group.is_on_both, group.either.title, group.either.text)
+    )
+    holders: dict[int, _Versions] = {}
+    displaced = []
+    for group in ranked:
+        if group.wanted_number in holders:
+            displaced.append(group)
+        else:
+            holders[group.wanted_number] = group
+    for group in displaced:
+        free = next(number for number in count(group.wanted_number) if number not in holders)
+        holders[free] = group
+    return {group: number for number, group in holders.items()}
 
 
 def _id_and_title(item: Item) -> Hashable:
@@ -173,30 +217,38 @@ def _title_and_text(item: Item) -> Hashable:
 
 def _is_edited(old: Item, new: Item) -> bool:
     """The same id under another title: an edit, unless the whole was replaced by an import."""
+    if old.text == new.text:
+        return True
     if old.is_subtask:
-        return old.text == new.text or bool(old.parent and new.parent and old.parent.title == new.parent.title)
-    return (
-        old.text == new.text
-        or not old.children
-        or bool({child.title for child in old.children} & {child.title for child in new.children})
-    )
+        return bool(old.parent and new.parent and old.parent.title == new.parent.title)
+    old_titles = {child.title for child in old.children}
+    return not old_titles or any(child.title in old_titles for child in new.children)
 
 
 def _pair(
     olds: list[Item],
     news: list[Item],
     keys: tuple[Callable[[Item], Hashable], ...],
-    same_number: Callable[[Item, Item], bool],
+    is_same_item: Callable[[Item, Item], bool],
 ) -> dict[Item, Item]:
+    """Pair by each key in turn. What is left pairs by its number, if `is_same_item` agrees."""
     pairs: dict[Item, Item] = {}
-    for key in (*keys, None):
-        taken = set(pairs.values())
+
+    def pair_by(key: Callable[[Item], Hashable], agrees: Callable[[Item, Item], bool]) -> None:
         waiting: dict[Hashable, list[Item]] = {}
-        for new in reversed(news):
-            if new not in taken:
-                waiting.setdefault(key(new) if key else own_number(new.id), []).append(new)
+        for new in _unpaired(news, pairs):
+            waiting.setdefault(key(new), []).append(new)
         for old in olds:
-            found = waiting.get(key(old) if key else own_number(old.id))
-            if old not in pairs and found and (key or same_number(old, found[-1])):
-                pairs[old] = found.pop()
+            found = waiting.get(key(old))
+            if old not in pairs and found and agrees(old, found[0]):
+                pairs[old] = found.pop(0)
+
+    for key in keys:
+        pair_by(key, lambda old, new: True)
+    pair_by(lambda item: own_number(item.id), is_same_item)
     return pairs
+
+
+def _unpaired(news: list[Item], pairs: dict[Item, Item]) -> list[Item]:
+    taken = set(pairs.values())
+    return [item for item in news if item not in taken]
