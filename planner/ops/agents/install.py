@@ -20,13 +20,10 @@ def install(target: str, project: Location | None = None) -> Installed:
     with locked(found):
         if target == "git":
             githooks.move_foreign_hooks(found)
-        changed = apply_edits(
-            found,
-            githooks.git_edits(found) if target == "git" else host_edits(found, target, removing=False),
-            adding=True,
-        )
-        if target == "git":
+            changed = apply_edits(found, githooks.git_edits(found), adding=True)
             githooks.configure(found)
+        else:
+            changed = apply_edits(found, host_edits(found, target, removing=False), adding=True)
     warnings = [_TRUST[target]] if target in _TRUST else []
     if target != "git" and not shutil.which("planner"):
         warnings.append("`planner` is not on the PATH, and the host will look for it there.")

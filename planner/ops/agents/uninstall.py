@@ -11,12 +11,10 @@ def uninstall(target: str, project: Location | None = None) -> Installed:
     """Take out what `install` added. A file that nobody has changed since ends as it began."""
     found = project_for(target, project)
     with locked(found):
-        changed = apply_edits(
-            found,
-            githooks.git_edits(found) if target == "git" else host_edits(found, target, removing=True),
-            adding=False,
-        )
         if target == "git":
+            changed = apply_edits(found, githooks.git_edits(found), adding=False)
             githooks.return_foreign_hooks(found)
             githooks.unconfigure(found)
-    return Installed(target, changed, [])
+        else:
+            changed = apply_edits(found, host_edits(found, target, removing=True), adding=False)
+    return Installed(target, changed, warnings=[])

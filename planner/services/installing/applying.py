@@ -36,31 +36,51 @@ def project_for(target: str, location: Location | None) -> Project:
 
 def apply_edits(project: Project, edits: list[Edit], *, adding: bool) -> list[str]:
     """Every file is worked out before any is written, so a fault in one changes none."""
-    disk, record = project.disk, project.worktree_state / "installed.json"
-    originals, writes = read_state(record), {}
+    disk = project.disk
+    record = project.worktree_state / "installed.json"
+    originals = read_state(record)
+    writes: dict[Path, bytes | None] = {}  # None deletes the file
     for edit in edits:
-        path = Path(os.path.realpath(edit.path)) if edit.path.name not in githooks.HOOKS else edit.path
-        display_path, data = disk.display_path(path), disk.read_if_there(path)
-        if not adding and b"planner" not in (data or b""):
+        path = edit.path if edit.path.name in githooks.HOOKS else Path(os.path.realpath(edit.path))
+        display_path = disk.display_path(path)
+        old = disk.read_if_there(path)
+        if not adding and b"planner" not in (old or b""):
             continue
-        text, original = decode(data or b"", display_path)[0], originals.get(display_path, {})
-        new: bytes | None = (edit.add(text) if adding else edit.remove(text)).encode()
+        text = decode(old or b"", display_path)[0]
+        new = (edit.add(text) if adding else edit.remove(text)).encode()
         if new == text.encode():
             continue
-        is_untouched = original.get("installed") == fingerprint(data or b"")
+        original = originals.get(display_path, {})
+        is_untouched = original.get("installed") == fingerprint(old or b"")
         if adding:
-            began = original["bytes"] if is_untouched else None if data is None else data.hex()
-            originals[display_path] = {"installed": fingerprint(new or b""), "bytes": began}
+            began = original["bytes"] if is_untouched else _to_hex(old)
+            originals[display_path] = {"installed": fingerprint(new), "bytes": began}
+            writes[path] = new
         elif is_untouched:
-            new = None if original["bytes"] is None else bytes.fromhex(original["bytes"])
-        writes[path] = new if new or is_untouched or edit.path.is_symlink() else None
-    disk.write(record, json.dumps(originals).encode())
-    for path, new in writes.items():
-        if new is not None:
-            disk.write(path, new)
+            writes[path] = _from_hex(original["bytes"])
+        elif new or edit.path.is_symlink():
+            writes[path] = new
         else:
-            disk.delete(path)
-            with suppress(OSError):
-                if path.parent.name.startswith("."):
-                    path.parent.rmdir()
+            writes[path] = None
+    disk.write(record, json.dumps(originals).encode())
+    for path, data in writes.items():
+        _write_or_delete(project, path, data)
     return [disk.display_path(path) for path in writes]
+
+
+def _to_hex(data: bytes | None) -> str | None:
+    return None if data is None else data.hex()
+
+
+def _from_hex(text: str | None) -> bytes | None:
+    return None if text is None else bytes.fromhex(text)
+
+
+def _write_or_delete(project: Project, path: Path, data: bytes | None) -> None:
+    if data is not None:
+        project.disk.write(path, data)
+        return
+    project.disk.delete(path)
+    if path.parent.name.startswith("."):
+        with suppress(OSError):  # a host's folder goes too, if that left it empty
+            path.parent.rmdir()

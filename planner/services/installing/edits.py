@@ -21,7 +21,8 @@ class Edit(NamedTuple):
 
 def block_edit(path: Path, body: str, *, comment: str = "# {}", opening: str = "", name: str = "planner") -> Edit:
     """A block between marker lines, at the end of the file. A new file begins with `opening`."""
-    first, last = comment.format(f"{name}: begin"), comment.format(f"{name}: end")
+    first = comment.format(f"{name}: begin")
+    last = comment.format(f"{name}: end")
     pattern = re.compile(rf"{re.escape(first)}\r?\n.*?{re.escape(last)}(?:\r?\n)?", re.S)
 
     def add(text: str) -> str:
@@ -29,7 +30,11 @@ def block_edit(path: Path, body: str, *, comment: str = "# {}", opening: str = "
         block = f"{first}\n{body.rstrip()}\n{last}\n".replace("\n", newline)
         if pattern.search(text):
             return pattern.sub(lambda _: block, text)
-        return (text + newline * (2 - text.endswith("\n")) if text else opening) + block
+        if not text:
+            return opening + block
+        if not text.endswith("\n"):
+            text += newline
+        return text + newline + block
 
     def remove(text: str) -> str:
         remaining = re.sub(rf"(?:(?<=\n)\r?\n)?{pattern.pattern}", "", text, flags=re.S)
@@ -50,13 +55,12 @@ def json_edit(path: Path, ours: dict[str, Any], is_ours: Callable[[Any], bool]) 
 
     def rewrite(text: str, change: Callable[[Any], Any]) -> str:
         changed = change(parsed(text))
-        return (
-            text
-            if changed == parsed(text)
-            else dump_like(changed, text if "\n" in text.strip() else "{\n  }\n")
-            if changed
-            else ""
-        )
+        if changed == parsed(text):
+            return text
+        if not changed:
+            return ""
+        layout = text if "\n" in text.strip() else "{\n  }\n"
+        return dump_like(changed, layout)
 
     return Edit(
         path,
@@ -80,15 +84,27 @@ def _merged(theirs: Any, ours: Any, is_ours: Callable[[Any], bool], path: Path) 
 
 def _without(theirs: Any, ours: Any, is_ours: Callable[[Any], bool]) -> Any:
     if isinstance(theirs, list) and isinstance(ours, list):
-        groups = [
-            entry | {"hooks": _without(entry["hooks"], [], is_ours)} if is_ours(entry) and "hooks" in entry else entry
-            for entry in theirs
-        ]
-        return [entry for entry, was in zip(groups, theirs, strict=True) if not is_ours(was) or entry.get("hooks")]
+        return _without_entries(theirs, is_ours)
     if not isinstance(theirs, dict) or not isinstance(ours, dict):
         return theirs
     if "command" in ours:
         return {} if theirs.get("args") == ours.get("args") else theirs
-    kept = {key: _without(value, ours[key], is_ours) if key in ours else value for key, value in theirs.items()}
-    kept = {key: value for key, value in kept.items() if value or value == theirs[key]}
-    return {} if kept.keys() <= {"version"} and kept != theirs else kept
+    kept = {}
+    for key, value in theirs.items():
+        remaining = _without(value, ours[key], is_ours) if key in ours else value
+        was_emptied = not remaining and remaining != value
+        if not was_emptied:
+            kept[key] = remaining
+    only_version_is_left = kept.keys() <= {"version"} and kept != theirs
+    return {} if only_version_is_left else kept
+
+
+def _without_entries(entries: list[Any], is_ours: Callable[[Any], bool]) -> list[Any]:
+    """A group of hooks stays if the user has put one of their own in it."""
+    kept = []
+    for entry in entries:
+        if not is_ours(entry):
+            kept.append(entry)
+        elif hooks := _without(entry.get("hooks"), [], is_ours):
+            kept.append(entry | {"hooks": hooks})
+    return kept

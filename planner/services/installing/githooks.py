@@ -52,7 +52,11 @@ def git_edits(project: Project) -> list[Edit]:
             first, _, rest = block.remove(text or _CHAIN).partition("\n")
             return f"{first}\n{block.add('')}{rest}"
 
-        return Edit(path, add, lambda text: "" if block.remove(text) == _CHAIN else block.remove(text))
+        def remove(text: str) -> str:
+            remaining = block.remove(text)
+            return "" if remaining == _CHAIN else remaining
+
+        return Edit(path, add, remove)
 
     return [*map(hook_edit, hook_paths(project)), block_edit(project.root / ".gitattributes", ATTRIBUTES)]
 
@@ -60,26 +64,29 @@ def git_edits(project: Project) -> list[Edit]:
 def move_foreign_hooks(project: Project) -> None:
     """A hook that is a link, is not run, or is in another language keeps its bytes: it is renamed, and called."""
     for path in hook_paths(project):
-        if os.path.lexists(path) and (
-            path.is_symlink() or not os.access(path, os.X_OK) or not _SHELL_SCRIPT.match(project.disk.read(path))
-        ):
+        if os.path.lexists(path) and not _can_take_the_guard(project, path):
             with project.disk.failing("move", path):
                 disk.rename(path, path.with_name(path.name + _CHAINED))
 
 
+def _can_take_the_guard(project: Project, hook: Path) -> bool:
+    return not hook.is_symlink() and os.access(hook, os.X_OK) and bool(_SHELL_SCRIPT.match(project.disk.read(hook)))
+
+
 def return_foreign_hooks(project: Project) -> None:
     for path in hook_paths(project):
-        if not os.path.lexists(path) and os.path.lexists(chained := path.with_name(path.name + _CHAINED)):
+        chained = path.with_name(path.name + _CHAINED)
+        if not os.path.lexists(path) and os.path.lexists(chained):
             with project.disk.failing("move", path):
                 disk.rename(chained, path)
 
 
 def configure(project: Project) -> None:
-    git, python = Git(project), Path(sys.executable).as_posix()
+    git = Git(project)
+    python = Path(sys.executable).as_posix()
+    driver = _DRIVER.format(python=shlex.quote(python).replace("%", "%%"))
     git.require("config", "--local", "planner.python", python)
-    git.require(
-        "config", "--local", "merge.planner.driver", _DRIVER.format(python=shlex.quote(python).replace("%", "%%"))
-    )
+    git.require("config", "--local", "merge.planner.driver", driver)
     for path in hook_paths(project):
         with project.disk.failing("write", path):
             path.chmod(path.stat().st_mode | 0o100)

@@ -13,6 +13,7 @@ HOOK_FILES = {
     "cursor": ".cursor/hooks.json",
 }
 _INSTRUCTION_FILES = {"claude": "CLAUDE.md", "codex": "AGENTS.md", "gemini": "GEMINI.md", "cursor": "AGENTS.md"}
+_SERVER_FILES = {"claude": ".mcp.json", "cursor": ".cursor/mcp.json"}
 _TOOLS = {
     "claude": ("PreToolUse", "Bash|PowerShell|Write|Edit|MultiEdit|NotebookEdit"),
     "codex": ("PreToolUse", "Bash|apply_patch"),
@@ -29,7 +30,8 @@ def is_installed(project: Project, host: str) -> bool:
 
 
 def host_edits(project: Project, host: str, *, removing: bool) -> list[Edit]:
-    root, command = project.root, f"planner hook {host}"
+    root = project.root
+    command = f"planner hook {host}"
 
     def is_ours(entry: Any) -> bool:
         return isinstance(entry, dict) and (
@@ -37,27 +39,31 @@ def host_edits(project: Project, host: str, *, removing: bool) -> list[Edit]:
         )
 
     settings = _hooks(host, command)
-    edits = [
-        json_edit(
-            root / HOOK_FILES[host],
-            settings | ({"mcpServers": {"planner": _SERVER}} if host == "gemini" else {}),
-            is_ours,
-        )
-    ]
-    if host in ("claude", "cursor"):
+    if host == "gemini":
+        settings["mcpServers"] = {"planner": _SERVER}
+    edits = [json_edit(root / HOOK_FILES[host], settings, is_ours)]
+    if host in _SERVER_FILES:
         servers = {"mcpServers": {"planner": {"type": "stdio", **_SERVER}}}
-        edits.append(json_edit(root / (".mcp.json" if host == "claude" else ".cursor/mcp.json"), servers, is_ours))
+        edits.append(json_edit(root / _SERVER_FILES[host], servers, is_ours))
     if host == "codex":
         edits.append(_unless_present(block_edit(root / ".codex/config.toml", _CODEX_SERVER), "[mcp_servers.planner]"))
-    instructions = root / _INSTRUCTION_FILES[host]
-    sharers = [other for other in HOOK_FILES if other != host and removing and is_installed(project, other)]
-    if not any((root / _INSTRUCTION_FILES[other]).resolve() == instructions.resolve() for other in sharers):
-        # A new CLAUDE.md would hide AGENTS.md from Claude Code, unless it imports it.
-        opening = "@AGENTS.md\n\n" if host == "claude" and (root / "AGENTS.md").exists() else ""
-        edits.append(
-            block_edit(instructions, template_text(project, "instructions.md"), comment="<!-- {} -->", opening=opening)
-        )
+    if not (removing and _shares_instructions(project, host)):
+        edits.append(_instructions_edit(project, host))
     return edits
+
+
+def _shares_instructions(project: Project, host: str) -> bool:
+    """Whether another installed host reads the same file."""
+    own = (project.root / _INSTRUCTION_FILES[host]).resolve()
+    others = [other for other in HOOK_FILES if other != host and is_installed(project, other)]
+    return any((project.root / _INSTRUCTION_FILES[other]).resolve() == own for other in others)
+
+
+def _instructions_edit(project: Project, host: str) -> Edit:
+    # A new CLAUDE.md would hide AGENTS.md from Claude Code, unless it imports it.
+    opening = "@AGENTS.md\n\n" if host == "claude" and (project.root / "AGENTS.md").exists() else ""
+    body = template_text(project, "instructions.md")
+    return block_edit(project.root / _INSTRUCTION_FILES[host], body, comment="<!-- {} -->", opening=opening)
 
 
 def _hooks(host: str, command: str) -> dict[str, Any]:
@@ -66,7 +72,8 @@ def _hooks(host: str, command: str) -> dict[str, Any]:
     if host == "cursor":
         handler = {"command": command, "timeout": _SECONDS}
         return {"version": 1, "hooks": {event: [handler | {"matcher": tools}], "sessionStart": [handler]}}
-    handlers = [{"type": "command", "command": command, "timeout": _SECONDS * 1000 if host == "gemini" else _SECONDS}]
+    timeout = _SECONDS * 1000 if host == "gemini" else _SECONDS  # Gemini counts milliseconds
+    handlers = [{"type": "command", "command": command, "timeout": timeout}]
     return {"hooks": {event: [{"matcher": tools, "hooks": handlers}], "SessionStart": [{"hooks": handlers}]}}
 
 
