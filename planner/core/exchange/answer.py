@@ -76,30 +76,42 @@ def _objects(value: Any) -> list[Json]:
 
 def _ids(node: Json, level: int) -> Iterator[str]:
     yield node["id"]
-    for child in node[CHILD_KEYS[level]] if level < SUBTASK else ():
-        yield from _ids(child, level + 1)
+    if level < SUBTASK:
+        for child in node[CHILD_KEYS[level]]:
+            yield from _ids(child, level + 1)
+
+
+def _text(given: Json, key: str) -> str:
+    return str(given.get(key) or "")
 
 
 def _node(given: Json, level: int, incoming: Incoming) -> Json:
-    name, title, status = (str(given.get(key) or "") for key in ("id", "title", "status"))
-    if level == SUBTASK:
-        scope = str(given.get("context_scope") or given.get("description") or title)
-        if not is_contract(scope):
-            incoming.mended.append(f"The scope of {name or title} was put into contract form.")
-        points = 1 if incoming.problems else float(given.get("story_points", 1))
-        node = subtask_node(title, as_contract(scope), points=points, status=read_status(status or PLANNED))
-    else:
-        children = [_node(child, level + 1, incoming) for child in _objects(given.get(CHILD_KEYS[level]))]
-        node = parent_node(level, title, str(given.get("description") or ""), children)
-        if misplaced := [key for key in CHILD_KEYS if given.get(key) and key != CHILD_KEYS[level]]:
-            incoming.problems.append(
-                f"{name or title}: a {TYPES[level]} holds '{CHILD_KEYS[level]}', not '{misplaced[0]}'."
-            )
-    lists = {
-        key: [*map(str, given[key])] for key in ("dependencies", "prd_selectors") if isinstance(given.get(key), list)
-    }
-    node |= {key: value for key, value in given.items() if key not in node and value is not None} | {"id": name} | lists
+    node = _subtask(given, incoming) if level == SUBTASK else _parent(given, level, incoming)
+    node |= {key: value for key, value in given.items() if key not in node and value is not None}
+    node["id"] = _text(given, "id")
+    for key in ("dependencies", "prd_selectors"):
+        if isinstance(given.get(key), list):
+            node[key] = [str(name) for name in given[key]]
     if not isinstance(node.get("dependencies", []), list):
         del node["dependencies"]
-    incoming.links[id(node)] = lists.get("prd_selectors", [])
+    incoming.links[id(node)] = node["prd_selectors"] if isinstance(given.get("prd_selectors"), list) else []
     return node
+
+
+def _subtask(given: Json, incoming: Incoming) -> Json:
+    title = _text(given, "title")
+    scope = _text(given, "context_scope") or _text(given, "description") or title
+    if not is_contract(scope):
+        incoming.mended.append(f"The scope of {_text(given, 'id') or title} was put into contract form.")
+    points = 1 if incoming.problems else float(given.get("story_points", 1))
+    status = read_status(_text(given, "status") or PLANNED)
+    return subtask_node(title, as_contract(scope), points=points, status=status)
+
+
+def _parent(given: Json, level: int, incoming: Incoming) -> Json:
+    title = _text(given, "title")
+    children = [_node(child, level + 1, incoming) for child in _objects(given.get(CHILD_KEYS[level]))]
+    if misplaced := [key for key in CHILD_KEYS if given.get(key) and key != CHILD_KEYS[level]]:
+        name = _text(given, "id") or title
+        incoming.problems.append(f"{name}: a {TYPES[level]} holds '{CHILD_KEYS[level]}', not '{misplaced[0]}'.")
+    return parent_node(level, title, _text(given, "description"), children)

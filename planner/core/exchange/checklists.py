@@ -18,6 +18,7 @@ _ENTRY = re.compile(
 _TAG = re.compile(r"\[(P|US[0-9]+)\]\s*")
 _CRITERIA = re.compile(r"Requirements?\**[:：](.*)")
 _DEPENDS = re.compile(r"depends on:? ([^)\n]*)", re.I)
+_BOX_STATUSES = {"x": COMPLETE, "X": COMPLETE, "-": IMPLEMENTING, "~": IMPLEMENTING}
 
 
 @dataclass(eq=False)
@@ -35,10 +36,7 @@ def read_checklist(document: Document) -> Incoming:
     entries = [entry for unit in document.units if unit.checked is not None and (entry := _entry(unit))]
     names = {entry.name for entry in entries}
     groups = {name.partition(".")[0] for name in names if "." in name}
-    is_spec_kit = any(name.startswith("T") for name in names)
-    incoming = Incoming(
-        "spec-kit" if is_spec_kit else "kiro" if groups & names or any(entry.links for entry in entries) else "openspec"
-    )
+    incoming = Incoming(_format(entries, names, groups))
     has_phases = any(re.match(r"(?i)phase\b", section.title) for section in document.sections)
     placed: list[tuple[list[str], Json]] = []
     group: _Entry | None = None
@@ -50,45 +48,59 @@ def read_checklist(document: Document) -> Incoming:
         owner = group if group and entry.name.startswith(f"{group.name}.") else None
         if owner and owner.status == COMPLETE and entry.status != COMPLETE:
             incoming.mended.append(f"{owner.name} is ticked, but {entry.name} is not; it follows its subtasks.")
-        task = [owner.title] if owner else [entry.title] if entry.name.isdigit() else []
         node = _subtask(entry, owner, sorted(names))
         incoming.links[id(node)] = entry.links + (owner.links if owner else [])
-        placed.append((_path(entry.section, document, has_phases, task), node))
+        placed.append((_path(entry, owner, document, has_phases=has_phases), node))
     incoming.phases = arrange(placed)
     return incoming
+
+
+def _format(entries: list[_Entry], names: set[str], groups: set[str]) -> str:
+    if any(name.startswith("T") for name in names):
+        return "spec-kit"
+    if groups & names or any(entry.links for entry in entries):
+        return "kiro"
+    return "openspec"
 
 
 def _entry(unit: Unit) -> _Entry | None:
     if not (match := _ENTRY.match(unit.text)):
         return None
-    box, optional, name, rest = match.groups()
+    box, optional, name, rest = match.groups(default="")
     first, _, details = rest.partition("\n")
     tags = _TAG.findall(first)
-    title = plain(_TAG.sub("", first))
-    notes = ["It is safe to do in parallel."] * ("P" in tags) + ["It is optional."] * bool(optional)
-    links = [f"User Story {tag[2:]}" for tag in tags if tag != "P"]
-    links += [
-        f"Requirement {number}"
-        for line in _CRITERIA.findall(rest)
-        for number in re.findall(r"[0-9]+(?:\.[0-9]+)?", line)
-    ]
-    links += [label for label in REQUIREMENT_ID.findall(rest) if re.match(r"(?:N?FR|SC|REQ)-", label)]
-    status = COMPLETE if box in "xX" else IMPLEMENTING if box in "-~" else PLANNED
-    label = f"{name} " if name and name.startswith("T") else ""
+    title = plain(_TAG.sub("", first)) or name or unit.key
+    notes = []
+    if "P" in tags:
+        notes.append("It is safe to do in parallel.")
+    if optional:
+        notes.append("It is optional.")
     return _Entry(
-        unit.section,
-        name or "",
-        label + (title or name or unit.key),
-        f"{first}\n{dedent(details)}".strip(),
-        status,
-        notes,
-        links,
+        section=unit.section,
+        name=name,
+        title=f"{name} {title}" if name.startswith("T") else title,
+        text=f"{first}\n{dedent(details)}".strip(),
+        status=_BOX_STATUSES.get(box, PLANNED),
+        notes=notes,
+        links=_links(tags, rest),
     )
 
 
-def _path(section: Section, document: Document, has_phases: bool, task: list[str]) -> list[str]:
-    headings = [part for part in (*reversed(section.ancestors()), section) if part.level and part is not document.title]
-    path = [without_outline(heading.display_title) for heading in headings] + task
+def _links(tags: list[str], text: str) -> list[str]:
+    links = [f"User Story {tag.removeprefix('US')}" for tag in tags if tag != "P"]
+    for line in _CRITERIA.findall(text):
+        links += [f"Requirement {number}" for number in re.findall(r"[0-9]+(?:\.[0-9]+)?", line)]
+    return links + [label for label in REQUIREMENT_ID.findall(text) if re.match(r"(?:N?FR|SC|REQ)-", label)]
+
+
+def _path(entry: _Entry, owner: _Entry | None, document: Document, *, has_phases: bool) -> list[str]:
+    """The titles of the entry's phase, milestone and task."""
+    sections = [*reversed(entry.section.ancestors()), entry.section]
+    path = [without_outline(part.display_title) for part in sections if part.level and part is not document.title]
+    if owner:
+        path.append(owner.title)
+    elif entry.name.isdigit():
+        path.append(entry.title)
     if not has_phases or not path:
         path.insert(0, document.title.display_title if document.title else "Tasks")
     return [path[0], path[min(1, len(path) - 1)], path[-1]]
@@ -99,9 +111,8 @@ def _subtask(entry: _Entry, owner: _Entry | None, names: list[str]) -> Json:
     needed = re.findall(r"\bT[0-9]+[a-z]?\b|\b[0-9]+\.[0-9.]*[0-9]\b", stated)
     for first, last in re.findall(r"(T[0-9]+) ?(?:[-–]|to|through) ?(T[0-9]+)", stated):
         needed += [name for name in names if first < name < last]
-    research = " ".join(
-        [f"Task {entry.name} of the imported list." if entry.name else "From the imported list.", *entry.notes]
-    )
+    origin = f"Task {entry.name} of the imported list." if entry.name else "From the imported list."
+    research = " ".join([origin, *entry.notes])
     given = f"It is part of: {owner.text}" if owner else "The project as it stands."
     node = subtask_node(entry.title, contract(entry.text, research=research, given=given), status=entry.status)
     return node | {"id": entry.name, "dependencies": needed}

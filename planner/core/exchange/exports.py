@@ -7,9 +7,8 @@ import re
 from planner.core.backlog.status import COMPLETE, FAILED, IN_PROGRESS, OBSOLETE, PLANNED
 from planner.core.backlog.tree import TYPES, Backlog, Item
 
-_MERMAID_CLASSES = {COMPLETE: "complete", FAILED: "failed", OBSOLETE: "obsolete"} | dict.fromkeys(
-    IN_PROGRESS, "started"
-)
+_MERMAID_CLASSES = {COMPLETE: "complete", FAILED: "failed", OBSOLETE: "obsolete"}
+_MERMAID_CLASSES |= dict.fromkeys(IN_PROGRESS, "started")
 _MERMAID_FILLS = {"complete": "#c8e6c9", "failed": "#ffcdd2", "obsolete": "#e0e0e0", "started": "#fff3c4"}
 
 
@@ -22,17 +21,22 @@ def as_markdown(backlog: Backlog, title: str) -> str:
     lines = [f"# {inline(title)}"]
     for item in backlog.walk():
         if item.is_subtask:
-            facts = [f"{item.points:g} point{'s' * (item.points != 1)}"]
-            facts += [] if item.status in (PLANNED, COMPLETE) else [item.status]
-            facts += [f"after {', '.join(item.dependencies)}"] if item.dependencies else []
-            lines += [""] if lines[-1].startswith("#") else []
-            lines.append(
-                f"- [{'x' if item.status == COMPLETE else ' '}] {inline(item.id)} {inline(item.title)} "
-                f"({inline('; '.join(facts))})"
-            )
+            if lines[-1].startswith("#"):
+                lines.append("")
+            lines.append(_checkbox(item))
         else:
             lines += ["", f"{'#' * (item.level + 2)} {inline(item.id)} {inline(item.title)}"]
     return "\n".join(lines) + "\n"
+
+
+def _checkbox(item: Item) -> str:
+    facts = ["1 point" if item.points == 1 else f"{item.points:g} points"]
+    if item.status not in (PLANNED, COMPLETE):
+        facts.append(item.status)
+    if item.dependencies:
+        facts.append(f"after {', '.join(item.dependencies)}")
+    box = "[x]" if item.status == COMPLETE else "[ ]"
+    return f"- {box} {inline(item.id)} {inline(item.title)} ({inline('; '.join(facts))})"
 
 
 def as_csv(backlog: Backlog) -> str:

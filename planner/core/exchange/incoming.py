@@ -1,6 +1,7 @@
 """A plan on its way in: nodes that still carry their source's ids, and what was mended or is wrong."""
 
 from dataclasses import dataclass, field
+from itertools import groupby
 
 from planner.core.backlog.dependencies import find_loops, loop_error
 from planner.core.backlog.ids import SUBTASK, child_id, own_number
@@ -14,9 +15,8 @@ from planner.core.fields import Json
 class Incoming:
     format: str
     phases: list[Json] = field(default_factory=list)
-    links: dict[int, list[str]] = field(
-        default_factory=dict
-    )  # by id() of a node: the PRD's parts, as the source names them
+    # By id() of a node: the PRD's parts, as the source names them.
+    links: dict[int, list[str]] = field(default_factory=dict)
     mended: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
 
@@ -30,12 +30,8 @@ def arrange(placed: list[tuple[list[str], Json]], level: int = 0) -> list[Json]:
     """Subtasks grouped under the three titles on their path."""
     if level == SUBTASK:
         return [node for _, node in placed]
-    groups: list[list[tuple[list[str], Json]]] = []
-    for path, node in placed:
-        if not groups or groups[-1][0][0][level] != path[level]:
-            groups.append([])
-        groups[-1].append((path, node))
-    return [parent_node(level, group[0][0][level], "", arrange(group, level + 1)) for group in groups]
+    runs = groupby(placed, key=lambda entry: entry[0][level])
+    return [parent_node(level, title, "", arrange(list(run), level + 1)) for title, run in runs]
 
 
 def settle(incoming: Incoming, kept: list[Json]) -> list[Item]:
@@ -49,26 +45,36 @@ def settle(incoming: Incoming, kept: list[Json]) -> list[Item]:
     whole = Backlog({"backlog": [*kept, *incoming.phases]})
     arrived = [item for phase in whole.phases[len(kept) :] for item in phase.walk()]
     staying = Backlog({"backlog": kept})
+
+    def new_ids(item: Item, name: str) -> list[str]:
+        """What a dependency on `name` becomes."""
+        node = by_source_id.get(name)
+        if not node and incoming.is_strict and (found := staying.get(name)):
+            node = found.node
+        if not node:
+            _fault(incoming, f"{names[id(item.node)]} depends on {name}, which does not exist")
+            return []
+        if node is item.node:
+            incoming.mended.append(f"{names[id(item.node)]} depends on itself; that dependency was left out.")
+            return []
+        if incoming.is_strict:
+            return [node["id"]]
+        return [subtask.id for subtask in whole.items[node["id"]].subtasks()]
+
     for item in arrived:
-        needed = []
-        for name in item.dependencies:
-            node = by_source_id.get(name) or (incoming.is_strict and (found := staying.get(name)) and found.node)
-            if not node:
-                _fault(incoming, f"{names[id(item.node)]} depends on {name}, which does not exist")
-            elif node is item.node:
-                incoming.mended.append(f"{names[id(item.node)]} depends on itself; that dependency was left out.")
-            else:
-                needed += (
-                    [node["id"]] if incoming.is_strict else [inner.id for inner in whole.items[node["id"]].subtasks()]
-                )
         if item.dependencies:
+            needed = [new_id for name in item.dependencies for new_id in new_ids(item, name)]
             item.node["dependencies"] = list(dict.fromkeys(needed))
     _break_loops(incoming, whole, names)
-    for item in reversed(arrived):
+    _store_parent_statuses(arrived)
+    return arrived
+
+
+def _store_parent_statuses(items: list[Item]) -> None:
+    for item in reversed(items):
         if not item.is_subtask:
             children = item.node.setdefault(CHILD_KEYS[item.level], [])
             item.node["status"] = parent_status(child["status"] for child in children) if children else item.status
-    return arrived
 
 
 def _fault(incoming: Incoming, fault: str) -> None:
@@ -81,9 +87,8 @@ def _fault(incoming: Incoming, fault: str) -> None:
 def _break_loops(incoming: Incoming, whole: Backlog, names: dict[int, str]) -> None:
     while loops := [loop for loop in find_loops(whole) if id(whole.items[loop[0]].node) in names]:
         for loop in loops:
-            _fault(
-                incoming, loop_error([names.get(id(whole.items[name].node), name) for name in loop]).message.rstrip(".")
-            )
+            source_names = [names.get(id(whole.items[name].node), name) for name in loop]
+            _fault(incoming, loop_error(source_names).message.rstrip("."))
             if not incoming.is_strict:
                 whole.items[loop[-2]].dependencies.remove(loop[-1])
         if incoming.is_strict:

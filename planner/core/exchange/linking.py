@@ -14,15 +14,19 @@ def resolve_link(document: Document, name: str) -> list[Target]:
     """A selector, a requirement id, `User Story 2`, or `Requirement 1.2` for that requirement's second criterion."""
     if numbered := re.fullmatch(r"(Requirement|User Story) ([0-9]+)(?:\.([0-9]+))?", name):
         label, number, criterion = numbered.groups()
-        for section in document.sections:
-            if re.sub(r"^US-?", "", section.number) == number and re.match(_LABELS[label], section.title):
-                holders = [inner for inner in section.walk() if inner.role is Role.CRITERIA] or [section]
-                listed = [unit for holder in holders for unit in holder.units if unit.kind == "item"]
-                if not criterion:
-                    return [Target(section, whole=True)]
-                return [Target(unit.section, unit) for unit in listed[int(criterion) - 1 : int(criterion)]]
-        return []
+        return _numbered_targets(document, label, number, criterion)
     try:
         return Selectors(document).resolve(name) or find_targets(document, name)
     except PlannerError:
         return []
+
+
+def _numbered_targets(document: Document, label: str, number: str, criterion: str | None) -> list[Target]:
+    for section in document.sections:
+        if re.sub(r"^US-?", "", section.number) == number and re.match(_LABELS[label], section.title):
+            if not criterion:
+                return [Target(section, whole=True)]
+            holders = [inner for inner in section.walk() if inner.role is Role.CRITERIA] or [section]
+            listed = [unit for holder in holders for unit in holder.units if unit.kind == "item"]
+            return [Target(unit.section, unit) for place, unit in enumerate(listed, 1) if place == int(criterion)]
+    return []

@@ -34,8 +34,10 @@ def tags_of(document: Json) -> dict[str, Any]:
 
 
 def read_task_master(document: Json, tag: str | None) -> Incoming:
-    incoming, tags = Incoming("task-master"), tags_of(document)
-    tag = tag or (next(iter(tags)) if len(tags) == 1 else "master")
+    incoming = Incoming("task-master")
+    tags = tags_of(document)
+    if not tag:
+        tag = next(iter(tags)) if len(tags) == 1 else "master"
     if tag not in tags:
         incoming.problems.append(f"There is no tag '{tag}'. Choose one with --tag: {', '.join(tags)}.")
         return incoming
@@ -55,11 +57,12 @@ def read_task_master(document: Json, tag: str | None) -> Incoming:
 
 
 def _repeats(names: list[str]) -> list[str]:
-    repeated = (
-        dict.fromkeys(name for position, name in enumerate(names) if name in names[:position])
-        if len(set(names)) < len(names)
-        else {}
-    )
+    seen = set()
+    repeated = []
+    for name in names:
+        if name in seen and name not in repeated:
+            repeated.append(name)
+        seen.add(name)
     return [
         f"The id {name} is repeated. Each item was kept, and a dependency on it means the first." for name in repeated
     ]
@@ -67,14 +70,16 @@ def _repeats(names: list[str]) -> list[str]:
 
 def _task(entry: _Entry, incoming: Incoming) -> Json:
     name = str(entry.id)
-    status, inherited = _status(entry, name, incoming), [*map(str, entry.dependencies or ())]
+    status = _status(entry, name, incoming)
+    inherited = [str(other) for other in entry.dependencies or ()]
     siblings = [str(inner.id).removeprefix(f"{name}.") for inner in entry.subtasks or ()]
     incoming.mended += _repeats([f"{name}.{sibling}" for sibling in siblings])
     subtasks = []
     for inner, own in zip(entry.subtasks or (), siblings, strict=True):
         node = _subtask(inner, f"{name}.{own}", _status(inner, f"{name}.{own}", incoming))
         needed = [f"{name}.{other}" if other in siblings else other for other in map(str, inner.dependencies or ())]
-        node["status"] = OBSOLETE if status == OBSOLETE and node["status"] != COMPLETE else node["status"]
+        if status == OBSOLETE and node["status"] != COMPLETE:
+            node["status"] = OBSOLETE
         subtasks.append(node | {"dependencies": needed + inherited})
     if status == COMPLETE and any(node["status"] not in CLOSED for node in subtasks):
         incoming.mended.append(f"Task {name} is done, but not all its subtasks are; it follows its subtasks.")
@@ -96,4 +101,5 @@ def _status(entry: _Entry, name: str, incoming: Incoming) -> str:
     status = IMPLEMENTING if entry.status == "review" else read_status(entry.status or PLANNED)
     if status not in STATUSES:
         incoming.mended.append(f"{name} was '{entry.status}', and is Planned.")
-    return status if status in STATUSES else PLANNED
+        return PLANNED
+    return status
