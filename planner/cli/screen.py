@@ -51,7 +51,8 @@ def line(*parts: Part) -> Text:
 
 def fitted(*parts: Part, tail: Part = "") -> Text:
     """One line, cut to the terminal's width in front of `tail`."""
-    text, end = line(*parts), line(tail)
+    text = line(*parts)
+    end = line(tail)
     text.truncate(max(console().width - end.cell_len, 20), overflow="ellipsis")
     return text + end
 
@@ -59,11 +60,14 @@ def fitted(*parts: Part, tail: Part = "") -> Text:
 def wrapped(*parts: Part, indent: int = 2) -> Lines:
     for position, piece in enumerate(line(*parts).wrap(console(), max(console().width - indent, 20))):
         piece.rstrip()
-        yield Text(" " * indent * (position > 0)) + piece
+        margin = " " * indent if position else ""
+        yield Text(margin) + piece
 
 
 def block(text: str | Text, indent: str = "  ") -> Lines:
-    for piece in (Text(harmless(text)) if isinstance(text, str) else text).split("\n"):
+    if isinstance(text, str):
+        text = Text(harmless(text))
+    for piece in text.split("\n"):
         yield Text(indent) + piece if piece else ""
 
 
@@ -71,7 +75,8 @@ def diff_block(segments: Iterable[tuple[str, str]], indent: str = "  ") -> Lines
     """The marks stay beside the colours, for pipes and for readers who cannot tell red from green."""
     text = Text()
     for kind, content in segments:
-        text.append(_DIFF_LOOKS[kind][0].format(harmless(content)), _DIFF_LOOKS[kind][1] or None)
+        marks, style = _DIFF_LOOKS[kind]
+        text.append(marks.format(harmless(content)), style or None)
     yield from block(text, indent)
 
 

@@ -35,11 +35,14 @@ def draw_chart(stretches: list[SessionCounts]) -> Chart:
     steps = (digit * 10**power for power in count() for digit in (1, 2, 5))
     step = next(step for step in steps if step * _MOST_TICKS > highest)
     top = (highest // step + 1) * step
-    width, every = 100 / len(stretches), math.ceil(len(stretches) / _MOST_LABELS)
-    bands = [
-        _band(stretch, position * width, width, top, (len(stretches) - 1 - position) % every == 0)
-        for position, stretch in enumerate(stretches)
-    ]
+    width = 100 / len(stretches)
+    label_every = math.ceil(len(stretches) / _MOST_LABELS)
+    bands = []
+    for position, stretch in enumerate(stretches):
+        from_last = len(stretches) - 1 - position
+        bands.append(
+            _band(stretch, left=position * width, width=width, top=top, is_labelled=from_last % label_every == 0)
+        )
     return Chart(bands, [(value, _height(value, top)) for value in range(0, top + 1, step)])
 
 
@@ -47,11 +50,20 @@ def _height(value: int, top: int) -> float:
     return round(100 - 100 * value / top, 2)
 
 
-def _band(stretch: SessionCounts, left: float, width: float, top: int, is_labelled: bool) -> Band:
-    counts, right = stretch.counts, round(left + width, 2)
-    began, duration = counts[0].time, counts[-1].time - counts[0].time
-    shares = [(point.time - began) / duration if duration else float(at > 0) for at, point in enumerate(counts)]
-    places = [round(left + width * share * (_LAST_STEP if stretch.is_timed else 1), 2) for share in shares]
+def _shares(stretch: SessionCounts) -> list[float]:
+    """How far through the session each count was taken, from 0 to 1."""
+    began = stretch.counts[0].time
+    duration = stretch.counts[-1].time - began
+    if not duration:
+        return [0.0] + [1.0] * (len(stretch.counts) - 1)
+    return [(point.time - began) / duration for point in stretch.counts]
+
+
+def _band(stretch: SessionCounts, *, left: float, width: float, top: int, is_labelled: bool) -> Band:
+    counts = stretch.counts
+    right = round(left + width, 2)
+    reach = _LAST_STEP if stretch.is_timed else 1
+    places = [round(left + width * share * reach, 2) for share in _shares(stretch)]
 
     def line(values: list[int], before: int) -> str:
         # Changes too close together to tell apart are drawn as the last of them.
@@ -63,4 +75,12 @@ def _band(stretch: SessionCounts, left: float, width: float, top: int, is_labell
     before = stretch.before or counts[0]
     scope = line([point.scope for point in counts], before.scope)
     done = line([point.done for point in counts], before.done)
-    return Band(stretch, places[0], round(left + width / 2, 2), scope, done, f"{done}V100H{places[0]}Z", is_labelled)
+    return Band(
+        stretch,
+        left=places[0],
+        middle=round(left + width / 2, 2),
+        scope=scope,
+        done=done,
+        area=f"{done}V100H{places[0]}Z",
+        is_labelled=is_labelled,
+    )

@@ -28,18 +28,22 @@ def to_html(text: str, document: Document, marks: dict[int, Mark]) -> str:
     parser = MarkdownIt("commonmark", {"html": False, "maxNesting": 120}).enable(["table", "strikethrough"])
     lines = _lines(text, document)
     tokens = parser.parse("\n".join(line for _, line in lines))
-    waiting, badge = dict(marks), None
+    waiting = dict(marks)
+    badge = None
     for token in tokens:
         if token.type in _BLOCKS and token.map and (mark := waiting.pop(lines[token.map[0]][0], None)):
             token.attrJoin("class", f"mark {mark.state}")
-            badge = _badge(mark) if mark.is_first else badge
+            if mark.is_first:
+                badge = _badge(mark)
         if token.type in ("heading_open", "heading_close"):
             token.tag = f"h{min(int(token.tag[1]) + 2, 6)}"  # below the page's own headings
         elif token.type in ("th_open", "td_open") and "style" in token.attrs:
             # The page's policy forbids style attributes.
             token.attrs = {"class": str(token.attrs["style"]).removeprefix("text-align:")}
         elif token.type == "inline":
-            token.children = [*filter(None, [badge]), *_defused(token.children or [])]
+            token.children = _defused(token.children or [])
+            if badge:
+                token.children.insert(0, badge)
             badge = None
     return str(parser.renderer.render(tokens, parser.options, {}))
 
@@ -52,14 +56,16 @@ def _lines(text: str, document: Document) -> list[tuple[int, str]]:
     front_matter = sum(unit.text.count("\n") + 1 for unit in document.opening.units if unit.kind == "meta")
     lines = []
     for number, line in enumerate(text.split("\n"), 1):
-        lines += [(0, "")] if number in joined else []
+        if number in joined:
+            lines.append((0, ""))
         lines.append((number, f"    {line}" if number <= front_matter else line))
     return lines
 
 
 def _defused(tokens: list[Token]) -> list[Token]:
     """An image becomes its description. Only a link to the web stays one: others lead nowhere from this file."""
-    kept, is_live = [], False
+    kept = []
+    is_live = False
     for token in tokens:
         if token.type == "link_open":
             is_live = bool(_WEB_LINK.match(str(token.attrs["href"])))
@@ -72,10 +78,11 @@ def _defused(tokens: list[Token]) -> list[Token]:
 
 
 def _badge(mark: Mark) -> Token:
-    names = [
+    parts = [
         f'<a href="#item-{quote(name)}">{escape(name)}</a>' if is_shown else f"<span>{escape(name)}</span>"
         for name, is_shown in mark.work[:_MOST_NAMED]
     ]
-    more = [f"<span>+{len(mark.work) - _MOST_NAMED}</span>"] if len(mark.work) > _MOST_NAMED else []
-    chip = f'<span class="chip {mark.state}">{mark.state}</span>'
-    return Token("html_inline", "", 0, content=f'<span class="badge">{" ".join([*names, *more, chip])}</span> ')
+    if len(mark.work) > _MOST_NAMED:
+        parts.append(f"<span>+{len(mark.work) - _MOST_NAMED}</span>")
+    parts.append(f'<span class="chip {mark.state}">{mark.state}</span>')
+    return Token("html_inline", "", 0, content=f'<span class="badge">{" ".join(parts)}</span> ')

@@ -34,7 +34,8 @@ def view_brief(result: "Brief") -> Lines:
 
 def view_note(result: "Notes") -> Lines:
     yield f"{result.action.capitalize()}:" if result.notes else "There are no notes."
-    yield from (entry for note in result.notes for entry in note_lines(note))
+    for note in result.notes:
+        yield from note_lines(note)
 
 
 def view_claims(result: "Claims") -> Lines:

@@ -38,9 +38,8 @@ def view_import(result: "Imported") -> Lines:
 def change_lines(changes: list["ItemChange"]) -> Lines:
     for change in changes:
         if change.field is None:
-            yield fitted(
-                ("  + ", "green") if change.kind == "added" else ("  - ", "red"), (change.id, "cyan"), " ", change.title
-            )
+            sign = ("  + ", "green") if change.kind == "added" else ("  - ", "red")
+            yield fitted(sign, (change.id, "cyan"), " ", change.title)
         elif change.field in ("context_scope", "description"):
             yield fitted(("  ~ ", "yellow"), (change.id, "cyan"), f" {change.field} rewritten")
         else:

@@ -34,17 +34,23 @@ def _free_lane(awaited: list[str | None], first: int = 0) -> int:
 
 
 def _straight(awaited: list[str | None], node: int | None = None) -> str:
-    return (
-        " ".join("●" if lane == node else "│" if target else " " for lane, target in enumerate(awaited))
-        .rstrip()
-        .ljust(1)
-    )
+    marks = ["│" if target else " " for target in awaited]
+    if node is not None:
+        marks[node] = "●"
+    return " ".join(marks).rstrip().ljust(1)
 
 
 def _junction(awaited: list[str | None], joined: list[int], corner: str) -> str:
     cells = []
     for lane, target in enumerate(awaited):
-        is_between = joined[0] <= lane < joined[-1]
-        mark = "├" if lane == joined[0] else corner if lane in joined else "│" if target else "─" if is_between else " "
-        cells.append(mark + ("─" if is_between else " "))
+        filler = "─" if joined[0] <= lane < joined[-1] else " "
+        if lane == joined[0]:
+            mark = "├"
+        elif lane in joined:
+            mark = corner
+        elif target:
+            mark = "│"
+        else:
+            mark = filler
+        cells.append(mark + filler)
     return "".join(cells).rstrip()

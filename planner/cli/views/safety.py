@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from planner.ops.safety.migrate import Migrated
     from planner.ops.safety.restore import Restored
     from planner.ops.safety.undo import Undone
+    from planner.services.results.changes import ItemChange
     from planner.services.results.history import Entry
 
 _LISTED = 8
@@ -44,22 +45,15 @@ def view_log(result: "Log") -> Lines:
 
 def _entry(entry: "Entry") -> Lines:
     what = entry.session if entry.op in ("start", "migrate", "adopt") else " ".join(entry.items[:3])
-    facts = [
-        entry.step and f"step {entry.step}",
-        entry.tokens and count(entry.tokens, "token"),
-        entry.undone and "undone",
-    ]
-    yield fitted(
-        (short_time(entry.time), "dim"),
-        " ",
-        (entry.op, "bold"),
-        f" {what}".rstrip(),
-        f" by {entry.actor}",
-        *(f", {fact}" for fact in facts if fact),
-    )
-    own = [
-        change for change in entry.changes if change.field != "status" or ItemRef.parse(change.id).is_subtask
-    ] or entry.changes
+    summary = f" by {entry.actor}"
+    if entry.step:
+        summary += f", step {entry.step}"
+    if entry.tokens:
+        summary += f", {count(entry.tokens, 'token')}"
+    if entry.undone:
+        summary += ", undone"
+    yield fitted((short_time(entry.time), "dim"), " ", (entry.op, "bold"), f" {what}".rstrip(), summary)
+    own = [change for change in entry.changes if not _is_roll_up(change)] or entry.changes
     yield from change_lines(own[:_LISTED])
     if len(own) > _LISTED:
         yield f"  … and {len(own) - _LISTED:,} more"
@@ -67,17 +61,26 @@ def _entry(entry: "Entry") -> Lines:
         yield from block(text, "    ")
 
 
+def _is_roll_up(change: "ItemChange") -> bool:
+    """A parent's status only follows from its subtasks'."""
+    return change.field == "status" and not ItemRef.parse(change.id).is_subtask
+
+
 def view_undo(result: "Undone") -> Lines:
-    what = (
-        f"the session {result.session}"
-        if result.op == "start"
-        else f"the {result.op} by {result.actor} at {short_time(result.time)}"
-    )
+    if result.op == "start":
+        what = f"the session {result.session}"
+    else:
+        what = f"the {result.op} by {result.actor} at {short_time(result.time)}"
     yield line("Would take back " if result.dry_run else "Took back ", what, ".")
     yield from change_lines(result.changes[:40])
     if result.kept_in:
         yield line("Its files are in ", result.kept_in)
-    yield then("planner undo" if result.dry_run else "planner start" if result.op == "start" else "planner status")
+    if result.dry_run:
+        yield then("planner undo")
+    elif result.op == "start":
+        yield then("planner start")
+    else:
+        yield then("planner status")
 
 
 def view_checkpoint(result: "Checkpoints") -> Lines:
@@ -87,17 +90,21 @@ def view_checkpoint(result: "Checkpoints") -> Lines:
         "restore": "Would restore " if result.dry_run else "Restored ",
     }.get(result.action, "")
     for saved in result.checkpoints:
-        place = " ".join(
-            filter(
-                None, [saved.created and short_time(saved.created), (saved.session or "")[:3], (saved.commit or "")[:8]]
-            )
-        )
+        facts = []
+        if saved.created:
+            facts.append(short_time(saved.created))
+        if saved.session:
+            facts.append(saved.session[:3])
+        if saved.commit:
+            facts.append(saved.commit[:8])
+        place = " ".join(facts)
         yield line(verb, (saved.name, "bold"), "  ", (saved.state, _STATE_STYLES[saved.state]), (f"  {place}", "dim"))
     if not result.checkpoints:
         yield "There are no checkpoints."
         yield then("planner checkpoint create NAME")
     if result.action == "show":
-        yield from (progress_line(progress) for progress in [result.progress] if progress)
+        if result.progress:
+            yield progress_line(result.progress)
         yield from heading("Files changed since the checkpoint before")
         yield from (line("  ", name) for name in result.checkpoints[0].changed_files or ["none"])
         yield from heading("Restoring it would change" if result.changes else "Restoring it would change nothing")
@@ -117,9 +124,8 @@ def view_restore(result: "Restored") -> Lines:
             repair.path,
             f" ({repair.problem}) is in the local backups or in git. Look in another clone.",
         )
-    yield from (
-        line("Would accept " if result.dry_run else "Accepted ", path, " as it is.") for path in result.accepted
-    )
+    for path in result.accepted:
+        yield line("Would accept " if result.dry_run else "Accepted ", path, " as it is.")
     if result.kept_in:
         yield line("The damaged bytes are in ", result.kept_in)
     if not (result.restored or result.lost or result.accepted):
@@ -142,7 +148,5 @@ def view_migrate(result: "Migrated") -> Lines:
 
 def view_gc(result: "Pruned") -> Lines:
     yield from (line("  ", path) for path in result.removed[:40])
-    yield (
-        f"{'Would free' if result.dry_run else 'Freed'} {result.bytes / 1000:,.0f} KB in "
-        f"{count(len(result.removed), 'item')}."
-    )
+    verb = "Would free" if result.dry_run else "Freed"
+    yield f"{verb} {result.bytes / 1000:,.0f} KB in {count(len(result.removed), 'item')}."

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from planner.services.results.lineage import SessionView
 
 _KIND_STYLES = {"added": "green", "modified": "yellow", "removed": "red", "renamed": "blue", "moved": "blue"}
+_START_VERBS = {"created": "Created", "resumed": "Resumed", "delta": "Made the delta"}
+_DRY_RUN_VERBS = {"created": "Would create", "resumed": "Would resume", "delta": "Would make the delta"}
 _LISTED = 8
 
 
@@ -29,32 +31,33 @@ def view_init(result: "Initialised") -> Lines:
 
 
 def view_start(result: "Started") -> Lines:
-    verbs = {
-        "created": ("Created", "Would create"),
-        "resumed": ("Resumed", "Would resume"),
-        "delta": ("Made the delta", "Would make the delta"),
-    }
-    yield line(verbs[result.action][result.dry_run], " ", (result.path, "bold"), f" from {result.prd}")
+    verbs = _DRY_RUN_VERBS if result.dry_run else _START_VERBS
+    yield line(verbs[result.action], " ", (result.path, "bold"), f" from {result.prd}")
     if result.includes:
         yield from wrapped("Included: ", ", ".join(result.includes))
     if result.action == "delta":
-        yield from wrapped(
-            f"{summary(result.summary)}. {count(len(result.affected), 'subtask')} affected, {len(result.new_work)} new."
-        )
-        if result.unknown and result.summary:
-            yield from warnings(
-                [
-                    f"For {count(len(result.unknown), 'subtask')} with no link to the PRD, the effect is "
-                    "unknown. `planner trace` guesses links."
-                ]
-            )
-        if not result.dry_run:
-            yield line("Details: ", f"{result.path}/delta_prd.md")
+        yield from _delta(result)
     yield progress_line(result.progress)
     yield from warnings(result.warnings)
-    yield then(
-        "planner start" if result.dry_run else "planner next" if result.action == "resumed" else "planner status"
-    )
+    if result.dry_run:
+        yield then("planner start")
+    elif result.action == "resumed":
+        yield then("planner next")
+    else:
+        yield then("planner status")
+
+
+def _delta(result: "Started") -> Lines:
+    affected = count(len(result.affected), "subtask")
+    yield from wrapped(f"{summary(result.summary)}. {affected} affected, {len(result.new_work)} new.")
+    if result.unknown and result.summary:
+        yield from warnings([f"{_unknown_effect(len(result.unknown))}. `planner trace` guesses links."])
+    if not result.dry_run:
+        yield line("Details: ", f"{result.path}/delta_prd.md")
+
+
+def _unknown_effect(subtasks: int) -> str:
+    return f"For {count(subtasks, 'subtask')} with no link to the PRD, the effect is unknown"
 
 
 def summary(kinds: dict[str, int]) -> str:
@@ -71,12 +74,10 @@ def view_diff(result: "Diff") -> Lines:
         yield from _change(change)
     if result.unknown and result.changes:
         yield ""
-        named = ", ".join(entry.id for entry in result.unknown[:_LISTED]) + (
-            ", …" if len(result.unknown) > _LISTED else ""
-        )
-        yield from warnings(
-            [f"For {count(len(result.unknown), 'subtask')} with no link to the PRD, the effect is unknown: {named}"]
-        )
+        named = [entry.id for entry in result.unknown[:_LISTED]]
+        if len(result.unknown) > _LISTED:
+            named.append("…")
+        yield from warnings([f"{_unknown_effect(len(result.unknown))}: {', '.join(named)}"])
     yield from warnings(result.warnings)
     if result.is_preview:
         yield then("planner start")
@@ -97,9 +98,8 @@ def _change(change: "ChangeView") -> Lines:
     elif change.requirement:
         yield fitted("  ", change.requirement)
     for entries in (change.work, change.new_work):
-        yield from (
-            fitted("  → ", (entry.id, "cyan"), f" {entry.outcome}: ", entry.title) for entry in entries[:_LISTED]
-        )
+        for entry in entries[:_LISTED]:
+            yield fitted("  → ", (entry.id, "cyan"), f" {entry.outcome}: ", entry.title)
         if len(entries) > _LISTED:
             yield f"  → … and {len(entries) - _LISTED:,} more"
     if change.reason:
@@ -112,32 +112,24 @@ def view_lineage(result: "Sessions") -> Lines:
         yield then("planner start")
     sessions = {session.id: session for session in result.sessions}
     for drawing, name, beneath in lanes({session.id: session.parents for session in result.sessions}):
-        if not name:
+        if name:
+            yield from _session(sessions[name], drawing, beneath)
+        else:
             yield drawing
-            continue
-        session = sessions[name]
-        yield fitted(
-            drawing,
-            " ",
-            (name, "bold cyan"),
-            "  ",
-            _done(session.progress),
-            "  ",
-            (_size(session), "dim"),
-            tail=("  current" * session.current, "green"),
-        )
-        yield from (line(beneath, "   ", (problem, "red")) for problem in [session.problem] if problem)
-        for bugfix in session.bugfixes:
-            yield line(
-                beneath,
-                "   ",
-                (bugfix.label, "cyan"),
-                "  ",
-                (bugfix.problem, "red") if bugfix.problem else _done(bugfix.progress),
-            )
     if len(result.heads) > 1:
         yield from warnings(["The plan has forked."])
         yield then("planner reconcile")
+
+
+def _session(session: "SessionView", drawing: str, beneath: str) -> Lines:
+    tail = ("  current" if session.current else "", "green")
+    done = _done(session.progress)
+    yield fitted(drawing, " ", (session.id, "bold cyan"), f"  {done}  ", (_size(session), "dim"), tail=tail)
+    if session.problem:
+        yield line(beneath, "   ", (session.problem, "red"))
+    for bugfix in session.bugfixes:
+        state = (bugfix.problem, "red") if bugfix.problem else _done(bugfix.progress)
+        yield line(beneath, "   ", (bugfix.label, "cyan"), "  ", state)
 
 
 def _done(progress: "Progress | None") -> str:
@@ -147,11 +139,9 @@ def _done(progress: "Progress | None") -> str:
 def _size(session: "SessionView") -> str:
     if session.changes:
         return summary(session.changes)
-    return (
-        f"+{session.lines_added} -{session.lines_removed} lines"
-        if session.parents
-        else count(session.lines_added, "line")
-    )
+    if session.parents:
+        return f"+{session.lines_added} -{session.lines_removed} lines"
+    return count(session.lines_added, "line")
 
 
 def view_audit(result: "Audit") -> Lines:
@@ -163,9 +153,9 @@ def view_audit(result: "Audit") -> Lines:
         )
         yield line("  ", finding.message)
         yield line("  ", (finding.hint, "dim"))
-    verdict = (
-        f"{count(result.errors, 'error')} and {count(result.warnings, 'warning')}" if result.findings else "No faults"
-    )
+    verdict = "No faults"
+    if result.findings:
+        verdict = f"{count(result.errors, 'error')} and {count(result.warnings, 'warning')}"
     yield line((verdict, "green" if result.ok else "red"), f" in {count(result.sessions, 'session')}.")
 
 
@@ -180,11 +170,10 @@ def view_demo(result: "Demo") -> Lines:
     for step in result.steps:
         yield line((f"# {step.story}", "italic"))
         yield line((f"$ planner {step.command}", "bold"))
-        yield from (
-            entry
-            for entry in views[f"view_{step.command.split()[0]}"](step.result)
-            if not str(entry).startswith("Next: ")
-        )
+        view = views[f"view_{step.command.split()[0]}"]
+        for entry in view(step.result):
+            if not str(entry).startswith("Next: "):
+                yield entry
         yield ""
     yield line("The demo's project is in ", (result.folder, "bold"), ". Delete it when you like.")
     yield then(f"planner -C {result.folder} next")

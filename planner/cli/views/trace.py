@@ -14,22 +14,19 @@ _NAMED = 3
 def view_trace(result: "Trace") -> Lines:
     if result.subject:
         yield line((result.subject, "bold"))
-        yield from (entry for chapter in result.story for entry in _chapter(chapter))
+        for chapter in result.story:
+            yield from _chapter(chapter)
         return
     for requirement in result.requirements:
         mark = ("● ", "green") if requirement.items else ("○ ", "red")
         yield fitted(mark, (f"{requirement.selector} ", "dim"), requirement.title)
         named = _named(requirement.items) or "no work"
-        yield fitted(
-            "    ",
-            (named, "cyan" if requirement.items else "red"),
-            f"; guessed: {_named(requirement.guessed_items)}" * bool(requirement.guessed_items),
-        )
+        guesses = f"; guessed: {_named(requirement.guessed_items)}" if requirement.guessed_items else ""
+        yield fitted("    ", (named, "cyan" if requirement.items else "red"), guesses)
     if guessed := [link for link in result.links if link.guessed]:
         yield from heading("Guessed links")
-        yield from (
-            fitted((link.item, "cyan"), f" {', '.join(link.selectors) or 'no guess'}  ", link.title) for link in guessed
-        )
+        for link in guessed:
+            yield fitted((link.item, "cyan"), f" {', '.join(link.selectors) or 'no guess'}  ", link.title)
     yield ""
     yield from warnings(result.warnings)
     yield f"{len(result.uncovered)} of {count(len(result.requirements), 'requirement')} without work."
@@ -38,7 +35,8 @@ def view_trace(result: "Trace") -> Lines:
 
 
 def _named(items: list[str]) -> str:
-    return ", ".join(items[:_NAMED]) + (f" and {len(items) - _NAMED} more" if len(items) > _NAMED else "")
+    named = ", ".join(items[:_NAMED])
+    return f"{named} and {len(items) - _NAMED} more" if len(items) > _NAMED else named
 
 
 def _chapter(chapter: "Chapter") -> Lines:
@@ -46,8 +44,7 @@ def _chapter(chapter: "Chapter") -> Lines:
     if chapter.event == "came":
         yield from block(chapter.text)
     for change in chapter.changes:
-        yield line(
-            "  ", ("; ".join([f"{change.kind}: {change.requirement or change.title}", *change.details]), "yellow")
-        )
+        notes = [f"{change.kind}: {change.requirement or change.title}", *change.details]
+        yield line("  ", ("; ".join(notes), "yellow"))
         yield from diff_block(change.segments, "    ")
     yield from (fitted("  → ", (work.id, "cyan"), f" {work.outcome}: ", work.title) for work in chapter.work)

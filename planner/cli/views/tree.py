@@ -6,7 +6,7 @@ from rich.text import Text
 
 from planner.cli.screen import Lines, count, fitted, line, status_mark, status_word
 from planner.core.backlog.ids import ItemRef
-from planner.core.backlog.status import CLOSED, COMPLETE, PLANNED, STATUSES
+from planner.core.backlog.status import CLOSED, COMPLETE, PLANNED
 
 if TYPE_CHECKING:
     from planner.core.backlog.progress import Progress
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 _ROOM = 50
 _SIBLINGS = 12
 _BAR = 20
+_ALL, _OPEN, _STARTED, _FOCUS = range(4)  # which branches are unfolded, from most to fewest
 
 
 def progress_line(progress: "Progress") -> Text:
@@ -30,40 +31,47 @@ def progress_line(progress: "Progress") -> Text:
 def tree(branches: list["Branch"], *, everything: bool = False, focus: str = "") -> Lines:
     """All of it if it fits. Otherwise less and less, down to the way to the next subtask."""
     if everything:
-        yield from (_row(inner, depth) for branch in branches for inner, depth in _walk(branch, 0))
+        yield from _every_row(branches, depth=0)
         return
-    for detail in (3, 2, 1, 0):
-        rows = _rows(branches, 0, detail, focus)
+    for detail in (_ALL, _OPEN, _STARTED, _FOCUS):
+        rows = _rows(branches, depth=0, detail=detail, focus=focus)
         if len(rows) <= _ROOM:
             break
-    yield from (_row(*row) for row in rows)
-    if detail < 3:
+    for branch, depth in rows:
+        yield _row(branch, depth)
+    if detail != _ALL:
         yield line(("Some items are folded. --all lists every one.", "dim"))
 
 
-def _walk(branch: "Branch", depth: int) -> list[tuple["Branch", int]]:
-    return [(branch, depth), *(row for child in branch.children for row in _walk(child, depth + 1))]
+def _every_row(branches: list["Branch"], depth: int) -> Lines:
+    for branch in branches:
+        yield _row(branch, depth)
+        yield from _every_row(branch.children, depth + 1)
 
 
 def _rows(branches: list["Branch"], depth: int, detail: int, focus: str) -> list[tuple["Branch | str", int]]:
     rows: list[tuple[Branch | str, int]] = []
     shown = branches
-    if detail == 0 and len(branches) > _SIBLINGS:
+    if detail == _FOCUS and len(branches) > _SIBLINGS:
         first = next((position for position, branch in enumerate(branches) if _leads_to(branch, focus)), 0)
         shown = branches[max(first - 2, 0) :][:_SIBLINGS]
     for branch in shown:
         while len(branch.children) == 1 and branch.children[0].title == branch.title:
             branch = branch.children[0]
         rows.append((branch, depth))
-        is_unfolded = (
-            _leads_to(branch, focus),
-            branch.status not in (*CLOSED, PLANNED) or not depth,
-            branch.status not in CLOSED,
-            True,
-        )
-        if is_unfolded[0] or is_unfolded[detail]:
+        if _leads_to(branch, focus) or _is_unfolded(branch, depth, detail):
             rows += _rows(branch.children, depth + 1, detail, focus)
-    return rows + ([(f"… and {len(branches) - len(shown):,} more", depth)] if shown is not branches else [])
+    if len(shown) < len(branches):
+        rows.append((f"… and {len(branches) - len(shown):,} more", depth))
+    return rows
+
+
+def _is_unfolded(branch: "Branch", depth: int, detail: int) -> bool:
+    if detail == _OPEN:
+        return branch.status not in CLOSED
+    if detail == _STARTED:
+        return depth == 0 or branch.status not in (*CLOSED, PLANNED)
+    return detail == _ALL
 
 
 def _leads_to(branch: "Branch", focus: str) -> bool:
@@ -75,11 +83,8 @@ def _row(branch: "Branch | str", depth: int) -> Text:
         return line("  " * depth, (branch, "dim"))
     if branch.type != "Subtask":
         tail = line((f"  {branch.complete}/{branch.total}" if branch.children else "  empty", "dim"))
+    elif branch.status in (PLANNED, COMPLETE):
+        tail = line()
     else:
-        is_plain = branch.status in (PLANNED, COMPLETE)
-        tail = (
-            line()
-            if is_plain
-            else line("  ", status_word(branch.status if branch.status in STATUSES else branch.status[:24]))
-        )
+        tail = line("  ", status_word(branch.status[:24]))  # an unknown status may be of any length
     return fitted("  " * depth, status_mark(branch.status), " ", (branch.id, "cyan"), " ", branch.title, tail=tail)
