@@ -21,8 +21,11 @@ class DecodedJournal(NamedTuple):
 
 
 def encode_records(records: Iterable[Record]) -> bytes:
-    lines = (json.dumps(record.to_json(), ensure_ascii=False, separators=(",", ":")) + "\n" for record in records)
-    return "".join(lines).encode(errors="backslashreplace")
+    return b"".join((record.line or _encode(record)) + b"\n" for record in records)
+
+
+def _encode(record: Record) -> bytes:
+    return json.dumps(record.to_json(), ensure_ascii=False, separators=(",", ":")).encode(errors="backslashreplace")
 
 
 def decode_line(line: bytes, number: int = 0) -> Record | DamagedLine:
@@ -33,7 +36,7 @@ def decode_line(line: bytes, number: int = 0) -> Record | DamagedLine:
     if not isinstance(value, dict) or not isinstance(value.get("id"), str):
         return DamagedLine(number, "this is not a record of planner's", line)
     try:
-        return Record.from_json(value)
+        return Record.from_json(value, line.strip())
     except MalformedError as error:
         return DamagedLine(number, str(error), line, value["id"])
 

@@ -81,6 +81,7 @@ class Record(NamedTuple):
     seen: Mapping[str, Sequence[str]] = {}
 
     unknown: Mapping[str, Any] = {}
+    line: bytes = b""  # as it was read, so that a merge or a repair writes the same bytes again
 
     @property
     def begins_journal(self) -> bool:
@@ -92,7 +93,7 @@ class Record(NamedTuple):
         return self.op in (OUTSIDE, MERGE)
 
     @classmethod
-    def from_json(cls, value: object) -> "Record":
+    def from_json(cls, value: object, line: bytes = b"") -> "Record":
         fields = Fields(value)
         stored = fields.unknown
         record = cls(
@@ -107,6 +108,7 @@ class Record(NamedTuple):
             items=fields.each("items", Mention.from_json),
             note=NoteText.from_json(fields.required("note", dict)) if "note" in stored else None,
             unknown=stored,
+            line=line,
         )
         return record._with_rarer_keys(fields) if stored else record
 
@@ -142,7 +144,7 @@ class Record(NamedTuple):
         stored: Json = {"id": self.id, "time": self.time, "op": self.op, "actor": self.actor, "commit": self.commit}
         for key, value in self._asdict().items():
             is_kept_when_empty = key in ("changes", "baseline", "effects") and value is not None
-            if key not in stored and key != "unknown" and (value or is_kept_when_empty):
+            if key not in stored and key not in ("unknown", "line") and (value or is_kept_when_empty):
                 stored[key] = _plain(value)
         return {**stored, **self.unknown}
 
