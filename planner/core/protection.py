@@ -81,4 +81,6 @@ def refusal(display_path: str, kind: str, rule: Rule) -> tuple[str, str]:
             f"{display_path} is written only through planner.",
             "Use `planner mark`, `planner add`, `planner edit` or `planner import`. `planner restore` mends damage.",
         )
+    if not rule_for(tuple(display_path.split("/"))):
+        return f"{display_path} never changes.", "The setting `protect` says so. Ask whoever keeps the settings."
     return f"{display_path} never changes.", "Edit the PRD and run `planner start`. `planner restore` mends damage."
