@@ -22,9 +22,9 @@ class Tools:
         """Resume the PRD's session, or make the first one, or a delta after the PRD was edited."""
         return clipped(_plain(planner.start(project, dry_run=dry_run, agent=agent, role=self._role)))
 
-    def status(self, project: str = "", scope: str = "", offset: int = 0) -> Any:
+    def status(self, project: str = "", scope: str = "", offset: int = 0, agent: str = "") -> Any:
         """Progress, PRD drift, and a page of subtasks; `scope` is a parent's id."""
-        reply = _plain(planner.status(project))
+        reply = _plain(planner.status(project, agent=agent))
         scope = planner.show(scope, project).item.id if scope else ""
         upcoming = reply.pop("next")
         reply["next"] = upcoming["item"]["id"] if upcoming["item"] else upcoming["state"]

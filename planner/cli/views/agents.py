@@ -33,6 +33,7 @@ def view_brief(result: "Brief") -> Lines:
 
 
 def view_note(result: "Notes") -> Lines:
+    yield from warnings(result.warnings)
     yield f"{result.action.capitalize()}:" if result.notes else "There are no notes."
     for note in result.notes:
         yield from note_lines(note)

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from planner.cli.screen import Lines, block, count, fitted, heading, line, then, wrapped
+from planner.cli.screen import Lines, block, count, fitted, heading, line, then, warnings, wrapped
 from planner.cli.views.exchange import change_lines
 from planner.cli.views.tree import progress_line
 from planner.cli.views.work import short_time
@@ -35,6 +35,7 @@ def view_guard(result: "Guarded") -> Lines:
 
 
 def view_log(result: "Log") -> Lines:
+    yield from warnings(result.warnings)
     for entry in result.entries:
         yield from _entry(entry)
     if len(result.entries) < result.total:
