@@ -88,7 +88,8 @@ def test_a_report_of_a_large_or_damaged_plan(empty):
     empty.revise("## 4.", "## More features\n\n" + "".join(f"- Feature {n}\n" for n in range(30)) + "\n## 4.")
     holds(report(empty), " more.</li>")
     (empty.session(0) / "prd_snapshot.md").unlink()
-    (empty.session(0) / "history.jsonl").unlink()
+    for position in (0, 1):
+        (empty.session(position) / "history.jsonl").unlink()
     holds(report(empty), "Warning:", "cannot be compared")
 
 

@@ -1,3 +1,4 @@
+import gc
 import subprocess
 import sys
 
@@ -20,3 +21,21 @@ def imported(project, *arguments, stdin=""):
 )
 def test_quick_commands_load_nothing_slow(shed, arguments, allowed):
     assert imported(shed, *arguments) & (SLOW | {"filelock"}) == allowed
+
+
+def test_next_needs_no_markdown_parser_for_a_prd_with_includes_and_code(empty):
+    empty.write("PRD.md", "# Shed\n\n@part.md\n\n```\n@part.md\n```\n")
+    empty.write("part.md", "## Lending\n\nMembers must be able to lend a tool.\n")
+    empty.commit()
+    empty.json("start")
+    assert not imported(empty, "next", "--json") & SLOW
+
+
+@pytest.mark.parametrize(("command", "collects"), [("next", False), ("audit", True)])
+def test_only_quick_commands_run_without_garbage_collection(shed, command, collects):
+    gc.disable()
+    try:
+        shed.json(command)
+        assert gc.isenabled() == collects
+    finally:
+        gc.enable()

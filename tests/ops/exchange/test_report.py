@@ -157,7 +157,8 @@ def test_a_delta_names_only_new_work_that_the_session_holds(revised):
     follow_up = revised.titled("Update").id
     assert work_of_last_delta(revised) == {(BORROW, "stays Complete"), (follow_up, "is new")}
     assert "<del>7</del>" in Page(revised).html
-    revised.edit_tasks(lambda backlog: backlog.items[follow_up].node.update(title="Something else"))
+    revised.write("other.json", json.dumps(flat_backlog(1)))
+    revised.json("import", "other.json")
     assert work_of_last_delta(revised) == {(BORROW, "stays Complete")}
 
 
@@ -231,3 +232,9 @@ def test_an_edited_prd_is_pointed_out(shed):
 @pytest.mark.parametrize("name", PROJECTS[:3])
 def test_real_projects(name, tmp_path):
     Page(copy_project(name, tmp_path / name)).assert_links_resolve()
+
+
+def test_a_delta_is_told_as_it_was_recorded(revised):
+    told = work_of_last_delta(revised)
+    (revised.session(-2) / "prd_snapshot.md").write_text("# Something else entirely\n")
+    assert work_of_last_delta(revised) == told and (BORROW, "stays Complete") in told

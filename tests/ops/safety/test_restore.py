@@ -147,3 +147,12 @@ def test_backups_from_before_git_init_still_serve(shed):
     (shed.session() / "tasks.json").unlink()
     shed.json("restore")
     assert shed.statuses()[LIST] == "Complete"
+
+
+def test_undo_takes_back_an_acceptance(shed):
+    shed.edit_tasks(lambda backlog: backlog.remove(backlog.items[RATE]))
+    shed.json("restore", "--accept")
+    assert shed.codes() == []
+    assert shed.json("undo")["op"] == "accept" and shed.codes() == ["items-lost"]
+    shed.json("restore")
+    assert RATE in shed.statuses()

@@ -180,3 +180,20 @@ def test_a_project_may_override_a_template(shed):
 def test_an_edit_to_the_overview_is_work_only_if_it_adds_a_demand(shed):
     assert shed.revise("Neighbours lend", "Friends lend")["new_work"] == []
     assert len(shed.revise("each other tools.", "each other tools. It must work offline.")["new_work"]) == 1
+
+
+CONFLICT = "<<<<<<< HEAD\nOne way.\n=======\nAnother.\n>>>>>>> other\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "is_refused"),
+    [
+        (f"Code opens with ``` here.\n\n{CONFLICT}", True),
+        (f"```\ncode\n```\n\n{CONFLICT}", True),
+        (f"~~~\n{CONFLICT}~~~\n", False),
+        (f"````\n```\n{CONFLICT}````\n", False),
+    ],
+)
+def test_conflict_markers_count_only_outside_code(empty, text, is_refused):
+    empty.write("PRD.md", f"{PRD}\n{text}")
+    assert ("merge-conflict" in empty.run("start", "--json").out) == is_refused

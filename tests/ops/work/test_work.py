@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+import planner
 from planner.core.backlog.nodes import number, parent_node
 from tests.sandbox import BORROW, LIST, RATE, SIGN_IN, flat_backlog
 
@@ -136,3 +137,41 @@ def test_a_broken_tasks_file_is_named_with_its_place(shed, content, code, words)
     for command in (["status"], ["next"], ["mark", LIST, "done"]):
         error = shed.error(*command)
         assert error["code"] == code and words in error["message"]
+
+
+def test_next_offers_nothing_that_cannot_be_started(empty):
+    empty.start_with(flat_backlog(2, S1=["P1.M1.T1.S2"]))
+    empty.json("mark", "1.1.1.1", "researching")
+    assert empty.json("next")["item"]["id"] == "P1.M1.T1.S2"
+
+
+def test_the_hint_for_work_that_was_forced_ahead_works(empty):
+    empty.start_with(flat_backlog(2, S1=["P1.M1.T1.S2"]))
+    empty.json("mark", "1.1.1.1", "implementing", "--force")
+    empty.json(*empty.run("next").out.rpartition("Next: planner ")[2].split())
+    assert empty.statuses()["P1.M1.T1.S1"] == "Complete"
+
+
+def test_status_is_for_the_agent_that_is_named(shed):
+    shed.json("next", "--claim", "--scope", RATE, "--as", "ada")
+    assert shed.json("--as", "ada", "status")["next"]["item"]["id"] == RATE
+    assert shed.json("status", "--as", "bob")["next"]["item"]["id"] == LIST
+
+
+def test_a_text_is_one_value_where_the_api_takes_several(shed):
+    assert planner.guard("app.py", shed.root).ok and not planner.guard(shed.root / "PRD.md", shed.root).ok
+    added = planner.add("Extra", shed.root, link="FR-001", depends_on=LIST).item
+    assert (added.prd_selectors, added.dependencies) == (["h2.1"], [LIST])
+    edited = planner.edit(added.id, shed.root, unlink="FR-001", not_depends_on=LIST).item
+    assert (edited.prd_selectors, edited.dependencies) == ([], [])
+
+
+def test_a_bugfix_item_is_always_named_in_full(shed):
+    shed.write("bugs.md", "- It crashes.\n- It hangs.\n")
+    first, second = (bug["id"] for bug in shed.json("bugfix", "bugs.md")["bugs"])
+    shed.json("edit", second, "--depends-on", first)
+    shed.json("note", "Seen twice", "--item", second)
+    assert first.startswith("001/bugfix/001/")
+    assert shed.error("mark", second, "done")["message"] == f"{second} waits for {first}."
+    assert f"{first} -> {second}" in shed.error("edit", first, "--depends-on", second)["message"]
+    assert shed.json("show", second)["notes"][0]["items"] == [second]
