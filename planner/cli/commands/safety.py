@@ -33,7 +33,9 @@ def guard(**options: Any) -> object:
 @click.pass_context
 def log(context: click.Context, /, limit: int | None, **options: Any) -> object:
     """Show who changed what, newest first."""
-    return planner.log(limit=(0 if context.meta["as_json"] else 30) if limit is None else limit, **options)
+    if limit is None:
+        limit = 0 if context.meta["as_json"] else 30
+    return planner.log(limit=limit, **options)
 
 
 @command("undo", "planner undo --dry-run", acts=True)

@@ -75,7 +75,9 @@ def mark(targets: tuple[str, ...], **options: Any) -> object:
     With --note, --step or --tokens, STATUS may be left out.
     """
     has_status = len(targets) > 1 and not any(map(str.isdigit, targets[-1]))
-    return planner.mark(targets[:-1] if has_status else targets, targets[-1] if has_status else None, **options)
+    if has_status:
+        return planner.mark(targets[:-1], targets[-1], **options)
+    return planner.mark(targets, **options)
 
 
 def _item_options(callback: Callback) -> Callback:

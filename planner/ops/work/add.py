@@ -50,7 +50,10 @@ def add(
             if level == SUBTASK
             else parent_node(level, title, scope or "", [])
         )
-        parent = _parent_for(loaded, named[0] if named else None, level, title if named else _ADDED_WORK)
+        if named:
+            parent = _parent_for(loaded, named[0], level, title)
+        else:
+            parent = _parent_for(loaded, None, level, _ADDED_WORK)
         item = loaded.backlog.add(parent, number(node, loaded.backlog.next_id(parent), level))
         change_dependencies(loaded, item, depends_on, ())
         links = change_links(loaded, item, link, ())

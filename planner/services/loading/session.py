@@ -102,16 +102,16 @@ class LoadedSession:
 
     def take_in(self, record: "Record") -> None:
         """Count a record that a transaction has made and will publish, so that its later steps see it."""
-        from planner.core.journal.identity import creates_items, identity_from_record
-
         known = self._identities
         self.unpublished.append(record)
         for name in ("own_ledger", "ledger"):
             vars(self).pop(name, None)
-        if known is None:
+        newcomers = [item for item in self.backlog.walk() if item not in (known or ())]
+        if known is None or not (newcomers or record.aliases):
             return
-        newcomers = [item for item in self.backlog.walk() if item not in known]
-        if record.aliases or (newcomers and not creates_items(record)):
+        from planner.core.journal.identity import creates_items, identity_from_record
+
+        if record.aliases or not creates_items(record):
             self._identities = None
             return
         for item in newcomers:
