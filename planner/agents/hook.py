@@ -81,7 +81,8 @@ def _judge(payload: Payload) -> str:
 
     from pathlib import Path
 
-    from planner.services.guarding.judging import command_actions, judge
+    from planner.services.guarding.judging import judge
+    from planner.services.guarding.paths import command_actions
 
     folder = Path(_project_folder(payload), _text(given, "dir_path", "working_directory", "workdir")).resolve()
     if tool == "powershell":

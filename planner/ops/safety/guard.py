@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from planner.core.guard.actions import DELETE, WRITE, Action, literal
 from planner.core.protection import rule_table
 from planner.services.arguments import as_list
-from planner.services.guarding.judging import command_actions, judge
+from planner.services.guarding.judging import judge
+from planner.services.guarding.paths import command_actions
 from planner.store.project import Location, find_project
 
 

@@ -6,7 +6,8 @@ from planner.core.guard.actions import DELETE, WRITE, Action
 from planner.core.protection import PLAN
 from planner.errors import PlannerError
 from planner.services.caller import Caller
-from planner.services.guarding.judging import Guard, nearest_folder, paths_of
+from planner.services.guarding.judging import Guard
+from planner.services.guarding.paths import nearest_folder, paths_of
 from planner.store.project import Project, find_project
 
 
