@@ -56,7 +56,7 @@ def _greeting(host: str, payload: Payload) -> Payload:
     from planner.ops.agents.brief import brief
 
     try:
-        text = brief(project=_project_folder(payload)).text
+        text = brief(project=_project_folder(payload), automated=True).text
     except PlannerError as error:
         text = f"planner: {error.message} {error.hint}"
     if host == "cursor":

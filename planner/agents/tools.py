@@ -24,7 +24,7 @@ class Tools:
 
     def status(self, project: str = "", scope: str = "", offset: int = 0, agent: str = "") -> Any:
         """Progress, PRD drift, and a page of subtasks; `scope` is a parent's id."""
-        reply = _plain(planner.status(project, agent=agent))
+        reply = _plain(planner.status(project, agent=agent, automated=True))
         scope = planner.show(scope, project).item.id if scope else ""
         upcoming = reply.pop("next")
         reply["next"] = upcoming["item"]["id"] if upcoming["item"] else upcoming["state"]
@@ -35,7 +35,9 @@ class Tools:
         self, project: str = "", claim: bool = False, agent: str = "", scope: str = "", retry: bool = False
     ) -> Any:
         """The subtask to work on. `claim` takes it for `agent` alone; `retry` offers Failed work."""
-        offered = planner.next(project, claim=claim, scope=scope or None, retry=retry, agent=agent, role=self._role)
+        offered = planner.next(
+            project, claim=claim, scope=scope or None, retry=retry, agent=agent, role=self._role, automated=True
+        )
         return clipped(_plain(offered))
 
     def show(self, id: str, project: str = "", offset: int = 0) -> Any:
@@ -57,7 +59,7 @@ class Tools:
         tokens: int = 0,
         force: bool = False,
     ) -> Any:
-        """Set a status: implementing, done, failed (with `error`), planned or obsolete.
+        """Set a status: implementing, done, failed (with `error`), blocked (with `note`), planned or obsolete.
 
         Steps: plan, estimate, prepare, execute, save.
         """
@@ -87,7 +89,7 @@ class Tools:
 
     def brief(self, project: str = "", id: str = "", agent: str = "", budget: int = 8000) -> Any:
         """All you need to begin or resume work."""
-        return _plain(planner.brief(id or None, project, budget=budget, agent=agent, role=self._role))
+        return _plain(planner.brief(id or None, project, budget=budget, agent=agent, role=self._role, automated=True))
 
     def note(
         self,
@@ -124,10 +126,12 @@ class Tools:
         link: str = "",
         project: str = "",
         agent: str = "",
+        priority: str = "",
+        proposed: bool = False,
     ) -> Any:
         """Edit the item `id`, or without it add a subtask under `to`.
 
-        `depends_on` and `link` (PRD selectors) are space-separated.
+        `depends_on` and `link` (PRD selectors) are space-separated. `proposed` adds it on hold.
         """
         given: Reply = {
             "scope": scope or None,
@@ -138,8 +142,8 @@ class Tools:
             "role": self._role,
         }
         if id:
-            return clipped(_plain(planner.edit(id, project, title=title or None, **given)))
-        return clipped(_plain(planner.add(title, project, to=to or None, **given)))
+            return clipped(_plain(planner.edit(id, project, title=title or None, priority=priority or None, **given)))
+        return clipped(_plain(planner.add(title, project, to=to or None, proposed=proposed, **given)))
 
     def audit(self, project: str = "", offset: int = 0) -> Any:
         """Every fault in the plan, each with its cure."""

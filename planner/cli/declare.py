@@ -125,3 +125,14 @@ def complete_sessions(context: click.Context, parameter: click.Parameter, typed:
 prd_option = click.option("--prd", metavar="FILE", type=click.Path(), help="The PRD, if it is not the usual one.")
 dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would happen, and write nothing.")
 remote_option = click.option("--remote", metavar="NAME", help="Keep claims in this git remote too, for all clones.")
+
+
+def file_or_pipe(name: str) -> str | bytes:
+    """`-` means what is piped in. One byte more than any command takes is read, so that it can refuse that."""
+    if name != "-":
+        return name
+    if sys.stdin.isatty():
+        raise UsageError("`-` reads a pipe, and there is none.", "Pipe the text in, or name a file.")
+    from planner.store.tasks import MAX_TASKS_BYTES
+
+    return sys.stdin.buffer.read(MAX_TASKS_BYTES + 1)

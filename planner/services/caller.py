@@ -10,10 +10,11 @@ from planner.store.project import Project
 
 
 class Caller:
-    def __init__(self, agent: str | None = None, role: str | None = None) -> None:
+    def __init__(self, agent: str | None = None, role: str | None = None, *, automated: bool = False) -> None:
         self.agent = (agent or os.environ.get("PLANNER_AGENT") or "").strip() or None
         self.role = (role or os.environ.get("PLANNER_ROLE") or "").strip().lower() or None
         self.name = self.agent or default_actor()
+        self.is_a_person = not (automated or self.agent or self.role)
 
     def can(self, project: Project, permission: str) -> bool:
         """With no role, anything."""

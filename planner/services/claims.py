@@ -64,7 +64,7 @@ class ClaimStore:
     def on(self, loaded: LoadedSession, item: Item) -> list[StoredClaim]:
         if not self._by_id:
             return []
-        identities = loaded.identify()[item]
+        identities = loaded.identify()[item].identities
         ids = {item.id}.union(*(self._ids_by_identity.get(identity, ()) for identity in identities))
         return [
             claim
@@ -138,6 +138,8 @@ class ClaimStore:
             item = loaded.backlog.items.get(change.item.id)
             if item and item.is_subtask:
                 self._follow_status(loaded, item, record)
+        for held in (loaded.backlog.items[change.item.id] for change in record.handling if change.hold):
+            self.release(self.unfinished_on(loaded, held))
 
     def _is_own_on(self, claim: StoredClaim, mention: Mention, loaded: LoadedSession) -> bool:
         """Another worktree still has an item that was removed here."""

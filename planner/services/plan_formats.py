@@ -11,7 +11,7 @@ from planner.core.prd.parse import parse
 from planner.errors import SessionFileError
 from planner.store.text import parse_json
 
-_CHECKBOX = re.compile(r"^\s*(?:[-*+]|[0-9]+[.)])\s+\[[\sxX~-]\]", re.M)
+_CHECKBOX = re.compile(r"^\s*(?:[-*+]|[0-9]+[.)])\s+\[(?:[xX]|[^\]\w])\](?!\()", re.M)
 
 
 def read_incoming(text: str, display_path: str, tag: str | None) -> Incoming:

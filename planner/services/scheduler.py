@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from planner.core.backlog.dependencies import Dependencies, loop_errors
+from planner.core.backlog.order import USUAL_HANDLING, hold_in_words
 from planner.core.backlog.queue import Queue, build_queue
 from planner.core.backlog.status import CLOSED, FAILED
 from planner.core.backlog.tree import Item
@@ -47,7 +48,7 @@ class _Candidate(NamedTuple):
 
 
 class Scheduler:
-    """The caller's own work comes first, then open bugfixes, then the session's work in order."""
+    """The caller's own work comes first, then open bugfixes, then the session's work by phase, priority and order."""
 
     def __init__(
         self,
@@ -61,7 +62,8 @@ class Scheduler:
         self._loaded, self._claims, self._caller, self._retry = loaded, claims, caller, retry
         self._warnings: list[str] = []
         bugfixes = loaded.plan.open_bugfixes(self._warnings) if loaded.is_current and not scope else []
-        self._queues = {source: build_queue(source.backlog, scope) for source in (*bugfixes, loaded)}
+        self._handling = {source: source.handling() for source in (*bugfixes, loaded)}
+        self._queues = {source: build_queue(source.backlog, scope, said) for source, said in self._handling.items()}
         self._warnings += [error.message for error in loop_errors(loaded.backlog)]
 
     def peek(self, *, list_all: bool = False) -> Next:
@@ -89,6 +91,13 @@ class Scheduler:
             )
         return result
 
+    def on_hold(self) -> list[Blocked]:
+        return [
+            Blocked(source.id_of(item), item.title, hold_in_words(self._handling[source][item]), [])
+            for source, queue in self._queues.items()
+            for item in queue.on_hold
+        ]
+
     def _sort_candidates(
         self, holder: Callable[[LoadedSession, Item], StoredClaim | None]
     ) -> tuple[list[_Candidate], list[Blocked]]:
@@ -98,7 +107,9 @@ class Scheduler:
             failed = [item for item in queue.stuck if self._retry and item.status == FAILED]
             for item in failed + queue.ready:
                 claim = holder(source, item)
-                if not claim:
+                if not self._caller.is_a_person and self._handling[source].get(item, USUAL_HANDLING).is_manual:
+                    held.append(Blocked(source.id_of(item), item.title, "is for a person", []))
+                elif not claim:
                     free.append(_Candidate(source, item))
                 elif claim.finished:
                     reason = f"was finished by {claim.agent}, and waits to be merged"
@@ -142,7 +153,11 @@ class Scheduler:
 
     def _nothing_to_give(self, held: list[Blocked]) -> Next:
         result = Next("done", None, self._loaded.session.key, warnings=list(self._warnings))
-        result.blocked = held + [entry for source, queue in self._queues.items() for entry in _blocked(source, queue)]
+        result.blocked = (
+            held
+            + self.on_hold()
+            + [entry for source, queue in self._queues.items() for entry in _blocked(source, queue)]
+        )
         result.unplanned = [self._loaded.id_of(item) for item in self._queues[self._loaded].unplanned]
         if result.blocked:
             result.state = "blocked"

@@ -22,6 +22,7 @@ class Shaped:
     session: str
     item: ItemView
     changed: list[str]  # the names of its fields
+    hold: str | None = None
 
 
 def check_values(title: str | None, points: float | None, level: int) -> None:
@@ -40,7 +41,7 @@ def change_dependencies(loaded: LoadedSession, item: Item, added: Sequence[str],
     backlog = loaded.backlog
     needed = list(item.dependencies)
     for typed in as_list(removed):
-        name = typed if typed in needed else backlog.find(ItemRef.parse(typed).id).id
+        name = typed if typed in needed else loaded.plan.open_item(ItemRef.parse(typed).id, loaded.session.key)[1].id
         if name not in needed:
             raise UsageError(
                 f"{loaded.id_of(item)} does not depend on {backlog.full_id(name)}.",

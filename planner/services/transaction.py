@@ -164,9 +164,10 @@ class Transaction:
             claims.save()
         try:
             for loaded, as_read in self._changed.items():
+                loaded.identify()  # while the journal on disk is still the one that was read
                 data = loaded.tasks.data
                 publish_records(loaded.session, loaded.unpublished, data, has_new_tasks=data != as_read)
-                loaded.keep_identities()
+                loaded.keep_facts()
         except PlannerError:
             if claims:
                 with suppress(PlannerError):

@@ -1,51 +1,85 @@
-"""The newest snapshot, kept parsed. Parsing it again would be a fifth of the next delta."""
+"""A PRD as this project reads it. The newest snapshot is kept parsed, which saves a fifth of the next delta."""
 
+import inspect
 import json
 from pathlib import Path
+from typing import Any
 
 from planner.core.hashing import fingerprint
-from planner.core.prd import parse as parser
-from planner.core.prd.document import Document, Role, Section, Unit
+from planner.core.prd.attributes import Attributes
+from planner.core.prd.document import Document, Genre, Reading, RoadmapPhase, Role, Section, Unit
+from planner.core.prd.overrides import Overrides
+from planner.core.prd.parse import parse
 from planner.store.cache import read_cache, write_cache
 from planner.store.project import Project
 
+_SECTION_FIELDS = ("level", "line", "title", "selector", "number", "name", "origin", "text")
+_UNIT_FIELDS = (
+    "kind",
+    "line",
+    "text",
+    "key",
+    "block",
+    "label",
+    "checked",
+    "origin",
+    "under",
+    "is_requirement",
+    "headline",
+)
 
-def _stamp(text: str) -> str:
-    """It holds for this text and this parser, so an upgrade cannot change a result."""
-    source = b"".join(path.read_bytes() for path in sorted(Path(parser.__file__).parent.glob("*.py")))
-    return fingerprint(text) + fingerprint(source)
+
+def parsed(project: Project, text: str) -> Document:
+    kept = read_cache(project, "parsed.json", _stamp(project, text))
+    return _document(json.loads(kept)) if kept else parse(text, Overrides(**project.settings.sections))
 
 
 def keep_parsed(project: Project, text: str, document: Document) -> None:
     positions = {section: position for position, section in enumerate(document.sections)}
     rows = [
         [
-            [section.level, section.line, section.title, section.selector, section.number, section.name],
+            [getattr(section, name) for name in _SECTION_FIELDS],
             positions[section.parent] if section.parent else None,
-            section.role.value,
-            section.text,
+            section.reading,
+            section.attributes,
+            section.phase,
             [
-                [unit.kind, unit.line, unit.text, unit.key, unit.block, unit.label, unit.checked, unit.is_requirement]
+                [[getattr(unit, name) for name in _UNIT_FIELDS], unit.role, unit.attributes, unit.phase]
                 for unit in section.units
             ],
         ]
         for section in document.sections
     ]
-    write_cache(project, "parsed.json", _stamp(text), json.dumps(rows).encode())
+    write_cache(
+        project, "parsed.json", _stamp(project, text), json.dumps(rows, default=lambda member: member.value).encode()
+    )
 
 
-def parsed(project: Project, text: str) -> Document:
-    kept = read_cache(project, "parsed.json", _stamp(text))
-    return _document(kept) if kept else parser.parse(text)
+def _stamp(project: Project, text: str) -> str:
+    """It holds for this text, these settings and this parser, so an upgrade cannot change a result."""
+    folder = Path(inspect.getfile(parse)).parent
+    source = b"".join(path.read_bytes() for path in sorted([*folder.glob("*.py"), *folder.glob("languages/*")]))
+    return fingerprint(text) + fingerprint(source) + json.dumps(project.settings.sections)
 
 
-def _document(stored: bytes) -> Document:
+def _document(rows: list[Any]) -> Document:
     sections: list[Section] = []
-    for heading, parent, role, text, units in json.loads(stored):
-        section = Section(*heading)
-        section.role, section.text, section.units = Role(role), text, [Unit(section, *unit) for unit in units]
+    for heading, parent, (role, reason, genre, *flags), attributes, phase, units in rows:
+        section = Section(**dict(zip(_SECTION_FIELDS, heading, strict=True)))
+        section.reading = Reading(Role(role), reason, Genre(genre), *flags)
+        section.attributes, section.phase = Attributes(*attributes), _phase(phase)
+        section.units = [_unit(section, *unit) for unit in units]
         if parent is not None:
             section.parent = sections[parent]
             sections[parent].children.append(section)
         sections.append(section)
     return Document(sections)
+
+
+def _unit(section: Section, values: list[Any], role: str, attributes: list[Any], phase: list[Any] | None) -> Unit:
+    fields = dict(zip(_UNIT_FIELDS, values, strict=True))
+    return Unit(section, **fields, role=Role(role), attributes=Attributes(*attributes), phase=_phase(phase))
+
+
+def _phase(stored: list[Any] | None) -> RoadmapPhase | None:
+    return RoadmapPhase(*stored) if stored else None

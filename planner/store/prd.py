@@ -33,18 +33,14 @@ def read_prd(project: Project, path: Path) -> Prd:
         raise SessionFileError("prd-missing", f"There is no {entry} in {project.root}.", hint, path=entry)
 
     def locate(token: str) -> str | None:
-        part = Path(os.path.realpath(path.parent / token))
-        is_markdown = part.suffix.lower() in (".md", ".markdown") and os.path.isfile(part)
-        return (
-            disk.display_path(part)
-            if project.settings.includes and is_markdown and part.is_relative_to(project.root)
-            else None
-        )
+        return locate_part(project, path, token) if project.settings.includes else None
 
     def read(display_path: str) -> str:
         return decode_lines(disk.read(project.root / display_path, MAX_PRD_BYTES), display_path)
 
     expansion = Expansion(entry, cache(locate), read, partial(_fenced_lines, project))
+    if project.settings.follow_links:
+        expansion.append_linked(partial(locate_part, project, path))
     if not expansion.text.strip():
         raise SessionFileError("prd-empty", f"{entry} is empty.", "Write what is to be built in it.", path=entry)
     stored = Path(os.path.relpath(path, project.root)).as_posix() if path.drive == project.root.drive else entry
@@ -72,6 +68,13 @@ def prd_files(project: Project, metadata: SessionMetadata | None = None) -> list
         *prd.parts,
         *(name for name, token in tokens.items() if token in prd.text.replace("@./", "@")),
     ]
+
+
+def locate_part(project: Project, entry: Path, token: str) -> str | None:
+    """Only a Markdown file inside the project can be a part."""
+    part = Path(os.path.realpath(entry.parent / token))
+    is_markdown = part.suffix.lower() in (".md", ".markdown") and os.path.isfile(part)
+    return project.disk.display_path(part) if is_markdown and part.is_relative_to(project.root) else None
 
 
 def _fenced_lines(project: Project, path: str, text: str) -> list[int]:

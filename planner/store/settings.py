@@ -17,6 +17,8 @@ class Settings(NamedTuple):
     claim_minutes: float = 60.0
     remote: str = ""
     roles: Mapping[str, Any] = {}
+    follow_links: bool = False
+    sections: Mapping[str, Any] = {}
 
 
 def settings_file(folder: Path) -> Path | None:
@@ -50,6 +52,9 @@ def read_settings(root: Path) -> Settings:
 def _check(path: Path, key: str, value: Any) -> None:
     if key not in Settings._fields:
         raise _invalid(path, f"'{key}' is not a setting", f"The settings are: {', '.join(Settings._fields)}.")
+    if key == "sections":
+        _check_sections(path, value)
+        return
     wanted, is_valid = {
         str: ("text in quotes", isinstance(value, str)),
         bool: ("true or false", isinstance(value, bool)),
@@ -59,6 +64,17 @@ def _check(path: Path, key: str, value: Any) -> None:
     }[type(Settings._field_defaults[key])]
     if not is_valid:
         raise _invalid(path, f"'{key}' must be {wanted}", "Correct the value, or take the setting out.")
+
+
+def _check_sections(path: Path, table: Any) -> None:
+    hint = 'Give it lists called work, rules or ignore, as in: ignore = ["Status", "Appendix*"]'
+    if not isinstance(table, dict) or not table.keys() <= {"work", "rules", "ignore"}:
+        raise _invalid(path, "[sections] holds something that planner does not know", hint)
+    for name, patterns in table.items():
+        if isinstance(patterns, str):
+            table[name] = [patterns]
+        elif not isinstance(patterns, list) or not all(isinstance(pattern, str) for pattern in patterns):
+            raise _invalid(path, f"'{name}' in [sections] must be a list of texts", hint)
 
 
 def _invalid(path: Path, problem: str, hint: str) -> SessionFileError:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from planner.core.delta.changes import MODIFIED
 from planner.core.delta.links import LinkedSubtask
-from planner.core.draft.requirements import draft_requirements
 from planner.core.prd.targets import Target
 from planner.services.loading.links import SessionLinks
 from planner.services.tracing.coverage import Coverage
@@ -33,8 +32,8 @@ def colour_prd(session_links: SessionLinks, board: Board, deltas: list[DeltaStep
     )
     marks: dict[int, Mark] = {}
     counts: Counter[str] = Counter()
-    for entry in draft_requirements(document):
-        items = coverage.requirements[entry.targets[0]].items
+    for entry, requirement in coverage.requirements.items():
+        items = requirement.items
         state = _state([works[name] for name in items], entry.targets, edited)
         counts[state] += 1
         lines = [line for target in entry.targets for line in _lines(target)]

@@ -13,7 +13,7 @@ TASK, FOURTH = "P1.M1.T1", "P1.M1.T1.S4"
 
 def identities(project):
     loaded = Plan.at(project.root).open()
-    return {item.id: found[0] for item, found in loaded.identify().items()}
+    return {item.id: found.identities[0] for item, found in loaded.identify().items()}
 
 
 def held(project):

@@ -1,13 +1,11 @@
 """Commands that bring a plan in, or take it out."""
 
-import sys
 from typing import Any
 
 import click
 
 import planner
-from planner.cli.declare import command, dry_run_option
-from planner.errors import UsageError
+from planner.cli.declare import command, dry_run_option, file_or_pipe
 
 
 @command("breakdown", "planner breakdown | claude -p | planner import -", reads_sessions=True)
@@ -33,13 +31,7 @@ def import_(source: str, **options: Any) -> object:
     It reads planner's own JSON, and the plans of Task Master, Spec Kit, Kiro and OpenSpec. By default it replaces the
     work that this session drafted, if nobody has touched that.
     """
-    if source != "-":
-        return planner.import_(source, **options)
-    if sys.stdin.isatty():
-        raise UsageError("`import -` reads a pipe, and there is none.", "Pipe the plan in, or name a FILE.")
-    from planner.store.tasks import MAX_TASKS_BYTES
-
-    return planner.import_(sys.stdin.buffer.read(MAX_TASKS_BYTES + 1), **options)
+    return planner.import_(file_or_pipe(source), **options)
 
 
 @command("export", "planner export --format csv --output plan.csv", reads_sessions=True)

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import planner
-from planner.cli.declare import Outcome, command, complete_sessions, dry_run_option, prd_option
+from planner.cli.declare import Outcome, command, complete_sessions, dry_run_option, file_or_pipe, prd_option
 
 reopen_option = click.option(
     "--reopen", is_flag=True, help="Put affected finished work back to Planned, in place of follow-ups."
@@ -65,14 +65,14 @@ def audit(**options: Any) -> object:
     return Outcome(result, int(not result.ok))
 
 
-@command("bugfix", "planner bugfix TEST_RESULTS.md", acts=True)
-@click.argument("report", type=click.Path())
-def bugfix(**options: Any) -> object:
+@command("bugfix", "planner bugfix TEST_RESULTS.md\ncat report.md | planner bugfix -", acts=True)
+@click.argument("report", type=click.Path(allow_dash=True))
+def bugfix(report: str, **options: Any) -> object:
     """Open a sub-session with a task for each bug in a report.
 
-    `next` serves its work first.
+    The worst bug comes first, and `next` serves these before other work. A REPORT of - is read from a pipe.
     """
-    return planner.bugfix(**options)
+    return planner.bugfix(file_or_pipe(report), **options)
 
 
 @command("demo", "planner demo")

@@ -6,6 +6,7 @@ import click
 
 import planner
 from planner.cli.declare import Callback, Outcome, command, complete_ids, prd_option, remote_option
+from planner.core.backlog.order import USER_PRIORITIES
 from planner.core.backlog.status import STATUSES, STEPS
 
 
@@ -45,7 +46,7 @@ def next_(**options: Any) -> object:
     return Outcome(result, 0 if result.item else 3)
 
 
-@command("show", "planner show P1.M2.T1.S1\nplanner show 001/1.2.1.1", reads_sessions=True)
+@command("show", "planner show P1.M2.T1.S1\nplanner show FR-2\nplanner show 001/1.2.1.1", reads_sessions=True)
 @click.argument("id", shell_complete=complete_ids)
 def show(**options: Any) -> object:
     """Show an item and the PRD text it answers to."""
@@ -71,6 +72,8 @@ def mark(targets: tuple[str, ...], **options: Any) -> object:
 
     STATUS is Planned, Researching, Ready, Implementing, Complete, Failed or Obsolete: in any letter case, as a unique
     prefix, or as a synonym such as done. Marking a parent marks its subtasks.
+
+    A STATUS of blocked or deferred puts work on hold, with --note as the reason. Any other status frees it.
 
     With --note, --step or --tokens, STATUS may be left out.
     """
@@ -116,6 +119,7 @@ def _item_options(callback: Callback) -> Callback:
     show_default=True,
 )
 @_item_options
+@click.option("--proposed", is_flag=True, help="Put it on hold until someone marks it Planned. A builder may do this.")
 def add(**options: Any) -> object:
     """Add an item."""
     return planner.add(**options)
@@ -132,9 +136,13 @@ def add(**options: Any) -> object:
 @_item_options
 @click.option("--not-depends-on", metavar="ID", multiple=True, help="Take a dependency away. Repeatable.")
 @click.option("--unlink", metavar="SECTION", multiple=True, help="Take a link away. Repeatable.")
+@click.option(
+    "--priority", type=click.Choice(USER_PRIORITIES, case_sensitive=False), help="Put it before or after other work."
+)
+@click.option("--manual/--no-manual", default=None, help="Whether it is for a person only.")
 @click.option("--drop", is_flag=True, help="Make it Obsolete. Nothing is ever deleted.")
 def edit(**options: Any) -> object:
-    """Change an item's title, scope, points, dependencies or links."""
+    """Change an item's title, scope, points, dependencies, links or priority."""
     return planner.edit(**options)
 
 
@@ -148,9 +156,10 @@ def reset(**options: Any) -> object:
     return planner.reset(**options)
 
 
-@command("trace", "planner trace --check\nplanner trace FR-002", reads_sessions=True)
+@command("trace", "planner trace --check\nplanner trace FR-002\nplanner trace --sections", reads_sessions=True)
 @click.argument("subject", metavar="[SECTION|ID]", required=False, shell_complete=complete_ids)
 @click.option("--check", is_flag=True, help="Exit 1 if a requirement has no work.")
+@click.option("--sections", is_flag=True, help="List how each section of the PRD was read, and why.")
 def trace(check: bool, **options: Any) -> object:
     """Show which work answers to which requirement.
 

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from planner.ops.sessions.start import Started
     from planner.services.results.deltas import ChangeView
     from planner.services.results.lineage import SessionView
+    from planner.services.results.reading import DraftSummary
 
 _KIND_STYLES = {"added": "green", "modified": "yellow", "removed": "red", "renamed": "blue", "moved": "blue"}
 _START_VERBS = {"created": "Created", "resumed": "Resumed", "delta": "Made the delta"}
@@ -37,6 +38,13 @@ def view_start(result: "Started") -> Lines:
         yield from wrapped("Included: ", ", ".join(result.includes))
     if result.action == "delta":
         yield from _delta(result)
+    if result.reread and result.reread.is_redrafted:
+        yield "The [sections] setting has changed. Nobody had touched the backlog, so it is drafted again."
+    elif result.reread:
+        added, dropped = count(len(result.reread.added), "subtask"), len(result.reread.dropped)
+        yield f"The [sections] setting has changed: {added} added, {dropped:,} made Obsolete."
+    if result.draft:
+        yield from _draft(result.draft)
     yield progress_line(result.progress)
     yield from warnings(result.warnings)
     if result.dry_run:
@@ -45,6 +53,24 @@ def view_start(result: "Started") -> Lines:
         yield then("planner next")
     else:
         yield then("planner status")
+
+
+def _draft(draft: "DraftSummary") -> Lines:
+    made = [f"Drafted {count(draft.subtasks, 'subtask')}"]
+    if draft.done:
+        made.append(f"{draft.done:,} marked as done in the PRD")
+    if draft.with_dependencies:
+        made.append(f"{draft.with_dependencies:,} with dependencies")
+    yield f"{', '.join(made)}."
+    readings = {
+        "Rules for all the work": draft.rules,
+        "Context": draft.context,
+        "Left out": draft.excluded,
+        "Unsure of": draft.unsure,
+    }
+    yield from (fitted((f"{name}: ", "dim"), ", ".join(titles)) for name, titles in readings.items() if titles)
+    if any(readings.values()) or not draft.subtasks:
+        yield line(("`planner trace --sections` says how each section was read, and why.", "dim"))
 
 
 def _delta(result: "Started") -> Lines:

@@ -6,12 +6,17 @@ from planner.cli.screen import Lines, block, count, diff_block, fitted, heading,
 
 if TYPE_CHECKING:
     from planner.ops.work.trace import Trace
+    from planner.services.tracing.sections import SectionReading
     from planner.services.tracing.story import Chapter
 
 _NAMED = 3
+_READING_STYLES = {"work": "green", "detail": "green", "rule": "blue", "excluded": "red"}
 
 
 def view_trace(result: "Trace") -> Lines:
+    if result.sections:
+        yield from _sections(result.sections)
+        return
     if result.subject:
         yield line((result.subject, "bold"))
         for chapter in result.story:
@@ -32,6 +37,18 @@ def view_trace(result: "Trace") -> Lines:
     yield f"{len(result.uncovered)} of {count(len(result.requirements), 'requirement')} without work."
     if result.uncovered:
         yield then(f'planner add "TITLE" --link {result.uncovered[0].selector}')
+
+
+def _sections(sections: list["SectionReading"]) -> Lines:
+    for section in sections:
+        indent = "  " * section.depth
+        style = _READING_STYLES.get(section.reading, "dim")
+        doubt = ("  unsure" if section.unsure else "", "yellow")
+        yield fitted((f"{section.reading:<9}", style), indent, section.title, tail=line(doubt))
+        others = [f"{count(number, 'passage')} read as {reading}." for reading, number in section.exceptions.items()]
+        yield line(" " * 11, indent, (" ".join([section.reason, *others]), "dim"))
+    yield ""
+    yield "To correct a reading, name the heading under `work`, `rules` or `ignore` in the `[sections]` setting."
 
 
 def _named(items: list[str]) -> str:

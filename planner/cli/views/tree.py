@@ -29,17 +29,17 @@ def progress_line(progress: "Progress") -> Text:
 
 
 def tree(branches: list["Branch"], *, everything: bool = False, focus: str = "") -> Lines:
-    """All of it if it fits. Otherwise less and less, down to the way to the next subtask."""
+    """What is finished is folded. If the rest does not fit, less and less, down to the way to the next subtask."""
     if everything:
         yield from _every_row(branches, depth=0)
         return
-    for detail in (_ALL, _OPEN, _STARTED, _FOCUS):
+    for detail in (_OPEN, _STARTED, _FOCUS):
         rows = _rows(branches, depth=0, detail=detail, focus=focus)
         if len(rows) <= _ROOM:
             break
     for branch, depth in rows:
         yield _row(branch, depth)
-    if detail != _ALL:
+    if detail != _OPEN or len(rows) < len(_rows(branches, depth=0, detail=_ALL, focus=focus)):
         yield line(("Some items are folded. --all lists every one.", "dim"))
 
 

@@ -20,18 +20,19 @@ from planner.cli.screen import (
 )
 from planner.cli.views.trace import view_trace as view_trace
 from planner.cli.views.tree import progress_line, tree
+from planner.core.backlog.nodes import shorten
 from planner.core.backlog.status import CLOSED, COMPLETE, IMPLEMENTING, PLANNED
 
 if TYPE_CHECKING:
     from planner.core.journal.notes import Note
-    from planner.ops.work.status import Status
+    from planner.ops.work.status import Standing, Status
     from planner.services.results.details import Shown
     from planner.services.results.items import ItemView
     from planner.services.results.statuses import Marked
     from planner.services.scheduler import Next
     from planner.services.shaping import Shaped
 
-_LISTED = 10
+_LISTED, _NAMED = 10, 5
 
 
 def view_status(result: "Status", everything: bool = False) -> Lines:
@@ -48,13 +49,27 @@ def view_status(result: "Status", everything: bool = False) -> Lines:
     yield from warnings(result.warnings[:_LISTED])
     yield ""
     upcoming = result.next.item
+    yield from _standing("In progress", result.in_progress)
+    yield from _standing("Failed", result.failed)
+    yield from _standing("On hold", result.on_hold)
+    if upcoming and upcoming.id not in [entry.id for entry in result.in_progress[:_NAMED]]:
+        yield fitted(("Up next: ", "bold"), (upcoming.id, "cyan"), " ", upcoming.title)
+    if upcoming or result.in_progress or result.failed or result.on_hold:
+        yield ""
     yield from tree(result.tree, everything=everything, focus=upcoming.id if upcoming else "")
     yield ""
     if upcoming:
-        yield fitted("Up next: ", (upcoming.id, "cyan"), " ", upcoming.title)
         yield then("planner diff" if result.drift else f"planner show {upcoming.id}")
     else:
         yield from _nothing_next(result.next)
+
+
+def _standing(name: str, entries: list["Standing"]) -> Lines:
+    for entry in entries[:_NAMED]:
+        remark = (f" ({entry.remark})" if entry.remark else "", "dim")
+        yield fitted((f"{name}: ", "bold"), (entry.id, "cyan"), " ", shorten(entry.title, 60), remark)
+    if len(entries) > _NAMED:
+        yield f"… and {len(entries) - _NAMED:,} more"
 
 
 def view_next(result: "Next") -> Lines:
@@ -113,6 +128,9 @@ def view_show(result: "Shown") -> Lines:
         "Attempts": result.attempts if result.item.type == "Subtask" else None,
         "Step": result.step,
         "Tokens": result.tokens and f"{result.tokens:,}",
+        "Priority": result.priority,
+        "For": result.manual and "a person only",
+        "On hold": result.hold and ": ".join(filter(None, [result.hold, result.hold_reason])),
         "Held by": result.claimed_by,
         "Last error": result.item.status != COMPLETE and result.last_error,
     }
@@ -134,11 +152,12 @@ def view_show(result: "Shown") -> Lines:
     yield from warnings(result.warnings)
     if result.item.status not in CLOSED and result.item.type == "Subtask":
         yield ""
-        yield (
-            then(f"planner show {result.blocked_by[0]}")
-            if result.blocked_by
-            else _mark_hint(result.item, result.claimed_by)
-        )
+        if result.hold:
+            yield then(f"planner mark {result.item.id} planned")
+        elif result.blocked_by:
+            yield then(f"planner show {result.blocked_by[0]}")
+        else:
+            yield _mark_hint(result.item, result.claimed_by)
 
 
 def note_lines(note: "Note") -> Lines:
@@ -172,7 +191,11 @@ def view_mark(result: "Marked") -> Lines:
         )
     if len(result.changed) > 40:
         yield f"… and {len(result.changed) - 40:,} more"
-    if not result.changed:
+    if result.on_hold:
+        yield fitted("On hold: ", ", ".join(result.on_hold))
+    if result.freed:
+        yield fitted("No longer on hold: ", ", ".join(result.freed))
+    if not (result.changed or result.on_hold or result.freed):
         yield "No status changed. Any note, step or count is on record."
     if result.unblocked:
         yield line("Unblocked: ", ", ".join(result.unblocked))
@@ -187,6 +210,10 @@ view_reset = view_mark
 
 def view_add(result: "Shaped") -> Lines:
     yield fitted("Added ", (result.item.id, "bold cyan"), " ", result.item.title)
+    if result.hold:
+        yield f"It is on hold until someone runs `planner mark {result.item.id} planned`."
+        yield then("planner next")
+        return
     is_subtask = result.item.type == "Subtask"
     yield then(f"planner show {result.item.id}" if is_subtask else f'planner add "TITLE" --to {result.item.id}')
 

@@ -44,7 +44,9 @@ def parse_status(typed: str) -> str:
     if len(matches) == 1:
         return matches[0]
     problem = f"could be {' or '.join(matches)}" if matches else "is not a status"
-    raise UsageError(f"'{typed}' {problem}.", f"Use one of: {', '.join(STATUSES)}.", code="unknown-status")
+    raise UsageError(
+        f"'{typed}' {problem}.", f"Use one of: {', '.join(STATUSES)}, blocked, deferred.", code="unknown-status"
+    )
 
 
 def parent_status(children: Iterable[str]) -> str:

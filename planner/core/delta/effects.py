@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from planner.core.delta.changes import Change
 from planner.core.delta.links import LinkedSubtask
-from planner.core.draft.requirements import target_title
+from planner.core.draft.wording import target_title
 from planner.core.journal.effects import RecordedEffect, WorkOutcome
 
 

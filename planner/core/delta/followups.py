@@ -3,7 +3,7 @@
 from planner.core.backlog.nodes import contract, parent_node, shorten
 from planner.core.delta.links import LinkedSubtask
 from planner.core.delta.worddiff import marked, word_diff
-from planner.core.draft.requirements import estimate, heading_title, place_of, quote, target_title
+from planner.core.draft.wording import estimate, heading_title, place_of, quote, target_title
 from planner.core.fields import Json
 from planner.core.journal.links import FOLLOW_UP, RETIRE, TERM
 

@@ -7,9 +7,8 @@ from planner.core.backlog.changes import Mention
 from planner.core.backlog.status import CLOSED, read_status
 from planner.core.backlog.tree import Item
 from planner.core.fields import Json
-from planner.core.hashing import fingerprint
 from planner.core.journal.links import NO_LINK, TERM, PrdLink, TextEdit
-from planner.core.prd.document import Document, Section
+from planner.core.prd.document import Document, Role, Section
 from planner.core.prd.targets import Selectors, Target, at_lines, selectors_of
 
 
@@ -76,10 +75,6 @@ def linked_to(targets: list[Target], link: PrdLink = NO_LINK) -> PrdLink:
     return link._replace(lines=lines, selectors=selectors_of(targets), whole=whole)
 
 
-def drafted_mark(node: Json) -> dict[str, str]:
-    return {key: fingerprint(node[key]) for key in ("title", "context_scope")}
-
-
 def linked_subtask(item: Item, link: PrdLink, document: Document, selectors: Selectors) -> LinkedSubtask:
     if link.lines and list(link.selectors) == item.selectors:
         targets = at_lines(document, link.lines) + selectors.resolve_all(link.whole)
@@ -89,6 +84,33 @@ def linked_subtask(item: Item, link: PrdLink, document: Document, selectors: Sel
     if work.is_open:
         work.pending = pending_edits(link, document)
     return work
+
+
+class Orphans:
+    """Requirements that have no link of their own, because their text was not split when the work was planned.
+
+    Each belongs to the work that is linked to the paragraph, list item or section that held it.
+    """
+
+    def __init__(self, document: Document, linked_lines: Iterable[int]) -> None:
+        linked = set(at_lines(document, linked_lines))
+        self._of: dict[Target, list[Target]] = {}
+        heading = Target(document.opening)
+        latest: dict[int, Target] = {}  # for each origin, the last linked part that came from it
+        for section in document.sections:
+            if not section.origin:
+                heading = Target(section)
+            for target in (Target(section), *(Target(section, unit) for unit in section.units)):
+                part = target.unit or section
+                if target in linked:
+                    latest[part.origin] = target
+                elif part.origin and (
+                    target.unit.is_requirement if target.unit else section.role in (Role.WORK, Role.DETAIL)
+                ):
+                    self._of.setdefault(latest.get(part.origin, heading), []).append(target)
+
+    def adopted_by(self, targets: list[Target]) -> list[Target]:
+        return [orphan for target in targets for orphan in self._of.get(target, ())]
 
 
 def pending_edits(link: PrdLink, document: Document) -> list[PendingEdit]:

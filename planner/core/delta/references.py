@@ -3,7 +3,7 @@
 import re
 
 from planner.core.delta.matching import Matching
-from planner.core.prd.vocabulary import REQUIREMENT_ID
+from planner.core.prd.labels import REQUIREMENT_ID
 
 _NUMBER = r"(?:[0-9]+|[A-Z](?![A-Za-z]))(?:\.[0-9]+)*[a-z]?\b"
 _ANNOUNCED = (

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from planner.core.delta.links import LinkedSubtask
 from planner.core.delta.pairing import Pairing
-from planner.core.draft.requirements import target_title
+from planner.core.draft.wording import target_title
 from planner.core.journal.links import GoneText
 from planner.core.prd.targets import Target
 

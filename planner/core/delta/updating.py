@@ -5,9 +5,10 @@ from planner.core.backlog.status import COMPLETE, OBSOLETE, PLANNED
 from planner.core.backlog.tree import Backlog, Item
 from planner.core.delta.effects import Effect
 from planner.core.delta.followups import points_of, wording_of
-from planner.core.delta.links import LinkedSubtask, PendingEdit, drafted_mark
+from planner.core.delta.links import LinkedSubtask, PendingEdit
 from planner.core.delta.returns import Holder, gone_text
 from planner.core.delta.terms import Term
+from planner.core.draft.wording import drafted_mark
 from planner.core.journal.links import FOLLOW_UP, RETIRE, TERM, GoneText, PrdLink, TextEdit
 from planner.core.prd.targets import Target, selectors_of
 

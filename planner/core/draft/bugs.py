@@ -1,25 +1,32 @@
 """The bugs in a report."""
 
 import re
+from collections.abc import Iterator
 
-from planner.core.backlog.nodes import contract, numbered_document, parent_node, subtask_node
+from planner.core.backlog.nodes import contract, numbered_document, parent_node, shorten, subtask_node
 from planner.core.backlog.tree import Backlog
-from planner.core.draft.requirements import estimate, quote, target_title
-from planner.core.prd.document import Document, Role, Section
+from planner.core.draft.wording import estimate, quote, unit_title
+from planner.core.prd.attributes import PRIORITY_LISTS, read_field
+from planner.core.prd.document import Document, Section
 from planner.core.prd.targets import Target, selectors_of
+from planner.core.prd.topics import Topic, names
+from planner.core.prd.vocabulary import lists_in, lists_of, opens_with
+from planner.core.prd.words import plain, without_outline
 
-_NUMBERED_BUG = re.compile(r"(?i)(?:bug|issue|defect|finding)[ #-]*[0-9]")
-_LIST_OF_BUGS = re.compile(r"(?i)\b(?:bugs|issues|defects|findings|failures|problems|critical|major|minor)\b")
-_PART_OF_A_BUG = re.compile(
-    r"(?i)(?:steps(?: to reproduce)?|to reproduce|repro\w*|(?:expected|actual|observed)(?: \w+)?"
-    r"|environment|description"
-    r"|(?:suggested|proposed) fix|logs?|screenshots?|(?:testing )?summary|recommendations|notes|severity"
-    r"|impact|(?:tests? |checks? )?pass(?:ed|ing|es)(?: \w+)?|what works|working)\W*"
+_NUMBERED_BUG = re.compile(r"(?i)\W*(?:bug|issue|defect|finding)[ #-]*[0-9]")
+_NOTHING = re.compile(
+    r"(?i)\W*(?:(?:none|nothing|n/a)(?: \w+)?\W*$|(?:no|0|zero) (?:\w+ ){0,2}(?:issues|bugs|defects|failures)\b)"
 )
-_NOTHING = re.compile(r"(?i)\W*(?:none|no (?:\w+ )?(?:issues|bugs)|n/a)\b")
+_TAGS = re.compile(r"^([^:：]{1,24})[:：]|^(.{1,24}?) [—–-] |[(\[]([^()\[\]]{1,24})[)\]]")
+_USUAL_SEVERITY = 2
 
 
 def find_bugs(report: Document) -> list[Target]:
+    """The worst first. Otherwise in the report's order."""
+    return sorted(_reported(report), key=_severity)
+
+
+def _reported(report: Document) -> list[Target]:
     """Headings like `Issue 3` if there are any. Otherwise each other section, or each item of a list of bugs."""
     if numbered := [section for section in report.sections if _NUMBERED_BUG.match(section.title)]:
         return [
@@ -27,47 +34,81 @@ def find_bugs(report: Document) -> list[Target]:
         ]
     top = report.title or report.opening
     sections = report.title.children if report.title else report.roots
-    if not sections:
-        return _listed(top) or [Target(top, whole=bool(top.level))]
-    if not any(map(_may_hold_bugs, sections)):
+    if any(map(_may_hold_bugs, sections)):
+        return [bug for section in sections for bug in _bugs_in(section)]
+    if any(_is_part_of_a_bug(section.name) for section in sections):
         return [Target(top if top.level else sections[0], whole=True)]
-    return [bug for section in sections for bug in _bugs_in(section)]
+    if listed := _listed(top):
+        return listed
+    if sections or any(_says_all_is_well(text) for text in (top.name, *(unit.key for unit in top.units[-1:]))):
+        return []
+    return [Target(top, whole=bool(top.level))]
+
+
+def _is_part_of_a_bug(name: str) -> bool:
+    return "words.bug_parts" in lists_of(name)
+
+
+def _says_all_is_well(text: str) -> bool:
+    return bool(_NOTHING.match(text)) or "words.no_bug" in lists_of(text)
 
 
 def _may_hold_bugs(section: Section) -> bool:
-    return section.role is Role.WORK and not _PART_OF_A_BUG.fullmatch(section.name)
+    name = section.name
+    if _is_part_of_a_bug(name) or _says_all_is_well(name) or "words.report_parts" in lists_of(name):
+        return False
+    return not (len(name.split()) <= 3 and names(name, Topic.EXCLUDED))
 
 
 def _bugs_in(section: Section) -> list[Target]:
     if not _may_hold_bugs(section):
         return []
-    if _LIST_OF_BUGS.search(section.name) and len(section.name.split()) <= 5:
+    is_a_list = "words.bugs" in lists_in(section.name) and len(section.name.split()) <= 5
+    if is_a_list and not any(_is_part_of_a_bug(child.name) for child in section.children):
         inner = [bug for child in section.children for bug in _bugs_in(child)] or _listed(section)
-        if inner or not section.units or _NOTHING.match(section.units[0].key):
+        if inner or not section.units or _says_all_is_well(section.units[0].key):
             return inner
     return [Target(section, whole=True)]
 
 
 def _listed(section: Section) -> list[Target]:
-    items = [
-        unit
+    if any(_is_part_of_a_bug(unit.key) for unit in section.units):
+        return []  # they are the steps of one bug
+    return [
+        Target(section, unit)
         for unit in section.units
-        if unit.kind in ("item", "row") and not unit.checked and not _NOTHING.match(unit.key)
+        if unit.kind in ("item", "row") and not unit.checked and not unit.under and not _says_all_is_well(unit.key)
     ]
-    is_steps = any(_PART_OF_A_BUG.fullmatch(unit.key) for unit in section.units)
-    return [] if is_steps else [Target(section, unit) for unit in items]
+
+
+def _severity(bug: Target) -> int:
+    return next(_severities(bug), _USUAL_SEVERITY)
+
+
+def _severities(bug: Target) -> Iterator[int]:
+    """What the bug says of itself, then what the headings above it say."""
+    lines = [plain(line) for line in bug.text.split("\n")[:40]]
+    for line in lines:
+        if (field := read_field(line)) and field.priority is not None:
+            yield field.priority
+    own = plain(bug.unit.key[:200]) if bug.unit else bug.section.name
+    above = [bug.section, *bug.section.ancestors()] if bug.unit else bug.section.ancestors()
+    tags = [tag for match in _TAGS.findall(own) for tag in match] + own.split("|")
+    for level, name in enumerate(PRIORITY_LISTS):
+        if any(name in lists_of(tag) for tag in tags):
+            yield level
+    for section in above:
+        yield from (level for level, name in enumerate(PRIORITY_LISTS) if opens_with(section.name, name))
 
 
 def bugfix_backlog(report: Document, bugs: list[Target]) -> Backlog:
     tasks = []
     for bug in bugs:
-        title = (
-            target_title(bug) if bug.unit or bug.section.level else target_title(Target(bug.section, report.units[0]))
-        )
+        title = _title(report, bug)
         scope = contract(
             f"Fix this bug:\n{quote(bug.text)}",
             research="From the bug report, which is kept in this bugfix's folder as TEST_RESULTS.md.",
-            given="The report below, and the project as it stands.",
+            given="The project.",
             output="The bug is gone, and a test that failed before now passes.",
         )
         subtask = subtask_node(title, scope, points=min(estimate(bug.text), 3), selectors=selectors_of([bug]))
@@ -76,3 +117,9 @@ def bugfix_backlog(report: Document, bugs: list[Target]) -> Backlog:
     return Backlog(
         numbered_document([parent_node(0, title, "", [parent_node(1, "Fixes", "One task for each bug.", tasks)])])
     )
+
+
+def _title(report: Document, bug: Target) -> str:
+    if bug.unit or not bug.section.level:
+        return unit_title(bug.unit or report.units[0])
+    return shorten(without_outline(bug.section.display_title))

@@ -1,36 +1,65 @@
 """Drafted subtasks arranged under phases, milestones and tasks."""
 
 import re
+from itertools import groupby
 
-from planner.core.backlog.dependencies import find_loops
 from planner.core.backlog.ids import SUBTASK
 from planner.core.backlog.nodes import numbered_document, parent_node, shorten
-from planner.core.backlog.tree import Backlog, Item
-from planner.core.draft.requirements import Drafted, draft_requirements, heading_title
+from planner.core.backlog.tree import Backlog
+from planner.core.draft.dependencies import add_stated_dependencies
+from planner.core.draft.drafted import Drafted
+from planner.core.draft.requirements import draft_requirements
+from planner.core.draft.wording import heading_title
 from planner.core.fields import Json
 from planner.core.prd.document import Document, Section
-from planner.core.prd.vocabulary import REQUIREMENT_ID
 from planner.core.prd.words import plain
 
-_STATED_DEPENDENCY = re.compile(
-    rf"(?i:depends on|dependent on|blocked by|requires|needs|after):? ((?:{REQUIREMENT_ID.pattern}"
-    r"(?:,? and |, ?| & )?)+)"
-)
 _MANY_MILESTONES = 30
 _Placed = tuple[list[Section], Json]
 
 
 def draft_backlog(document: Document) -> tuple[Backlog, dict[str, Drafted]]:
     """The backlog, and what each of its subtasks was drafted from."""
-    nodes = {entry: entry.node() for entry in draft_requirements(document)}
-    paths = {entry: _path(entry.section, document) for entry in nodes}
-    if not _has_phases(list(paths.values())):
-        phases = _phases_over(list(dict.fromkeys(path[0] for path in paths.values())), document)
-        paths = {entry: [phases[path[0]], *path] for entry, path in paths.items()}
+    entries = sorted(draft_requirements(document), key=_order)
+    nodes = {entry: entry.node() for entry in entries}
+    paths = (
+        _roadmap_paths(entries, document)
+        if any(entry.phase for entry in entries)
+        else _heading_paths(entries, document)
+    )
     backlog = Backlog(numbered_document(_group([(paths[entry], node) for entry, node in nodes.items()], 0)))
     drafted = {node["id"]: entry for entry, node in nodes.items()}
-    add_stated_dependencies(backlog, drafted, {label_of(entry): item_id for item_id, entry in drafted.items()})
+    add_stated_dependencies(backlog, drafted)
     return backlog, drafted
+
+
+def _order(entry: Drafted) -> tuple[int, int, int, int]:
+    """By phase, then as the roadmap or the PRD lists them. Within a section, by priority."""
+    phase, priority = entry.rank.key
+    if entry.roadmap_line is not None:
+        return phase, entry.roadmap_line, priority, entry.own[0].line
+    return phase, entry.section.line, priority, entry.own[0].line
+
+
+def _heading_paths(entries: list[Drafted], document: Document) -> dict[Drafted, list[Section]]:
+    paths = {entry: _path(entry.section, document) for entry in entries}
+    if _has_phases(list(paths.values())):
+        return paths
+    phases = _phases_over(list(dict.fromkeys(path[0] for path in paths.values())), document)
+    return {entry: [phases[path[0]], *path] for entry, path in paths.items()}
+
+
+def _roadmap_paths(entries: list[Drafted], document: Document) -> dict[Drafted, list[Section]]:
+    """The roadmap's phases are the plan's. Under each, the work stands in the sections that state it."""
+    phases = {entry.phase.number: Section(1, 0, entry.phase.title) for entry in reversed(entries) if entry.phase}
+    first, other_work = phases[min(phases)], Section(1, 0, "Not in the roadmap")
+    paths = {}
+    for entry in entries:
+        phase = phases[entry.phase.number] if entry.phase else other_work
+        path = _path(entry.section, document)
+        inside = [part for part in path if part.parent and part.parent.phase] or path[-1:]
+        paths[entry] = [first if entry.sets_up_project else phase, *(inside if entry.section.phase else path[-2:])]
+    return paths
 
 
 def _path(section: Section, document: Document) -> list[Section]:
@@ -64,19 +93,17 @@ def _phases_over(milestones: list[Section], document: Document) -> dict[Section,
 
 
 def _group(placed: list[_Placed], level: int) -> list[Json]:
+    """Only neighbours are grouped, so that the order of the work stays."""
     if level == SUBTASK:
         return [node for _, node in placed]
-    groups: dict[Section, list[_Placed]] = {}
-    for path, node in placed:
-        groups.setdefault(path[min(level, len(path) - 1)], []).append((path, node))
     return [
         parent_node(
             level,
             heading_title(section) if section.level else "Requirements",
             _description(section),
-            _group(members, level + 1),
+            _group(list(members), level + 1),
         )
-        for section, members in groups.items()
+        for section, members in groupby(placed, key=lambda entry: entry[0][min(level, len(entry[0]) - 1)])
     ]
 
 
@@ -85,23 +112,3 @@ def _description(section: Section) -> str:
     if opening:
         return shorten(plain(opening.text[:1000]), 300)
     return f"What the PRD asks for under “{heading_title(section)}”." if section.level else "What the PRD asks for."
-
-
-def label_of(entry: Drafted) -> str:
-    unit = entry.targets[0].unit
-    return unit.label if unit else entry.section.number
-
-
-def add_stated_dependencies(backlog: Backlog, drafted: dict[str, Drafted], ids_by_label: dict[str, str]) -> None:
-    """Add the dependencies that the text states by requirement id, less any that would close a loop."""
-    stated: list[Item] = []
-    for item_id, entry in drafted.items():
-        labels = REQUIREMENT_ID.findall(" ".join(_STATED_DEPENDENCY.findall(entry.text.replace("*", ""))))
-        needed = [ids_by_label[label] for label in dict.fromkeys(labels) if ids_by_label.get(label, item_id) != item_id]
-        if needed:
-            backlog.set(backlog.items[item_id], "dependencies", needed)
-            stated.append(backlog.items[item_id])
-    while stated and (loops := [loop for loop in find_loops(backlog) if loop[-2] in drafted]):
-        for *_, last, first in loops:
-            item = backlog.items[last]
-            backlog.set(item, "dependencies", [name for name in item.dependencies if name != first])

@@ -2,132 +2,107 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
 
-from planner.core.backlog.nodes import contract, shorten, subtask_node
-from planner.core.backlog.status import COMPLETE, PLANNED
-from planner.core.fields import Json
-from planner.core.prd.document import Document, Role, Section, Unit
-from planner.core.prd.roles import is_lead_in
-from planner.core.prd.targets import Target, selectors_of
-from planner.core.prd.vocabulary import lists_work
-from planner.core.prd.words import plain, without_outline, words
+from planner.core.backlog.nodes import shorten
+from planner.core.draft.drafted import Drafted
+from planner.core.draft.restatements import merge_restatements
+from planner.core.draft.wording import heading_title, unit_title
+from planner.core.prd.document import Document, Genre, Role, Section, Unit
+from planner.core.prd.labels import STORY_PREFIXES, WORK_PREFIXES, prefix_of, section_label
+from planner.core.prd.shape import is_lead_in, is_story
+from planner.core.prd.targets import Target
+from planner.core.prd.topics import LISTS_OF_WORK, Topic, names
+from planner.core.prd.vocabulary import lists_in
+from planner.core.prd.words import words
 
-_QUOTE_LIMIT = 4000
 _SUBSTANTIAL_WORDS = 25
-_POINTS = ((20, 1), (80, 2), (250, 3), (600, 5))
-_MARKER = re.compile(r"\s*(?:[-*+]|[0-9]+[.)])\s+(?:\[[\sxX~-]\]\*?\s*)?")
-
-
-@dataclass(eq=False)
-class Drafted:
-    title: str
-    targets: list[Target]  # the requirement, then the criteria that check it
-
-    @property
-    def section(self) -> Section:
-        return self.targets[0].section
-
-    @property
-    def text(self) -> str:
-        return "\n\n".join(target.text for target in self.targets)
-
-    @property
-    def scope(self) -> str:
-        return contract(
-            f"Build what the PRD asks for here:\n{quote(self.text)}",
-            research=f"From the PRD, under {place_of(self.section)}.",
-            given="The requirement below, and the project as it stands.",
-            output=f"“{shorten(self.title, 100)}” works as written, and a test or check shows it.",
-        )
-
-    def node(self) -> Json:
-        unit = self.targets[0].unit
-        status = COMPLETE if unit and unit.checked else PLANNED
-        return subtask_node(
-            self.title, self.scope, points=estimate(self.text), selectors=selectors_of(self.targets), status=status
-        )
-
-
-def quote(text: str) -> str:
-    if len(text) > _QUOTE_LIMIT:
-        head = text[:_QUOTE_LIMIT]
-        text = f"{head.rpartition(chr(10))[0] or head}\n[… `planner show` prints the rest.]"
-    return "\n".join(f"> {line}".rstrip() for line in text.split("\n"))
-
-
-def estimate(text: str) -> int:
-    """Points by length: a start, for a person to correct."""
-    length = len(words(text[:20000]))
-    return next((points for limit, points in _POINTS if length <= limit), 8)
-
-
-def place_of(section: Section) -> str:
-    above = [ancestor for ancestor in section.ancestors() if ancestor.parent or ancestor.level > 1]
-    return " > ".join(f"“{heading_title(part)}”" for part in [*reversed(above), section])
-
-
-def heading_title(section: Section) -> str:
-    return shorten(re.sub(r" \((?:mandatory|optional|include if .*)\)$", "", without_outline(section.display_title)))
-
-
-def unit_title(unit: Unit) -> str:
-    """The opening sentence of a requirement."""
-    if unit.kind == "row":
-        cells = [cell for cell in map(plain, unit.key.split(" | ")) if cell]
-        opening = ": ".join(filter(None, [unit.label, *cells[:2]]))
-    else:
-        text = unit.text[:2000]
-        marker = _MARKER.match(text) if unit.kind == "item" else None
-        opening = plain(re.split(r"\n\s*(?:\n|[-*+] |[0-9]+[.)] |```)", text[marker.end() if marker else 0 :])[0])
-    sentence = re.match(r".{25,}?(?<!e\.g)(?<!i\.e)(?<!etc)(?:[.!?](?= [A-Z])|。)", opening)
-    return shorten((sentence[0] if sentence else opening).rstrip(".:。 ") or unit.key, 140)
 
 
 def draft_requirements(document: Document) -> list[Drafted]:
     """In the PRD's order. A PRD in which nothing reads as work is drafted from whatever it does say."""
     repeated = Counter(section.name for section in document.sections)
-    drafted = [
-        entry
-        for section in document.sections
-        for entry in _draft_section(section, repeated, len(document.sections) <= 2)
-    ]
-    if drafted:
-        return drafted
-    written = [section for section in document.sections if section.units and section.role is not Role.EXCLUDED]
-    return [Drafted(heading_title(section), [Target(section)]) for section in written or document.sections[-1:]]
+    is_flat = len(document.sections) <= 2
+    stated = [entry for section in document.sections for entry in _stated_in(section, repeated, is_flat)]
+    return merge_restatements(stated, document) or _last_resort(document)
 
 
-def _draft_section(section: Section, repeated: Counter[str], is_flat: bool) -> list[Drafted]:
-    drafted = [Drafted(unit_title(unit), [Target(section, unit)]) for unit in section.requirements]
-    if section.role is not Role.WORK:
-        return drafted
-    criteria = [
+def _stated_in(section: Section, repeated: Counter[str], is_flat: bool) -> list[Drafted]:
+    stated = [_from_unit(unit) for unit in section.requirements]
+    if section.role is not Role.WORK or is_flat:
+        return stated
+    details = [
         Target(inner)
         for child in section.children
-        if child.role is Role.CRITERIA
+        if child.role is Role.DETAIL
         for inner in child.walk()
-        if inner.role is Role.CRITERIA
+        if inner.role is Role.DETAIL
     ]
-    if criteria or (not is_flat and _asks_for_work(section)):
+    if details or _asks_for_work(section):
         title = heading_title(section)
         if repeated[section.name] > 1 and section.parent and section.parent.level > 1 and not re.search("[0-9]", title):
             title = f"{shorten(heading_title(section.parent), 40)}: {title}"
-        drafted.insert(0, Drafted(title, [Target(section), *criteria]))
-    return drafted
+        stated.insert(
+            0,
+            Drafted(
+                title,
+                [Target(section), *details],
+                section.reading.genre,
+                section_label(section),
+                section.attributes,
+                section.phase,
+            ),
+        )
+    return stated
+
+
+def _from_unit(unit: Unit) -> Drafted:
+    section, prefix = unit.section, prefix_of(unit.label)
+    genre = section.reading.genre
+    if prefix in STORY_PREFIXES or (is_story(unit) and genre is not Genre.ROADMAP):
+        genre = Genre.STORIES
+    elif prefix in WORK_PREFIXES and genre is not Genre.ROADMAP:
+        genre = Genre.REQUIREMENTS
+    elif section.role is Role.CONTEXT:
+        genre = Genre.SUMMARY
+    elif unit.phase and not section.phase and not unit.label:
+        genre = Genre.ROADMAP
+    return Drafted(
+        unit_title(unit),
+        [Target(section, unit)],
+        genre,
+        unit.label,
+        unit.attributes.over(section.attributes),
+        unit.phase,
+    )
 
 
 def _asks_for_work(section: Section) -> bool:
     """Whether the prose is a requirement, and not only the way in to a list or to subsections."""
     if section.is_bare:
-        return bool(section.name) and not (lists_work(section.name) and len(words(section.name)) < 3)
-    prose = [unit for unit in section.prose if unit.kind not in ("header", "meta") and not unit.key.startswith("<!--")]
-    if not section.requirements and not section.children:
-        return bool(prose)
+        return bool(section.name) and not any(names(section.name, topic) for topic in (*LISTS_OF_WORK, Topic.CRITERIA))
+    prose = [unit for unit in section.prose if unit.role is Role.WORK and unit.kind != "header"]
+    if section.reading.is_feature or (not section.requirements and not section.children):
+        return bool(prose) and not (
+            section.reading.genre is Genre.SUMMARY
+            and all(unit.kind == "para" for unit in prose)
+            and not _demands(prose)
+        )
     prose = [unit for unit in prose if not is_lead_in(unit)]
-    length = sum(len(words(unit.key[:2000])) for unit in prose)
-    return length >= _SUBSTANTIAL_WORDS or any(re.search(r"\b(?:must|shall)\b", unit.key, re.I) for unit in prose)
+    if section.reading.genre is not Genre.PROSE:
+        return _demands(prose) and section.reading.genre is Genre.REQUIREMENTS
+    return _demands(prose) or sum(len(words(unit.key[:2000])) for unit in prose) >= _SUBSTANTIAL_WORDS
 
 
-def target_title(target: Target) -> str:
-    return unit_title(target.unit) if target.unit else heading_title(target.section)
+def _demands(units: list[Unit]) -> bool:
+    return any("words.demand" in lists_in(unit.key) for unit in units)
+
+
+def _last_resort(document: Document) -> list[Drafted]:
+    written = [section for section in document.sections if section.units and not section.reading.is_forced]
+    written = [section for section in written if section.role is not Role.EXCLUDED]
+    goals = [
+        unit for section in written if section.reading.states_goals for unit in section.units if unit.kind == "item"
+    ]
+    if goals:
+        return [Drafted(unit_title(unit), [Target(unit.section, unit)]) for unit in goals]
+    return [Drafted(heading_title(section), [Target(section)]) for section in written or document.sections[-1:]]

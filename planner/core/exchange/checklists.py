@@ -9,7 +9,7 @@ from planner.core.backlog.status import COMPLETE, IMPLEMENTING, PLANNED
 from planner.core.exchange.incoming import Incoming, arrange
 from planner.core.fields import Json
 from planner.core.prd.document import Document, Section, Unit
-from planner.core.prd.vocabulary import REQUIREMENT_ID
+from planner.core.prd.labels import REQUIREMENT_ID
 from planner.core.prd.words import plain, without_outline
 
 _ENTRY = re.compile(
@@ -18,7 +18,7 @@ _ENTRY = re.compile(
 _TAG = re.compile(r"\[(P|US[0-9]+)\]\s*")
 _CRITERIA = re.compile(r"Requirements?\**[:：](.*)")
 _DEPENDS = re.compile(r"depends on:? ([^)\n]*)", re.I)
-_BOX_STATUSES = {"x": COMPLETE, "X": COMPLETE, "-": IMPLEMENTING, "~": IMPLEMENTING}
+_STARTED_BOXES = "-~/"
 
 
 @dataclass(eq=False)
@@ -80,10 +80,16 @@ def _entry(unit: Unit) -> _Entry | None:
         name=name,
         title=f"{name} {title}" if name.startswith("T") else title,
         text=f"{first}\n{dedent(details)}".strip(),
-        status=_BOX_STATUSES.get(box, PLANNED),
+        status=_status(unit, box),
         notes=notes,
         links=_links(tags, rest),
     )
+
+
+def _status(unit: Unit, box: str) -> str:
+    if unit.checked:
+        return COMPLETE
+    return IMPLEMENTING if box in _STARTED_BOXES else PLANNED
 
 
 def _links(tags: list[str], text: str) -> list[str]:

@@ -19,6 +19,7 @@ class Incoming:
     links: dict[int, list[str]] = field(default_factory=dict)
     mended: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    holds: dict[int, str] = field(default_factory=dict)  # by id() of a node: blocked or deferred
 
     @property
     def is_strict(self) -> bool:

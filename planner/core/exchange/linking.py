@@ -26,7 +26,7 @@ def _numbered_targets(document: Document, label: str, number: str, criterion: st
         if re.sub(r"^US-?", "", section.number) == number and re.match(_LABELS[label], section.title):
             if not criterion:
                 return [Target(section, whole=True)]
-            holders = [inner for inner in section.walk() if inner.role is Role.CRITERIA] or [section]
+            holders = [inner for inner in section.walk() if inner.role is Role.DETAIL] or [section]
             listed = [unit for holder in holders for unit in holder.units if unit.kind == "item"]
             return [Target(unit.section, unit) for place, unit in enumerate(listed, 1) if place == int(criterion)]
     return []

@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from planner.core.backlog.nodes import contract, parent_node, subtask_node
+from planner.core.backlog.order import read_hold
 from planner.core.backlog.schema import describe
 from planner.core.backlog.status import CLOSED, COMPLETE, IMPLEMENTING, OBSOLETE, PLANNED, STATUSES, read_status
 from planner.core.exchange.incoming import Incoming
@@ -71,6 +72,7 @@ def _repeats(names: list[str]) -> list[str]:
 def _task(entry: _Entry, incoming: Incoming) -> Json:
     name = str(entry.id)
     status = _status(entry, name, incoming)
+    hold = read_hold(entry.status or "")
     inherited = [str(other) for other in entry.dependencies or ()]
     siblings = [str(inner.id).removeprefix(f"{name}.") for inner in entry.subtasks or ()]
     incoming.mended += _repeats([f"{name}.{sibling}" for sibling in siblings])
@@ -81,11 +83,19 @@ def _task(entry: _Entry, incoming: Incoming) -> Json:
         if status == OBSOLETE and node["status"] != COMPLETE:
             node["status"] = OBSOLETE
         subtasks.append(node | {"dependencies": needed + inherited})
+        _keep_hold(subtasks[-1], read_hold(inner.status or "") or hold, incoming)
     if status == COMPLETE and any(node["status"] not in CLOSED for node in subtasks):
         incoming.mended.append(f"Task {name} is done, but not all its subtasks are; it follows its subtasks.")
     text = "\n\n".join(filter(None, [entry.description, entry.details, entry.testStrategy]))
     standing_in = _subtask(entry, name, status) | {"id": "", "dependencies": inherited}
+    if not subtasks:
+        _keep_hold(standing_in, hold, incoming)
     return parent_node(2, entry.title.strip() or f"Task {name}", text, subtasks or [standing_in]) | {"id": name}
+
+
+def _keep_hold(node: Json, hold: str | None, incoming: Incoming) -> None:
+    if hold and node["status"] == PLANNED:
+        incoming.holds[id(node)] = hold
 
 
 def _subtask(entry: _Entry, name: str, status: str) -> Json:
@@ -98,6 +108,8 @@ def _subtask(entry: _Entry, name: str, status: str) -> Json:
 
 
 def _status(entry: _Entry, name: str, incoming: Incoming) -> str:
+    if read_hold(entry.status or ""):
+        return PLANNED
     status = IMPLEMENTING if entry.status == "review" else read_status(entry.status or PLANNED)
     if status not in STATUSES:
         incoming.mended.append(f"{name} was '{entry.status}', and is Planned.")

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
+from planner.core.backlog.order import USUAL_HANDLING, Handling
 from planner.core.backlog.status import CLOSED, COMPLETE, FAILED, IMPLEMENTING, IN_PROGRESS
 from planner.core.backlog.tree import Item
 from planner.core.journal.links import NO_LINK, PrdLink
-from planner.core.journal.records import Record
+from planner.core.journal.records import HandlingChange, Record
 
 
 @dataclass(eq=False, slots=True)
@@ -17,11 +18,14 @@ class ItemHistory:
     introduced_by: str = ""  # a record's id
     introduced_in: str = ""  # a session's key
     first_text: str | None = None  # its scope or description, if a record added it
+    last_text: str | None = None
+    added_under: str = ""  # its parent's title, if a record added it
     status: str = ""  # as stored
     present: bool = False
     lost: Record | None = None  # the outside edit that dropped it, until that is restored or accepted
     set_back: Record | None = None  # the outside edit that reopened it, likewise
     link: PrdLink = NO_LINK
+    said: Handling = USUAL_HANDLING  # by users; the PRD's part is in the link
     touched: bool = False
     started: str | None = None
     finished: str | None = None
@@ -36,7 +40,21 @@ class ItemHistory:
     def identity(self) -> str:
         return self.identities[0]
 
+    @property
+    def handling(self) -> Handling:
+        return self.said.ranked(self.link.rank)
+
+    def note_handling(self, change: HandlingChange) -> None:
+        self.touched = True
+        if change.priority is not None:
+            self.said = self.said._replace(priority=change.priority)
+        if change.manual is not None:
+            self.said = self.said._replace(is_manual=change.manual)
+        if change.hold is not None:
+            self.said = self.said._replace(hold=change.hold or None, hold_reason=change.reason)
+
     def note_status(self, before: str, after: str, time: str) -> None:
+        self.said = self.said.freed()
         if after in IN_PROGRESS and not self.started:
             self.started = time
         if starts_an_attempt(before, after):
@@ -59,6 +77,7 @@ class ItemHistory:
         self.attempts += other.attempts
         self.step = self.step or other.step
         self.error = self.error or other.error
+        self.said = other.said if self.said == USUAL_HANDLING else self.said
         other.tokens = other.attempts = 0
 
 

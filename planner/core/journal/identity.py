@@ -6,9 +6,9 @@ It is derived from where the item first appeared, so every clone works out the s
 from planner.core.backlog.changes import Mention
 from planner.core.backlog.tree import Backlog
 from planner.core.hashing import fingerprint
-from planner.core.journal.records import Record
+from planner.core.journal.records import REREAD, Record
 
-_CREATING_OPS = ("add", "import")
+_CREATING_OPS = ("add", "import", REREAD)
 
 
 def identity_in_session(session_key: str, item: Mention) -> str:

@@ -92,6 +92,8 @@ class Ledger:
     def _take_remarks(self, record: Record, named: list[ItemHistory]) -> None:
         for state in record.links:
             self._resolve(state.item).link = state.link
+        for change in record.handling:
+            self._resolve(change.item).note_handling(change)
         for history in named:
             history.note_remarks(record)
         if record.accepts_edits:
@@ -157,7 +159,9 @@ class Ledger:
             history = self._resolve(change.item)
             if change.field == "status":
                 self._replay_status(history, change, record)
-        if self.is_in_effect(record) and not record.begins_journal:
+            elif change.field in ("context_scope", "description") and isinstance(change.new, str):
+                history.last_text = change.new
+        if self.is_in_effect(record) and not record.begins_journal and not record.drafted:
             history.touched = True
         return history
 
@@ -176,7 +180,9 @@ class Ledger:
             history = self._directory.create(mention, identity)
         elif creates_items(record):
             self._directory.add_identity(history, identity)
-        self._introduce(history, mention, record).first_text = text
+        self._introduce(history, mention, record)
+        history.first_text = history.last_text = text
+        history.added_under = self._directory.title_at(change.parent)
         self._place(history, present=True, status=change.node.get("status", PLANNED))
         return history
 

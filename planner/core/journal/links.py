@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from planner.core.backlog.changes import Mention
+from planner.core.backlog.order import Rank
 from planner.core.fields import Fields, Json, MalformedError, as_number, as_text, without_empty
 
 FOLLOW_UP, RETIRE, TERM, ENDED = "follow-up", "retire", "term", "ended"
@@ -70,6 +71,8 @@ class PrdLink(NamedTuple):
     kind: str | None = None  # for work that a delta added because of finished work
     follows: Sequence[str] = ()  # the ids of that finished work
     term: Sequence[str] = ()  # the replaced term, and the new one
+    rank: Rank = Rank()
+    cites: Sequence[str] = ()  # for a bug, the ids of the PRD's requirements that its report names
     unknown: Mapping[str, Any] = {}
 
     @classmethod
@@ -85,6 +88,8 @@ class PrdLink(NamedTuple):
             kind=fields.optional("kind", str),
             follows=fields.texts("of"),
             term=fields.texts("term"),
+            rank=Rank(fields.optional("phase", int), fields.optional("priority", int)),
+            cites=fields.texts("cites"),
             unknown=fields.unknown,
         )
         if link.kind == TERM and len(link.term) != 2:
@@ -102,8 +107,10 @@ class PrdLink(NamedTuple):
             "kind": self.kind,
             "of": self.follows,
             "term": self.term,
+            "cites": self.cites,
         }
-        return {**without_empty(known), **self.unknown}
+        rank = {key: value for key, value in self.rank._asdict().items() if value is not None}
+        return {**without_empty(known), **rank, **self.unknown}
 
 
 NO_LINK = PrdLink()

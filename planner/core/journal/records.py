@@ -4,12 +4,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from planner.core.backlog.changes import BacklogChange, Mention, change_from_json
+from planner.core.backlog.order import USER_PRIORITIES
 from planner.core.backlog.tree import Backlog
 from planner.core.fields import Fields, Json, MalformedError, as_text, as_text_table, as_texts
 from planner.core.journal.effects import RecordedEffect
 from planner.core.journal.links import NO_LINK, ItemState, PrdLink
 
 START, ADOPT, OUTSIDE, MERGE = "start", "adopt", "outside", "merge"
+REREAD = "reread"
 MAX_TOKENS = 10**12
 
 
@@ -45,6 +47,34 @@ class Alias(NamedTuple):
         return self.item.to_json() | {"was": self.was.to_json()}
 
 
+class HandlingChange(NamedTuple):
+    """What a user said of when an item is done, and by whom. None leaves a value as it is."""
+
+    item: Mention
+    priority: str | None = None
+    manual: bool | None = None
+    hold: str | None = None  # empty to free it
+    reason: str | None = None
+
+    @classmethod
+    def from_json(cls, value: object) -> "HandlingChange":
+        fields = Fields(value)
+        priority = fields.optional("priority", str)
+        if priority not in (None, *USER_PRIORITIES):
+            raise MalformedError(f"'priority' must be one of {', '.join(USER_PRIORITIES)}")
+        manual, hold, reason = (
+            fields.optional("manual", bool),
+            fields.optional("hold", str),
+            fields.optional("reason", str),
+        )
+        return cls(Mention.from_fields(fields), priority, manual, hold, reason)
+
+    def to_json(self) -> Json:
+        return self.item.to_json() | {
+            key: value for key, value in self._asdict().items() if key != "item" and value is not None
+        }
+
+
 class Record(NamedTuple):
     """docs/format.md describes each key. A transaction fills in everything from `id` to `changes`."""
 
@@ -66,6 +96,7 @@ class Record(NamedTuple):
     undoes: str | None = None
     accepts_edits: bool = False
     links: Sequence[ItemState] = ()
+    handling: Sequence[HandlingChange] = ()
     aliases: Sequence[Alias] = ()
     source: str | None = None
     checkpoint: str | None = None
@@ -76,6 +107,7 @@ class Record(NamedTuple):
     inherited: Sequence[ItemState] = ()
     effects: Sequence[RecordedEffect] | None = None
     unlinked: int | None = None
+    sections: Mapping[str, Sequence[str]] = {}
     files: Mapping[str, str] = {}
     seals: Mapping[str, Mapping[str, str]] = {}
     seen: Mapping[str, Sequence[str]] = {}
@@ -126,6 +158,7 @@ class Record(NamedTuple):
             undoes=fields.optional("undoes", str),
             accepts_edits=fields.flag("accepts_edits"),
             links=fields.each("links", ItemState.from_json),
+            handling=fields.each("handling", HandlingChange.from_json),
             aliases=fields.each("aliases", Alias.from_json),
             source=fields.optional("source", str),
             checkpoint=fields.optional("checkpoint", str),
@@ -135,6 +168,7 @@ class Record(NamedTuple):
             inherited=fields.each("inherited", ItemState.from_json),
             effects=fields.each("effects", RecordedEffect.from_json) if "effects" in stored else None,
             unlinked=fields.optional("unlinked", int),
+            sections=fields.table("sections", as_texts),
             files=fields.table("files", as_text),
             seals=fields.table("seals", as_text_table),
             seen=fields.table("seen", as_texts),

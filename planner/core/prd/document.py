@@ -1,20 +1,52 @@
 """A parsed PRD. Lines count from 1."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
+from typing import NamedTuple
+
+from planner.core.prd.attributes import NOTHING_SAID, Attributes
 
 _NAMES_DOCUMENT = r"(?i)\b(?:prd|spec|specification|product requirements|requirements document)\b"
 
 
 class Role(Enum):
     WORK = "work"
-    CRITERIA = "criteria"  # checks the work of the section above it
-    CONTEXT = "context"  # goals, overview: only its checkboxes and named requirements are work
-    REFERENCE = "reference"  # contents, glossary, background: never work
-    EXCLUDED = "excluded"  # non-goals: what is not to be built
+    DETAIL = "detail"  # part of the work of the section above it, such as its acceptance criteria
+    RULE = "rule"  # holds for all the work: constraints, conventions, the stack, the data model
+    CONTEXT = "context"  # goals, personas, metrics, risks, status tables
+    EXCLUDED = "excluded"  # what is not to be built, or not yet
+
+
+class Genre(Enum):
+    """The ways in which a PRD states work. Where it states one feature in several, the earliest here owns it."""
+
+    REQUIREMENTS = "requirements"
+    STORIES = "stories"
+    PROSE = "prose"
+    ROADMAP = "roadmap"
+    SUMMARY = "summary"
+    CRITERIA = "criteria"
+
+
+class RoadmapPhase(NamedTuple):
+    number: int
+    title: str
+
+
+class Reading(NamedTuple):
+    """How a section was read, and why."""
+
+    role: Role = Role.WORK
+    reason: str = ""
+    genre: Genre = Genre.PROSE
+    is_unsure: bool = False
+    is_forced: bool = False  # by the settings
+    states_goals: bool = False
+    is_feature: bool = False  # the heading names one piece of work, and all beneath it is that work
 
 
 @dataclass(eq=False, slots=True)
@@ -29,7 +61,13 @@ class Unit:
     block: str  # the selector of the top-level block that holds it
     label: str = ""  # its requirement id
     checked: bool | None = None
+    origin: int = 0  # the first line of the top-level paragraph or list item that it comes from
+    under: int = 0  # the line of the list item that it is nested in
     is_requirement: bool = False
+    role: Role = Role.WORK
+    attributes: Attributes = NOTHING_SAID
+    phase: RoadmapPhase | None = None
+    headline: str = ""  # its first sentence or cells, without marks, tags or id
 
 
 @dataclass(eq=False, slots=True)
@@ -43,10 +81,17 @@ class Section:
     number: str = ""
     name: str = ""  # what the heading says, without its number
     parent: "Section | None" = None
-    role: Role = Role.WORK
+    origin: int = 0  # for a heading that Markdown takes as text, as for a unit
+    reading: Reading = Reading()  # noqa: RUF009  (a named tuple cannot change)
+    attributes: Attributes = NOTHING_SAID
+    phase: RoadmapPhase | None = None
     text: str = ""  # as written, with the heading
     units: list[Unit] = field(default_factory=list)
     children: list["Section"] = field(default_factory=list)
+
+    @property
+    def role(self) -> Role:
+        return self.reading.role
 
     @property
     def prose(self) -> list[Unit]:
@@ -96,13 +141,27 @@ class Document:
         return roots[0] if roots and roots[0].level == 1 and re.search(_NAMES_DOCUMENT, roots[0].name) else None
 
     @cached_property
+    def covers(self) -> list[Section]:
+        """The headings that only name the document: its title, and a subtitle that holds all the rest."""
+        if not self.title:
+            return []
+        only_child = self.title.children[0] if len(self.title.children) == 1 else None
+        if only_child and only_child.children and re.search(_NAMES_DOCUMENT, only_child.name):
+            return [self.title, only_child]
+        return [self.title]
+
+    @cached_property
     def units(self) -> list[Unit]:
         return [unit for section in self.sections for unit in section.units]
 
     @cached_property
-    def by_line(self) -> dict[int, Section | Unit]:
+    def _parts(self) -> list[Section | Unit]:
         parts: list[Section | Unit] = [*self.sections, *self.units]
-        return {part.line: part for part in parts}
+        return sorted(parts, key=lambda part: part.line)
+
+    def at_line(self, line: int) -> Section | Unit:
+        """The heading or the unit that holds a line."""
+        return self._parts[max(bisect_right(self._parts, line, key=lambda part: part.line) - 1, 0)]
 
     @cached_property
     def headings(self) -> dict[str, Section]:

@@ -1,7 +1,8 @@
-"""`@part.md` includes."""
+"""`@part.md` includes, and the parts that an index links to."""
 
 import re
 from collections.abc import Callable
+from urllib.parse import unquote
 
 from planner.errors import PlannerError
 
@@ -10,6 +11,10 @@ MAX_PRD_BYTES = 16 * 2**20
 
 _TOKEN = r"@(?<![\w.~/-]@)([\w.~/-]+\.(?i:md|markdown))(?![\w/-]|\.\w)"
 _CODE_SPAN = r"(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)"
+
+_INDEX_ENTRY = (
+    r"(?m)^[ \t]*(?:(?:[-*+|]|[0-9]+[.)]|#+)[ \t]+)?[^\w\[\n]{0,6}\[[^\]\n]+\]\(<?([^()#:>\n]+\.(?i:md|markdown))[#>)]"
+)
 
 Locate = Callable[[str], str | None]
 
@@ -21,10 +26,21 @@ class Expansion:
         self, entry: str, locate: Locate, read: Callable[[str], str], fenced_lines: Callable[[str, str], list[int]]
     ) -> None:
         self._locate, self._read, self._fenced_lines = locate, read, fenced_lines
+        self._entry = entry
         self._room = MAX_PRD_BYTES
         self._texts: dict[str, str] = {}
         self.text = self._expand([entry])
-        self.parts = [path for path in self._texts if path != entry]
+
+    @property
+    def parts(self) -> list[str]:
+        return [path for path in self._texts if path != self._entry]
+
+    def append_linked(self, locate: Locate) -> None:
+        """Each part comes once, after the index and in its order."""
+        for token in linked_parts(self._texts[self._entry]):
+            path = locate(token)
+            if path and path not in self._texts:
+                self.text = f"{self.text.rstrip()}\n\n{self._expand([self._entry, path])}"
 
     def _expand(self, stack: list[str]) -> str:
         if stack[-1] not in self._texts:
@@ -55,3 +71,8 @@ class Expansion:
 def too_large(entry: str) -> PlannerError:
     message = f"{entry}, with its includes, is over the limit of 16 MB."
     return PlannerError("prd-too-large", message, "Move data and images out of the PRD, and link to them.")
+
+
+def linked_parts(text: str) -> list[str]:
+    """The Markdown files that lines of the text open with a link to, as an index's do."""
+    return list(dict.fromkeys(unquote(target) for target in re.findall(_INDEX_ENTRY, text))) if "](" in text else []

@@ -2,7 +2,8 @@
 
 import re
 
-from planner.core.prd.document import Document, Section
+from planner.core.prd.document import Document, Role, Section
+from planner.core.prd.labels import canonical_label, section_label
 from planner.core.prd.targets import Selectors, Target
 from planner.core.prd.words import words
 from planner.errors import PlannerError
@@ -13,8 +14,8 @@ def find_targets(document: Document, typed: str) -> list[Target]:
     if re.fullmatch(r"(?:[a-z][a-z0-9]*\.[0-9]+/?)+", typed, re.I) and (targets := Selectors(document).resolve(typed)):
         return targets
     name = typed.strip().lstrip("§ ").rstrip(".").lower()
-    if labelled := [Target(unit.section, unit) for unit in document.units if name and unit.label.lower() == name]:
-        return labelled
+    if targets := labelled(document, name):
+        return targets
     wanted = " ".join(words(typed))
     tests = (
         lambda section: section.number.lower() == name,
@@ -27,6 +28,22 @@ def find_targets(document: Document, typed: str) -> list[Target]:
         if found := [*filter(test, document.sections[1:])]:
             return [Target(_only(found, typed), whole=True)]
     return []
+
+
+def labelled(document: Document, label: str) -> list[Target]:
+    """Where a requirement id is stated. A mention in context counts only if there is nothing else."""
+    wanted = canonical_label(label)
+    if not re.fullmatch(r"[A-Z]+[A-Z0-9.]*[0-9][A-Z]?", wanted):
+        return []
+    found = [
+        Target(section, whole=True)
+        for section in document.sections
+        if canonical_label(section_label(section)) == wanted
+    ]
+    found += [
+        Target(unit.section, unit) for unit in document.units if unit.label and canonical_label(unit.label) == wanted
+    ]
+    return [target for target in found if (target.unit or target.section).role is not Role.CONTEXT] or found
 
 
 def require_targets(document: Document, typed: str) -> list[Target]:

@@ -73,7 +73,7 @@ def selectors_of(targets: list[Target]) -> list[str]:
 
 
 def at_lines(document: Document, lines: Iterable[int]) -> list[Target]:
-    parts = filter(None, map(document.by_line.get, lines))
+    parts = dict.fromkeys(map(document.at_line, lines))
     return [Target(part.section, part) if isinstance(part, Unit) else Target(part) for part in parts]
 
 
@@ -121,3 +121,20 @@ class Selectors:
 
 def _title_key(title: str) -> str:
     return " ".join(words(split_number(title)[1]))
+
+
+def with_prose(targets: list[Target]) -> list[Target]:
+    """The targets, and each unit of those that are sections. Work may be linked to either."""
+    inside = [Target(target.section, unit) for target in targets if not target.unit for unit in target.section.prose]
+    return targets + inside
+
+
+def requirements_in(subject: list[Target]) -> list[Target]:
+    """Every target that work linked to the subject could have."""
+    found = []
+    for part in subject:
+        if part.unit or not part.whole:
+            found.append(part._replace(whole=False))
+        else:
+            found += [Target(section, unit) for section in part.section.walk() for unit in (None, *section.units)]
+    return found

@@ -6,10 +6,13 @@ from textwrap import dedent
 from markdown_it.tree import SyntaxTreeNode
 
 from planner.core.prd.document import Section, Unit
-from planner.core.prd.vocabulary import names_criteria, split_label
+from planner.core.prd.labels import CRITERIA_PREFIXES, prefix_of, split_label
+from planner.core.prd.topics import Topic, names, names_a_list, phase_number
+from planner.core.prd.vocabulary import lists_in
 from planner.core.prd.words import prose_key
 
-_BOX = re.compile(r"\[([ xX~-])\]\*?(?: |$|(?=[^\x00-\x7f]))")
+_BOX = re.compile(r"\[([^\w\]]|[xX])\]\*?(?: |$|(?=[^\x00-\x7f]))")
+_TYPED_BULLET = re.compile(r"\s*(?:[•●▪◦·・]|[✅❌☐☑✔]\ufe0f?)")
 _LISTS = ("bullet_list", "ordered_list")
 
 
@@ -20,13 +23,17 @@ def span(node: SyntaxTreeNode) -> tuple[int, int]:
 class UnitReader:
     def __init__(self, lines: list[str], section: Section, block: str) -> None:
         self._lines, self._section, self._block = lines, section, block
+        self._origin = 0
 
     def read(self, node: SyntaxTreeNode, kind: str) -> None:
+        self._origin = span(node)[0] + 1
         if kind == "list":
             for item in node.children:
+                self._origin = span(item)[0] + 1
                 self._read_item(item)
         elif kind == "table":
             for row in (row for group in node.children for row in group.children):
+                self._origin = span(row)[0] + 1
                 self._add("header" if row.parent is node.children[0] else "row", [*range(*span(row))], self._key(row))
         elif kind == "para":
             self._read_paragraph(*span(node))
@@ -34,39 +41,56 @@ class UnitReader:
             self._add(kind, [*range(*span(node))], self._key(node))
 
     def _read_paragraph(self, start: int, end: int) -> None:
-        """Lines that each open with a requirement id are separate requirements, though Markdown joins them."""
-        starts = [start]
-        if end - start > 1 and (
-            split_label(prose_key(self._lines[start][:80]))[0] or self._lines[start].rstrip("* ").endswith(":")
-        ):
-            starts += [
-                line
-                for line in range(start + 1, end)
-                if re.match(r"\W{0,3}[A-Z][A-Z-]*[0-9.]+\**[:：]", self._lines[line])
-            ]
+        """Lines that each open with a requirement id or a typed bullet are separate, though Markdown joins them."""
+        starts = [start, *(line for line in range(start + 1, end) if self._starts_a_unit(line))]
         for first, last in zip(starts, [*starts[1:], end], strict=True):
-            self._add("para", [*range(first, last)], prose_key("\n".join(self._lines[first:last])))
+            text = "\n".join(self._lines[first:last])
+            if _TYPED_BULLET.match(text):
+                self._add("item", [*range(first, last)], prose_key(text).lstrip("•●▪◦·・ "))
+            else:
+                self._add("para", [*range(first, last)], prose_key(text))
 
-    def _read_item(self, item: SyntaxTreeNode) -> None:
-        nested = self._nested_requirements(item)
+    def _starts_a_unit(self, position: int) -> bool:
+        """A wrapped sentence can also put an id first on its line, but then no emphasis or colon sets it off."""
+        line = self._lines[position].lstrip()
+        if _TYPED_BULLET.match(line):
+            return True
+        if not line[:1].isupper() and line[:1] not in "*_[":
+            return False
+        label = split_label(prose_key(line[:200]))[0]
+        if not label:
+            return False
+        follows_a_sentence = self._lines[position - 1].rstrip("*_ \\").endswith((".", "。", ":", "："))
+        return line[0] in "*_[" or follows_a_sentence or line[len(label) : len(label) + 1] in (":", "：")
+
+    def _read_item(self, item: SyntaxTreeNode, under: int = 0) -> None:
+        nested = self._nested_requirements(item, is_group=_names_a_group(item))
         taken = {line for inner in nested for line in range(*span(inner))}
         if own := [line for line in range(*span(item)) if line not in taken]:
-            self._add("item", own, self._key(item, frozenset(nested)))
+            self._add("item", own, self._key(item, frozenset(nested)), under)
         for inner in nested:
-            self._read_item(inner)
+            self._read_item(inner, span(item)[0] + 1)
 
-    def _nested_requirements(self, item: SyntaxTreeNode) -> list[SyntaxTreeNode]:
-        """The checkboxes and named requirements inside an item, other than its acceptance criteria."""
+    def _nested_requirements(self, item: SyntaxTreeNode, *, is_group: bool = False) -> list[SyntaxTreeNode]:
+        """The inner items that stand alone: all of a group's, and otherwise checkboxes and named requirements."""
         found: list[SyntaxTreeNode] = []
         for child in item.children:
             before = child.previous_sibling
-            if child.type not in _LISTS or (before and names_criteria(_first_text(before).rpartition("\n")[2])):
+            if child.type not in _LISTS or (before and names(_first_text(before).rpartition("\n")[2], Topic.CRITERIA)):
                 continue
+            own = prose_key(_first_text(item)[:200])
+            boxes_are_criteria = bool(split_label(own)[0]) or "words.story" in lists_in(own)
             for inner in child.children:
                 opening = prose_key(_first_text(inner)[:80])
-                if names_criteria(opening.partition(":")[0]) and not _BOX.match(opening):
+                box = _BOX.match(opening)
+                if not box and names(opening.partition(":")[0], Topic.CRITERIA):
                     break
-                found += [inner] if _BOX.match(opening) or split_label(opening)[0] else self._nested_requirements(inner)
+                label = split_label(opening[box.end() :] if box else opening)[0]
+                is_named = label and prefix_of(label) not in CRITERIA_PREFIXES
+                if is_group or is_named or (box and not boxes_are_criteria):
+                    found.append(inner)
+                else:
+                    found += self._nested_requirements(inner)
         return found
 
     def _key(self, node: SyntaxTreeNode, skip: frozenset[SyntaxTreeNode] = frozenset()) -> str:
@@ -82,18 +106,28 @@ class UnitReader:
             return " | ".join(map(prose_key, cells))
         return " ".join(filter(None, (self._key(child, skip) for child in node.children if child not in skip)))
 
-    def _add(self, kind: str, lines: list[int], key: str) -> None:
+    def _add(self, kind: str, lines: list[int], key: str, under: int = 0) -> None:
         box = _BOX.match(key) if kind == "item" else None
         key = key[box.end() :] if box else key
         label, key = split_label(key) if kind in ("item", "para", "row") else ("", key)
         if key:
             text = "\n".join(self._lines[line] for line in lines).rstrip()
-            checked = box[1] in "xX" if box else None
+            checked = box[1] in "xX✓✔✅" if box else None
             text = dedent(text) if kind == "item" and text[:1].isspace() else text
-            self._section.units.append(Unit(self._section, kind, lines[0] + 1, text, key, self._block, label, checked))
+            self._section.units.append(
+                Unit(self._section, kind, lines[0] + 1, text, key, self._block, label, checked, self._origin, under)
+            )
 
 
 def _first_text(node: SyntaxTreeNode) -> str:
     while node.children:
         node = node.children[0]
     return node.content if node.type == "inline" else ""
+
+
+def _names_a_group(item: SyntaxTreeNode) -> bool:
+    """Such as `Phase 1`, `Must have` or `Out of scope`, over a nested list."""
+    if len(item.children) < 2:
+        return False
+    line = prose_key(_first_text(item)[:200])
+    return len(line) < 80 and (phase_number(line) is not None or names_a_list(line))

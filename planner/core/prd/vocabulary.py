@@ -1,91 +1,112 @@
-"""What headings and lead-ins say about the text beneath them."""
+"""The words by which a PRD is read. They are data: languages/ has a file for each language."""
 
+import pkgutil
 import re
-from functools import lru_cache
+import tomllib
+import unicodedata
+from functools import cache, lru_cache
+from typing import NamedTuple
 
-from planner.core.prd.document import Role
-from planner.core.prd.words import STANDARD_NAME
+LANGUAGES = ("en", "de", "es", "fr", "ja", "ko", "pt", "ru", "zh")
+Terms = tuple[str, ...]
 
-_ROLES = {
-    Role.EXCLUDED: (
-        r"(?:explicit )?non[- ]?(?:goals?|objectives?|requirements)|anti[- ]goals|out[- ]of[- ]scope"
-        r"(?: .*)?|not in scope"
-        r"|won.?t (?:do|have)|not (?:doing|planned|included)|future (?:work|ideas|enhancements"
-        r"|considerations|directions)"
-        r"|what (?:we|this|it) (?:is|are|will) not(?: .*)?|nicht-?ziele|no[- ]objetivos"
-        r"|fuera del? alcance|fora do escopo"
-        r"|hors périmètre|non-objectifs|対象外|スコープ外|非目標|非目标|不在范围内|не входит.*"
-    ),
-    Role.REFERENCE: (
-        r"(?:table of )?contents|toc|index|glossary(?: of terms)?|terminology|definitions|background"
-        r"(?: information| reading)?"
-        r"|(?:cross[- ])?references|see also|further reading|prior art|related (?:work|documents)|change ?log"
-        r"|(?:revision|document|version) history|how to read.*|acknowledge?ments|inhalt(?:sverzeichnis)?|glossar"
-        r"|hintergrund|índice|glosario|glossário|antecedentes|sommaire|table des matières|glossaire|contexte"
-        r"|目次|用語集?|背景|参考(?:資料|文献)?|目录|术语表?|содержание|глоссарий"
-    ),
-    Role.CONTEXT: (
-        r"(?:product |project |document )?(?:overview|introduction|vision|summary|goals?|objectives?|purpose|context)"
-        r"|executive summary|tl;?dr|about|abstract|motivation|why(?: .*)?|(?:the )?problem(?: statement)?|the solution"
-        r"|(?:design )?rationale|assumptions|(?:design |key )?decisions?(?: log)?|trade-?offs"
-        r"|alternatives(?: considered)?"
-        r"|(?:target )?(?:audience|personas)|target users?|user personas|stakeholders|open questions|risks|mitigations"
-        r"|value proposition|success metrics|business goals|einleitung|überblick|ziele|introducción|resumen|objetivos"
-        r"|introdução|visão geral|objectifs|présentation|導入|はじめに|概要|目的|简介|概述|目标|введение|обзор|цели"
-    ),
-}
-_ROLE_PATTERNS = {role: re.compile(pattern) for role, pattern in _ROLES.items()}
-_CRITERIA = re.compile(
-    r"\bacceptance(?: (?:criteria|criterion|scenarios?|tests?))?\W*$|\bacceptance (?:criteria|scenarios)"
-    r"|definition of done"
-    r"|done when|akzeptanzkriterien|abnahmekriterien|criterios de aceptación|critères d.acceptation"
-    r"|critérios de aceitação|受け?入れ?(?:基準|条件)|验收标准|критерии при[её]мки",
-    re.I,
-)
-_LISTS_WORK = re.compile(
-    r"\b(?:features|requirements|user stories|capabilities|deliverables|functionality|tasks|to-?dos?|use cases"
-    r"|(?:must|should|could|nice)[- ](?:to[- ])?haves?|in[- ]scope|mvp|funktionen|anforderungen"
-    r"|requisitos|funcionalidades"
-    r"|funciones|características|fonctionnalités|exigences|требования|функции)\b|^scope$|機能|要件|功能|需求",
-    re.I,
-)
-_ID = r"[A-Z]{1,8}(?:-[A-Z]{1,8}){0,2}-?[0-9]{1,5}(?:\.[0-9]{1,3})*[a-z]?"
-REQUIREMENT_ID = re.compile(rf"\b{_ID}\b")
-_LEADING_ID = re.compile(rf"[\[(`]?({_ID})(?![\w-])(`? ?[\]):.：|—–](?:[:：])?|`? -(?= )|`)? ?")
-_USUAL_ID = re.compile(r"(?:N?FR|US|REQ|SC|UC|BR|TR)(?:-[A-Z]+)*-?[0-9]|[A-Z]+-[0-9]{3}|T[0-9]{3}")
+_SYLLABIC = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_ASCII_TERM = re.compile(r"[a-z0-9]+")
+_READ_CHARACTERS = 600  # a passage shows what it is long before this
 
 
-@lru_cache(maxsize=4096)
-def role_of(name: str) -> Role | None:
-    """The role that a heading announces. `Goals & non-goals` has one; `Goals and features` does not."""
-    lowered = name.lower()
-    if re.search(r"\((?:out of (?:\S+ )?scope|not in (?:scope|v[0-9.]+))\)", lowered):
-        return Role.EXCLUDED
-    subject = re.split(r" [—–-] |[:：(（]", lowered)[0]
-    parts = [re.sub(r"^\W+|\W+$", "", part) for part in re.split(r" and |[&/,]", subject)]
-    roles = [
-        next((role for role, pattern in _ROLE_PATTERNS.items() if pattern.fullmatch(part)), None) for part in parts
+class Match(NamedTuple):
+    start: int
+    end: int
+    lists: frozenset[str]  # such as "words.modal" or "rules.alone"
+
+
+def language_file(language: str) -> bytes:
+    return pkgutil.get_data(__package__, f"languages/{language}.toml") or b""
+
+
+@cache
+def _lists() -> dict[str, str]:
+    """Each list's text, in all languages together."""
+    found: dict[str, str] = {}
+    for language in LANGUAGES:
+        tables = tomllib.loads(language_file(language).decode())
+        for table, lists in (tables.pop("headings") | tables).items():
+            for name, text in lists.items():
+                separator = "/" if name == "opposites" else ","
+                found[f"{table}.{name}"] = found.get(f"{table}.{name}", "") + separator + text
+    return found
+
+
+def phrases(name: str, separator: str = ",") -> list[str]:
+    return [" ".join(phrase.split()) for phrase in _lists()[name].split(separator) if phrase.strip()]
+
+
+@cache
+def _index(is_ascii: bool) -> tuple[dict[Terms, frozenset[str]], dict[str, set[int]]]:
+    """Each phrase's lists, and the lengths of the phrases that each term begins."""
+    lists: dict[Terms, frozenset[str]] = {}
+    lengths: dict[str, set[int]] = {}
+    for name in _lists():
+        for phrase in phrases(name):
+            if name != "words.opposites" and not (is_ascii and max(phrase) > "\u024f") and (key := terms(phrase)):
+                lists[key] = lists.get(key, frozenset()) | {name}
+                lengths.setdefault(key[0], set()).add(len(key))
+    return lists, lengths
+
+
+@cache
+def _any_term() -> re.Pattern[str]:
+    return re.compile(rf"[{_SYLLABIC}]|[^\W_{_SYLLABIC}]+")
+
+
+def terms(text: str) -> Terms:
+    """Words without letter case, accents or plural. Each Chinese, Japanese or Korean character is one."""
+    if text.isascii():
+        return tuple(map(_stem, _ASCII_TERM.findall(text.lower())))
+    return tuple(map(_stem, _any_term().findall(unicodedata.normalize("NFKC", text).casefold())))
+
+
+def is_syllable(term: str) -> bool:
+    return len(term) == 1 and term >= "\u3040"
+
+
+@lru_cache(maxsize=65536)
+def _stem(word: str) -> str:
+    if is_syllable(word):
+        return word
+    if not word.isascii():
+        word = "".join(char for char in unicodedata.normalize("NFD", word) if not unicodedata.combining(char))
+        if "\u0400" <= word[:1] <= "\u04ff":  # Russian inflects every word
+            return (word.rstrip("аеиоуыьэюя") or word)[:7]
+    if len(word) > 4 and word.endswith("ies"):
+        return f"{word[:-3]}y"
+    if word.endswith(("ches", "shes", "xes", "sses")):
+        return word[:-2]
+    return word[:-1] if len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us")) else word
+
+
+def matches(words: Terms) -> list[Match]:
+    lists, lengths = _index(all(map(str.isascii, words)))
+    return [
+        Match(start, start + length, lists[phrase])
+        for start, word in enumerate(words)
+        for length in lengths.get(word, ())
+        if start + length <= len(words) and (phrase := words[start : start + length]) in lists
     ]
-    if parts[0] == "background":
-        return Role.REFERENCE
-    if None in roles:
-        return Role.CRITERIA if names_criteria(subject.strip()) else None
-    return roles[0] if len(set(roles)) == 1 else Role.CONTEXT
 
 
-def names_criteria(text: str) -> bool:
-    return len(text) < 80 and bool(_CRITERIA.search(text))
+@lru_cache(maxsize=16384)
+def lists_in(text: str) -> frozenset[str]:
+    """The lists that have a phrase somewhere in the text."""
+    return frozenset().union(*(match.lists for match in matches(terms(text[:_READ_CHARACTERS]))))
 
 
-@lru_cache(maxsize=4096)
-def lists_work(text: str) -> bool:
-    return bool(_LISTS_WORK.search(text))
+def lists_of(text: str) -> frozenset[str]:
+    """The lists that hold the whole text as one phrase."""
+    words = terms(text[:80])
+    return _index(text.isascii())[0].get(words, frozenset())
 
 
-def split_label(key: str) -> tuple[str, str]:
-    """The requirement id that opens a text, and the rest. `UTF-8 only` and `S3 buckets` have none."""
-    match = _LEADING_ID.match(key)
-    if not match or STANDARD_NAME.match(match[1]) or not key[match.end() :]:
-        return "", key
-    is_marked = match[2] and match[2] != "`" and ("-" in match[1] or match[1][0] in "RFU")
-    return (match[1], key[match.end() :]) if is_marked or _USUAL_ID.match(match[1]) else ("", key)
+def opens_with(text: str, name: str) -> bool:
+    return any(match.start == 0 and name in match.lists for match in matches(terms(text[:60])))

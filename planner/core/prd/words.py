@@ -18,11 +18,19 @@ _OUTLINE = re.compile(
     rf"(?= (?!(?i:{_MEASURE})))"
     rf"|[0-9]{{1,2}}(?= (?![a-z]|(?i:{_MEASURE})))|(?:[IVX]+|[A-Z])(?=[.)] ))[.):．、]? ?(?:[—–-] )?"
 )
+# Chinese and Japanese need no space after a number, and have numerals of their own.
+_OTHER_OUTLINE = re.compile(
+    r"[第(（]?(?P<number>[一二三四五六七八九十]{1,3}(?=[、.．)）章节節部])|[0-9０-９]{1,3}(?=[、．)）章节節]|部分)"
+    r"|[0-9]{1,3}(?:\.[0-9]{1,3})+(?=[^\x00-\x7f])|[0-9]{1,3}(?:\.[0-9]{1,3})* ?(?:bis|ter)\b|[①-⑳])"
+    r"(?:部分|[章节節部])?[、.．)）:：]? ?"
+)
 _LABELLED = re.compile(
     r"(?P<label>(?i:phase|milestone|st(?:ep|age)|part|chapter|section|appendix|requirement|(?:user )?story|epic|feature"
     rf"|task|sprint|use case|bug|issue)|要件|需求) ?(?P<number>{_NUMBER}|[A-Z])(?: ?[:.：—–-] ?|$)"
-    r"|(?P<id>[A-Z]{1,6}-[0-9]+(?:\.[0-9]+)*|[A-Z]{1,3}[0-9]+[a-z]?(?=[.:)] | [—–-] ))(?: ?[.:)—–-] ?| |$)"
+    r"|(?P<id>[A-Z]{1,6}(?:-[A-Z]{1,6})?-[0-9]+(?:\.[0-9]+)*|[A-Z]{1,3}[0-9]+[a-z]?(?=[.:)] |：| [—–-] ))"
+    r"(?: ?[.:：)—–-] ?| |$|(?=[^\x00-\x7f]))"
 )
+LEADING_MARKS = re.compile("(?:[\u2190-\u2bff\ufe0f\u200d\U0001f000-\U0001faff] ?)+")  # emoji and dingbats
 STANDARD_NAME = re.compile(r"(?:UTF|SHA|ISO|RFC|AES|RSA|GPT|CVE|TLS|HTTP|IEEE|PEP|COVID|WCAG|SOC)-?[0-9]")
 
 
@@ -63,16 +71,21 @@ def plain(text: str) -> str:
 
 def split_number(title: str) -> tuple[str, str]:
     """A heading's outline number and the rest: `6.1 Flags`, `Requirement 3: Search` and `E12. Reload` all have one."""
-    if (outline := _OUTLINE.match(title)) and title[outline.end() :]:
-        return outline["number"], title[outline.end() :]
-    if (labelled := _LABELLED.match(title)) and not STANDARD_NAME.match(title):
-        return labelled["number"] or labelled["id"], title[labelled.end() :] or labelled["label"] or "-"
+    marks = LEADING_MARKS.match(title)
+    opening = marks[0] if marks else ""
+    bare = title[len(opening) :].replace("\u2011", "-")
+    if (outline := _OUTLINE.match(bare) or _OTHER_OUTLINE.match(bare)) and bare[outline.end() :]:
+        return outline["number"], opening + bare[outline.end() :]
+    if (labelled := _LABELLED.match(bare)) and not STANDARD_NAME.match(bare):
+        return labelled["number"] or labelled["id"], opening + (bare[labelled.end() :] or labelled["label"] or "-")
     return "", title
 
 
 def without_outline(title: str) -> str:
-    outline = _OUTLINE.match(title)
-    return (outline and title[outline.end() :]) or title
+    marks = LEADING_MARKS.match(title)
+    bare = title[marks.end() :] if marks else title
+    outline = _OUTLINE.match(bare) or _OTHER_OUTLINE.match(bare)
+    return (outline and bare[outline.end() :]) or bare or title
 
 
 def words(text: str) -> list[str]:

@@ -11,7 +11,7 @@ from math import log
 from planner.core.backlog.nodes import own_words
 from planner.core.backlog.tree import Item
 from planner.core.prd.document import Document, Role, Section
-from planner.core.prd.vocabulary import REQUIREMENT_ID
+from planner.core.prd.labels import REQUIREMENT_ID
 from planner.core.prd.words import words
 
 _SATURATION, _LENGTH_WEIGHT = 1.2, 0.75  # BM25's usual k1 and b
@@ -60,7 +60,7 @@ class Guesser:
                 1 + _CITATION_BOOST * weight / max(cited.values())
             )
         for section in scores:
-            scores[section] *= 1 if section.role in (Role.WORK, Role.CRITERIA) else _CONTEXT_SHARE
+            scores[section] *= 1 if section.role in (Role.WORK, Role.DETAIL) else _CONTEXT_SHARE
         ranked = sorted(scores, key=lambda section: (-scores[section], section.line))[:_GUESSES]
         return [str(section.selector) for section in ranked if scores[section] >= _RUNNER_UP_SHARE * scores[ranked[0]]]
 

@@ -36,14 +36,3 @@ def _concerns(change: Change, subject: list[Target], earlier: list[Target]) -> b
         change.kind == "added" and not earlier and any(change.new == Target(part.section) for part in subject)
     )
     return came_with_section or covers(subject, change.new) or (change.new is None and covers(earlier, change.old))
-
-
-def requirements_in(subject: list[Target]) -> list[Target]:
-    """Every target that work linked to the subject could have."""
-    found = []
-    for part in subject:
-        if part.unit or not part.whole:
-            found.append(part._replace(whole=False))
-        else:
-            found += [Target(section, unit) for section in part.section.walk() for unit in (None, *section.units)]
-    return found

@@ -20,11 +20,12 @@ def brief(
     session: SessionName = None,
     agent: str | None = None,
     role: str | None = None,
+    automated: bool = False,
 ) -> Brief:
     """The brief for an item, or for what `next` would give. `save` also writes it to the session's prps/."""
     if budget < LEAST_BUDGET:
         raise UsageError(f"A brief needs a budget of at least {LEAST_BUDGET} characters.", f"The default is {BUDGET}.")
-    caller, plan = Caller(agent, role), Plan.at(project)
+    caller, plan = Caller(agent, role, automated=automated), Plan.at(project)
     result, loaded, item = compose_brief(plan, caller, id, session, budget)
     if save:
         path = loaded.session.path / "prps" / f"{re.sub(r'[^0-9A-Za-z.]', '', item.id) if item else 'brief'}.md"

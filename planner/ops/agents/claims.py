@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from planner.core.backlog.order import USUAL_HANDLING
 from planner.core.backlog.status import CLOSED
 from planner.core.backlog.tree import Item
 from planner.core.claims import DONE, StoredClaim
@@ -81,6 +82,10 @@ def _assign(change: Transaction, typed: str, agent: str, remote: str | None) -> 
     if not item.is_subtask or item.status in CLOSED:
         hint = "`planner next --all` lists those that can start."
         raise PlannerError("cannot-assign", f"{typed} is not an open subtask.", hint)
+    if loaded.handling().get(item, USUAL_HANDLING).is_manual:
+        raise PlannerError(
+            "cannot-assign", f"{typed} is for a person.", f"`planner edit {typed} --no-manual` changes that."
+        )
     change.claims.take(loaded, item, agent, remote)
 
 
@@ -120,7 +125,7 @@ def _listing(plan: Plan, store: ClaimStore, released: list[StoredClaim]) -> Clai
 def _items_by_identity(plan: Plan) -> dict[str, Item]:
     """A claim is listed under its item's id and title of today, unless the current session cannot be read."""
     with suppress(PlannerError):
-        return {identity: item for item, identities in plan.open().identify().items() for identity in identities}
+        return {identity: item for item, facts in plan.open().identify().items() for identity in facts.identities}
     return {}
 
 

@@ -9,11 +9,12 @@ from planner.core.exchange.incoming import Incoming, settle
 from planner.core.exchange.linking import resolve_link
 from planner.core.journal.difference import between
 from planner.core.journal.links import NO_LINK, ItemState
-from planner.core.journal.records import Record
+from planner.core.journal.records import HandlingChange, Record
 from planner.core.prd.targets import selectors_of
 from planner.errors import PlannerError, SessionFileError, UsageError
 from planner.services.auditing.soundness import listing
 from planner.services.caller import Caller
+from planner.services.inputs import read_input
 from planner.services.loading.links import SessionLinks
 from planner.services.loading.plan import SessionName
 from planner.services.loading.session import LoadedSession
@@ -21,9 +22,8 @@ from planner.services.plan_formats import read_incoming
 from planner.services.results.changes import ItemChange, view_changes
 from planner.services.sessions.drafted import drafted_phases, touched_among
 from planner.services.transaction import Transaction, transaction
-from planner.store.project import Location, Project, find_project
+from planner.store.project import Location, find_project
 from planner.store.tasks import MAX_TASKS_BYTES
-from planner.store.text import decode_lines
 
 
 @dataclass
@@ -54,8 +54,8 @@ def import_(
     """Import a file, or these bytes. By default it takes the place of this session's untouched draft."""
     if replace and append:
         raise UsageError("--replace and --append exclude each other.", "Give one of them.")
-    name = "the input" if isinstance(source, bytes) else str(source)
-    incoming = read_incoming(_read(source, name, find_project(project)), name, tag)
+    text, name = read_input(find_project(project), source, MAX_TASKS_BYTES)
+    incoming = read_incoming(text, name, tag)
     with transaction(project, Caller(agent, role), "shape", dry_run=dry_run) as change:
         loaded = change.open_to_change(session)
         backlog = loaded.backlog
@@ -82,17 +82,9 @@ def import_(
             backlog.add(None, node)
         if dry_run:
             result.changes = view_changes(between(before, backlog), backlog)
-        change.save(loaded, Record("import", links=links, source=Path(name).name), bulk=True)
+        record = Record("import", links=links, source=Path(name).name, handling=_holds(incoming, arrived))
+        change.save(loaded, record, bulk=True)
         return result
-
-
-def _read(source: Location | bytes, name: str, project: Project) -> str:
-    data = source if isinstance(source, bytes) else project.disk.read(project.locate(source), MAX_TASKS_BYTES)
-    if len(data) > MAX_TASKS_BYTES:
-        raise SessionFileError(
-            "file-too-large", f"{name} is over the limit of 64 MB.", "Import less at once.", path=name
-        )
-    return decode_lines(data, name)
 
 
 def _phases_to_replace(loaded: LoadedSession, *, replace: bool, append: bool) -> list[Item]:
@@ -148,3 +140,11 @@ def _links(session_links: SessionLinks, incoming: Incoming, arrived: list[Item])
     for parent in (item for item in arrived if not item.is_subtask):
         parent.node.pop("prd_selectors", None)
     return entries
+
+
+def _holds(incoming: Incoming, arrived: list[Item]) -> list[HandlingChange]:
+    return [
+        HandlingChange(item.as_mention(), hold=incoming.holds[id(item.node)], reason="as it was when it was imported")
+        for item in arrived
+        if id(item.node) in incoming.holds
+    ]

@@ -11,12 +11,15 @@ from planner.services.auditing.soundness import missing_sessions, require_no_ses
 from planner.services.caller import Caller
 from planner.services.loading.drift import is_session_of
 from planner.services.loading.plan import Plan
+from planner.services.results.reading import DraftSummary, Reread
+from planner.services.sessions.drafted import is_read_otherwise
 from planner.store.prd import Prd, prd_files, read_prd, require_settled
 from planner.store.project import Location, Project, find_project
 from planner.store.session import Session
 
 if TYPE_CHECKING:
     from planner.services.sessions.files import NewSession
+    from planner.services.transaction import Transaction
 
 
 @dataclass
@@ -34,6 +37,8 @@ class Started:
     new_work: list[str] = field(default_factory=list)
     unknown: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    draft: DraftSummary | None = None  # for a first session that planner drafted
+    reread: Reread | None = None  # if the `[sections]` setting had changed
 
 
 def start(
@@ -49,7 +54,9 @@ def start(
     """Resume the newest session if the PRD is unchanged. Otherwise make the first session, or a delta."""
     found = find_project(project)
     text = read_prd(found, found.prd_path(prd))
-    if resumed := _resume(Plan(found, remember=not dry_run), text, tasks, dry_run):
+    plan = Plan(found, remember=not dry_run)
+    resumed = _resume(plan, text, tasks, dry_run)
+    if resumed and not is_read_otherwise(plan.open()):
         return resumed
     require_settled(text)
     from planner.services.transaction import transaction
@@ -58,17 +65,30 @@ def start(
     document = parsed(found, text.text)
     with transaction(project, Caller(agent, role), "shape", dry_run=dry_run, needs_plan=False) as change:
         change.publish()  # a delta builds on what is on disk
+        reread = _reread(change) if change.plan.names else None
         if resumed := _resume(change.plan, text, tasks, dry_run):
+            resumed.reread = reread
             return resumed
         if change.plan.names:
             result, new_session = _delta(change.plan, text, document, reopen)
         else:
             result, new_session = _first(change.plan, text, document, tasks)
-        result.dry_run = dry_run
+        result.dry_run, result.reread = dry_run, reread
         result.warnings += _losses(found)
         change.write_now(lambda: new_session.publish(change.caller.name))
         change.write_now(lambda: keep_parsed(found, text.text, document))
         return result
+
+
+def _reread(change: "Transaction") -> Reread | None:
+    from planner.services.sessions.rereading import reread
+
+    require_sound(change.plan.open())
+    if not is_read_otherwise(change.plan.open()):
+        return None
+    result = reread(change, change.open_to_change(None))
+    change.publish()
+    return result
 
 
 def _resume(plan: Plan, prd: Prd, tasks: Location | None, dry_run: bool) -> Started | None:
@@ -105,12 +125,14 @@ def _result(action: Literal["created", "resumed", "delta"], session: Session, pr
 
 def _first(plan: Plan, prd: Prd, document: Document, tasks: Location | None) -> tuple[Started, "NewSession"]:
     from planner.services.sessions.openings import drafted_session, given_session
+    from planner.services.tracing.sections import summarise_draft, unread_parts
 
     session = plan.next_session(prd.hash)
     warnings: list[str] = []
     new = given_session(session, prd, tasks, warnings) if tasks else drafted_session(session, prd, document)
     result = _result("created", session, prd, new.backlog)
-    result.warnings = warnings
+    result.warnings = warnings + unread_parts(plan.project, prd)
+    result.draft = None if tasks else summarise_draft(document, new.backlog)
     return result, new
 
 

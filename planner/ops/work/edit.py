@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from planner.core.backlog.changes import FieldChange
 from planner.core.backlog.marking import leaves_to_mark, set_statuses
 from planner.core.backlog.nodes import as_contract
+from planner.core.backlog.order import USER_PRIORITIES
 from planner.core.backlog.status import OBSOLETE
-from planner.core.journal.records import Record
+from planner.core.journal.records import HandlingChange, Record
 from planner.errors import UsageError
 from planner.services.caller import Caller
 from planner.services.loading.plan import SessionName
@@ -31,12 +32,16 @@ def edit(
     session: SessionName = None,
     agent: str | None = None,
     role: str | None = None,
+    priority: str | None = None,
+    manual: bool | None = None,
 ) -> Shaped:
-    """Change an item. A parent's scope is its description, and its links are those of its subtasks."""
-    if all(value is None for value in (title, scope, points)) and not (
+    """Change an item. A parent's scope is its description, and its links and priority are those of its subtasks."""
+    if all(value is None for value in (title, scope, points, priority, manual)) and not (
         depends_on or not_depends_on or link or unlink or drop
     ):
         raise UsageError("Nothing to change was given.", "See `planner edit --help`.")
+    if priority is not None and priority.lower() not in USER_PRIORITIES:
+        raise UsageError(f"'{priority}' is not a priority.", f"Use one of: {', '.join(USER_PRIORITIES)}.")
     with transaction(project, Caller(agent, role), "shape") as change:
         loaded, (item,) = change.open_items([id], session)
         backlog = loaded.backlog
@@ -58,6 +63,13 @@ def edit(
         changed = [entry.field for entry in backlog.unsaved if isinstance(entry, FieldChange)]
         if links:
             changed.append("prd_selectors")
+        said = {name: value for name, value in (("priority", priority), ("manual", manual)) if value is not None}
+        handling = [
+            HandlingChange(inner.as_mention(), priority and priority.lower(), manual)
+            for inner in item.subtasks()
+            if said
+        ]
+        changed += said
         if changed:
-            change.save(loaded, Record("edit", items=[item.as_mention()], links=links))
+            change.save(loaded, Record("edit", items=[item.as_mention()], links=links, handling=handling))
     return Shaped(loaded.session.key, view_item(loaded, item), list(dict.fromkeys(changed)))

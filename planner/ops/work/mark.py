@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from planner.core.backlog.marking import leaves_to_mark, set_statuses
-from planner.core.backlog.status import COMPLETE, FAILED, STEPS, parse_status
+from planner.core.backlog.order import read_hold
+from planner.core.backlog.status import CLOSED, COMPLETE, FAILED, PLANNED, STEPS, parse_status
 from planner.core.backlog.tree import Item
 from planner.core.claims import HELD, StoredClaim
-from planner.core.journal.records import MAX_TOKENS, NoteText, Record
+from planner.core.journal.records import MAX_TOKENS, HandlingChange, NoteText, Record
 from planner.core.roles import role_refusal
 from planner.errors import PlannerError, UsageError
 from planner.services.arguments import as_list
@@ -35,8 +36,12 @@ def mark(
     agent: str | None = None,
     role: str | None = None,
 ) -> Marked:
-    """Set the status of subtasks, or of all those under a parent. All of them change, or none. Tokens add up."""
-    wanted = None if status is None else parse_status(status)
+    """Set the status of subtasks, or of all those under a parent. All of them change, or none. Tokens add up.
+
+    The statuses `blocked` and `deferred` put work on hold, with the note as the reason. Any other status frees it.
+    """
+    hold = read_hold(status or "")
+    wanted = None if status is None else parse_status(PLANNED if hold else status)
     names = as_list(ids)
     record = Record(
         "mark", note=NoteText(note) if note else None, error=error or None, step=step or None, tokens=tokens
@@ -48,11 +53,17 @@ def mark(
         loaded, items = change.open_items(names, session)
         backlog = loaded.backlog
         leaves = leaves_to_mark(backlog, items, wanted) if wanted else items
+        if hold:
+            leaves = [leaf for leaf in leaves if leaf in items or leaf.status not in CLOSED]
+        if wanted:
+            record = record._replace(handling=_hold_changes(loaded, leaves, hold, note))
         remote = remote or change.project.settings.remote
         claims = _claims_on(change, loaded, leaves, force=force, remote=remote)
         unblocked = set_statuses(backlog, leaves, wanted, force=force) if wanted else []
         result = Marked(loaded.session.key, status_changes(backlog.unsaved, backlog), [*map(loaded.id_of, unblocked)])
-        if backlog.unsaved or has_remarks:
+        result.on_hold = [backlog.full_id(entry.item.id) for entry in record.handling if entry.hold]
+        result.freed = [backlog.full_id(entry.item.id) for entry in record.handling if not entry.hold]
+        if backlog.unsaved or has_remarks or record.handling:
             named = dict.fromkeys(items + leaves if error or step else items)
             change.save(loaded, record._replace(items=[item.as_mention() for item in named]), bulk=len(leaves) > 1)
         change.after_publishing(lambda: result.warnings.extend(_tell_remote(loaded.plan, claims, remote)))
@@ -72,6 +83,15 @@ def _check_request(ids: list[str], status: str | None, record: Record, has_remar
         raise UsageError("--tokens is the cost of one item, as a whole number.", "Mark each item with its own.")
     if not ids or not (status or has_remarks):
         raise UsageError("`mark` takes one or more ids, then a status.", "For example: planner mark P1.M1.T1.S1 done")
+
+
+def _hold_changes(
+    loaded: LoadedSession, leaves: list[Item], hold: str | None, reason: str | None
+) -> list[HandlingChange]:
+    if hold:
+        return [HandlingChange(leaf.as_mention(), hold=hold, reason=reason or None) for leaf in leaves]
+    handling = loaded.handling()
+    return [HandlingChange(leaf.as_mention(), hold="") for leaf in leaves if leaf in handling and handling[leaf].hold]
 
 
 def _claims_on(

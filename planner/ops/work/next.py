@@ -22,9 +22,13 @@ def next(
     session: SessionName = None,
     agent: str | None = None,
     role: str | None = None,
+    automated: bool = False,
 ) -> Next:
-    """The caller's work in progress, else the first free subtask whose dependencies are done; an open bugfix first."""
-    caller = Caller(agent, role)
+    """The caller's work in progress, else the first free subtask whose dependencies are done; an open bugfix first.
+
+    Manual work is given only to a person: not to a named agent or role, and not to a caller that is `automated`.
+    """
+    caller = Caller(agent, role, automated=automated)
     if not claim:
         plan = Plan.at(project)
         loaded, within = plan.open_scope(scope, session)

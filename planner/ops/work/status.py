@@ -1,9 +1,10 @@
 """`status`: where the plan stands."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from planner.core.backlog.progress import Progress, measure
-from planner.core.backlog.status import CLOSED, COMPLETE, STATUSES
+from planner.core.backlog.status import CLOSED, COMPLETE, FAILED, IN_PROGRESS, STATUSES
+from planner.core.backlog.tree import Item
 from planner.services.caller import Caller
 from planner.services.claims import ClaimStore
 from planner.services.loading.drift import check_drift
@@ -14,6 +15,13 @@ from planner.services.scheduler import Next, Scheduler
 from planner.store.project import Location
 
 _FEWEST_POINTS = 0.01  # dividing by less gives no estimate worth having, and can overflow
+
+
+@dataclass
+class Standing:
+    id: str
+    title: str
+    remark: str | None  # who has it, why it failed, or why it is on hold
 
 
 @dataclass
@@ -28,6 +36,9 @@ class Status:
     warnings: list[str]
     tokens_used: int
     tokens_remaining: int | None  # an estimate, once finished work has counts
+    in_progress: list[Standing] = field(default_factory=list)
+    failed: list[Standing] = field(default_factory=list)
+    on_hold: list[Standing] = field(default_factory=list)
 
 
 def status(
@@ -36,11 +47,14 @@ def status(
     session: SessionName = None,
     prd: Location | None = None,
     agent: str | None = None,
+    automated: bool = False,
 ) -> Status:
     """Progress by count and points, the tree, whether the PRD has moved on, and what is next for `agent`."""
     plan = Plan.at(project)
     loaded = plan.open(session)
-    upcoming = Scheduler(loaded, ClaimStore(plan), Caller(agent)).peek()
+    claims = ClaimStore(plan)
+    scheduler = Scheduler(loaded, claims, Caller(agent, automated=automated))
+    upcoming = scheduler.peek()
     warnings = list(upcoming.warnings)
     upcoming.drift = loaded.is_current and check_drift(loaded.session, warnings, prd)
     subtasks = loaded.backlog.subtasks()
@@ -63,7 +77,19 @@ def status(
         warnings=warnings + loaded.journal_warnings() if has_counts else warnings,
         tokens_used=sum(history.tokens for history in loaded.ledger.histories) if has_counts else 0,
         tokens_remaining=_tokens_remaining(loaded) if has_counts else None,
+        in_progress=[_with_holder(loaded, item, claims) for item in subtasks if item.status in IN_PROGRESS],
+        failed=[
+            Standing(loaded.id_of(item), item.title, loaded.ledger.of(item).error)
+            for item in subtasks
+            if item.status == FAILED
+        ],
+        on_hold=[Standing(entry.id, entry.title, entry.reason.removeprefix("is ")) for entry in scheduler.on_hold()],
     )
+
+
+def _with_holder(loaded: LoadedSession, item: Item, claims: ClaimStore) -> Standing:
+    claim = claims.holder(loaded, item)
+    return Standing(loaded.id_of(item), item.title, claim.agent if claim else None)
 
 
 def _tokens_remaining(loaded: LoadedSession) -> int | None:

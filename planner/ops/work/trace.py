@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, field
 
+from planner.errors import UsageError
 from planner.services.loading.links import SessionLinks
 from planner.services.loading.plan import Plan, SessionName
 from planner.services.tracing.coverage import Coverage, Link, Requirement
+from planner.services.tracing.sections import SectionReading, read_as
 from planner.services.tracing.story import Chapter, tell_story
 from planner.store.project import Location
 
@@ -18,10 +20,18 @@ class Trace:
     subject: str | None = None
     story: list[Chapter] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    sections: list[SectionReading] = field(default_factory=list)
 
 
-def trace(subject: str | None = None, project: Location | None = None, *, session: SessionName = None) -> Trace:
-    """Every link, and the requirements that have none. With a section, requirement id or item: its story."""
+def trace(
+    subject: str | None = None, project: Location | None = None, *, session: SessionName = None, sections: bool = False
+) -> Trace:
+    """Every link, and the requirements that have none. With a section, requirement id or item: its story.
+
+    With `sections`, also how each section of the PRD was read.
+    """
+    if sections and subject is not None:
+        raise UsageError("--sections lists the whole PRD.", f"Leave out '{subject}', or leave out --sections.")
     plan = Plan.at(project)
     if subject is not None:
         loaded, title, story = tell_story(plan, subject, session)
@@ -32,4 +42,6 @@ def trace(subject: str | None = None, project: Location | None = None, *, sessio
     coverage = Coverage(session_links)
     requirements = list(coverage.requirements.values())
     uncovered = [requirement for requirement in requirements if not requirement.items]
-    return Trace(session_links.session.key, coverage.links, uncovered, requirements, warnings=session_links.warnings)
+    result = Trace(session_links.session.key, coverage.links, uncovered, requirements, warnings=session_links.warnings)
+    result.sections = read_as(session_links.document) if sections else []
+    return result

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from planner.core.backlog.status import COMPLETE, IMPLEMENTING
 from planner.core.backlog.tree import Item
 from planner.core.budget import BriefPart, fit
 from planner.services.briefing.contents import Briefing
@@ -17,7 +18,9 @@ from planner.store.templates import render
 BUDGET, LEAST_BUDGET = 8000, 500
 # What gives way first, and down to how many eighths of the budget. After these, each gives way wholly.
 _SHORTENED = (
+    ("excluded", 1),
     ("about", 1),
+    ("rules", 2),
     ("normal", 1),
     ("text", 3),
     ("contract", 3),
@@ -25,8 +28,23 @@ _SHORTENED = (
     ("changed", 1),
     ("high", 1),
     ("text", 2),
+    ("rules", 1),
 )
-_DROPPED = ("about", "recent", "normal", "text", "produced", "high", "changed", "contract", "facts", "work", "critical")
+_DROPPED = (
+    "excluded",
+    "about",
+    "recent",
+    "normal",
+    "rules",
+    "text",
+    "produced",
+    "high",
+    "changed",
+    "contract",
+    "facts",
+    "work",
+    "critical",
+)
 
 
 @dataclass
@@ -71,12 +89,24 @@ def _fitted(project: Project, parts: dict[str, BriefPart], budget: int) -> tuple
     return rendered()[:budget], [f"{part.title}: {part.rest}" for part in parts.values() if part.cut]
 
 
+def _to_check(loaded: LoadedSession) -> str | None:
+    """The first work that awaits a verdict, or else the last that was finished."""
+    subtasks = loaded.backlog.subtasks()
+    waiting = [item for item in subtasks if item.status == IMPLEMENTING]
+    finished = [item for item in subtasks if item.status == COMPLETE]
+    latest = max(finished, key=lambda item: loaded.ledger.of(item).finished or "", default=None)
+    item = waiting[0] if waiting else latest
+    return loaded.id_of(item) if item else None
+
+
 def compose_brief(
     plan: Plan, caller: Caller, id: str | None = None, session: SessionName = None, budget: int = BUDGET
 ) -> tuple[Brief, LoadedSession, Item | None]:
     """For the item, or for what `next` would give."""
     state = "ready"
-    if not id:
+    if not id and caller.can(plan.project, "judge") and not caller.can(plan.project, "mark"):
+        id, state = _to_check(plan.open(session)), "not yet at a point where there is work to check"
+    elif not id:
         upcoming = Scheduler(plan.open(session), ClaimStore(plan), caller).peek()
         state = upcoming.state
         id = upcoming.item.id if upcoming.item else None

@@ -10,9 +10,8 @@ from planner.core.backlog.progress import measure
 from planner.core.backlog.status import CLOSED, IMPLEMENTING
 from planner.core.backlog.tree import Item
 from planner.core.budget import BriefPart
+from planner.core.draft.standing import exclusions, goals, standing_rules
 from planner.core.journal.notes import Note
-from planner.core.prd.document import Role
-from planner.core.prd.vocabulary import names_criteria
 from planner.core.protection import SNAPSHOT
 from planner.core.roles import PERMISSIONS, permissions_of
 from planner.errors import SessionFileError
@@ -26,6 +25,7 @@ from planner.services.results.history import history_of, notes_of
 from planner.services.sessions.staleness import changed_since
 
 _RECENT = 5
+_ORDER = re.compile(r"(?<=LOGIC: )(?:Build this|Fix this bug):")
 
 
 class Briefing:
@@ -44,6 +44,7 @@ class Briefing:
         self._notes = [
             note for source in dict.fromkeys([loaded, self._main]) for note in notes_of(source) if not note.retired
         ]
+        self._builds = caller.can(loaded.plan.project, "mark")
         self.id = loaded.id_of(item) if item else None
 
     def parts(self) -> dict[str, BriefPart]:
@@ -58,7 +59,7 @@ class Briefing:
             **self._on_the_work(),
             "high": high,
             "normal": normal,
-            "about": BriefPart("About the project", self._about(), f"cat {self._main.session.display_path(SNAPSHOT)}"),
+            **self._from_the_prd(),
             "recent": BriefPart("Last actions", self._recent(), "planner log"),
             "commands": BriefPart("Next commands", self._commands(), "planner --help"),
         }
@@ -75,6 +76,7 @@ class Briefing:
             "Attempts": about.attempts,
             "Last error": about.last_error,
             "Held by": about.claimed_by,
+            "On hold": about.hold and (about.hold_reason or about.hold),
         }
         known |= {
             "Waits for": ", ".join(about.blocked_by),
@@ -89,33 +91,29 @@ class Briefing:
         diffs = [edit.diff for edit in about.edits if edit.diff not in quoted]
         if self.drift:
             diffs.append(changed_since(self._loaded.plan, self._loaded.session.key, item.id))
-        produced = "\n".join(map(self._produced, Dependencies(self._loaded.backlog).of(item)))
+        heading, contract = self._framing()
         return {
-            "work": BriefPart("Your work", "\n".join(work), shown),
-            "contract": BriefPart("Contract", item.text, shown),
+            "work": BriefPart(heading, "\n".join(work), shown),
+            "contract": BriefPart(contract, item.text if self._builds else _ORDER.sub("", item.text), shown),
             "changed": BriefPart(
                 "Changed in the PRD", "\n\n".join(filter(None, diffs)), "planner diff" if self.drift else shown
             ),
             "text": BriefPart("PRD text", "\n\n".join(passages), shown),
-            "produced": BriefPart("What its dependencies produced", produced, "planner show ID"),
+            "produced": BriefPart("What its dependencies produced", self._produced(item), "planner show ID"),
         }
 
-    def _about(self) -> str:
-        """What the PRD says of the whole: its goals, what it rules out, and how it will be accepted."""
+    def _from_the_prd(self) -> dict[str, BriefPart]:
         try:
             document = SessionLinks(self._main).document
         except SessionFileError:
-            return ""
-        general = [
-            section
-            for section in document.sections
-            if section.units and all(above is document.title for above in section.ancestors())
-        ]
-        return "\n\n".join(
-            section.text
-            for section in general
-            if section.role in (Role.CONTEXT, Role.EXCLUDED) or names_criteria(section.name)
-        )
+            return {}
+        title, text = (self._item.title, self._item.text) if self._item else ("", "")
+        whole = f"cat {self._main.session.display_path(SNAPSHOT)}"
+        return {
+            "rules": BriefPart("Rules for all the work", "\n\n".join(standing_rules(document, title, text)), whole),
+            "about": BriefPart("About the project", "\n\n".join(goals(document)), whole),
+            "excluded": BriefPart("Not to be built", "\n\n".join(exclusions(document)), whole),
+        }
 
     def _facts(self) -> str:
         progress, role = measure(self._loaded.backlog.subtasks()), self._caller.role
@@ -149,12 +147,34 @@ class Briefing:
             if priority != "normal" or not note.items or note.kind == "decision" or related.intersection(note.items)
         )
 
-    def _produced(self, needed: Item) -> str:
-        name = self._loaded.id_of(needed)
-        said = [note.text for note in self._notes if name in note.items] or [
-            needed.text.partition("4. OUTPUT:")[2].strip()
-        ]
-        return f"- {name} {needed.title} ({needed.status}): {' '.join(said)[:600]}"
+    def _framing(self) -> tuple[str, str]:
+        """The headings for the work and for its contract."""
+        if self._builds:
+            return "Your work", "Contract"
+        if self._caller.can(self._loaded.plan.project, "judge"):
+            return "The work to check", "What it must do, which you check and do not build"
+        return "The work that is next for a builder", "Its contract"
+
+    def _produced(self, item: Item) -> str:
+        """The nearest first. One that is not a direct dependency is named only if it has notes."""
+        dependencies = Dependencies(self._loaded.backlog)
+        direct = list(dependencies.of(item))
+        reached, seen = list(direct), {item, *direct}
+        for needed in reached:
+            further = [other for other in dependencies.of(needed) if other not in seen]
+            seen.update(further)
+            reached += further
+        notes: dict[str, list[str]] = {}
+        for note in self._notes:
+            for name in note.items:
+                notes.setdefault(name, []).append(note.text)
+        lines = []
+        for position, needed in enumerate(reached):
+            name = self._loaded.id_of(needed)
+            if name in notes or position < len(direct):
+                said = " ".join(notes.get(name) or [needed.text.partition("4. OUTPUT:")[2].strip()])
+                lines.append(f"- {name} {needed.title} ({needed.status}): {said[:600]}")
+        return "\n".join(lines)
 
     def _recent(self) -> str:
         lines = []

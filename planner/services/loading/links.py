@@ -7,7 +7,7 @@ from typing import TypeVar, cast
 from planner.core.backlog.ids import ItemRef
 from planner.core.backlog.status import PLANNED
 from planner.core.backlog.tree import Item
-from planner.core.delta.links import LinkedSubtask, linked_subtask
+from planner.core.delta.links import LinkedSubtask, Orphans, linked_subtask
 from planner.core.journal.links import ENDED, NO_LINK, ItemState
 from planner.core.prd.document import Document
 from planner.core.prd.targets import Selectors
@@ -38,7 +38,15 @@ class SessionLinks:
         return Selectors(self.document, self.session.text("prd_index.txt") or "")
 
     def work(self, item: Item) -> LinkedSubtask:
-        return linked_subtask(item, self.loaded.own_ledger.of(item).link, self.document, self.selectors)
+        work = linked_subtask(item, self.loaded.own_ledger.of(item).link, self.document, self.selectors)
+        if not work.kind:
+            work.targets += self._orphans.adopted_by(work.targets)
+        return work
+
+    @cached_property
+    def _orphans(self) -> Orphans:
+        links = [history.link for history in self.loaded.own_ledger.histories if history.item]
+        return Orphans(self.document, [line for link in links if not link.kind for line in link.lines])
 
     def works(self) -> list[LinkedSubtask]:
         return [self.work(item) for item in self.loaded.backlog.subtasks()]

@@ -70,7 +70,11 @@ class Plan:
     def open_item(self, typed: str, session: SessionName = None) -> tuple[LoadedSession, Item]:
         reference = ItemRef.parse(typed)
         loaded = self.open(reference.session or session)
-        return loaded, loaded.backlog.find(reference.id)
+        if item := loaded.backlog.get(reference.id):
+            return loaded, item
+        from planner.services.loading.handles import subtask_for_requirement
+
+        return loaded, subtask_for_requirement(loaded, reference.id) or loaded.backlog.find(reference.id)
 
     def open_scope(self, typed: str | None, session: SessionName = None) -> tuple[LoadedSession, Item | None]:
         """An item and its session or, with no item named, the session alone."""

@@ -3,10 +3,13 @@
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from planner.core.backlog.status import CLOSED
+from planner.core.backlog.changes import changes_to
+from planner.core.backlog.order import USUAL_HANDLING, Handling
+from planner.core.backlog.status import CLOSED, PLANNED
 from planner.core.backlog.tree import Item
+from planner.core.protection import HISTORY
 from planner.errors import PlannerError, SessionFileError
-from planner.store.identities import keep_identities, read_identities
+from planner.store.facts import ItemFacts, keep_facts, read_facts
 from planner.store.session import Session
 from planner.store.tasks import read_tasks_file
 
@@ -27,7 +30,7 @@ class LoadedSession:
         if not self.is_current:
             self.backlog.session_label = session.label(plan.names)
         self.unpublished: list[Record] = []
-        self._identities: dict[Item, list[str]] | None = None
+        self._facts: dict[Item, ItemFacts] | None = None
 
     @property
     def label(self) -> str:
@@ -87,38 +90,40 @@ class LoadedSession:
                 warnings.append(f"{error.message} {error.hint}")
         return warnings
 
-    def identify(self) -> dict[Item, list[str]]:
-        """Give each item its identity. Returns those, each followed by any that a merge made one with it."""
-        if self._identities is None:
-            found = None if self.unpublished else read_identities(self.session, self.tasks.seal)
+    def identify(self) -> dict[Item, ItemFacts]:
+        """Give each item its identity, and return what else the journal says that a quick command needs."""
+        if self._facts is None:
+            found = None if self.unpublished else read_facts(self.session, self.tasks.seal)
             if found is None:
-                found = self.ledger.identities(self.backlog)
+                identities = zip(self.backlog.walk(), self.ledger.identities(self.backlog), strict=True)
+                found = [ItemFacts(own, self.ledger.of(item).handling) for item, own in identities]
                 if self._remember and not self.unpublished:
-                    keep_identities(self.session, self.tasks.seal, found)
-            self._identities = dict(zip(self.backlog.walk(), found, strict=True))
-            for item, identities in self._identities.items():
-                item.identity = identities[0]
-        return self._identities
+                    keep_facts(self.session, self.tasks.seal, found)
+            self._facts = dict(zip(self.backlog.walk(), found, strict=True))
+            for item, facts in self._facts.items():
+                item.identity = facts.identities[0]
+        return self._facts
+
+    def handling(self) -> dict[Item, Handling]:
+        """For the subtasks of which anything was said. Another tool can free held work too, by giving it a status."""
+        if not self.unpublished and not self.session.has(HISTORY):
+            return {}
+        said = {item: facts.handling for item, facts in self.identify().items() if facts.handling != USUAL_HANDLING}
+        return {item: handling if item.status == PLANNED else handling.freed() for item, handling in said.items()}
 
     def take_in(self, record: "Record") -> None:
         """Count a record that a transaction has made and will publish, so that its later steps see it."""
-        known = self._identities
         self.unpublished.append(record)
         for name in ("own_ledger", "ledger"):
             vars(self).pop(name, None)
-        newcomers = [item for item in self.backlog.walk() if item not in (known or ())]
-        if known is None or not (newcomers or record.aliases):
+        follows_an_outside_edit = any(earlier.is_from_outside for earlier in self.unpublished)
+        if self._facts is None or record.op not in ("mark", "note") or record.handling or follows_an_outside_edit:
+            self._facts = None
             return
-        from planner.core.journal.identity import creates_items, identity_from_record
+        for change in changes_to("status", record.changes):
+            item = self.backlog.items[change.item.id]
+            self._facts[item] = self._facts[item]._replace(handling=self._facts[item].handling.freed())
 
-        if record.aliases or not creates_items(record):
-            self._identities = None
-            return
-        for item in newcomers:
-            item.identity = identity_from_record(record, item.as_mention())
-            known[item] = [item.identity]
-
-    def keep_identities(self) -> None:
-        """After a write, for the next command."""
-        if self._identities is not None:
-            keep_identities(self.session, self.tasks.seal, [self._identities[item] for item in self.backlog.walk()])
+    def keep_facts(self) -> None:
+        """After a write, so that the next quick command is quick."""
+        keep_facts(self.session, self.tasks.seal, self.identify().values())

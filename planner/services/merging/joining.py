@@ -10,7 +10,6 @@ from planner.core.journal.records import Alias
 from planner.core.journal.seals import Seals
 from planner.core.merge.absorbing import Absorber, edits_in
 from planner.core.prd.document import Document
-from planner.core.prd.parse import parse
 from planner.services.auditing.sealing import all_seals
 from planner.services.auditing.soundness import require_sound
 from planner.services.loading.links import SessionLinks
@@ -20,6 +19,7 @@ from planner.services.results.deltas import view_work
 from planner.services.sessions.delta import DeltaAccount, account_of, plan_delta_from
 from planner.services.sessions.files import NewSession
 from planner.services.sessions.openings import delta_document, delta_record
+from planner.store.parsed import parsed
 from planner.store.prd import Prd
 
 
@@ -47,7 +47,7 @@ class _Head:
 
 def join_heads(plan: Plan, prd: Prd) -> Joined:
     """The first head keeps its ids. What only the others have is added after it."""
-    session, document = plan.next_session(prd.hash), parse(prd.text)
+    session, document = plan.next_session(prd.hash), parsed(plan.project, prd.text)
     heads = [_Head(plan.read(plan.sessions[name]), document, session.number) for name in plan.lineage.heads]
     first = heads[0]
     known = all_seals(plan, [carried.name for carried in first.loaded.carried_sessions])
@@ -69,7 +69,7 @@ def join_heads(plan: Plan, prd: Prd) -> Joined:
         record=delta_record(first.delta, account, backlog.unsaved)._replace(aliases=aliases),
         parents=[head.loaded.session for head in heads],
         other_files=delta_document(session, prd, [head.loaded for head in heads], account, renumbered),
-        identities=None,
+        facts=None,
     )
     return Joined(joined, [work.id for work in account.new_work], renumbered)
 

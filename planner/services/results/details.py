@@ -1,14 +1,17 @@
 """All that is known of one item."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from planner.core.backlog.dependencies import Dependencies
+from planner.core.backlog.order import USUAL_HANDLING
 from planner.core.backlog.tree import Item
 from planner.core.delta.links import LinkedSubtask, PendingEdit
 from planner.core.delta.worddiff import Segment, marked, word_diff
 from planner.core.journal.notes import Note, read_notes
+from planner.core.prd.lookup import labelled
 from planner.core.prd.targets import Target
-from planner.errors import SessionFileError
+from planner.errors import PlannerError, SessionFileError
 from planner.services.claims import ClaimStore
 from planner.services.loading.links import SessionLinks
 from planner.services.loading.session import LoadedSession
@@ -51,6 +54,10 @@ class Shown:
     tokens: int
     claimed_by: str | None
     warnings: list[str]
+    priority: str | None = None  # a user's
+    manual: bool = False
+    hold: str | None = None
+    hold_reason: str | None = None
 
 
 def view_details(loaded: LoadedSession, item: Item) -> Shown:
@@ -62,6 +69,7 @@ def view_details(loaded: LoadedSession, item: Item) -> Shown:
     related = {loaded.id_of(relative) for relative in (item, *item.ancestors())}
     notes = read_notes(loaded.ledger, loaded.backlog)
     claim = ClaimStore(loaded.plan).holder(loaded, item)
+    handling = loaded.handling().get(item, USUAL_HANDLING)
     return Shown(
         session=loaded.session.key,
         item=view_item(loaded, item),
@@ -69,7 +77,7 @@ def view_details(loaded: LoadedSession, item: Item) -> Shown:
         children=[view_branch(loaded, child) for child in item.children],
         blocked_by=[loaded.id_of(blocker) for blocker in Dependencies(loaded.backlog).blockers(item)],
         follows=[loaded.backlog.full_id(name) for name in loaded.own_ledger.of(item).link.follows],
-        prd=[passage(target) for target in targets],
+        prd=[passage(target) for target in (*targets, *_cited(loaded, item))],
         edits=[_view_edit(entry) for entry in pending],
         notes=[note for note in notes if not note.retired and related.intersection(note.items)],
         started=history.started,
@@ -80,6 +88,10 @@ def view_details(loaded: LoadedSession, item: Item) -> Shown:
         tokens=sum(loaded.ledger.of(inner).tokens for inner in item.walk()),
         claimed_by=claim.agent if claim else None,
         warnings=warnings,
+        priority=handling.priority,
+        manual=handling.is_manual,
+        hold=handling.hold,
+        hold_reason=handling.hold_reason,
     )
 
 
@@ -100,6 +112,16 @@ def _linked(session_links: SessionLinks, item: Item, warnings: list[str]) -> lis
         if not session_links.selectors.resolve(name)
     ]
     return works
+
+
+def _cited(loaded: LoadedSession, item: Item) -> list[Target]:
+    """For a bug, the requirements that its report names."""
+    labels = loaded.own_ledger.of(item).link.cites
+    with suppress(PlannerError):
+        if labels:
+            document = SessionLinks(loaded.plan.open()).document
+            return [target for label in labels for target in labelled(document, label)[:1]]
+    return []
 
 
 def passage(target: Target) -> Passage:

@@ -23,6 +23,8 @@ class Marked:
     unblocked: list[str]
     warnings: list[str] = field(default_factory=list)
     changed_since_claim: dict[str, str] = field(default_factory=dict)  # a diff of the requirement, by id
+    on_hold: list[str] = field(default_factory=list)
+    freed: list[str] = field(default_factory=list)
 
 
 def status_changes(changes: Iterable[BacklogChange], backlog: Backlog) -> list[StatusChange]:

@@ -1,6 +1,9 @@
 """The part of a backlog that this session drafted, which an import may replace while nobody has touched it."""
 
+from collections.abc import Mapping, Sequence
+
 from planner.core.backlog.tree import Item
+from planner.core.journal.records import REREAD, START
 from planner.services.claims import ClaimStore
 from planner.services.loading.outside import ledger_up_to_date
 from planner.services.loading.session import LoadedSession
@@ -40,3 +43,17 @@ def touched_among(loaded: LoadedSession, phases: list[Item], claims: ClaimStore)
         if phase.id not in drafted or ledger.of(item).touched or item.id in needed or claims.holder(loaded, item)
     ]
     return [item for item in touched if not item.children] or touched
+
+
+def sections_applied(loaded: LoadedSession) -> Mapping[str, Sequence[str]]:
+    """The `[sections]` setting by which the session's work was drafted."""
+    undone = {record.undoes for record in loaded.records}
+    readings = [record for record in loaded.records if record.op in (START, REREAD) and record.id not in undone]
+    return readings[-1].sections if readings else {}
+
+
+def is_read_otherwise(loaded: LoadedSession) -> bool:
+    def listed(sections: Mapping[str, Sequence[str]]) -> set[tuple[str, str]]:
+        return {(name, pattern) for name, patterns in sections.items() for pattern in patterns}
+
+    return listed(sections_applied(loaded)) != listed(loaded.plan.project.settings.sections)

@@ -3,17 +3,18 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from planner.core.backlog.status import PLANNED
 from planner.core.backlog.tree import Backlog, Item
 from planner.core.hashing import seal
 from planner.core.journal.identity import identify_new_items
 from planner.core.journal.lines import encode_records
-from planner.core.journal.links import PrdLink
+from planner.core.journal.links import NO_LINK, PrdLink
 from planner.core.journal.records import START, Record, baseline_of, in_time_order
 from planner.core.lineage import sequence_of
 from planner.core.metadata import FORMAT, SessionMetadata
 from planner.core.protection import DELTA_FROM, HISTORY, METADATA, PLAN, SESSION_FILES, SNAPSHOT, TASKS
 from planner.services.results.deltas import count_kinds
-from planner.store.identities import keep_identities
+from planner.store.facts import ItemFacts, keep_facts
 from planner.store.journal import stamped
 from planner.store.prd import Prd
 from planner.store.publishing import publish_session
@@ -31,14 +32,18 @@ class NewSession:
     record: Record = Record(START)  # noqa: RUF009  (a named tuple cannot change)
     parents: list[Session] = field(default_factory=list)
     other_files: dict[str, bytes] = field(default_factory=dict)
-    identities: Mapping[Item, list[str]] | None = field(default_factory=dict)  # of carried items; None if not known
+    facts: Mapping[Item, ItemFacts] | None = field(default_factory=dict)  # of carried items; None if not known
 
     def publish(self, actor: str) -> None:
         identify_new_items(self.backlog, self.session.key)
         publish_session(self.session, self._files(actor))
-        if self.identities is not None:
-            identities = [self.identities.get(item) or [str(item.identity)] for item in self.backlog.walk()]
-            keep_identities(self.session, seal(self.tasks), identities)
+        if self.facts is not None:
+            keep_facts(self.session, seal(self.tasks), map(self._facts_of, self.backlog.walk()))
+
+    def _facts_of(self, item: Item) -> ItemFacts:
+        identities, handling = (self.facts or {}).get(item) or ItemFacts([str(item.identity)])
+        handling = handling.ranked(self.links.get(item.id, NO_LINK).rank)
+        return ItemFacts(identities, handling if item.status == PLANNED else handling.freed())
 
     def _files(self, actor: str) -> dict[str, bytes]:
         files = {SNAPSHOT: self.prd.text.encode(), TASKS: self.tasks, **self.other_files}
@@ -47,6 +52,7 @@ class NewSession:
         record = self.record._replace(
             after=seal(self.tasks),
             files={name: seal(data) for name, data in files.items() if SESSION_FILES[name].never_changes},
+            sections=self.session.project.settings.sections,
             baseline=baseline_of(self.backlog, self.links),
         )
         latest = in_time_order(last for parent in self.parents for last in parent.journal.records[-1:])

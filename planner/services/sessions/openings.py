@@ -2,11 +2,10 @@
 
 from planner.core.backlog.changes import BacklogChange, FieldChange
 from planner.core.backlog.checks import check_backlog
-from planner.core.delta.links import drafted_mark, linked_to
+from planner.core.delta.links import linked_to
 from planner.core.delta.planning import DeltaPlan
 from planner.core.draft.outline import draft_backlog
 from planner.core.journal.difference import since_journal
-from planner.core.journal.links import PrdLink
 from planner.core.journal.records import START, Record
 from planner.core.prd.document import Document
 from planner.core.protection import DELTA_PRD
@@ -25,8 +24,7 @@ from planner.store.templates import render
 def drafted_session(session: Session, prd: Prd, document: Document) -> NewSession:
     backlog, drafted = draft_backlog(document)
     links = {
-        item_id: linked_to(entry.targets, PrdLink(drafted=drafted_mark(backlog.items[item_id].node)))
-        for item_id, entry in drafted.items()
+        item_id: linked_to(entry.targets, entry.link(backlog.items[item_id].node)) for item_id, entry in drafted.items()
     }
     record = Record(START, drafted=[phase.id for phase in backlog.phases])
     return NewSession(session, prd, backlog, render_new(backlog), links, record)
@@ -48,7 +46,7 @@ def delta_session(
 ) -> NewSession:
     """Applies the delta to the parent's backlog, in memory."""
     unrecorded = since_journal(parent.own_ledger, parent.backlog, None) if parent.records else []
-    identities = parent.identify()
+    facts = parent.identify()
     delta.apply(parent.backlog)
     record = delta_record(delta, account, [*unrecorded, *parent.backlog.unsaved])
     return NewSession(
@@ -60,7 +58,7 @@ def delta_session(
         record=record._replace(drafted=delta.new_phases),
         parents=[parent.session],
         other_files=delta_document(session, prd, [parent], account),
-        identities=identities,
+        facts=facts,
     )
 
 

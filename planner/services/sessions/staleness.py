@@ -12,12 +12,12 @@ def changed_since(plan: Plan, session_key: str, item_id: str) -> str:
         prd = read_prd(plan.project, plan.project.prd_path())
         if session_key not in plan.sessions or is_session_of(prd, plan.sessions[session_key]):
             return ""
-        from planner.core.prd.parse import parse
         from planner.services.loading.links import SessionLinks
         from planner.services.results.deltas import view_effect
         from planner.services.sessions.delta import plan_delta_from
+        from planner.store.parsed import parsed
 
-        delta = plan_delta_from(SessionLinks(plan.read(plan.sessions[session_key])), parse(prd.text))
+        delta = plan_delta_from(SessionLinks(plan.read(plan.sessions[session_key])), parsed(plan.project, prd.text))
     except PlannerError:
         return ""
     changes = [view_effect(effect.recorded()) for effect in delta.effects]

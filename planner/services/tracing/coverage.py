@@ -5,10 +5,12 @@ from functools import cached_property
 
 from planner.core.backlog.status import OBSOLETE
 from planner.core.delta.links import LinkedSubtask, LinkIndex
+from planner.core.draft.drafted import Drafted
 from planner.core.draft.requirements import draft_requirements
 from planner.core.hashing import hash_text
 from planner.core.journal.links import RETIRE
-from planner.core.prd.targets import Target, selectors_of
+from planner.core.journal.records import REREAD
+from planner.core.prd.targets import Target, at_lines, selectors_of, with_prose
 from planner.core.trace.guess import Guesser
 from planner.services.loading.links import SessionLinks
 
@@ -62,24 +64,41 @@ class Coverage:
         )
 
     @cached_property
-    def requirements(self) -> dict[Target, Requirement]:
+    def requirements(self) -> dict[Drafted, Requirement]:
         """A guess covers nothing, but is named."""
         index = LinkIndex([work for work in self.works if work.status != OBSOLETE and work.kind != RETIRE])
-        guesses: dict[str, list[str]] = {}
+        guesses: dict[str | None, list[str]] = {}
         for link in self.links:
             if link.guessed and link.selectors and link.status != OBSOLETE:
                 guesses.setdefault(link.selectors[0], []).append(link.item)
         found = {}
         for entry in draft_requirements(self._session_links.document):
             first = entry.targets[0]
-            inside = [
-                Target(target.section, unit)
-                for target in entry.targets
-                if not target.unit
-                for unit in target.section.prose
-            ]
-            items = [self._backlog.full_id(work.id) for work in index.covering(entry.targets + inside)]
-            found[first] = Requirement(
-                entry.title, first.selector, max(first.line, 1), items, guesses.get(first.selector or "", [])
-            )
+            items = [self._backlog.full_id(work.id) for work in index.covering(with_prose(entry.targets))]
+            if items or not self._was_left_out(entry):
+                found[entry] = Requirement(
+                    entry.title, first.selector, max(first.line, 1), items, guesses.get(first.selector, [])
+                )
         return found
+
+    def _was_left_out(self, entry: Drafted) -> bool:
+        """Whether the draft that this plan grew from read the text as no work. A later reading changes no old plan."""
+        if self._first_linked is None or entry.section.reading.is_forced:
+            return False
+        return self._first_linked.isdisjoint(with_prose(entry.targets)) and not self._all_links.covering(
+            with_prose(entry.targets)
+        )
+
+    @cached_property
+    def _all_links(self) -> LinkIndex:
+        return LinkIndex(self.works)
+
+    @cached_property
+    def _first_linked(self) -> set[Target] | None:
+        """The text that had work when the session began. None unless planner drafted all of the plan."""
+        loaded, document = self._session_links.loaded, self._session_links.document
+        records = [entry.record for entry in loaded.ledger.replayed]
+        if not records or not records[0].drafted or any(record.op in ("import", REREAD) for record in records):
+            return None
+        states = [state for record in loaded.records for state in record.baseline or ()]
+        return set(at_lines(document, [line for state in states for line in state.link.lines]))

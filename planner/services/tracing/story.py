@@ -8,10 +8,10 @@ from planner.core.backlog.status import COMPLETE
 from planner.core.delta.changes import REMOVED, Comparison
 from planner.core.delta.links import LinkIndex
 from planner.core.delta.matching import Matching
-from planner.core.draft.requirements import target_title
+from planner.core.draft.wording import target_title
 from planner.core.prd.lookup import find_targets, unknown_section
-from planner.core.prd.targets import Target
-from planner.core.trace.story import requirements_in, step_back
+from planner.core.prd.targets import Target, requirements_in
+from planner.core.trace.story import step_back
 from planner.errors import PlannerError, SessionFileError
 from planner.services.loading.links import SessionLinks
 from planner.services.loading.plan import Plan, SessionName

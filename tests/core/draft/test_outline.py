@@ -28,9 +28,9 @@ def test_each_requirement_and_prose_section_is_a_subtask_that_quotes_it():
 
 def test_headings_give_phases_milestones_and_tasks():
     backlog = draft(
-        "# App\n## Core\n### Storage\n#### Files\n- [x] Read\n- [ ] Write\n## Extras\n### UI\n#### Menu\nA menu.\n"
+        "# App\n## Core\n### Storage\n#### Disk\n- [x] Read\n- [ ] Write\n## Extras\n### UI\n#### Menu\nA menu.\n"
     )
-    assert [item.title for item in backlog.walk()][:5] == ["Core", "Storage", "Files", "Read", "Write"]
+    assert [item.title for item in backlog.walk()][:5] == ["Core", "Storage", "Disk", "Read", "Write"]
     assert [backlog.items[name].status for name in ("P1.M1.T1.S1", "P1", "P2")] == [
         "Complete",
         "Implementing",

@@ -102,7 +102,8 @@ def test_task_master(shed):
         ("C", "Obsolete", ["P1.M1.T2.S2", LIST]),
         ("Last", "Planned", []),
     ]
-    assert all(words in mended for words in ("99", "2.2 is repeated", "Task 2 is done", "deferred", "'other'"))
+    assert all(words in mended for words in ("99", "2.2 is repeated", "Task 2 is done", "'other'"))
+    assert [entry["title"] for entry in shed.json("status")["on_hold"]] == ["B"]
 
 
 def test_spec_kit(empty):

@@ -1,0 +1,56 @@
+"""What decides the order of the work, and who may be given it."""
+
+from typing import NamedTuple
+
+SETUP_PHASE, CLOSING_PHASE = -1, 10_000
+_NO_PHASE, _USUAL_PRIORITY = 9_999, 2
+USER_PRIORITIES = ("high", "normal", "low")
+BLOCKED, DEFERRED, PROPOSED = "blocked", "deferred", "proposed"
+
+
+class Rank(NamedTuple):
+    """Where the PRD puts a subtask. Lower comes first."""
+
+    phase: int | None = None
+    priority: int | None = None
+
+    @property
+    def key(self) -> tuple[int, int]:
+        """What the roadmap does not name comes after all that it does."""
+        phase = _NO_PHASE if self.phase is None else self.phase
+        return phase, _USUAL_PRIORITY if self.priority is None else self.priority
+
+
+class Handling(NamedTuple):
+    """What the PRD and the plan's users have said of when a subtask is done, and by whom."""
+
+    phase: int | None = None
+    prd_priority: int | None = None
+    priority: str | None = None  # a user's
+    is_manual: bool = False
+    hold: str | None = None  # blocked, deferred or proposed
+    hold_reason: str | None = None
+
+    @property
+    def key(self) -> tuple[int, int, int]:
+        prd_priority = None if self.priority else self.prd_priority
+        return USER_PRIORITIES.index(self.priority or "normal"), *Rank(self.phase, prd_priority).key
+
+    def ranked(self, rank: Rank) -> "Handling":
+        return self._replace(phase=rank.phase, prd_priority=rank.priority)
+
+    def freed(self) -> "Handling":
+        return self._replace(hold=None, hold_reason=None) if self.hold else self
+
+
+USUAL_HANDLING = Handling()
+
+
+def hold_in_words(handling: Handling) -> str:
+    return f"is {handling.hold}: {handling.hold_reason}" if handling.hold_reason else f"is {handling.hold}"
+
+
+def read_hold(typed: str) -> str | None:
+    """The hold that a user means by a status, if any."""
+    word = "".join(filter(str.isalpha, typed.lower()))
+    return {BLOCKED: BLOCKED, "onhold": BLOCKED, "hold": BLOCKED, DEFERRED: DEFERRED}.get(word)

@@ -1,0 +1,61 @@
+"""One feature, with every place where the PRD states it."""
+
+from dataclasses import dataclass, field
+
+from planner.core.backlog.nodes import subtask_node
+from planner.core.backlog.order import CLOSING_PHASE, SETUP_PHASE, Rank
+from planner.core.backlog.status import COMPLETE, PLANNED
+from planner.core.draft.wording import drafted_mark, estimate, scope_of, work_text
+from planner.core.fields import Json
+from planner.core.journal.links import PrdLink
+from planner.core.prd.attributes import NOTHING_SAID, Attributes
+from planner.core.prd.document import Genre, RoadmapPhase, Section
+from planner.core.prd.targets import Target, selectors_of
+from planner.core.prd.vocabulary import lists_in
+
+
+@dataclass(eq=False)
+class Drafted:
+    title: str
+    own: list[Target]  # the requirement, then its details
+    genre: Genre = Genre.PROSE
+    label: str = ""
+    attributes: Attributes = NOTHING_SAID
+    phase: RoadmapPhase | None = None
+    restatements: list["Drafted"] = field(default_factory=list)
+    roadmap_line: int | None = None  # where the roadmap names it
+    is_leftovers: bool = False  # lines of a summary, or criteria, that belong to no one feature
+
+    @property
+    def targets(self) -> list[Target]:
+        return [target for entry in (self, *self.restatements) for target in entry.own]
+
+    @property
+    def section(self) -> Section:
+        return self.own[0].section
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(map(work_text, self.targets))
+
+    @property
+    def sets_up_project(self) -> bool:
+        return any("words.setup" in lists_in(entry.title) for entry in (self, *self.restatements))
+
+    @property
+    def rank(self) -> Rank:
+        if self.sets_up_project:
+            return Rank(SETUP_PHASE, self.attributes.priority)
+        if self.is_leftovers:
+            return Rank(CLOSING_PHASE, self.attributes.priority)
+        return Rank(self.phase.number if self.phase else None, self.attributes.priority)
+
+    def node(self) -> Json:
+        status = COMPLETE if self.attributes.is_done else PLANNED
+        selectors = selectors_of(self.targets)
+        return subtask_node(
+            self.title, scope_of(self.targets), points=estimate(self.text), selectors=selectors, status=status
+        )
+
+    def link(self, node: Json) -> PrdLink:
+        return PrdLink(drafted=drafted_mark(node), rank=self.rank)

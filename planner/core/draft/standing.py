@@ -1,0 +1,57 @@
+"""What a PRD says of all its work: its rules, its goals and what it leaves out."""
+
+from math import sqrt
+
+from planner.core.draft.likeness import Likeness
+from planner.core.draft.wording import heading_title
+from planner.core.prd.document import Document, Role, Section, Unit
+from planner.core.prd.labels import ids_in
+from planner.core.prd.shape import is_metadata
+from planner.core.prd.targets import join_units
+
+_BEARING_OF_ANY_RULE = 0.1  # a rule can hold for work that shares no word with it
+_SHORT_RULE = 80
+
+
+def standing_rules(document: Document, title: str, text: str) -> list[str]:
+    """Those that bear most on this work, for their length, come first. So a brief that is cut loses the least."""
+    rules = [rule for section in document.sections for rule in _rules_in(section)]
+    likeness = Likeness([(title, text), *(("", rule) for rule in rules)]).neighbours(0)
+    cited = set(ids_in(text))
+
+    def worth(entry: tuple[int, str]) -> tuple[bool, float]:
+        position, rule = entry
+        bearing = _BEARING_OF_ANY_RULE + likeness.get(position, 0)
+        return not cited.isdisjoint(ids_in(rule)), bearing / sqrt(max(len(rule), _SHORT_RULE))
+
+    return [rule for _, rule in sorted(enumerate(rules, 1), key=worth, reverse=True)]
+
+
+def _rules_in(section: Section) -> list[str]:
+    """A rule with an id stands alone. The others stay together, as they may lean on each other."""
+    units = [unit for unit in section.units if unit.role is Role.RULE]
+    labelled = [unit for unit in units if unit.label and unit.kind != "row"]
+    rest = [unit for unit in units if not unit.label or unit.kind == "row"]
+    return [unit.text for unit in labelled] + _under_heading(section, rest)
+
+
+def goals(document: Document) -> list[str]:
+    """Under the narrowest heading first, since an overview is longer than a list of goals and says less."""
+    stating = [section for section in document.sections if section.reading.states_goals]
+    return [
+        passage
+        for section in sorted(stating, key=lambda section: -section.level)
+        for passage in _under_heading(section, [unit for unit in section.units if not is_metadata(unit)])
+    ]
+
+
+def exclusions(document: Document) -> list[str]:
+    return [
+        passage
+        for section in document.sections
+        for passage in _under_heading(section, [unit for unit in section.units if unit.role is Role.EXCLUDED])
+    ]
+
+
+def _under_heading(section: Section, units: list[Unit]) -> list[str]:
+    return [f"{heading_title(section)}:\n{join_units(units)}"] if units else []

@@ -1,0 +1,73 @@
+"""The words of a drafted subtask."""
+
+import re
+
+from planner.core.backlog.nodes import contract, shorten
+from planner.core.fields import Json
+from planner.core.hashing import fingerprint
+from planner.core.prd.attributes import split_attributes
+from planner.core.prd.document import Role, Section, Unit
+from planner.core.prd.targets import Target, prose_text
+from planner.core.prd.words import plain, without_outline, words
+
+_QUOTE_LIMIT = 12000
+
+
+_POINTS = ((20, 1), (80, 2), (250, 3), (600, 5))
+
+
+def quote(text: str) -> str:
+    if len(text) > _QUOTE_LIMIT:
+        head = text[:_QUOTE_LIMIT]
+        text = f"{head.rpartition(chr(10))[0] or head}\n[… `planner show` prints the rest.]"
+    return "\n".join(f"> {line}".rstrip() for line in text.split("\n"))
+
+
+def estimate(text: str) -> int:
+    """Points by length: a start, for a person to correct."""
+    length = len(words(text[:20000]))
+    return next((points for limit, points in _POINTS if length <= limit), 8)
+
+
+def place_of(section: Section) -> str:
+    above = [ancestor for ancestor in section.ancestors() if ancestor.parent or ancestor.level > 1]
+    return " > ".join(f"“{heading_title(part)}”" for part in [*reversed(above), section])
+
+
+def heading_title(section: Section) -> str:
+    title = split_attributes(without_outline(section.display_title))[0]
+    return shorten(re.sub(r" \((?:mandatory|optional|include if .*)\)$", "", title))
+
+
+def unit_title(unit: Unit) -> str:
+    """The id and the opening sentence of a requirement. A story is named by its wish, without its reason."""
+    opening = re.split(r",? so that ", unit.headline or plain(unit.key[:2000]), maxsplit=1)[0]
+    sentence = re.match(r".{15,}?(?<!e\.g)(?<!i\.e)(?<!etc)(?:[.!?](?= [A-Z])|。)", opening)
+    text = (sentence[0] if sentence else opening).rstrip(".:。： ") or unit.key
+    return shorten(f"{unit.label}: {text}" if unit.label else text, 140)
+
+
+def target_title(target: Target) -> str:
+    return unit_title(target.unit) if target.unit else heading_title(target.section)
+
+
+def work_text(target: Target) -> str:
+    """Without the asides, exclusions and facts about the document that stand in the same section."""
+    if target.unit or target.whole:
+        return target.text
+    wanted = [unit for unit in target.section.prose if unit.role not in (Role.CONTEXT, Role.EXCLUDED)]
+    return prose_text(target.section, wanted if target.section.role is not Role.CONTEXT else target.section.prose)
+
+
+def scope_of(targets: list[Target]) -> str:
+    quoted = quote("\n\n".join(map(work_text, targets)))
+    return contract(
+        f"Build this:\n{quoted}",
+        research=f"PRD, {place_of(targets[0].section)}.",
+        given="The project.",
+        output="It works, and a test shows it.",
+    )
+
+
+def drafted_mark(node: Json) -> dict[str, str]:
+    return {key: fingerprint(node[key]) for key in ("title", "context_scope")}

@@ -1,0 +1,53 @@
+"""What a requirement's first line, its row or its body says of it."""
+
+import re
+
+from planner.core.prd.attributes import NOTHING_SAID, Attributes, read_cell, read_field, split_attributes
+from planner.core.prd.document import Unit
+from planner.core.prd.labels import split_label
+from planner.core.prd.shape import cells_of, own_text
+from planner.core.prd.vocabulary import terms
+from planner.core.prd.words import plain, prose_key
+
+_BOX = re.compile(r"^\s*(?:[-*+]|[0-9]+[.)])\s+\[(.)\]", re.M)
+_NESTED = re.compile(r"\n\s*(?:\n|[-*+] |[0-9]+[.)] |```|\*\*[^*\n]{1,30}(?:\*\*[:：]|[:：]\*\*))")
+_NOT_A_NAME = frozenset(
+    {"attributes.status", "attributes.priority", "columns.id", "words.phase", "words.depends", "words.aside"}
+)
+
+
+def read_opening(unit: Unit) -> tuple[str, Attributes]:
+    """Its opening without id, marks or tags, and what those say."""
+    first_lines = _NESTED.split(own_text(unit)[:2000], maxsplit=1)[0]
+    opening = plain(re.sub(r"\A(\*\*[^*\n]+[^*\n.:：。])\*\*\s*\n", r"\1**: ", first_lines))  # a bold line is a name
+    struck = opening.startswith("~~")
+    label, rest = split_label(opening.removeprefix("~~"))
+    if label:
+        opening = f"~~{rest}" if struck else rest
+    return split_attributes(opening)
+
+
+def read_row(unit: Unit, columns: list[frozenset[str]]) -> tuple[str, Attributes]:
+    """Its first two cells that say what it is, and what its Status and Priority cells say."""
+    said, texts = NOTHING_SAID, []
+    for cell, lists in zip(cells_of(unit), [*columns, *[frozenset[str]()] * 50], strict=False):
+        if lists & {"attributes.status", "attributes.priority"}:
+            said = said.over(read_cell(cell))
+        elif cell != unit.label and terms(cell) and not cell.isdigit() and not lists & _NOT_A_NAME:
+            text, own = split_attributes(plain(cell))
+            texts.append(text)
+            said = said.over(own) if len(texts) == 1 else said
+    return ": ".join(texts[:2]), said
+
+
+def read_body(text: str) -> Attributes:
+    """What its fields say. With none for status, it is done if it has boxes and all are ticked."""
+    said = NOTHING_SAID
+    for line in text.split("\n"):
+        if len(line) < 200 and (":" in line or "：" in line or "|" in line):
+            words = prose_key(line).strip("| ")
+            fields = [words.replace("|", ":", 1)] if line.lstrip().startswith("|") else words.split("|")
+            for field in filter(None, (read_field(field.strip()) for field in fields)):
+                said = said.over(field)
+    boxes = _BOX.findall(text)
+    return said.over(Attributes(is_done=all(box in "xX" for box in boxes))) if boxes else said

@@ -1,0 +1,88 @@
+"""Bringing a session's work into line with a `[sections]` setting that has changed."""
+
+from planner.core.backlog.marking import set_statuses
+from planner.core.backlog.nodes import number, parent_node
+from planner.core.backlog.status import OBSOLETE, PLANNED
+from planner.core.backlog.tree import Item
+from planner.core.delta.links import LinkIndex, linked_to
+from planner.core.draft.drafted import Drafted
+from planner.core.draft.outline import draft_backlog
+from planner.core.draft.requirements import draft_requirements
+from planner.core.journal.links import ItemState
+from planner.core.journal.records import REREAD, Record
+from planner.core.prd.overrides import Overrides
+from planner.core.prd.parse import parse
+from planner.core.prd.targets import with_prose
+from planner.services.loading.links import SessionLinks
+from planner.services.loading.session import LoadedSession
+from planner.services.results.reading import Reread
+from planner.services.sessions.drafted import sections_applied, touched_among
+from planner.services.transaction import Transaction
+
+_NEW_PHASE = "Read as work by the settings"
+
+
+def reread(change: Transaction, loaded: LoadedSession) -> Reread:
+    """Work that anyone has touched stays as it is."""
+    loaded.identify()
+    record = Record(REREAD, sections=change.project.settings.sections)
+    is_first = not (loaded.metadata and loaded.metadata.parents)
+    if is_first and not touched_among(loaded, loaded.backlog.phases, change.claims):
+        added = _redraft(loaded)
+        result = Reread(True, [], [])
+        record = record._replace(drafted=[phase.id for phase in loaded.backlog.phases])
+    else:
+        added, dropped = _amend(change, loaded)
+        result = Reread(False, [*map(loaded.id_of, added)], [*map(loaded.id_of, dropped)])
+    links = [
+        ItemState(item.as_mention(), linked_to(entry.targets, entry.link(item.node))) for item, entry in added.items()
+    ]
+    change.save(loaded, record._replace(links=links), bulk=True)
+    return result
+
+
+def _redraft(loaded: LoadedSession) -> dict[Item, Drafted]:
+    backlog = loaded.backlog
+    draft, entries = draft_backlog(SessionLinks(loaded).document)
+    for phase in reversed(list(backlog.phases)):
+        backlog.remove(phase)
+    for phase in draft.phases:
+        backlog.add(None, phase.node)
+    return {backlog.items[item_id]: entry for item_id, entry in entries.items()}
+
+
+def _amend(change: Transaction, loaded: LoadedSession) -> tuple[dict[Item, Drafted], list[Item]]:
+    links, backlog = SessionLinks(loaded), loaded.backlog
+    earlier = draft_requirements(parse(loaded.session.snapshot, Overrides(**sections_applied(loaded))))
+    entries = draft_requirements(links.document)
+    was_work, is_work = _lines_of(earlier), _lines_of(entries)
+    works = [work for work in links.works() if work.status != OBSOLETE]
+    index = LinkIndex(works)
+    wanted = [
+        entry
+        for entry in entries
+        if entry.own[0].line not in was_work and not index.covering(with_prose(entry.targets))
+    ]
+    dropped = []
+    for work in works:
+        item, lines = work.item, {target.line for target in work.targets}
+        if item and lines & was_work and not lines & is_work and _is_untouched(change, loaded, item):
+            dropped.append(item)
+    set_statuses(backlog, dropped, OBSOLETE, force=True)
+    if not wanted:
+        return {}, dropped
+    nodes = [entry.node() for entry in wanted]
+    for level in (2, 1, 0):
+        nodes = [parent_node(level, _NEW_PHASE, "", nodes)]
+    phase = backlog.add(None, number(nodes[0], backlog.next_id(None)))
+    return dict(zip(phase.subtasks(), wanted, strict=True)), dropped
+
+
+def _lines_of(entries: list[Drafted]) -> set[int]:
+    return {target.line for entry in entries for target in entry.targets}
+
+
+def _is_untouched(change: Transaction, loaded: LoadedSession, item: Item) -> bool:
+    history = loaded.ledger.of(item)
+    is_drafted = bool(history.link.drafted) and not history.touched
+    return is_drafted and item.status == PLANNED and not change.claims.holder(loaded, item)

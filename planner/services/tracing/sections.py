@@ -1,0 +1,87 @@
+"""How a PRD was read, for a person to check."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from planner.core.backlog.status import COMPLETE
+from planner.core.backlog.tree import Backlog
+from planner.core.draft.wording import heading_title
+from planner.core.prd.document import Document, Role, Section, Unit
+from planner.core.prd.includes import linked_parts
+from planner.services.auditing.soundness import listing
+from planner.services.results.reading import DraftSummary
+from planner.store.prd import Prd, locate_part
+from planner.store.project import Project
+
+
+@dataclass
+class SectionReading:
+    title: str
+    selector: str | None
+    line: int
+    depth: int
+    reading: str  # work, detail, rule, context or excluded
+    reason: str
+    unsure: bool
+    exceptions: dict[str, int]  # how many of its passages have each other reading
+
+
+def read_as(document: Document) -> list[SectionReading]:
+    return [
+        SectionReading(
+            title=section.display_title,
+            selector=section.selector,
+            line=max(section.line, 1),
+            depth=len(section.ancestors()),
+            reading=section.role.value,
+            reason=section.reading.reason,
+            unsure=_is_unsure(section),
+            exceptions=dict(Counter(unit.role.value for unit in section.units if _is_exception(unit))),
+        )
+        for section in document.sections
+        if section.level or section.units
+    ]
+
+
+def _is_unsure(section: Section) -> bool:
+    return section.reading.is_unsure and bool(section.units)
+
+
+def _is_exception(unit: Unit) -> bool:
+    return unit.role is not unit.section.role and {unit.role, unit.section.role} != {Role.WORK, Role.DETAIL}
+
+
+def summarise_draft(document: Document, backlog: Backlog) -> DraftSummary:
+    sections = [section for section in document.sections[1:] if section not in document.covers]
+
+    def outermost(role: Role) -> list[str]:
+        return [
+            heading_title(section)
+            for section in sections
+            if section.role is role
+            and (not section.parent or section.parent in document.covers or section.parent.role is not role)
+        ]
+
+    subtasks = backlog.subtasks()
+    return DraftSummary(
+        subtasks=len(subtasks),
+        done=len([item for item in subtasks if item.status == COMPLETE]),
+        with_dependencies=len([item for item in subtasks if item.dependencies]),
+        rules=outermost(Role.RULE),
+        context=outermost(Role.CONTEXT),
+        excluded=outermost(Role.EXCLUDED),
+        unsure=[heading_title(section) for section in sections if _is_unsure(section)],
+    )
+
+
+def unread_parts(project: Project, prd: Prd) -> list[str]:
+    """A warning, if the PRD looks like an index of files that were not read."""
+    entry = project.root / prd.path
+    located = (locate_part(project, entry, token) for token in linked_parts(prd.text))
+    unread = [path for path in located if path and path not in (*prd.parts, prd.path)]
+    if not unread or project.settings.follow_links:
+        return []
+    return [
+        f"{prd.path} links to {listing(unread)}, which planner did not read. To plan linked files as parts of the PRD, "
+        "set `follow_links = true` in planner's settings."
+    ]

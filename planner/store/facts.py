@@ -1,0 +1,42 @@
+"""What the quick commands need from the journal, kept so that they need not replay it."""
+
+import json
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from planner.core.backlog.order import USUAL_HANDLING, Handling
+from planner.core.hashing import fingerprint
+from planner.core.protection import HISTORY
+from planner.store.cache import read_cache, write_cache
+from planner.store.disk import file_signature
+from planner.store.session import Session
+
+
+class ItemFacts(NamedTuple):
+    identities: list[str]  # its own, then those of the items that a merge made one with it
+    handling: Handling = USUAL_HANDLING
+
+
+def read_facts(session: Session, tasks_seal: str) -> list[ItemFacts] | None:
+    """For each item, in the backlog's order."""
+    kept = read_cache(session.project, _cache_name(session), _stamp(session, tasks_seal))
+    if kept is None:
+        return None
+    return [
+        ItemFacts(identities, Handling(*handling) if handling else USUAL_HANDLING)
+        for identities, handling in json.loads(kept)
+    ]
+
+
+def keep_facts(session: Session, tasks_seal: str, facts: Iterable[ItemFacts]) -> None:
+    rows = [[identities, None if handling == USUAL_HANDLING else handling] for identities, handling in facts]
+    write_cache(session.project, _cache_name(session), _stamp(session, tasks_seal), json.dumps(rows).encode())
+
+
+def _cache_name(session: Session) -> str:
+    return f"facts-{fingerprint(session.key)}"
+
+
+def _stamp(session: Session, tasks_seal: str) -> str:
+    """The same tasks.json can come about twice with other items in it, but only as the journal changes."""
+    return f"{tasks_seal} {file_signature(session.path / HISTORY)} {Handling._fields}"
