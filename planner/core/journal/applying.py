@@ -65,7 +65,10 @@ def _find(backlog: Backlog, change: BacklogChange) -> Item | None:
         return item
     level = ItemRef(mention.id).level
     namesakes = [other for other in backlog.walk() if other.title in titles and other.level == level]
-    return namesakes[0] if len(namesakes) == 1 else item
+    if len(namesakes) == 1:
+        return namesakes[0]
+    is_another = item and item.identity and mention.identity and item.title not in titles
+    return None if is_another else item
 
 
 def not_included(records: list[Record], seal: str | None) -> list[Record]:

@@ -4,6 +4,7 @@ Newer records give an item's identity. Older ones, and tasks.json itself, give o
 change the one and an edit the other, so an item is then found again by either.
 """
 
+from collections import Counter
 from collections.abc import Callable, Hashable
 
 from planner.core.backlog.changes import Mention
@@ -42,6 +43,9 @@ class ItemDirectory:
             history.identities.append(identity)
             self.by_identity[identity] = history
 
+    def title_at(self, item_id: str | None) -> str:
+        return self._by_id[item_id].title if item_id in self._by_id else ""
+
     def named(self, mention: Mention) -> ItemHistory | None:
         """The latest item that had this id and title."""
         return self._by_name.get((mention.id, mention.title))
@@ -59,11 +63,9 @@ class ItemDirectory:
         """Give each history its item, by the surest sign first."""
         attached: dict[Item, ItemHistory] = {}
         self._attach_namesakes(backlog, attached)
-        for item in backlog.walk():
-            history = self._by_name.get((item.id, item.title))
-            if history and not history.item and item not in attached:
-                attached[item], history.item = history, item
+        self._attach_by_name(backlog, attached, current_only=True)
         self._attach_by(_title_key, backlog, attached)
+        self._attach_by_name(backlog, attached, current_only=False)
         self._attach_by(lambda item_id, title: item_id, backlog, attached)
         self._attach_twins(attached)
         return attached
@@ -72,21 +74,27 @@ class ItemDirectory:
         return [history for history in self.histories if history.present and not history.item]
 
     def _attach_namesakes(self, backlog: Backlog, attached: dict[Item, ItemHistory]) -> None:
-        """Two branches can add different items under one id and title. Their texts tell them apart."""
-        shared = {
-            (history.id, history.title)
-            for history in self._loose()
-            if self._by_name[history.id, history.title] is not history
-        }
-        if not shared:
-            return
-        by_text = {
-            (history.title, history.first_text): history
-            for history in self._loose()
-            if (history.id, history.title) in shared
-        }
+        """Items can share a title, and after a merge or a renumbering an id too. Their texts tell them apart."""
+        written = [history for history in self._loose() if history.last_text is not None]
+        titles = Counter(history.title for history in written)
+        by_text: dict[tuple[str, str | None], list[ItemHistory]] = {}
+        for history in written:
+            if titles[history.title] > 1:
+                for text in {history.first_text, history.last_text}:
+                    by_text.setdefault((history.title, text), []).append(history)
+        for item in backlog.walk() if by_text else ():
+            found = by_text.get((item.title, item.text), [])
+            if len(found) == 1 and not found[0].item:
+                attached[item], found[0].item = found[0], item
+
+    def _attach_by_name(self, backlog: Backlog, attached: dict[Item, ItemHistory], *, current_only: bool) -> None:
         for item in backlog.walk():
-            if history := by_text.pop((item.title, item.text), None):
+            history = None if item in attached else self._by_name.get((item.id, item.title))
+            if (
+                history
+                and not history.item
+                and not (current_only and (history.id, history.title) != (item.id, item.title))
+            ):
                 attached[item], history.item = history, item
 
     def _attach_by(
@@ -115,8 +123,15 @@ class ItemDirectory:
         }
         for history in loose:
             twin = history.became or by_title.get(_title_key(history.id, history.title))
-            if twin and twin.introduced_by != history.introduced_by:
+            if twin and twin.introduced_by != history.introduced_by and (history.became or _are_twins(history, twin)):
                 history.item = twin.item
+
+
+def _are_twins(one: ItemHistory, other: ItemHistory) -> bool:
+    """Items that people added are the same only if they stand in the same place."""
+    if one.first_text is None and other.first_text is None:
+        return True
+    return one.added_under == other.added_under and one.first_text == other.first_text
 
 
 def _title_key(item_id: str, title: str) -> tuple[str, int]:
