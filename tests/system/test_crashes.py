@@ -5,14 +5,35 @@ import json
 import os
 import shutil
 import signal
-from itertools import count
+import time
+from itertools import count, cycle
 
+import jinja2
 import pytest
 
 from planner.store import disk
 from tests.sandbox import BORROW, LIST, PRD, RATE, Sandbox, flat_backlog
+from tests.system.depth import EXHAUSTIVE
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+
+FAULTS = {"kill": "kill", "disk full": errno.ENOSPC, "denied": errno.EACCES}
+# The sample is every other step, with the faults in turn.
+ROUNDS, STRIDE = ([[name] for name in FAULTS], 1) if EXHAUSTIVE else ([list(FAULTS)], 2)
+
+
+@pytest.fixture(autouse=True)
+def without_waiting(monkeypatch):
+    """A killed process loses nothing for want of a sync, and a template compiles to the same code every time."""
+    compile_template, compiled = jinja2.Environment.compile, {}
+
+    def compile_once(environment, *arguments):
+        if arguments not in compiled:
+            compiled[arguments] = compile_template(environment, *arguments)
+        return compiled[arguments]
+
+    monkeypatch.setattr(jinja2.Environment, "compile", compile_once)
+    monkeypatch.setattr(os, "fsync", os.fstat)  # still a step that can fail, and still needs an open file
 
 
 def foreign(project):
@@ -83,6 +104,7 @@ def run_with_fault(project, command, fault, position):
             file.write(data[: len(data) // 2])
 
     try:
+        time.sleep = lambda seconds: None  # before a refused rename is tried again
         disk.write_durably = faulty(disk.write_durably, write_half)
         type(project.root).write_bytes = faulty(type(project.root).write_bytes, write_half)
         os.fsync, os.replace, os.mkdir = map(faulty, (os.fsync, os.replace, os.mkdir))
@@ -98,9 +120,9 @@ def state(project):
     return [status.get(key) for key in ("session", "tree", "open_bugfixes")] if not output.code else None
 
 
-@pytest.mark.parametrize("fault", ["kill", errno.ENOSPC, errno.EACCES])
+@pytest.mark.parametrize("faults", ROUNDS, ids=", ".join)
 @pytest.mark.parametrize("scene", SCENES)
-def test_the_plan_is_in_its_old_state_or_its_new_one(empty, tmp_path, scene, fault):
+def test_the_plan_is_in_its_old_state_or_its_new_one(empty, tmp_path, scene, faults):
     prepare, command = SCENES[scene]
     empty.write("PRD.md", PRD)
     empty.write("other.json", json.dumps(flat_backlog(2)))
@@ -113,17 +135,17 @@ def test_the_plan_is_in_its_old_state_or_its_new_one(empty, tmp_path, scene, fau
     unharmed = Sandbox(shutil.copytree(empty.root, tmp_path / "unharmed"))
     unharmed.json(*command)
     new = state(unharmed)
-    for position in count():
+    for position, fault in zip(count(0, STRIDE), cycle(faults)):
         project = Sandbox(shutil.copytree(empty.root, tmp_path / str(position)))
-        code = run_with_fault(project, command, fault, position)
+        code = run_with_fault(project, command, FAULTS[fault], position)
         if code is None:
             break
-        assert code in (0, 1, -signal.SIGKILL), position
+        assert code in (0, 1, -signal.SIGKILL), (fault, position)
         found = state(project)
-        assert found in ([new] if code == 0 else [old, new]), position
+        assert found in ([new] if code == 0 else [old, new]), (fault, position)
         if code and (found != new or command[0] in ("migrate", "restore")):
             project.json(*command)
-        assert state(project) == new and project.codes() == [], position
+        assert state(project) == new and project.codes() == [], (fault, position)
         project.json("mark", LIST, "failed")
-        assert project.codes() == [] and project.json("restore")["restored"] == [], position
+        assert project.codes() == [] and project.json("restore")["restored"] == [], (fault, position)
     assert position > 2

@@ -4,6 +4,9 @@ import sys
 import time
 
 from tests.sandbox import Sandbox, flat_backlog
+from tests.system.depth import EXHAUSTIVE
+
+SUBTASKS = 200 if EXHAUSTIVE else 80
 
 AGENT = """
 import os, sys, planner
@@ -26,8 +29,8 @@ def test_eight_callers_claim_the_one_ready_subtask(empty):
     assert sorted(child.communicate() and child.returncode for child in children) == [0] + [3] * 7
 
 
-def test_16_agents_in_4_worktrees_drain_200_subtasks_though_some_are_killed(empty, tmp_path):
-    empty.start_with(flat_backlog(200))
+def test_16_agents_in_4_worktrees_drain_the_queue_though_some_are_killed(empty, tmp_path):
+    empty.start_with(flat_backlog(SUBTASKS))
     empty.commit()
     empty.json("install", "git")
     empty.commit()
@@ -46,7 +49,7 @@ def test_16_agents_in_4_worktrees_drain_200_subtasks_though_some_are_killed(empt
 
     outcomes = run({f"agent-{number}": 1 if number % 5 == 0 else -1 for number in range(16)})
     handed_out = [name for names, _ in outcomes for name in names]
-    assert len(handed_out) == len(set(handed_out)) == 200
+    assert len(handed_out) == len(set(handed_out)) == SUBTASKS
     abandoned = {names[-1] for names, code in outcomes if code}
     trees[0].write("planner.toml", "claim_minutes = 0.01")
     time.sleep(0.7)
@@ -54,5 +57,5 @@ def test_16_agents_in_4_worktrees_drain_200_subtasks_though_some_are_killed(empt
     for tree in trees:
         tree.commit()
         empty.git("merge", tree.root.name)
-    assert list(empty.statuses().values()) == ["Complete"] * 200 and empty.codes() == []
+    assert list(empty.statuses().values()) == ["Complete"] * SUBTASKS and empty.codes() == []
     assert json.loads(empty.run("claims", "--json").out)["claims"] == []

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from tests.sandbox import BORROW, LIST, PRD, RATE, REMINDERS, SIGN_IN, Sandbox, assert_strict, flat_backlog
+from tests.system.depth import EXHAUSTIVE
 
 
 def clones(origin, tmp_path, count, *, driver=True):
@@ -152,7 +153,7 @@ def test_work_in_an_earlier_session_is_found_and_carried_forward(shed, tmp_path)
     assert one.codes() == [] and one.json("reconcile")["carried_from"] == []
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("SIMULATED_SEEDS", 3))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SIMULATED_SEEDS", 3 if EXHAUSTIVE else 1))))
 def test_four_clones_at_random_end_with_one_plan(empty, tmp_path, seed):
     dice, done = random.Random(seed), set()
     empty.write(
