@@ -1,14 +1,13 @@
-"""The report in a real browser. It needs the `playwright` package and a `chromium` on the PATH."""
+"""The report in a real browser. It needs a `chromium` on the PATH."""
 
 import shutil
 
 import pytest
+from playwright.sync_api import expect, sync_playwright
 
 from tests.ops.exchange.test_report import HOSTILE, PAGE
 from tests.sandbox import BORROW, LIST, RATE, SIGN_IN, flat_backlog
 
-playwright = pytest.importorskip("playwright.sync_api")
-expect = playwright.expect
 pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not installed")
 
 VIEWS = ("Overview", "Board", "Tree", "Dependencies", "Deltas", "PRD")
@@ -16,7 +15,7 @@ VIEWS = ("Overview", "Board", "Tree", "Dependencies", "Deltas", "PRD")
 
 @pytest.fixture(scope="module")
 def browser():
-    with playwright.sync_playwright() as driver:
+    with sync_playwright() as driver:
         yield driver.chromium.launch(executable_path=shutil.which("chromium"))
 
 
