@@ -1,6 +1,14 @@
 import pytest
 
-from planner.core.backlog.nodes import are_valid_points, as_contract, contract, own_words, shorten, subtask_node
+from planner.core.backlog.nodes import (
+    are_valid_points,
+    as_contract,
+    contract,
+    own_words,
+    parent_node,
+    shorten,
+    subtask_node,
+)
 
 
 @pytest.mark.parametrize(
@@ -31,3 +39,9 @@ def test_whole_points_are_written_whole(points, written):
 def test_a_scope_becomes_a_contract_once():
     assert as_contract(as_contract("Do it.")) == contract("Do it.")
     assert own_words(contract("Do it.")) == "3. LOGIC: Do it."
+
+
+def test_new_items_keep_what_they_are_given_within_the_formats_limits():
+    node = subtask_node("x" * 300, "", selectors=["h2.0"])
+    assert (len(node["title"]), node["prd_selectors"]) == (200, ["h2.0"])
+    assert [parent_node(0, "Title", text, [])["description"] for text in ("Text", " ")] == ["Text", "Title"]

@@ -41,6 +41,7 @@ def test_an_addition_reaches_the_document(position, after):
     backlog = outline("a b")
     backlog.add(backlog.items[TASK], leaf(S3, "new"), position)
     assert drawn(backlog) == drawn(Backlog(backlog.document)) == after and backlog.find("1.1.1.3").title == "new"
+    assert backlog.unsaved[0].position == after.split().index("new")
 
 
 def test_a_removal_takes_the_children_too():

@@ -75,3 +75,7 @@ def test_a_hand_edit_is_told_in_full_only_with_the_last_written_file(edited, wit
         assert told(changes) == expected
         assert all(change.item.identity in known for change in changes if change.item.title != "new")
     assert apply_changes(story.backlog, inverse(changes)) == [] and drawn(story.backlog) == "a b | c"
+
+
+def test_a_change_deep_in_a_field_is_a_change_to_that_field():
+    assert told(between(outline("a b c", a="b"), outline("a b c", a="c"))) == ["a.dependencies"]

@@ -168,7 +168,7 @@ def test_an_item_that_two_branches_added_answers_to_both_identities(merged, uids
     other.note("c")
     both = [one.identity("c"), other.identity("c")]
     one.merge(other, merged)
-    assert one.identities("c") == both and one.notes() == {"Noted": [S3]}
+    assert one.identity("c") == both[0] and one.identities("c") == both and one.notes() == {"Noted": [S3]}
 
 
 @pytest.mark.parametrize(("drafted", "count"), [(["P1"], 2), (["P2"], 1)])
@@ -225,3 +225,27 @@ def test_an_identity_outweighs_an_id_and_a_title():
     story = Story()
     assert story.ledger.find(Mention(S1, "a", story.identity("b"))).title == "b"
     assert story.ledger.find(Mention(S1, "x")) is None
+
+
+@pytest.mark.parametrize("uid", [None, "theirs"])
+def test_a_mention_of_an_unknown_item_keeps_or_derives_its_identity(uid):
+    story, mention = Story(), Mention("P7", "x", uid)
+    story.save("note", items=[mention])
+    assert story.ledger.find(mention).identity == (uid or identity_in_session("001", mention))
+
+
+@either_release
+def test_a_branch_that_still_uses_the_old_title_does_not_take_the_new_one_back(uids):
+    one = Story(uids=uids)
+    other = one.branch()
+    one.set("b", "title", "x")
+    other.note("b")
+    one.merge(other, "a x")
+    assert one.history("x").title == "x" and one.notes() == {"Noted": [S2]}
+
+
+def test_an_old_mention_follows_an_item_that_was_renumbered_off_the_record():
+    story = Story(uids=False)
+    story.by_hand("b")
+    story.set("b", "status", "Complete")
+    assert (story.history("b").id, story.history("b").attempts) == (S1, 1)
