@@ -29,7 +29,9 @@ def standing_rules(document: Document, title: str, text: str) -> list[str]:
 
 def _rules_in(section: Section) -> list[str]:
     """A rule with an id stands alone. The others stay together, as they may lean on each other."""
-    units = [unit for unit in section.units if unit.role is Role.RULE]
+    units = [
+        unit for unit in section.units if unit.role is Role.RULE or (unit.role, section.role) == (Role.WORK, Role.RULE)
+    ]
     labelled = [unit for unit in units if unit.label and unit.kind != "row"]
     rest = [unit for unit in units if not unit.label or unit.kind == "row"]
     return [unit.text for unit in labelled] + _under_heading(section, rest)

@@ -17,6 +17,7 @@ from planner.core.prd.labels import (
 from planner.core.prd.overrides import Overrides, names_of
 from planner.core.prd.shape import (
     columns_of,
+    demands_a_mechanism,
     is_field,
     is_lead_in,
     is_link,
@@ -64,6 +65,7 @@ _TOPIC_WORDS = {
     Topic.REQUIREMENTS: "requirements",
     Topic.DESIGN: "design",
 }
+_INHERITED_WEIGHTS = {Role.RULE: 3, Role.CONTEXT: 4.25, Role.DETAIL: 4.25, Role.EXCLUDED: 4.25}
 _UNSURE_MARGIN = 1.0
 _MANY_REQUIREMENTS = 5
 
@@ -150,7 +152,9 @@ class _SectionReader:
         prefix = prefix_of(section.number)
         if "deliverable.anywhere" in lists_in(section.name) and section.parent and section.parent.role is Role.RULE:
             yield _Evidence(Role.WORK, 7.5, "Its heading names something to build")
-        if prefix in RULE_PREFIXES:
+        if prefix in RULE_PREFIXES and any(map(demands_a_mechanism, section.units)):
+            yield _Evidence(Role.WORK, 12, "It is a non-functional requirement for which something must be built")
+        elif prefix in RULE_PREFIXES:
             yield _Evidence(Role.RULE, 7, "Its id marks a non-functional requirement")
         elif prefix in WORK_PREFIXES or names_one_feature(section.title):
             yield _Evidence(Role.WORK, 9, "Its heading names one requirement")
@@ -190,7 +194,7 @@ def _from_parent(parent: Section | None) -> Iterator[_Evidence]:
         return
     reason = f"It is under “{parent.display_title}”"
     if parent.role is not Role.WORK:
-        yield _Evidence(parent.role, 1 if parent.reading.is_unsure else 4.25, reason)
+        yield _Evidence(parent.role, 1 if parent.reading.is_unsure else _INHERITED_WEIGHTS[parent.role], reason)
     elif parent.reading.genre is not Genre.PROSE or parent.reading.is_forced:
         yield _Evidence(Role.WORK, 3, reason)
 
@@ -259,7 +263,11 @@ def _is_feature(section: Section, topic: Topic | None) -> bool:
 def _genre(section: Section, topic: HeadingTopic | None, parent: Section | None) -> Genre:
     inherited = parent.reading.genre if parent and parent.role is Role.WORK else Genre.PROSE
     if _has_own_id(section):
-        is_story_id = prefix_of(section.number) in STORY_PREFIXES or "story" in terms(section.title)[:2]
+        is_story_id = (
+            prefix_of(section.number) in STORY_PREFIXES
+            or opens_with(without_outline(section.title), "stories.anywhere")
+            or "story" in terms(section.title)[:2]
+        )
         return Genre.STORIES if is_story_id or inherited is Genre.STORIES else Genre.REQUIREMENTS
     if phase_number(section.title) is not None and inherited in (Genre.PROSE, Genre.SUMMARY):
         return Genre.ROADMAP

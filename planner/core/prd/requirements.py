@@ -19,6 +19,7 @@ from planner.core.prd.overrides import Overrides
 from planner.core.prd.shape import (
     bold_name,
     cells_of,
+    demands_a_mechanism,
     field_name,
     is_field,
     is_lead_in,
@@ -157,7 +158,7 @@ class _UnitMarker:
             return Role.WORK
         if lead_in.role is Role.RULE:
             is_deliverable = "deliverable.anywhere" in lists_of(field_name(unit)) and unit.kind == "item"
-            return Role.WORK if prefix in WORK_PREFIXES or is_deliverable else Role.RULE
+            return Role.WORK if prefix in WORK_PREFIXES or is_deliverable or demands_a_mechanism(unit) else Role.RULE
         if lead_in.role is Role.CONTEXT or prefix in CONTEXT_PREFIXES:
             return Role.CONTEXT
         if prefix in RULE_PREFIXES:

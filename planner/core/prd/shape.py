@@ -100,3 +100,8 @@ def says_nothing(unit: Unit) -> bool:
     return (
         not unit.label and len(unit.key) < 40 and opens_with(unit.key, "words.nothing") and not states_a_need(unit.key)
     )
+
+
+def demands_a_mechanism(unit: Unit) -> bool:
+    """A rule such as `Data must be encrypted` holds only once something has been built for it."""
+    return unit.kind in ("item", "para") and {"words.demand", "words.mechanism"} <= lists_in(unit.key)
