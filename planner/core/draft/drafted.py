@@ -9,9 +9,11 @@ from planner.core.draft.wording import drafted_mark, estimate, scope_of, work_te
 from planner.core.fields import Json
 from planner.core.journal.links import PrdLink
 from planner.core.prd.attributes import NOTHING_SAID, Attributes
-from planner.core.prd.document import Genre, RoadmapPhase, Section
+from planner.core.prd.document import Genre, RoadmapPhase, Role, Section
 from planner.core.prd.targets import Target, selectors_of
-from planner.core.prd.vocabulary import lists_in
+from planner.core.prd.vocabulary import lists_in, terms
+
+_SHORT_TITLE = 5
 
 
 @dataclass(eq=False)
@@ -40,13 +42,24 @@ class Drafted:
 
     @property
     def sets_up_project(self) -> bool:
-        return any("words.setup" in lists_in(entry.title) for entry in (self, *self.restatements))
+        titles = [entry.title for entry in (self, *self.restatements)]
+        return any(
+            "words.setup" in lists_in(title)
+            or ("words.groundwork" in lists_in(title) and len(terms(title)) <= _SHORT_TITLE)
+            for title in titles
+        )
+
+    @property
+    def is_an_aside(self) -> bool:
+        """It reads as work, but stands among the context or the rules."""
+        above = [section for section in (self.section, *self.section.ancestors()) if section.parent]
+        return not self.phase and any(section.role in (Role.CONTEXT, Role.RULE) for section in above)
 
     @property
     def rank(self) -> Rank:
         if self.sets_up_project:
             return Rank(SETUP_PHASE, self.attributes.priority)
-        if self.is_leftovers:
+        if self.is_leftovers or self.is_an_aside:
             return Rank(CLOSING_PHASE, self.attributes.priority)
         return Rank(self.phase.number if self.phase else None, self.attributes.priority)
 

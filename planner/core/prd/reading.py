@@ -293,7 +293,9 @@ def _phase(section: Section, parent: Section | None) -> RoadmapPhase | None:
     is_step = parent and names(parent.name, Topic.ROADMAP) and not section.reading.is_feature
     if parent and is_step and not any(phase_number(sibling.title) is not None for sibling in parent.children):
         return RoadmapPhase(parent.children.index(section) + 1, title)
-    is_one_list = not section.children and not any(phase_number(unit.key) is not None for unit in section.units)
+    is_one_list = (
+        not parent and not section.children and not any(phase_number(unit.key) is not None for unit in section.units)
+    )
     if (
         is_one_list
         and names(section.name, Topic.ROADMAP)

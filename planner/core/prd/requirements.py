@@ -73,6 +73,7 @@ class _UnitMarker:
         self._default = _LeadIn(Role.WORK if section.role is Role.DETAIL else section.role, phase=section.phase)
         self._columns: list[frozenset[str]] = []
         self._groups = {unit.under for unit in section.units}
+        self._over_stories = {unit.under for unit in section.units if unit.under and is_story(unit)}
         self._is_a_list = self._is_list()
         self._has_ids = any(unit.label and unit.kind != "row" for unit in section.units)
 
@@ -212,7 +213,9 @@ class _UnitMarker:
     def _is_requirement(self, unit: Unit, lead_in: _LeadIn) -> bool:
         if self._is_whole or unit.role is not Role.WORK or unit.kind not in ("para", "item", "row"):
             return False
-        is_group = unit.line in self._groups and (phase_number(unit.key) is not None or names_a_list(unit.key))
+        is_group = unit.line in self._groups and (
+            phase_number(unit.key) is not None or names_a_list(unit.key) or unit.line in self._over_stories
+        )
         is_criterion = lead_in.holds_details and self._section.reading.genre is not Genre.CRITERIA
         if is_group or (is_criterion and not lead_in.lists_work and not unit.label):
             return False

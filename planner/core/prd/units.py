@@ -72,7 +72,7 @@ class UnitReader:
             self._read_item(inner, span(item)[0] + 1)
 
     def _nested_requirements(self, item: SyntaxTreeNode, *, is_group: bool = False) -> list[SyntaxTreeNode]:
-        """The inner items that stand alone: all of a group's, and otherwise checkboxes and named requirements."""
+        """The inner items that stand alone: all of a group's, or else checkboxes, stories and named requirements."""
         found: list[SyntaxTreeNode] = []
         for child in item.children:
             before = child.previous_sibling
@@ -87,7 +87,8 @@ class UnitReader:
                     break
                 label = split_label(opening[box.end() :] if box else opening)[0]
                 is_named = label and prefix_of(label) not in CRITERIA_PREFIXES
-                if is_group or is_named or (box and not boxes_are_criteria):
+                is_a_story = not boxes_are_criteria and "words.story" in lists_in(opening)
+                if is_group or is_named or is_a_story or (box and not boxes_are_criteria):
                     found.append(inner)
                 else:
                     found += self._nested_requirements(inner)

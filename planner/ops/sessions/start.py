@@ -65,9 +65,10 @@ def start(
     document = parsed(found, text.text)
     with transaction(project, Caller(agent, role), "shape", dry_run=dry_run, needs_plan=False) as change:
         change.publish()  # a delta builds on what is on disk
+        resumed = _resume(change.plan, text, tasks, dry_run)
         reread = _reread(change) if change.plan.names else None
-        if resumed := _resume(change.plan, text, tasks, dry_run):
-            resumed.reread = reread
+        if resumed:
+            resumed.reread, resumed.progress = reread, measure(change.plan.open().backlog.subtasks())
             return resumed
         if change.plan.names:
             result, new_session = _delta(change.plan, text, document, reopen)
@@ -83,7 +84,6 @@ def start(
 def _reread(change: "Transaction") -> Reread | None:
     from planner.services.sessions.rereading import reread
 
-    require_sound(change.plan.open())
     if not is_read_otherwise(change.plan.open()):
         return None
     result = reread(change, change.open_to_change(None))
