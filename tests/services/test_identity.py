@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from planner.services.loading.plan import Plan
-from tests.sandbox import BORROW, LIST, PRD, Sandbox, flat_backlog
+from tests.sandbox import BORROW, LIST, PRD, RATE, Sandbox, flat_backlog
 
 TASK, FOURTH = "P1.M1.T1", "P1.M1.T1.S4"
 
@@ -121,3 +121,72 @@ def test_the_kept_identities_are_those_that_the_journal_gives(shed):
         kept = identities(shed)
         shutil.rmtree(shed.root / ".planner/worktrees/root/cache")
         assert identities(shed) == kept, command
+
+
+def test_a_deleted_item_passes_nothing_to_its_namesake_in_another_task(shed):
+    kept = shed.json("add", "Write tests", "--to", "P1.M1.T1", "--scope", "For lending.")["item"]["id"]
+    gone = shed.json("add", "Write tests", "--to", "P1.M2.T1", "--scope", "For sign-in.")["item"]["id"]
+    shed.json("note", "About sign-in", "--item", gone)
+    shed.json("next", "--claim", "--scope", gone, "--as", "ada")
+    shed.edit_tasks(lambda backlog: backlog.remove(backlog.items[gone]))
+    shed.json("note", "A write")
+    assert (notes(shed, kept), shed.json("show", kept)["claimed_by"]) == ([], None) and shed.codes()
+
+
+def test_a_delta_that_drafts_a_freed_id_and_title_makes_another_item(shed):
+    shed.edit("## 4.", "## Search\n\nFind a tool.\n\n## 4.")
+    shed.json("start")
+    item = shed.titled("Search")
+    first = identities(shed)[item.id]
+    shed.json("note", "Old", "--item", item.id)
+    shed.write("same.json", json.dumps({"backlog": shed.backlog().document["backlog"][:1]}))
+    shed.json("import", "same.json", "--replace")
+    shed.revise("## Search\n\nFind a tool.\n\n", "")
+    shed.revise("## 4.", "## Search\n\nLook up members by street.\n\n## 4.")
+    new = shed.titled("Search")
+    assert (new.id, notes(shed, new.id)) == (item.id, []) and identities(shed)[new.id] != first
+
+
+def test_a_stale_name_does_not_outweigh_the_current_one(shed):
+    title = shed.backlog().items[RATE].title
+    shed.json("edit", RATE, "--title", "Stars")
+    shed.json("note", "On stars", "--item", RATE)
+
+    def insert(backlog):
+        item = backlog.items[RATE]
+        backlog.renumber(item, FOURTH)
+        backlog.add(item.parent, dict(item.node, id=RATE, title=title, context_scope="New."), 2)
+
+    shed.edit_tasks(insert)
+    assert (notes(shed, RATE), notes(shed, FOURTH)) == ([], ["On stars"])
+
+
+@pytest.mark.parametrize("merge", [("other", "main"), ("main", "other")])
+def test_namesakes_whose_scopes_were_edited_keep_their_notes_in_a_merge(shed, merge):
+    shed.commit()
+    shed.json("install", "git")
+    shed.commit()
+    shed.git("branch", "other")
+    for branch, scope in (("main", "a"), ("other", "b")):
+        shed.git("switch", branch)
+        shed.json("add", "Write tests", "--to", TASK, "--scope", f"Draft {scope}.")
+        shed.json("edit", FOURTH, "--scope", f"Do {scope}.")
+        shed.json("note", f"About {scope}", "--item", FOURTH)
+        shed.commit()
+    shed.git("switch", merge[0])
+    shed.git("merge", merge[1])
+    for item in shed.backlog().items[TASK].children[3:]:
+        assert notes(shed, item.id) == ["About a" if "Do a." in item.text else "About b"]
+
+
+def test_deleting_the_first_of_two_namesakes_and_closing_the_gap(shed):
+    for scope in "ab":
+        added = shed.json("add", "Write tests", "--to", TASK, "--scope", f"Do {scope}.")["item"]["id"]
+        shed.json("note", f"About {scope}", "--item", added)
+
+    def drop(backlog):
+        backlog.remove(backlog.items[FOURTH])
+        backlog.renumber(backlog.items[added], FOURTH)
+
+    shed.edit_tasks(drop)
+    assert notes(shed, FOURTH) == ["About b"]

@@ -87,3 +87,8 @@ def test_the_seals_say_which_records_a_file_lacks(steps, seal, lacking):
     ]
     records = [record._replace(baseline=[]) if record.op == "start" else record for record in records]
     assert " ".join(record.after for record in not_included(records, seal)) == lacking
+
+
+def test_a_change_is_not_made_to_an_item_with_another_identity():
+    change = FieldChange(Mention(S1, "a", "a"), "status", "Planned", "Complete")
+    assert apply_changes(identified(outline("other")), [change]) == [change]

@@ -197,3 +197,11 @@ def test_a_bugfix_has_a_task_for_each_bug_and_comes_first(shed, report, titles):
     assert shed.json("show", f"001/bugfix/001/{LIST}")["prd"]
     shed.json("mark", "001/bugfix/001/P1", "done")
     assert shed.json("next")["item"]["id"] == LIST and shed.codes() == []
+
+
+def test_a_box_with_any_mark_is_imported(empty):
+    empty.write("PRD.md", "# Studio\n\nA studio.\n")
+    empty.json("start")
+    empty.write("tasks.md", "## 1. Build\n\n- [/] 1.1 Kilns\n- [?] 1.2 Clay\n")
+    empty.json("import", "tasks.md")
+    assert [item.status for item in empty.backlog().subtasks()] == ["Implementing", "Planned"]
