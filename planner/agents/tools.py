@@ -18,9 +18,14 @@ class Tools:
     def __init__(self, role: str | None) -> None:
         self._role = role
 
-    def start(self, project: str = "", dry_run: bool = False, agent: str = "") -> Any:
-        """Resume the PRD's session, or make the first one, or a delta after the PRD was edited."""
-        return clipped(_plain(planner.start(project, dry_run=dry_run, agent=agent, role=self._role)))
+    def start(self, project: str = "", dry_run: bool = False, agent: str = "", skip: str = "", work: str = "") -> Any:
+        """Resume the PRD's session, or make the first one, or a delta after the PRD was edited.
+
+        `skip` ("1,3" or "all") and `work` overrule which of `diff`'s changes make work.
+        """
+        return clipped(
+            _plain(planner.start(project, dry_run=dry_run, agent=agent, role=self._role, skip=skip, work=work))
+        )
 
     def status(self, project: str = "", scope: str = "", offset: int = 0, agent: str = "") -> Any:
         """Progress, PRD drift, and a page of subtasks; `scope` is a parent's id."""
@@ -80,7 +85,7 @@ class Tools:
     def diff(self, project: str = "", offset: int = 0) -> Any:
         """What changed in the PRD since the session began, and the work it affects."""
         reply = _plain(planner.diff(project=project))
-        keys = ("kind", "title", "requirement", "selector", "old_selector", "affects", "reason")
+        keys = ("number", "makes_work", "kind", "title", "requirement", "selector", "old_selector", "affects", "reason")
         changes = [
             {key: change[key] for key in keys} | {"text": change["diff"] or change["new_text"] or change["old_text"]}
             for change in reply.pop("changes")

@@ -20,11 +20,15 @@ def init(**options: Any) -> object:
     return planner.init(**options)
 
 
-@command("start", "planner start\nplanner start --prd docs/PRD.md --dry-run", acts=True)
+@command(
+    "start", "planner start\nplanner start --skip 1,3 --work 4\nplanner start --prd docs/PRD.md --dry-run", acts=True
+)
 @prd_option
 @click.option(
     "--tasks", metavar="FILE", type=click.Path(), help="Begin the first session with this tasks.json, not a draft."
 )
+@click.option("--skip", metavar="N,N|all", multiple=True, help="Take these changes in as editorial, with no work.")
+@click.option("--work", metavar="N,N", multiple=True, help="Make work for these changes. `diff` numbers them.")
 @reopen_option
 @dry_run_option
 def start(**options: Any) -> object:

@@ -112,6 +112,7 @@ def view_diff(result: "Diff") -> Lines:
 def _change(change: "ChangeView") -> Lines:
     notes = "; ".join(filter(None, [change.requirement_id, change.selector or change.old_selector, *change.details]))
     yield line(
+        f"{change.number}. ",
         (change.kind, f"bold {_KIND_STYLES[change.kind]}"),
         " ",
         (change.title, "bold"),
@@ -128,8 +129,10 @@ def _change(change: "ChangeView") -> Lines:
             yield fitted("  → ", (entry.id, "cyan"), f" {entry.outcome}: ", entry.title)
         if len(entries) > _LISTED:
             yield f"  → … and {len(entries) - _LISTED:,} more"
-    if change.reason:
-        yield line(("  → " + change.reason, "dim"))
+    if not change.makes_work:
+        yield line((f"  → No work. {change.reason}", "dim"))
+    elif not change.work and not change.new_work:
+        yield line(f"  → Makes work. {change.reason}")
 
 
 def view_lineage(result: "Sessions") -> Lines:

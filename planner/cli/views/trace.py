@@ -64,4 +64,6 @@ def _chapter(chapter: "Chapter") -> Lines:
         notes = [f"{change.kind}: {change.requirement or change.title}", *change.details]
         yield line("  ", ("; ".join(notes), "yellow"))
         yield from diff_block(change.segments, "    ")
+        if change.reason and (change.decision or not change.makes_work):
+            yield line("    ", (change.reason, "dim"))
     yield from (fitted("  → ", (work.id, "cyan"), f" {work.outcome}: ", work.title) for work in chapter.work)

@@ -30,14 +30,12 @@ class Handling(NamedTuple):
     is_manual: bool = False
     hold: str | None = None  # blocked, deferred or proposed
     hold_reason: str | None = None
+    follows: str | None = None  # for a follow-up, the id of the work whose place in the queue it takes
 
     @property
     def key(self) -> tuple[int, int, int]:
         prd_priority = None if self.priority else self.prd_priority
         return USER_PRIORITIES.index(self.priority or "normal"), *Rank(self.phase, prd_priority).key
-
-    def ranked(self, rank: Rank) -> "Handling":
-        return self._replace(phase=rank.phase, prd_priority=rank.priority)
 
     def freed(self) -> "Handling":
         return self._replace(hold=None, hold_reason=None) if self.hold else self

@@ -38,19 +38,38 @@ def build_queue(backlog: Backlog, scope: Item | None = None, handling: Mapping[I
                 queue.waiting[item] = blockers
             else:
                 queue.ready.append(item)
-    keys = _inherited_keys(queue, dependencies, handling)
-    queue.ready.sort(key=lambda item: (item.status not in IN_PROGRESS, keys.get(item, USUAL_HANDLING.key)))
+    keys = _inherited_keys(queue, dependencies, handling, backlog)
+    places = _places(backlog, handling)
+    queue.ready.sort(
+        key=lambda item: (item.status not in IN_PROGRESS, keys.get(item, USUAL_HANDLING.key), places.get(item, 0))
+    )
     return queue
 
 
+def _followed(item: Item, backlog: Backlog, handling: Mapping[Item, Handling]) -> Item:
+    """The work whose place a follow-up takes, unless a user gave it a priority of its own."""
+    said = handling.get(item, USUAL_HANDLING)
+    return backlog.items.get(said.follows, item) if said.follows and not said.priority else item
+
+
+def _places(backlog: Backlog, handling: Mapping[Item, Handling]) -> dict[Item, int]:
+    if not any(said.follows for said in handling.values()):
+        return {}
+    positions = {item: position for position, item in enumerate(backlog.walk())}
+    return {item: positions[_followed(item, backlog, handling)] for item in positions}
+
+
 def _inherited_keys(
-    queue: Queue, dependencies: Dependencies, handling: Mapping[Item, Handling]
+    queue: Queue, dependencies: Dependencies, handling: Mapping[Item, Handling], backlog: Backlog
 ) -> dict[Item, tuple[int, ...]]:
     """Work that other work waits for is as urgent as that. The most urgent is visited first, so each item only once."""
     keys: dict[Item, tuple[int, ...]] = {}
     if not handling:
         return keys
-    own = {item: handling.get(item, USUAL_HANDLING).key for item in (*queue.ready, *queue.waiting)}
+    own = {
+        item: handling.get(_followed(item, backlog, handling), USUAL_HANDLING).key
+        for item in (*queue.ready, *queue.waiting)
+    }
     for first in sorted(own, key=own.__getitem__):
         pending = [first]
         while pending:

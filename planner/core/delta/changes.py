@@ -10,6 +10,7 @@ from planner.core.delta.references import Renumbering
 from planner.core.delta.sections import moved_sections
 from planner.core.delta.terms import Term, find_terms
 from planner.core.prd.document import Section, Unit
+from planner.core.prd.openings import BOX
 from planner.core.prd.targets import Target, holder_of, prose_text, prose_wording
 from planner.core.prd.words import figures
 
@@ -29,6 +30,7 @@ class Change:
     touched: list[Target] = field(default_factory=list)  # the old text whose work this affects
     details: list[str] = field(default_factory=list)
     term: Term | None = None
+    units: tuple[list[Unit], list[Unit]] = field(default_factory=lambda: ([], []))  # of a modified text, old and new
     only_box: bool = False
     home: Section | None = None  # for a requirement that came or went, its section on the other side
 
@@ -112,11 +114,13 @@ class Comparison:
         change = Change(
             MODIFIED, Target(old), Target(new), prose_text(old, before), prose_text(new, after), details=details
         )
-        change.wording_before = prose_wording(old, before)
+        change.wording_before, change.units = prose_wording(old, before), (before, after)
         if not same_name and ((old.is_bare and new.is_bare) or figures(old.name) != figures(new.name)):
             change.touched = [Target(old), *(Target(old, unit) for unit in old.units)]
         elif edited is not None:
             change.touched = [Target(old), *(Target(old, unit) for unit in edited)]
+        elif _boxes(before) != _boxes(after) and len(_boxes(before)) == len(_boxes(after)):
+            change.touched, change.only_box = [Target(old)], True
         elif not is_same_section or old in self._moved:
             change.kind = MOVED
         elif not same_name or old.number != new.number:
@@ -185,6 +189,7 @@ class Comparison:
     def _requirement_change(self, old: Unit, new: Unit, reordered: bool) -> Change | None:
         source = Target(old.section, old)
         change = Change(MODIFIED, source, Target(new.section, new), old.text, new.text, source.wording)
+        change.units = [old], [new]
         travelled = self._destinations[old.section] is not new.section and self._origins[new.section] is not old.section
         if old.label != new.label:
             change.details.append(f"was {old.label or 'without an id'}")
@@ -194,7 +199,7 @@ class Comparison:
             change.details.append("box ticked" if new.checked else "box cleared")
         if not self._same(old.key, new.key, holder_of(old)):
             change.touched = list(dict.fromkeys([source, holder_of(old)]))
-        elif bool(old.checked) != bool(new.checked):
+        elif bool(old.checked) != bool(new.checked) or (old.attributes != new.attributes and old.text != new.text):
             change.touched, change.only_box = [source], True
         elif travelled or reordered:
             change.kind = MOVED
@@ -203,6 +208,10 @@ class Comparison:
         else:
             return None
         return change
+
+
+def _boxes(units: list[Unit]) -> list[bool]:
+    return [box in "xX" for unit in units if "]" in unit.text for box in BOX.findall(unit.text)]
 
 
 def _said(unit: Unit) -> str:

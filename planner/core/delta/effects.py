@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from planner.core.backlog.status import COMPLETE
 from planner.core.delta.changes import Change
 from planner.core.delta.links import LinkedSubtask
 from planner.core.draft.wording import target_title
@@ -13,7 +14,13 @@ class Effect:
     change: Change
     outcomes: dict[LinkedSubtask, str] = field(default_factory=dict)  # the work it affects, and what becomes of each
     new_work: list[LinkedSubtask] = field(default_factory=list)
-    reason: str = ""  # why there is no work, if there is none
+    reason: str = ""  # why there is work, or none
+    decision: str | None = None  # a person's: skipped or forced
+    changes_open_work: bool = False
+
+    @property
+    def makes_work(self) -> bool:
+        return self.changes_open_work or any(work.status != COMPLETE for work in self.new_work)
 
     def recorded(self) -> RecordedEffect:
         change = self.change
@@ -35,6 +42,8 @@ class Effect:
             old_text=change.before,
             new_text=change.after,
             reason=self.reason,
+            makes_work=self.makes_work,
+            decision=self.decision,
             work=[outcome_of(work, outcome) for work, outcome in self.outcomes.items()],
             new_work=[outcome_of(work, "is new") for work in self.new_work],
         )

@@ -1,14 +1,21 @@
 """The words of the work that a delta adds, and the phase that holds it."""
 
+import re
+
 from planner.core.backlog.nodes import contract, parent_node, shorten
 from planner.core.delta.links import LinkedSubtask
-from planner.core.delta.worddiff import marked, word_diff
+from planner.core.delta.worddiff import changed_runs, marked, word_diff
 from planner.core.draft.wording import estimate, heading_title, place_of, quote, target_title
 from planner.core.fields import Json
-from planner.core.journal.links import FOLLOW_UP, RETIRE, TERM
+from planner.core.journal.links import FOLLOW_UP, RETIRE, REVIEW, TERM, TextEdit
+from planner.core.prd.document import Role
+from planner.core.prd.labels import ids_in
+from planner.core.prd.targets import Target
+from planner.core.prd.words import figures, plain
 
-_NAMED = 12
+_NAMED, _SUBJECT = 12, 70
 _MILESTONES = {
+    REVIEW: ("Review", "What a person must decide."),
     None: ("New requirements", "What the PRD asks for that it did not before."),
     FOLLOW_UP: ("Changed requirements", "Finished work whose requirement has since been edited."),
     RETIRE: ("Removed requirements", "Finished work whose requirement has left the PRD."),
@@ -19,7 +26,9 @@ def wording_of(work: LinkedSubtask) -> Json:
     """The title and scope of a follow-up, from its link."""
     followed = work.link.follows
     named = ", ".join(followed[:_NAMED]) + (f" and {len(followed) - _NAMED} more" if len(followed) > _NAMED else "")
-    title, scope = {FOLLOW_UP: _edit, RETIRE: _retirement, TERM: _replacement}[str(work.kind)](work, named)
+    title, scope = {FOLLOW_UP: _edit, RETIRE: _retirement, TERM: _replacement, REVIEW: _review}[str(work.kind)](
+        work, named
+    )
     return {"title": shorten(title), "context_scope": scope}
 
 
@@ -31,14 +40,69 @@ def points_of(work: LinkedSubtask) -> int:
 
 
 def _edit(work: LinkedSubtask, named: str) -> tuple[str, str]:
-    target = work.targets[0]
-    diffs = "\n\n".join(marked(word_diff(entry.edit.before, entry.edit.after)) for entry in work.pending)
+    target = work.pending[0].target if work.pending else work.targets[0]
     built = f"{named} finished before this requirement was edited." if named else "No work is linked to this text."
-    return f"Update: {target_title(target)}", contract(
-        f"Apply this change, in which [-removed-] and {{+added+}} words are marked:\n{quote(diffs)}",
+    return f"Update: {_subject(work, target)}{_what_changed(work)}", contract(
+        f"Apply this change, in which [-removed-] and {{+added+}} words are marked:\n{quote(_diffs(work))}",
         research=f"{built} It is in the PRD under {place_of(target.section)}.",
         given=f"What {named} built." if named else "The project as it stands.",
         output="The project matches the new wording, and a test or check shows it.",
+    )
+
+
+def _diffs(work: LinkedSubtask) -> str:
+    has_places = len({entry.target for entry in work.pending}) > 1
+    return "\n\n".join(
+        (f"In “{_feature_of(entry.target)}”:\n" if has_places else "")
+        + marked(word_diff(entry.edit.before, entry.edit.after))
+        for entry in work.pending
+    )
+
+
+def _feature_of(target: Target) -> str:
+    """A heading such as `Acceptance criteria` names no feature. The one above it does."""
+    section = target.section
+    while not target.unit and section.parent and section.role is Role.DETAIL:
+        section = section.parent
+    return shorten(target_title(target) if target.unit else heading_title(section), _SUBJECT)
+
+
+def _subject(work: LinkedSubtask, target: Target) -> str:
+    features = list(dict.fromkeys(_feature_of(entry.target) for entry in work.pending)) or [_feature_of(target)]
+    if target.section.role is Role.CONTEXT and work.pending and (cited := ids_in(work.pending[0].edit.after)):
+        return f"{', '.join(list(dict.fromkeys(cited))[:3])}, after “{features[0]}”"
+    return features[0] if len(features) == 1 else f"{features[0]} and {len(features) - 1} more"
+
+
+def _what_changed(work: LinkedSubtask) -> str:
+    """The first difference with a figure in it, or else the longest."""
+    runs = [run for entry in work.pending[:1] for run in changed_runs(*_without_headings(entry.edit))]
+    if not runs:
+        return ""
+    old, new = max(runs, key=lambda run: (figures(run[0]) != figures(run[1]), min(len(run[0] + run[1]), _SUBJECT)))
+    old, new = (
+        shorten(plain(re.sub(r"(?m)^\s*(?:[-*+|]|#+|[0-9]+[.)]) (?:\[.\] )?", "", side[:400])).strip(".,;: "), 36)
+        for side in (old, new)
+    )
+    if old and new:
+        return f" ({old} → {new})"
+    if old:
+        return f" (drop “{old}”)"
+    return f" (add “{new}”)" if new else ""
+
+
+def _without_headings(edit: TextEdit) -> tuple[str, str]:
+    """A heading's new number or wording is not the news, if the text beneath it changed too."""
+    before, after = (re.sub(r"\A#+ .*", "", text) for text in (edit.before, edit.after))
+    return (before, after) if before != after else (edit.before, edit.after)
+
+
+def _review(work: LinkedSubtask, named: str) -> tuple[str, str]:
+    return "Review: most of the PRD's requirements are gone", contract(
+        "Decide whether they were meant to go. If so, mark this done. If not, put them back and run `planner start`.",
+        research=f"One edit took out the requirements of {named or 'most of the work'}.",
+        given="The PRD, and this session's delta_prd.md.",
+        output="A decision. Until there is one, nothing is offered for retiring.",
     )
 
 
@@ -55,7 +119,8 @@ def _retirement(work: LinkedSubtask, named: str) -> tuple[str, str]:
 def _replacement(work: LinkedSubtask, named: str) -> tuple[str, str]:
     old, new = work.link.term
     return f"Replace “{old}” with “{new}”", contract(
-        f"Apply [-{old}-]{{+{new}+}} wherever the finished work uses the term: code, tests and docs.",
+        f"Apply [-{old}-]{{+{new}+}} wherever the finished work uses the term: code, tests and docs."
+        + (f" The words around it changed too:\n{quote(_diffs(work))}" if work.pending else ""),
         research=f"The PRD replaced this term throughout after {named} finished.",
         given=f"What {named} built.",
         output=f"The project says “{new}” wherever the PRD does.",

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from planner.core.delta.pairing import Pairing, align
+from planner.core.delta.pairing import Pairing, align, is_a_rewrite
 from planner.core.delta.sections import match_sections, same_side_of_scope
 from planner.core.prd.document import Document, Section, Unit
 from planner.core.prd.targets import Target, holder_of
@@ -69,11 +69,15 @@ class Matching:
     def _pair_in_place(self, olds: list[Unit], news: list[Unit]) -> None:
         alone = len(olds) == len(news) == 1
         self.units.by_similarity(olds, news, _key, 0.25 if alone else 0.35, _penalty_for_other_label)
+        olds, news = self.units.left(olds, news)
+        for old, new in zip(olds, news, strict=True) if len(olds) == len(news) else ():
+            if old.label == new.label and old.is_requirement and new.is_requirement and is_a_rewrite(old.key, new.key):
+                self.units.join(old, new)
         olds, news = ([unit for unit in side if not unit.is_requirement] for side in self.units.left(olds, news))
         for same, old_run, new_run in align([unit.kind for unit in olds], [unit.kind for unit in news]):
             if same:
-                for old, new in zip(old_run, new_run, strict=True):
-                    self.units.join(olds[old], news[new])
+                for old_at, new_at in zip(old_run, new_run, strict=True):
+                    self.units.join(olds[old_at], news[new_at])
 
     def successors(self, unit: Unit) -> list[Unit]:
         return self.regrouped.get(unit) or ([self.units.forward[unit]] if unit in self.units.forward else [])

@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 
 from rapidfuzz.distance import Levenshtein
 
+from planner.core.draft.likeness import acts_differ, keywords
 from planner.core.prd.words import words
 
 T = TypeVar("T")
@@ -15,6 +16,8 @@ Features = frozenset[Hashable]
 
 _COMMON = 12  # a feature that more candidates share does not help to find one
 _CANDIDATES = 6
+_MOST_EDITS = 3000
+_ANCHOR = 6
 
 
 def features(text: str) -> Features:
@@ -32,14 +35,49 @@ def align(old: Sequence[Hashable], new: Sequence[Hashable]) -> Iterator[tuple[bo
     codes: dict[Hashable, int] = {}
     one, other = ([codes.setdefault(value, len(codes)) for value in side] for side in (old, new))
     old_done = new_done = 0
-    for tag, old_start, old_end, new_start, new_end in Levenshtein.opcodes(one, other, score_hint=64).as_list():
-        if tag == "equal":
-            if (old_done, new_done) != (old_start, new_start):
-                yield False, range(old_done, old_start), range(new_done, new_start)
-            yield True, range(old_start, old_end), range(new_start, new_end)
-            old_done, new_done = old_end, new_end
+    for old_start, new_start, length in _equal_runs(one, other):
+        if (old_done, new_done) != (old_start, new_start):
+            yield False, range(old_done, old_start), range(new_done, new_start)
+        old_done, new_done = old_start + length, new_start + length
+        yield True, range(old_start, old_done), range(new_start, new_done)
     if (old_done, new_done) != (len(one), len(other)):
         yield False, range(old_done, len(one)), range(new_done, len(other))
+
+
+def _equal_runs(one: list[int], other: list[int]) -> list[tuple[int, int, int]]:
+    """Long texts that differ in many places are cut at what they plainly share, and compared piece by piece."""
+    if _is_quick_to_compare(one, other):
+        return _exact_runs(one, other)
+    cuts = [(0, 0), *_anchors(one, other), (len(one), len(other))]
+    runs: list[tuple[int, int, int]] = []
+    for (old_start, new_start), (old_end, new_end) in pairwise(cuts):
+        pieces = one[old_start:old_end], other[new_start:new_end]
+        for old_at, new_at, length in _exact_runs(*pieces) if _is_quick_to_compare(*pieces) else ():
+            run = old_start + old_at, new_start + new_at, length
+            if runs and (runs[-1][0] + runs[-1][2], runs[-1][1] + runs[-1][2]) == run[:2]:
+                last = runs.pop()
+                run = last[0], last[1], last[2] + length
+            runs.append(run)
+    return runs
+
+
+def _is_quick_to_compare(one: list[int], other: list[int]) -> bool:
+    is_short = min(len(one), len(other)) <= _MOST_EDITS
+    return is_short or Levenshtein.distance(one, other, score_cutoff=_MOST_EDITS) <= _MOST_EDITS
+
+
+def _exact_runs(one: list[int], other: list[int]) -> list[tuple[int, int, int]]:
+    opcodes = Levenshtein.opcodes(one, other, score_hint=64).as_list()
+    return [(old_at, new_at, old_end - old_at) for tag, old_at, old_end, new_at, _ in opcodes if tag == "equal"]
+
+
+def _anchors(one: list[int], other: list[int]) -> list[tuple[int, int]]:
+    """Where both have the same few values in a row, in the same order."""
+    starts = {tuple(other[at : at + _ANCHOR]): at for at in range(len(other))}
+    found = [(at, starts.get(tuple(one[at : at + _ANCHOR]), -1)) for at in range(0, len(one), 8 * _ANCHOR)]
+    shared = [(pair, pair[1]) for pair in found if pair[1] >= 0]
+    moved = out_of_order(shared)
+    return [pair for pair, _ in shared if pair not in moved]
 
 
 def out_of_order(placed: list[tuple[T, int]]) -> set[T]:
@@ -140,3 +178,9 @@ class Pairing(Generic[T]):
             for (backwards, _), (old, new) in groups.items()
             if old and new
         ]
+
+
+def is_a_rewrite(old: str, new: str) -> bool:
+    """For two texts in the same place: whether they are about the same thing, however little else they share."""
+    own, theirs = set(keywords(old)), set(keywords(new))
+    return bool(own & theirs) and 5 * len(own & theirs) >= min(len(own), len(theirs)) and not acts_differ(old, new)

@@ -2,9 +2,10 @@
 
 from collections import Counter
 
-from planner.core.delta.pairing import Pairing, features, out_of_order, similarity
+from planner.core.delta.pairing import Pairing, features, is_a_rewrite, out_of_order, similarity
 from planner.core.hashing import fingerprint
 from planner.core.prd.document import Document, Role, Section
+from planner.core.prd.labels import section_label
 
 
 def same_side_of_scope(old: Section, new: Section) -> bool:
@@ -48,6 +49,8 @@ def match_sections(old: Document, new: Document) -> Pairing[Section]:
     _by_children(pairs, olds)
     _by_name_among_siblings(pairs, old, new)
     _by_place(pairs, olds, news, bodies)
+    _by_name_among_siblings(pairs, old, new)
+    _by_rewrite(pairs, olds, news, bodies)
     _by_name_among_siblings(pairs, old, new)
     if old.title and new.title:
         pairs.join(old.title, new.title)
@@ -98,6 +101,17 @@ def _by_place(pairs: Pairing[Section], olds: list[Section], news: list[Section],
     for old_gap, new_gap in pairs.gaps(olds, news):
         pairs.by_key(old_gap, new_gap, bodies.__getitem__, unique=True)
         pairs.by_similarity(old_gap, new_gap, lambda section: f"{section.name} {bodies[section]}", 0.4, alike_titles)
+
+
+def _by_rewrite(pairs: Pairing[Section], olds: list[Section], news: list[Section], bodies: dict[Section, str]) -> None:
+    """As many sections came as went, in one place, and each is about what the one before it was."""
+    for gaps in pairs.gaps(olds, news):
+        old_gap, new_gap = pairs.left(*gaps)
+        for old, new in zip(old_gap, new_gap, strict=True) if len(old_gap) == len(new_gap) else ():
+            is_prose = bodies[old] and bodies[new] and not old.requirements and not new.requirements
+            is_same_kind = (old.level, section_label(old)) == (new.level, section_label(new))
+            if is_prose and is_same_kind and is_a_rewrite(f"{old.name} {bodies[old]}", f"{new.name} {bodies[new]}"):
+                pairs.join(old, new)
 
 
 def moved_sections(pairs: Pairing[Section], old: Document) -> set[Section]:

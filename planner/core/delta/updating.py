@@ -3,13 +3,16 @@
 from planner.core.backlog.nodes import subtask_node
 from planner.core.backlog.status import COMPLETE, OBSOLETE, PLANNED
 from planner.core.backlog.tree import Backlog, Item
+from planner.core.delta.echoes import Difference, Echoes
 from planner.core.delta.effects import Effect
 from planner.core.delta.followups import points_of, wording_of
 from planner.core.delta.links import LinkedSubtask, PendingEdit
+from planner.core.delta.reach import only_rewords
 from planner.core.delta.returns import Holder, gone_text
 from planner.core.delta.terms import Term
 from planner.core.draft.wording import drafted_mark
-from planner.core.journal.links import FOLLOW_UP, RETIRE, TERM, GoneText, PrdLink, TextEdit
+from planner.core.journal.links import FOLLOW_UP, RETIRE, REVIEW, TERM, GoneText, PrdLink, TextEdit
+from planner.core.prd.document import Role
 from planner.core.prd.targets import Target, selectors_of
 
 _TAKEN_BACK = "is Obsolete, as the edit was taken back"
@@ -18,7 +21,9 @@ _TAKEN_BACK = "is Obsolete, as the edit was taken back"
 class WorkUpdater:
     def __init__(self, backlog: Backlog, works: list[LinkedSubtask], *, reopen: bool) -> None:
         self._backlog, self._works, self._reopen = backlog, works, reopen
-        self._follow_ups: dict[Target, LinkedSubtask] = {}
+        self._follow_ups: dict[Target | tuple[LinkedSubtask, ...], LinkedSubtask] = {}
+        self._echoes: Echoes[LinkedSubtask] = Echoes()
+        self._replacements: dict[Term, LinkedSubtask] = {}
         self.new_work: list[LinkedSubtask] = []
         self.restatused: list[Item] = []
 
@@ -38,26 +43,43 @@ class WorkUpdater:
         for work in unfinished:
             effect.outcomes.setdefault(work, f"stays {work.status}, with the new text")
             is_taken_back = _note_edit(work, target, edit)
+            effect.changes_open_work |= not is_taken_back
             if not is_taken_back or work is not follow_up:
                 continue
-            if work.status == PLANNED:
+            if work.status == PLANNED and work.pending:  # it is still needed for its other edits
+                effect.outcomes[work] = "no longer asks for this edit, which was taken back"
+                finished = [other for other in finished if other.id not in work.link.follows]
+                follow_up = None
+            elif work.status == PLANNED:
                 finished = self._take_back(effect, work, finished)
                 follow_up = None
             else:
                 work.pending.append(PendingEdit(target, edit))
         if not follow_up and (finished or not affected):
-            follow_up = self._new_follow_up(effect, target)
+            follow_up = self._new_follow_up(effect, target, edit, finished)
             follow_up.pending.append(PendingEdit(target, edit))
         if follow_up:
             follow_up.follow(work.id for work in finished)
 
-    def _new_follow_up(self, effect: Effect, target: Target) -> LinkedSubtask:
-        """One for each requirement, however many changes reach it."""
-        if target in self._follow_ups:
-            effect.new_work.append(self._follow_ups[target])
-        else:
-            self._follow_ups[target] = self.add(effect, _unworded(PrdLink(kind=FOLLOW_UP), [target]))
-        return self._follow_ups[target]
+    def _new_follow_up(
+        self, effect: Effect, target: Target, edit: TextEdit, finished: list[LinkedSubtask]
+    ) -> LinkedSubtask:
+        """One for the same finished work, however many changes reach it, and one for a change with its echoes."""
+        keys: list[Target | tuple[LinkedSubtask, ...]] = [target]
+        built = tuple(work for work in finished if not work.kind)
+        if built and (target.section.role is Role.RULE or not any(map(_is_linked_coarsely, built))):
+            keys.append(built)
+        difference = Difference(edit.before, edit.after)
+        follow_up = next(filter(None, map(self._follow_ups.get, keys)), None) or self._echoes.find(difference)
+        if follow_up is None:
+            follow_up = self.add(effect, _unworded(PrdLink(kind=FOLLOW_UP), []))
+        elif follow_up not in effect.new_work:
+            effect.new_work.append(follow_up)
+        if target not in follow_up.targets:
+            follow_up.targets.append(target)
+        self._follow_ups |= dict.fromkeys(keys, follow_up)
+        self._echoes.remember(difference, follow_up)
+        return follow_up
 
     def _take_back(
         self, effect: Effect, follow_up: LinkedSubtask, finished: list[LinkedSubtask]
@@ -84,6 +106,7 @@ class WorkUpdater:
         finished, unfinished = self._split(effect, affected)
         for work in unfinished:
             effect.outcomes.setdefault(work, f"stays {work.status}, with the new text")
+            effect.changes_open_work = True
         for work in self._works:
             if work.kind != TERM or work.status != PLANNED or work.link.term[1].lower() != term.old.lower():
                 continue
@@ -97,8 +120,37 @@ class WorkUpdater:
         if finished or not affected:
             replacement = self.add(effect, _unworded(PrdLink(kind=TERM, term=[term.old, term.new]), places))
             replacement.follow(work.id for work in finished)
+            self._replacements[term] = replacement
 
-    def removed(self, effect: Effect, affected: dict[Target, list[LinkedSubtask]]) -> None:
+    def joined_replacement(self, effect: Effect, target: Target, edit: TextEdit, affected: list[LinkedSubtask]) -> bool:
+        """Whether the edit is part of a term's replacement, whose follow-up now carries it."""
+        for term, replacement in self._replacements.items():
+            if only_rewords(effect.change, term):
+                finished, unfinished = self._split(effect, affected)
+                if unfinished:
+                    self.edited(effect, target, edit, unfinished)
+                replacement.pending.append(PendingEdit(target, edit))
+                replacement.follow(work.id for work in finished)
+                effect.new_work.append(replacement)
+                return True
+        return False
+
+    def ask_for_review(self, bereft: list[LinkedSubtask]) -> LinkedSubtask:
+        """A person is to confirm that the requirements of all this work were meant to go."""
+        review = _unworded(PrdLink(kind=REVIEW), [])
+        review.follow(work.id for work in bereft)
+        self.new_work.append(review)
+        return review
+
+    def drop_needless_reviews(self) -> None:
+        """Those for which most of the text is back."""
+        for review in self._works:
+            if review.kind == REVIEW and review.status == PLANNED:
+                followed = set(review.link.follows)
+                if 2 * len([work for work in self._works if work.id in followed and work.link.gone]) < len(followed):
+                    self.set_status(review, OBSOLETE)
+
+    def removed(self, effect: Effect, affected: dict[Target, list[LinkedSubtask]], *, retires: bool) -> None:
         built: dict[Target, list[LinkedSubtask]] = {}
         for target, works in affected.items():
             for work in works:
@@ -112,7 +164,7 @@ class WorkUpdater:
                     work.link = work.link._replace(gone=gone)
                     self.set_status(work, OBSOLETE)
                     effect.outcomes[work] = "is Obsolete"
-        if built:
+        if built and retires:
             self.retire(effect, [*map(gone_text, built)], [work for works in built.values() for work in works])
 
     def retire(self, effect: Effect, gone: list[GoneText], finished: list[LinkedSubtask]) -> None:
@@ -153,6 +205,11 @@ class WorkUpdater:
             if work.kind:
                 work.node |= wording_of(work) | {"story_points": points_of(work)}
                 work.link = work.link._replace(drafted=drafted_mark(work.node))
+
+
+def _is_linked_coarsely(work: LinkedSubtask) -> bool:
+    """Work that is linked to a whole section may have built several features."""
+    return any(target.whole for target in work.targets)
 
 
 def _is_follow_up_on(work: LinkedSubtask, target: Target) -> bool:

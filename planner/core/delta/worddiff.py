@@ -1,6 +1,8 @@
 """The words that differ between two texts."""
 
 import re
+from functools import lru_cache
+from itertools import groupby
 
 from planner.core.delta.pairing import align
 from planner.core.prd.words import CJK, may_hold_cjk
@@ -10,6 +12,7 @@ Segment = tuple[str, str]  # "same", "old" or "new", and the text
 _CONTEXT = 10
 
 
+@lru_cache(maxsize=1024)  # a follow-up's title, scope and points all need it
 def word_diff(old: str, new: str) -> list[Segment]:
     """Long unchanged stretches are cut down to the words beside a change."""
     word = rf"\s*(?:[{CJK}]|[^\s{CJK}]+)" if may_hold_cjk(old + new) else r"\s*\S+"
@@ -54,3 +57,13 @@ def marked(segments: list[Segment]) -> str:
     """As `git diff --word-diff` writes it."""
     marks = {"same": "{}", "old": "[-{}-]", "new": "{{+{}+}}"}
     return "".join(marks[kind].format(text) for kind, text in segments)
+
+
+def changed_runs(old: str, new: str) -> list[tuple[str, str]]:
+    """What each stretch of changed words was, and what it is."""
+    runs = []
+    for is_same, segments in groupby(word_diff(old, new), key=lambda segment: segment[0] == "same"):
+        if not is_same:
+            sides = dict(segments)
+            runs.append((sides.get("old", ""), sides.get("new", "")))
+    return runs

@@ -68,3 +68,8 @@ def stated_after(text: str, *lists: str) -> list[str]:
 
 def _unadorned(text: str) -> str:
     return re.sub(r"\]\([^()\s]*\)|[*`\[\]]|(?<!\w)_+|_+(?!\w)", "", re.sub(r"(?m)^(\s*)\* ", r"\1- ", text))
+
+
+def states_other_dependencies(before: str, after: str) -> bool:
+    lists = ("words.depends", "words.follows")
+    return stated_after(before, *lists) != stated_after(after, *lists)

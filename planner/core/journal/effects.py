@@ -38,6 +38,8 @@ class RecordedEffect(NamedTuple):
     reason: str
     work: list[WorkOutcome]
     new_work: list[WorkOutcome]
+    makes_work: bool = False
+    decision: str | None = None
     unknown: Mapping[str, Any] = {}
 
     @classmethod
@@ -59,6 +61,8 @@ class RecordedEffect(NamedTuple):
             reason=fields.text("reason"),
             work=fields.each("work", WorkOutcome.from_json),
             new_work=fields.each("new_work", WorkOutcome.from_json),
+            makes_work=fields.flag("makes_work"),
+            decision=fields.optional("decision", str),
             unknown=fields.unknown,
         )
 

@@ -42,7 +42,7 @@ class ItemHistory:
 
     @property
     def handling(self) -> Handling:
-        return self.said.ranked(self.link.rank)
+        return self.link.applied_to(self.said)
 
     def note_handling(self, change: HandlingChange) -> None:
         self.touched = True

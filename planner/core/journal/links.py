@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from planner.core.backlog.changes import Mention
-from planner.core.backlog.order import Rank
+from planner.core.backlog.order import Handling, Rank
 from planner.core.fields import Fields, Json, MalformedError, as_number, as_text, without_empty
 
-FOLLOW_UP, RETIRE, TERM, ENDED = "follow-up", "retire", "term", "ended"
+FOLLOW_UP, RETIRE, TERM, REVIEW, ENDED = "follow-up", "retire", "term", "review", "ended"
 
 
 class TextEdit(NamedTuple):
@@ -95,6 +95,15 @@ class PrdLink(NamedTuple):
         if link.kind == TERM and len(link.term) != 2:
             raise MalformedError("'term' must hold the old term and the new one")
         return link
+
+    def applied_to(self, said: Handling) -> Handling:
+        """What users said of a subtask, with what the PRD and its deltas say."""
+        return said._replace(
+            phase=self.rank.phase,
+            prd_priority=self.rank.priority,
+            is_manual=said.is_manual or self.kind == REVIEW,
+            follows=self.follows[0] if self.follows else None,
+        )
 
     def to_json(self) -> Json:
         known = {

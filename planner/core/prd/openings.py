@@ -9,7 +9,7 @@ from planner.core.prd.shape import cells_of, own_text
 from planner.core.prd.vocabulary import terms
 from planner.core.prd.words import plain, prose_key
 
-_BOX = re.compile(r"^\s*(?:[-*+]|[0-9]+[.)])\s+\[(.)\]", re.M)
+BOX = re.compile(r"^\s*(?:[-*+]|[0-9]+[.)])\s+\[(.)\]", re.M)
 _NESTED = re.compile(r"\n\s*(?:\n|[-*+] |[0-9]+[.)] |```|\*\*[^*\n]{1,30}(?:\*\*[:：]|[:：]\*\*))")
 _NOT_A_NAME = frozenset(
     {"attributes.status", "attributes.priority", "columns.id", "words.phase", "words.depends", "words.aside"}
@@ -49,5 +49,5 @@ def read_body(text: str) -> Attributes:
             fields = [words.replace("|", ":", 1)] if line.lstrip().startswith("|") else words.split("|")
             for field in filter(None, (read_field(field.strip()) for field in fields)):
                 said = said.over(field)
-    boxes = _BOX.findall(text)
+    boxes = BOX.findall(text)
     return said.over(Attributes(is_done=all(box in "xX" for box in boxes))) if boxes else said

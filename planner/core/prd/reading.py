@@ -221,6 +221,8 @@ def _from_shape(section: Section) -> Iterator[_Evidence]:
         yield _Evidence(Role.CONTEXT, 6, "Its table's columns are those of risks, metrics or history")
     if section.units and all(is_metadata(unit) or is_link(unit) for unit in section.units) and not section.children:
         yield _Evidence(Role.CONTEXT, 3, "It holds only links or facts about the document")
+    if not written and "words.example" in lists_in(section.name) and any(unit.kind == "code" for unit in section.units):
+        yield _Evidence(Role.CONTEXT, 4, "It only shows an example")
     items = [unit for unit in written if unit.kind in ("item", "row")]
     if items and "values.anywhere" in lists_in(section.name) and not any(states_a_need(unit.key) for unit in written):
         yield _Evidence(Role.RULE, 6, "It lists values or fields")

@@ -151,7 +151,7 @@ class _UnitMarker:
         prefix = prefix_of(unit.label)
         if forced := self._overrides.role_for(unit.label):
             return forced[0]
-        if is_metadata(unit) or is_link(unit) or says_nothing(unit):
+        if (is_metadata(unit) and not self._prescribes(unit)) or is_link(unit) or says_nothing(unit):
             return Role.CONTEXT
         if lead_in.role is Role.EXCLUDED or self._section.reading.is_forced:
             return lead_in.role
@@ -168,6 +168,11 @@ class _UnitMarker:
         if name and names(name, Topic.EXCLUDED):
             return Role.EXCLUDED
         return Role.CONTEXT if "words.aside" in lists_of(name) and not unit.label else Role.WORK
+
+    def _prescribes(self, unit: Unit) -> bool:
+        """Among requirements or rules, an item such as `Version: 3.11` is one of them."""
+        is_listed = unit.kind == "item" and self._section.parent is not None
+        return is_listed and "words.prescribable" in lists_of(field_name(unit))
 
     def _is_tick_a_bullet(self, unit: Unit, lead_in: _LeadIn) -> bool:
         """Authors also tick what is in scope. To call that finished would hide work, so a run of ticks needs more."""

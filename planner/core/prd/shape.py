@@ -49,10 +49,10 @@ def is_metadata(unit: Unit) -> bool:
     if unit.kind not in ("para", "item", "quote") or unit.label:
         return False
     lines = [prose_key(line) for line in own_text(unit).split("\n")]
-    return all(_is_metadata_line(line) for line in lines) and (unit.kind != "item" or len(unit.key) < 60)
+    return all(is_metadata_line(line) for line in lines) and (unit.kind != "item" or len(unit.key) < 60)
 
 
-def _is_metadata_line(line: str) -> bool:
+def is_metadata_line(line: str) -> bool:
     name, value = split_field(line.lstrip(">*_ ")) or ("", "")
     if "words.metadata" in lists_of(name):
         return "attributes.status" not in lists_of(name) or len(value) < 60

@@ -9,6 +9,7 @@ from planner.core.lineage import fork_error
 from planner.core.protection import PLAN, Rule, refusal
 from planner.errors import SessionFileError
 from planner.services.auditing.local_state import check_local_state
+from planner.services.auditing.requirements import check_requirement_ids
 from planner.services.auditing.sealing import all_seals
 from planner.services.auditing.sessions import acceptance_key, check_session
 from planner.services.auditing.soundness import missing_sessions
@@ -33,7 +34,12 @@ def audit(project: Location | None = None, *, strict: bool = False) -> Audit:
     plan = Plan.at(project)
     plan.require_sessions()
     seals = all_seals(plan)
-    findings = [*_check_graph(plan), *_check_place(plan), *check_local_state(plan.project)]
+    findings = [
+        *_check_graph(plan),
+        *_check_place(plan),
+        *check_local_state(plan.project),
+        *check_requirement_ids(plan),
+    ]
     for session in plan.sessions.values():
         for checked in (session, *session.bugfixes):
             findings += [

@@ -3,14 +3,17 @@
 import os
 from dataclasses import dataclass, field
 
-from planner.core.delta.changes import Comparison
-from planner.core.delta.matching import Matching
 from planner.core.lineage import matching
 from planner.services.loading.drift import is_session_of
 from planner.services.loading.links import SessionLinks
 from planner.services.loading.plan import Plan, SessionName
-from planner.services.results.deltas import ChangeView, WorkView, count_kinds, view_effect, view_text_change
-from planner.services.sessions.delta import account_of, plan_delta_from
+from planner.services.results.deltas import (
+    ChangeView,
+    WorkView,
+    count_kinds,
+    view_effects,
+)
+from planner.services.sessions.delta import account_of, effects_on_a_built_draft, plan_delta_from, unclosed_fence
 from planner.store.parsed import parsed
 from planner.store.prd import Prd, read_prd
 from planner.store.project import Location, Project
@@ -44,18 +47,17 @@ def diff(
     old_name = before.path if isinstance(before, Prd) else before.name
     new_name, new_text = (after.path, after.text) if isinstance(after, Prd) else (after.name, after.snapshot)
     if isinstance(before, Prd):
-        comparison = Comparison(Matching(parsed(plan.project, before.text), parsed(plan.project, new_text)))
-        changes = [view_text_change(change) for change in comparison.changes]
+        documents = parsed(plan.project, before.text), parsed(plan.project, new_text)
+        changes = view_effects(effects_on_a_built_draft(*documents))
         return Diff(old_name, new_name, before.text == new_text, count_kinds(changes), changes)
     is_identical = is_session_of(after, before) if isinstance(after, Prd) else before.snapshot == new_text
     if is_identical:
         return Diff(old_name, new_name, identical=True, summary={}, changes=[])
     links = SessionLinks(plan.read(before))
     backlog = links.loaded.backlog
-    account = account_of(
-        plan_delta_from(links, parsed(plan.project, new_text), plan.next_session("").number, reopen=reopen), backlog
-    )
-    changes = [view_effect(effect, backlog) for effect in account.effects]
+    delta = plan_delta_from(links, parsed(plan.project, new_text), plan.next_session("").number, reopen=reopen)
+    account = account_of(delta, backlog)
+    changes = view_effects(account.effects, backlog)
     is_preview = links.loaded.is_current and new is None
     if not is_preview:
         for change in changes:
@@ -67,7 +69,7 @@ def diff(
         summary=count_kinds(changes),
         changes=changes,
         unknown=account.unknown,
-        warnings=links.warnings,
+        warnings=links.warnings + (unclosed_fence(after) if isinstance(after, Prd) else []) + delta.warnings,
         is_preview=is_preview,
     )
 

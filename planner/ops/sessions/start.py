@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Literal
 
 from planner.core.backlog.progress import Progress, measure
 from planner.core.backlog.tree import Backlog
+from planner.core.delta.triage import NO_TRIAGE, Numbers, Triage, read_triage
 from planner.core.prd.document import Document
-from planner.errors import PlannerError
+from planner.errors import PlannerError, UsageError
 from planner.services.auditing.soundness import missing_sessions, require_no_session_missing, require_sound
 from planner.services.caller import Caller
 from planner.services.loading.drift import is_session_of
@@ -50,15 +51,24 @@ def start(
     reopen: bool = False,
     agent: str | None = None,
     role: str | None = None,
+    skip: Numbers = (),
+    work: Numbers = (),
 ) -> Started:
-    """Resume the newest session if the PRD is unchanged. Otherwise make the first session, or a delta."""
+    """Resume the newest session if the PRD is unchanged. Otherwise make the first session, or a delta.
+
+    `skip` and `work` number the changes, as `diff` does, that are to make no work or some. `skip` may be "all".
+    """
+    triage = read_triage(skip, work)
     found = find_project(project)
     text = read_prd(found, found.prd_path(prd))
     plan = Plan(found, remember=not dry_run)
     resumed = _resume(plan, text, tasks, dry_run)
+    if triage != NO_TRIAGE and (resumed or not plan.names):
+        raise UsageError("--skip and --work decide about changes to the PRD, and there are none.", "Leave them out.")
     if resumed and not is_read_otherwise(plan.open()):
         return resumed
     require_settled(text)
+    from planner.services.sessions.delta import unclosed_fence
     from planner.services.transaction import transaction
     from planner.store.parsed import keep_parsed, parsed
 
@@ -71,11 +81,11 @@ def start(
             resumed.reread, resumed.progress = reread, measure(change.plan.open().backlog.subtasks())
             return resumed
         if change.plan.names:
-            result, new_session = _delta(change.plan, text, document, reopen)
+            result, new_session = _delta(change.plan, text, document, reopen, triage)
         else:
             result, new_session = _first(change.plan, text, document, tasks)
         result.dry_run, result.reread = dry_run, reread
-        result.warnings += _losses(found)
+        result.warnings += unclosed_fence(text) + _losses(found)
         change.write_now(lambda: new_session.publish(change.caller.name))
         change.write_now(lambda: keep_parsed(found, text.text, document))
         return result
@@ -136,7 +146,7 @@ def _first(plan: Plan, prd: Prd, document: Document, tasks: Location | None) -> 
     return result, new
 
 
-def _delta(plan: Plan, prd: Prd, document: Document, reopen: bool) -> tuple[Started, "NewSession"]:
+def _delta(plan: Plan, prd: Prd, document: Document, reopen: bool, triage: Triage) -> tuple[Started, "NewSession"]:
     from planner.services.loading.links import SessionLinks
     from planner.services.results.deltas import count_kinds
     from planner.services.sessions.delta import account_of, plan_delta_from
@@ -145,7 +155,7 @@ def _delta(plan: Plan, prd: Prd, document: Document, reopen: bool) -> tuple[Star
     session, parent = plan.next_session(prd.hash), plan.open()
     parent.identify()
     links = SessionLinks(parent)
-    delta = plan_delta_from(links, document, session.number, reopen=reopen)
+    delta = plan_delta_from(links, document, session.number, reopen=reopen, triage=triage)
     account = account_of(delta, parent.backlog)
     new = delta_session(session, prd, parent, delta, account)
     result = _result("delta", session, prd, new.backlog)
@@ -154,7 +164,7 @@ def _delta(plan: Plan, prd: Prd, document: Document, reopen: bool) -> tuple[Star
     result.affected = list(dict.fromkeys(outcome.item.id for effect in account.effects for outcome in effect.work))
     result.new_work = [work.id for work in account.new_work]
     result.unknown = [work.id for work in account.unknown]
-    result.warnings = links.warnings
+    result.warnings = links.warnings + delta.warnings
     return result, new
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from planner.core.backlog.status import COMPLETE
 from planner.core.backlog.tree import Backlog
 from planner.core.delta.changes import CHANGE_KINDS, MODIFIED, Change
 from planner.core.delta.effects import Effect, outcome_of
@@ -40,9 +41,16 @@ class ChangeView:
     work: list[WorkView]
     new_work: list[WorkView]
     reason: str
+    number: int = 0  # as `start --skip` and `--work` take it
+    makes_work: bool = False
+    decision: str | None = None  # a person's: skipped or forced
 
 
-def view_effect(effect: RecordedEffect, backlog: Backlog | None = None) -> ChangeView:
+def view_effects(effects: Iterable[RecordedEffect], backlog: Backlog | None = None) -> list[ChangeView]:
+    return [view_effect(effect, backlog, number) for number, effect in enumerate(effects, 1)]
+
+
+def view_effect(effect: RecordedEffect, backlog: Backlog | None = None, number: int = 0) -> ChangeView:
     """`backlog` is the one whose work was affected, for its ids."""
     segments = word_diff(effect.old_text, effect.new_text) if effect.kind == MODIFIED else []
     work = [view_outcome(outcome, backlog) for outcome in effect.work]
@@ -65,6 +73,9 @@ def view_effect(effect: RecordedEffect, backlog: Backlog | None = None) -> Chang
         work=work,
         new_work=[view_outcome(outcome) for outcome in effect.new_work],
         reason=effect.reason,
+        number=number,
+        makes_work=effect.makes_work or any(work.status != COMPLETE for work in effect.new_work),
+        decision=effect.decision,
     )
 
 

@@ -2,16 +2,22 @@
 
 from dataclasses import dataclass
 
+from planner.core.backlog.status import COMPLETE
 from planner.core.backlog.tree import Backlog
 from planner.core.delta.changes import Comparison
+from planner.core.delta.links import LinkedSubtask
 from planner.core.delta.matching import Matching
 from planner.core.delta.planning import DeltaPlan, plan_delta
+from planner.core.delta.triage import NO_TRIAGE, Triage
+from planner.core.draft.outline import draft_backlog
+from planner.core.fences import find_fences
 from planner.core.journal.effects import RecordedEffect
-from planner.core.journal.links import ItemState
+from planner.core.journal.links import NO_LINK, ItemState
 from planner.core.prd.document import Document
 from planner.core.prd.targets import selectors_of
 from planner.services.loading.links import SessionLinks
 from planner.services.results.deltas import WorkView, view_work
+from planner.store.prd import Prd
 
 
 @dataclass
@@ -24,10 +30,12 @@ class DeltaAccount:
     unknown: list[WorkView]
 
 
-def plan_delta_from(links: SessionLinks, new: Document, session_number: str = "", *, reopen: bool = False) -> DeltaPlan:
+def plan_delta_from(
+    links: SessionLinks, new: Document, session_number: str = "", *, reopen: bool = False, triage: Triage = NO_TRIAGE
+) -> DeltaPlan:
     comparison = Comparison(Matching(links.document, new))
     works = [*links.inherited(), *links.works()]
-    return plan_delta(links.loaded.backlog, works, comparison, session_number, reopen=reopen)
+    return plan_delta(links.loaded.backlog, works, comparison, session_number, reopen=reopen, triage=triage)
 
 
 def account_of(delta: DeltaPlan, parent: Backlog) -> DeltaAccount:
@@ -44,4 +52,26 @@ def inherited_states(delta: DeltaPlan) -> list[ItemState]:
         ItemState(work.as_mention(), work.link, work.status, selectors_of(work.targets))
         for work in delta.carried
         if work.inherited
+    ]
+
+
+def effects_on_a_built_draft(old: Document, new: Document) -> list[RecordedEffect]:
+    """For two files and no plan: what each change would call for if all of the old one had been built."""
+    backlog, drafted = draft_backlog(old)
+    works = []
+    for item in backlog.subtasks():
+        item.node["status"] = COMPLETE
+        works.append(LinkedSubtask(item.node, NO_LINK, drafted[item.id].targets, item))
+    delta = plan_delta(backlog, works, Comparison(Matching(old, new)), "")
+    return [effect.recorded()._replace(work=[], new_work=[]) for effect in delta.effects]
+
+
+def unclosed_fence(prd: Prd) -> list[str]:
+    """A warning, if the last fence is never closed and so hides headings."""
+    last = find_fences(prd.text)[-1:] if prd.text.count("```") % 2 or prd.text.count("~~~") % 2 else []
+    closing = prd.text.rstrip().rpartition("\n")[2].strip()
+    return [
+        f"The code fence on line {fence.first_line + 1} of {prd.path} is never closed, so all after it is read as code."
+        for fence in last
+        if fence.end_line >= prd.text.rstrip().count("\n") + 1 and closing.strip("`~")
     ]

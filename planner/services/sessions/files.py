@@ -42,7 +42,7 @@ class NewSession:
 
     def _facts_of(self, item: Item) -> ItemFacts:
         identities, handling = (self.facts or {}).get(item) or ItemFacts([str(item.identity)])
-        handling = handling.ranked(self.links.get(item.id, NO_LINK).rank)
+        handling = self.links.get(item.id, NO_LINK).applied_to(handling)
         return ItemFacts(identities, handling if item.status == PLANNED else handling.freed())
 
     def _files(self, actor: str) -> dict[str, bytes]:

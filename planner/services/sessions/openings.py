@@ -11,7 +11,7 @@ from planner.core.prd.document import Document
 from planner.core.protection import DELTA_PRD
 from planner.errors import SessionFileError
 from planner.services.loading.session import LoadedSession
-from planner.services.results.deltas import count_kinds, view_effect
+from planner.services.results.deltas import count_kinds, view_effects
 from planner.services.sessions.delta import DeltaAccount, inherited_states
 from planner.services.sessions.files import NewSession
 from planner.store.prd import Prd
@@ -90,7 +90,7 @@ def delta_document(
         parents=[parent.session.name for parent in parents],
         prd=prd.path,
         summary=count_kinds(account.effects),
-        changes=[view_effect(effect, parents[0].backlog) for effect in account.effects],
+        changes=view_effects(account.effects, parents[0].backlog),
         new_work=account.new_work,
         unknown=account.unknown,
         kept=account.kept,

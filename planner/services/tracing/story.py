@@ -55,7 +55,7 @@ def tell_story(plan: Plan, typed: str, session: SessionName) -> tuple[LoadedSess
         event = "came"
         if earlier:
             event = "changed" if changes else "unchanged"
-        views = [view_text_change(change) for change in changes if earlier]
+        views = _with_decisions([view_text_change(change) for change in changes if earlier], session_links.loaded)
         chapters.append(
             Chapter(
                 session_links.session.key,
@@ -68,6 +68,18 @@ def tell_story(plan: Plan, typed: str, session: SessionName) -> tuple[LoadedSess
         if not (subject := earlier):
             break
     return loaded, title, [chapter for chapter in reversed(chapters) if chapter.event != "unchanged" or chapter.work]
+
+
+def _with_decisions(views: list[ChangeView], loaded: LoadedSession) -> list[ChangeView]:
+    """Adds what the session's delta made of each change."""
+    effects = next((record.effects for record in loaded.records if record.effects), ())
+    numbers = {(effect.kind, effect.line, effect.old_line): number for number, effect in enumerate(effects, 1)}
+    for view in views:
+        if number := numbers.get((view.kind, view.line, view.old_line)):
+            effect = effects[number - 1]
+            view.number, view.reason, view.decision = number, effect.reason, effect.decision
+            view.makes_work = effect.makes_work or bool(effect.new_work)
+    return views
 
 
 def _chain(plan: Plan, loaded: LoadedSession) -> list[SessionLinks]:
@@ -107,11 +119,12 @@ def _find(chain: list[SessionLinks], typed: str, names_item: bool) -> tuple[int,
 def _removals(older: SessionLinks, newer: SessionLinks, subject: list[Target]) -> list[ChangeView]:
     inside = set(requirements_in(subject))
     changes = Comparison(Matching(older.document, newer.document)).changes
-    return [
+    views = [
         view_text_change(change)
         for change in changes
         if change.old in inside or (change.kind == REMOVED and inside.intersection(change.touched))
     ]
+    return _with_decisions(views, newer.loaded)
 
 
 def _work(session_links: SessionLinks, older: SessionLinks | None, subject: list[Target]) -> list[WorkView]:

@@ -81,7 +81,7 @@ def test_a_section_that_returns_revives_its_work(shed):
     for text in (PRD.partition("- **FR-003")[0], PRD):
         shed.write("PRD.md", text)
         shed.json("start")
-    assert shed.statuses() == before | {"P2.M1.T1.S1": "Obsolete"}
+    assert shed.statuses() == before | {"P2.M1.T1.S1": "Obsolete", "P2.M2.T1.S1": "Obsolete"}
     assert shed.backlog().items[SIGN_IN].selectors == ["h2.2"]
     assert len(shed.json("lineage")["sessions"]) == 3
 

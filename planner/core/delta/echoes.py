@@ -1,0 +1,60 @@
+"""One change that several passages repeat."""
+
+from typing import Generic, TypeVar
+
+from planner.core.delta.pairing import align
+from planner.core.delta.substance import tokens
+from planner.core.draft.likeness import keywords
+
+T = TypeVar("T")
+
+_READ_CHARACTERS = 20_000
+_FEWEST_WORDS = 3
+_ALIKE = 0.4
+_RECENT = 200  # comparing with more would make a large delta quadratic
+
+
+class Difference:
+    """The words that an edit took out and put in."""
+
+    def __init__(self, before: str, after: str) -> None:
+        self.is_whole = max(len(before), len(after)) <= _READ_CHARACTERS
+        old, new = tokens(before[:_READ_CHARACTERS]), tokens(after[:_READ_CHARACTERS])
+        runs = [(old_run, new_run) for same, old_run, new_run in align(old, new) if not same]
+        self.removed = [old[at] for old_run, _ in runs for at in old_run]
+        self.added = [new[at] for _, new_run in runs for at in new_run]
+        self.runs = frozenset(_run_key(old, new, old_run, new_run) for old_run, new_run in runs)
+        self.figures = {word for word in (*self.removed, *self.added) if any(map(str.isdigit, word))}
+        self.words = {
+            (side, word) for side, words in enumerate((self.removed, self.added)) for word in keywords(" ".join(words))
+        }
+
+    def is_like(self, other: "Difference") -> bool:
+        fewer = min(len(self.words), len(other.words))
+        if fewer < _FEWEST_WORDS or not (self.figures <= other.figures or other.figures <= self.figures):
+            return False
+        return len(self.words & other.words) >= _ALIKE * len(self.words | other.words)
+
+
+def _run_key(old: list[str], new: list[str], old_run: range, new_run: range) -> tuple[str, str]:
+    """A short edit is known by the word after it too: 7 days and 7 photos are two things."""
+    following = 1 if max(len(old_run), len(new_run)) < _FEWEST_WORDS else 0
+    return " ".join(old[old_run.start : old_run.stop]), " ".join(new[new_run.start : new_run.stop + following])
+
+
+class Echoes(Generic[T]):
+    """Remembers what was made for each edit, and finds it again for an edit that says the same."""
+
+    def __init__(self) -> None:
+        self._exact: dict[frozenset[tuple[str, str]], T] = {}
+        self._seen: list[tuple[Difference, T]] = []
+
+    def find(self, difference: Difference) -> T | None:
+        if not difference.runs or not difference.is_whole:
+            return None
+        alike = (made for other, made in self._seen[-_RECENT:] if difference.is_like(other))
+        return self._exact.get(difference.runs) or next(alike, None)
+
+    def remember(self, difference: Difference, made: T) -> None:
+        self._exact.setdefault(difference.runs, made)
+        self._seen.append((difference, made))

@@ -1,0 +1,126 @@
+"""What a passage asks for, as a list of words, without all that is only said about it."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from enum import Flag, auto
+from textwrap import dedent
+
+from planner.core.prd.attributes import NOTHING_SAID, read_cell, read_field, split_attributes
+from planner.core.prd.document import Role, Unit
+from planner.core.prd.labels import split_label
+from planner.core.prd.shape import cells_of, columns_of, field_name, is_metadata, is_metadata_line
+from planner.core.prd.vocabulary import lists_of, terms
+from planner.core.prd.words import CJK, may_hold_cjk, prose_key, without_outline
+
+_LINE_OPENING = re.compile(r"^[\s>]*(?:(?:[-*+]|[0-9]{1,3}[.)])\s+)?(?:\[.\]\s+)?")
+_DOCUMENT_LINK = re.compile(r"(?<!!)\[([^\[\]]*)\]\((?:#[^()\s]*|[^()\s]+\.(?i:md|markdown|pdf|docx?)(?:#[^()\s]*)?)\)")
+_POINTER = re.compile(
+    rf"(?:(?<=[.。(（] )|(?<=[。(（])|^)([^\W\d][^.。:：\[(（]{{0,12}}?)[:：]? ?{_DOCUMENT_LINK.pattern}"
+)
+_FIGURE = r"(?:(?<!\w)[-−+.])?[0-9]+(?:[.,:/-][0-9]+)*"
+_SIGN = r"[<>≤≥≠=%$€£¥±×]|!=|(?<=\w)[+#]+(?![\w+#])|(?<![\w-])--?(?=[A-Za-z])"
+_NAME = r"/?{0}+(?:[._/@]+{0}+|://{0}+|['’](?:t|s)\b)*"
+
+
+class Aside(Flag):
+    """What can be set aside. Each is named in the reason that a change is given."""
+
+    STATUS = auto()
+    METADATA = auto()
+    LINKS = auto()
+    CONTEXT = auto()
+
+
+ALL_ASIDES = ~Aside(0)
+_GLUE = frozenset({"an", "the", "and"})  # they come and go when a list becomes a sentence; "or" does not
+
+
+def substance(units: Sequence[Unit], asides: Aside = ALL_ASIDES, *, may_be_footer: bool = False) -> list[str]:
+    """Words of prose come in lower case. Figures, code and names such as `userId` keep every character."""
+    found: list[str] = []
+    for position, unit in enumerate(units, 1):
+        is_footer = may_be_footer and all(map(is_metadata, units[position : position + 8]))
+        if unit.kind == "code":
+            found += [unit.key]
+        elif unit.kind != "header" and not _is_an_aside(unit, asides, is_footer):
+            found += tokens(" ".join(_lines(unit, asides, is_footer)))
+    return [word for word in found if word not in _GLUE]
+
+
+def tokens(text: str) -> list[str]:
+    letter = rf"[^\W{CJK}]" if may_hold_cjk(text) else r"\w"
+    single = rf"|(?=\w)[{CJK}]" if may_hold_cjk(text) else ""
+    found = re.findall(f"`[^`]+`|{_FIGURE}|{_SIGN}|{_NAME.format(letter)}{single}", unicodedata.normalize("NFC", text))
+    return [token if token.islower() and token.isalpha() else _folded(token) for token in found]
+
+
+def _folded(token: str) -> str:
+    if token[0] == "`":
+        return token.strip("`")
+    word = token.replace("’", "").replace("'", "")
+    is_unit_or_name = not word.isalpha() or not (word.istitle() or word.isupper()) or word in _UNITS
+    return word if is_unit_or_name and not word.islower() else word.lower()
+
+
+_UNITS = frozenset({"Mb", "MB", "Gb", "GB", "Kb", "KB", "Tb", "TB", "M", "B"})  # in which letter case is meaning
+
+
+def _is_an_aside(unit: Unit, asides: Aside, is_footer: bool) -> bool:
+    if is_metadata(unit):
+        return Aside.METADATA in asides and (is_footer or "words.prescribable" not in lists_of(field_name(unit)))
+    is_beside_work = unit.section.role not in (Role.CONTEXT, Role.EXCLUDED)
+    return Aside.CONTEXT in asides and is_beside_work and unit.role in (Role.CONTEXT, Role.EXCLUDED)
+
+
+def _lines(unit: Unit, asides: Aside, is_footer: bool) -> list[str]:
+    if unit.kind == "row":
+        cells = zip(cells_of(unit), [*columns_of(unit.section), *[frozenset[str]()] * 50], strict=False)
+        lines = [cell for cell, lists in cells if not (Aside.STATUS in asides and _is_a_status_cell(cell, lists))]
+    else:
+        lines = _unfenced(unit.text)
+    kept = []
+    for position, line in enumerate(lines):
+        if line.startswith("`\n"):
+            kept.append(line)
+            continue
+        is_put_off = Aside.STATUS in asides and position == 0 and unit.attributes.is_deferred
+        line = line.replace("~~", "" if is_put_off else " struck ")
+        if position == 0 and unit.label:
+            line = split_label(line)[1] if line != unit.label else ""
+        if Aside.METADATA in asides and is_footer and is_metadata_line(line):
+            continue
+        if Aside.STATUS in asides and len(line) < 2000:
+            line = "" if read_field(line) not in (None, NOTHING_SAID) else split_attributes(line)[0]
+        kept.append(_without_links(line) if Aside.LINKS in asides and "](" in line else line)
+    return kept
+
+
+def _unfenced(text: str) -> list[str]:
+    """Each line without its bullet and number. Fenced code inside an item comes as one span."""
+    lines = []
+    for position, part in enumerate(re.split(r"(?m)^\s*(?:```|~~~).*$", text)):
+        if position % 2:
+            lines.append(f"`\n{dedent(part).replace('`', '')}`")
+        else:
+            paragraphs = re.split(r"\n(?=\s*(?:[-*+>] |[0-9]{1,3}[.)] |\*\*|\n))|  \n", part)
+            lines += [_without_numbers(prose_key(_LINE_OPENING.sub("", line.strip()))) for line in paragraphs]
+    return [line for line in lines if line]
+
+
+def _without_numbers(line: str) -> str:
+    """`2.1 Search` opens with an outline number, and `2.5 GB is the limit` does not."""
+    bare = without_outline(line)
+    return bare if bare[:1].istitle() and bare[1:2].islower() and line[:1] != bare[:1] and "." in line[:4] else line
+
+
+def _is_a_status_cell(cell: str, column: frozenset[str]) -> bool:
+    """A Status column may also hold HTTP codes, or the states of an order."""
+    if column.isdisjoint(("attributes.status", "attributes.priority")):
+        return "columns.id" in column and cell.isdigit()
+    return read_cell(cell) != NOTHING_SAID or not terms(cell)
+
+
+def _without_links(line: str) -> str:
+    line = _POINTER.sub(lambda found: "" if "words.pointer" in lists_of(found[1]) else found[0], line)
+    return _DOCUMENT_LINK.sub(lambda found: "" if re.fullmatch(r"`?\S+\.\w+`?", found[1]) else found[1], line)
