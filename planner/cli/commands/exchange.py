@@ -9,6 +9,7 @@ from planner.cli.declare import command, dry_run_option, file_or_pipe
 
 
 @command("breakdown", "planner breakdown | claude -p | planner import -", reads_sessions=True)
+@click.option("--existing", is_flag=True, help="Ask the agent to look at the code, and to mark what is there already.")
 def breakdown(**options: Any) -> object:
     """Print a prompt for an agent to improve on the draft."""
     return planner.breakdown(**options)
@@ -22,6 +23,7 @@ def breakdown(**options: Any) -> object:
 )
 @click.argument("source", metavar="FILE|-", type=click.Path(allow_dash=True))
 @click.option("--append", is_flag=True, help="Add to the backlog, replacing nothing.")
+@click.option("--merge", is_flag=True, help="Replace the untouched draft, and keep all progress.")
 @click.option("--replace", is_flag=True, help="Replace the whole backlog, progress and all.")
 @click.option("--tag", help="Which tag of a Task Master file. By default, master.")
 @dry_run_option

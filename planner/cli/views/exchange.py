@@ -22,12 +22,14 @@ def view_export(result: "Exported") -> Lines:
 
 
 def view_import(result: "Imported") -> Lines:
-    replaced = f", in place of {', '.join(result.replaced)}" if result.replaced else ""
+    more = f" and {len(result.replaced) - 6} more" if len(result.replaced) > 6 else ""
+    replaced = f", in place of {', '.join(result.replaced[:6])}{more}" if result.replaced else ""
+    placed = f" as {', '.join(result.phases)}" if result.phases else ""
     verb = "Would import" if result.dry_run else "Imported"
-    yield from wrapped(
-        f"{verb} {count(result.subtasks, 'subtask')} ({result.format}) as {', '.join(result.phases)}{replaced}."
-    )
+    yield from wrapped(f"{verb} {count(result.subtasks, 'subtask')} ({result.format}){placed}{replaced}.")
     yield from change_lines(result.changes)
+    for decision in result.no_work:
+        yield from wrapped(decision)
     for mended in result.mended:
         yield from wrapped(("mended: ", "yellow"), mended)
     yield from warnings(result.warnings)

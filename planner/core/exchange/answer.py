@@ -1,5 +1,6 @@
 """A backlog in planner's own format, as an agent writes it in answer to `breakdown`."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import Annotated, Any
@@ -28,12 +29,15 @@ class _Item(BaseModel):
     title: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_TITLE)]
     status: Annotated[str, AfterValidator(_known_status), Field(json_schema_extra={"enum": list(STATUSES)})] = PLANNED
     dependencies: Annotated[list[str] | None, Field(description="Ids that must be finished first")] = None
-    prd_selectors: Annotated[list[str] | None, Field(description="The PRD's sections, such as h2.3")] = None
+    prd_selectors: Annotated[
+        list[str] | None, Field(description="Handles of requirements, such as FR-1 or line.14")
+    ] = None
 
 
 class Subtask(_Item):
     story_points: Annotated[float, Field(ge=0.5, le=21, multiple_of=0.5)] = 1
     context_scope: Annotated[str | None, Field(description="The contract, in the form that the prompt gives")] = None
+    evidence: Annotated[str | None, Field(description="For work that exists already: the files and tests")] = None
 
 
 class Task(_Item):
@@ -51,14 +55,21 @@ class Phase(_Item):
     milestones: list[Milestone] = []
 
 
+class NoWork(BaseModel):
+    change: Annotated[int, Field(ge=1, description="The change's number")]
+    reason: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+
+
 class Answer(BaseModel):
-    backlog: Annotated[list[Phase], Field(min_length=1)]
+    backlog: list[Phase]
+    no_work: Annotated[list[NoWork], Field(description="Changes to the PRD that need no work")] = []
 
 
 def read_answer(document: Json) -> Incoming:
     incoming = Incoming("planner")
     try:
-        Answer.model_validate(document)
+        answer = Answer.model_validate(document)
+        incoming.no_work = [f"Change {entry.change} needs no work: {entry.reason}" for entry in answer.no_work]
     except ValidationError as error:
         incoming.problems = [f"{problem}." for problem in describe(error, document)]
     # Built even from a faulty answer, so that its dependencies are checked in the same run.
@@ -95,6 +106,15 @@ def _node(given: Json, level: int, incoming: Incoming) -> Json:
     if not isinstance(node.get("dependencies", []), list):
         del node["dependencies"]
     incoming.links[id(node)] = node["prd_selectors"] if isinstance(given.get("prd_selectors"), list) else []
+    if unread := [
+        key
+        for key in given
+        if re.search(r"(?i)depend|block|requir|link|selector", key) and key not in _Item.model_fields
+    ]:
+        name = node["id"] or node["title"]
+        incoming.mended.append(
+            f"{name} has '{unread[0]}', which is kept but not read. Use dependencies or prd_selectors."
+        )
     return node
 
 
@@ -105,7 +125,10 @@ def _subtask(given: Json, incoming: Incoming) -> Json:
         incoming.mended.append(f"The scope of {_text(given, 'id') or title} was put into contract form.")
     points = 1 if incoming.problems else float(given.get("story_points", 1))
     status = read_status(_text(given, "status") or PLANNED)
-    return subtask_node(title, as_contract(scope), points=points, status=status)
+    scope = as_contract(scope)
+    if evidence := _text(given, "evidence"):
+        scope = scope.replace("1. RESEARCH NOTE:", f"1. RESEARCH NOTE: Found in the code: {evidence}\n", 1)
+    return subtask_node(title, scope, points=points, status=status)
 
 
 def _parent(given: Json, level: int, incoming: Incoming) -> Json:

@@ -4,20 +4,27 @@ import re
 from dataclasses import dataclass
 from textwrap import dedent
 
-from planner.core.backlog.nodes import contract, subtask_node
+from planner.core.backlog.nodes import contract, shorten, subtask_node
 from planner.core.backlog.status import COMPLETE, IMPLEMENTING, PLANNED
+from planner.core.draft.citations import stated_after, without_dependencies
 from planner.core.exchange.incoming import Incoming, arrange
+from planner.core.exchange.ordering import TaskNames, add_waves
 from planner.core.fields import Json
 from planner.core.prd.document import Document, Section, Unit
-from planner.core.prd.labels import REQUIREMENT_ID
+from planner.core.prd.labels import RULE_PREFIXES, WORK_PREFIXES, ids_in, prefix_of
+from planner.core.prd.shape import is_metadata
+from planner.core.prd.vocabulary import opens_with
 from planner.core.prd.words import plain, without_outline
 
 _ENTRY = re.compile(
     r"\s*(?:[-*+]|[0-9]+[.)])\s+\[(.)\](\\?\*)?\s*(?:\**(T[0-9]+[a-z]?|[0-9]+(?:\.[0-9]+)*)\b\.?\**:?\s+)?(.*)", re.S
 )
 _TAG = re.compile(r"\[(P|US[0-9]+)\]\s*")
-_CRITERIA = re.compile(r"Requirements?\**[:：](.*)")
-_DEPENDS = re.compile(r"depends on:? ([^)\n]*)", re.I)
+_CRITERIA = re.compile(
+    r"(?i)(?<![a-z])(?:requirements?|reqs?|validates|satisfies|implements|covers)[*_ ]*(?:[:：]|(?=[0-9]+\.[0-9]))"
+    r"[*_ ]*(?:requirements?[*_: ]*)?([0-9](?:[0-9.,;&–\- ]|and|to|through)*)"
+)
+_LISTED = 8
 _STARTED_BOXES = "-~/"
 
 
@@ -39,6 +46,7 @@ def read_checklist(document: Document) -> Incoming:
     incoming = Incoming(_format(entries, names, groups))
     has_phases = any(re.match(r"(?i)phase\b", section.title) for section in document.sections)
     placed: list[tuple[list[str], Json]] = []
+    order = TaskNames([entry.name for entry in entries if entry.name])
     group: _Entry | None = None
     for position, entry in enumerate(entries):
         following = entries[position + 1].name if position + 1 < len(entries) else ""
@@ -48,9 +56,13 @@ def read_checklist(document: Document) -> Incoming:
         owner = group if group and entry.name.startswith(f"{group.name}.") else None
         if owner and owner.status == COMPLETE and entry.status != COMPLETE:
             incoming.mended.append(f"{owner.name} is ticked, but {entry.name} is not; it follows its subtasks.")
-        node = _subtask(entry, owner, sorted(names))
+        node = _subtask(entry, owner)
+        node["dependencies"] = _dependencies(entry, owner, order, incoming)
         incoming.links[id(node)] = entry.links + (owner.links if owner else [])
         placed.append((_path(entry, owner, document, has_phases=has_phases), node))
+    unread = [unit for unit in document.units if unit.checked is None]
+    waves = [unit for unit in unread if add_waves(unit, order, [node for _, node in placed])]
+    incoming.mended += _left_out([unit for unit in unread if unit not in waves])
     incoming.phases = arrange(placed)
     return incoming
 
@@ -95,8 +107,19 @@ def _status(unit: Unit, box: str) -> str:
 def _links(tags: list[str], text: str) -> list[str]:
     links = [f"User Story {tag.removeprefix('US')}" for tag in tags if tag != "P"]
     for line in _CRITERIA.findall(text):
-        links += [f"Requirement {number}" for number in re.findall(r"[0-9]+(?:\.[0-9]+)?", line)]
-    return links + [label for label in REQUIREMENT_ID.findall(text) if re.match(r"(?:N?FR|SC|REQ)-", label)]
+        links += [f"Requirement {number}" for number in _numbers_in(line)]
+    cited = ids_in(without_dependencies(text))
+    return links + [
+        label for label in cited if prefix_of(label) in (*WORK_PREFIXES, *RULE_PREFIXES, "SC") and "-" in label
+    ]
+
+
+def _numbers_in(text: str) -> list[str]:
+    """`1.2-1.4` stands for three."""
+    found = re.findall(r"[0-9]+(?:\.[0-9]+)?", text)
+    for stem, first, last in re.findall(r"([0-9]+\.)([0-9]{1,2}) ?(?:[-–]|to|through) ?\1([0-9]{1,2})", text):
+        found += [f"{stem}{number}" for number in range(int(first) + 1, int(last))]
+    return found
 
 
 def _path(entry: _Entry, owner: _Entry | None, document: Document, *, has_phases: bool) -> list[str]:
@@ -112,13 +135,31 @@ def _path(entry: _Entry, owner: _Entry | None, document: Document, *, has_phases
     return [path[0], path[min(1, len(path) - 1)], path[-1]]
 
 
-def _subtask(entry: _Entry, owner: _Entry | None, names: list[str]) -> Json:
-    stated = " ".join(_DEPENDS.findall(entry.text))
-    needed = re.findall(r"\bT[0-9]+[a-z]?\b|\b[0-9]+\.[0-9.]*[0-9]\b", stated)
-    for first, last in re.findall(r"(T[0-9]+) ?(?:[-–]|to|through) ?(T[0-9]+)", stated):
-        needed += [name for name in names if first < name < last]
+def _subtask(entry: _Entry, owner: _Entry | None) -> Json:
     origin = f"Task {entry.name} of the imported list." if entry.name else "From the imported list."
     research = " ".join([origin, *entry.notes])
     given = f"It is part of: {owner.text}" if owner else "The project as it stands."
     node = subtask_node(entry.title, contract(entry.text, research=research, given=given), status=entry.status)
-    return node | {"id": entry.name, "dependencies": needed}
+    return node | {"id": entry.name}
+
+
+def _dependencies(entry: _Entry, owner: _Entry | None, order: TaskNames, incoming: Incoming) -> list[str]:
+    text = f"{entry.text}\n{owner.text if owner else ''}"
+    needed = []
+    for stated in stated_after(text, "words.depends"):
+        named = order.named_in(stated)
+        if not named and not opens_with(stated, "words.nothing") and stated.strip():
+            incoming.mended.append(
+                f"{entry.name or entry.title} depends on “{shorten(stated, 60)}”, which names no task."
+            )
+        needed += named
+    for stated in stated_after(text, "words.follows"):
+        if re.match(r"(?i)tasks? [0-9]|T[0-9]|[0-9]+\.[0-9]+(?:$|[,)]| and )", stated):
+            needed += order.named_in(stated)
+    return needed
+
+
+def _left_out(units: list[Unit]) -> list[str]:
+    places = list(dict.fromkeys(f"“{unit.section.display_title}”" for unit in units if not is_metadata(unit)))
+    more = f" and {len(places) - _LISTED} more" if len(places) > _LISTED else ""
+    return [f"Text that is no checkbox was not imported, under {', '.join(places[:_LISTED])}{more}."] if places else []

@@ -20,6 +20,7 @@ class Incoming:
     mended: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     holds: dict[int, str] = field(default_factory=dict)  # by id() of a node: blocked or deferred
+    no_work: list[str] = field(default_factory=list)
 
     @property
     def is_strict(self) -> bool:
@@ -67,11 +68,11 @@ def settle(incoming: Incoming, kept: list[Json]) -> list[Item]:
             needed = [new_id for name in item.dependencies for new_id in new_ids(item, name)]
             item.node["dependencies"] = list(dict.fromkeys(needed))
     _break_loops(incoming, whole, names)
-    _store_parent_statuses(arrived)
+    store_parent_statuses(arrived)
     return arrived
 
 
-def _store_parent_statuses(items: list[Item]) -> None:
+def store_parent_statuses(items: list[Item]) -> None:
     for item in reversed(items):
         if not item.is_subtask:
             children = item.node.setdefault(CHILD_KEYS[item.level], [])

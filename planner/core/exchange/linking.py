@@ -1,24 +1,85 @@
-"""Resolving the links that an incoming plan names."""
+"""The handles by which an incoming plan names the PRD's requirements, and what they resolve to."""
 
 import re
+from collections import Counter
+from functools import cached_property
 
-from planner.core.prd.document import Document, Role
+from planner.core.draft.citations import labels_cited, without_dependencies
+from planner.core.draft.drafted import Drafted
+from planner.core.draft.likeness import keywords
+from planner.core.draft.requirements import draft_requirements
+from planner.core.prd.document import Document, Role, Section
+from planner.core.prd.labels import canonical_label
 from planner.core.prd.lookup import find_targets
-from planner.core.prd.targets import Selectors, Target
+from planner.core.prd.targets import Selectors, Target, at_lines
 from planner.errors import PlannerError
 
 _LABELS = {"Requirement": r"(?i)requirement|要件|需求", "User Story": r"(?i)user story|story|US"}
+_NAMED_SHARE = 0.75
 
 
-def resolve_link(document: Document, name: str) -> list[Target]:
-    """A selector, a requirement id, `User Story 2`, or `Requirement 1.2` for that requirement's second criterion."""
-    if numbered := re.fullmatch(r"(Requirement|User Story) ([0-9]+)(?:\.([0-9]+))?", name):
-        label, number, criterion = numbered.groups()
-        return _numbered_targets(document, label, number, criterion)
-    try:
-        return Selectors(document).resolve(name) or find_targets(document, name)
-    except PlannerError:
-        return []
+class Handles:
+    def __init__(self, document: Document) -> None:
+        self._document = document
+
+    @cached_property
+    def requirements(self) -> dict[str, Drafted]:
+        """A requirement's handle is its id. Without one of its own, it is its line, as in `line.14`."""
+        entries = draft_requirements(self._document)
+        uses = Counter(canonical_label(entry.label) for entry in entries)
+        return {
+            entry.label
+            if entry.label and uses[canonical_label(entry.label)] == 1
+            else f"line.{entry.own[0].line}": entry
+            for entry in entries
+        }
+
+    @cached_property
+    def _by_handle(self) -> dict[str, Drafted]:
+        return {canonical_label(handle): entry for handle, entry in self.requirements.items()}
+
+    @cached_property
+    def _inside(self) -> dict[Section, list[Drafted]]:
+        found: dict[Section, list[Drafted]] = {}
+        for entry in self.requirements.values():
+            sections = {above for target in entry.targets for above in (target.section, *target.section.ancestors())}
+            for section in sections:
+                found.setdefault(section, []).append(entry)
+        return found
+
+    def resolve(self, name: str) -> list[Target]:
+        """A handle, a selector, `User Story 2`, or `Requirement 1.2` for that requirement's second criterion."""
+        name = name.strip("[] ")
+        if entry := self._by_handle.get(canonical_label(name)):
+            return entry.targets
+        if line := re.fullmatch(r"line\.([0-9]{1,9})", name):
+            last = self._document.sections[-1]
+            return at_lines(self._document, [int(line[1])]) if int(line[1]) <= last.line + last.text.count("\n") else []
+        if numbered := re.fullmatch(r"(Requirement|User Story) ([0-9]+)(?:\.([0-9]+))?", name):
+            label, number, criterion = numbered.groups()
+            return _numbered_targets(self._document, label, number, criterion)
+        try:
+            return Selectors(self._document).resolve(name) or find_targets(self._document, name)
+        except PlannerError:
+            return []
+
+    def narrowed(self, target: Target, title: str, scope: str) -> list[Target]:
+        """A link to a section of several requirements becomes a link to those that the subtask names, if it does."""
+        entries = self._inside.get(target.section, []) if target.whole and not target.unit else []
+        if len(entries) < 2:
+            return [target]
+        labelled = {canonical_label(entry.label): entry for entry in entries if entry.label}
+        logic = without_dependencies(scope.partition("3. LOGIC:")[2].partition("4. OUTPUT:")[0])
+        cited = labels_cited(title, labelled) or labels_cited(logic, labelled)
+        named = [labelled[label] for label in cited] or _named_by_words(entries, title)
+        return [place for entry in named for place in entry.targets] or [target]
+
+
+def _named_by_words(entries: list[Drafted], title: str) -> list[Drafted]:
+    """The one requirement that has nearly all the words of a title."""
+    own = set(keywords(title))
+    named = [entry for entry in entries if len(own.intersection(keywords(entry.title))) >= _NAMED_SHARE * len(own)]
+    return named if len(own) > 1 and len(named) == 1 else []
 
 
 def _numbered_targets(document: Document, label: str, number: str, criterion: str | None) -> list[Target]:

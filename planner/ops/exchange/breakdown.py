@@ -4,18 +4,24 @@ import json
 from dataclasses import dataclass
 
 from planner.core.backlog.ids import own_number
-from planner.core.backlog.status import CLOSED
+from planner.core.backlog.status import CLOSED, COMPLETE
 from planner.core.delta.changes import MOVED, RENAMED
+from planner.core.draft.drafted import Drafted
 from planner.core.exchange.answer import Answer
+from planner.core.exchange.linking import Handles
 from planner.core.fields import Json
+from planner.core.journal.notes import read_notes
 from planner.services.loading.links import SessionLinks
 from planner.services.loading.plan import Plan, SessionName
-from planner.services.results.deltas import view_effect
+from planner.services.loading.session import LoadedSession
+from planner.services.results.deltas import ChangeView, view_effects
 from planner.services.results.items import view_item
 from planner.services.sessions.drafted import drafted_phases, parent_of_delta
 from planner.services.sessions.past import effects_between
 from planner.store.project import Location
 from planner.store.templates import render
+
+_SHOWN = 12
 
 
 @dataclass
@@ -25,17 +31,23 @@ class Breakdown:
     schema: Json
 
 
-def breakdown(project: Location | None = None, *, session: SessionName = None) -> Breakdown:
-    """The prompt holds the JSON Schema and the indexed PRD: in a delta, only what changed. No model is called."""
+def breakdown(project: Location | None = None, *, session: SessionName = None, existing: bool = False) -> Breakdown:
+    """The prompt holds the JSON Schema and the indexed PRD: in a delta, only what changed. No model is called.
+
+    With `existing`, it asks the agent to mark what the code does already.
+    """
     plan = Plan.at(project)
     loaded = plan.open(session)
     session_links, schema = SessionLinks(loaded), Answer.model_json_schema()
     drafted = drafted_phases(loaded)
     kept = [phase for phase in loaded.backlog.phases if phase not in drafted]
+    handles = Handles(session_links.document).requirements
     changes = None
     if parent := parent_of_delta(loaded):
         effects, _ = effects_between(parent, loaded)
-        changes = [view_effect(effect) for effect in effects if effect.kind not in (RENAMED, MOVED)]
+        changes = [
+            change for change in view_effects(effects) if change.makes_work or change.kind not in (RENAMED, MOVED)
+        ]
     prompt = render(
         plan.project,
         "breakdown.md.j2",
@@ -43,9 +55,33 @@ def breakdown(project: Location | None = None, *, session: SessionName = None) -
         first_phase=f"P{max((own_number(phase.id) for phase in kept), default=0) + 1}",
         sections=[section for section in session_links.document.sections if section.text],
         changes=changes,
+        existing=existing,
+        handles=_by_section(handles),
+        handle_at={target.line: handle for handle, entry in handles.items() for target in entry.targets},
+        built={change.number: _built(loaded, change) for change in changes or ()},
         drafted=[view_item(loaded, item) for phase in drafted for item in phase.subtasks()],
         unfinished=[
             view_item(loaded, item) for phase in kept for item in phase.subtasks() if item.status not in CLOSED
         ],
     )
     return Breakdown(loaded.session.key, prompt, schema)
+
+
+def _by_section(handles: dict[str, Drafted]) -> dict[int, list[tuple[str, str]]]:
+    """Handles with their titles, by the line of their section."""
+    found: dict[int, list[tuple[str, str]]] = {}
+    for handle, entry in handles.items():
+        found.setdefault(entry.section.line, []).append((handle, entry.title))
+    return found
+
+
+def _built(loaded: LoadedSession, change: ChangeView) -> list[str]:
+    """The finished work that a change affects, each with what it said that it made."""
+    finished = [work for work in change.work if work.status == COMPLETE][:_SHOWN]
+    notes = read_notes(loaded.ledger, loaded.backlog) if finished else []
+    return [
+        " ".join(
+            [f"{work.id} {work.title}.", *(note.text for note in notes if work.id in note.items and not note.retired)]
+        )
+        for work in finished
+    ]

@@ -6,10 +6,10 @@ from pathlib import Path
 from planner.core.backlog.tree import Item
 from planner.core.delta.links import LinkedSubtask
 from planner.core.exchange.incoming import Incoming, settle
-from planner.core.exchange.linking import resolve_link
+from planner.core.exchange.linking import Handles
 from planner.core.journal.difference import between
 from planner.core.journal.links import NO_LINK, ItemState
-from planner.core.journal.records import HandlingChange, Record
+from planner.core.journal.records import HandlingChange, NoteText, Record
 from planner.core.prd.targets import selectors_of
 from planner.errors import PlannerError, SessionFileError, UsageError
 from planner.services.auditing.soundness import listing
@@ -21,6 +21,7 @@ from planner.services.loading.session import LoadedSession
 from planner.services.plan_formats import read_incoming
 from planner.services.results.changes import ItemChange, view_changes
 from planner.services.sessions.drafted import drafted_phases, touched_among
+from planner.services.sessions.keeping import carry_progress, prune_untouched
 from planner.services.transaction import Transaction, transaction
 from planner.store.project import Location, find_project
 from planner.store.tasks import MAX_TASKS_BYTES
@@ -37,6 +38,7 @@ class Imported:
     mended: list[str]
     changes: list[ItemChange] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    no_work: list[str] = field(default_factory=list)  # the changes that the answer says need none, with its reasons
 
 
 def import_(
@@ -50,39 +52,51 @@ def import_(
     session: SessionName = None,
     agent: str | None = None,
     role: str | None = None,
+    merge: bool = False,
 ) -> Imported:
-    """Import a file, or these bytes. By default it takes the place of this session's untouched draft."""
-    if replace and append:
-        raise UsageError("--replace and --append exclude each other.", "Give one of them.")
+    """Import a file, or these bytes. By default it takes the place of this session's untouched draft.
+
+    With `merge`, the drafted subtasks that someone has touched stay, and only the others are replaced.
+    """
+    if replace + append + merge > 1:
+        raise UsageError("--replace, --append and --merge exclude each other.", "Give one of them.")
     text, name = read_input(find_project(project), source, MAX_TASKS_BYTES)
     incoming = read_incoming(text, name, tag)
     with transaction(project, Caller(agent, role), "shape", dry_run=dry_run) as change:
         loaded = change.open_to_change(session)
         backlog = loaded.backlog
         leaving = _phases_to_replace(loaded, replace=replace, append=append)
+        before, replaced = backlog.copy(), [loaded.id_of(phase) for phase in leaving]
+        if merge and (touched := touched_among(loaded, leaving, change.claims)):
+            replaced, leaving = prune_untouched(loaded, leaving, touched), []
         staying = [phase for phase in backlog.phases if phase not in leaving]
         arrived = _settled(incoming, staying, name)
-        links = _links(SessionLinks(loaded), incoming, arrived)
+        works = _links(SessionLinks(loaded), incoming, arrived)
+        if merge:
+            carry_progress(SessionLinks(loaded), staying, works, incoming)
+        links = [ItemState(item.as_mention(), work.stored_link()) for item, work in works.items()]
         result = Imported(
             session=loaded.session.key,
             format=incoming.format,
             dry_run=dry_run,
             phases=[loaded.id_of(item) for item in arrived if not item.parent],
             subtasks=len([item for item in arrived if item.is_subtask]),
-            replaced=[loaded.id_of(phase) for phase in leaving],
+            replaced=replaced,
             mended=incoming.mended,
+            no_work=incoming.no_work,
         )
         if not (replace or append):
             result.warnings += _refuse_to_replace_work(change, loaded, leaving)
         result.warnings += _repeats(staying, arrived)
-        before = backlog.copy()
         for phase in reversed(leaving):
             backlog.remove(phase)
         for node in incoming.phases:
             backlog.add(None, node)
         if dry_run:
             result.changes = view_changes(between(before, backlog), backlog)
-        record = Record("import", links=links, source=Path(name).name, handling=_holds(incoming, arrived))
+        record = Record(
+            "import", links=links, source=Path(name).name, handling=_holds(incoming, arrived), note=_decision(incoming)
+        )
         change.save(loaded, record, bulk=True)
         return result
 
@@ -95,7 +109,7 @@ def _phases_to_replace(loaded: LoadedSession, *, replace: bool, append: bool) ->
 
 def _settled(incoming: Incoming, staying: list[Item], name: str) -> list[Item]:
     arrived = settle(incoming, [phase.node for phase in staying])
-    if incoming.problems or not arrived:
+    if incoming.problems or not (arrived or incoming.no_work):
         problems = "\n".join(f"- {problem}" for problem in incoming.problems or ["It holds no tasks."])
         hint = "Correct all of these, and import it again."
         raise SessionFileError("invalid-import", f"{name} cannot be imported:\n{problems}", hint, path=name)
@@ -108,7 +122,7 @@ def _refuse_to_replace_work(change: Transaction, loaded: LoadedSession, leaving:
     if not touched:
         return []
     message = f"The import would replace work that is no untouched draft: {listing(touched)}."
-    hint = "--append adds to the backlog. --replace replaces all of it, and `planner undo` brings it back."
+    hint = "--merge keeps that work, and --append keeps all. --replace keeps none, but `planner undo` brings it back."
     if not change.dry_run:
         raise PlannerError("work-in-the-way", message, hint)
     return [f"{message} {hint}"]
@@ -122,24 +136,28 @@ def _repeats(staying: list[Item], arrived: list[Item]) -> list[str]:
     return [f"The backlog held {len(repeats)} of these subtasks already. `planner undo` takes an import back."]
 
 
-def _links(session_links: SessionLinks, incoming: Incoming, arrived: list[Item]) -> list[ItemState]:
-    resolved = {
-        name: resolve_link(session_links.document, name)
-        for name in {name for names in incoming.links.values() for name in names}
-    }
+def _links(session_links: SessionLinks, incoming: Incoming, arrived: list[Item]) -> dict[Item, LinkedSubtask]:
+    handles = Handles(session_links.document)
+    resolved = {name: handles.resolve(name) for name in {name for names in incoming.links.values() for name in names}}
     if missing := sorted(name for name, targets in resolved.items() if not targets):
         incoming.mended.append(f"These links name nothing in the PRD, and were left out: {listing(missing)}.")
-    entries = []
+    works = {}
     for item in (item for item in arrived if item.is_subtask):
-        names = [name for holder in (item, *item.ancestors()) for name in incoming.links.get(id(holder.node), ())]
-        work = LinkedSubtask(
-            item.node, NO_LINK, list(dict.fromkeys(target for name in names for target in resolved[name]))
-        )
-        item.node["prd_selectors"] = selectors_of(work.targets)
-        entries.append(ItemState(item.as_mention(), work.stored_link()))
+        own = incoming.links.get(id(item.node), [])
+        names = [*own, *(name for holder in item.ancestors() for name in incoming.links.get(id(holder.node), ()))]
+        if any(not target.whole for name in own for target in resolved[name]):
+            names = own  # a parent's link to the whole section would undo this one's precision
+        targets = [
+            place
+            for name in names
+            for target in resolved[name]
+            for place in handles.narrowed(target, item.title, item.text)
+        ]
+        works[item] = LinkedSubtask(item.node, NO_LINK, list(dict.fromkeys(targets)))
+        item.node["prd_selectors"] = selectors_of(works[item].targets)
     for parent in (item for item in arrived if not item.is_subtask):
         parent.node.pop("prd_selectors", None)
-    return entries
+    return works
 
 
 def _holds(incoming: Incoming, arrived: list[Item]) -> list[HandlingChange]:
@@ -148,3 +166,7 @@ def _holds(incoming: Incoming, arrived: list[Item]) -> list[HandlingChange]:
         for item in arrived
         if id(item.node) in incoming.holds
     ]
+
+
+def _decision(incoming: Incoming) -> NoteText | None:
+    return NoteText(" ".join(incoming.no_work), "decision") if incoming.no_work else None

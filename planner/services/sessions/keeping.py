@@ -1,0 +1,52 @@
+"""Keeping a session's progress while an import replaces the rest of its draft."""
+
+from planner.core.backlog.dependencies import Dependencies
+from planner.core.backlog.status import COMPLETE, OBSOLETE, PLANNED
+from planner.core.backlog.tree import Item
+from planner.core.delta.links import LinkedSubtask, LinkIndex
+from planner.core.exchange.incoming import Incoming, store_parent_statuses
+from planner.services.loading.links import SessionLinks
+from planner.services.loading.session import LoadedSession
+
+
+def prune_untouched(loaded: LoadedSession, phases: list[Item], touched: list[Item]) -> list[str]:
+    """Returns the ids that went. What stays keeps its id, and what it waits for stays with it."""
+    dependencies = Dependencies(loaded.backlog)
+    kept = list(touched)
+    seen = set(kept)
+    for item in kept:
+        needed = [inner for other in dependencies.of(item) for inner in other.walk() if inner not in seen]
+        seen.update(needed)
+        kept += needed
+    staying = {relative for item in kept for relative in (item, *item.ancestors())}
+    leaving = [
+        item
+        for phase in phases
+        for item in phase.walk()
+        if item not in staying and (not item.parent or item.parent in staying)
+    ]
+    gone = [loaded.id_of(item) for item in leaving]
+    for item in reversed(leaving):
+        loaded.backlog.remove(item)
+    loaded.backlog.roll_up(kept)
+    return gone
+
+
+def carry_progress(
+    links: SessionLinks, staying: list[Item], works: dict[Item, LinkedSubtask], incoming: Incoming
+) -> None:
+    """Incoming work for requirements that are built already arrives Complete. It waits for any that is under way."""
+    kept = [links.work(item) for phase in staying for item in phase.subtasks() if item.status != OBSOLETE]
+    index = LinkIndex(kept)
+    for item, work in works.items():
+        if item.status != PLANNED or not work.targets or any(target.whole for target in work.targets):
+            continue
+        covering = index.covering(work.targets)
+        names = ", ".join(other.id for other in covering)
+        if all(index.covering([target]) for target in work.targets) and not any(other.is_open for other in covering):
+            item.node["status"] = COMPLETE
+            incoming.mended.append(f"{item.id} is Complete, since {names} built its requirement.")
+        elif waited := [other.id for other in covering if other.is_open and other.id not in item.dependencies]:
+            item.node["dependencies"] = [*item.dependencies, *waited]
+            incoming.mended.append(f"{item.id} waits for {names}, which is kept and has the same requirement.")
+    store_parent_statuses(list(dict.fromkeys(parent for item in works for parent in reversed(item.ancestors()))))
