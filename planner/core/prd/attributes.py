@@ -10,6 +10,7 @@ PRIORITY_LISTS = ("attributes.critical", "attributes.high", "attributes.medium",
 _STATUS_LISTS = ("attributes.done", "attributes.open", "attributes.deferred")
 _KNOWN = frozenset({*PRIORITY_LISTS, *_STATUS_LISTS, "attributes.status", "attributes.priority"})
 
+_LONGEST_TAIL = 50
 DONE_MARKS = "✅✔✓☑"
 CROSS_MARKS = "❌✗✘🚫⛔"
 _OTHER_MARKS = "🚧⏳🔄⬜☐🔲🟡🟢🔴🟠⚪📋🔜⏸⚠⭕"
@@ -17,6 +18,7 @@ _MARKS = re.compile(f" ?[{DONE_MARKS}{CROSS_MARKS}{_OTHER_MARKS}]\ufe0f? ?")
 _BRACKETED = re.compile(r" ?(?:[(（\[【]([^()（）\[\]【】]{1,60})[)）\]】](?!\()|`(P[0-4])`)")
 _TRAILING = re.compile(r"(?: [—–-]{1,2} |[—–])([^—–]{1,40}?)\.?$|(?<=[a-z.]) ([A-Z]{3,12}(?: [A-Z]{2,12})?)\.?$")
 _LEADING = re.compile(r"^(?:([^:：]{1,24})[:：] ?|(P[0-4](?:\.[0-9])?)(?: [—–-])? )(?=.)")
+_MAY_HOLD_A_TAG = re.compile(r"[(\[`:~-]|[A-Z][A-Z0-9]")
 _FIELD = re.compile(r"([^:：]{1,32})[:：] ?(.*)", re.S)
 _STRUCK = re.compile(r"~~(.+)~~(.{0,80})", re.S)
 
@@ -105,12 +107,16 @@ def read_cell(value: str) -> Attributes:
 def split_attributes(line: str) -> tuple[str, Attributes]:
     """A heading or a requirement's first line without its marks and tags, and what those say."""
     said = NOTHING_SAID
+    if line.isascii() and not _MAY_HOLD_A_TAG.search(line):
+        return line, said
     edges = line[:3] + line[-3:]
     if marked := _from_marks(edges):
         said = marked
     line = line if line.isascii() else _MARKS.sub(" ", line).strip()
     for pattern in (_BRACKETED, _TRAILING, _LEADING):
-        for found in reversed(list(pattern.finditer(line))):
+        for found in reversed(
+            list(pattern.finditer(line, max(len(line) - _LONGEST_TAIL, 0) if pattern is _TRAILING else 0))
+        ):
             tag = read_tag(found[1] or found[2])
             rest = line[: found.start()] + line[found.end() :]
             if tag and terms(rest) and (pattern is not _LEADING or _may_lead(found[1] or found[2], tag)):

@@ -1,6 +1,7 @@
 """Requirement ids, such as FR-005."""
 
 import re
+from functools import lru_cache
 
 from planner.core.prd.document import Section
 from planner.core.prd.words import LEADING_MARKS, STANDARD_NAME
@@ -30,6 +31,7 @@ def ids_in(text: str) -> list[str]:
     return [name for name in REQUIREMENT_ID.findall(plain_hyphens(text)) if not STANDARD_NAME.match(name)]
 
 
+@lru_cache(maxsize=8192)
 def prefix_of(label: str) -> str:
     return re.split(r"[^A-Z]", label, maxsplit=1)[0]
 

@@ -11,6 +11,7 @@ from planner.core.prd.words import plain, prose_key
 
 BOX = re.compile(r"^\s*(?:[-*+]|[0-9]+[.)])\s+\[(.)\]", re.M)
 _NESTED = re.compile(r"\n\s*(?:\n|[-*+] |[0-9]+[.)] |```|\*\*[^*\n]{1,30}(?:\*\*[:：]|[:：]\*\*))")
+_BOLD_LINE = re.compile(r"\A(\*\*[^*\n]+[^*\n.:：。])\*\*\s*\n")
 _NOT_A_NAME = frozenset(
     {"attributes.status", "attributes.priority", "columns.id", "words.phase", "words.depends", "words.aside"}
 )
@@ -19,7 +20,9 @@ _NOT_A_NAME = frozenset(
 def read_opening(unit: Unit) -> tuple[str, Attributes]:
     """Its opening without id, marks or tags, and what those say."""
     first_lines = _NESTED.split(own_text(unit)[:2000], maxsplit=1)[0]
-    opening = plain(re.sub(r"\A(\*\*[^*\n]+[^*\n.:：。])\*\*\s*\n", r"\1**: ", first_lines))  # a bold line is a name
+    opening = plain(
+        _BOLD_LINE.sub(r"\1**: ", first_lines) if first_lines[:2] == "**" else first_lines
+    )  # a bold line is a name
     struck = opening.startswith("~~")
     label, rest = split_label(opening.removeprefix("~~"))
     if label:

@@ -23,6 +23,8 @@ def cells_of(unit: Unit) -> list[str]:
 
 
 def bold_name(unit: Unit) -> str:
+    if "**" not in unit.text and "__" not in unit.text:
+        return ""
     opening = _BOLD_OPENING.match(own_text(unit))
     return opening[2].strip(" :：") if opening else ""
 
@@ -31,7 +33,7 @@ def field_name(unit: Unit) -> str:
     """The `Description` of `Description: …`, or of a row that has it as its first cell."""
     if unit.kind == "row":
         return cells_of(unit)[0]
-    return bold_name(unit) or (split_field(unit.key) or ("", ""))[0]
+    return bold_name(unit) or (split_field(unit.key[:40]) or ("", ""))[0]
 
 
 def is_field(unit: Unit) -> bool:
@@ -48,8 +50,9 @@ def is_metadata(unit: Unit) -> bool:
         return True
     if unit.kind not in ("para", "item", "quote") or unit.label:
         return False
-    lines = [prose_key(line) for line in own_text(unit).split("\n")]
-    return all(is_metadata_line(line) for line in lines) and (unit.kind != "item" or len(unit.key) < 60)
+    if unit.kind == "item" and len(unit.key) >= 60:
+        return False
+    return all(is_metadata_line(prose_key(line)) for line in own_text(unit).split("\n"))
 
 
 def is_metadata_line(line: str) -> bool:

@@ -120,6 +120,7 @@ def names(text: str, topic: Topic) -> bool:
     return found is not None and found.topic is topic and found.certainty > Certainty.PARTLY
 
 
+@lru_cache(maxsize=8192)
 def phase_number(text: str) -> int | None:
     """The 2 of `Phase 2: Search`, `M2`, `Sprint 2` or `第二阶段`."""
     words = terms(without_outline(text)[:40])
@@ -134,6 +135,7 @@ def phase_number(text: str) -> int | None:
     return None
 
 
+@lru_cache(maxsize=8192)
 def names_one_feature(text: str) -> bool:
     """`Story 1.2`, `Feature: Search` and `要件3` do."""
     opening = without_outline(text)[:40]

@@ -11,7 +11,8 @@ LANGUAGES = ("en", "de", "es", "fr", "ja", "ko", "pt", "ru", "zh")
 Terms = tuple[str, ...]
 
 _SYLLABIC = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_ASCII_TERM = re.compile(r"[a-z0-9]+")
+_ASCII_WORDS = {code: chr(code).lower() if chr(code).isalnum() else " " for code in range(128)}
+_LONGEST_PHRASE = 80
 _READ_CHARACTERS = 600  # a passage shows what it is long before this
 
 
@@ -63,7 +64,7 @@ def _any_term() -> re.Pattern[str]:
 def terms(text: str) -> Terms:
     """Words without letter case, accents or plural. Each Chinese, Japanese or Korean character is one."""
     if text.isascii():
-        return tuple(map(_stem, _ASCII_TERM.findall(text.lower())))
+        return tuple(map(_stem, text.translate(_ASCII_WORDS).split()))
     return tuple(map(_stem, _any_term().findall(unicodedata.normalize("NFKC", text).casefold())))
 
 
@@ -87,11 +88,12 @@ def _stem(word: str) -> str:
 
 
 def matches(words: Terms) -> list[Match]:
-    lists, lengths = _index(all(map(str.isascii, words)))
+    lists, lengths = _index("".join(words).isascii())
     return [
         Match(start, start + length, lists[phrase])
         for start, word in enumerate(words)
-        for length in lengths.get(word, ())
+        if word in lengths
+        for length in lengths[word]
         if start + length <= len(words) and (phrase := words[start : start + length]) in lists
     ]
 
@@ -102,10 +104,12 @@ def lists_in(text: str) -> frozenset[str]:
     return frozenset().union(*(match.lists for match in matches(terms(text[:_READ_CHARACTERS]))))
 
 
+@lru_cache(maxsize=16384)
 def lists_of(text: str) -> frozenset[str]:
     """The lists that hold the whole text as one phrase."""
-    words = terms(text[:80])
-    return _index(text.isascii())[0].get(words, frozenset())
+    if not text or len(text) > _LONGEST_PHRASE:
+        return frozenset()
+    return _index(text.isascii())[0].get(terms(text), frozenset())
 
 
 def opens_with(text: str, name: str) -> bool:
