@@ -30,16 +30,15 @@ def fresh_units(change: Change, matching: Matching) -> list[Unit]:
 
 
 def edits_a_rule(change: Change, fresh: list[Unit]) -> bool:
-    """A rule that only lost words asks for nothing new. Nor does a flow or a tree of files, which describe."""
+    """A rule that is dropped asks for nothing new. Nor does a flow or a tree of files, which only describe."""
     rules = [unit for unit in fresh if unit.role is Role.RULE and unit.kind != "header" and not _is_a_drawing(unit)]
     if not rules:
         return False
     difference = Difference(change.before, change.after)
     if "words.descriptive" in lists_in(rules[0].section.name):
         return _is_weighty(" ".join(difference.added))
-    return (
-        bool(difference.added) or not difference.is_whole or "words.negation" in lists_in(" ".join(difference.removed))
-    )
+    only_lost_a_column = not difference.added and all(unit.kind == "row" for unit in rules) and len(rules) > 1
+    return not only_lost_a_column
 
 
 def _is_a_drawing(unit: Unit) -> bool:
