@@ -1,14 +1,18 @@
 """One change that several passages repeat."""
 
+import re
+from functools import cached_property
 from typing import Generic, TypeVar
 
 from planner.core.delta.pairing import align
 from planner.core.delta.substance import tokens
 from planner.core.draft.likeness import keywords
+from planner.core.prd.document import Document
 
 T = TypeVar("T")
 
 _READ_CHARACTERS = 20_000
+_CODE_NAME = re.compile(r"(?<![\w-])(?:--[a-z][\w-]+|[a-z][a-z0-9]*_\w+)")
 _FEWEST_WORDS = 3
 _ALIKE = 0.4
 _RECENT = 200  # comparing with more would make a large delta quadratic
@@ -45,7 +49,9 @@ def _run_key(old: list[str], new: list[str], old_run: range, new_run: range) -> 
 class Echoes(Generic[T]):
     """Remembers what was made for each edit, and finds it again for an edit that says the same."""
 
-    def __init__(self) -> None:
+    def __init__(self, old: Document | None) -> None:
+        self._old = old
+        self._by_new_name: dict[str, T] = {}
         self._exact: dict[frozenset[tuple[str, str]], T] = {}
         self._seen: list[tuple[Difference, T]] = []
 
@@ -53,8 +59,20 @@ class Echoes(Generic[T]):
         if not difference.runs or not difference.is_whole:
             return None
         alike = (made for other, made in self._seen[-_RECENT:] if difference.is_like(other))
-        return self._exact.get(difference.runs) or next(alike, None)
+        named = (self._by_new_name.get(name) for name in self._new_names(difference))
+        return self._exact.get(difference.runs) or next(filter(None, named), None) or next(alike, None)
+
+    def _new_names(self, difference: Difference) -> list[str]:
+        """Names in code that the PRD did not have. Edits that bring in the same one are about the same thing."""
+        added = " ".join(difference.added).lower()
+        return [name for name in _CODE_NAME.findall(added) if name not in self._old_names] if self._old else []
+
+    @cached_property
+    def _old_names(self) -> set[str]:
+        sections = self._old.sections if self._old else []
+        return {name for section in sections for name in _CODE_NAME.findall(section.text.lower())}
 
     def remember(self, difference: Difference, made: T) -> None:
         self._exact.setdefault(difference.runs, made)
         self._seen.append((difference, made))
+        self._by_new_name |= dict.fromkeys(self._new_names(difference), made)

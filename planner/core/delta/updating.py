@@ -12,17 +12,19 @@ from planner.core.delta.returns import Holder, gone_text
 from planner.core.delta.terms import Term
 from planner.core.draft.wording import drafted_mark
 from planner.core.journal.links import FOLLOW_UP, RETIRE, REVIEW, TERM, GoneText, PrdLink, TextEdit
-from planner.core.prd.document import Role
+from planner.core.prd.document import Document, Role
 from planner.core.prd.targets import Target, selectors_of
 
 _TAKEN_BACK = "is Obsolete, as the edit was taken back"
 
 
 class WorkUpdater:
-    def __init__(self, backlog: Backlog, works: list[LinkedSubtask], *, reopen: bool) -> None:
+    def __init__(
+        self, backlog: Backlog, works: list[LinkedSubtask], *, reopen: bool, old: Document | None = None
+    ) -> None:
         self._backlog, self._works, self._reopen = backlog, works, reopen
         self._follow_ups: dict[Target | tuple[LinkedSubtask, ...], LinkedSubtask] = {}
-        self._echoes: Echoes[LinkedSubtask] = Echoes()
+        self._echoes: Echoes[LinkedSubtask] = Echoes(old)
         self._replacements: dict[Term, LinkedSubtask] = {}
         self.new_work: list[LinkedSubtask] = []
         self.restatused: list[Item] = []

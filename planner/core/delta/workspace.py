@@ -19,7 +19,7 @@ from planner.core.prd.targets import Target, holder_of
 class Workspace:
     def __init__(self, backlog: Backlog, works: list[LinkedSubtask], comparison: Comparison, reopen: bool) -> None:
         self.backlog, self.works, self.matching = backlog, works, comparison.matching
-        self.updater = WorkUpdater(backlog, works, reopen=reopen)
+        self.updater = WorkUpdater(backlog, works, reopen=reopen, old=self.matching.old)
         self.entries = draft_requirements(self.matching.new)
         self.drafts = _by_target(self.entries)
         self.old_drafts = _by_target(draft_requirements(self.matching.old))

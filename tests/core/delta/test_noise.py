@@ -143,6 +143,11 @@ def test_text_that_is_still_in_the_prd_is_not_retired():
     assert not any(title.startswith("Retire") for title in work_for(old, new))
 
 
+def test_edits_that_bring_in_the_same_new_name_are_one_change():
+    new = RULED.replace("a kiln.", "a kiln, up to `MAX_LOAD`.").replace("grams.", "grams. MAX_LOAD=40 by default.")
+    assert len(work_for(RULED, new)) == 1
+
+
 def test_the_same_figure_for_two_things_is_two_changes():
     old = "# S\n## Features\n- Hold a slot for 7 days.\n- Keep 7 photos.\n"
     assert len(work_for(old, old.replace("7", "9"))) == 2
