@@ -106,7 +106,7 @@ def bugfix_backlog(report: Document, bugs: list[Target]) -> Backlog:
     for bug in bugs:
         title = _title(report, bug)
         scope = contract(
-            f"Fix this bug:\n{quote(bug.text)}",
+            f"Fix this bug:\n{quote(bug.text if bug.unit or bug.whole else bug.section.text)}",
             research="From the bug report, which is kept in this bugfix's folder as TEST_RESULTS.md.",
             given="The project.",
             output="The bug is gone, and a test that failed before now passes.",

@@ -12,7 +12,7 @@ from planner.core.prd.labels import STORY_PREFIXES, WORK_PREFIXES, prefix_of, se
 from planner.core.prd.shape import is_lead_in, is_story
 from planner.core.prd.targets import Target
 from planner.core.prd.topics import LISTS_OF_WORK, Topic, names
-from planner.core.prd.vocabulary import lists_in
+from planner.core.prd.vocabulary import lists_in, lists_of
 from planner.core.prd.words import words
 
 _SUBSTANTIAL_WORDS = 25
@@ -39,7 +39,12 @@ def _stated_in(section: Section, repeated: Counter[str], is_flat: bool) -> list[
     ]
     if details or _asks_for_work(section):
         title = heading_title(section)
-        if repeated[section.name] > 1 and section.parent and section.parent.level > 1 and not re.search("[0-9]", title):
+        story = next(filter(is_story, section.units), None)
+        if story and "words.feature" in lists_of(section.name):  # the heading gives only a number
+            title = shorten(f"{title}: {re.sub(r'^[^:：]{1,24}[:：] ?', '', unit_title(story))}", 140)
+        elif (
+            repeated[section.name] > 1 and section.parent and section.parent.level > 1 and not re.search("[0-9]", title)
+        ):
             title = f"{shorten(heading_title(section.parent), 40)}: {title}"
         stated.insert(
             0,

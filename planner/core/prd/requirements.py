@@ -74,6 +74,7 @@ class _UnitMarker:
         self._columns: list[frozenset[str]] = []
         self._groups = {unit.under for unit in section.units}
         self._over_stories = {unit.under for unit in section.units if unit.under and is_story(unit)}
+        self._checklists = {unit.block for unit in section.units if unit.checked is not None and not unit.under}
         self._is_a_list = self._is_list()
         self._has_ids = any(unit.label and unit.kind != "row" for unit in section.units)
 
@@ -272,7 +273,11 @@ class _UnitMarker:
         return len(heads) < _MANY_SECTIONS // 2
 
     def _is_item_a_requirement(self, unit: Unit, lead_in: _LeadIn) -> bool:
-        if self._is_a_list or opens_with_outline_number(unit.key):
+        if (
+            self._is_a_list
+            or opens_with_outline_number(unit.key)
+            or (unit.block in self._checklists and not unit.under)
+        ):
             return True
         if lead_in.is_sentence and not bold_name(unit):
             return False

@@ -69,6 +69,7 @@ def start(
         return resumed
     require_settled(text)
     from planner.services.sessions.delta import unclosed_fence
+    from planner.services.tracing.sections import unmatched_patterns
     from planner.services.transaction import transaction
     from planner.store.parsed import keep_parsed, parsed
 
@@ -79,13 +80,14 @@ def start(
         reread = _reread(change) if change.plan.names else None
         if resumed:
             resumed.reread, resumed.progress = reread, measure(change.plan.open().backlog.subtasks())
+            resumed.warnings += unmatched_patterns(found, document)
             return resumed
         if change.plan.names:
             result, new_session = _delta(change.plan, text, document, reopen, triage)
         else:
             result, new_session = _first(change.plan, text, document, tasks)
         result.dry_run, result.reread = dry_run, reread
-        result.warnings += unclosed_fence(text) + _losses(found)
+        result.warnings += unclosed_fence(text) + unmatched_patterns(found, document) + _losses(found)
         change.write_now(lambda: new_session.publish(change.caller.name))
         change.write_now(lambda: keep_parsed(found, text.text, document))
         return result

@@ -8,6 +8,7 @@ from planner.core.backlog.tree import Backlog
 from planner.core.draft.wording import heading_title
 from planner.core.prd.document import Document, Role, Section, Unit
 from planner.core.prd.includes import linked_parts
+from planner.core.prd.overrides import matches_any, names_of
 from planner.services.auditing.soundness import listing
 from planner.services.results.reading import DraftSummary
 from planner.store.prd import Prd, locate_part
@@ -85,3 +86,14 @@ def unread_parts(project: Project, prd: Prd) -> list[str]:
         f"{prd.path} links to {listing(unread)}, which planner did not read. To plan linked files as parts of the PRD, "
         "set `follow_links = true` in planner's settings."
     ]
+
+
+def unmatched_patterns(project: Project, document: Document) -> list[str]:
+    """A warning, if the `[sections]` setting names what the PRD does not have."""
+    patterns = [pattern for listed in project.settings.sections.values() for pattern in listed]
+    if not patterns:
+        return []
+    names = [name for section in document.sections for name in names_of(section)]
+    names += [unit.label for unit in document.units if unit.label]
+    unmatched = [f"“{pattern}”" for pattern in patterns if not matches_any(pattern, names)]
+    return [f"No heading or id matches {listing(unmatched)} in the [sections] setting."] if unmatched else []

@@ -32,3 +32,9 @@ def bugs(text):
 )
 def test_the_worst_bug_comes_first_and_none_is_invented(report, expected):
     assert bugs(report) == expected
+
+
+def test_a_report_without_headings_is_quoted_whole():
+    report = parse("Booking fails.\n\nSteps:\n1. Pick a kiln\n2. Book\n")
+    (bug,) = bugfix_backlog(report, find_bugs(report)).subtasks()
+    assert "Pick a kiln" in bug.text

@@ -150,3 +150,10 @@ def test_a_language_has_only_lists_that_english_explains(language):
 
     english = lists("en")
     assert all(names <= english[table] | {"anywhere", "alone", "opening"} for table, names in lists(language).items())
+
+
+def test_a_heading_that_is_only_a_number_takes_its_storys_words():
+    text = studio(
+        "## Requirements\n### Requirement 1\n**User Story:** As a potter, I want a kiln, so that I can fire.\n"
+    )
+    assert titles(text) == ["Requirement 1: As a potter, I want a kiln"]

@@ -83,3 +83,8 @@ def test_a_validator_is_given_work_to_check_and_is_not_told_to_build(shed):
 def test_a_piped_bug_shows_the_requirement_that_it_cites(shed):
     (bug,) = planner.bugfix(b"- Loans last 70 days, against FR-002\n", shed.root).bugs
     assert any("7 days" in passage["text"] for passage in shed.json("show", bug.id)["prd"])
+
+
+def test_a_setting_that_matches_nothing_is_named(empty):
+    empty.write("planner.toml", '[sections]\nignore = ["Annex"]\n')
+    assert "Annex" in begin(empty, RULED)["warnings"][0]
