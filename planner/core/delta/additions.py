@@ -12,8 +12,11 @@ from planner.core.delta.workspace import Workspace, is_put_off
 from planner.core.draft.citations import states_other_dependencies
 from planner.core.draft.dependencies import add_stated_dependencies
 from planner.core.draft.drafted import Drafted
+from planner.core.draft.likeness import keywords
 from planner.core.draft.restatements import MAY_REPEAT
+from planner.core.draft.wording import work_text
 from planner.core.journal.links import RETIRE, REVIEW, TextEdit
+from planner.core.prd.document import Genre
 from planner.core.prd.labels import canonical_label
 from planner.core.prd.targets import Target, with_prose
 
@@ -56,7 +59,7 @@ def _extend(delta: Workspace, entry: Drafted, new: dict[Target, Effect], coverin
     """More text about a feature that has work. A new requirement never hides in another's subtask."""
     for part in (entry, *entry.restatements):
         targets = [target for target in part.own if target in new]
-        if part.own[0] in new and part.genre not in MAY_REPEAT and not _has_same_id(part, entry):
+        if part.own[0] in new and not _has_same_id(part, entry) and not _says_nothing_new(part, entry):
             draft_entry(delta, replace(part, restatements=[]), [new[target] for target in targets])
             continue
         for target in targets:
@@ -128,6 +131,16 @@ def _edits_around(target: Target, edited: dict[Target, Effect]) -> list[Effect]:
 
 def _changes_heading(change: Change) -> bool:
     return not change.old or not change.new or change.old.section.role is not change.new.section.role
+
+
+def _says_nothing_new(part: Drafted, entry: Drafted) -> bool:
+    """A summary's line that only resembles a feature, as `Video uploads` does `Uploads`, may be a new one."""
+    if part.genre not in MAY_REPEAT:
+        return False
+    others = [other for other in (entry, *entry.restatements) if other is not part]
+    own = set(keywords(part.title))
+    novel = own.difference(*(keywords(work_text(target)) for other in others for target in other.own))
+    return part.is_leftovers or part.genre is Genre.CRITERIA or 3 * len(novel) < len(own) or not novel
 
 
 def _has_same_id(part: Drafted, entry: Drafted) -> bool:

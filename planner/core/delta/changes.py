@@ -9,7 +9,7 @@ from planner.core.delta.pairing import out_of_order
 from planner.core.delta.references import Renumbering
 from planner.core.delta.sections import moved_sections
 from planner.core.delta.terms import Term, find_terms
-from planner.core.prd.document import Section, Unit
+from planner.core.prd.document import Role, Section, Unit
 from planner.core.prd.openings import BOX
 from planner.core.prd.targets import Target, holder_of, prose_text, prose_wording
 from planner.core.prd.words import figures
@@ -104,6 +104,8 @@ class Comparison:
     def _is_requirement(self, unit: Unit, partner: Unit | None) -> bool:
         if partner and (unit in self.matching.regrouped or partner in self.matching.regrouped):
             return False
+        if all(side.label and side.role is Role.RULE for side in (unit, partner or unit)):
+            return True
         return unit.is_requirement or bool(partner and partner.is_requirement)
 
     def _prose_change(self, old: Section, new: Section, before: list[Unit], after: list[Unit]) -> Change | None:
@@ -115,7 +117,8 @@ class Comparison:
             MODIFIED, Target(old), Target(new), prose_text(old, before), prose_text(new, after), details=details
         )
         change.wording_before, change.units = prose_wording(old, before), (before, after)
-        if not same_name and ((old.is_bare and new.is_bare) or figures(old.name) != figures(new.name)):
+        has_other_figures = figures(old.name) != figures(new.name) and figures(old.title) != figures(new.title)
+        if not same_name and (headings_are_the_text(old, new) or has_other_figures):
             change.touched = [Target(old), *(Target(old, unit) for unit in old.units)]
         elif edited is not None:
             change.touched = [Target(old), *(Target(old, unit) for unit in edited)]
@@ -178,12 +181,12 @@ class Comparison:
                 if partner and self._is_requirement(unit, partner):
                     if change := self._requirement_change(unit, partner, unit in reordered):
                         yield change
-                elif not partner and unit.is_requirement and destination:
+                elif not partner and self._is_requirement(unit, None) and destination:
                     target = Target(section, unit)
                     yield Change(REMOVED, target, None, before=unit.text, touched=[target], home=destination)
         for section, origin in self._origins.items():
-            for unit in section.requirements:
-                if origin and unit not in units.backward:
+            for unit in section.units:
+                if origin and unit not in units.backward and self._is_requirement(unit, None):
                     yield Change(ADDED, None, Target(section, unit), after=unit.text, home=origin)
 
     def _requirement_change(self, old: Unit, new: Unit, reordered: bool) -> Change | None:
@@ -208,6 +211,13 @@ class Comparison:
         else:
             return None
         return change
+
+
+def headings_are_the_text(old: Section, new: Section) -> bool:
+    """With nothing under it, a heading is the requirement. So is a rule's, in the form `Database: SQLite`."""
+    names = [section.name.partition(": ") for section in (old, new)]
+    states_a_value = new.role is Role.RULE and names[0][:2] == names[1][:2] and bool(names[0][1])
+    return states_a_value or (old.is_bare and new.is_bare)
 
 
 def _boxes(units: list[Unit]) -> list[bool]:

@@ -2,7 +2,7 @@
 
 import re
 
-from planner.core.delta.changes import Change
+from planner.core.delta.changes import Change, headings_are_the_text
 from planner.core.delta.spelling import corrects_a_misspelling
 from planner.core.delta.substance import ALL_ASIDES, Aside, substance, tokens
 from planner.core.prd.attributes import split_attributes
@@ -37,10 +37,10 @@ def _sides(change: Change, new: Document, asides: Aside) -> tuple[list[str], lis
     may_be_footer = is_at_an_end and change.new is not None and not change.new.unit
     before, after = (substance(units, asides, may_be_footer=may_be_footer) for units in change.units)
     if change.old and change.new and not change.new.unit and change.old.section.name != change.new.section.name:
-        is_bare = change.old.section.is_bare and change.new.section.is_bare
+        is_text = headings_are_the_text(change.old.section, change.new.section)
         names = [side.section.name for side in (change.old, change.new)]
         names = [split_attributes(name)[0] if Aside.STATUS in asides else name for name in names]
-        old_name, new_name = (tokens(name) if is_bare else figures(name) for name in names)
+        old_name, new_name = (tokens(name) if is_text else figures(name) for name in names)
         return old_name + before, new_name + after
     return before, after
 

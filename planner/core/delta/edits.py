@@ -13,6 +13,7 @@ from planner.core.delta.triage import FORCED
 from planner.core.delta.workspace import Workspace, is_put_off
 from planner.core.draft.drafted import Drafted
 from planner.core.draft.wording import target_title
+from planner.core.hashing import fingerprint
 from planner.core.journal.links import TextEdit
 from planner.core.prd.document import Role
 from planner.core.prd.targets import Target, requirements_in, with_prose
@@ -46,7 +47,12 @@ def update_work(delta: Workspace, effect: Effect) -> None:
     elif change.kind == REMOVED:
         remove_text(delta, effect)
     elif change.new and not effect.new_work and not _explain_deferral(delta, effect):
-        _edit(delta, effect, change.new, [work for work in affected if work not in effect.outcomes])
+        _edit(
+            delta,
+            effect,
+            change.new,
+            [work for work in affected if work not in effect.outcomes and work.status != OBSOLETE],
+        )
     if effect.decision == FORCED and not effect.makes_work:
         _force(delta, effect)
     effect.reason = effect.reason or _reason(effect, bool(affected))
@@ -71,7 +77,10 @@ def _edit(delta: Workspace, effect: Effect, target: Target, affected: list[Linke
 def _reached_by(delta: Workspace, effect: Effect, target: Target) -> list[LinkedSubtask]:
     """The work that an edit to a rule or to a note bears on."""
     fresh = fresh_units(effect.change, delta.matching)
-    if delta.before.covering(effect.change.touched):
+    if any(work.status != OBSOLETE for work in delta.before.covering(effect.change.touched)):
+        return []
+    if effect.change.kind == ADDED and fresh and all(fingerprint(unit.key) in delta.lost_rules for unit in fresh):
+        effect.reason = "It is a rule that was lost with most of the PRD, and is back."
         return []
     if edits_a_rule(effect.change, fresh):
         area = area_of(target.section)
@@ -91,6 +100,8 @@ def _asks_for_work(delta: Workspace, change: Change) -> bool:
     """For an edit to text that has no work."""
     if change.new in delta.drafts:
         return True
+    if any(unit.kind == "item" and unit.role is Role.WORK for unit in fresh_units(change, delta.matching)):
+        return True
     role = change.new.section.role if change.new else None
     return role is Role.CONTEXT and _demands(change.after) > _demands(change.before)
 
@@ -98,7 +109,8 @@ def _asks_for_work(delta: Workspace, change: Change) -> bool:
 def _explain_deferral(delta: Workspace, effect: Effect) -> bool:
     change = effect.change
     if change.kind == MODIFIED and change.new and is_put_off(change.new) and change.new not in delta.drafts:
-        effect.reason = "The PRD puts it off. What was built for it stays."
+        was_work = change.old in delta.old_drafts
+        effect.reason = "The PRD puts it off. What was built for it stays." if was_work else ""
         return True
     return False
 

@@ -81,7 +81,7 @@ def _what_changed(work: LinkedSubtask) -> str:
         return ""
     old, new = max(runs, key=lambda run: (figures(run[0]) != figures(run[1]), min(len(run[0] + run[1]), _SUBJECT)))
     old, new = (
-        shorten(plain(re.sub(r"(?m)^\s*(?:[-*+|]|#+|[0-9]+[.)]) (?:\[.\] )?", "", side[:400])).strip(".,;: "), 36)
+        shorten(plain(re.sub(r"(?m)^\s*(?:[-*+|]|#+|[0-9]+[.)]) (?:\[.\] )?", "", side[:400])).strip(".,;:-* "), 36)
         for side in (old, new)
     )
     if old and new:

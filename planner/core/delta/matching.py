@@ -100,7 +100,9 @@ class Matching:
     def _follow(self, target: Target) -> list[Target]:
         if target.unit:
             found = [Target(unit.section, unit, target.whole) for unit in self.successors(target.unit)]
-            home = not target.unit.is_requirement and self.sections.forward.get(target.section)
+            home = (
+                not target.unit.is_requirement and not target.unit.label and self.sections.forward.get(target.section)
+            )
             # A rewritten paragraph or code block leaves its section standing, and the link falls back on that.
             return found or ([Target(home, whole=target.whole)] if home else [])
         if not target.whole:

@@ -1,9 +1,10 @@
 """The work that an edit reaches although none is linked to its text."""
 
 import re
+from collections import Counter
 from collections.abc import Collection
 
-from planner.core.delta.changes import ADDED, Change
+from planner.core.delta.changes import ADDED, Change, headings_are_the_text
 from planner.core.delta.echoes import Difference
 from planner.core.delta.matching import Matching
 from planner.core.delta.pairing import align
@@ -31,6 +32,12 @@ def fresh_units(change: Change, matching: Matching) -> list[Unit]:
 
 def edits_a_rule(change: Change, fresh: list[Unit]) -> bool:
     """A rule that is dropped asks for nothing new. Nor does a flow or a tree of files, which only describe."""
+    if change.old and change.new and change.new.section.role is Role.RULE and not change.new.unit:
+        sections = change.old.section, change.new.section
+        if sections[0].name != sections[1].name and headings_are_the_text(*sections):
+            return True
+    if _changes_a_defined_figure(change, fresh):
+        return True
     rules = [unit for unit in fresh if unit.role is Role.RULE and unit.kind != "header" and not _is_a_drawing(unit)]
     if not rules:
         return False
@@ -39,6 +46,15 @@ def edits_a_rule(change: Change, fresh: list[Unit]) -> bool:
         return _is_weighty(" ".join(difference.added))
     only_lost_a_column = not difference.added and all(unit.kind == "row" for unit in rules) and len(rules) > 1
     return not only_lost_a_column
+
+
+def _changes_a_defined_figure(change: Change, fresh: list[Unit]) -> bool:
+    """A glossary and assumptions are context, but the work is built on the figures in them."""
+    if not fresh or "words.binding" not in lists_in(fresh[0].section.name):
+        return False
+    return bool(
+        Counter(figures(" ".join(unit.key for unit in change.units[0]))) - Counter(figures(change.after))
+    ) and any(figures(unit.key) for unit in fresh)
 
 
 def _is_a_drawing(unit: Unit) -> bool:

@@ -6,8 +6,9 @@ from planner.core.delta.returns import gone_text
 from planner.core.delta.triage import FORCED, SKIPPED
 from planner.core.delta.workspace import Workspace
 from planner.core.draft.drafted import Drafted
+from planner.core.hashing import fingerprint
 from planner.core.journal.links import FOLLOW_UP
-from planner.core.prd.document import Genre
+from planner.core.prd.document import Genre, Role
 from planner.core.prd.targets import holder_of
 
 _MASS_LOSS = 3
@@ -47,7 +48,9 @@ def guard_against_mass_loss(delta: Workspace) -> list[str]:
     gone = [entry for entry in stated if entry.own[0] not in skipped and _has_vanished(delta, entry)]
     if len(gone) < _MASS_LOSS or 2 * len(gone) <= len(stated):
         return []
-    delta.updater.ask_for_review(delta.before.covering([entry.own[0] for entry in gone]))
+    lost = [unit for unit in delta.matching.old.units if unit not in delta.matching.units.forward]
+    rules = [fingerprint(unit.key) for unit in lost if unit.role in (Role.RULE, Role.CONTEXT)]
+    delta.updater.ask_for_review(delta.before.covering([entry.own[0] for entry in gone]), rules)
     return [
         f"{len(gone)} of the PRD's {len(stated)} requirements are gone at once. If that was not meant, run "
         "`planner undo` after `start`, and mend the PRD. Nothing is retired until a person has reviewed it."

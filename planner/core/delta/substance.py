@@ -6,18 +6,23 @@ from collections.abc import Sequence
 from enum import Flag, auto
 from textwrap import dedent
 
-from planner.core.prd.attributes import NOTHING_SAID, read_cell, read_field, split_attributes
+from planner.core.prd.attributes import CROSS_MARKS, DONE_MARKS, NOTHING_SAID, read_cell, read_field, split_attributes
 from planner.core.prd.document import Role, Unit
 from planner.core.prd.labels import split_label
 from planner.core.prd.shape import cells_of, columns_of, field_name, is_metadata, is_metadata_line
 from planner.core.prd.vocabulary import lists_of, terms
-from planner.core.prd.words import CJK, may_hold_cjk, prose_key, without_outline
+from planner.core.prd.words import CJK, LEADING_MARKS, may_hold_cjk, prose_key, without_outline
 
 _LINE_OPENING = re.compile(r"^[\s>]*(?:(?:[-*+]|[0-9]{1,3}[.)])\s+)?(?:\[.\]\s+)?")
-_DOCUMENT_LINK = re.compile(r"(?<!!)\[([^\[\]]*)\]\((?:#[^()\s]*|[^()\s]+\.(?i:md|markdown|pdf|docx?)(?:#[^()\s]*)?)\)")
+_DOCUMENT_LINK = re.compile(
+    r"(?<!!)\[([^\[\]]*)\]\((?:#[^()\s]*|(?:[^()\s]+\.(?i:md|markdown)|[^()\s:]+\.(?i:pdf|docx?))(?:#[^()\s]*)?)\)"
+)
 _POINTER = re.compile(
     rf"(?:(?<=[.。(（] )|(?<=[。(（])|^)([^\W\d][^.。:：\[(（]{{0,12}}?)[:：]? ?{_DOCUMENT_LINK.pattern}"
 )
+_COMMENT = re.compile(r"<!--.{0,2000}?-->", re.S)
+_YES_OR_NO = re.compile(f"[{DONE_MARKS}{CROSS_MARKS}]")
+_SYMBOL = rf"""[{DONE_MARKS}{CROSS_MARKS}↑↓⬆⬇]|(?<=["'“‘])[^\w\s"'“”‘’]{{1,3}}(?=["'”’])"""
 _FIGURE = r"(?:(?<!\w)[-−+.])?[0-9]+(?:[.,:/-][0-9]+)*"
 _SIGN = r"[<>≤≥≠=%$€£¥±×]|!=|(?<=\w)[+#]+(?![\w+#])|(?<![\w-])--?(?=[A-Za-z])"
 _NAME = r"/?{0}+(?:[._/@]+{0}+|://{0}+|['’](?:t|s)\b)*"
@@ -51,7 +56,9 @@ def substance(units: Sequence[Unit], asides: Aside = ALL_ASIDES, *, may_be_foote
 def tokens(text: str) -> list[str]:
     letter = rf"[^\W{CJK}]" if may_hold_cjk(text) else r"\w"
     single = rf"|(?=\w)[{CJK}]" if may_hold_cjk(text) else ""
-    found = re.findall(f"`[^`]+`|{_FIGURE}|{_SIGN}|{_NAME.format(letter)}{single}", unicodedata.normalize("NFC", text))
+    found = re.findall(
+        f"`[^`]+`|{_FIGURE}|{_SIGN}|{_SYMBOL}|{_NAME.format(letter)}{single}", unicodedata.normalize("NFC", text)
+    )
     return [token if token.islower() and token.isalpha() else _folded(token) for token in found]
 
 
@@ -74,13 +81,10 @@ def _is_an_aside(unit: Unit, asides: Aside, is_footer: bool) -> bool:
 
 
 def _lines(unit: Unit, asides: Aside, is_footer: bool) -> list[str]:
-    if unit.kind == "row":
-        cells = zip(cells_of(unit), [*columns_of(unit.section), *[frozenset[str]()] * 50], strict=False)
-        lines = [cell for cell, lists in cells if not (Aside.STATUS in asides and _is_a_status_cell(cell, lists))]
-    else:
-        lines = _unfenced(unit.text)
+    is_row = unit.kind == "row"
+    text = _COMMENT.sub("", unit.text) if Aside.METADATA in asides and "<!--" in unit.text else unit.text
     kept = []
-    for position, line in enumerate(lines):
+    for position, line in enumerate(_cells(unit, asides) if is_row else _unfenced(text)):
         if line.startswith("`\n"):
             kept.append(line)
             continue
@@ -90,10 +94,28 @@ def _lines(unit: Unit, asides: Aside, is_footer: bool) -> list[str]:
             line = split_label(line)[1] if line != unit.label else ""
         if Aside.METADATA in asides and is_footer and is_metadata_line(line):
             continue
-        if Aside.STATUS in asides and len(line) < 2000:
-            line = "" if read_field(line) not in (None, NOTHING_SAID) else split_attributes(line)[0]
+        if Aside.STATUS in asides and len(line) < 2000 and terms(line) and (unit.is_requirement or not is_row):
+            line = _without_status(line)
         kept.append(_without_links(line) if Aside.LINKS in asides and "](" in line else line)
     return kept
+
+
+def _without_status(line: str) -> str:
+    """A line that holds several marks uses them as words, as in `Staff ✅, guests ❌`."""
+    if read_field(line) not in (None, NOTHING_SAID):
+        return ""
+    bare = line if line.isascii() else line.removeprefix((LEADING_MARKS.match(line) or [""])[0]) or line
+    return line if not line.isascii() and len(_YES_OR_NO.findall(bare)) > 1 else split_attributes(bare)[0]
+
+
+def _cells(unit: Unit, asides: Aside) -> list[str]:
+    cells = cells_of(unit)
+    if Aside.STATUS not in asides:
+        return cells
+    if len(cells) == 2 and read_field(": ".join(cells)) not in (None, NOTHING_SAID):
+        return []
+    columns = [*columns_of(unit.section), *[frozenset[str]()] * len(cells)]
+    return [cell for cell, column in zip(cells, columns, strict=False) if not _is_a_status_cell(unit, cell, column)]
 
 
 def _unfenced(text: str) -> list[str]:
@@ -114,11 +136,14 @@ def _without_numbers(line: str) -> str:
     return bare if bare[:1].istitle() and bare[1:2].islower() and line[:1] != bare[:1] and "." in line[:4] else line
 
 
-def _is_a_status_cell(cell: str, column: frozenset[str]) -> bool:
-    """A Status column may also hold HTTP codes, or the states of an order."""
-    if column.isdisjoint(("attributes.status", "attributes.priority")):
-        return "columns.id" in column and cell.isdigit()
-    return read_cell(cell) != NOTHING_SAID or not terms(cell)
+def _is_a_status_cell(unit: Unit, cell: str, column: frozenset[str]) -> bool:
+    """A Status column may also hold HTTP codes, and a Priority column inside a feature may be its logic."""
+    is_about_work = unit.is_requirement or bool(unit.label) or unit.role is Role.CONTEXT
+    if not column.isdisjoint(("attributes.status", "attributes.done")) or (
+        "attributes.priority" in column and is_about_work
+    ):
+        return read_cell(cell) != NOTHING_SAID or not terms(cell)
+    return "columns.id" in column and cell.isdigit()
 
 
 def _without_links(line: str) -> str:

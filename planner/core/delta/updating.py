@@ -69,7 +69,12 @@ class WorkUpdater:
         """One for the same finished work, however many changes reach it, and one for a change with its echoes."""
         keys: list[Target | tuple[LinkedSubtask, ...]] = [target]
         built = tuple(work for work in finished if not work.kind)
-        if built and (target.section.role is Role.RULE or not any(map(_is_linked_coarsely, built))):
+        is_a_named_rule = target.unit is not None and target.unit.role is Role.RULE
+        if (
+            built
+            and not is_a_named_rule
+            and (target.section.role is Role.RULE or not any(map(_is_linked_coarsely, built)))
+        ):
             keys.append(built)
         difference = Difference(edit.before, edit.after)
         follow_up = next(filter(None, map(self._follow_ups.get, keys)), None) or self._echoes.find(difference)
@@ -137,12 +142,11 @@ class WorkUpdater:
                 return True
         return False
 
-    def ask_for_review(self, bereft: list[LinkedSubtask]) -> LinkedSubtask:
+    def ask_for_review(self, bereft: list[LinkedSubtask], lost_rules: list[str]) -> None:
         """A person is to confirm that the requirements of all this work were meant to go."""
-        review = _unworded(PrdLink(kind=REVIEW), [])
+        review = _unworded(PrdLink(kind=REVIEW, lost_rules=lost_rules), [])
         review.follow(work.id for work in bereft)
         self.new_work.append(review)
-        return review
 
     def drop_needless_reviews(self) -> None:
         """Those for which most of the text is back."""

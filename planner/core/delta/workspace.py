@@ -38,6 +38,10 @@ class Workspace:
         parts = [(part, entry) for entry in self.entries for part in (entry, *entry.restatements) if part.label]
         return {canonical_label(part.label): entry for part, entry in parts if self.now.covering(entry.targets)}
 
+    @cached_property
+    def lost_rules(self) -> set[str]:
+        return {wording for work in self.works for wording in work.link.lost_rules}
+
     def entries_of(self, work: LinkedSubtask) -> tuple[Drafted | None, Drafted | None]:
         """The feature that a subtask builds, as the old PRD and the new one state it."""
         old, new = self.old_targets.get(work, []), work.targets

@@ -8,7 +8,7 @@ from planner.core.draft.citations import labels_cited, without_dependencies
 from planner.core.draft.drafted import Drafted
 from planner.core.draft.likeness import keywords
 from planner.core.draft.requirements import draft_requirements
-from planner.core.prd.document import Document, Role, Section
+from planner.core.prd.document import Document, Role, Section, Unit
 from planner.core.prd.labels import canonical_label
 from planner.core.prd.lookup import find_targets
 from planner.core.prd.targets import Selectors, Target, at_lines
@@ -65,7 +65,14 @@ class Handles:
 
     def narrowed(self, target: Target, title: str, scope: str) -> list[Target]:
         """A link to a section of several requirements becomes a link to those that the subtask names, if it does."""
-        entries = self._inside.get(target.section, []) if target.whole and not target.unit else []
+        if not target.whole or target.unit:
+            return [target]
+        rules = [
+            Drafted(unit.label, [Target(section, unit)], label=unit.label)
+            for section in target.section.walk()
+            for unit in named_rules(section)
+        ]
+        entries = self._inside.get(target.section, []) + rules
         if len(entries) < 2:
             return [target]
         labelled = {canonical_label(entry.label): entry for entry in entries if entry.label}
@@ -73,6 +80,11 @@ class Handles:
         cited = labels_cited(title, labelled) or labels_cited(logic, labelled)
         named = [labelled[label] for label in cited] or _named_by_words(entries, title)
         return [place for entry in named for place in entry.targets] or [target]
+
+
+def named_rules(section: Section) -> list[Unit]:
+    """Their ids are handles too, for the work that upholds them."""
+    return [unit for unit in section.units if unit.label and unit.role is Role.RULE]
 
 
 def _named_by_words(entries: list[Drafted], title: str) -> list[Drafted]:

@@ -73,6 +73,7 @@ class PrdLink(NamedTuple):
     term: Sequence[str] = ()  # the replaced term, and the new one
     rank: Rank = Rank()
     cites: Sequence[str] = ()  # for a bug, the ids of the PRD's requirements that its report names
+    lost_rules: Sequence[str] = ()  # for a review, fingerprints of the rules that went with the requirements
     unknown: Mapping[str, Any] = {}
 
     @classmethod
@@ -90,6 +91,7 @@ class PrdLink(NamedTuple):
             term=fields.texts("term"),
             rank=Rank(fields.optional("phase", int), fields.optional("priority", int)),
             cites=fields.texts("cites"),
+            lost_rules=fields.texts("lost_rules"),
             unknown=fields.unknown,
         )
         if link.kind == TERM and len(link.term) != 2:
@@ -117,6 +119,7 @@ class PrdLink(NamedTuple):
             "of": self.follows,
             "term": self.term,
             "cites": self.cites,
+            "lost_rules": self.lost_rules,
         }
         rank = {key: value for key, value in self.rank._asdict().items() if value is not None}
         return {**without_empty(known), **rank, **self.unknown}

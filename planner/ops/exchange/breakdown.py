@@ -8,7 +8,7 @@ from planner.core.backlog.status import CLOSED, COMPLETE
 from planner.core.delta.changes import MOVED, RENAMED
 from planner.core.draft.drafted import Drafted
 from planner.core.exchange.answer import Answer
-from planner.core.exchange.linking import Handles
+from planner.core.exchange.linking import Handles, named_rules
 from planner.core.fields import Json
 from planner.core.journal.notes import read_notes
 from planner.services.loading.links import SessionLinks
@@ -56,6 +56,9 @@ def breakdown(project: Location | None = None, *, session: SessionName = None, e
         sections=[section for section in session_links.document.sections if section.text],
         changes=changes,
         existing=existing,
+        rules={
+            section.line: [unit.label for unit in named_rules(section)] for section in session_links.document.sections
+        },
         handles=_by_section(handles),
         handle_at={target.line: handle for handle, entry in handles.items() for target in entry.targets},
         built={change.number: _built(loaded, change) for change in changes or ()},

@@ -42,6 +42,7 @@ def as_prose(text):
         ("Potters recieve a mail when it is ready", "Potters receive a mail when it is ready"),
         ("Book a kiln as [the guide](guide.md) says", "Book a kiln as [the guide](docs/guide.md#kilns) says"),
         ("Book a kiln.", "Book a kiln. See [the guide](guide.md)."),
+        ("Book a kiln", "Book a kiln <!-- ask the owner -->"),
         ("Show heat, time, fuel", "Show the heat, time and fuel"),
     ],
 )
@@ -73,6 +74,10 @@ def test_an_editorial_edit_makes_no_work(placed, old, new):
         ("Mail kiln@a.example", "Mail kiln@b.example"),
         ("Book a kiln for 2 days", "✅ Book a kiln for 3 days"),
         ("Mail the potter and the teacher", "Mail the potter and ~~the teacher~~"),
+        ('Separate fields with ","', 'Separate fields with ";"'),
+        ("Sort by date ↑", "Sort by date ↓"),
+        ("Staff ✅ and guests ❌ may book", "Staff ✅ and guests ✅ may book"),
+        ("Show [the terms](https://a.example/v1.pdf)", "Show [the terms](https://a.example/v2.pdf)"),
         ("Fire before you glaze", "Glaze before you fire"),
     ],
 )
@@ -135,6 +140,25 @@ RULED = (
 )
 def test_each_edit_gets_the_work_that_it_deserves(old, new, expected):
     assert work_for(old, new) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "old", "new", "count"),
+    [
+        ("## Access\nIt must be so.\n\n| Act | Guest |\n|-|-|\n| Fire | ❌ |\n", "❌", "✅", 1),
+        ("## Alarms\nIt must be so.\n\n| Fault | Priority | Bell |\n|-|-|-|\n| Smoke | Low | A |\n", "Low", "High", 1),
+        ("## Tech stack\n### Database: SQLite\nIt is small.\n", "SQLite", "Postgres", 1),
+        ("## Glossary\n- Late: under 24 hours before\n", "24", "48", 1),
+        ("## Glossary\n- Late: under 24 hours before\n", "before", "before\n- Cone 6: a heat", 0),
+        ("## Odds\n- [ ] Mix a glaze\n", "glaze", "glaze\n- Sweep the floor", 1),
+        ("## In scope\n- Book a kiln\n", "scope\n", "scope\n- Gas kiln booking\n", 1),
+        ("## Constraints\n- NFR-1: Load in 2 s.\n- NFR-2: Log out after 2 hours.\n", " 2 ", " 3 ", 2),
+        ("## Story 1.2 Glazing\nIt must be dipped.\n", "1.2 Glazing", "1.2: Dipping", 0),
+    ],
+)
+def test_edits_beside_the_features(text, old, new, count):
+    features = "# S\n## Requirements\n- FR-1: Book a kiln.\n- FR-2: Weigh the clay.\n- FR-3: Print a bill.\n"
+    assert len(work_for(features + text, features + text.replace(old, new))) == count
 
 
 def test_text_that_is_still_in_the_prd_is_not_retired():

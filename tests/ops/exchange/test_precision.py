@@ -109,3 +109,10 @@ def test_what_is_not_understood_is_listed(shed):
     shed.write("tasks.md", "- [ ] 1. Store. Depends on the weather\n\n## Order\n\nDo the hard parts first.\n")
     mended = " ".join(shed.json("import", "tasks.md")["mended"])
     assert "the weather" in mended and "“Order”" in mended
+
+
+def test_work_for_one_rule_is_linked_to_that_rule_alone(shed):
+    shed.revise(PRD, f"{PRD}\n## Constraints\n\n- NFR-1: Pages are small.\n- NFR-2: Dates are UTC.\n")
+    answer(shed, [{"title": f"Uphold {label}", "prd_selectors": ["h2.4"]} for label in ("NFR-1", "NFR-2")], "--replace")
+    shed.json("mark", LIST, "done")
+    assert shed.revise("- NFR-2: Dates are UTC.\n", "")["new_work"] == [] and shed.statuses()[BORROW] == "Obsolete"

@@ -97,3 +97,20 @@ def test_an_unclosed_fence_is_named_and_drops_nothing(shed):
 def test_audit_names_an_id_that_two_requirements_have(shed):
     started = shed.revise("- **FR-003", "- **FR-002**: Print a label for each shelf.\n- **FR-003")
     assert len(started["new_work"]) == 1 and shed.codes() == ["repeated-id"]
+
+
+def test_putting_a_gutted_prd_back_leaves_no_work(shed):
+    whole = f"{PRD}\n## Conventions\n\nDates are UTC.\n"
+    shed.revise(PRD, whole)
+    shed.json("mark", "P1", "done")
+    shed.revise(whole, "# Toolshed\n\n## 1. Overview\n\nNeighbours lend each other tools.\n")
+    assert shed.revise("lend each other tools.\n", whole.partition("Neighbours ")[2])["new_work"] == []
+    assert open_titles(shed) == []
+
+
+def test_dropping_a_rules_follow_up_does_not_silence_the_rule(shed):
+    shed.revise(PRD, f"{PRD}\n## Conventions\n\nDates are UTC.\n")
+    shed.json("mark", "P1", "done")
+    (follow_up,) = shed.revise("UTC", "local")["new_work"]
+    shed.json("edit", follow_up, "--drop")
+    assert len(shed.revise("local", "Julian")["new_work"]) == 1
