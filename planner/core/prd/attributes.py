@@ -122,6 +122,7 @@ def split_attributes(line: str) -> tuple[str, Attributes]:
             if tag and terms(rest) and (pattern is not _LEADING or _may_lead(found[1] or found[2], tag)):
                 said, line = tag.over(said), rest.strip()
     if struck := _STRUCK.fullmatch(line):
+        said = said.over(read_tag(struck[2]) or NOTHING_SAID)
         line, said = struck[1], said._replace(is_deferred=not said.is_done)
     return line, said
 

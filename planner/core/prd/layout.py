@@ -42,7 +42,15 @@ def _level(lines: list[str], position: int) -> int:
     is_known = topic is not None and topic.certainty > Certainty.PARTLY and len(terms(title)) <= 6
     stands_apart = position == 0 or not lines[position - 1].strip()
     is_set_off = line.startswith("**") or title.isupper() or (stands_apart and title == line)
-    return 2 if is_known and is_set_off and not split_field(title) else 0
+    is_shouted = (
+        stands_apart
+        and title.isupper()
+        and title.replace(" ", "").isalpha()
+        and 3 < len(title) <= _LONGEST_HEADING // 2
+    )
+    if is_shouted and position == 0 and not is_known:
+        return 1
+    return 2 if (is_shouted or (is_known and is_set_off)) and not split_field(title) else 0
 
 
 def _is_listed(line: str) -> bool:

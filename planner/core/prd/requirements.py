@@ -270,7 +270,8 @@ class _UnitMarker:
     def _is_finely_listed(self) -> bool:
         """A few bold lines over long lists name groups of requirements. Many name the requirements themselves."""
         heads = [unit for unit in self._section.units if unit.kind == "para" and bold_name(unit)]
-        return len(heads) < _MANY_SECTIONS // 2
+        items = [unit for unit in self._section.units if unit.kind == "item"]
+        return len(heads) < _MANY_SECTIONS // 2 and not (items and all(map(is_field, items)))
 
     def _is_item_a_requirement(self, unit: Unit, lead_in: _LeadIn) -> bool:
         if (

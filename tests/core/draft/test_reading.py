@@ -65,6 +65,11 @@ def test_a_rule_is_work_if_something_must_be_built_for_it():
             "  - As a potter, I want to weigh the clay\n"
         ),
         "Studio\n\n1. Overview\nA shared studio.\n\n2. Features\n- Book a kiln\n- Weigh the clay\n\n3. Risks\nFire.\n",
+        "STUDIO\n\nREQUIREMENTS\n\n- Book a kiln\n\nWEIGH THE CLAY\n\nIt must be done at the door.\n",
+        studio(
+            "## Core features\n\n**Book a kiln**\n- What it does: holds a slot\n\n"
+            "**Weigh the clay**\n- What it does: bills\n"
+        ),
         "<context>\n# Overview\nA studio.\n\n# Core Features\n- Book a kiln\n- Weigh the clay\n</context>\n<PRD>\n"
         "# Risks and Mitigations\nFire.\n</PRD>\n",
     ],
