@@ -11,7 +11,7 @@ from planner.core.prd.document import Role, Unit
 from planner.core.prd.labels import split_label
 from planner.core.prd.shape import cells_of, columns_of, field_name, is_metadata, is_metadata_line
 from planner.core.prd.vocabulary import lists_of, terms
-from planner.core.prd.words import CJK, LEADING_MARKS, may_hold_cjk, prose_key, without_outline
+from planner.core.prd.words import CJK, LEADING_MARKS, figures, may_hold_cjk, prose_key, without_outline
 
 _LINE_OPENING = re.compile(r"^[\s>]*(?:(?:[-*+]|[0-9]{1,3}[.)])\s+)?(?:\[.\]\s+)?")
 _DOCUMENT_LINK = re.compile(
@@ -21,6 +21,9 @@ _POINTER = re.compile(
     rf"(?:(?<=[.。(（] )|(?<=[。(（])|^)([^\W\d][^.。:：\[(（]{{0,12}}?)[:：]? ?{_DOCUMENT_LINK.pattern}"
 )
 _COMMENT = re.compile(r"<!--.{0,2000}?-->", re.S)
+_TRACKING = re.compile(
+    r"(?: [—–-]{1,2} @\w+| \((?:@\w+|(?i:PR|issue) ?#[0-9]+[^()]{0,20}|\[(?:[A-Z]+-|#)[0-9]+\]\([^()\s]*\))\))(?=\.?$)"
+)
 _YES_OR_NO = re.compile(f"[{DONE_MARKS}{CROSS_MARKS}]")
 _SYMBOL = rf"""[{DONE_MARKS}{CROSS_MARKS}↑↓⬆⬇]|(?<=["'“‘])[^\w\s"'“”‘’]{{1,3}}(?=["'”’])"""
 _FIGURE = r"(?:(?<!\w)[-−+.])?[0-9]+(?:[.,:/-][0-9]+)*"
@@ -88,16 +91,25 @@ def _lines(unit: Unit, asides: Aside, is_footer: bool) -> list[str]:
         if line.startswith("`\n"):
             kept.append(line)
             continue
-        is_put_off = Aside.STATUS in asides and position == 0 and unit.attributes.is_deferred
-        line = line.replace("~~", "" if is_put_off else " struck ")
+        is_a_status = Aside.STATUS in asides and "~~" in line and position == 0 and _is_struck_as_a_status(unit, line)
+        if is_a_status and unit.attributes.is_done:
+            line = split_attributes(line)[0]
+        line = line.replace("~~", "" if is_a_status else " struck ")
         if position == 0 and unit.label:
             line = split_label(line)[1] if line != unit.label else ""
         if Aside.METADATA in asides and is_footer and is_metadata_line(line):
             continue
+        if Aside.METADATA in asides and ("@" in line or "#" in line or "](" in line):
+            line = _TRACKING.sub("", line)
         if Aside.STATUS in asides and len(line) < 2000 and terms(line) and (unit.is_requirement or not is_row):
             line = _without_status(line)
         kept.append(_without_links(line) if Aside.LINKS in asides and "](" in line else line)
     return kept
+
+
+def _is_struck_as_a_status(unit: Unit, line: str) -> bool:
+    """All of a requirement is struck when it is put off or done. Striking a part of it takes that part out."""
+    return unit.attributes.is_deferred or (line.startswith("~~") and bool(split_attributes(line)[1].is_done))
 
 
 def _without_status(line: str) -> str:
@@ -142,7 +154,10 @@ def _is_a_status_cell(unit: Unit, cell: str, column: frozenset[str]) -> bool:
     if not column.isdisjoint(("attributes.status", "attributes.done")) or (
         "attributes.priority" in column and is_about_work
     ):
-        return read_cell(cell) != NOTHING_SAID or not terms(cell)
+        is_a_requirements = bool(unit.label) and not figures(cell)
+        return is_a_requirements or read_cell(cell) != NOTHING_SAID or not terms(cell)
+    if is_about_work and "words.aside" in column:
+        return True
     return "columns.id" in column and cell.isdigit()
 
 

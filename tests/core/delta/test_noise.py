@@ -43,6 +43,8 @@ def as_prose(text):
         ("Book a kiln as [the guide](guide.md) says", "Book a kiln as [the guide](docs/guide.md#kilns) says"),
         ("Book a kiln.", "Book a kiln. See [the guide](guide.md)."),
         ("Book a kiln", "Book a kiln <!-- ask the owner -->"),
+        ("Book a kiln", "Book a kiln (PR #12, 9 Jan)"),
+        ("Book a kiln", "~~Book a kiln~~ ✅ done"),
         ("Show heat, time, fuel", "Show the heat, time and fuel"),
     ],
 )
@@ -150,6 +152,13 @@ def test_each_edit_gets_the_work_that_it_deserves(old, new, expected):
         ("## Tech stack\n### Database: SQLite\nIt is small.\n", "SQLite", "Postgres", 1),
         ("## Glossary\n- Late: under 24 hours before\n", "24", "48", 1),
         ("## Glossary\n- Late: under 24 hours before\n", "before", "before\n- Cone 6: a heat", 0),
+        (
+            "## Tasks\n| Id | Task | Owner | Status |\n|-|-|-|-|\n| FR-9 | Sweep | TBD | Todo |\n",
+            "TBD | Todo",
+            "Raj | In QA",
+            0,
+        ),
+        ("\nAlso a shelf.\n", "a shelf", "a wide shelf", 1),
         ("## Odds\n- [ ] Mix a glaze\n", "glaze", "glaze\n- Sweep the floor", 1),
         ("## In scope\n- Book a kiln\n", "scope\n", "scope\n- Gas kiln booking\n", 1),
         ("## Constraints\n- NFR-1: Load in 2 s.\n- NFR-2: Log out after 2 hours.\n", " 2 ", " 3 ", 2),
