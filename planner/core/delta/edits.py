@@ -1,6 +1,6 @@
 """What each change does to the work, and why."""
 
-from planner.core.backlog.status import COMPLETE, OBSOLETE, PLANNED
+from planner.core.backlog.status import COMPLETE, OBSOLETE
 from planner.core.delta.additions import draft_entry
 from planner.core.delta.changes import ADDED, MODIFIED, MOVED, REMOVED, RENAMED, Change
 from planner.core.delta.editorial import editorial_reason
@@ -15,8 +15,8 @@ from planner.core.draft.drafted import Drafted
 from planner.core.draft.wording import target_title
 from planner.core.hashing import fingerprint
 from planner.core.journal.links import TextEdit
-from planner.core.prd.document import Role
-from planner.core.prd.targets import Target, requirements_in, with_prose
+from planner.core.prd.document import Genre, Role, Unit
+from planner.core.prd.targets import Target, requirements_in
 from planner.core.prd.vocabulary import matches, terms
 
 _WORK_REASONS = {
@@ -100,10 +100,17 @@ def _asks_for_work(delta: Workspace, change: Change) -> bool:
     """For an edit to text that has no work."""
     if change.new in delta.drafts:
         return True
-    if any(unit.kind == "item" and unit.role is Role.WORK for unit in fresh_units(change, delta.matching)):
+    fresh = [unit for unit in fresh_units(change, delta.matching) if unit.role is Role.WORK]
+    if any(unit.kind == "item" or _introduces_nothing(unit) for unit in fresh):
         return True
     role = change.new.section.role if change.new else None
     return role is Role.CONTEXT and _demands(change.after) > _demands(change.before)
+
+
+def _introduces_nothing(unit: Unit) -> bool:
+    section = unit.section
+    is_last = not section.children and all(other.line < unit.line for other in section.requirements)
+    return unit.kind == "para" and is_last and section.reading.genre in (Genre.REQUIREMENTS, Genre.PROSE)
 
 
 def _explain_deferral(delta: Workspace, effect: Effect) -> bool:
@@ -127,34 +134,6 @@ def _force(delta: Workspace, effect: Effect) -> None:
     elif change.old:
         delta.updater.retire(effect, [gone_text(change.old)], finished)
     effect.reason = ""
-
-
-def take_statuses(delta: Workspace) -> None:
-    """Open work follows the PRD when that marks its requirement done, or puts it off."""
-    causes = {effect.change.new: effect for effect in delta.effects if effect.change.new}
-    for work in delta.works:
-        if not (work.is_open and work.item and work.targets) or work.kind:
-            continue
-        old, new = delta.entries_of(work)
-        if not old:
-            continue
-        if new and new.attributes.is_done and not old.attributes.is_done and _builds_only(work, new):
-            status, outcome = COMPLETE, "is Complete, as the PRD marks it done"
-        elif not new and work.status == PLANNED and is_put_off(work.targets[0]):
-            status, outcome = OBSOLETE, "is Obsolete, as the PRD puts it off"
-        else:
-            continue
-        places = [
-            *work.targets,
-            *(Target(section) for section in (work.targets[0].section, *work.targets[0].section.ancestors())),
-        ]
-        if effect := next(filter(None, map(causes.get, places)), None):
-            delta.updater.set_status(work, status)
-            effect.outcomes[work] = outcome
-
-
-def _builds_only(work: LinkedSubtask, entry: Drafted) -> bool:
-    return set(work.targets) <= set(with_prose(entry.targets))
 
 
 def _demands(text: str) -> int:

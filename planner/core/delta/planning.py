@@ -8,11 +8,12 @@ from planner.core.backlog.tree import Backlog
 from planner.core.delta.additions import add_dependencies, add_new_work, added_by, draft_new_work
 from planner.core.delta.carrying import rewrite_carried_work
 from planner.core.delta.changes import Comparison
-from planner.core.delta.edits import dismissal, take_statuses, update_work
+from planner.core.delta.edits import dismissal, update_work
 from planner.core.delta.effects import Effect
 from planner.core.delta.links import LinkedSubtask, PendingEdit
 from planner.core.delta.removals import follow_links, guard_against_mass_loss
 from planner.core.delta.returns import find_returns
+from planner.core.delta.statuses import take_statuses
 from planner.core.delta.triage import FORCED, NO_TRIAGE, Triage
 from planner.core.delta.workspace import Workspace
 from planner.core.journal.applying import apply_changes
@@ -82,7 +83,7 @@ def _plan(delta: Workspace, session_number: str, triage: Triage) -> DeltaPlan:
     for target in [target for target in added if target in returns]:
         if delta.updater.returned(added[target], target, returns[target]):
             del added[target]
-    take_statuses(delta)
+    dismissed |= take_statuses(delta)
     draft_new_work(delta, {target: effect for target, effect in added.items() if effect not in dismissed}, dismissed)
     for effect in delta.effects:
         if effect not in dismissed:

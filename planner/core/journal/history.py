@@ -54,7 +54,6 @@ class ItemHistory:
             self.said = self.said._replace(hold=change.hold or None, hold_reason=change.reason)
 
     def note_status(self, before: str, after: str, time: str) -> None:
-        self.said = self.said.freed()
         if after in IN_PROGRESS and not self.started:
             self.started = time
         if starts_an_attempt(before, after):

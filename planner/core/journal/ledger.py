@@ -17,7 +17,7 @@ from planner.core.journal.identity import (
     identity_in_session,
 )
 from planner.core.journal.links import ItemState
-from planner.core.journal.records import START, Alias, Record
+from planner.core.journal.records import REREAD, START, Alias, Record
 
 
 class Tally(NamedTuple):
@@ -161,7 +161,7 @@ class Ledger:
                 self._replay_status(history, change, record)
             elif change.field in ("context_scope", "description") and isinstance(change.new, str):
                 history.last_text = change.new
-        if self.is_in_effect(record) and not record.begins_journal and not record.drafted:
+        if self.is_in_effect(record) and not record.begins_journal and record.op != REREAD:
             history.touched = True
         return history
 
@@ -202,6 +202,8 @@ class Ledger:
         history.set_back = record if record.is_from_outside and is_setback(before, after) else None
         if self.is_in_effect(record):
             history.note_status(before, after, record.time)
+            if record.op not in (START, REREAD):  # a hold outlasts its requirement's going and coming back
+                history.said = history.said.freed()
 
     def _place(self, history: ItemHistory, *, present: bool, status: str) -> None:
         if ItemRef(history.id).is_subtask:

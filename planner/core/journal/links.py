@@ -73,6 +73,7 @@ class PrdLink(NamedTuple):
     term: Sequence[str] = ()  # the replaced term, and the new one
     rank: Rank = Rank()
     cites: Sequence[str] = ()  # for a bug, the ids of the PRD's requirements that its report names
+    put_off: str = ""  # while the PRD or the settings put it off, its text from before that
     lost_rules: Sequence[str] = ()  # for a review, fingerprints of the rules that went with the requirements
     unknown: Mapping[str, Any] = {}
 
@@ -91,6 +92,7 @@ class PrdLink(NamedTuple):
             term=fields.texts("term"),
             rank=Rank(fields.optional("phase", int), fields.optional("priority", int)),
             cites=fields.texts("cites"),
+            put_off=fields.optional("put_off", str) or "",
             lost_rules=fields.texts("lost_rules"),
             unknown=fields.unknown,
         )
@@ -119,6 +121,7 @@ class PrdLink(NamedTuple):
             "of": self.follows,
             "term": self.term,
             "cites": self.cites,
+            "put_off": self.put_off,
             "lost_rules": self.lost_rules,
         }
         rank = {key: value for key, value in self.rank._asdict().items() if value is not None}

@@ -109,6 +109,10 @@ class LoadedSession:
         if not self.unpublished and not self.session.has(HISTORY):
             return {}
         said = {item: facts.handling for item, facts in self.identify().items() if facts.handling != USUAL_HANDLING}
+        manual = {item.id for item, handling in said.items() if handling.is_manual}
+        for item, handling in said.items():
+            if handling.follows in manual:
+                said[item] = handling._replace(is_manual=True)
         return {item: handling if item.status == PLANNED else handling.freed() for item, handling in said.items()}
 
     def take_in(self, record: "Record") -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from planner.core.backlog.status import PLANNED
 from planner.core.backlog.tree import Backlog, Item
 from planner.core.hashing import seal
 from planner.core.journal.identity import identify_new_items
@@ -43,7 +42,7 @@ class NewSession:
     def _facts_of(self, item: Item) -> ItemFacts:
         identities, handling = (self.facts or {}).get(item) or ItemFacts([str(item.identity)])
         handling = self.links.get(item.id, NO_LINK).applied_to(handling)
-        return ItemFacts(identities, handling if item.status == PLANNED else handling.freed())
+        return ItemFacts(identities, handling)
 
     def _files(self, actor: str) -> dict[str, bytes]:
         files = {SNAPSHOT: self.prd.text.encode(), TASKS: self.tasks, **self.other_files}

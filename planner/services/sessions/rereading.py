@@ -32,12 +32,19 @@ def reread(change: Transaction, loaded: LoadedSession) -> Reread:
         result = Reread(True, [], [])
         record = record._replace(drafted=[phase.id for phase in loaded.backlog.phases])
     else:
+        revived = _revive(loaded)
         added, dropped = _amend(change, loaded)
-        result = Reread(False, [*map(loaded.id_of, added)], [*map(loaded.id_of, dropped)])
+        result = Reread(False, [*map(loaded.id_of, [*revived, *added])], [*map(loaded.id_of, dropped)])
+        marks = dict.fromkeys(revived, "") | {item: item.title for item in dropped}
+        states = [
+            ItemState(item.as_mention(), loaded.own_ledger.of(item).link._replace(put_off=mark))
+            for item, mark in marks.items()
+        ]
+        record = record._replace(links=states)
     links = [
         ItemState(item.as_mention(), linked_to(entry.targets, entry.link(item.node))) for item, entry in added.items()
     ]
-    change.save(loaded, record._replace(links=links), bulk=True)
+    change.save(loaded, record._replace(links=[*record.links, *links]), bulk=True)
     return result
 
 
@@ -49,6 +56,22 @@ def _redraft(loaded: LoadedSession) -> dict[Item, Drafted]:
     for phase in draft.phases:
         backlog.add(None, phase.node)
     return {backlog.items[item_id]: entry for item_id, entry in entries.items()}
+
+
+def _revive(loaded: LoadedSession) -> list[Item]:
+    """The work that an earlier setting made Obsolete, if its text is work again."""
+    links = SessionLinks(loaded)
+    is_work = _lines_of(draft_requirements(links.document))
+    revived = [
+        work.item
+        for work in links.works()
+        if work.item
+        and work.link.put_off
+        and work.status == OBSOLETE
+        and any(target.line in is_work for target in work.targets)
+    ]
+    set_statuses(loaded.backlog, revived, PLANNED, force=True)
+    return revived
 
 
 def _amend(change: Transaction, loaded: LoadedSession) -> tuple[dict[Item, Drafted], list[Item]]:

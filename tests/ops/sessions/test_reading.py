@@ -88,3 +88,12 @@ def test_a_piped_bug_shows_the_requirement_that_it_cites(shed):
 def test_a_setting_that_matches_nothing_is_named(empty):
     empty.write("planner.toml", '[sections]\nignore = ["Annex"]\n')
     assert "Annex" in begin(empty, RULED)["warnings"][0]
+
+
+def test_taking_a_setting_out_takes_back_what_it_did(empty):
+    begin(empty, RULED)
+    empty.json("mark", "FR-1", "done")
+    for settings in ('[sections]\nwork = ["Conventions"]\nignore = ["FR-2"]\n', ""):
+        empty.write("planner.toml", settings)
+        empty.json("start")
+    assert [item.status for item in empty.backlog().subtasks()] == ["Complete", "Planned", "Obsolete"]

@@ -1,3 +1,5 @@
+import pytest
+
 import planner
 from tests.sandbox import BORROW, LIST, PRD, RATE, REMINDERS, SIGN_IN
 
@@ -68,7 +70,7 @@ def test_open_work_follows_the_prds_status_priority_and_dependencies(empty):
     empty.revise("Dip.", "Dip. Depends on US-2.")
     assert empty.json("next")["item"]["title"] == "US-2: Weigh"
     empty.revise(" (deferred)", "")
-    assert open_titles(empty)[-1] == "US-4: Sell"
+    assert [item.status for item in empty.backlog().subtasks()] == ["Complete", "Planned", "Planned", "Planned"]
 
 
 def test_a_new_demand_where_the_work_was_dropped_is_new_work(shed):
@@ -114,3 +116,26 @@ def test_dropping_a_rules_follow_up_does_not_silence_the_rule(shed):
     (follow_up,) = shed.revise("UTC", "local")["new_work"]
     shed.json("edit", follow_up, "--drop")
     assert len(shed.revise("local", "Julian")["new_work"]) == 1
+
+
+@pytest.mark.parametrize("away", [PRD.replace("7 days.", "7 days. (deferred)"), PRD.replace(PRD.split("\n")[9], "")])
+def test_a_hold_outlasts_its_requirement_being_put_off_or_removed(shed, away):
+    shed.json("mark", BORROW, "blocked", "--note", "Legal")
+    shed.revise(PRD, away)
+    assert shed.statuses()[BORROW] == "Obsolete" and shed.revise(away, PRD)["new_work"] == []
+    assert (shed.statuses()[BORROW], shed.json("show", BORROW)["hold_reason"]) == ("Planned", "Legal")
+
+
+@pytest.mark.parametrize(("days", "expected"), [("7", []), ("9", ["7 → 9)"])])
+def test_built_work_that_was_put_off_is_compared_with_the_text_it_was_built_on(shed, days, expected):
+    shed.json("mark", "P1", "done")
+    shed.revise("7 days.", f"{days} days. (deferred)")
+    shed.revise(" (deferred)", "")
+    assert [title.rpartition(" (")[2] for title in open_titles(shed)] == expected
+
+
+def test_a_follow_up_to_manual_work_is_manual(shed):
+    shed.json("edit", BORROW, "--manual")
+    shed.json("mark", "P1", "done")
+    shed.revise("7 days", "9 days")
+    assert planner.next(shed.root, agent="ada").state == "blocked"
