@@ -62,7 +62,8 @@ def start(
     found = find_project(project)
     text = read_prd(found, found.prd_path(prd))
     plan = Plan(found, remember=not dry_run)
-    resumed = _resume(plan, text, tasks, dry_run)
+    may_resume = bool(plan.names) and is_session_of(text, plan.current)
+    resumed = _resume(plan, text, tasks, dry_run) if may_resume else None
     if triage != NO_TRIAGE and (resumed or not plan.names):
         raise UsageError("--skip and --work decide about changes to the PRD, and there are none.", "Leave them out.")
     if resumed and not is_read_otherwise(plan.open()):
