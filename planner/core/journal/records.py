@@ -1,14 +1,17 @@
 """One line of history.jsonl. Each stands alone, so that a union of two branches' files is a valid journal."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from planner.core.backlog.changes import BacklogChange, Mention, change_from_json
 from planner.core.backlog.order import USER_PRIORITIES
 from planner.core.backlog.tree import Backlog
 from planner.core.fields import Fields, Json, MalformedError, as_text, as_text_table, as_texts
-from planner.core.journal.effects import RecordedEffect
-from planner.core.journal.links import NO_LINK, ItemState, PrdLink
+
+# Few records hold these, and loading them would slow every mark.
+if TYPE_CHECKING:
+    from planner.core.journal.effects import RecordedEffect
+    from planner.core.journal.links import ItemState, PrdLink
 
 START, ADOPT, OUTSIDE, MERGE = "start", "adopt", "outside", "merge"
 REREAD = "reread"
@@ -95,17 +98,17 @@ class Record(NamedTuple):
     retires: Sequence[str] = ()
     undoes: str | None = None
     accepts_edits: bool = False
-    links: Sequence[ItemState] = ()
+    links: "Sequence[ItemState]" = ()
     handling: Sequence[HandlingChange] = ()
     aliases: Sequence[Alias] = ()
     source: str | None = None
     checkpoint: str | None = None
     session: str | None = None
 
-    baseline: Sequence[ItemState] | None = None
+    baseline: "Sequence[ItemState] | None" = None
     drafted: Sequence[str] = ()
-    inherited: Sequence[ItemState] = ()
-    effects: Sequence[RecordedEffect] | None = None
+    inherited: "Sequence[ItemState]" = ()
+    effects: "Sequence[RecordedEffect] | None" = None
     unlinked: int | None = None
     sections: Mapping[str, Sequence[str]] = {}
     files: Mapping[str, str] = {}
@@ -157,16 +160,16 @@ class Record(NamedTuple):
             retires=fields.texts("retires"),
             undoes=fields.optional("undoes", str),
             accepts_edits=fields.flag("accepts_edits"),
-            links=fields.each("links", ItemState.from_json),
+            links=fields.each("links", _item_state),
             handling=fields.each("handling", HandlingChange.from_json),
             aliases=fields.each("aliases", Alias.from_json),
             source=fields.optional("source", str),
             checkpoint=fields.optional("checkpoint", str),
             session=fields.optional("session", str),
-            baseline=fields.each("baseline", ItemState.from_json) if "baseline" in stored else None,
+            baseline=fields.each("baseline", _item_state) if "baseline" in stored else None,
             drafted=fields.texts("drafted"),
-            inherited=fields.each("inherited", ItemState.from_json),
-            effects=fields.each("effects", RecordedEffect.from_json) if "effects" in stored else None,
+            inherited=fields.each("inherited", _item_state),
+            effects=fields.each("effects", _effect) if "effects" in stored else None,
             unlinked=fields.optional("unlinked", int),
             sections=fields.table("sections", as_texts),
             files=fields.table("files", as_text),
@@ -206,6 +209,20 @@ def has_beginning(records: Iterable[Record]) -> bool:
     return any(record.begins_journal for record in records)
 
 
-def baseline_of(backlog: Backlog, links: Mapping[str, PrdLink]) -> list[ItemState]:
+def _item_state(value: object) -> "ItemState":
+    from planner.core.journal.links import ItemState
+
+    return ItemState.from_json(value)
+
+
+def _effect(value: object) -> "RecordedEffect":
+    from planner.core.journal.effects import RecordedEffect
+
+    return RecordedEffect.from_json(value)
+
+
+def baseline_of(backlog: Backlog, links: Mapping[str, "PrdLink"]) -> list["ItemState"]:
     """The entries with which a journal begins."""
+    from planner.core.journal.links import NO_LINK, ItemState
+
     return [ItemState(item.as_mention(), links.get(item.id, NO_LINK), item.node["status"]) for item in backlog.walk()]
