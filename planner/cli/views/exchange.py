@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from planner.cli.screen import Lines, count, fitted, line, then, warnings, wrapped
 from planner.core.backlog.nodes import shorten
+from planner.core.listing import listing
 
 if TYPE_CHECKING:
     from planner.ops.exchange.breakdown import Breakdown
@@ -22,8 +23,7 @@ def view_export(result: "Exported") -> Lines:
 
 
 def view_import(result: "Imported") -> Lines:
-    more = f" and {len(result.replaced) - 6} more" if len(result.replaced) > 6 else ""
-    replaced = f", in place of {', '.join(result.replaced[:6])}{more}" if result.replaced else ""
+    replaced = f", in place of {listing(result.replaced, 6)}" if result.replaced else ""
     placed = f" as {', '.join(result.phases)}" if result.phases else ""
     verb = "Would import" if result.dry_run else "Imported"
     yield from wrapped(f"{verb} {count(result.subtasks, 'subtask')} ({result.format}){placed}{replaced}.")

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from planner.cli.screen import Lines, block, count, diff_block, fitted, heading, line, then, warnings
+from planner.core.listing import listing
 
 if TYPE_CHECKING:
     from planner.ops.work.trace import Trace
@@ -25,8 +26,8 @@ def view_trace(result: "Trace") -> Lines:
     for requirement in result.requirements:
         mark = ("● ", "green") if requirement.items else ("○ ", "red")
         yield fitted(mark, (f"{requirement.selector} ", "dim"), requirement.title)
-        named = _named(requirement.items) or "no work"
-        guesses = f"; guessed: {_named(requirement.guessed_items)}" if requirement.guessed_items else ""
+        named = listing(requirement.items, _NAMED) or "no work"
+        guesses = f"; guessed: {listing(requirement.guessed_items, _NAMED)}" if requirement.guessed_items else ""
         yield fitted("    ", (named, "cyan" if requirement.items else "red"), guesses)
     if guessed := [link for link in result.links if link.guessed]:
         yield from heading("Guessed links")
@@ -49,11 +50,6 @@ def _sections(sections: list["SectionReading"]) -> Lines:
         yield line(" " * 11, indent, (" ".join([section.reason, *others]), "dim"))
     yield ""
     yield "To correct a reading, name the heading under `work`, `rules` or `ignore` in the `[sections]` setting."
-
-
-def _named(items: list[str]) -> str:
-    named = ", ".join(items[:_NAMED])
-    return f"{named} and {len(items) - _NAMED} more" if len(items) > _NAMED else named
 
 
 def _chapter(chapter: "Chapter") -> Lines:

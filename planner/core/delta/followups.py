@@ -8,6 +8,7 @@ from planner.core.delta.worddiff import changed_runs, marked, word_diff
 from planner.core.draft.wording import estimate, heading_title, place_of, quote, target_title
 from planner.core.fields import Json
 from planner.core.journal.links import FOLLOW_UP, RETIRE, REVIEW, TERM, TextEdit
+from planner.core.listing import listing
 from planner.core.prd.document import Role
 from planner.core.prd.labels import ids_in
 from planner.core.prd.targets import Target
@@ -24,8 +25,7 @@ _MILESTONES = {
 
 def wording_of(work: LinkedSubtask) -> Json:
     """The title and scope of a follow-up, from its link."""
-    followed = work.link.follows
-    named = ", ".join(followed[:_NAMED]) + (f" and {len(followed) - _NAMED} more" if len(followed) > _NAMED else "")
+    named = listing(work.link.follows, _NAMED)
     title, scope = {FOLLOW_UP: _edit, RETIRE: _retirement, TERM: _replacement, REVIEW: _review}[str(work.kind)](
         work, named
     )

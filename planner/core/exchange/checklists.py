@@ -10,6 +10,7 @@ from planner.core.draft.citations import stated_after, without_dependencies
 from planner.core.exchange.incoming import Incoming, arrange
 from planner.core.exchange.ordering import TaskNames, add_waves
 from planner.core.fields import Json
+from planner.core.listing import listing
 from planner.core.prd.document import Document, Section, Unit
 from planner.core.prd.labels import RULE_PREFIXES, WORK_PREFIXES, ids_in, prefix_of
 from planner.core.prd.shape import is_metadata
@@ -161,5 +162,4 @@ def _dependencies(entry: _Entry, owner: _Entry | None, order: TaskNames, incomin
 
 def _left_out(units: list[Unit]) -> list[str]:
     places = list(dict.fromkeys(f"“{unit.section.display_title}”" for unit in units if not is_metadata(unit)))
-    more = f" and {len(places) - _LISTED} more" if len(places) > _LISTED else ""
-    return [f"Text that is no checkbox was not imported, under {', '.join(places[:_LISTED])}{more}."] if places else []
+    return [f"Text that is no checkbox was not imported, under {listing(places, _LISTED)}."] if places else []

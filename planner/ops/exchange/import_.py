@@ -10,9 +10,9 @@ from planner.core.exchange.linking import Handles
 from planner.core.journal.difference import between
 from planner.core.journal.links import NO_LINK, ItemState
 from planner.core.journal.records import HandlingChange, NoteText, Record
+from planner.core.listing import listing
 from planner.core.prd.targets import selectors_of
 from planner.errors import PlannerError, SessionFileError, UsageError
-from planner.services.auditing.soundness import listing
 from planner.services.caller import Caller
 from planner.services.inputs import read_input
 from planner.services.loading.links import SessionLinks

@@ -9,10 +9,11 @@ from planner.core.hashing import fingerprint
 from planner.core.journal.records import START
 from planner.core.journal.seals import Seals
 from planner.core.lineage import SESSION_NAME, matching, sequence_of
+from planner.core.listing import listing
 from planner.core.protection import BUG_REPORT, DELTA_FROM, DELTA_PRD, METADATA, SNAPSHOT, TASKS
 from planner.errors import SessionFileError
 from planner.services.auditing.sealing import check_own_files, check_seals
-from planner.services.auditing.soundness import check_against_journal, check_snapshot, listing
+from planner.services.auditing.soundness import check_against_journal, check_snapshot
 from planner.services.loading.plan import Plan
 from planner.services.loading.session import LoadedSession
 from planner.store.session import Session

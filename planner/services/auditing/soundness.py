@@ -6,6 +6,7 @@ from planner.core.findings import Finding
 from planner.core.hashing import hash_text
 from planner.core.journal.ledger import Ledger
 from planner.core.journal.records import Record
+from planner.core.listing import listing
 from planner.core.protection import PLAN, SNAPSHOT, TASKS
 from planner.errors import SessionFileError
 from planner.services.loading.outside import require_beginning, up_to_date
@@ -13,8 +14,6 @@ from planner.services.loading.session import LoadedSession
 from planner.services.loading.versions import FileVersions
 from planner.store.project import Project
 from planner.store.session import Session
-
-_NAMED = 60
 
 
 def require_sound(loaded: LoadedSession) -> None:
@@ -85,7 +84,3 @@ def check_against_journal(loaded: LoadedSession, records: list[Record]) -> Itera
     ]:
         message = f"An edit outside planner set finished work back in {display_path}: {listing(reopened)}."
         yield Finding("work-set-back", "warning", message, hint, session.key, display_path)
-
-
-def listing(ids: list[str]) -> str:
-    return ", ".join(ids[:_NAMED]) + (f" and {len(ids) - _NAMED} more" if len(ids) > _NAMED else "")

@@ -6,9 +6,9 @@ from planner.core.hashing import seal
 from planner.core.journal.ledger import Ledger
 from planner.core.journal.lines import decode_journal
 from planner.core.journal.records import Record, file_seals, in_time_order
+from planner.core.listing import listing
 from planner.core.protection import HISTORY, METADATA, TASKS, Rule, refusal, rule_for
 from planner.errors import SessionFileError, UsageError
-from planner.services.auditing.soundness import listing
 from planner.services.guarding.judging import Guard, Verdict
 from planner.store.git import Git, split_names
 from planner.store.project import Project

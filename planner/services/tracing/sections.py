@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from planner.core.backlog.status import COMPLETE
 from planner.core.backlog.tree import Backlog
 from planner.core.draft.wording import heading_title
+from planner.core.listing import listing
 from planner.core.prd.document import Document, Role, Section, Unit
 from planner.core.prd.includes import linked_parts
 from planner.core.prd.overrides import matches_any, names_of
-from planner.services.auditing.soundness import listing
 from planner.services.results.reading import DraftSummary
 from planner.store.prd import Prd, locate_part
 from planner.store.project import Project
