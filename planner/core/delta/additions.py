@@ -63,7 +63,7 @@ def _extend(delta: Workspace, entry: Drafted, new: dict[Target, Effect], coverin
             draft_entry(delta, replace(part, restatements=[]), [new[target] for target in targets])
             continue
         for target in targets:
-            _link_to(delta, target, covering)
+            _link_to(target, covering)
             if part.genre in MAY_REPEAT and not part.is_leftovers:
                 new[target].reason = f"It restates “{entry.title}”, and is linked to that work."
             else:
@@ -79,7 +79,7 @@ def draft_entry(delta: Workspace, entry: Drafted, causes: list[Effect]) -> None:
         effect.new_work.append(work)
 
 
-def _link_to(delta: Workspace, target: Target, works: list[LinkedSubtask]) -> None:
+def _link_to(target: Target, works: list[LinkedSubtask]) -> None:
     for work in works:
         if not work.kind and not work.targets[0].whole and target not in work.targets:
             work.targets.append(target)

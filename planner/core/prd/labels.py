@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from planner.core.prd.document import Section
+from planner.core.prd.document import Document, Section
 from planner.core.prd.words import LEADING_MARKS, STANDARD_NAME
 
 _ID = r"[A-Z]{1,8}(?:-[A-Z][A-Z0-9]{0,7}){0,2}-?[0-9]{1,5}(?:\.[0-9]{1,3})*[a-z]?"
@@ -63,3 +63,9 @@ def section_label(section: Section) -> str:
     """The requirement id in a heading, as against an outline number or a priority."""
     number = section.number
     return number if REQUIREMENT_ID.fullmatch(number) and not re.fullmatch("P[0-4]", number) else ""
+
+
+def labels_stated(document: Document) -> list[str]:
+    """In canonical form, once for each heading or unit that has one."""
+    labels = [*map(section_label, document.sections), *(unit.label for unit in document.units)]
+    return [canonical_label(label) for label in labels if label]

@@ -11,6 +11,7 @@ from planner.core.prd.labels import (
     STORY_PREFIXES,
     WORK_PREFIXES,
     canonical_label,
+    labels_stated,
     prefix_of,
     section_label,
 )
@@ -94,8 +95,7 @@ def _listed_requirements(document: Document) -> int:
 class _SectionReader:
     def __init__(self, document: Document, overrides: Overrides, *, design_is_work: bool) -> None:
         self._document, self._overrides, self._design_is_work = document, overrides, design_is_work
-        labels = [*map(section_label, document.sections), *(unit.label for unit in document.units)]
-        self._mentions = Counter(canonical_label(label) for label in labels if label)
+        self._mentions = Counter(labels_stated(document))
 
     def read_all(self) -> None:
         is_flat = len(self._document.sections) <= 2

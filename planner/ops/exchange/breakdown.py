@@ -10,10 +10,9 @@ from planner.core.draft.drafted import Drafted
 from planner.core.exchange.answer import Answer
 from planner.core.exchange.linking import Handles, named_rules
 from planner.core.fields import Json
-from planner.core.journal.notes import read_notes
+from planner.core.journal.notes import Note, read_notes
 from planner.services.loading.links import SessionLinks
 from planner.services.loading.plan import Plan, SessionName
-from planner.services.loading.session import LoadedSession
 from planner.services.results.deltas import ChangeView, view_effects
 from planner.services.results.items import view_item
 from planner.services.sessions.drafted import drafted_phases, parent_of_delta
@@ -48,6 +47,7 @@ def breakdown(project: Location | None = None, *, session: SessionName = None, e
         changes = [
             change for change in view_effects(effects) if change.makes_work or change.kind not in (RENAMED, MOVED)
         ]
+    notes = read_notes(loaded.ledger, loaded.backlog) if changes else []
     prompt = render(
         plan.project,
         "breakdown.md.j2",
@@ -61,7 +61,7 @@ def breakdown(project: Location | None = None, *, session: SessionName = None, e
         },
         handles=_by_section(handles),
         handle_at={target.line: handle for handle, entry in handles.items() for target in entry.targets},
-        built={change.number: _built(loaded, change) for change in changes or ()},
+        built={change.number: _built(change, notes) for change in changes or ()},
         drafted=[view_item(loaded, item) for phase in drafted for item in phase.subtasks()],
         unfinished=[
             view_item(loaded, item) for phase in kept for item in phase.subtasks() if item.status not in CLOSED
@@ -78,10 +78,9 @@ def _by_section(handles: dict[str, Drafted]) -> dict[int, list[tuple[str, str]]]
     return found
 
 
-def _built(loaded: LoadedSession, change: ChangeView) -> list[str]:
+def _built(change: ChangeView, notes: list[Note]) -> list[str]:
     """The finished work that a change affects, each with what it said that it made."""
     finished = [work for work in change.work if work.status == COMPLETE][:_SHOWN]
-    notes = read_notes(loaded.ledger, loaded.backlog) if finished else []
     return [
         " ".join(
             [f"{work.id} {work.title}.", *(note.text for note in notes if work.id in note.items and not note.retired)]

@@ -12,7 +12,7 @@ from planner.core.journal.links import PrdLink
 from planner.core.journal.records import START, Record
 from planner.core.lineage import sequence_of, session_name
 from planner.core.prd.includes import MAX_PRD_BYTES
-from planner.core.prd.labels import canonical_label, section_label
+from planner.core.prd.labels import labels_stated
 from planner.core.prd.parse import parse
 from planner.core.protection import BUG_REPORT
 from planner.errors import SessionFileError
@@ -67,8 +67,7 @@ def _requirement_ids(loaded: LoadedSession) -> set[str]:
         document = SessionLinks(loaded).document
     except SessionFileError:
         return set()
-    labels = [*map(section_label, document.sections), *(unit.label for unit in document.units)]
-    return {canonical_label(label) for label in labels if label}
+    return set(labels_stated(document))
 
 
 def _new_bugfix(session: Session, text: str, display_path: str, known: Collection[str]) -> NewSession:

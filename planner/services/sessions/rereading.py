@@ -32,8 +32,9 @@ def reread(change: Transaction, loaded: LoadedSession) -> Reread:
         result = Reread(True, [], [])
         record = record._replace(drafted=[phase.id for phase in loaded.backlog.phases])
     else:
-        revived = _revive(loaded)
-        added, dropped = _amend(change, loaded)
+        entries = draft_requirements(SessionLinks(loaded).document)
+        revived = _revive(loaded, _lines_of(entries))
+        added, dropped = _amend(change, loaded, entries)
         result = Reread(False, [*map(loaded.id_of, [*revived, *added])], [*map(loaded.id_of, dropped)])
         marks = dict.fromkeys(revived, "") | {item: item.title for item in dropped}
         states = [
@@ -58,13 +59,11 @@ def _redraft(loaded: LoadedSession) -> dict[Item, Drafted]:
     return {backlog.items[item_id]: entry for item_id, entry in entries.items()}
 
 
-def _revive(loaded: LoadedSession) -> list[Item]:
+def _revive(loaded: LoadedSession, is_work: set[int]) -> list[Item]:
     """The work that an earlier setting made Obsolete, if its text is work again."""
-    links = SessionLinks(loaded)
-    is_work = _lines_of(draft_requirements(links.document))
     revived = [
         work.item
-        for work in links.works()
+        for work in SessionLinks(loaded).works()
         if work.item
         and work.link.put_off
         and work.status == OBSOLETE
@@ -74,10 +73,11 @@ def _revive(loaded: LoadedSession) -> list[Item]:
     return revived
 
 
-def _amend(change: Transaction, loaded: LoadedSession) -> tuple[dict[Item, Drafted], list[Item]]:
+def _amend(
+    change: Transaction, loaded: LoadedSession, entries: list[Drafted]
+) -> tuple[dict[Item, Drafted], list[Item]]:
     links, backlog = SessionLinks(loaded), loaded.backlog
     earlier = draft_requirements(parse(loaded.session.snapshot, Overrides(**sections_applied(loaded))))
-    entries = draft_requirements(links.document)
     was_work, is_work = _lines_of(earlier), _lines_of(entries)
     works = [work for work in links.works() if work.status != OBSOLETE]
     index = LinkIndex(works)
