@@ -133,6 +133,6 @@ def file_or_pipe(name: str) -> str | bytes:
         return name
     if sys.stdin.isatty():
         raise UsageError("`-` reads a pipe, and there is none.", "Pipe the text in, or name a file.")
-    from planner.store.tasks import MAX_TASKS_BYTES
+    from planner.core.backlog.file import MAX_TASKS_BYTES
 
     return sys.stdin.buffer.read(MAX_TASKS_BYTES + 1)

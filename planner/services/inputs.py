@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from planner.core.text import decode_lines
 from planner.errors import SessionFileError
 from planner.store.project import Location, Project
-from planner.store.text import decode_lines
 
 
 class Input(NamedTuple):

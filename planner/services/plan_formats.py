@@ -8,8 +8,8 @@ from planner.core.exchange.incoming import Incoming
 from planner.core.exchange.taskmaster import read_task_master, tags_of
 from planner.core.fences import find_fences
 from planner.core.prd.parse import parse
+from planner.core.text import parse_json
 from planner.errors import SessionFileError
-from planner.store.text import parse_json
 
 _CHECKBOX = re.compile(r"^\s*(?:[-*+]|[0-9]+[.)])\s+\[(?:[xX]|[^\]\w])\](?!\()", re.M)
 

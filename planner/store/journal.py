@@ -13,12 +13,12 @@ from typing import NamedTuple
 from planner.core.journal.lines import DamagedLine, DecodedJournal, decode_journal, decode_line
 from planner.core.journal.records import Record, in_time_order
 from planner.core.protection import HISTORY, TASKS
+from planner.core.text import refuse_conflict
 from planner.errors import SessionFileError
 from planner.store.actor import default_actor
 from planner.store.clock import timestamp
 from planner.store.disk import Disk
 from planner.store.project import Project
-from planner.store.text import refuse_conflict
 
 _FIRST_READ = 16384
 

@@ -10,10 +10,10 @@ from planner.core.fences import fenced_lines, may_have_fences
 from planner.core.hashing import fingerprint, hash_text
 from planner.core.metadata import SessionMetadata
 from planner.core.prd.includes import MAX_PRD_BYTES, Expansion
+from planner.core.text import decode_lines, refuse_conflict
 from planner.errors import PlannerError, SessionFileError
 from planner.store.cache import read_cache, write_cache
 from planner.store.project import Project
-from planner.store.text import decode_lines, refuse_conflict
 
 
 class Prd(NamedTuple):

@@ -7,9 +7,9 @@ from planner.core.fields import MalformedError
 from planner.core.lineage import hash_of, label
 from planner.core.metadata import FORMAT, SessionMetadata
 from planner.core.protection import BUGFIX, DELTA_FROM, METADATA, SNAPSHOT
+from planner.core.text import decode_lines, parse_json
 from planner.errors import SessionFileError
 from planner.store.project import Project, numbered_folders
-from planner.store.text import decode_lines, parse_json
 
 if TYPE_CHECKING:
     from planner.store.journal import JournalFile

@@ -35,7 +35,7 @@ def read_settings(root: Path) -> Settings:
         return Settings()
     import tomllib
 
-    from planner.store.text import decode_lines
+    from planner.core.text import decode_lines
 
     try:
         table = tomllib.loads(decode_lines(Disk(root).read(path), path.name))

@@ -1,82 +1,10 @@
-"""Reading a tasks.json, and turning a changed backlog back into that file's own style."""
+"""Reading a session's tasks.json."""
 
-from functools import cached_property
-from typing import Any
-
-from planner.core.backlog.changes import BacklogChange, changes_to
-from planner.core.backlog.tree import Backlog
-from planner.core.hashing import fingerprint, seal
-from planner.core.jsontext import dump_like, patch_statuses
+from planner.core.backlog.file import MAX_TASKS_BYTES, TasksFile
+from planner.core.hashing import fingerprint
 from planner.core.protection import TASKS
-from planner.errors import SessionFileError
 from planner.store.cache import read_cache, write_cache
 from planner.store.session import Session
-from planner.store.text import decode, parse_json
-
-MAX_TASKS_BYTES = 64 * 2**20
-_BOMS = (b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")
-_LISTED = 20
-
-
-class TasksFile:
-    def __init__(self, data: bytes, display_path: str, *, checked: bool = False) -> None:
-        self.data, self.display_path = data, display_path
-        self.text, self._encoding = decode(data, display_path)
-        document = parse_json(self.text, display_path, check_keys=not checked)
-        if not checked:
-            check_shape(document, display_path)
-        self.backlog = Backlog(document)
-
-    @cached_property
-    def seal(self) -> str:
-        return seal(self.data)
-
-    def render(self) -> bytes:
-        backlog = self.backlog
-        if not backlog.unsaved:
-            return self.data
-        statuses = changes_to("status", backlog.unsaved)
-        if len(statuses) == len(backlog.unsaved):
-            nodes = [backlog.items[change.item.id].node for change in statuses]
-            text = patch_statuses(self.text, backlog.document, nodes)
-        else:
-            text = dump_like(backlog.document, self.text)
-        bom = next((bom for bom in _BOMS if self.data.startswith(bom)), b"")
-        return within_limit(bom + text.encode(self._encoding, "backslashreplace"), self.display_path)
-
-    def absorb_changes(self) -> list[BacklogChange]:
-        """Make `data` hold the backlog's unsaved changes, and return them."""
-        changes = self.backlog.unsaved
-        if changes:
-            self.data = self.render()
-            self.text = decode(self.data, self.display_path)[0]
-            self.seal = seal(self.data)
-        self.backlog.unsaved = []
-        return changes
-
-
-def render_new(backlog: Backlog) -> bytes:
-    return within_limit(dump_like(backlog.document).encode(errors="backslashreplace"), TASKS)
-
-
-def within_limit(data: bytes, display_path: str) -> bytes:
-    if len(data) > MAX_TASKS_BYTES:
-        message = f"{display_path} would be over the limit of 64 MB."
-        raise SessionFileError(
-            "file-too-large", message, "Split the work between projects.", path=display_path, operation="write"
-        )
-    return data
-
-
-def check_shape(document: Any, display_path: str) -> None:
-    from planner.core.backlog.schema import shape_problems
-
-    if problems := shape_problems(document):
-        more = [f"and {len(problems) - _LISTED} more"] if len(problems) > _LISTED else []
-        message = f"{display_path} is not a valid backlog: {'; '.join(problems[:_LISTED] + more)}."
-        raise SessionFileError(
-            "invalid-tasks", message, "Mend those places, or run `planner restore`.", path=display_path
-        )
 
 
 def read_tasks_file(session: Session, *, remember: bool = True) -> TasksFile:

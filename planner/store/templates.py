@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from planner.core.exchange.exports import inline
+from planner.core.text import decode_lines
 from planner.errors import SessionFileError
 from planner.store.project import Project
-from planner.store.text import decode_lines
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 # A wheel holds them inside the package; a checkout, beside it.

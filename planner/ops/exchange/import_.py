@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from planner.core.backlog.file import MAX_TASKS_BYTES
 from planner.core.backlog.tree import Item
 from planner.core.delta.links import LinkedSubtask
 from planner.core.exchange.incoming import Incoming, settle
@@ -24,7 +25,6 @@ from planner.services.sessions.drafted import drafted_phases, touched_among
 from planner.services.sessions.keeping import carry_progress, prune_untouched
 from planner.services.transaction import Transaction, transaction
 from planner.store.project import Location, find_project
-from planner.store.tasks import MAX_TASKS_BYTES
 
 
 @dataclass

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from planner.core.backlog.changes import BacklogChange, Mention, changes_to
+from planner.core.backlog.file import TasksFile
 from planner.core.backlog.progress import Progress, measure
 from planner.core.backlog.status import OBSOLETE
 from planner.core.backlog.tree import Backlog
@@ -30,7 +31,6 @@ from planner.store.local.checkpoints import (
 )
 from planner.store.project import Location, Project, find_project
 from planner.store.session import Session
-from planner.store.tasks import TasksFile
 
 ACTIONS = ("create", "list", "show", "restore", "delete")
 

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
 
+from planner.core.backlog.file import render_new
 from planner.core.delta.links import linked_to
 from planner.core.draft.bugs import bugfix_backlog, find_bugs
 from planner.core.draft.citations import labels_cited
@@ -26,7 +27,6 @@ from planner.services.transaction import transaction
 from planner.store.prd import Prd
 from planner.store.project import Location
 from planner.store.session import Session
-from planner.store.tasks import render_new
 
 
 @dataclass

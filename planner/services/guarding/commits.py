@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 
+from planner.core.backlog.file import TasksFile
 from planner.core.hashing import seal
 from planner.core.journal.ledger import Ledger
 from planner.core.journal.lines import decode_journal
 from planner.core.journal.records import Record, file_seals, in_time_order
 from planner.core.listing import listing
 from planner.core.protection import HISTORY, METADATA, TASKS, Rule, refusal, rule_for
+from planner.core.text import decode_lines
 from planner.errors import SessionFileError, UsageError
 from planner.services.guarding.judging import Guard, Verdict
 from planner.store.git import Git, split_names
 from planner.store.project import Project
 from planner.store.session import parse_metadata
-from planner.store.tasks import TasksFile
-from planner.store.text import decode_lines
 
 _RESTORE = "Run `planner restore`, and stage the result."
 

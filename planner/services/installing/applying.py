@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from planner.core.hashing import fingerprint
+from planner.core.text import decode
 from planner.errors import UsageError
 from planner.services.installing import githooks
 from planner.services.installing.edits import Edit
 from planner.services.installing.hosts import HOOK_FILES
 from planner.store.local.state import read_state
 from planner.store.project import Location, Project, find_project
-from planner.store.text import decode
 
 TARGETS = ("git", *HOOK_FILES)
 

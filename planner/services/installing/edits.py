@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from planner.core.jsontext import dump_like
+from planner.core.text import parse_json
 from planner.errors import SessionFileError
-from planner.store.text import parse_json
 
 
 class Edit(NamedTuple):

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from planner.core.backlog.file import TasksFile
 from planner.core.backlog.tree import Backlog
 from planner.core.journal.applying import not_included
 from planner.core.journal.difference import since_journal
@@ -12,7 +13,6 @@ from planner.errors import SessionFileError
 from planner.services.loading.versions import FileVersions
 from planner.store.journal import stamped
 from planner.store.session import Session
-from planner.store.tasks import TasksFile
 
 
 def require_beginning(session: Session, records: list[Record]) -> None:

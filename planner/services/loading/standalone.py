@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
+from planner.core.backlog.file import MAX_TASKS_BYTES, TasksFile
 from planner.core.backlog.tree import Backlog
 from planner.core.protection import TASKS
 from planner.store.disk import Disk
 from planner.store.prd import read_prd
 from planner.store.project import Location, Project, find_project
-from planner.store.tasks import MAX_TASKS_BYTES, TasksFile
 
 
 def hash_prd(path: Location) -> str:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from planner.core.backlog.file import TasksFile
 from planner.core.journal.lines import decode_journal, encode_records
 from planner.core.journal.records import in_time_order
 from planner.core.jsontext import dump_like
@@ -14,7 +15,6 @@ from planner.core.metadata import SessionMetadata
 from planner.core.protection import DELTA_FROM, HISTORY, METADATA, TASKS
 from planner.errors import PlannerError
 from planner.services.loading.plan import Plan
-from planner.store.tasks import TasksFile
 
 
 class Merged(NamedTuple):

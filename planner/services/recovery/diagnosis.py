@@ -4,20 +4,21 @@ import json
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
+from planner.core.backlog.file import as_tasks
 from planner.core.hashing import hash_text, seal
 from planner.core.journal.records import Record, file_seals
 from planner.core.journal.seals import Seals
 from planner.core.lineage import sequence_of
 from planner.core.protection import BUG_REPORT, BUGFIX, DELTA_FROM, DELTA_PRD, METADATA, SNAPSHOT, TASKS
+from planner.core.text import decode_lines
 from planner.errors import SessionFileError
 from planner.services.auditing.local_state import damaged_state
 from planner.services.loading.versions import FileVersions
 from planner.services.recovery.journal_mends import mend_journal, mend_tasks
-from planner.services.recovery.mends import FileRepair, as_tasks, problem_with
+from planner.services.recovery.mends import FileRepair, problem_with
 from planner.store.prd import prd_files
 from planner.store.project import Project
 from planner.store.session import Session, parse_metadata
-from planner.store.text import decode_lines
 
 
 class Diagnosis:

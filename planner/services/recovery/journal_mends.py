@@ -1,6 +1,7 @@
 """Putting a session's journal and backlog right. The journal says what was acknowledged."""
 
 from planner.core.backlog.changes import Placement, inverse
+from planner.core.backlog.file import TasksFile, as_tasks
 from planner.core.hashing import seal
 from planner.core.journal.applying import apply_changes, not_included
 from planner.core.journal.difference import between
@@ -9,11 +10,10 @@ from planner.core.journal.records import Record, has_beginning, in_time_order
 from planner.core.protection import HISTORY, METADATA, TASKS
 from planner.services.loading.outside import ledger_up_to_date
 from planner.services.loading.versions import FileVersions
-from planner.services.recovery.mends import FileRepair, as_tasks, problem_with
+from planner.services.recovery.mends import FileRepair, problem_with
 from planner.store.disk import read_quietly
 from planner.store.journal import stamped
 from planner.store.session import Session
-from planner.store.tasks import TasksFile
 
 
 def outside_damage(session: Session, tasks: TasksFile, records: list[Record]) -> list[Record]:

@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 
 from planner.core.journal.records import Record
-from planner.errors import SessionFileError
 from planner.store.session import Session
-from planner.store.tasks import TasksFile
 
 
 @dataclass
@@ -16,14 +14,6 @@ class FileRepair:
     data: bytes | None = None  # None if no sound copy was found
     session: Session | None = None
     record: Record | None = None  # for a tasks.json that the journal does not explain yet
-
-
-def as_tasks(data: bytes | None, display_path: str) -> TasksFile | None:
-    """None if it is damaged."""
-    try:
-        return TasksFile(data, display_path) if data else None
-    except SessionFileError:
-        return None
 
 
 def problem_with(data: bytes | None) -> str:

@@ -2,6 +2,7 @@
 
 from planner.core.backlog.changes import BacklogChange, FieldChange
 from planner.core.backlog.checks import check_backlog
+from planner.core.backlog.file import MAX_TASKS_BYTES, TasksFile, render_new
 from planner.core.delta.links import linked_to
 from planner.core.delta.planning import DeltaPlan
 from planner.core.draft.outline import draft_backlog
@@ -17,7 +18,6 @@ from planner.services.sessions.files import NewSession
 from planner.store.prd import Prd
 from planner.store.project import Location
 from planner.store.session import Session
-from planner.store.tasks import MAX_TASKS_BYTES, TasksFile, render_new
 from planner.store.templates import render
 
 
