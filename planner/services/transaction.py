@@ -19,6 +19,7 @@ from planner.services.loading.plan import Plan, SessionName
 from planner.services.loading.session import LoadedSession
 from planner.store.journal import stamped
 from planner.store.local.lock import locked
+from planner.store.local.ticks import latest_tick
 from planner.store.project import Location, Project, find_project
 from planner.store.publishing import publish_records
 from planner.store.session import Session
@@ -62,6 +63,7 @@ class Transaction:
     def _start_afresh(self) -> None:
         self._plan: Plan | None = None
         self._claims: ClaimStore | None = None
+        self._tick = 0
         self._changed: dict[LoadedSession, bytes] = {}  # each with its tasks.json as it was read
         self._before_publishing: list[Callable[[], object]] = []
         self._after_publishing: list[Callable[[], object]] = []
@@ -120,7 +122,9 @@ class Transaction:
         last = self._bring_journal_up_to_date(loaded, catch_up)
         before, changes = tasks.seal, tasks.absorb_changes()
         record = record._replace(before=before, after=tasks.seal, changes=changes)
-        record = stamped(record, self.project, self.caller.name, last)
+        self._tick = max(self._tick or latest_tick(self.project), last.tick)
+        record = stamped(record, self.project, self.caller.name, after_tick=self._tick)
+        self._tick = record.tick
         loaded.take_in(record)
         self.claims.follow(loaded, record)
         return record

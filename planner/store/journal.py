@@ -5,13 +5,12 @@ file away, so a last record whose staged file is still there is exactly one whos
 """
 
 import os
-from datetime import datetime, timedelta
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from planner.core.journal.lines import DamagedLine, DecodedJournal, decode_journal, decode_line
-from planner.core.journal.records import Record, in_time_order
+from planner.core.journal.records import Record, in_causal_order
 from planner.core.protection import HISTORY, TASKS
 from planner.core.text import refuse_conflict
 from planner.errors import SessionFileError
@@ -52,7 +51,7 @@ class JournalFile:
         records = list(self._decoded.records)
         while records and self.staged_path(records[-1].id).exists():
             records.pop()
-        return in_time_order(records)
+        return in_causal_order(records)
 
     @property
     def damaged_lines(self) -> list[DamagedLine]:
@@ -86,6 +85,10 @@ class JournalFile:
                     return tail
                 length *= 16
 
+    def last_tick(self) -> int:
+        last = self.read_tail().last
+        return (last.tick or self.records[-1].tick) if last else 0
+
     def _last_record(self, data: bytes, start: int) -> JournalTail:
         end = len(data)
         while end:
@@ -103,9 +106,12 @@ class JournalFile:
         return JournalTail(None, 0)
 
 
-def stamped(record: Record, project: Project, actor: str | None = None, follows: Record | None = None) -> Record:
-    """With its id, time, actor and commit. Its time is after that of `follows`, whatever two machines' clocks say."""
-    time = timestamp()
-    if follows and time <= follows.time:
-        time = timestamp(datetime.fromisoformat(follows.time) + timedelta(microseconds=1))
-    return record._replace(id=os.urandom(6).hex(), time=time, actor=actor or default_actor(), commit=project.commit)
+def stamped(record: Record, project: Project, actor: str | None, *, after_tick: int) -> Record:
+    """With its id, time, tick, actor and commit."""
+    return record._replace(
+        id=os.urandom(6).hex(),
+        time=timestamp(),
+        tick=after_tick + 1,
+        actor=actor or default_actor(),
+        commit=project.commit,
+    )

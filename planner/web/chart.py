@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from itertools import count
+from itertools import accumulate, count
 
 from planner.web.burnup import SessionCounts
 
@@ -52,11 +52,12 @@ def _height(value: int, top: int) -> float:
 
 def _shares(stretch: SessionCounts) -> list[float]:
     """How far through the session each count was taken, from 0 to 1."""
-    began = stretch.counts[0].time
-    duration = stretch.counts[-1].time - began
+    times = list(accumulate((point.time for point in stretch.counts), max))  # machines' clocks differ
+    began = times[0]
+    duration = times[-1] - began
     if not duration:
         return [0.0] + [1.0] * (len(stretch.counts) - 1)
-    return [(point.time - began) / duration for point in stretch.counts]
+    return [(time - began) / duration for time in times]
 
 
 def _band(stretch: SessionCounts, *, left: float, width: float, top: int, is_labelled: bool) -> Band:

@@ -72,7 +72,7 @@ def _find(backlog: Backlog, change: BacklogChange) -> Item | None:
 
 
 def not_included(records: list[Record], seal: str | None) -> list[Record]:
-    """The records, in time order, whose changes the tasks.json with this seal lacks."""
+    """The records, in order, whose changes the tasks.json with this seal lacks."""
     lacking = []
     for record in reversed(records):
         if record.after != seal:

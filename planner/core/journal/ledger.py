@@ -37,7 +37,7 @@ class ReplayedRecord(NamedTuple):
 
 class Ledger:
     def __init__(self, journals: Mapping[str, Sequence[Record]], backlog: Backlog) -> None:
-        """`journals` are by session key, each in time order. The last is the session of `backlog`."""
+        """`journals` are by session key, each in order. The last is the session of `backlog`."""
         self._directory = ItemDirectory()
         self._session = ""
         self._has_journal = False

@@ -48,6 +48,8 @@ def decode_journal(data: bytes | None) -> DecodedJournal:
     for number, line in enumerate(lines, 1):
         decoded = decode_line(line, number)
         if isinstance(decoded, Record):
+            if not decoded.tick and journal.records and journal.records[-1].tick:
+                decoded = decoded._replace(tick=journal.records[-1].tick)  # an older planner appended it
             journal.records.append(decoded)
         elif decoded.record_id or (line.strip() and number < len(lines)):
             journal.damaged.append(decoded)

@@ -84,6 +84,7 @@ class Record(NamedTuple):
     op: str
     id: str = ""
     time: str = ""
+    tick: int = 0  # higher than that of every record that its writer had seen
     actor: str = ""
     commit: str | None = None
     before: str | None = None
@@ -119,6 +120,11 @@ class Record(NamedTuple):
     line: bytes = b""  # as it was read, so that a merge or a repair writes the same bytes again
 
     @property
+    def position(self) -> tuple[int, str, str]:
+        """Time only breaks a tie, between records that had not seen each other or that are older than ticks."""
+        return self.tick, self.time, self.id
+
+    @property
     def begins_journal(self) -> bool:
         return self.baseline is not None
 
@@ -135,6 +141,7 @@ class Record(NamedTuple):
             op=fields.required("op", str),
             id=fields.required("id", str),
             time=fields.time("time"),
+            tick=fields.optional("tick", int) or 0,
             actor=fields.text("actor"),
             commit=fields.optional("commit", str),
             before=fields.optional("before", str),
@@ -194,10 +201,10 @@ def _plain(value: Any) -> Any:
     return value
 
 
-def in_time_order(records: Iterable[Record]) -> list[Record]:
-    """Oldest first, each once."""
+def in_causal_order(records: Iterable[Record]) -> list[Record]:
+    """Each once, and after all that its writer had seen."""
     by_id = {record.id: record for record in records}
-    return sorted(by_id.values(), key=lambda record: (record.time, record.id))
+    return sorted(by_id.values(), key=lambda record: record.position)
 
 
 def file_seals(records: Iterable[Record], name: str) -> set[str]:

@@ -137,7 +137,7 @@ def _restore(change: Transaction, folder: Path, result: Checkpoints) -> None:
 def _identify_as_saved(saved: Backlog, record: CheckpointRecord, loaded: LoadedSession) -> None:
     """An id may have passed to another item since, so the journal is replayed only as far as the checkpoint."""
     journals = {
-        session.key: [own for own in session.journal.records if own.time <= str(record.created)]
+        session.key: [own for own in session.journal.records if record.comes_after(own)]
         for session in loaded.carried_sessions
     }
     ledger = Ledger(journals, saved)

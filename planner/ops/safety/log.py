@@ -36,11 +36,11 @@ def log(
     loaded, about = plan.open_scope(item, session)
     earliest = _moment(since) if since else ""
     latest = _moment(until, end_of_day=True) if until else "~"  # sorts after any time
-    entries = [
-        entry for source in ([loaded] if about else _with_bugfixes(loaded)) for entry in history_of(source, about)
-    ]
+    sources = [loaded] if about else _with_bugfixes(loaded)
+    entries = [entry for source in sources for entry in history_of(source, about)]
+    positions = {entry.record.id: entry.record.position for source in sources for entry in source.ledger.replayed}
     found = [entry for entry in entries if earliest <= entry.time <= latest and actor in (None, entry.actor)]
-    found.sort(key=lambda entry: entry.time, reverse=True)
+    found.sort(key=lambda entry: positions[entry.id], reverse=True)
     return Log(found[: limit or None], len(found), loaded.journal_warnings())
 
 

@@ -86,13 +86,15 @@ def _take_back_session(change: Transaction, session: Session, record: Record) ->
 
 def _last_change(plan: Plan) -> _Standing:
     current = plan.open()
-    began = current.records[0].time if current.records else ""
+    began = current.records[0].position if current.records else ()
     bugfixes = [plan.open(bugfix) for bugfix in plan.bugfixes if bugfix.has(HISTORY)]
-    standing = [entry for loaded in (current, *bugfixes) for entry in _standing(loaded) if entry.record.time >= began]
+    standing = [
+        entry for loaded in (current, *bugfixes) for entry in _standing(loaded) if entry.record.position >= began
+    ]
     if not standing:
         message = "planner has made no change here that could be taken back."
         raise PlannerError("nothing-to-undo", message, "`planner log` shows the history.")
-    return max(standing, key=lambda entry: entry.record.time)
+    return max(standing, key=lambda entry: entry.record.position)
 
 
 def _standing(loaded: LoadedSession) -> Iterator[_Standing]:

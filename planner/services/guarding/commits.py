@@ -6,7 +6,7 @@ from planner.core.backlog.file import TasksFile
 from planner.core.hashing import seal
 from planner.core.journal.ledger import Ledger
 from planner.core.journal.lines import decode_journal
-from planner.core.journal.records import Record, file_seals, in_time_order
+from planner.core.journal.records import Record, file_seals, in_causal_order
 from planner.core.listing import listing
 from planner.core.protection import HISTORY, METADATA, TASKS, Rule, refusal, rule_for
 from planner.core.text import decode_lines
@@ -61,7 +61,7 @@ class Changeset:
         folder, _, name = display_path.rpartition("/")
         old, new = self._git.file(self._old, display_path), self._git.file(self._new, display_path) or b""
         decoded = decode_journal(self._git.file(self._new, f"{folder}/{HISTORY}") if folder else None)
-        journal = in_time_order(decoded.records)
+        journal = in_causal_order(decoded.records)
         if rule.never_changes:
             recorded = file_seals(journal, name)
             if seal(new) not in recorded and (recorded or (old is not None and seal(old) != seal(new))):

@@ -12,6 +12,7 @@ from planner.core.protection import HISTORY
 from planner.errors import SessionFileError
 from planner.services.loading.versions import FileVersions
 from planner.store.journal import stamped
+from planner.store.local.ticks import latest_tick
 from planner.store.session import Session
 
 
@@ -31,14 +32,16 @@ def catch_up_record(session: Session, tasks: TasksFile, records: list[Record]) -
     require_beginning(session, records)
     found = TasksFile(tasks.data, tasks.display_path, checked=True).backlog
     if not records:
-        return stamped(Record(ADOPT, after=tasks.seal, baseline=baseline_of(found, {})), session.project)
+        return stamped(
+            Record(ADOPT, after=tasks.seal, baseline=baseline_of(found, {})), session.project, None, after_tick=0
+        )
     last = records[-1]
     beginnings = [record for record in records if record.begins_journal]
     was_merged = bool(not_included(records, last.after)) or len(beginnings) > 1
     last_written = None if was_merged else _last_written(session, tasks.display_path, last)
     changes = since_journal(Ledger({session.key: records}, found), found, last_written)
     record = Record(MERGE if was_merged else OUTSIDE, before=last.after, after=tasks.seal, changes=changes)
-    return stamped(record, session.project, record.op, last)
+    return stamped(record, session.project, record.op, after_tick=max(last.tick, latest_tick(session.project)))
 
 
 def _last_written(session: Session, display_path: str, last: Record) -> Backlog | None:

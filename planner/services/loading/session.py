@@ -56,10 +56,10 @@ class LoadedSession:
 
     @property
     def records(self) -> list["Record"]:
-        from planner.core.journal.records import in_time_order
+        from planner.core.journal.records import in_causal_order
 
         on_disk = self.session.journal.records
-        return in_time_order(on_disk + self.unpublished) if self.unpublished else on_disk
+        return in_causal_order(on_disk + self.unpublished) if self.unpublished else on_disk
 
     @cached_property
     def carried_sessions(self) -> list[Session]:

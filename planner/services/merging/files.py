@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from planner.core.backlog.file import TasksFile
 from planner.core.journal.lines import decode_journal, encode_records
-from planner.core.journal.records import in_time_order
+from planner.core.journal.records import in_causal_order
 from planner.core.jsontext import dump_like
 from planner.core.merge.markers import with_markers
 from planner.core.merge.threeway import Merge
@@ -32,7 +32,7 @@ def merge_file(path: Path, base: bytes, ours: bytes, theirs: bytes, prefer: str 
         records = decode_journal(ours).records + [
             record for record in decode_journal(theirs).records if record.id not in earlier
         ]
-        return Merged(encode_records(in_time_order(records)) + _malformed_lines(ours, theirs), [])
+        return Merged(encode_records(in_causal_order(records)) + _malformed_lines(ours, theirs), [])
     return Merged(max(ours, theirs, key=lambda data: _precedence(path.name, data.replace(b"\r\n", b"\n"))), [])
 
 

@@ -11,7 +11,7 @@ from planner.core.delta.matching import Matching
 from planner.core.delta.updating import WorkUpdater
 from planner.core.journal.ledger import Ledger
 from planner.core.journal.links import ItemState
-from planner.core.journal.records import Alias, Record, in_time_order
+from planner.core.journal.records import Alias, Record, in_causal_order
 from planner.core.merge.absorbing import Absorber, edits_in
 from planner.core.prd.targets import selectors_of
 from planner.services.auditing.sealing import all_seals, uncarried
@@ -61,7 +61,7 @@ class _Carrier:
     def take_from(self, earlier: LoadedSession, news: list[Record]) -> None:
         """With no `news`, nothing says what changed, and every item is compared."""
         earlier.identify()
-        ledger = Ledger({earlier.session.key: in_time_order(earlier.records + news)}, earlier.backlog)
+        ledger = Ledger({earlier.session.key: in_causal_order(earlier.records + news)}, earlier.backlog)
         edits = edits_in(news, ledger)
         absorber = Absorber(self._head.backlog, earlier.backlog, lambda item: self._by_identity.get(str(item.identity)))
         absorber.absorb([item for item in earlier.backlog.walk() if item in edits or not news], edits)

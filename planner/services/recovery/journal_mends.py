@@ -6,7 +6,7 @@ from planner.core.hashing import seal
 from planner.core.journal.applying import apply_changes, not_included
 from planner.core.journal.difference import between
 from planner.core.journal.lines import decode_journal, encode_records
-from planner.core.journal.records import Record, has_beginning, in_time_order
+from planner.core.journal.records import Record, has_beginning, in_causal_order
 from planner.core.protection import HISTORY, METADATA, TASKS
 from planner.services.loading.outside import ledger_up_to_date
 from planner.services.loading.versions import FileVersions
@@ -21,7 +21,7 @@ def outside_damage(session: Session, tasks: TasksFile, records: list[Record]) ->
     histories = ledger_up_to_date(session, tasks, records).histories
     dropping = [history.lost for history in histories if not history.item]
     reopening = [history.set_back for history in histories if history.item and history.item.is_subtask]
-    return in_time_order(filter(None, dropping + reopening))
+    return in_causal_order(filter(None, dropping + reopening))
 
 
 def mend_journal(session: Session, versions: FileVersions) -> tuple[list[Record], FileRepair | None]:
@@ -45,7 +45,7 @@ def mend_journal(session: Session, versions: FileVersions) -> tuple[list[Record]
         earlier = versions.first(display_path, lambda copy: has_beginning(decode_journal(copy).records))
         if earlier:
             found += decode_journal(earlier[1]).records
-    records = in_time_order(journal.records + found)
+    records = in_causal_order(journal.records + found)
     if not has_beginning(records):
         return [], FileRepair(display_path, problem_with(data)) if is_expected else None
     if not found and not is_broken:
@@ -90,7 +90,7 @@ def mend_tasks(session: Session, versions: FileVersions, records: list[Record]) 
         return FileRepair(display_path, problem, source, restored, session)
     changes = between(TasksFile(rebuilt.data, display_path, checked=True).backlog, rebuilt.backlog)
     record = Record("restore", before=records[-1].after, after=seal(restored), changes=changes, accepts_edits=True)
-    record = stamped(record, session.project, follows=records[-1])
+    record = stamped(record, session.project, None, after_tick=records[-1].tick)
     return FileRepair(display_path, problem, source, restored, session, record)
 
 

@@ -8,13 +8,14 @@ from planner.core.hashing import seal
 from planner.core.journal.identity import identify_new_items
 from planner.core.journal.lines import encode_records
 from planner.core.journal.links import NO_LINK, PrdLink
-from planner.core.journal.records import START, Record, baseline_of, in_time_order
+from planner.core.journal.records import START, Record, baseline_of
 from planner.core.lineage import sequence_of
 from planner.core.metadata import FORMAT, SessionMetadata
 from planner.core.protection import DELTA_FROM, HISTORY, METADATA, PLAN, SESSION_FILES, SNAPSHOT, TASKS
 from planner.services.results.deltas import count_kinds
 from planner.store.facts import ItemFacts, keep_facts
 from planner.store.journal import stamped
+from planner.store.local.ticks import latest_tick
 from planner.store.prd import Prd
 from planner.store.publishing import publish_session
 from planner.store.seals import sealing, seals_of
@@ -54,8 +55,9 @@ class NewSession:
             sections=self.session.project.settings.sections,
             baseline=baseline_of(self.backlog, self.links),
         )
-        latest = in_time_order(last for parent in self.parents for last in parent.journal.records[-1:])
-        record = stamped(sealing(record, self.parents), self.session.project, actor, latest[-1] if latest else None)
+        project = self.session.project
+        tick = max([latest_tick(project), *(parent.journal.last_tick() for parent in self.parents)])
+        record = stamped(sealing(record, self.parents), project, actor, after_tick=tick)
         metadata = new_metadata(self.session, record.time, self.prd.path, self.parents)
         metadata = metadata._replace(includes=self.prd.parts, changes=count_kinds(record.effects or ()))
         return files | {METADATA: metadata.encode(), HISTORY: encode_records([record])}

@@ -10,12 +10,14 @@ from typing import NamedTuple
 from planner.core.fields import Fields, as_text
 from planner.core.hashing import fingerprint, seal
 from planner.core.journal.lines import decode_journal
+from planner.core.journal.records import Record
 from planner.core.protection import HISTORY, TASKS
 from planner.errors import PlannerError, UsageError
 from planner.store.clock import timestamp
 from planner.store.disk import read_quietly, replace_file
 from planner.store.git import Git
 from planner.store.local.state import read_typed_state, write_state
+from planner.store.local.ticks import latest_tick
 from planner.store.project import Project
 from planner.store.session import Session
 
@@ -32,6 +34,7 @@ class CheckpointRecord(NamedTuple):
     automatic: bool = False
     dirty: Mapping[str, str] = {}  # the signature of each file that was uncommitted
     changed_files: Sequence[str] = ()  # since the checkpoint before
+    tick: int | None = None  # of the last record that it holds
 
     @classmethod
     def from_json(cls, value: object) -> "CheckpointRecord":
@@ -44,7 +47,13 @@ class CheckpointRecord(NamedTuple):
             automatic=fields.flag("automatic"),
             dirty=fields.table("dirty", as_text),
             changed_files=fields.texts("changed_files"),
+            tick=fields.optional("tick", int),
         )
+
+    def comes_after(self, record: Record) -> bool:
+        if self.tick is None:
+            return not record.tick and record.time <= str(self.created)
+        return record.tick <= self.tick
 
 
 def checkpoint_folders(project: Project) -> list[Path]:
@@ -81,7 +90,9 @@ def save_checkpoint(session: Session, tasks: bytes, name: str | None = None, *, 
         hint = "Choose another name, or delete that one."
         raise PlannerError("checkpoint-exists", f"There is a checkpoint '{name}' already.", hint)
     earlier = checkpoint_folders(project)
-    record = CheckpointRecord(created, session.key, seal(tasks), project.commit, automatic=bool(before))
+    record = CheckpointRecord(
+        created, session.key, seal(tasks), project.commit, automatic=bool(before), tick=latest_tick(project)
+    )
     record = _with_changed_files(record, project, earlier[-1] if earlier else None)
     with project.disk.failing("write", folder):
         replace_file(folder / TASKS, tasks)

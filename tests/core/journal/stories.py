@@ -9,7 +9,7 @@ from planner.core.journal.applying import apply_changes
 from planner.core.journal.difference import since_journal
 from planner.core.journal.ledger import Ledger
 from planner.core.journal.notes import read_notes
-from planner.core.journal.records import NoteText, Record, baseline_of, in_time_order
+from planner.core.journal.records import NoteText, Record, baseline_of, in_causal_order
 from tests.core.backlog.outlines import TASK, leaf, named, outline
 
 _CLOCK = count()
@@ -88,7 +88,7 @@ class Story:
     def merge(self, other, text):
         """Unite the journals, as git does. The outline is the merged backlog."""
         for session, records in other.journals.items():
-            self.journals[session] = in_time_order(self.journals.get(session, []) + records)
+            self.journals[session] = in_causal_order(self.journals.get(session, []) + records)
         self.by_hand(text)
 
     def history(self, title):

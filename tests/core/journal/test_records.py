@@ -5,7 +5,7 @@ import pytest
 
 from planner.core.journal.lines import decode_journal, decode_line, encode_records
 from planner.core.journal.links import NO_LINK, GoneText, PrdLink, TextEdit
-from planner.core.journal.records import NoteText, Record, file_seals, has_beginning, in_time_order
+from planner.core.journal.records import NoteText, Record, file_seals, has_beginning, in_causal_order
 from planner.core.journal.seals import Seals
 from planner.core.metadata import SessionMetadata
 
@@ -115,7 +115,7 @@ def test_a_journal_is_written_back_byte_for_byte(data):
 
 def test_a_union_of_journals_has_one_order():
     a, b, c = Record("mark", "z", "1"), Record("mark", "a", "2"), Record("mark", "b", "2")
-    assert in_time_order([c, b, a, c]) == in_time_order([a, b, a, c]) == [a, b, c]
+    assert in_causal_order([c, b, a, c]) == in_causal_order([a, b, a, c]) == [a, b, c]
 
 
 def test_a_file_may_have_a_seal_from_each_branch():

@@ -138,3 +138,27 @@ def test_real_projects_audit_clean_after_migrate(name, tmp_path):
     assert project.json("audit", "--strict")["findings"] == []
     assert project.json("start")["action"] == "resumed" and project.json("migrate")["adopted"] == []
     assert project.json("restore")["restored"] == []
+
+
+@pytest.mark.parametrize("time", ["2001-01-01T00:00:00Z", "2101-01-01T00:00:00Z"])
+def test_a_wrong_clock_changes_no_order(shed, monkeypatch, time):
+    shed.write("bugs.md", "- It crashes.\n")
+    shed.json("bugfix", "bugs.md")
+    shed.json("mark", LIST, "done")
+    with monkeypatch.context() as patch:
+        patch.setattr("planner.store.journal.timestamp", lambda: time)
+        shed.json("mark", BORROW, "done")
+    shed.json("mark", f"001/bugfix/001/{LIST}", "done")
+    marked = [entry["items"][0] for entry in shed.json("log", "-n", 3)["entries"]]
+    assert marked == [f"001/bugfix/001/{LIST}", BORROW, LIST]
+    assert ["bugfix" in shed.json("undo")["session"] for _ in range(2)] == [True, False]
+    assert (shed.statuses()[LIST], shed.statuses()[BORROW], shed.codes()) == ("Complete", "Planned", [])
+
+
+def test_a_record_that_an_older_planner_appended_comes_last(shed):
+    for status in ("implementing", "done"):
+        shed.json("mark", LIST, status)
+    shed.edit(',"tick":3', "", shed.session() / "history.jsonl")
+    shed.json("note", "Later")
+    assert [entry["op"] for entry in shed.json("log")["entries"]] == ["note", "mark", "mark", "start"]
+    assert shed.codes() == []
