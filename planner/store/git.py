@@ -1,39 +1,11 @@
-"""Running git."""
+"""Questions to a project's repository."""
 
 import os
-import subprocess
-from pathlib import Path
+from subprocess import CompletedProcess
 
 from planner.errors import PlannerError
+from planner.store.git_process import SECONDS, run_git
 from planner.store.project import Project
-
-_SECONDS = 60
-
-
-def run_git(
-    folder: Path, *arguments: str, stdin: bytes = b"", seconds: float = _SECONDS
-) -> subprocess.CompletedProcess[bytes]:
-    """With no terminal neither git nor ssh can prompt, and git takes no lock only to refresh its index."""
-    environment = os.environ | {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
-    # A git hook sets these relative to the repository's root, which is not always this folder.
-    for name in ("GIT_DIR", "GIT_WORK_TREE"):
-        environment.pop(name, None)
-    if index := environment.get("GIT_INDEX_FILE"):
-        environment["GIT_INDEX_FILE"] = os.path.abspath(index)
-    try:
-        return subprocess.run(
-            ["git", *arguments],
-            cwd=folder,
-            input=stdin,
-            capture_output=True,
-            env=environment,
-            timeout=seconds,
-            start_new_session=True,
-        )
-    except FileNotFoundError:
-        raise PlannerError("no-git", "git is not installed.", "Install git, and put it on the PATH.") from None
-    except subprocess.TimeoutExpired:
-        raise PlannerError("git-timeout", f"`git {arguments[0]}` took over {seconds:g} s.", "Try again.") from None
 
 
 class Git:
@@ -42,11 +14,16 @@ class Git:
     def __init__(self, project: Project) -> None:
         self._project = project
 
+    def run(self, *arguments: str, stdin: bytes = b"", seconds: float = SECONDS) -> "CompletedProcess[bytes]":
+        repository = self._project.repository
+        place = repository.environment if repository else {}
+        return run_git(self._project.root, *arguments, place=place, stdin=stdin, seconds=seconds)
+
     def ask(self, *arguments: str, stdin: bytes = b"") -> bytes | None:
         if not self._project.repository:
             return None
         try:
-            done = run_git(self._project.root, *arguments, stdin=stdin)
+            done = self.run(*arguments, stdin=stdin)
         except PlannerError:
             return None
         return None if done.returncode else done.stdout
@@ -56,7 +33,7 @@ class Git:
             raise PlannerError(
                 "no-repository", f"{self._project.root} is not in a git repository.", "Run `git init` first."
             )
-        done = run_git(self._project.root, *arguments, stdin=stdin)
+        done = self.run(*arguments, stdin=stdin)
         if done.returncode:
             raise PlannerError(
                 "git-failed",

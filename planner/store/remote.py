@@ -6,7 +6,7 @@ import os
 from planner.core.claims import StoredClaim
 from planner.core.fields import Fields
 from planner.errors import PlannerError
-from planner.store.git import Git, run_git
+from planner.store.git import Git
 from planner.store.project import Project, folder_name
 
 _SECONDS = 10
@@ -72,7 +72,7 @@ class RemoteClaims:
 
     def _talk(self, *arguments: str) -> bool:
         try:
-            done = run_git(self._project.root, *arguments, seconds=_SECONDS)
+            done = self._git.run(*arguments, seconds=_SECONDS)
             said = os.fsdecode(done.stdout + done.stderr)
             if not done.returncode or any(
                 words in said

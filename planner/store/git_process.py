@@ -1,0 +1,36 @@
+"""Starting git."""
+
+import os
+import subprocess
+from collections.abc import Mapping
+from pathlib import Path
+
+from planner.errors import PlannerError
+
+SECONDS = 60
+
+
+def run_git(
+    folder: Path, *arguments: str, place: Mapping[str, str] = {}, stdin: bytes = b"", seconds: float = SECONDS
+) -> subprocess.CompletedProcess[bytes]:
+    """With no terminal neither git nor ssh can prompt, and git takes no lock only to refresh its index."""
+    environment = os.environ | {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
+    # These may be relative to another folder than this one, so `place` gives them again where they are needed.
+    for name in ("GIT_DIR", "GIT_WORK_TREE"):
+        environment.pop(name, None)
+    if index := environment.get("GIT_INDEX_FILE"):
+        environment["GIT_INDEX_FILE"] = os.path.abspath(index)
+    try:
+        return subprocess.run(
+            ["git", *arguments],
+            cwd=folder,
+            input=stdin,
+            capture_output=True,
+            env={**environment, **place},
+            timeout=seconds,
+            start_new_session=True,
+        )
+    except FileNotFoundError:
+        raise PlannerError("no-git", "git is not installed.", "Install git, and put it on the PATH.") from None
+    except subprocess.TimeoutExpired:
+        raise PlannerError("git-timeout", f"`git {arguments[0]}` took over {seconds:g} s.", "Try again.") from None
