@@ -84,3 +84,8 @@ def refusal(display_path: str, kind: str, rule: Rule) -> tuple[str, str]:
     if not rule_for(tuple(display_path.split("/"))):
         return f"{display_path} never changes.", "The setting `protect` says so. Ask whoever keeps the settings."
     return f"{display_path} never changes.", "Edit the PRD and run `planner start`. `planner restore` mends damage."
+
+
+def session_key_of(display_path: str) -> str:
+    """`001_14b9dc2a33c7` for `plan/001_14b9dc2a33c7/tasks.json`."""
+    return display_path.partition("/")[2].rpartition("/")[0]

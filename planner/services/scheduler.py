@@ -11,6 +11,7 @@ from planner.core.backlog.queue import Queue, build_queue
 from planner.core.backlog.status import CLOSED, FAILED
 from planner.core.backlog.tree import Item
 from planner.core.claims import EXPIRED, StoredClaim
+from planner.core.listing import listing
 from planner.errors import PlannerError
 from planner.services.caller import Caller
 from planner.services.claims import ClaimStore
@@ -65,6 +66,13 @@ class Scheduler:
         self._handling = {source: source.handling() for source in (*bugfixes, loaded)}
         self._queues = {source: build_queue(source.backlog, scope, said) for source, said in self._handling.items()}
         self._warnings += [error.message for error in loop_errors(loaded.backlog)]
+        sources = [loaded, *(loaded.plan.readable_bugfixes([]) if loaded.is_current and not scope else ())]
+        self._vanished = [source.backlog.full_id(name) for source in sources for name in source.vanished]
+        if self._vanished:
+            self._warnings.append(
+                f"{listing(self._vanished)} vanished from tasks.json. `planner restore` brings that back; "
+                "`planner restore --accept` lets it go."
+            )
 
     def peek(self, *, list_all: bool = False) -> Next:
         available, held = self._sort_candidates(self._claims.holder)
@@ -158,6 +166,7 @@ class Scheduler:
             + self.on_hold()
             + [entry for source, queue in self._queues.items() for entry in _blocked(source, queue)]
         )
+        result.blocked += [Blocked(name, "", "has vanished from tasks.json", []) for name in self._vanished]
         result.unplanned = [self._loaded.id_of(item) for item in self._queues[self._loaded].unplanned]
         if result.blocked:
             result.state = "blocked"

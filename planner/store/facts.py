@@ -1,7 +1,7 @@
 """What the quick commands need from the journal, kept so that they need not replay it."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from planner.core.backlog.order import USUAL_HANDLING, Handling
@@ -17,20 +17,27 @@ class ItemFacts(NamedTuple):
     handling: Handling = USUAL_HANDLING
 
 
-def read_facts(session: Session, tasks_seal: str) -> list[ItemFacts] | None:
-    """For each item, in the backlog's order."""
+class SessionFacts(NamedTuple):
+    items: list[ItemFacts]  # in the backlog's order
+    vanished: Sequence[str] = ()  # the ids of items that an edit outside planner took out
+
+
+def read_facts(session: Session, tasks_seal: str) -> SessionFacts | None:
     kept = read_cache(session.project, _cache_name(session), _stamp(session, tasks_seal))
     if kept is None:
         return None
-    return [
-        ItemFacts(identities, Handling(*handling) if handling else USUAL_HANDLING)
-        for identities, handling in json.loads(kept)
+    rows, vanished = json.loads(kept)
+    items = [
+        ItemFacts(identities, Handling(*handling) if handling else USUAL_HANDLING) for identities, handling in rows
     ]
+    return SessionFacts(items, vanished)
 
 
-def keep_facts(session: Session, tasks_seal: str, facts: Iterable[ItemFacts]) -> None:
-    rows = [[identities, None if handling == USUAL_HANDLING else handling] for identities, handling in facts]
-    write_cache(session.project, _cache_name(session), _stamp(session, tasks_seal), json.dumps(rows).encode())
+def keep_facts(session: Session, tasks_seal: str, facts: SessionFacts) -> None:
+    rows = [[identities, None if handling == USUAL_HANDLING else handling] for identities, handling in facts.items]
+    write_cache(
+        session.project, _cache_name(session), _stamp(session, tasks_seal), json.dumps([rows, facts.vanished]).encode()
+    )
 
 
 def _cache_name(session: Session) -> str:
@@ -39,4 +46,4 @@ def _cache_name(session: Session) -> str:
 
 def _stamp(session: Session, tasks_seal: str) -> str:
     """The same tasks.json can come about twice with other items in it, but only as the journal changes."""
-    return f"{tasks_seal} {file_signature(session.path / HISTORY)} {Handling._fields}"
+    return f"{tasks_seal} {file_signature(session.path / HISTORY)} {Handling._fields} {SessionFacts._fields}"

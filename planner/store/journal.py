@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from planner.core.journal.lines import DamagedLine, DecodedJournal, decode_journal, decode_line
+from planner.core.journal.lines import DamagedLine, DecodedJournal, decode_journal, decode_line, lines_by_id
 from planner.core.journal.records import Record, in_causal_order
 from planner.core.protection import HISTORY, TASKS
 from planner.core.text import refuse_conflict
@@ -56,6 +56,13 @@ class JournalFile:
     @property
     def damaged_lines(self) -> list[DamagedLine]:
         return self._decoded.damaged
+
+    def lines(self) -> dict[str, bytes]:
+        """The records that count, by id and undecoded."""
+        lines = lines_by_id(self._data.split(b"\n"))
+        while lines and self.staged_path(next(reversed(lines))).exists():
+            lines.popitem()
+        return lines
 
     def has_record(self, record_id: str) -> bool:
         return record_id.encode() in self._data

@@ -4,21 +4,23 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from planner.core.journal.lines import encode_records
+from planner.core.journal.lines import decode_journal, encode_records
 from planner.core.journal.records import Record
 from planner.core.protection import HISTORY, TASKS
 from planner.store import disk
 from planner.store.journal import JournalFile, JournalTail
-from planner.store.local.backups import Backups
+from planner.store.local.log import LocalLog
 from planner.store.project import Project
 from planner.store.session import Session
 from planner.store.tasks import remember_valid
 
 
 def publish_records(session: Session, records: list[Record], tasks: bytes, *, has_new_tasks: bool) -> None:
-    """Journal the records, write the tasks.json that results from them, and back both up."""
-    appended = append_records(session, records, tasks if has_new_tasks else None)
-    Backups(session.project).after_write(session, tasks, appended)
+    """Journal the records, write the tasks.json that results from them, and log them."""
+    log = LocalLog(session.project)
+    was_up_to_date = log.is_up_to_date(session) and not any(record.is_from_outside for record in records)
+    append_records(session, records, tasks if has_new_tasks else None)
+    log.add(session, records, was_up_to_date=was_up_to_date)
 
 
 def put_back(project: Project, display_path: str, data: bytes) -> None:
@@ -27,7 +29,7 @@ def put_back(project: Project, display_path: str, data: bytes) -> None:
         disk.replace_file(project.root / display_path, data)
 
 
-def append_records(session: Session, records: list[Record], data: bytes | None) -> bytes:
+def append_records(session: Session, records: list[Record], data: bytes | None) -> None:
     """Append the records and, unless `data` is None, make it the session's tasks.json. A failure changes nothing."""
     files, target = session.project.disk, session.path / TASKS
     journal = JournalFile(files, session.path)
@@ -60,7 +62,6 @@ def append_records(session: Session, records: list[Record], data: bytes | None) 
     disk.sync_folder(session.path)
     if data is not None:
         remember_valid(session, data)
-    return appended
 
 
 def _cut_back(journal: Path, length: int | None) -> None:
@@ -117,7 +118,7 @@ def publish_session(session: Session, files: dict[str, bytes]) -> None:
     disk.sync_folder(parent)
     disk.sync_folder(parent.parent)
     remember_valid(session, files[TASKS])
-    Backups(project).after_write(session, files[TASKS])
+    LocalLog(project).add(session, decode_journal(files[HISTORY]).records, was_up_to_date=False)
     with suppress(OSError):
         (project.worktree_state / "used").touch()
 

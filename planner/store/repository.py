@@ -20,11 +20,6 @@ class Repository(NamedTuple):
         return "" if self.own == self.common else self.own.name
 
     @property
-    def branch(self) -> str:
-        head = _line(self.own / "HEAD")
-        return head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else "HEAD"
-
-    @property
     def commit(self) -> str | None:
         head = _line(self.own / "HEAD")
         if head == _OTHER_REF_STORE:

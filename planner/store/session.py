@@ -105,3 +105,9 @@ def parse_metadata(text: str, display_path: str) -> SessionMetadata:
     except MalformedError as error:
         message = f"{display_path}: {error}."
         raise SessionFileError("invalid-metadata", message, "Run `planner restore`.", path=display_path) from None
+
+
+def all_sessions(project: Project) -> list[Session]:
+    """Each session, followed by its bugfixes."""
+    sessions = [Session(project, name) for name in project.session_names()]
+    return [inner for session in sessions for inner in (session, *session.bugfixes)]

@@ -53,12 +53,12 @@ def test_a_malformed_claim_costs_no_other_agent_its_own(shed):
 
 
 @pytest.mark.parametrize("text", ['{"keys": [7], "files": 3}', '{"keys": ["notes"]}', "[", "[]"])
-def test_a_malformed_manifest_or_checkpoint_is_a_finding_whose_hint_works(shed, text):
+def test_a_malformed_checkpoint_is_a_finding_whose_hint_works(shed, text):
     shed.json("checkpoint", "create", "saved")
-    for path in (*shed.root.glob(".planner/**/manifest.json"), *shed.root.glob(".planner/**/checkpoint.json")):
+    for path in shed.root.glob(".planner/**/checkpoint.json"):
         path.write_text(text)
     findings = shed.json("audit")["findings"]
-    assert [finding["code"] for finding in findings] == ["invalid-local-state"] * 2
+    assert [finding["code"] for finding in findings] == ["invalid-local-state"]
     for finding in findings:
         shed.json(*finding["hint"].split("`")[1].split()[1:])
     shed.json("mark", LIST, "done")

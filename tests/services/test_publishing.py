@@ -73,6 +73,7 @@ def test_a_record_whose_rename_never_came_counts_for_nothing(shed):
     shed.json("mark", LIST, "done", "--note", "never acknowledged")
     tasks.rename(tasks.with_name(f".tasks.json.{json.loads(journal.read_text().splitlines()[-1])['id']}.tmp"))
     tasks.write_bytes(before)
+    shutil.rmtree(shed.root / ".planner")  # the log hears of a change only after the rename
     assert shed.codes() == [] and shed.json("show", LIST)["notes"] == []
     shed.json("mark", BORROW, "done")
     assert "never acknowledged" not in journal.read_text() and not list(shed.session().glob(".*"))

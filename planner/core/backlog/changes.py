@@ -96,3 +96,8 @@ def changes_to(field: str, changes: Iterable[BacklogChange]) -> list[FieldChange
 
 def inverse(changes: Sequence[BacklogChange]) -> list[BacklogChange]:
     return [change.inverted() for change in reversed(changes)]
+
+
+def is_roll_up(change: BacklogChange) -> bool:
+    """A parent's status only follows from its subtasks'."""
+    return isinstance(change, FieldChange) and change.field == "status" and not change.item.is_subtask

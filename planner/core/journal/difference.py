@@ -1,6 +1,7 @@
 """What changed between two backlogs, as entries for the journal."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from planner.core.backlog.changes import BacklogChange, FieldChange, Mention, Placement
 from planner.core.backlog.ids import ItemRef, own_number
@@ -29,34 +30,41 @@ def _may_be_same(one: Item, other: Item) -> bool:
     return not one.identity or not other.identity or one.identity == other.identity
 
 
-def since_journal(ledger: Ledger, now: Backlog, last_written: Backlog | None) -> list[BacklogChange]:
-    """How a backlog differs from what the journal last saw. Without that file, only ids, titles and statuses count."""
-    written = last_written or Backlog()
-    changes: list[BacklogChange] = [*_removals(ledger, written)]
+def since_journal(
+    ledger: Ledger, now: Backlog, last_written: Backlog | None, earlier: Iterable[Backlog] = ()
+) -> list[BacklogChange]:
+    """How a backlog differs from what the journal last saw. Without that file, only ids, titles and statuses count.
+
+    Items that are gone are looked up in `earlier` too. The items of these backlogs have their identities.
+    """
+    written = {item.identity: item for item in last_written.walk()} if last_written else {}
+    changes: list[BacklogChange] = [*_removals(ledger, chain(filter(None, [last_written]), earlier))]
     for item in now.walk():
         history = ledger.of(item)
         if not history.present:
             changes.append(_placement(item, now, is_added=True))
             continue
-        if earlier := written.items.get(history.id):
-            found = _field_changes(earlier, item)
-        else:
-            remembered = {"id": history.id, "title": history.title, "status": history.status}
-            found = [_change(item, key, value) for key, value in remembered.items() if item.node[key] != value]
+        remembered = {"id": history.id, "title": history.title, "status": history.status}
+        found = [_change(item, key, value) for key, value in remembered.items() if item.node[key] != value]
+        if history.identity in written:
+            found += [own for own in _field_changes(written[history.identity], item) if own.field not in remembered]
         changes += [change._replace(item=change.item._replace(identity=history.identity)) for change in found]
     return changes
 
 
-def _removals(ledger: Ledger, written: Backlog) -> Iterator[Placement]:
+def _removals(ledger: Ledger, versions: Iterator[Backlog]) -> Iterator[Placement]:
     """Children before parents and last to first, so that putting them back in reverse finds each one's place."""
     gone = [history for history in ledger.histories if history.present and not history.item]
     gone.sort(key=lambda history: (ItemRef(history.id).level, own_number(history.id)), reverse=True)
+    wanted = {history.identity for history in gone}
+    found: dict[str | None, Placement] = {}
+    while wanted - found.keys() and (version := next(versions, None)):
+        known = (item for item in version.walk() if item.identity in wanted)
+        found = {item.identity: _placement(item, version, is_added=False) for item in known} | found
     for history in gone:
         mention = Mention(history.id, history.title, history.identity)
-        if item := written.items.get(history.id):
-            yield _placement(item, written, is_added=False)._replace(item=mention)
-        else:
-            yield Placement(mention, is_added=False, node={})
+        placement = found.get(history.identity) or Placement(mention, is_added=False, node={})
+        yield placement._replace(item=mention)
 
 
 def _field_changes(old: Item, new: Item) -> list[FieldChange]:

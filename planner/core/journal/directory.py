@@ -43,8 +43,8 @@ class ItemDirectory:
             history.identities.append(identity)
             self.by_identity[identity] = history
 
-    def title_at(self, item_id: str | None) -> str:
-        return self._by_id[item_id].title if item_id in self._by_id else ""
+    def at(self, item_id: str | None) -> ItemHistory | None:
+        return self._by_id.get(item_id or "")
 
     def named(self, mention: Mention) -> ItemHistory | None:
         """The latest item that had this id and title."""

@@ -20,6 +20,7 @@ class ItemHistory:
     first_text: str | None = None  # its scope or description, if a record added it
     last_text: str | None = None
     added_under: str = ""  # its parent's title, if a record added it
+    parent: "ItemHistory | None" = None  # likewise
     status: str = ""  # as stored
     present: bool = False
     lost: Record | None = None  # the outside edit that dropped it, until that is restored or accepted

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from planner.core.backlog.changes import BacklogChange, FieldChange, Mention, Placement
+from planner.core.backlog.changes import BacklogChange, FieldChange, Mention, Placement, is_roll_up
 from planner.core.backlog.ids import ItemRef
 from planner.core.backlog.status import COMPLETE, OBSOLETE, PLANNED, read_status
 from planner.core.backlog.tree import Backlog, Item
@@ -17,7 +17,7 @@ from planner.core.journal.identity import (
     identity_in_session,
 )
 from planner.core.journal.links import ItemState
-from planner.core.journal.records import REREAD, START, Alias, Record
+from planner.core.journal.records import OUTSIDE, REREAD, START, Alias, Record
 
 
 class Tally(NamedTuple):
@@ -46,6 +46,8 @@ class Ledger:
         self.undone = {record.undoes for records in journals.values() for record in records if record.undoes}
         self.replayed: list[ReplayedRecord] = []
         self.tallies: list[Tally] = []
+        self.rollbacks: set[str] = set()  # outside edits that put back an earlier version of the file
+        self._outdated: set[str | None] = set()
         for session, records in journals.items():
             self._session = session
             self._has_journal = bool(records)
@@ -79,6 +81,7 @@ class Ledger:
         for alias in record.aliases:
             self._join(alias)
         changed = [self._replay_change(change, record) for change in record.changes]
+        self._note_rollback(record, changed)
         for state in record.baseline or ():
             self._begin_with(state, record)
         named = [self._resolve(mention) for mention in record.items]
@@ -88,6 +91,16 @@ class Ledger:
         if record.changes or record.begins_journal:
             total = self._statuses.total() - self._statuses[OBSOLETE]
             self.tallies.append(Tally(self._statuses[COMPLETE], total, record.time))
+
+    def _note_rollback(self, record: Record, changed: list[ItemHistory | None]) -> None:
+        if record.changes and record.before and self.is_in_effect(record) and not record.is_from_outside:
+            self._outdated.add(record.before)
+        elif record.op == OUTSIDE and record.after in self._outdated:
+            self.rollbacks.add(record.id)
+            for change, history in zip(record.changes, changed, strict=True):
+                finishes = isinstance(change, FieldChange) and change.new == COMPLETE
+                if history and history.present and not finishes and not is_roll_up(change):
+                    history.set_back = record
 
     def _take_remarks(self, record: Record, named: list[ItemHistory]) -> None:
         for state in record.links:
@@ -182,7 +195,8 @@ class Ledger:
             self._directory.add_identity(history, identity)
         self._introduce(history, mention, record)
         history.first_text = history.last_text = text
-        history.added_under = self._directory.title_at(change.parent)
+        history.parent = self._directory.at(change.parent)
+        history.added_under = history.parent.title if history.parent else ""
         self._place(history, present=True, status=change.node.get("status", PLANNED))
         return history
 
@@ -199,7 +213,8 @@ class Ledger:
     def _replay_status(self, history: ItemHistory, change: FieldChange, record: Record) -> None:
         before, after = read_status(change.old), read_status(change.new)
         self._place(history, present=history.present, status=change.new)
-        history.set_back = record if record.is_from_outside and is_setback(before, after) else None
+        is_harm = record.is_from_outside and change.item.is_subtask and is_setback(before, after)
+        history.set_back = record if is_harm else None
         if self.is_in_effect(record):
             history.note_status(before, after, record.time)
             if record.op not in (START, REREAD):  # a hold outlasts its requirement's going and coming back

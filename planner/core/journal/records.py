@@ -99,6 +99,7 @@ class Record(NamedTuple):
     retires: Sequence[str] = ()
     undoes: str | None = None
     accepts_edits: bool = False
+    lets_go: Sequence[str] = ()  # the ids of records, and the keys of other tools' sessions
     links: "Sequence[ItemState]" = ()
     handling: Sequence[HandlingChange] = ()
     aliases: Sequence[Alias] = ()
@@ -167,6 +168,7 @@ class Record(NamedTuple):
             retires=fields.texts("retires"),
             undoes=fields.optional("undoes", str),
             accepts_edits=fields.flag("accepts_edits"),
+            lets_go=fields.texts("lets_go"),
             links=fields.each("links", _item_state),
             handling=fields.each("handling", HandlingChange.from_json),
             aliases=fields.each("aliases", Alias.from_json),

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from planner.core.journal.records import Record
 from planner.core.metadata import SessionMetadata
+from planner.core.protection import TASKS
 
 
 class Seals:
@@ -34,6 +35,16 @@ class Seals:
 
     def of(self, parent: str, name: str) -> list[str]:
         return self._seals.get(parent, {}).get(name, [])
+
+    def is_behind(self, parent: str, records: list[Record]) -> bool:
+        """Whether git has put away some of the changes that a later session took over, as a stash does."""
+        return not self._seen.get(parent, set()) <= {record.id for record in records}
+
+    def required(self, parent: str, records: list[Record]) -> list[str]:
+        """What a parent's tasks.json must hash to. Nothing, if git has changed its journal since it was sealed."""
+        recorded = self.of(parent, TASKS)
+        is_as_sealed = len(recorded) == 1 and not self.unseen(parent, records) and not self.is_behind(parent, records)
+        return recorded if is_as_sealed else []
 
     def unseen(self, parent: str, records: list[Record]) -> list[Record]:
         """The changes in a parent's journal that no later session holds."""

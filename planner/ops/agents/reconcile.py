@@ -2,22 +2,29 @@
 
 from dataclasses import dataclass, field
 
+from planner.core.backlog.file import as_tasks
+from planner.core.protection import TASKS
 from planner.errors import UsageError
 from planner.services.auditing.soundness import require_no_session_missing
 from planner.services.caller import Caller
 from planner.services.merging.conflicts import merged_files, write_merged
 from planner.services.merging.forward import carry_forward
 from planner.services.merging.joining import join_heads
+from planner.services.recovery.repairs import make_repairs, records_repairs
+from planner.services.recovery.survey import Survey
 from planner.services.results.changes import ItemChange, view_changes
 from planner.services.transaction import Transaction, transaction
+from planner.store.disk import read_quietly
+from planner.store.git import Git
 from planner.store.prd import read_prd, require_settled
 from planner.store.project import Location
+from planner.store.session import all_sessions
 
 
 @dataclass
 class Reconciled:
     dry_run: bool
-    mended: list[str]  # files that were in conflict
+    mended: list[str]  # files that were in conflict, or that a merge left incomplete
     session: str | None = None  # the one that joins a fork
     parents: list[str] = field(default_factory=list)
     new_work: list[str] = field(default_factory=list)
@@ -45,6 +52,9 @@ def reconcile(
         result = Reconciled(dry_run, list(merged))
         change.write_now(lambda: write_merged(change.project, merged))
         if dry_run and merged:
+            return result
+        _take_in_what_git_left_out(change, result)
+        if dry_run and result.mended:
             return result
         if len(change.plan.lineage.heads) > 1:
             _join(change, result)
@@ -74,3 +84,20 @@ def _carry_forward(change: Transaction, result: Reconciled) -> None:
     result.changes = view_changes(head.backlog.unsaved, head.backlog)
     if result.carried_from or result.changes:
         change.save(head, record, bulk=True)
+
+
+def _take_in_what_git_left_out(change: Transaction, result: Reconciled) -> None:
+    """With no driver, `-X ours` drops the other side's records, and a merge as text can give two items one id."""
+    project, survey = change.project, Survey(change.project)
+    repairs = []
+    for session in all_sessions(project):
+        whole = survey.sessions[session.key]
+        was_left_out = any(record.id in survey.git.standing.get(session.key, ()) for record in whole.missing)
+        is_invalid = session.has(TASKS) and not as_tasks(read_quietly(session.path / TASKS), TASKS)
+        if was_left_out or is_invalid:
+            repairs += [repair for repair in records_repairs(session, whole, change.caller.name) if repair.data]
+    paths = [repair.path for repair in repairs]
+    result.mended = list(dict.fromkeys(result.mended + paths))
+    if repairs and not change.dry_run:
+        change.write_now(lambda: make_repairs(project, repairs))
+        Git(project).ask("add", "--", *paths)

@@ -15,7 +15,7 @@ from planner.services.loading.plan import Plan
 from planner.services.sessions.files import new_metadata
 from planner.services.transaction import transaction
 from planner.store.journal import stamped
-from planner.store.local.backups import Backups
+from planner.store.local.log import LocalLog
 from planner.store.project import Location
 from planner.store.publishing import append_records
 from planner.store.seals import seals_of
@@ -44,12 +44,10 @@ def migrate(
 
 def _adopt_all(plan: Plan, foreign: list[Session], caller: Caller) -> str:
     """Returns where the backup is."""
-    backups = Backups(plan.project)
-    with plan.project.disk.failing("write", backups.blobs):
-        backups.back_up_all()
+    LocalLog(plan.project).catch_up()
     for session in foreign:
         _adopt(plan, session, caller)
-    backups.refresh()
+    LocalLog(plan.project).catch_up()
     return plan.project.disk.display_path(plan.project.worktree_state)
 
 

@@ -1,23 +1,19 @@
-"""`restore`: mend what is damaged or gone, from local backups or from git."""
+"""`restore`: mend what is damaged or gone, from the local log or from git."""
 
 from dataclasses import dataclass, field
-from functools import partial
-from pathlib import Path
 
 from planner.core.journal.records import Record
-from planner.core.protection import HISTORY, TASKS
+from planner.core.protection import HISTORY, PLAN, TASKS
 from planner.errors import PlannerError
 from planner.services.caller import Caller
-from planner.services.loading.versions import FileVersions
-from planner.services.recovery.diagnosis import Diagnosis
-from planner.services.recovery.journal_mends import outside_damage
-from planner.services.recovery.mends import FileRepair
+from planner.services.merging.forward import carry_forward
+from planner.services.recovery.repairs import Repairs, make_repairs
+from planner.services.recovery.survey import Survey
 from planner.services.transaction import Transaction, transaction
-from planner.store.local.aside import new_aside_folder
-from planner.store.local.backups import Backups
-from planner.store.project import Location, Project, find_project
-from planner.store.publishing import publish_records, put_back
-from planner.store.session import Session
+from planner.store.local.log import LocalLog
+from planner.store.project import Location, find_project
+from planner.store.seals import seals_of
+from planner.store.session import all_sessions
 
 
 @dataclass
@@ -46,58 +42,56 @@ def restore(
 ) -> Restored:
     """Bring back every acknowledged change. With `accept`, keep what was dropped or set back on purpose instead."""
     found = find_project(project)
-    if not found.session_names() and not Diagnosis(found).mends:
+    if not found.session_names() and not Survey(found).sessions:
         message = f"There is no plan in {found.root}, and no backup or commit of one."
         raise PlannerError("no-session", message, "Run `planner start`.")
     with transaction(project, Caller(agent, role), "repair", dry_run=dry_run, needs_plan=False) as change:
-        if accept:
-            return _accept(change)
-        mends = Diagnosis(found).mends
-        result = _report(mends, dry_run)
-        result.kept_in = change.write_now(lambda: _set_aside(found, mends))
-        # A run that is cut short leaves what the next run can finish: a journal is back before its backlog.
-        for mend in sorted(mends, key=lambda mend: not mend.path.endswith(HISTORY)):
-            change.write_now(partial(_put_right, found, mend, change.caller))
+        change.publish()
+        return _accept(change) if accept else _bring_back(change)
+
+
+def _bring_back(change: Transaction) -> Restored:
+    survey = Survey(change.project)
+    files = Repairs(survey, change.caller.name).files
+    repairs = [Repair(file.path, file.problem, file.source) for file in files if file.is_reported]
+    restored = [repair for repair in repairs if repair.source]
+    result = Restored(restored, [repair for repair in repairs if not repair.source], change.dry_run)
+    if not files or change.dry_run:
         return result
-
-
-def _set_aside(project: Project, mends: list[FileRepair]) -> str | None:
-    """Returns where the damaged bytes are, if there were any."""
-    aside, kept_in = new_aside_folder(project), None
-    for mend in mends:
-        damaged = project.disk.read_if_there(project.root / mend.path)
-        if mend.data is not None and damaged is not None:
-            inside = Path(mend.path).name if Path(mend.path).is_absolute() else mend.path.replace("../", "")
-            project.disk.write(aside / inside, damaged)
-            kept_in = project.disk.display_path(aside)
-    return kept_in
-
-
-def _put_right(project: Project, mend: FileRepair, caller: Caller) -> None:
-    if mend.data is None:
-        return
-    if mend.session and mend.record:
-        publish_records(mend.session, [mend.record._replace(actor=caller.name)], mend.data, has_new_tasks=True)
-    else:
-        put_back(project, mend.path, mend.data)
-
-
-def _report(mends: list[FileRepair], dry_run: bool) -> Restored:
-    repairs = [Repair(entry.path, entry.problem, entry.source) for entry in mends]
-    return Restored(
-        [repair for repair in repairs if repair.source], [repair for repair in repairs if not repair.source], dry_run
-    )
+    result.kept_in = change.write_now(lambda: make_repairs(change.project, files))
+    heads = change.plan.lineage.heads
+    earlier = [whole for key, whole in survey.sessions.items() if key in change.plan.names and key not in heads]
+    if not result.lost and len(heads) == 1 and any(whole.missing or whole.repair for whole in earlier):
+        head = change.open_to_change()
+        carried_from, record = carry_forward(head)
+        if carried_from:
+            change.save(head, record, bulk=True)
+    return result
 
 
 def _accept(change: Transaction) -> Restored:
-    project = change.project
-    missing = FileVersions(project).missing_sessions()
-    result = Restored([], [], change.dry_run, accepted=[Session(project, key).display_path() for key in missing])
-    change.write_now(lambda: Backups(project).let_go(missing))
-    plan = change.plan
-    for session in (*(plan.sessions[name] for name in plan.lineage.heads), *plan.bugfixes):
-        loaded = plan.open(session)
-        if outside_damage(session, loaded.tasks, loaded.records):
-            result.accepted.append(session.display_path(TASKS))
-            change.save(loaded, Record("accept", accepts_edits=True))
-    return result
+    """Records first, since the edits that remain are judged without them."""
+    project, survey = change.project, Survey(change.project)
+    accepted = [
+        f"{PLAN}/{key}" if whole.is_gone else f"{PLAN}/{key}/{HISTORY}"
+        for key, whole in survey.sessions.items()
+        if whole.can_let_go
+    ]
+    if names := [name for whole in survey.sessions.values() for name in whole.can_let_go]:
+        for head in change.plan.lineage.heads[-1:]:
+            change.save(change.plan.open(head), Record("accept", lets_go=names))
+        change.write_now(lambda: LocalLog(project).let_go(names))
+        survey = survey if change.dry_run else Survey(project)
+    without_copy = {repair.path for repair in Repairs(survey).files if repair.data is None}
+    for session in all_sessions(project):
+        whole = survey.sessions[session.key]
+        altered = {
+            name: actual
+            for name, actual in seals_of(session).items()
+            if name != TASKS and session.display_path(name) in without_copy
+        }
+        has_edits = bool(whole.dropped or whole.set_back)
+        if altered or has_edits:
+            accepted += map(session.display_path, [*altered, TASKS] if has_edits else altered)
+            change.save(change.plan.open(session), Record("accept", accepts_edits=has_edits, files=altered))
+    return Restored([], [], change.dry_run, accepted=accepted)

@@ -9,15 +9,17 @@ from planner.core.journal.applying import apply_changes
 from planner.core.journal.records import ADOPT, MERGE, OUTSIDE, START, Record
 from planner.core.protection import HISTORY
 from planner.errors import PlannerError
+from planner.services.auditing.losses import changes_missing, session_missing
 from planner.services.caller import Caller
 from planner.services.loading.outside import up_to_date
 from planner.services.loading.plan import Plan
 from planner.services.loading.session import LoadedSession
+from planner.services.recovery.survey import Survey
 from planner.services.results.changes import ItemChange, view_changes
 from planner.services.transaction import Transaction, transaction
 from planner.store.git import Git
 from planner.store.local.aside import take_back
-from planner.store.project import Location
+from planner.store.project import Location, Project
 from planner.store.session import Session
 
 _PASSED_OVER = (ADOPT, MERGE, "migrate", "restore", "undo", "reconcile")
@@ -53,6 +55,7 @@ def undo(
         if record.op == START:
             result.kept_in = _take_back_session(change, last.loaded.session, record)
         else:
+            _require_nothing_later_missing(change.project, record)
             result.changes = _take_back_changes(change, last)
         return result
 
@@ -76,11 +79,12 @@ def _take_back_changes(change: Transaction, last: _Standing) -> list[ItemChange]
 def _take_back_session(change: Transaction, session: Session, record: Record) -> str | None:
     """Returns where its files now are."""
     _require_uncommitted(session)
+    ids = list(session.journal.lines())
     kept = change.write_now(lambda: take_back(session))
     if not kept:
         return None
     if len(change.plan.lineage.heads) == 1:
-        change.save(change.plan.open(), Record("undo", undoes=record.id, session=session.key))
+        change.save(change.plan.open(), Record("undo", undoes=record.id, session=session.key, lets_go=ids))
     return change.project.disk.display_path(kept)
 
 
@@ -102,9 +106,10 @@ def _standing(loaded: LoadedSession) -> Iterator[_Standing]:
     recorded = loaded.records
     records = up_to_date(loaded.session, loaded.tasks, recorded)
     undone = {record.undoes for record in records}
+    restored = max((record.tick for record in records if record.op == "restore"), default=0)
     for position, record in enumerate(records):
-        is_layout_only = record.op == OUTSIDE and not record.changes
-        if record.op not in _PASSED_OVER and record.id not in undone and not is_layout_only:
+        is_settled = record.op == OUTSIDE and (not record.changes or record.tick < restored)
+        if record.op not in _PASSED_OVER and record.id not in undone and not is_settled:
             yield _Standing(loaded, record, is_recorded=position < len(recorded))
 
 
@@ -114,7 +119,17 @@ def _require_uncommitted(session: Session) -> None:
     ).files_at("HEAD", session.display_path())
     if is_tracked or session.bugfixes:
         reason = "git has it" if is_tracked else "it holds a bugfix"
-        hint = "To go back on its changes, edit the PRD and run `planner start`, or revert the commit."
+        hint = (
+            "To go back on its changes, edit the PRD and run `planner start`, or revert the commit with `git revert`."
+        )
         raise PlannerError(
             "nothing-to-undo", f"The last change made {session.display_path()}, which stays because {reason}.", hint
         )
+
+
+def _require_nothing_later_missing(project: Project, last: Record) -> None:
+    """After `git reset --hard`, the last change on record is not the last one that was made."""
+    for key, whole in Survey(project).sessions.items():
+        if later := [record for record in whole.missing if record.position > last.position]:
+            finding = session_missing(key) if whole.is_gone else changes_missing(key, later)
+            raise PlannerError(finding.code, finding.message, finding.hint)

@@ -9,12 +9,14 @@ from planner.core.lineage import fork_error
 from planner.core.protection import PLAN, Rule, refusal
 from planner.errors import SessionFileError
 from planner.services.auditing.local_state import check_local_state
+from planner.services.auditing.losses import check_losses
 from planner.services.auditing.requirements import check_requirement_ids
 from planner.services.auditing.sealing import all_seals
 from planner.services.auditing.sessions import acceptance_key, check_session
-from planner.services.auditing.soundness import missing_sessions
 from planner.services.guarding.judging import Guard
 from planner.services.loading.plan import Plan
+from planner.services.recovery.repairs import Repairs
+from planner.services.recovery.survey import Survey
 from planner.store.git import Git
 from planner.store.project import Location
 from planner.store.session import Session
@@ -33,9 +35,10 @@ def audit(project: Location | None = None, *, strict: bool = False) -> Audit:
     """Check the whole lineage. `ok` is false if there is an error or, with `strict`, a warning."""
     plan = Plan.at(project)
     plan.require_sessions()
-    seals = all_seals(plan)
+    seals, survey = all_seals(plan), Survey(plan.project)
     findings = [
         *_check_graph(plan),
+        *check_losses(survey.sessions),
         *_check_place(plan),
         *check_local_state(plan.project),
         *check_requirement_ids(plan),
@@ -46,6 +49,7 @@ def audit(project: Location | None = None, *, strict: bool = False) -> Audit:
                 finding for finding in check_session(plan, checked, seals) if not _is_accepted(checked, finding)
             ]
     findings = list({(finding.code, finding.path, finding.message): finding for finding in findings}.values())
+    _offer_acceptance(survey, findings)
     errors = [finding for finding in findings if finding.severity == "error"]
     return Audit(
         ok=not (findings if strict else errors),
@@ -81,8 +85,23 @@ def _is_accepted(session: Session, finding: Finding) -> bool:
 
 
 def _check_place(plan: Plan) -> Iterator[Finding]:
-    yield from missing_sessions(plan.project)
     for hidden in Git(plan.project).ignored(Guard(plan.project).protected)[:1]:
         yield Finding(
             "ignored", "warning", refusal(hidden, "ignore", Rule())[0], "Take its line out of .gitignore.", None, hidden
         )
+
+
+def _offer_acceptance(survey: Survey, findings: list[Finding]) -> None:
+    """A formatter can rewrite a file before its first commit, and other clones then have no sound copy."""
+    altered = [
+        finding
+        for finding in findings
+        if finding.code in ("snapshot-mismatch", "file-altered") and "restore" in finding.hint
+    ]
+    without_copy = {repair.path for repair in Repairs(survey).files if repair.data is None} if altered else set()
+    for finding in altered:
+        if finding.path in without_copy:
+            finding.hint = (
+                "No sound copy is here, though the clone that made it may have one. `planner restore --accept` keeps "
+                "it as it is."
+            )

@@ -7,11 +7,13 @@ from planner.core.backlog.progress import Progress, measure
 from planner.core.backlog.tree import Backlog
 from planner.core.delta.triage import NO_TRIAGE, Numbers, Triage, read_triage
 from planner.core.prd.document import Document
+from planner.core.protection import PLAN
 from planner.errors import PlannerError, UsageError
-from planner.services.auditing.soundness import missing_sessions, require_no_session_missing, require_sound
+from planner.services.auditing.soundness import require_no_session_missing, require_sound
 from planner.services.caller import Caller
 from planner.services.loading.drift import is_session_of
 from planner.services.loading.plan import Plan
+from planner.services.recovery.survey import deleted_sessions
 from planner.services.results.reading import DraftSummary, Reread
 from planner.services.sessions.drafted import is_read_otherwise
 from planner.store.prd import Prd, prd_files, read_prd, require_settled
@@ -176,8 +178,7 @@ def _losses(project: Project) -> list[str]:
     if project.session_names():
         require_no_session_missing(project)
         gone = [name for name in prd_files(project) if not (project.root / name).exists()]
-        cure = "run `planner undo`, then `planner restore`"
     else:
-        gone = [str(finding.path) for finding in missing_sessions(project)]
-        cure = "look in git and in `planner checkpoint list`"
+        gone = [f"{PLAN}/{key}" for key in deleted_sessions(project)]
+    cure = "run `planner undo`, then `planner restore`"
     return [f"{', '.join(gone)} had been deleted. If that was not meant, {cure}."] if gone else []

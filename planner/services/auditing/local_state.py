@@ -3,35 +3,17 @@
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
-from planner.core.fields import Json
 from planner.core.findings import Finding
-from planner.store.local.backups import Backups
 from planner.store.local.checkpoints import CHECKPOINT_RECORD, CheckpointRecord, checkpoint_folders
-from planner.store.local.claims import ClaimsFile, claims_path, read_claims
-from planner.store.local.manifest import MANIFEST, Manifest
+from planner.store.local.claims import ClaimsFile, claims_path
 from planner.store.local.state import problem_in_state
 from planner.store.project import Project
 
 
-class DamagedState(NamedTuple):
-    path: Path
-    problem: str
-    sound_part: Json
-
-
-def damaged_state(project: Project) -> Iterator[DamagedState]:
-    if problem := problem_in_state(claims_path(project), ClaimsFile.from_json):
-        yield DamagedState(claims_path(project), problem, read_claims(project).to_json())
-    for branch in Backups(project).by_age():
-        if problem := problem_in_state(branch / MANIFEST, Manifest.from_json):
-            yield DamagedState(branch / MANIFEST, problem, Manifest().to_json())
-
-
 def check_local_state(project: Project) -> Iterator[Finding]:
-    for damaged in damaged_state(project):
-        yield _finding(project, damaged.path, damaged.problem, "Run `planner restore`.")
+    if problem := problem_in_state(claims_path(project), ClaimsFile.from_json):
+        yield _finding(project, claims_path(project), problem, "Run `planner restore`.")
     for folder in checkpoint_folders(project):
         if problem := problem_in_state(folder / CHECKPOINT_RECORD, CheckpointRecord.from_json):
             hint = f"Run `planner checkpoint delete {shlex.quote(folder.name)}`."

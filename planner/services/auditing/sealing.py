@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from planner.core.backlog.changes import BacklogChange, FieldChange
+from planner.core.backlog.changes import BacklogChange, changes_to, is_roll_up
 from planner.core.findings import Finding
 from planner.core.journal.records import Record, file_seals
 from planner.core.journal.seals import Seals
@@ -49,16 +49,12 @@ def uncarried(plan: Plan, seals: Seals, parent: Session) -> list[Record] | None:
         for record in up_to_date(parent, loaded.tasks, records)[len(records) :]
         if any(map(_is_substantial, record.changes))
     ]
-    return unseen + outside if unseen or outside or len(recorded) == 1 else None
+    return unseen + outside if unseen or outside or seals.required(parent.key, records) else None
 
 
 def _is_substantial(change: BacklogChange) -> bool:
     """A merge itself renumbers items, and settles parents' statuses."""
-    if not isinstance(change, FieldChange):
-        return True
-    if change.field == "status":
-        return change.item.is_subtask
-    return change.field != "id"
+    return not is_roll_up(change) and not changes_to("id", [change])
 
 
 def check_seals(plan: Plan, seals: Seals, parent: Session) -> Iterator[Finding]:

@@ -13,7 +13,8 @@ from planner.core.listing import listing
 from planner.core.protection import BUG_REPORT, DELTA_FROM, DELTA_PRD, METADATA, SNAPSHOT, TASKS
 from planner.errors import SessionFileError
 from planner.services.auditing.sealing import check_own_files, check_seals
-from planner.services.auditing.soundness import check_against_journal, check_snapshot
+from planner.services.auditing.soundness import check_snapshot
+from planner.services.loading.outside import require_beginning
 from planner.services.loading.plan import Plan
 from planner.services.loading.session import LoadedSession
 from planner.store.session import Session
@@ -108,11 +109,7 @@ def _check_tasks(plan: Plan, session: Session) -> Iterator[Finding]:
     # Nobody can mend a warning in a read-only session, and planner's deltas carry it on to where somebody can.
     is_settled = is_superseded and bool(session.metadata)
     yield from (finding for finding in check_backlog(loaded.backlog) if finding.severity == "error" or not is_settled)
-    yield from (
-        finding
-        for finding in check_against_journal(loaded, session.journal.records)
-        if finding.severity == "error" or not is_settled
-    )
+    require_beginning(session, session.journal.records)
     if not is_settled and not session.owner and any(item.selectors for item in loaded.backlog.walk()):
         yield from _check_selectors(loaded)
 

@@ -2,28 +2,35 @@
 
 from collections.abc import Iterator
 
-from planner.core.backlog.file import TasksFile
+from planner.core.backlog.file import TasksFile, as_tasks
 from planner.core.hashing import seal
-from planner.core.journal.ledger import Ledger
-from planner.core.journal.lines import decode_journal
-from planner.core.journal.records import Record, file_seals, in_causal_order
+from planner.core.journal.lines import decode_journal, lines_by_id
+from planner.core.journal.records import file_seals, has_beginning, in_causal_order
 from planner.core.listing import listing
-from planner.core.protection import HISTORY, METADATA, TASKS, Rule, refusal, rule_for
+from planner.core.protection import HISTORY, METADATA, PLAN, TASKS, Rule, refusal, rule_for, session_key_of
+from planner.core.recovery.evidence import InGit, Logged, WorkingSession
+from planner.core.recovery.whole import WholeSession, whole_plan
 from planner.core.text import decode_lines
 from planner.errors import SessionFileError, UsageError
+from planner.services.auditing.losses import check_losses
 from planner.services.guarding.judging import Guard, Verdict
+from planner.services.loading.versions import FileVersions
+from planner.services.recovery.held import follow, sessions_at
 from planner.store.git import Git, split_names
+from planner.store.git_journals import JournalLines, being_merged, commits, staged
 from planner.store.project import Project
 from planner.store.session import parse_metadata
 
 _RESTORE = "Run `planner restore`, and stage the result."
+_RESTORE_OR_ACCEPT = "Run `planner restore` or, if that was meant, `planner restore --accept`. Then stage plan/."
+_RESTORE_OR_MOVE = f"{_RESTORE} If the PRD has moved, run `planner start --prd FILE` instead."
 
 
 class Changeset:
     """From HEAD to the index, or from where HEAD parted from `since` to HEAD."""
 
     def __init__(self, project: Project, since: str | None) -> None:
-        self._git, self._guard = Git(project), Guard(project)
+        self._project, self._git, self._guard = project, Git(project), Guard(project)
         self._old, self._new = "HEAD", ""
         if since:
             self._git.require("rev-parse", "--git-dir")
@@ -33,69 +40,76 @@ class Changeset:
                     "Name a branch or commit. In CI, fetch the whole history.",
                 )
             self._old, self._new = base.decode().strip(), "HEAD"
+        self._merged = ["HEAD"] if since else being_merged(self._git)  # the commits that the change takes in
         span = [self._old, self._new] if since else ["--cached"]
         listed = split_names(self._git.require("diff", "--name-status", "--no-renames", "--relative", "-z", *span))
         self._changed = dict(zip(listed[1::2], listed[::2], strict=True))
 
     def verdicts(self) -> Iterator[Verdict]:
+        kept = sessions_at(self._git, self._new)
+        has_plan_changed = any(rule_for(tuple(path.split("/"))) for path in self._changed)
+        whole = self._whole_plan(kept) if has_plan_changed or self._merged else {}
         for display_path, status in self._changed.items():
-            rule = self._guard.rule(display_path) or (
-                Rule() if status == "D" and self._was_plan_file(display_path) else None
-            )
-            if rule and status in ("D", "T"):
-                yield Verdict(display_path, refusal(display_path, "delete", rule)[0], _RESTORE)
-            elif rule and status != "U":
+            rule = rule_for(tuple(display_path.split("/")))
+            if rule and session_key_of(display_path) not in kept and session_key_of(display_path) not in whole:
+                continue  # its session was reverted, or accepted as gone
+            rule = rule or self._guard.rule(display_path)
+            if status in ("D", "T") and (rule or self._was_the_prd(display_path)):
+                hint = _RESTORE_OR_ACCEPT if rule_for(tuple(display_path.split("/"))) else _RESTORE_OR_MOVE
+                yield Verdict(display_path, refusal(display_path, "delete", Rule())[0], hint)
+            elif rule and status not in ("U", "D"):
                 try:
                     yield from self._content(display_path, rule)
                 except SessionFileError as error:
                     yield Verdict(display_path, error.message, error.hint)
+        for finding in check_losses(whole):
+            if finding.code == "changes-missing" or (finding.code == "items-lost" and finding.path in self._changed):
+                yield Verdict(str(finding.path), finding.message, _RESTORE_OR_ACCEPT)
         if any(display_path.endswith(".gitignore") for display_path in self._changed):
             for hidden in self._git.ignored(self._guard.protected)[:1]:
                 yield Verdict(hidden, *refusal(hidden, "ignore", Rule()))
 
-    def _was_plan_file(self, display_path: str) -> bool:
+    def _whole_plan(self, kept: set[str]) -> dict[str, WholeSession]:
+        """Only these commits count. What was never committed may be left for a later commit."""
+        earlier, standing, reverted = sessions_at(self._git, self._old), JournalLines(), JournalLines()
+        for key in earlier:
+            standing[key] = lines_by_id((self._file(self._old, key, HISTORY) or b"").split(b"\n"))
+        follow(commits(self._git, *self._merged, "--not", self._old) if self._merged else (), standing, reverted)
+        if not self._new and self._project.repository:
+            follow([staged(self._git, self._project.repository)], standing, reverted)
+        versions = FileVersions(self._project)
+        log = Logged() if kept else Logged(let_go=versions.log.let_go)  # no session is left to hold an acceptance
+        working = {key: self._working(key) for key in kept}
+        return whole_plan(working, log, InGit(standing, reverted, at_head=earlier), versions.copies)
+
+    def _working(self, key: str) -> WorkingSession:
+        records = in_causal_order(decode_journal(self._file(self._new, key, HISTORY)).records)
+        return WorkingSession(records, as_tasks(self._file(self._new, key, TASKS), TASKS))
+
+    def _file(self, revision: str, key: str, name: str) -> bytes | None:
+        return self._git.file(revision, f"{PLAN}/{key}/{name}")
+
+    def _was_the_prd(self, display_path: str) -> bool:
         """The guard goes by the files on disk, and those may all be gone."""
-        return bool(rule_for(tuple(display_path.split("/")))) or display_path.lower() in ("prd.md", "spec/spec.md")
+        return display_path.lower() in ("prd.md", "spec/spec.md") and not self._project.prd_path().exists()
 
     def _content(self, display_path: str, rule: Rule) -> Iterator[Verdict]:
         folder, _, name = display_path.rpartition("/")
         old, new = self._git.file(self._old, display_path), self._git.file(self._new, display_path) or b""
-        decoded = decode_journal(self._git.file(self._new, f"{folder}/{HISTORY}") if folder else None)
-        journal = in_causal_order(decoded.records)
+        journal = decode_journal(self._git.file(self._new, f"{folder}/{HISTORY}") if folder else None)
         if rule.never_changes:
-            recorded = file_seals(journal, name)
+            recorded = file_seals(journal.records, name)
             if seal(new) not in recorded and (recorded or (old is not None and seal(old) != seal(new))):
                 yield Verdict(display_path, refusal(display_path, "write", rule)[0], _RESTORE)
         elif name == METADATA and rule.planner_only:
             parse_metadata(decode_lines(new, display_path), display_path)
         elif name == HISTORY and rule.planner_only:
-            kept = {record.id for record in journal}
-            if decoded.damaged or any(record.id not in kept for record in decode_journal(old).records):
-                yield Verdict(
-                    display_path,
-                    f"{display_path} only ever grows, and has lost records or gained lines that are none.",
-                    _RESTORE,
-                )
-        elif name == TASKS and rule.planner_only and (lost := _lost_items(TasksFile(new, display_path), old, journal)):
-            hint = (
-                "`planner restore` brings them back; `planner restore --accept` lets them go. Stage "
-                "history.jsonl with it."
-            )
-            yield Verdict(display_path, f"{display_path} has lost {listing(lost)}.", hint)
-
-
-def _lost_items(tasks: TasksFile, old: bytes | None, journal: list[Record]) -> list[str]:
-    if journal:
-        return [
-            history.id
-            for history in Ledger({"": journal}, tasks.backlog).histories
-            if not history.item and (history.present or history.lost)
-        ]
-    try:
-        return (
-            [name for name in TasksFile(old, tasks.display_path).backlog.items if name not in tasks.backlog.items]
-            if old
-            else []
-        )
-    except SessionFileError:
-        return []
+            if journal.damaged or (old and not has_beginning(journal.records)):
+                message = f"{display_path} has lost its first record, or gained lines that are no records."
+                yield Verdict(display_path, message, _RESTORE)
+        elif name == TASKS and rule.planner_only:
+            items, before = TasksFile(new, display_path).backlog.items, as_tasks(old, display_path)
+            lost = [item for item in before.backlog.items if item not in items] if before else []
+            if lost and not journal.records:
+                hint = "Take the file from git again. If that was meant, `planner migrate` adopts it as it is."
+                yield Verdict(display_path, f"{display_path} has lost {listing(lost)}.", hint)

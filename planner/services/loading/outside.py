@@ -1,14 +1,10 @@
 """A tasks.json that the journal cannot explain: one edited by hand, or merged by git."""
 
-from contextlib import suppress
-
 from planner.core.backlog.file import TasksFile
-from planner.core.backlog.tree import Backlog
-from planner.core.journal.applying import not_included
-from planner.core.journal.difference import since_journal
 from planner.core.journal.ledger import Ledger
-from planner.core.journal.records import ADOPT, MERGE, OUTSIDE, Record, baseline_of, has_beginning
+from planner.core.journal.records import ADOPT, Record, baseline_of, has_beginning
 from planner.core.protection import HISTORY
+from planner.core.recovery.versions import Versions
 from planner.errors import SessionFileError
 from planner.services.loading.versions import FileVersions
 from planner.store.journal import stamped
@@ -30,25 +26,13 @@ def require_beginning(session: Session, records: list[Record]) -> None:
 def catch_up_record(session: Session, tasks: TasksFile, records: list[Record]) -> Record:
     """The record that brings the journal up to the file as it was read."""
     require_beginning(session, records)
-    found = TasksFile(tasks.data, tasks.display_path, checked=True).backlog
+    project = session.project
     if not records:
-        return stamped(
-            Record(ADOPT, after=tasks.seal, baseline=baseline_of(found, {})), session.project, None, after_tick=0
-        )
-    last = records[-1]
-    beginnings = [record for record in records if record.begins_journal]
-    was_merged = bool(not_included(records, last.after)) or len(beginnings) > 1
-    last_written = None if was_merged else _last_written(session, tasks.display_path, last)
-    changes = since_journal(Ledger({session.key: records}, found), found, last_written)
-    record = Record(MERGE if was_merged else OUTSIDE, before=last.after, after=tasks.seal, changes=changes)
-    return stamped(record, session.project, record.op, after_tick=max(last.tick, latest_tick(session.project)))
-
-
-def _last_written(session: Session, display_path: str, last: Record) -> Backlog | None:
-    with suppress(SessionFileError):
-        if data := FileVersions(session.project).sealed(display_path, last.after):
-            return TasksFile(data, display_path, checked=True).backlog
-    return None
+        found = TasksFile(tasks.data, tasks.display_path, checked=True).backlog
+        record = Record(ADOPT, after=tasks.seal, baseline=baseline_of(found, {}))
+        return stamped(record, project, None, after_tick=latest_tick(project))
+    record = Versions(session.key, records, FileVersions(project).copies).outside_edit(tasks)
+    return stamped(record, project, record.op, after_tick=max(records[-1].tick, latest_tick(project)))
 
 
 def up_to_date(session: Session, tasks: TasksFile, records: list[Record]) -> list[Record]:

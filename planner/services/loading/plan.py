@@ -86,14 +86,18 @@ class Plan:
         return [bugfix for session in self.sessions.values() for bugfix in session.bugfixes if bugfix.has(TASKS)]
 
     def open_bugfixes(self, warnings: list[str]) -> list[LoadedSession]:
-        """Those with work left. One that cannot be read is a warning, and hides nothing else."""
+        """Those with work left."""
+        return [loaded for loaded in self.readable_bugfixes(warnings) if loaded.has_open_work]
+
+    def readable_bugfixes(self, warnings: list[str]) -> list[LoadedSession]:
+        """One that cannot be read is a warning, and hides nothing else."""
         found = []
         for bugfix in self.bugfixes:
             try:
                 found.append(self.open(bugfix))
             except SessionFileError as error:
                 warnings.append(error.message)
-        return [loaded for loaded in found if loaded.has_open_work]
+        return found
 
     def carried_sessions(self, session: Session) -> list[Session]:
         """The session, after the earlier ones whose items it carries on. Another tool's session starts afresh."""

@@ -1,5 +1,6 @@
 """A session in memory: its backlog and, once they are asked for, its history and its items' identities."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -9,7 +10,7 @@ from planner.core.backlog.status import CLOSED, PLANNED
 from planner.core.backlog.tree import Item
 from planner.core.protection import HISTORY
 from planner.errors import PlannerError, SessionFileError
-from planner.store.facts import ItemFacts, keep_facts, read_facts
+from planner.store.facts import ItemFacts, SessionFacts, keep_facts, read_facts
 from planner.store.session import Session
 from planner.store.tasks import read_tasks_file
 
@@ -31,6 +32,7 @@ class LoadedSession:
             self.backlog.session_label = session.label(plan.names)
         self.unpublished: list[Record] = []
         self._facts: dict[Item, ItemFacts] | None = None
+        self._vanished: Sequence[str] = ()
 
     @property
     def label(self) -> str:
@@ -96,13 +98,26 @@ class LoadedSession:
             found = None if self.unpublished else read_facts(self.session, self.tasks.seal)
             if found is None:
                 identities = zip(self.backlog.walk(), self.ledger.identities(self.backlog), strict=True)
-                found = [ItemFacts(own, self.ledger.of(item).handling) for item, own in identities]
+                items = [ItemFacts(own, self.ledger.of(item).handling) for item, own in identities]
+                found = SessionFacts(items, self._find_vanished())
                 if self._remember and not self.unpublished:
                     keep_facts(self.session, self.tasks.seal, found)
-            self._facts = dict(zip(self.backlog.walk(), found, strict=True))
+            self._facts = dict(zip(self.backlog.walk(), found.items, strict=True))
+            self._vanished = found.vanished
             for item, facts in self._facts.items():
                 item.identity = facts.identities[0]
         return self._facts
+
+    def _find_vanished(self) -> list[str]:
+        own = (history for history in self.ledger.histories if history.introduced_in == self.session.key)
+        return [history.id for history in own if not history.item and (history.present or history.lost)]
+
+    @property
+    def vanished(self) -> Sequence[str]:
+        """The ids of the items that the journal has and tasks.json lacks, unless that was accepted."""
+        if self.unpublished or self.session.has(HISTORY):
+            self.identify()
+        return self._vanished
 
     def handling(self) -> dict[Item, Handling]:
         """For the subtasks of which anything was said. Another tool can free held work too, by giving it a status."""
@@ -130,4 +145,4 @@ class LoadedSession:
 
     def keep_facts(self) -> None:
         """After a write, so that the next quick command is quick."""
-        keep_facts(self.session, self.tasks.seal, self.identify().values())
+        keep_facts(self.session, self.tasks.seal, SessionFacts(list(self.identify().values()), self._vanished))

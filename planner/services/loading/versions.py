@@ -1,56 +1,69 @@
-"""Earlier versions of a plan's files, wherever they are kept."""
+"""Earlier versions of a plan's files, in the local log and in git."""
 
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 
-from planner.core.hashing import seal
-from planner.core.lineage import in_order, sequence_of
-from planner.core.protection import BUGFIX, PLAN, SESSION_FILES, rule_for
+from planner.core.journal.lines import lines_by_id
+from planner.core.protection import HISTORY, PLAN, TASKS, session_key_of
+from planner.core.recovery.evidence import Copy, Logged, Stretch
 from planner.store.git import Git
-from planner.store.local.backups import Backups
-from planner.store.project import Project, numbered_folders
+from planner.store.local.log_entries import read_copy
+from planner.store.local.logged import read_log
+from planner.store.project import Project
+
+LOCAL = "local backup"
 
 
 class FileVersions:
     def __init__(self, project: Project) -> None:
-        self.project, self.backups, self.git = project, Backups(project), Git(project)
-
-    def of(self, display_path: str) -> Iterator[tuple[str, bytes]]:
-        """Each with where it came from: local backups first, then git, newest first."""
-        yield from (("local backup", data) for data in self.backups.versions(display_path))
-        yield from self.in_git(display_path)
-
-    def in_git(self, display_path: str) -> Iterator[tuple[str, bytes]]:
-        yield from (("git", data) for revision in ("", "HEAD") if (data := self.git.file(revision, display_path)))
-        for commit in self.git.commits_touching(display_path, "--diff-filter=AM"):
-            if data := self.git.file(commit, display_path):
-                yield f"git commit {commit[:10]}", data
-
-    def first(self, display_path: str, is_right: Callable[[bytes], bool]) -> tuple[str, bytes] | None:
-        return next((found for found in self.of(display_path) if is_right(found[1])), None)
-
-    def sealed(self, display_path: str, wanted: str | None) -> bytes | None:
-        found = self.first(display_path, lambda data: seal(data) == wanted)
-        return found[1] if found else None
+        self.project, self.git = project, Git(project)
 
     @cached_property
-    def committed(self) -> list[str]:
-        """The protected files of the plan at HEAD."""
-        names = (name for name in self.git.files_at("HEAD", PLAN) if name.rpartition("/")[2] in SESSION_FILES)
-        return [name for name in names if rule_for(tuple(name.split("/")))]
+    def log(self) -> Logged:
+        return read_log(self.project)
 
-    def missing_sessions(self) -> list[str]:
-        """The keys of sessions that were deleted. One that only belongs to another branch or commit is not missing."""
-        committed = {name.rpartition("/")[0].partition("/")[2] for name in self.committed}
-        missing = []
-        for key in committed.union(self.backups.known_sessions()):
-            above, _, name = key.rpartition("/")
-            present = numbered_folders(self.project.plan / above)
-            if name in present or self.backups.was_let_go(key):
-                continue
-            was_replaced = any(sequence_of(other) == sequence_of(name) for other in present)
-            if key in committed or not (was_replaced or self.git.commits_touching(f"{PLAN}/{key}")):
-                missing.append(key)
-        return in_order(key for key in missing if f"/{BUGFIX}/" not in key) + sorted(
-            key for key in missing if f"/{BUGFIX}/" in key
+    @cached_property
+    def at_head(self) -> set[str]:
+        return set(self.git.files_at("HEAD", PLAN))
+
+    def logged(self, key: str, display_path: str) -> Iterator[bytes]:
+        """The latest first."""
+        names = (stretch.files.get(display_path) for stretch in reversed(self._stretches(key)))
+        return filter(None, (read_copy(self.project, name) for name in dict.fromkeys(names) if name))
+
+    def in_git(self, display_path: str) -> Iterator[tuple[str, bytes]]:
+        for source, revision in self._revisions(display_path):
+            if data := self.git.file(revision, display_path):
+                yield source, data
+
+    def first(self, display_path: str, is_right: Callable[[bytes], bool]) -> tuple[str, bytes] | None:
+        local = ((LOCAL, data) for data in self.logged(session_key_of(display_path), display_path))
+        return next(
+            (found for group in (local, self.in_git(display_path)) for found in group if is_right(found[1])), None
         )
+
+    def copies(self, key: str) -> Iterator[list[Copy]]:
+        """Of a session's tasks.json. Where two hold the same records, git's may have a later hand edit."""
+        path = f"{PLAN}/{key}/{TASKS}"
+        logged = [
+            Copy(LOCAL, stretch.found, partial(read_copy, self.project, stretch.files[path]))
+            for stretch in reversed(self._stretches(key))
+            if path in stretch.files
+        ]
+        committed = (
+            Copy(source, self.records_at(revision, key), partial(self.git.file, revision, path))
+            for source, revision in self._revisions(path)
+        )
+        yield [next(committed), next(committed), *logged]
+        yield list(committed)
+
+    def records_at(self, revision: str, key: str) -> frozenset[str]:
+        return frozenset(lines_by_id((self.git.file(revision, f"{PLAN}/{key}/{HISTORY}") or b"").split(b"\n")))
+
+    def _stretches(self, key: str) -> list[Stretch]:
+        return self.log.sessions[key].stretches if key in self.log.sessions else []
+
+    def _revisions(self, display_path: str) -> Iterator[tuple[str, str]]:
+        yield from (("git", ""), ("git", "HEAD"))
+        for commit in self.git.commits_touching(display_path, "--full-history", "--diff-filter=AM", "-m", "-s"):
+            yield f"git commit {commit[:10]}", commit

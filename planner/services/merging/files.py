@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from planner.core.backlog.file import TasksFile
 from planner.core.journal.lines import decode_journal, encode_records
-from planner.core.journal.records import in_causal_order
+from planner.core.journal.records import Record, has_beginning, in_causal_order
 from planner.core.jsontext import dump_like
 from planner.core.merge.markers import with_markers
 from planner.core.merge.threeway import Merge
@@ -27,13 +27,17 @@ def merge_file(path: Path, base: bytes, ours: bytes, theirs: bytes, prefer: str 
     if path.name == TASKS:
         return _merge_tasks(path, base, ours, theirs, prefer)
     if path.name == HISTORY:
-        # A cherry-pick brings only the records that its commit added.
-        earlier = {record.id for record in decode_journal(base).records}
-        records = decode_journal(ours).records + [
-            record for record in decode_journal(theirs).records if record.id not in earlier
-        ]
-        return Merged(encode_records(in_causal_order(records)) + _malformed_lines(ours, theirs), [])
+        return Merged(encode_records(_merged_records(base, ours, theirs)) + _malformed_lines(ours, theirs), [])
     return Merged(max(ours, theirs, key=lambda data: _precedence(path.name, data.replace(b"\r\n", b"\n"))), [])
+
+
+def _merged_records(base: bytes, ours: bytes, theirs: bytes) -> list[Record]:
+    """A cherry-pick brings only the records that its commit added, and a revert takes out only those."""
+    earlier, one, other = (decode_journal(side).records for side in (base, ours, theirs))
+    gone: set[str] = set()
+    for side in filter(has_beginning, (one, other)):
+        gone |= {record.id for record in earlier} - {record.id for record in side}
+    return in_causal_order(record for record in one + other if record.id not in gone)
 
 
 def _malformed_lines(*journals: bytes) -> bytes:

@@ -59,12 +59,12 @@ class _Carrier:
         self.added: list[LinkedSubtask] = []
 
     def take_from(self, earlier: LoadedSession, news: list[Record]) -> None:
-        """With no `news`, nothing says what changed, and every item is compared."""
+        """With no journal, nothing says what changed, and every item is compared."""
         earlier.identify()
         ledger = Ledger({earlier.session.key: in_causal_order(earlier.records + news)}, earlier.backlog)
         edits = edits_in(news, ledger)
         absorber = Absorber(self._head.backlog, earlier.backlog, lambda item: self._by_identity.get(str(item.identity)))
-        absorber.absorb([item for item in earlier.backlog.walk() if item in edits or not news], edits)
+        absorber.absorb([item for item in earlier.backlog.walk() if item in edits or not earlier.records], edits)
         self._by_identity |= {str(item.identity): absorber.pairs[item] for item in absorber.added}
         self.aliases += absorber.aliases()
         self._finished += [self._works[item] for item in absorber.finished if item in self._works]

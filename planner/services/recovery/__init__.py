@@ -1,1 +1,1 @@
-"""Working out how to bring back what was lost."""
+"""Finding what a plan has lost, and bringing it back."""

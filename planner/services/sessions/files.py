@@ -13,7 +13,7 @@ from planner.core.lineage import sequence_of
 from planner.core.metadata import FORMAT, SessionMetadata
 from planner.core.protection import DELTA_FROM, HISTORY, METADATA, PLAN, SESSION_FILES, SNAPSHOT, TASKS
 from planner.services.results.deltas import count_kinds
-from planner.store.facts import ItemFacts, keep_facts
+from planner.store.facts import ItemFacts, SessionFacts, keep_facts
 from planner.store.journal import stamped
 from planner.store.local.ticks import latest_tick
 from planner.store.prd import Prd
@@ -38,7 +38,7 @@ class NewSession:
         identify_new_items(self.backlog, self.session.key)
         publish_session(self.session, self._files(actor))
         if self.facts is not None:
-            keep_facts(self.session, seal(self.tasks), map(self._facts_of, self.backlog.walk()))
+            keep_facts(self.session, seal(self.tasks), SessionFacts([*map(self._facts_of, self.backlog.walk())]))
 
     def _facts_of(self, item: Item) -> ItemFacts:
         identities, handling = (self.facts or {}).get(item) or ItemFacts([str(item.identity)])

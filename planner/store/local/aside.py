@@ -6,7 +6,7 @@ from pathlib import Path
 
 from planner.store import disk
 from planner.store.clock import timestamp
-from planner.store.local.backups import Backups
+from planner.store.local.log import LocalLog
 from planner.store.project import Project
 from planner.store.session import Session
 
@@ -30,8 +30,8 @@ def take_back(session: Session) -> Path:
             symlinks=True,
             copy_function=lambda source, target: disk.replace_file(Path(target), Path(source).read_bytes()),
         )
-        Backups(project).forget([session.key])
         project.disk.delete(leaving)
+        LocalLog(project).let_go(list(session.journal.lines()))
         disk.rename(session.path, leaving)
     disk.sync_folder(leaving.parent)
     shutil.rmtree(leaving, ignore_errors=True)

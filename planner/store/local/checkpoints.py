@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 from planner.core.fields import Fields, as_text
 from planner.core.hashing import fingerprint, seal
-from planner.core.journal.lines import decode_journal
 from planner.core.journal.records import Record
-from planner.core.protection import HISTORY, TASKS
+from planner.core.protection import TASKS
 from planner.errors import PlannerError, UsageError
 from planner.store.clock import timestamp
 from planner.store.disk import read_quietly, replace_file
@@ -113,13 +112,6 @@ def _checked_name(name: str | None, before: str | None, created: str) -> str:
             f"'{name}' cannot name a checkpoint.", "Use up to 64 letters, digits, dots, dashes and spaces."
         )
     return name
-
-
-def save_if_superseded(session: Session, live: Path, journal: bytes) -> None:
-    """A checkout or reset took the journal back, and its backup is about to follow. Keep what that backup held."""
-    kept = decode_journal(read_quietly(live / HISTORY)).records
-    if kept and kept[-1].id.encode() not in journal and (tasks := read_quietly(live / TASKS)):
-        save_checkpoint(session, tasks, before="rollback")
 
 
 def _with_changed_files(record: CheckpointRecord, project: Project, previous_folder: Path | None) -> CheckpointRecord:

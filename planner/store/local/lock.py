@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from planner.errors import PlannerError
-from planner.store.local.backups import Backups
-from planner.store.project import Project, folder_name
+from planner.store.project import Project
 
 LOCK_SECONDS = 30
 
@@ -35,12 +34,10 @@ def locked(project: Project) -> Iterator[None]:
 
 
 def _take_over_state_from_before_git(project: Project) -> None:
-    """`git init` moves the local state's home, and the backups and checkpoints must not be left behind."""
+    """`git init` moves the local state's home, and the log and the checkpoints must not be left behind."""
     before = Project(project.root, None).worktree_state
-    if project.repository and before.is_dir() and not (project.worktree_state / "branches").exists():
+    if project.repository and before.is_dir() and not (project.worktree_state / "log").exists():
         import shutil
 
         with suppress(OSError):
             shutil.copytree(before, project.worktree_state, ignore=shutil.ignore_patterns("cache"), dirs_exist_ok=True)
-            backups = Backups(project)
-            (backups.branches / folder_name("")).rename(backups.branch)

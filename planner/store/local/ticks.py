@@ -2,17 +2,19 @@
 
 from contextlib import suppress
 
+from planner.core.lineage import sequence_of
 from planner.errors import SessionFileError
+from planner.store.local.log import LocalLog
 from planner.store.project import Project
-from planner.store.session import Session
+from planner.store.session import all_sessions
 
 
 def latest_tick(project: Project) -> int:
-    """The highest in any journal that may still be written to."""
-    sessions = [Session(project, name) for name in project.session_names()]
-    newest = [session for session in sessions if session.number == sessions[-1].number]
-    ticks = [0]
-    for session in (*newest, *(bugfix for owner in sessions for bugfix in owner.bugfixes)):
-        with suppress(SessionFileError):
-            ticks.append(session.journal.last_tick())
+    """The highest in any journal that may still be written to, or that was written here and then taken away."""
+    sessions, ticks = all_sessions(project), [LocalLog(project).tick]
+    newest = max((sequence_of(session.key) for session in sessions), default=0)
+    for session in sessions:
+        if session.owner or sequence_of(session.key) == newest:
+            with suppress(SessionFileError):
+                ticks.append(session.journal.last_tick())
     return max(ticks)

@@ -1,0 +1,1 @@
+"""What the whole plan is, from the working plan, the local log and what git holds."""

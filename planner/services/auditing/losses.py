@@ -1,0 +1,53 @@
+"""What `whole_plan` finds missing, in words."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from planner.core.backlog.changes import is_roll_up
+from planner.core.findings import Finding
+from planner.core.journal.records import Record
+from planner.core.listing import listing
+from planner.core.protection import HISTORY, PLAN, TASKS
+from planner.core.recovery.whole import WholeSession
+
+_ACCEPT = "If that was meant, run `planner restore --accept`."
+
+
+def check_losses(sessions: Mapping[str, WholeSession]) -> Iterator[Finding]:
+    for key, whole in reversed(list(sessions.items())):
+        path = f"{PLAN}/{key}/{TASKS}"
+        hint = "`planner restore` takes that edit back; `planner restore --accept` keeps it."
+        if whole.is_gone:
+            yield session_missing(key, can_accept=bool(whole.can_let_go))
+            continue
+        if missing := [record for record in whole.missing if record.id in whole.can_let_go]:
+            yield changes_missing(key, missing)
+        if whole.dropped:
+            yield items_lost(key, whole.dropped)
+        if whole.set_back:
+            message = f"An edit outside planner set work back in {path}: {listing(whole.set_back)}."
+            yield Finding("work-set-back", "warning", message, hint, key, path)
+
+
+def session_missing(key: str, *, can_accept: bool = True) -> Finding:
+    hint = f"`planner restore` brings it back. {_ACCEPT if can_accept else 'A later session builds on it.'}"
+    return Finding("session-missing", "error", f"{PLAN}/{key} has been deleted.", hint, key, f"{PLAN}/{key}")
+
+
+def items_lost(key: str, ids: Sequence[str]) -> Finding:
+    path = f"{PLAN}/{key}/{TASKS}"
+    hint = "`planner restore` takes that edit back; `planner restore --accept` keeps it."
+    return Finding(
+        "items-lost", "error", f"An edit outside planner dropped {listing(ids)} from {path}.", hint, key, path
+    )
+
+
+def changes_missing(key: str, records: list[Record]) -> Finding:
+    path = f"{PLAN}/{key}/{HISTORY}"
+    message = f"{path} has lost what was recorded in it: {listing([_in_words(record) for record in records])}."
+    return Finding("changes-missing", "error", message, f"`planner restore` brings that back. {_ACCEPT}", key, path)
+
+
+def _in_words(record: Record) -> str:
+    items = record.items or [change.item for change in record.changes if not is_roll_up(change)]
+    about = f" {items[0].id}" if items else ""
+    return f"{record.op}{about} by {record.actor}"

@@ -1,0 +1,79 @@
+"""What git holds of a plan, sorted by whether it is owed."""
+
+import json
+from collections.abc import Iterable
+
+from planner.core.protection import PLAN, SESSION_FILES, rule_for, session_key_of
+from planner.core.recovery.evidence import InGit
+from planner.services.loading.versions import FileVersions
+from planner.store.cache import read_cache, write_cache
+from planner.store.git import Git
+from planner.store.git_journals import JournalChange, JournalLines, being_merged, commits, staged, stashes
+
+_REMEMBERED = "committed-records"
+
+
+def in_git(versions: FileVersions) -> InGit:
+    git, project = versions.git, versions.project
+    if not project.repository:
+        return InGit()
+    head = ["HEAD", *being_merged(git)] if project.commit else []
+    standing: JournalLines = {}
+    parked: JournalLines = {}
+    follow(commits(git, *head) if head else (), standing, parked)
+    dropped = _added(commits(git, "--reflog", "--not", "--all", *(stashed := stashes(git))), {})
+    _remember(
+        versions,
+        dropped,
+        [standing, parked, _added(commits(git, "--exclude=refs/stash", "--all", "--not", *head), parked)],
+    )
+    follow([staged(git, project.repository)], standing, parked)
+    _added(commits(git, *stashed, "--not", *head) if stashed else (), parked)
+    return InGit(
+        standing=standing,
+        parked=parked,
+        dropped=dropped,
+        at_head=sessions_at(git, "HEAD"),
+        ever_had=lambda key: bool(git.commits_touching(f"{PLAN}/{key}")),
+        records_at=versions.records_at,
+    )
+
+
+def sessions_at(git: Git, revision: str) -> set[str]:
+    """The revision "" is the index."""
+    paths = git.files_at(revision, PLAN) if revision else git.names("ls-files", "-z", "--", PLAN)
+    files = (path for path in paths if path.rpartition("/")[2] in SESSION_FILES)
+    return {session_key_of(path) for path in files if rule_for(tuple(path.split("/")))}
+
+
+def follow(changes: Iterable[JournalChange], standing: JournalLines, reverted: JournalLines) -> None:
+    """A record stands from the commit that adds it until one that reverts it. No other commit may take it away."""
+    for change in changes:
+        for key, lines in change.added.items():
+            own, gone = standing.setdefault(key, {}), reverted.setdefault(key, {})
+            for name, line in lines.items():
+                if not (change.is_merge and name in gone):
+                    own.setdefault(name, line)
+            for name, line in change.removed[key].items() if change.is_revert else ():
+                gone[name] = own.pop(name, line)
+
+
+def _added(changes: Iterable[JournalChange], held: JournalLines) -> JournalLines:
+    for change in changes:
+        for key, lines in change.added.items():
+            held.setdefault(key, {}).update(lines)
+    return held
+
+
+def _remember(versions: FileVersions, dropped: JournalLines, others: list[JournalLines]) -> None:
+    """Git forgets a dropped commit when its reflog expires, and the log's records must not be missed from then on."""
+    kept = read_cache(versions.project, _REMEMBERED, "") or b"[]"
+    known = set(json.loads(kept))
+    for key, session in versions.log.sessions.items():
+        live = set().union(*(held.get(key, ()) for held in others))
+        known.update(session.lines.keys() & live.union(dropped.get(key, ())))
+        dropped.setdefault(key, {}).update(
+            {name: session.lines[name] for name in (session.lines.keys() & known) - live}
+        )
+    if (updated := json.dumps(sorted(known)).encode()) != kept:
+        write_cache(versions.project, _REMEMBERED, "", updated)
