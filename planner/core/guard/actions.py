@@ -12,7 +12,7 @@ class Action:
     DISCARD and CLEAN are git throwing away changes and untracked files under the path.
     """
 
-    __slots__ = ("filters", "folder", "kind", "path", "revision", "sources", "text")
+    __slots__ = ("expression", "folder", "greps", "kind", "path", "revision", "sources", "spared", "text")
 
     def __init__(
         self,
@@ -22,7 +22,9 @@ class Action:
         folder: str = "",
         text: str = "",
         sources: tuple[str, ...] = (),
-        filters: tuple[tuple[str, str], ...] | None = None,
+        expression: tuple[str, ...] | None = None,
+        greps: tuple[list[str], ...] = (),
+        spared: tuple[str, ...] = (),
         revision: str = "",
     ) -> None:
         self.kind = kind
@@ -30,7 +32,9 @@ class Action:
         self.folder = folder  # where a relative path starts
         self.text = text  # what is written, where that is known
         self.sources = sources  # what is copied or moved, if the path may be a folder to put it in
-        self.filters = filters  # the tests of a `find`, which acts on all that passes them under the path
+        self.expression = expression  # of a `find`, which searches under the path
+        self.greps = greps  # the arguments of each grep that the paths pass through
+        self.spared = spared  # what the program is told to leave out, as .gitignore patterns
         self.revision = revision
 
 

@@ -4,9 +4,12 @@ import re
 from collections.abc import Callable
 from itertools import pairwise, takewhile
 
-from planner.core.guard.actions import CLEAN, DELETE, DISCARD, WRITE, Action
+from planner.core.guard.actions import CLEAN, DELETE, DISCARD, UNKNOWN, WRITE, Action, unescaped
+from planner.core.guard.find import ACT
 
 Words = list[str]
+FIND_RUNS = ("-exec", "-execdir", "-ok", "-okdir")
+_EXCLUDING_PATHSPEC = re.compile(r":(?:[!^]|\([a-z,]*exclude[a-z,]*\))(?:\./)?")
 _TARGET_OPTIONS = "-t --target-directory -destination"
 
 
@@ -66,7 +69,7 @@ def _output(*names: str) -> Callable[[Words], list[Action]]:
 
 
 def _copy(words: Words, *, moves: bool = False) -> list[Action]:
-    options, sources = split_options(words, _TARGET_OPTIONS)
+    options, sources = split_options(words, f"{_TARGET_OPTIONS} --exclude --include --filter")
     if "--dry-run" in options or ("-n" in options and not moves):
         return []
     targets = [value for name, value in options.items() if name.lower() in _TARGET_OPTIONS.split() and value]
@@ -77,9 +80,12 @@ def _copy(words: Words, *, moves: bool = False) -> list[Action]:
     actions = []
     if moves or "--remove-source-files" in options:
         actions += [Action(DELETE, path) for path in sources]
-    actions.append(Action(WRITE, targets[0], sources=tuple(sources)))
+    spared = () if "--delete-excluded" in options else _values(words, "--exclude")
+    actions.append(Action(WRITE, targets[0], sources=tuple(sources), spared=spared))
     if any(name.startswith("--delete") for name in options):
-        actions.append(Action(DELETE, targets[0]))
+        # Without a slash at its end, a source is a folder of its own inside the target.
+        folders = () if any(source.endswith(("/", "/.")) for source in sources) else tuple(sources)
+        actions.append(Action(DELETE, targets[0], sources=folders, spared=spared))
     return actions
 
 
@@ -93,14 +99,29 @@ def _in_place(words: Words) -> list[Action]:
     return [Action(WRITE, path, text=appended) for path in paths if path not in scripts]
 
 
-def find_selection(words: Words, kind: str) -> list[Action]:
-    starts = list(takewhile(lambda word: word[:1] not in "-(!", words))
-    filters = []
-    for before, word, value in zip(["", *words], words, [*words[1:], ""], strict=False):
-        if word.lstrip("!").startswith("-"):
-            test = f"!{word}" if before in ("!", "-not") else word
-            filters.append((test, value))
-    return [Action(kind, start, filters=tuple(filters)) for start in starts or ["."]]
+def find_selection(words: Words, kind: str, acts_at: int | None = None) -> list[Action]:
+    """What find acts on at this word of its expression or, with none, what it prints."""
+    first = len(list(takewhile(lambda word: word in ("-H", "-L", "-P", "-E"), words)))
+    starts = list(takewhile(lambda word: word[:1] not in "-(!", words[first:]))
+    expression: Words = []
+    remaining = iter(list(enumerate(words))[first + len(starts) :])
+    for position, word in remaining:
+        is_judged = position == acts_at if acts_at is not None else word in ("-print", "-print0")
+        if word in FIND_RUNS:
+            list(takewhile(lambda later: later[1] not in (";", "+"), remaining))
+            expression += [ACT] if is_judged else ["-exec", UNKNOWN]
+        else:
+            expression.append(ACT if is_judged else "-true" if word == "-delete" else word)
+    if ACT not in expression:
+        expression = ["(", *expression, ")", ACT]
+    return [Action(kind, start, expression=tuple(expression)) for start in starts or ["."]]
+
+
+def _values(words: Words, *names: str) -> tuple[str, ...]:
+    """Of an option that may be given many times."""
+    following = [after for word, after in pairwise(words) if word in names]
+    joined = [word.partition("=")[2] for word in words if "=" in word and word.partition("=")[0] in names]
+    return tuple(map(unescaped, following + joined))
 
 
 def _git(words: Words) -> list[Action]:
@@ -111,9 +132,11 @@ def _git(words: Words) -> list[Action]:
             folder = words[0]
         if option in ("-C", "-c", "--git-dir", "--work-tree"):
             words = words[1:]
-    actions = _git_command(words[0], words[1:]) if words else []
+    excluding = [word for word in words if _EXCLUDING_PATHSPEC.match(word)]
+    spared = tuple(unescaped(_EXCLUDING_PATHSPEC.sub("", word)) for word in excluding)
+    actions = _git_command(words[0], [word for word in words[1:] if word not in excluding]) if words else []
     for action in actions:
-        action.folder = folder
+        action.folder, action.spared = folder, spared + _values(words, "-e", "--exclude")
     return actions
 
 

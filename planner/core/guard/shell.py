@@ -8,7 +8,15 @@ import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
 from planner.core.guard.actions import DELETE, UNKNOWN, WRITE, Action, patch_actions, unescaped
-from planner.core.guard.programs import INTERPRETER, PROGRAMS, Words, find_selection, script_actions
+from planner.core.guard.programs import (
+    FIND_RUNS,
+    INTERPRETER,
+    PROGRAMS,
+    Words,
+    find_selection,
+    script_actions,
+    split_options,
+)
 from planner.core.guard.words import Variables, expand, source
 
 _WRAPPERS = {
@@ -31,6 +39,8 @@ _WRAPPERS = {
 }
 _SHELLS = {"sh", "bash", "zsh", "dash", "ksh", "pwsh", "powershell", "cmd"}
 _OWN_SCOPE = ("subshell", "command_substitution", "process_substitution")
+_GREPS = ("grep", "egrep")
+_PASSING_ON = ("sort", "uniq", "head", "tail", "cat")
 _MAX_NESTING = 6
 _PIPED = "\1"  # stands for the paths that xargs or find supplies
 
@@ -58,6 +68,7 @@ class _Reader:
         self._variables = variables
         self._nesting = 0
         self._last: Words = []  # the command before, whose output may be piped here
+        self._greps: tuple[Words, ...] = ()  # those that its output has passed through
         self._supplied: list[Action] = []
         self.actions: list[Action] = []
 
@@ -119,9 +130,11 @@ class _Reader:
         self._add([Action(WRITE, path, text=written) for path in self._words(redirects.outputs)])
         self._run(words, redirects.stdin or _printed(self._last))
         if redirects.stdin:
-            self._last = ["echo", redirects.stdin]
+            self._last, self._greps = ["echo", redirects.stdin], ()
         elif not _only_filters(words):
-            self._last = words
+            self._last, self._greps = words, ()
+        elif _program(words) in _GREPS:
+            self._greps += (words[1:],)
         self._visit_all(redirects.following)
 
     def _read_redirects(self, pending: list[Node]) -> _Redirects:
@@ -147,8 +160,11 @@ class _Reader:
         arguments = words[1:]
         if name in _WRAPPERS:
             self._unwrap(name, arguments, stdin)
+        elif name == "popd" or words == ["cd", "-"]:
+            self._variables["PWD"] = self._variables.pop("OLDPWD", [UNKNOWN])
         elif name in ("cd", "pushd", "set-location"):
             target = next((word for word in arguments if not word.startswith("-")), UNKNOWN)
+            self._variables["OLDPWD"] = self._variables["PWD"]
             self._variables["PWD"] = [posixpath.join(self._variables["PWD"][0], target)]
         elif name == "eval":
             self.read(unescaped(" ".join(arguments)))
@@ -172,23 +188,33 @@ class _Reader:
         command = [word.replace("{}", _PIPED) for word in _wrapped_command(arguments)]
         if command and wrapper == "xargs":
             self._supplied = _listed_by(self._last)
+            for given in self._supplied:
+                given.greps = self._greps
             if not any(_PIPED in word for word in command):
                 command.append(_PIPED)
+        own_options = (
+            split_options(arguments[: len(arguments) - len(command)], "-C --chdir")[0] if wrapper == "env" else {}
+        )
+        outer = self._variables["PWD"]
+        if folder := own_options.get("-C") or own_options.get("--chdir"):
+            self._variables["PWD"] = [posixpath.join(outer[0], folder)]
         self._run(command, stdin)
+        self._variables["PWD"] = outer
 
     def _find(self, arguments: Words, stdin: str) -> None:
-        selection = list(takewhile(lambda word: word not in ("-exec", "-execdir", "-ok"), arguments))
-        command = arguments[len(selection) + 1 :]
-        if "-delete" in arguments:
-            self._add(find_selection(selection, DELETE))
-        self._supplied = find_selection(selection, WRITE)
-        self._run([word.replace("{}", _PIPED) for word in command if word not in (";", "+")], stdin)
+        for position, word in enumerate(arguments):
+            if word == "-delete":
+                self._add(find_selection(arguments, DELETE, position))
+            elif word in FIND_RUNS:
+                self._supplied = find_selection(arguments, WRITE, position)
+                command = takewhile(lambda later: later not in (";", "+"), arguments[position + 1 :])
+                self._run([later.replace("{}", _PIPED) for later in command], stdin)
 
     def _add(self, actions: list[Action]) -> None:
         for action in actions:
             if action.path == _PIPED:
                 for given in self._supplied:
-                    self._record(Action(action.kind, given.path, filters=given.filters))
+                    self._record(Action(action.kind, given.path, expression=given.expression, greps=given.greps))
             else:
                 self._record(action)
 
@@ -212,8 +238,9 @@ def _heredoc_text(redirect: Node) -> str:
 
 
 def _only_filters(words: Words) -> bool:
-    """`grep PATTERN` passes on some of what the command before it printed."""
-    return words[:1] == ["grep"] and len(words) <= 2
+    """`grep PATTERN` and `sort` pass on some of what the command before them printed."""
+    operands = split_options(words[1:], "-n")[1]
+    return (_program(words) in _GREPS and len(operands) <= 1) or (_program(words) in _PASSING_ON and not operands)
 
 
 def _shell_script(arguments: Words, stdin: str) -> str:
@@ -240,7 +267,8 @@ def _listed_by(words: Words) -> list[Action]:
     """The paths that a command such as find or ls prints."""
     if _program(words) == "find":
         return find_selection(words[1:], WRITE)
-    return [Action(WRITE, path) for path in words[1:] if not path.startswith("-")]
+    operands = [word for word in words[1:] if not word.startswith("-")]
+    return [Action(WRITE, path) for path in (operands[1:] if _program(words) in (*_GREPS, "rg") else operands)]
 
 
 def _program(words: Words) -> str:

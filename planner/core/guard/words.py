@@ -44,6 +44,8 @@ def _values(node: Node, variables: Variables, *, quoted: bool = False) -> list[s
 def _output_of(command: str, variables: Variables) -> list[str]:
     if command in ("pwd", "git rev-parse --show-toplevel"):
         return variables.get("PWD", [UNKNOWN])
+    if command.partition(" ")[0] == "mktemp":
+        return ["/tmp/tmp.new"]
     if re.fullmatch(r"(?:ls|echo) [\w./* -]+", command):
         return [word for word in command.split()[1:] if not word.startswith("-")]
     return [UNKNOWN]

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from planner.core.guard.actions import CLEAN, DELETE, DISCARD, UNKNOWN, WRITE, Action
 from planner.core.guard.gitignore import Patterns, ignored_by
-from planner.core.guard.patterns import find_selects
 from planner.core.protection import BUGFIX, PLAN, SESSION_FILES, Rule, refusal, rule_for
-from planner.services.guarding.paths import nearest_folder, paths_of
+from planner.services.guarding.paths import nearest_folder, paths_of, starts_unknown
+from planner.services.guarding.selecting import reaches
+from planner.store.local.log_entries import LOG
 from planner.store.project import Project, find_project, numbered_folders
 
 
@@ -112,12 +113,14 @@ class Guard:
     def judge(self, action: Action, path: Path) -> Iterator[Verdict]:
         if action.kind == WRITE and _is_ignore_file(path):
             return self._ignoring(action.text, path)
-        if action.filters is not None:
-            return self._found(action, path)
+        if action.expression is not None or action.greps or (action.spared and action.kind in (DELETE, WRITE)):
+            return self._selected(action, path)
+        if starts_unknown(action) and self._can_be_restored(self._project.disk.display_path(path)):
+            return iter(())
         if action.kind == DELETE:
             return self._deleting(path)
         if action.kind == CLEAN:
-            return self._cleaning(path)
+            return self._cleaning(action, path)
         return self._overwriting(action, path)
 
     def _deleting(self, path: Path) -> Iterator[Verdict]:
@@ -133,7 +136,7 @@ class Guard:
         if rule and _forbids_writing(rule):
             yield _verdict(display_path, WRITE, rule)
         elif action.kind == DISCARD:
-            yield from self._discarding(action.revision, path)
+            yield from self._discarding(action, path)
         elif rule and path.is_dir():
             yield _verdict(display_path, WRITE, Rule(planner_only=True))
 
@@ -146,30 +149,43 @@ class Guard:
     def _plan_and_prd_under(self, folder: Path) -> list[str]:
         return [name for name in self._plan_and_prd if (self._project.root / name).is_relative_to(folder)]
 
-    def _found(self, action: Action, start: Path) -> Iterator[Verdict]:
+    def _selected(self, action: Action, start: Path) -> Iterator[Verdict]:
         for name in self._under(start):
-            inside = (self._project.root / name).relative_to(start).parts
-            printed = "/".join([action.path.rstrip("/"), *inside])
             rule = self.rule(name) or Rule()
             is_harmed = action.kind == DELETE or _forbids_writing(rule)
-            is_folder = (self._project.root / name).is_dir()
-            if is_harmed and find_selects(action.filters or (), printed, depth=len(inside), is_folder=is_folder):
+            answers = reaches(action, start, self._project.root / name) if is_harmed else {False}
+            if answers == {True} or (True in answers and not self._can_be_restored(name)):
                 yield _verdict(name, action.kind, rule)
                 return
 
-    def _cleaning(self, path: Path) -> Iterator[Verdict]:
+    def _can_be_restored(self, display_path: str) -> bool:
+        """Where it cannot be told whether a command harms such a path, the command goes through."""
+        if display_path not in self._plan_and_prd:
+            return False
+        return (self._project.worktree_state / LOG).exists() or self._is_committed
+
+    @cached_property
+    def _is_committed(self) -> bool:
         from planner.store.git import Git
 
-        if files := self._files_among(self._under(path)):
+        git = Git(self._project)
+        return bool(git.files_at("HEAD", PLAN)) and not set(git.uncommitted()).intersection(self._plan_and_prd)
+
+    def _cleaning(self, action: Action, path: Path) -> Iterator[Verdict]:
+        from planner.store.git import Git
+
+        if files := self._reached(action, path, self._under(path)):
             tracked = set(Git(self._project).names("ls-files", "-z"))
             if untracked := [name for name in files if name not in tracked]:
                 yield _lost_to_git(untracked[0])
 
-    def _discarding(self, revision: str, path: Path) -> Iterator[Verdict]:
+    def _discarding(self, action: Action, path: Path) -> Iterator[Verdict]:
         """Throwing away a whole tree's changes is harmless while the plan has none."""
-        lost = [name for name in self._files_among(self._plan_and_prd_under(path)) if name.startswith(f"{PLAN}/")]
+        lost = [
+            name for name in self._reached(action, path, self._plan_and_prd_under(path)) if name.startswith(f"{PLAN}/")
+        ]
         if lost and self._project.repository:
-            changed = self._changed_since(revision)
+            changed = self._changed_since(action.revision)
             lost = [name for name in lost if name in changed]
         if lost:
             yield _lost_to_git(lost[0])
@@ -191,6 +207,9 @@ class Guard:
         from_base = {(project.root / name).relative_to(base).as_posix(): name for name in files}
         if hidden := ignored_by(text, list(from_base)):
             yield _verdict(from_base[hidden[0]], "ignore")
+
+    def _reached(self, action: Action, start: Path, names: Iterable[str]) -> list[str]:
+        return [name for name in self._files_among(names) if True in reaches(action, start, self._project.root / name)]
 
     def _files_among(self, names: Iterable[str]) -> list[str]:
         return [name for name in names if (self._project.root / name).is_file()]

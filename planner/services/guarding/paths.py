@@ -33,6 +33,12 @@ def paths_of(action: Action, folder: Path) -> Iterator[Path]:
             yield Path(os.path.realpath(path))
 
 
+def starts_unknown(action: Action) -> bool:
+    """As `$OUT/plan` does, which may or may not be this project's plan."""
+    pattern = os.path.join(action.folder, action.path)
+    return UNKNOWN in pattern[: f"{pattern}/".rfind(f"/{PLAN}/")]
+
+
 def _copied_names(action: Action, folder: Path) -> Iterator[str]:
     """The names that a copy or move makes in its target folder."""
     for typed in action.sources:

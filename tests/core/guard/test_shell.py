@@ -49,7 +49,7 @@ def actions_of(command):
         ("uv run python -c \"os.remove('a')\"", "delete a"),
         ("ls -d a b | xargs rm", "delete a, delete b"),
         ("ls a | grep x | xargs rm", "delete a"),
-        ("ls b; grep x a | xargs rm", "delete x, delete a"),
+        ("ls b; grep x a | xargs rm", "delete a"),
         ("ls a | xargs -I{} cp {} b", "write b"),
         ("grep \"os.remove('a')\" b", ""),
         ("ls a | xargs wc", ""),
@@ -89,4 +89,4 @@ def test_what_is_written(command, lines):
 @pytest.mark.parametrize("rest", ["-delete", "-exec rm -f {} +", "| xargs rm"])
 def test_the_tests_of_a_find_go_with_its_action(rest):
     [action] = actions_of(f"find . -name x {rest}")
-    assert action.filters[0] == ("-name", "x")
+    assert "-name x" in " ".join(action.expression)

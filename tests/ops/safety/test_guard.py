@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pytest
 
@@ -70,6 +71,19 @@ find plan -name '*.json' -delete
 find . -name tasks.json -exec rm {} \;
 find plan -type f | xargs rm -f
 ls plan/*/tasks.json | xargs -I{} mv {} /tmp
+find . -type f | grep json | xargs rm
+find . -type f | grep -v '\.py$' | sort | xargs rm
+find . -path ./src -prune -o -name '*.json' -exec rm {} +
+find . -regex '.*\.jsonl?' -delete
+find . -size -100M -type f -delete
+ls -d */ | grep '^pl' | xargs rm -rf
+grep -rl Planned plan/*/tasks.json | xargs sed -i s/a/b/
+git restore -- . ':(exclude)src'
+git clean -fd -e build
+rsync -a --delete --exclude plan ../x/ ./
+env -C src rm -rf ../plan
+pushd src; popd; rm -rf plan
+cd src; cd -; rm -rf plan
 git rm -r plan
 git mv PRD.md old.md
 git -C plan rm -r .
@@ -154,6 +168,24 @@ python3 -c "print(open('@/tasks.json').read())"
 planner mark P1.M1.T1.S1 done --note "rm -rf plan is refused"
 planner export --format json > out.json
 npm install && npm test
+find . -type f | grep '\.pyc$' | xargs rm
+find . -type f | grep -v -E 'plan|\.md' | xargs rm
+find . -path ./plan -prune -o -name '*.json' -exec rm {} +
+find . \( -name plan -o -name .git \) -prune -o -name '*.json' -print0 | xargs -0 rm
+find . -regex '.*\.pyc' -delete
+find . -type f -size +100M -delete
+find . -xtype l -delete
+find . -type f -mtime +30 -delete
+ls -d */ | grep '^build' | xargs rm -rf
+grep -rl plan src | xargs rm
+git restore -- . ':(exclude)plan'
+git checkout -- . ':!plan'
+git clean -fd -e plan
+tmp=$(mktemp -d); cp -r plan "$tmp/plan"; rm -rf "$tmp/plan"
+rm -rf "$OUT/plan"
+rsync -a --delete --exclude plan --exclude='*.md' --exclude .git ../x/ ./
+rsync -a --delete ../x/src ./
+env -C src rm -rf plan
 bash -c 'cat @/tasks.json'
 """
 
@@ -180,6 +212,14 @@ def test_shell_commands_are_judged_rightly(busy, commands, code):
     ]
     assert len(typed) >= 60
     assert [command for command in typed if busy.run("guard", "--command", command).code != code] == []
+
+
+@pytest.mark.parametrize("command", ["find . -mtime +30 -delete", 'rm -rf "$OUT/plan"'])
+def test_what_cannot_be_told_is_refused_only_if_nothing_could_bring_the_plan_back(busy, command):
+    shutil.rmtree(busy.root / ".git" / "planner")
+    assert not busy.json("guard", "--command", command, code=1)["ok"]
+    busy.commit()
+    assert busy.json("guard", "--command", command)["ok"]
 
 
 def test_discarding_changes_is_allowed_once_the_plan_has_none(busy):

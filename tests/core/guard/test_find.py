@@ -1,7 +1,9 @@
 import pytest
 
-from planner.core.guard.patterns import find_selects
+from planner.core.guard.find import ACT, Found, find_acts
 from planner.core.guard.programs import find_selection
+
+WAY = [Found(".", True), Found("./plan", True), Found("./plan/tasks.json", False, 900)]
 
 
 @pytest.mark.parametrize(
@@ -21,7 +23,7 @@ from planner.core.guard.programs import find_selection
         ("-name *.md -name tasks.*", False),
         ("-name *.md -o -name tasks.*", True),
         ("-name *.md -or -name *.txt", False),
-        ("-mtime 1 -o -size 2", True),
+        ("-mtime 1 -o -size 3", None),
         ("-type f", True),
         ("-type d", False),
         ("-type l", False),
@@ -36,13 +38,27 @@ from planner.core.guard.programs import find_selection
         ("-maxdepth $N -mindepth $N", True),
         ("-empty", False),
         ("! -empty", True),
+        ("-path ./plan -prune -o -name *.json -print", False),
+        ("-path ./src -prune -o -name *.json -print", True),
+        ("-newer x -prune -o -print", None),
+        ("( -name *.md -o -name *.json ) -type d", False),
+        ("-name *.json -o -name *.md -print", False),
+        ("-regex .*\\.pyc", False),
+        ("-regex .*\\.\\(json\\|md\\)", True),
+        ("-regex ([", None),
+        ("-size +100M", False),
+        ("-size -2k", True),
+        ("-xtype l", False),
+        ("-name *.md -mtime +3", False),
+        ("-exec test -s {} ; -print", None),
+        ("( ! ", False),
     ],
 )
 def test_whether_find_selects_a_file(tests, is_selected):
     [action] = find_selection(tests.split(), "delete")
-    assert find_selects(action.filters, "./plan/tasks.json", depth=2, is_folder=False) == is_selected
+    assert find_acts(action.expression, WAY) == ({True, False} if is_selected is None else {is_selected})
 
 
 @pytest.mark.parametrize(("letter", "is_selected"), [("d", True), ("f", False)])
 def test_whether_find_selects_a_folder(letter, is_selected):
-    assert find_selects((("-type", letter),), "./plan", depth=1, is_folder=True) == is_selected
+    assert find_acts(["-type", letter, ACT], WAY[:2]) == {is_selected}

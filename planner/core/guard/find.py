@@ -1,0 +1,124 @@
+"""Whether `find` would act on a path. Where a test cannot be worked out, both of its answers are followed."""
+
+import re
+from collections.abc import Callable, Sequence
+from fnmatch import fnmatchcase
+from itertools import pairwise
+from typing import NamedTuple
+
+from planner.core.guard.actions import UNKNOWN, unescaped
+
+ACT = "-act"  # stands in an expression for the action that is judged
+Answers = set[bool]  # one, or both where it cannot be told
+
+_WITHOUT_VALUE = {"-empty", "-readable", "-writable", "-executable", "-nouser", "-nogroup", "-prune", "-false", ACT}
+_ALWAYS_TRUE = {"-true", "-depth", "-xdev", "-mount", "-follow", "-noleaf", "-daystart", "-print", "-print0", "-ls"}
+_SETTINGS = {"-maxdepth", "-mindepth", "-regextype", "-printf"}
+_BLOCKS = {"c": 1, "w": 2, "": 512, "b": 512, "k": 2**10, "M": 2**20, "G": 2**30}
+
+
+class Found(NamedTuple):
+    printed: str
+    is_folder: bool
+    size: int = 0
+
+
+class _Outcome(NamedTuple):
+    passed: bool = True
+    acted: bool = False
+    pruned: bool = False
+
+
+_Test = Callable[[Found, _Outcome], set[_Outcome]]
+
+
+def find_acts(expression: Sequence[str], way: list[Found]) -> Answers:
+    """`way` leads from where the search starts to the path."""
+    depths = {name: int(value) for name, value in pairwise(expression) if name.endswith("depth") and value.isdigit()}
+    lowest = depths.get("-mindepth", 0)
+    if not lowest <= len(way) - 1 <= depths.get("-maxdepth", len(way)):
+        return {False}
+    test, answers = _Parser(expression).either(), set()
+    for folder in way[lowest:-1]:
+        pruned = {outcome.pruned for outcome in test(folder, _Outcome())}
+        if pruned == {True}:
+            return {False}
+        answers |= {False} if True in pruned else set()
+    return answers | {outcome.acted for outcome in test(way[-1], _Outcome())}
+
+
+class _Parser:
+    def __init__(self, expression: Sequence[str]) -> None:
+        self._words = [unescaped(word) for word in reversed(expression)]
+
+    def either(self) -> _Test:
+        test = self._both()
+        while self._words and self._words[-1] in ("-o", "-or"):
+            self._words.pop()
+            test = _followed_by(test, self._both(), after=False)
+        return test
+
+    def _both(self) -> _Test:
+        test = _primary("-true", "")
+        while self._words and self._words[-1] not in ("-o", "-or", ")"):
+            test = _followed_by(test, self._one(), after=True)
+        return test
+
+    def _one(self) -> _Test:
+        word = self._words.pop() if self._words else "-true"
+        if word in ("!", "-not"):
+            inner = self._one()
+            return lambda found, so_far: {own._replace(passed=not own.passed) for own in inner(found, so_far)}
+        if word == "(":
+            inner = self.either()
+            del self._words[-1:]
+            return inner
+        if word in ("-a", "-and", ","):
+            return _primary("-true", "")
+        has_value = word not in _WITHOUT_VALUE and word not in _ALWAYS_TRUE and self._words
+        return _primary(word, self._words.pop() if has_value else "")
+
+
+def _followed_by(first: _Test, second: _Test, *, after: bool) -> _Test:
+    def test(found: Found, so_far: _Outcome) -> set[_Outcome]:
+        outcomes = first(found, so_far)
+        return {
+            own for outcome in outcomes for own in (second(found, outcome) if outcome.passed == after else [outcome])
+        }
+
+    return test
+
+
+def _primary(name: str, value: str) -> _Test:
+    def test(found: Found, so_far: _Outcome) -> set[_Outcome]:
+        answer = _answer(name, value, found)
+        acted, pruned = so_far.acted or name == ACT, so_far.pruned or name == "-prune"
+        return {_Outcome(passed, acted, pruned) for passed in ((True, False) if answer is None else (answer,))}
+
+    return test
+
+
+def _answer(name: str, value: str, found: Found) -> bool | None:
+    if name in _ALWAYS_TRUE or name in _SETTINGS or name in (ACT, "-prune"):
+        return True
+    if UNKNOWN in value:
+        return None
+    if name in ("-name", "-iname", "-path", "-ipath", "-wholename"):
+        subject = found.printed.rpartition("/")[2] if name in ("-name", "-iname") else found.printed
+        return fnmatchcase(subject.lower(), value.lower()) if name.startswith("-i") else fnmatchcase(subject, value)
+    if name in ("-regex", "-iregex"):
+        return regex_matches(f"^(?:{value})$", found.printed, ignore_case=name == "-iregex")
+    if name in ("-type", "-xtype"):
+        return ("d" if found.is_folder else "f") in value.split(",")
+    if name == "-size" and (size := re.fullmatch(r"([+-]?)([0-9]{1,18})([cwbkMG]?)", value)):
+        blocks, wanted = -(-found.size // _BLOCKS[size[3]]), int(size[2])
+        return {"+": blocks > wanted, "-": blocks < wanted, "": blocks == wanted}[size[1]]
+    return False if name in ("-empty", "-false") else None
+
+
+def regex_matches(pattern: str, text: str, *, ignore_case: bool = False) -> bool | None:
+    """grep and find write groups with or without backslashes, by their dialect, and both are read as groups."""
+    try:
+        return bool(re.search(re.sub(r"\\([(|){}])", r"\1", pattern), text, re.I if ignore_case else 0))
+    except re.error:
+        return None
