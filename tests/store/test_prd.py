@@ -61,6 +61,10 @@ def test_the_limits_of_includes(empty):
     empty.write("1.md", "@2.md " * 20)
     empty.write("2.md", "x" * 2**20)
     assert empty.error("start")["code"] == "prd-too-large"
+    for depth in range(1, 9):
+        empty.write(f"{depth}.md", f"@{depth + 1}.md\n" * 20)
+    empty.write("9.md", "x")
+    assert empty.error("start")["code"] == "prd-too-large"
 
 
 def test_the_project_is_found_from_below_and_remembers_its_prd(empty):
@@ -87,3 +91,9 @@ def test_the_search_stops_at_the_git_root(shed):
 def test_bad_settings(empty, setting, words):
     empty.write("planner.toml", setting + "\n")
     assert words in empty.error("start")["message"]
+
+
+@pytest.mark.parametrize("word", ["must ", "中"])
+def test_a_heading_of_any_length_is_read(empty, word):
+    empty.write("PRD.md", f"# Shed\n\n## {word * 40_000}\n\nIt must lend tools.\n")
+    assert empty.json("start")["progress"]["total"] == 1

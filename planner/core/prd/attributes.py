@@ -11,6 +11,7 @@ _STATUS_LISTS = ("attributes.done", "attributes.open", "attributes.deferred")
 _KNOWN = frozenset({*PRIORITY_LISTS, *_STATUS_LISTS, "attributes.status", "attributes.priority"})
 
 _LONGEST_TAIL = 50
+_LONGEST_TAG = 200
 DONE_MARKS = "✅✔✓☑"
 CROSS_MARKS = "❌✗✘🚫⛔"
 _OTHER_MARKS = "🚧⏳🔄⬜☐🔲🟡🟢🔴🟠⚪📋🔜⏸⚠⭕"
@@ -42,6 +43,8 @@ NOTHING_SAID = Attributes()
 
 def read_tag(text: str) -> Attributes | None:
     """None unless the text only gives a status or a priority, as `Done in v0.3` and `Priority: P1` do."""
+    if len(text) > _LONGEST_TAG:
+        return None
     words = terms(text)
     found = [match for match in matches(words) if match.lists & _KNOWN]
     found = [match for match in found if not any(_covers(other, match) for other in found)]
