@@ -29,7 +29,7 @@ def read_prd(project: Project, path: Path) -> Prd:
     if not os.path.lexists(path):
         hint = "Name it with --prd, or write one: `planner init` makes a starter."
         if project.session_names():
-            hint = "Run `planner restore` to bring it back, or name its new place with --prd."
+            hint = "Run `planner restore` to bring it back, or `planner start --prd FILE` if it has moved."
         raise SessionFileError("prd-missing", f"There is no {entry} in {project.root}.", hint, path=entry)
 
     def locate(token: str) -> str | None:

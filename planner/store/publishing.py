@@ -6,7 +6,8 @@ from pathlib import Path
 
 from planner.core.journal.lines import decode_journal, encode_records
 from planner.core.journal.records import Record
-from planner.core.protection import HISTORY, TASKS
+from planner.core.protection import HISTORY, METADATA, TASKS
+from planner.errors import PlannerError
 from planner.store import disk
 from planner.store.journal import JournalFile, JournalTail
 from planner.store.local.log import LocalLog
@@ -27,6 +28,15 @@ def put_back(project: Project, display_path: str, data: bytes) -> None:
     """For a file that `restore` or `reconcile` has checked. Nothing else may rewrite one that never changes."""
     with project.disk.failing("write", project.root / display_path):
         disk.replace_file(project.root / display_path, data)
+
+
+def record_prd_path(session: Session, prd: str, parts: list[str]) -> None:
+    if session.metadata:
+        put_back(
+            session.project, session.display_path(METADATA), session.metadata._replace(prd=prd, includes=parts).encode()
+        )
+        with suppress(PlannerError):
+            LocalLog(session.project).catch_up()
 
 
 def append_records(session: Session, records: list[Record], data: bytes | None) -> None:

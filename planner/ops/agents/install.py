@@ -2,7 +2,7 @@
 
 import shutil
 
-from planner.services.installing import githooks
+from planner.services.installing import formatters, githooks
 from planner.services.installing.applying import Installed, apply_edits, project_for
 from planner.services.installing.hosts import host_edits
 from planner.store.local.lock import locked
@@ -20,11 +20,13 @@ def install(target: str, project: Location | None = None) -> Installed:
     with locked(found):
         if target == "git":
             githooks.move_foreign_hooks(found)
-            changed = apply_edits(found, githooks.git_edits(found), adding=True)
+            changed = apply_edits(found, githooks.git_edits(found) + formatters.ignore_edits(found), adding=True)
             githooks.configure(found)
         else:
             changed = apply_edits(found, host_edits(found, target, removing=False), adding=True)
     warnings = [_TRUST[target]] if target in _TRUST else []
-    if target != "git" and not shutil.which("planner"):
+    if target == "git":
+        warnings += formatters.advice(found)
+    elif not shutil.which("planner"):
         warnings.append("`planner` is not on the PATH, and the host will look for it there.")
     return Installed(target, changed, warnings)

@@ -1,6 +1,6 @@
 """`uninstall`: take out what `install` added."""
 
-from planner.services.installing import githooks
+from planner.services.installing import formatters, githooks
 from planner.services.installing.applying import Installed, apply_edits, project_for
 from planner.services.installing.hosts import host_edits
 from planner.store.local.lock import locked
@@ -12,7 +12,8 @@ def uninstall(target: str, project: Location | None = None) -> Installed:
     found = project_for(target, project)
     with locked(found):
         if target == "git":
-            changed = apply_edits(found, githooks.git_edits(found), adding=False)
+            edits = githooks.git_edits(found) + formatters.ignore_edits(found, removing=True)
+            changed = apply_edits(found, edits, adding=False)
             githooks.return_foreign_hooks(found)
             githooks.unconfigure(found)
         else:

@@ -1,5 +1,6 @@
 """`start`: resume the session for this PRD, or make one."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
@@ -68,13 +69,14 @@ def start(
     resumed = _resume(plan, text, tasks, dry_run) if may_resume else None
     if triage != NO_TRIAGE and (resumed or not plan.names):
         raise UsageError("--skip and --work decide about changes to the PRD, and there are none.", "Leave them out.")
-    if resumed and not is_read_otherwise(plan.open()):
+    if resumed and not is_read_otherwise(plan.open()) and not _has_moved(plan.current, text):
         return resumed
     require_settled(text)
     from planner.services.sessions.delta import unclosed_fence
     from planner.services.tracing.sections import unmatched_patterns
     from planner.services.transaction import transaction
     from planner.store.parsed import keep_parsed, parsed
+    from planner.store.publishing import record_prd_path
 
     document = parsed(found, text.text)
     with transaction(project, Caller(agent, role), "shape", dry_run=dry_run, needs_plan=False) as change:
@@ -82,6 +84,8 @@ def start(
         resumed = _resume(change.plan, text, tasks, dry_run)
         reread = _reread(change) if change.plan.names else None
         if resumed:
+            if _has_moved(change.plan.current, text):
+                change.write_now(lambda: record_prd_path(change.plan.current, text.path, text.parts))
             resumed.reread, resumed.progress = reread, measure(change.plan.open().backlog.subtasks())
             resumed.warnings += unmatched_patterns(found, document)
             return resumed
@@ -93,7 +97,25 @@ def start(
         result.warnings += unclosed_fence(text) + unmatched_patterns(found, document) + _losses(found)
         change.write_now(lambda: new_session.publish(change.caller.name))
         change.write_now(lambda: keep_parsed(found, text.text, document))
+        result.warnings += change.write_now(lambda: _keep_formatters_off(found, is_first=not plan.names)) or []
         return result
+
+
+def _has_moved(session: Session, prd: Prd) -> bool:
+    """The PRD, or a part of it, is no longer where the session has it, and its text is the same."""
+    recorded = [session.metadata.prd, *session.metadata.includes] if session.metadata else []
+    return any(name not in (prd.path, *prd.parts) and not (session.project.root / name).exists() for name in recorded)
+
+
+def _keep_formatters_off(project: Project, *, is_first: bool) -> list[str]:
+    from planner.services.installing import applying, formatters
+
+    said = formatters.advice(project) if is_first else []
+    with suppress(PlannerError):  # the session is made by now
+        if edits := formatters.ignore_edits(project):
+            changed = applying.apply_edits(project, edits, adding=True)
+            said += [f"{name} now lists {PLAN}/, so that no snapshot is reformatted." for name in changed]
+    return said
 
 
 def _reread(change: "Transaction") -> Reread | None:
