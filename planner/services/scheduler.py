@@ -18,6 +18,7 @@ from planner.services.claims import ClaimStore
 from planner.services.loading.plan import Plan
 from planner.services.loading.session import LoadedSession
 from planner.services.results.items import ItemView, view_item
+from planner.store.project import Project
 
 
 @dataclass
@@ -172,7 +173,24 @@ class Scheduler:
             result.state = "blocked"
         elif result.unplanned or not self._loaded.backlog.phases:
             result.state = "unplanned"
+        elif self._loaded.is_current:
+            _doubt_done(result, self._loaded.plan.project)
         return result
+
+
+def _doubt_done(result: Next, project: Project) -> None:
+    """Git can take a journal back with its backlog, which then looks whole. Only the log knows better."""
+    from planner.store.local.log import LocalLog
+
+    if not LocalLog(project).was_disturbed():
+        return
+    from planner.services.auditing.losses import check_losses
+    from planner.services.recovery.survey import Survey
+
+    for finding in check_losses(Survey(project).sessions):
+        if finding.severity == "error":
+            result.state = "blocked"
+            result.warnings.append(f"{finding.message} {finding.hint}")
 
 
 def _blocked(loaded: LoadedSession, queue: Queue) -> list[Blocked]:

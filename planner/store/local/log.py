@@ -28,6 +28,10 @@ class LocalLog:
     def is_up_to_date(self, session: Session) -> bool:
         return self._signatures.get(session.key) == _signature(session)
 
+    def was_disturbed(self) -> bool:
+        """Whether anything else has changed a session since planner last wrote here."""
+        return not all(self.is_up_to_date(Session.from_key(self._project, key)) for key in self._signatures)
+
     def add(self, session: Session, records: Sequence[Record], *, was_up_to_date: bool) -> None:
         """The change is made by now, so a log that cannot be written is not the command's failure."""
         with suppress(OSError, PlannerError):
@@ -52,7 +56,9 @@ class LocalLog:
         from planner.store.prd import prd_files
 
         project, logged, entries = self._project, read_log(self._project), []
-        for session in all_sessions(project):
+        sessions = all_sessions(project)
+        self._signatures = {own.key: self._signatures.get(own.key, "") for own in sessions}
+        for session in sessions:
             if self.is_up_to_date(session):
                 continue
             paths = [session.display_path(name) for name in SESSION_FILES if name != HISTORY]
