@@ -104,10 +104,11 @@ class Debts:
         session = self._working.get(key) or WorkingSession([], None)
         records = session.records + self.missing.setdefault(key, [])
         wanted = set(session.malformed)
-        if not has_beginning(session.records) and (session.metadata or session.records or key not in self._working):
+        if not has_beginning(session.records):
             beginnings = [record for record in records if record.begins_journal]
             beginnings = beginnings or [record for record in self._known(key) if record.begins_journal][-1:]
-            wanted.update(seen, (record.id for record in beginnings))
+            may_be_foreign = key in self._working and not session.metadata and not session.records
+            wanted.update(seen, (record.id for record in beginnings if record.op == START or not may_be_foreign))
         wanted -= self._present
         self.needed |= wanted
         self.missing[key] = in_causal_order([*self.missing[key], *self._decoded(key, wanted)])

@@ -14,6 +14,8 @@ from planner.core.protection import TASKS
 from planner.core.recovery.evidence import Copies, Copy
 from planner.core.recovery.replay import Replay
 
+OWN = "the journal"  # as the source of a file that is mended from itself
+
 
 class Version(NamedTuple):
     source: str
@@ -30,7 +32,7 @@ class Versions:
     def rebuilt(self, own: TasksFile | None = None) -> Iterator[Version]:
         """The best first: from the copy that holds most of these records, and no others."""
         is_behind = own and own.seal in self._seals
-        first = [Copy("the journal", self._ids, lambda: own.data)] if own and is_behind else []
+        first = [Copy(OWN, self._ids, lambda: own.data)] if own and is_behind else []
         for group in chain([first], self._copies(self._key)):
             for copy in sorted(group, key=lambda copy: (len(copy.records - self._ids), -len(copy.records))):
                 if tasks := as_tasks(copy.read(), TASKS):

@@ -15,7 +15,7 @@ from planner.core.protection import TASKS
 from planner.core.recovery.evidence import Copies, InGit, Logged, WorkingSession
 from planner.core.recovery.owed import Debts
 from planner.core.recovery.replay import Replay
-from planner.core.recovery.versions import Versions, is_one_line
+from planner.core.recovery.versions import OWN, Versions, is_one_line
 
 
 @dataclass
@@ -25,7 +25,7 @@ class WholeSession:
     is_gone: bool
     can_let_go: list[str]  # what `restore --accept` would record
     tasks: TasksFile | None = None  # None if no sound copy was found
-    source: str = "the journal"
+    source: str = OWN
     dropped: list[str] = field(default_factory=list)  # the ids of items that edits from outside took out
     set_back: list[str] = field(default_factory=list)
     repair: Record | None = None  # for a tasks.json that the records do not explain
@@ -97,7 +97,7 @@ def _take_back_harm(key: str, whole: WholeSession, versions: Versions) -> None:
     whole.dropped = [history.id for history in dropped]
     whole.set_back = [history.id for history in set_back]
     harmful = {id(history.lost) for history in dropped} | {id(history.set_back) for history in set_back}
-    if not harmful and not whole.missing:
+    if not harmful and not (whole.missing and whole.source == OWN):
         return
     edits = [entry for entry in replay.ledger.replayed if id(entry.record) in harmful]
     if not all(replay.take_back(edit) for edit in reversed(edits)):

@@ -9,13 +9,12 @@ from planner.core.lineage import fork_error
 from planner.core.protection import PLAN, Rule, refusal
 from planner.errors import SessionFileError
 from planner.services.auditing.local_state import check_local_state
-from planner.services.auditing.losses import check_losses
+from planner.services.auditing.losses import check_losses, fit_hints
 from planner.services.auditing.requirements import check_requirement_ids
 from planner.services.auditing.sealing import all_seals
 from planner.services.auditing.sessions import acceptance_key, check_session
 from planner.services.guarding.judging import Guard
 from planner.services.loading.plan import Plan
-from planner.services.recovery.repairs import Repairs
 from planner.services.recovery.survey import Survey
 from planner.store.git import Git
 from planner.store.project import Location
@@ -37,8 +36,8 @@ def audit(project: Location | None = None, *, strict: bool = False) -> Audit:
     plan.require_sessions()
     seals, survey = all_seals(plan), Survey(plan.project)
     findings = [
+        *check_losses(survey.sessions),  # first, since other hints may not work until these are mended
         *_check_graph(plan),
-        *check_losses(survey.sessions),
         *_check_place(plan),
         *check_local_state(plan.project),
         *check_requirement_ids(plan),
@@ -49,7 +48,7 @@ def audit(project: Location | None = None, *, strict: bool = False) -> Audit:
                 finding for finding in check_session(plan, checked, seals) if not _is_accepted(checked, finding)
             ]
     findings = list({(finding.code, finding.path, finding.message): finding for finding in findings}.values())
-    _offer_acceptance(survey, findings)
+    fit_hints(survey, findings)
     errors = [finding for finding in findings if finding.severity == "error"]
     return Audit(
         ok=not (findings if strict else errors),
@@ -89,19 +88,3 @@ def _check_place(plan: Plan) -> Iterator[Finding]:
         yield Finding(
             "ignored", "warning", refusal(hidden, "ignore", Rule())[0], "Take its line out of .gitignore.", None, hidden
         )
-
-
-def _offer_acceptance(survey: Survey, findings: list[Finding]) -> None:
-    """A formatter can rewrite a file before its first commit, and other clones then have no sound copy."""
-    altered = [
-        finding
-        for finding in findings
-        if finding.code in ("snapshot-mismatch", "file-altered") and "restore" in finding.hint
-    ]
-    without_copy = {repair.path for repair in Repairs(survey).files if repair.data is None} if altered else set()
-    for finding in altered:
-        if finding.path in without_copy:
-            finding.hint = (
-                "No sound copy is here, though the clone that made it may have one. `planner restore --accept` keeps "
-                "it as it is."
-            )

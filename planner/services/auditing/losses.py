@@ -4,10 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from planner.core.backlog.changes import is_roll_up
 from planner.core.findings import Finding
-from planner.core.journal.records import Record
+from planner.core.journal.records import START, Record
 from planner.core.listing import listing
 from planner.core.protection import HISTORY, PLAN, TASKS
 from planner.core.recovery.whole import WholeSession
+from planner.services.recovery.repairs import Repairs
+from planner.services.recovery.survey import Survey
 
 _ACCEPT = "If that was meant, run `planner restore --accept`."
 
@@ -50,4 +52,20 @@ def changes_missing(key: str, records: list[Record]) -> Finding:
 def _in_words(record: Record) -> str:
     items = record.items or [change.item for change in record.changes if not is_roll_up(change)]
     about = f" {items[0].id}" if items else ""
-    return f"{record.op}{about} by {record.actor}"
+    return f"an edit{about and ' to'}{about}" if record.is_from_outside else f"{record.op}{about} by {record.actor}"
+
+
+def fit_hints(survey: Survey, findings: list[Finding]) -> None:
+    """The checks of one session cannot know what the log and git have of it."""
+    altered = [finding for finding in findings if finding.code in ("snapshot-mismatch", "file-altered")]
+    without_copy = {repair.path for repair in Repairs(survey).files if repair.data is None} if altered else set()
+    for finding in findings:
+        whole = survey.sessions.get(finding.session or "")
+        is_foreign = "planner migrate" in finding.hint
+        if is_foreign and whole and any(record.op == START for record in whole.records):
+            finding.severity, finding.hint = "error", "Run `planner restore`."
+        elif finding in altered and finding.path in without_copy and not is_foreign:
+            finding.hint = (
+                "No sound copy is here, though the clone that made it may have one. `planner restore --accept` keeps "
+                "it as it is."
+            )
