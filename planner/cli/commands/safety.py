@@ -43,7 +43,7 @@ def log(context: click.Context, /, limit: int | None, **options: Any) -> object:
 def undo(**options: Any) -> object:
     """Take back the last change.
 
-    Run it again to go further back. A new session that is untouched and uncommitted is moved into the local backups.
+    Run it again to go further back. A new session that is untouched and uncommitted is set aside in the local state.
     """
     return planner.undo(**options)
 
@@ -63,7 +63,7 @@ def checkpoint(**options: Any) -> object:
 @click.option("--accept", is_flag=True, help="Keep what was dropped, deleted or set back, since it was meant.")
 @dry_run_option
 def restore(**options: Any) -> object:
-    """Mend damaged or deleted files, from backups or git.
+    """Bring back what was lost or damaged, from the local log or git.
 
     The damaged bytes are kept aside. Exits 1 if something could not be brought back.
     """
@@ -85,5 +85,5 @@ def migrate(**options: Any) -> object:
 @click.option("--days", type=float, default=30, show_default=True, help="Keep whatever is younger.")
 @dry_run_option
 def gc(**options: Any) -> object:
-    """Prune old local backups and automatic checkpoints."""
+    """Prune old checkpoints, and log entries that git holds."""
     return planner.gc(**options)

@@ -123,7 +123,7 @@ def view_restore(result: "Restored") -> Lines:
         yield line(
             ("No sound copy of ", "red"),
             repair.path,
-            f" ({repair.problem}) is in the local backups or in git. Look in another clone.",
+            f" ({repair.problem}) is in the local log or in git. Look in another clone.",
         )
     for path in result.accepted:
         yield line("Would accept " if result.dry_run else "Accepted ", path, " as it is.")

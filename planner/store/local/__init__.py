@@ -1,1 +1,1 @@
-"""State that is never committed: the lock, backups, checkpoints and claims."""
+"""State that is never committed: the lock, the log, checkpoints and claims."""
