@@ -3,6 +3,7 @@ import json
 import os
 import shutil
 
+import filelock
 import pytest
 from pyfakefs.fake_filesystem_unittest import Patcher
 
@@ -90,6 +91,12 @@ def test_the_next_write_tidies_the_end_of_the_journal(shed, spoil):
 def test_a_lock_held_too_long_is_an_error(shed, monkeypatch):
     monkeypatch.setattr(lock, "LOCK_SECONDS", 0.05)
     with lock.locked(find_project(shed.root)):
+        assert shed.error("mark", LIST, "done")["code"] == "lock-timeout"
+
+
+def test_the_lock_that_the_first_release_takes_keeps_this_one_out(shed, monkeypatch):
+    monkeypatch.setattr(lock, "LOCK_SECONDS", 0.05)
+    with filelock.FileLock(shed.root / ".planner" / "lock"):
         assert shed.error("mark", LIST, "done")["code"] == "lock-timeout"
 
 

@@ -17,10 +17,10 @@ def imported(project, *arguments, stdin=""):
 
 @pytest.mark.parametrize(
     ("arguments", "allowed"),
-    [(["next", "--json"], set()), (["mark", LIST, "done", "--json"], {"filelock"}), (["status"], {"rich"})],
+    [(["next", "--json"], set()), (["mark", LIST, "done", "--json"], {"locket"}), (["status"], {"rich"})],
 )
 def test_quick_commands_load_nothing_slow(shed, arguments, allowed):
-    assert imported(shed, *arguments) & (SLOW | {"filelock"}) == allowed
+    assert imported(shed, *arguments) & (SLOW | {"locket"}) == allowed
 
 
 def test_next_needs_no_markdown_parser_for_a_prd_with_includes_and_code(empty):

@@ -11,16 +11,16 @@ LOCK_SECONDS = 30
 
 @contextmanager
 def locked(project: Project) -> Iterator[None]:
-    from filelock import FileLock, Timeout
+    import locket  # filelock does the same, and takes a fifth of a mark's time to import
 
-    lock = FileLock(project.local / "lock")
+    lock = locket.lock_file(project.local / "lock", timeout=LOCK_SECONDS, retry_period=0.02)
     with project.disk.failing("write", project.local):
         project.local.mkdir(parents=True, exist_ok=True)
         if not project.repository and not (project.local / ".gitignore").exists():
             (project.local / ".gitignore").write_text("*\n")
         try:
-            lock.acquire(timeout=LOCK_SECONDS, poll_interval=0.02)
-        except Timeout:
+            lock.acquire()
+        except locket.LockError:
             held = project.disk.display_path(project.local / "lock")
             message = f"Another planner has held {held} for over {LOCK_SECONDS} s."
             raise PlannerError(
