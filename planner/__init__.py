@@ -54,6 +54,7 @@ if TYPE_CHECKING:
     from planner.ops.work.show import show as show
     from planner.ops.work.status import Status as Status, status as status
     from planner.ops.work.trace import Trace as Trace, trace as trace
+    from planner.ops.work.verify import Verified as Verified, verify as verify
     from planner.services.briefing.composing import Brief as Brief
     from planner.services.installing.applying import Installed as Installed
     from planner.services.loading.standalone import hash_prd as hash_prd, read_tasks as read_tasks
@@ -105,6 +106,7 @@ _EXPORTS = {
     "ops.work.show": "show",
     "ops.work.status": "Status status",
     "ops.work.trace": "Trace trace",
+    "ops.work.verify": "Verified verify",
     "services.briefing.composing": "Brief",
     "services.installing.applying": "Installed",
     "services.loading.standalone": "hash_prd read_tasks",

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 import planner
 from planner.agents.paging import PAGE, clipped, listed_items, paged
+from planner.errors import UsageError
 from planner.services.results.encoding import to_json
 
 Reply = dict[str, Any]
@@ -133,10 +134,12 @@ class Tools:
         agent: str = "",
         priority: str = "",
         proposed: bool = False,
+        check: str = "",
     ) -> Any:
         """Edit the item `id`, or without it add a subtask under `to`.
 
         `depends_on` and `link` (PRD selectors) are space-separated. `proposed` adds it on hold.
+        `check` proposes a shell command that proves the item `id`; it runs only once a person accepts it.
         """
         given: Reply = {
             "scope": scope or None,
@@ -147,7 +150,10 @@ class Tools:
             "role": self._role,
         }
         if id:
-            return clipped(_plain(planner.edit(id, project, title=title or None, priority=priority or None, **given)))
+            given |= {"title": title or None, "priority": priority or None, "check": [check] if check else []}
+            return clipped(_plain(planner.edit(id, project, automated=True, **given)))
+        if check:
+            raise UsageError("`check` goes with `id`.", "Add the subtask first, then give it the check.")
         return clipped(_plain(planner.add(title, project, to=to or None, proposed=proposed, **given)))
 
     def audit(self, project: str = "", offset: int = 0) -> Any:

@@ -12,7 +12,7 @@ from planner.errors import PlannerError, UsageError
 
 GROUPS = {
     "sessions": ("init", "start", "diff", "lineage", "audit", "bugfix", "demo"),
-    "work": ("status", "next", "show", "mark", "add", "edit", "reset", "trace"),
+    "work": ("status", "next", "show", "mark", "verify", "add", "edit", "reset", "trace"),
     "exchange": ("breakdown", "import", "export", "report"),
     "safety": ("guard", "log", "undo", "checkpoint", "restore", "migrate", "gc"),
     "agents": ("brief", "note", "claims", "install", "uninstall", "hook", "mcp", "reconcile", "merge-driver"),

@@ -43,6 +43,14 @@ class Fields:
     def flag(self, key: str) -> bool:
         return bool(self.optional(key, bool))
 
+    def amount(self, key: str) -> float | None:
+        value = self.unknown.pop(key, None)
+        if value is None:
+            return None
+        if type(value) in (int, float) and 0 <= value < 1e12:
+            return float(value)
+        raise MalformedError(f"'{key}' must be a number, and not a negative one")
+
     def time(self, key: str) -> str:
         text = self.required(key, str)
         with suppress(ValueError):

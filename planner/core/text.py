@@ -76,3 +76,7 @@ def refuse_conflict(
         raise SessionFileError(
             "merge-conflict", f"{display_path}, line {line}: git left conflict markers here.", hint, path=display_path
         )
+
+
+def without_colours(text: str) -> str:
+    return re.sub(r"\x1b\[[0-9;]*m", "", text)

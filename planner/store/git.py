@@ -11,12 +11,12 @@ from planner.store.project import Project
 class Git:
     """A project's repository. Paths are from the project's root. Outside git, every question has the empty answer."""
 
-    def __init__(self, project: Project) -> None:
-        self._project = project
+    def __init__(self, project: Project, **environment: str) -> None:
+        self._project, self._environment = project, environment
 
     def run(self, *arguments: str, stdin: bytes = b"", seconds: float = SECONDS) -> "CompletedProcess[bytes]":
         repository = self._project.repository
-        place = repository.environment if repository else {}
+        place = {**(repository.environment if repository else {}), **self._environment}
         return run_git(self._project.root, *arguments, place=place, stdin=stdin, seconds=seconds)
 
     def ask(self, *arguments: str, stdin: bytes = b"") -> bytes | None:
@@ -41,6 +41,9 @@ class Git:
                 "Mend that, and try again.",
             )
         return done.stdout
+
+    def line(self, *arguments: str) -> str:
+        return os.fsdecode(self.require(*arguments)).strip()
 
     def names(self, *arguments: str) -> list[str]:
         """The output of a command that was given -z."""

@@ -32,17 +32,19 @@ _REVERT = re.compile(rb"\A\s*revert\b|this reverts commit", re.I)
 class JournalChange(NamedTuple):
     added: JournalLines
     removed: JournalLines
+    commit: str = ""
     is_merge: bool = False
     is_revert: bool = False
 
 
 def commits(git: Git, *revisions: str) -> Iterator[JournalChange]:
     """Oldest first. A merge comes once for each of its parents."""
-    options = ["--full-history", "--topo-order", "--reverse", "--root", "-m", "--format=%x00%x00%P%x00%B%x00"]
+    options = ["--full-history", "--topo-order", "--reverse", "--root", "-m", "--format=%x00%x00%H %P%x00%B%x00"]
     output = git.ask(*_PLAIN, "-c", "log.follow=false", "log", *options, *_PATCH, *revisions, "--", _JOURNALS) or b""
-    for parents, message, patch in re.findall(rb"\0\0([0-9a-f ]*)\0([^\0]*)\0([^\0]*)", output):
-        is_merge = b" " in parents
-        yield JournalChange(*_read_patch(patch), is_merge, not is_merge and bool(_REVERT.search(message)))
+    for hashes, message, patch in re.findall(rb"\0\0([0-9a-f ]*)\0([^\0]*)\0([^\0]*)", output):
+        commit, *parents = hashes.decode().split()
+        is_merge = len(parents) > 1
+        yield JournalChange(*_read_patch(patch), commit, is_merge, not is_merge and bool(_REVERT.search(message)))
 
 
 def staged(git: Git, repository: Repository) -> JournalChange:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from planner.errors import PlannerError
 
-SECONDS = 60
+SECONDS = 300
 
 
 def run_git(

@@ -71,6 +71,10 @@ class JournalFile:
         """`status` asks, so that it need not decode a journal that has no counts."""
         return b'"tokens":' in self._data
 
+    def has_check_results(self) -> bool:
+        """`mark` asks, likewise."""
+        return b'"checked":' in self._data
+
     def require_readable(self) -> None:
         if not self.damaged_lines:
             return

@@ -19,6 +19,11 @@ class Settings(NamedTuple):
     roles: Mapping[str, Any] = {}
     follow_links: bool = False
     sections: Mapping[str, Any] = {}
+    checks: Sequence[str] = ()
+    check_minutes: float = 30.0
+    require_proof: bool = False
+    setup: str = ""
+    commit_prefix: str = ""
 
 
 def settings_file(folder: Path) -> Path | None:
@@ -44,6 +49,8 @@ def read_settings(root: Path) -> Settings:
     if path.name == "pyproject.toml" or "tool" in table:
         table = table.get("tool", {}).get("planner", {})
     values = {key.replace("-", "_"): value for key, value in table.items()}
+    if isinstance(values.get("checks"), str):
+        values["checks"] = [values["checks"]]
     for key, value in values.items():
         _check(path, key, value)
     return Settings(**values)

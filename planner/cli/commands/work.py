@@ -140,10 +140,25 @@ def add(**options: Any) -> object:
     "--priority", type=click.Choice(USER_PRIORITIES, case_sensitive=False), help="Put it before or after other work."
 )
 @click.option("--manual/--no-manual", default=None, help="Whether it is for a person only.")
+@click.option("--check", metavar="CMD", multiple=True, help="Add a shell command that proves it. Repeatable.")
+@click.option("--no-check", metavar="CMD", multiple=True, help="Take a check away. Repeatable.")
 @click.option("--drop", is_flag=True, help="Make it Obsolete. Nothing is ever deleted.")
 def edit(**options: Any) -> object:
-    """Change an item's title, scope, points, dependencies, links or priority."""
+    """Change an item's title, scope, points, dependencies, links, priority or checks."""
     return planner.edit(**options)
+
+
+@command("verify", "planner verify\nplanner verify P1.M2.T1.S1", reads_sessions=True, acts=True)
+@click.argument("id", required=False, shell_complete=complete_ids)
+@click.option("--accept", is_flag=True, help="Accept the checks that an import or an agent gave it. For a person only.")
+@click.option("--timeout", metavar="TIME", help="For each check, such as 90s. By default, the setting check_minutes.")
+def verify(**options: Any) -> object:
+    """Run the checks, and record how they went.
+
+    It runs those of the settings and, with an ID, that item's own. Exits 1 if one fails.
+    """
+    result = planner.verify(**options)
+    return Outcome(result, int(not result.ok))
 
 
 @command("reset", "planner reset P1.M2", reads_sessions=True, acts=True)

@@ -6,6 +6,7 @@ from planner.cli.screen import Lines, block, count, diff_block, fitted, line, th
 from planner.cli.views import work
 from planner.cli.views.graph import lanes
 from planner.cli.views.tree import progress_line
+from planner.core.listing import listing
 
 if TYPE_CHECKING:
     from planner.core.backlog.progress import Progress
@@ -129,6 +130,8 @@ def _change(change: "ChangeView") -> Lines:
             yield fitted("  → ", (entry.id, "cyan"), f" {entry.outcome}: ", entry.title)
         if len(entries) > _LISTED:
             yield f"  → … and {len(entries) - _LISTED:,} more"
+    if change.files:
+        yield from wrapped("  Files: ", listing(change.files, _LISTED), indent=4)
     if not change.makes_work:
         yield line((f"  → No work. {change.reason}", "dim"))
     elif not change.work and not change.new_work:

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from planner.cli.screen import Lines, block, count, diff_block, fitted, heading, line, then, warnings
+from planner.cli.screen import Lines, block, count, diff_block, fitted, heading, line, then, warnings, wrapped
 from planner.core.listing import listing
 
 if TYPE_CHECKING:
@@ -22,6 +22,10 @@ def view_trace(result: "Trace") -> Lines:
         yield line((result.subject, "bold"))
         for chapter in result.story:
             yield from _chapter(chapter)
+        if result.commits:
+            yield from heading("Built in")
+            yield from wrapped("  Commits: ", " ".join(commit[:10] for commit in result.commits), indent=4)
+            yield from wrapped("  Files: ", listing(result.files, 40), indent=4)
         return
     for requirement in result.requirements:
         mark = ("● ", "green") if requirement.items else ("○ ", "red")

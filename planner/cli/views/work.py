@@ -21,13 +21,16 @@ from planner.cli.screen import (
 from planner.cli.views.trace import view_trace as view_trace
 from planner.cli.views.tree import progress_line, tree
 from planner.core.backlog.nodes import shorten
-from planner.core.backlog.status import CLOSED, COMPLETE, IMPLEMENTING, PLANNED
+from planner.core.backlog.status import CLOSED, COMPLETE, FAILED, IMPLEMENTING, PLANNED
+from planner.core.listing import listing
 
 if TYPE_CHECKING:
     from planner.core.journal.notes import Note
     from planner.ops.work.status import Standing, Status
+    from planner.ops.work.verify import Verified
     from planner.services.results.details import Shown
     from planner.services.results.items import ItemView
+    from planner.services.results.proof import Proof
     from planner.services.results.statuses import Marked
     from planner.services.scheduler import Next
     from planner.services.shaping import Shaped
@@ -128,6 +131,8 @@ def view_show(result: "Shown") -> Lines:
         "Attempts": result.attempts if result.item.type == "Subtask" else None,
         "Step": result.step,
         "Tokens": result.tokens and f"{result.tokens:,}",
+        "Cost": result.cost and f"${result.cost:,.2f}",
+        **_proof_facts(result.proof, is_done=result.item.status == COMPLETE),
         "Priority": result.priority,
         "For": result.manual and "a person only",
         "On hold": result.hold and ": ".join(filter(None, [result.hold, result.hold_reason])),
@@ -158,6 +163,18 @@ def view_show(result: "Shown") -> Lines:
             yield then(f"planner show {result.blocked_by[0]}")
         else:
             yield _mark_hint(result.item, result.claimed_by)
+
+
+def _proof_facts(proof: "Proof", *, is_done: bool) -> dict[str, str]:
+    unchecked = "done, unchecked" if is_done else ""
+    return {
+        "Proof": {"proved": "its checks passed", "failed": "its checks failed"}.get(proof.state, unchecked),
+        "Checks": "; ".join(proof.checks),
+        "Checks that wait for `verify --accept`": "; ".join(proof.unaccepted),
+        "Commits": " ".join(commit[:10] for commit in proof.commits),
+        "Files": listing(proof.files, _LISTED),
+        "Tests that it changed": listing(proof.changed_tests, _LISTED),
+    }
 
 
 def note_lines(note: "Note") -> Lines:
@@ -221,3 +238,22 @@ def view_add(result: "Shaped") -> Lines:
 def view_edit(result: "Shaped") -> Lines:
     yield line((result.item.id, "bold cyan"), f": changed {', '.join(result.changed) or 'nothing'}.")
     yield then(f"planner show {result.item.id}")
+
+
+def view_verify(result: "Verified") -> Lines:
+    for check in result.checks:
+        outcome = "timed out" if check.timed_out else f"exit {check.exit}"
+        mark = status_mark(FAILED if check.exit else COMPLETE)
+        yield line(mark, " ", (check.command, "bold"), (f"  {outcome}, {check.seconds:g} s", "dim"))
+        if check.exit:
+            yield from block(check.tail)
+            yield line(("  All of its output is in ", "dim"), check.log)
+    for command in result.unaccepted:
+        yield line(("Not run, as no person has accepted it: ", "yellow"), command)
+    yield from warnings(result.warnings)
+    if result.unaccepted:
+        yield then(f"planner verify --accept {result.item}")
+    elif not result.ok:
+        yield then(f"planner verify {result.item or ''}".rstrip())
+    else:
+        yield then(f"planner mark {result.item} done" if result.item and not result.is_done else "planner next")

@@ -38,6 +38,7 @@ class Subtask(_Item):
     story_points: Annotated[float, Field(ge=0.5, le=21, multiple_of=0.5)] = 1
     context_scope: Annotated[str | None, Field(description="The contract, in the form that the prompt gives")] = None
     evidence: Annotated[str | None, Field(description="For work that exists already: the files and tests")] = None
+    checks: Annotated[list[str] | str | None, Field(description="Shell commands that exit 0 once it is done")] = None
 
 
 class Task(_Item):
@@ -99,6 +100,8 @@ def _text(given: Json, key: str) -> str:
 def _node(given: Json, level: int, incoming: Incoming) -> Json:
     node = _subtask(given, incoming) if level == SUBTASK else _parent(given, level, incoming)
     node |= {key: value for key, value in given.items() if key not in node and value is not None}
+    for key in ("checks", "check") if incoming.checks.get(id(node)) else ():
+        node.pop(key, None)  # the journal keeps them
     node["id"] = _text(given, "id")
     for key in ("dependencies", "prd_selectors"):
         if isinstance(given.get(key), list):
@@ -128,7 +131,11 @@ def _subtask(given: Json, incoming: Incoming) -> Json:
     scope = as_contract(scope)
     if evidence := _text(given, "evidence"):
         scope = scope.replace("1. RESEARCH NOTE:", f"1. RESEARCH NOTE: Found in the code: {evidence}\n", 1)
-    return subtask_node(title, scope, points=points, status=status)
+    node = subtask_node(title, scope, points=points, status=status)
+    checks = given.get("checks") or given.get("check") or []
+    listed = checks if isinstance(checks, list) else [checks]
+    incoming.checks[id(node)] = [command for command in listed if isinstance(command, str) and command.strip()]
+    return node
 
 
 def _parent(given: Json, level: int, incoming: Incoming) -> Json:

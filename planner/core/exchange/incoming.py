@@ -20,6 +20,7 @@ class Incoming:
     mended: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     holds: dict[int, str] = field(default_factory=dict)  # by id() of a node: blocked or deferred
+    checks: dict[int, list[str]] = field(default_factory=dict)  # by id() of a node
     no_work: list[str] = field(default_factory=list)
 
     @property

@@ -3,6 +3,7 @@
 import re
 
 DELETE, WRITE, DISCARD, CLEAN = "delete", "write", "discard", "clean"
+ACCEPT, PROPOSE = "accept", "propose"  # a check, which no path stands for
 UNKNOWN = "\0"  # stands in a word for what only the running shell would know
 
 

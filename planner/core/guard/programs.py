@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from itertools import pairwise, takewhile
 
-from planner.core.guard.actions import CLEAN, DELETE, DISCARD, UNKNOWN, WRITE, Action, unescaped
+from planner.core.guard.actions import ACCEPT, CLEAN, DELETE, DISCARD, PROPOSE, UNKNOWN, WRITE, Action, unescaped
 from planner.core.guard.find import ACT
 
 Words = list[str]
@@ -173,6 +173,16 @@ def _git_checkout(words: Words, operands: Words) -> list[Action]:
     return [Action(DISCARD, path, revision=revision) for path in paths]
 
 
+def planner_actions(words: Words) -> list[Action]:
+    """Only a person accepts a check, and one that comes from a caller with no name counts as a person's."""
+    options = {word.partition("=")[0] for word in words}
+    if "verify" in words and "--accept" in options:
+        return [Action(ACCEPT, ".")]
+    if "edit" in words and options & {"--check", "--no-check"} and "--as" not in options:
+        return [Action(PROPOSE, ".")]
+    return []
+
+
 _SCRIPTED = (
     (DELETE, r"""(?:remove|unlink|rmtree|rmdir|rename|move|rm|delete)(?:Sync)?\(?\s*["']([^"']+)["']"""),
     (DELETE, r"""Path\(["']([^"']+)["']\)\.(?:unlink|rename|rmdir|replace)\("""),
@@ -204,6 +214,7 @@ _PROGRAMS: dict[str, Callable[[Words], list[Action]]] = {
     "sort curl iconv pandoc shuf": _output("-o", "--output"),
     "wget": _output("-O", "--output-document"),
     "git": _git,
+    "planner": planner_actions,
 }
 PROGRAMS = {name: actions for names, actions in _PROGRAMS.items() for name in names.split()}
 INTERPRETER = re.compile(r"python[0-9.]*|node|deno|bun|ruby|perl")
@@ -215,5 +226,7 @@ def may_touch_files(command: str) -> bool:
     names = set(re.findall(r"[a-z0-9_-]+", plain))
     if "git" in names and names.isdisjoint(("clean", "reset", "checkout", "switch", "restore")):
         names.remove("git")
+    if names.isdisjoint(("--accept", "--check", "--no-check")):
+        names.discard("planner")
     has_script = bool(INTERPRETER.search(plain)) and bool(script_actions(command.replace("\\", "")))
     return ">" in plain or has_script or not names.isdisjoint((*PROGRAMS, "-delete", "apply_patch"))

@@ -14,6 +14,7 @@ from planner.core.guard.programs import (
     PROGRAMS,
     Words,
     find_selection,
+    planner_actions,
     script_actions,
     split_options,
 )
@@ -177,6 +178,7 @@ class _Reader:
         elif name == "apply_patch":
             self._add(patch_actions(unescaped("\n".join([stdin, *arguments]))))
         if INTERPRETER.fullmatch(name):
+            self._add(planner_actions(arguments) if "planner" in arguments else [])
             self._add(script_actions(" ".join([*arguments, stdin])))
         if name in PROGRAMS:
             actions = PROGRAMS[name](arguments)

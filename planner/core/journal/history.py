@@ -1,12 +1,14 @@
 """What the journal says of one item."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from planner.core.backlog.order import USUAL_HANDLING, Handling
-from planner.core.backlog.status import CLOSED, COMPLETE, FAILED, IMPLEMENTING, IN_PROGRESS
+from planner.core.backlog.status import CLOSED, COMPLETE, FAILED, IMPLEMENTING, IN_PROGRESS, read_status
 from planner.core.backlog.tree import Item
 from planner.core.journal.links import NO_LINK, PrdLink
-from planner.core.journal.records import HandlingChange, Record
+from planner.core.journal.proof import UNCHECKED, CheckChange
+from planner.core.journal.records import ATTEMPT, MERGE, RUN, START, HandlingChange, Record
 
 
 @dataclass(eq=False, slots=True)
@@ -34,6 +36,13 @@ class ItemHistory:
     attempts: int = 0
     error: str | None = None
     tokens: int = 0
+    cost: float = 0
+    failures: int = 0  # of `run`'s attempts, since it was last Failed or Complete
+    checks: Mapping[str, bool] | None = None  # each command, and whether a person has accepted it
+    proof: str = UNCHECKED
+    proof_trees: Sequence[str] = ()
+    begun_by: Record | None = None
+    finished_by: Record | None = None
     item: Item | None = None  # the item that it is now, if the backlog still has it
     became: "ItemHistory | None" = None
 
@@ -54,18 +63,38 @@ class ItemHistory:
         if change.hold is not None:
             self.said = self.said._replace(hold=change.hold or None, hold_reason=change.reason)
 
-    def note_status(self, before: str, after: str, time: str) -> None:
+    def note_check(self, change: CheckChange) -> None:
+        self.touched = True
+        checks = dict(self.checks or {})
+        if change.is_removed:
+            checks.pop(change.command, None)
+        else:
+            checks[change.command] = change.is_accepted or checks.get(change.command, False)
+        self.checks = checks
+
+    def note_status(self, before: str, after: str, record: Record) -> None:
         if after in IN_PROGRESS and not self.started:
-            self.started = time
-        if starts_an_attempt(before, after):
+            self.started, self.begun_by = record.time, record
+        if starts_an_attempt(before, after) and record.op not in (ATTEMPT, RUN):
             self.attempts += 1
-        self.finished = time if after == COMPLETE else None
+        if after in (COMPLETE, FAILED) and record.op == RUN:
+            self.failures = 0
+        self.finished = record.time if after == COMPLETE else None
+        is_carried_over = record.op in (MERGE, START, "reconcile", "restore") and after == COMPLETE
+        if not (is_carried_over and self.finished_by):
+            self.finished_by = record if after == COMPLETE else self.finished_by
+            self.proof = UNCHECKED  # until this record, or a later one, says otherwise
 
     def note_remarks(self, record: Record) -> None:
         self.touched = True
         if record.op == "reset":
             self.started = self.finished = self.step = self.error = None
-            self.attempts = self.tokens = 0
+            self.cost = self.attempts = self.tokens = self.failures = 0
+        if record.op == ATTEMPT:
+            self.attempts += 1
+        if record.op == RUN and record.error and read_status(self.status) != FAILED:
+            self.failures += 1
+        self.cost += record.cost or 0
         self.step = record.step or self.step
         self.error = record.error or self.error
         self.tokens += record.tokens or 0
@@ -74,11 +103,13 @@ class ItemHistory:
         other.became = self
         self.identities += other.identities
         self.tokens += other.tokens
+        self.cost += other.cost
+        self.checks = {**(other.checks or {}), **(self.checks or {})}
         self.attempts += other.attempts
         self.step = self.step or other.step
         self.error = self.error or other.error
         self.said = other.said if self.said == USUAL_HANDLING else self.said
-        other.tokens = other.attempts = 0
+        other.cost = other.tokens = other.attempts = 0
 
 
 def starts_an_attempt(before: str, after: str) -> bool:

@@ -17,6 +17,7 @@ from planner.core.journal.identity import (
     identity_in_session,
 )
 from planner.core.journal.links import ItemState
+from planner.core.journal.proof import DISPROVED, PROVED
 from planner.core.journal.records import OUTSIDE, REREAD, START, Alias, Record
 
 
@@ -107,6 +108,12 @@ class Ledger:
             self._resolve(state.item).link = state.link
         for change in record.handling:
             self._resolve(change.item).note_handling(change)
+        for check in record.checks:
+            self._resolve(check.item).note_check(check)
+        if checked := record.checked:
+            for proof, mentions in ((PROVED, checked.passed), (DISPROVED, checked.failed)):
+                for history in map(self._resolve, mentions):
+                    history.proof, history.proof_trees = proof, checked.trees
         for history in named:
             history.note_remarks(record)
         if record.accepts_edits:
@@ -216,7 +223,7 @@ class Ledger:
         is_harm = record.is_from_outside and change.item.is_subtask and is_setback(before, after)
         history.set_back = record if is_harm else None
         if self.is_in_effect(record):
-            history.note_status(before, after, record.time)
+            history.note_status(before, after, record)
             if record.op not in (START, REREAD):  # a hold outlasts its requirement's going and coming back
                 history.said = history.said.freed()
 

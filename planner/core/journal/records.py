@@ -12,9 +12,11 @@ from planner.core.fields import Fields, Json, MalformedError, as_text, as_text_t
 if TYPE_CHECKING:
     from planner.core.journal.effects import RecordedEffect
     from planner.core.journal.links import ItemState, PrdLink
+    from planner.core.journal.proof import CheckChange, Checked
 
 START, ADOPT, OUTSIDE, MERGE = "start", "adopt", "outside", "merge"
 REREAD = "reread"
+ATTEMPT, RUN = "attempt", "run"  # `run` gave a subtask to an agent, and what came of that
 MAX_TOKENS = 10**12
 
 
@@ -96,6 +98,9 @@ class Record(NamedTuple):
     error: str | None = None
     step: str | None = None
     tokens: int | None = None
+    cost: float | None = None  # in US dollars
+    checks: "Sequence[CheckChange]" = ()
+    checked: "Checked | None" = None
     retires: Sequence[str] = ()
     undoes: str | None = None
     accepts_edits: bool = False
@@ -165,6 +170,9 @@ class Record(NamedTuple):
             error=fields.optional("error", str),
             step=fields.optional("step", str),
             tokens=tokens,
+            cost=fields.amount("cost"),
+            checks=fields.each("checks", _check_change),
+            checked=_checked(fields.required("checked", dict)) if "checked" in stored else None,
             retires=fields.texts("retires"),
             undoes=fields.optional("undoes", str),
             accepts_edits=fields.flag("accepts_edits"),
@@ -222,6 +230,18 @@ def _item_state(value: object) -> "ItemState":
     from planner.core.journal.links import ItemState
 
     return ItemState.from_json(value)
+
+
+def _check_change(value: object) -> "CheckChange":
+    from planner.core.journal.proof import CheckChange
+
+    return CheckChange.from_json(value)
+
+
+def _checked(value: object) -> "Checked":
+    from planner.core.journal.proof import Checked
+
+    return Checked.from_json(value)
 
 
 def _effect(value: object) -> "RecordedEffect":

@@ -10,6 +10,7 @@ from planner.core.exchange.incoming import Incoming, settle
 from planner.core.exchange.linking import Handles
 from planner.core.journal.difference import between
 from planner.core.journal.links import NO_LINK, ItemState
+from planner.core.journal.proof import CheckChange
 from planner.core.journal.records import HandlingChange, NoteText, Record
 from planner.core.listing import listing
 from planner.core.prd.targets import selectors_of
@@ -94,8 +95,17 @@ def import_(
             backlog.add(None, node)
         if dry_run:
             result.changes = view_changes(between(before, backlog), backlog)
+        checks = [
+            CheckChange(item.as_mention(), own) for item in arrived for own in incoming.checks.get(id(item.node), ())
+        ]
+        result.warnings += [_unaccepted(loaded.backlog.full_id(check.item.id), check.command) for check in checks]
         record = Record(
-            "import", links=links, source=Path(name).name, handling=_holds(incoming, arrived), note=_decision(incoming)
+            "import",
+            checks=checks,
+            links=links,
+            source=Path(name).name,
+            handling=_holds(incoming, arrived),
+            note=_decision(incoming),
         )
         change.save(loaded, record, bulk=True)
         return result
@@ -158,6 +168,10 @@ def _links(session_links: SessionLinks, incoming: Incoming, arrived: list[Item])
     for parent in (item for item in arrived if not item.is_subtask):
         parent.node.pop("prd_selectors", None)
     return works
+
+
+def _unaccepted(item_id: str, command: str) -> str:
+    return f"The check `{command}` is not run until a person gives `planner verify --accept {item_id}`."
 
 
 def _holds(incoming: Incoming, arrived: list[Item]) -> list[HandlingChange]:

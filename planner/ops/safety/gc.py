@@ -10,6 +10,7 @@ from planner.services.recovery.pruning import Pruning
 from planner.services.transaction import transaction
 from planner.store.local.aside import aside_folders
 from planner.store.local.checkpoints import checkpoint_folders, read_checkpoint
+from planner.store.local.outputs import output_folders
 from planner.store.project import Location
 
 
@@ -28,13 +29,17 @@ def gc(
     agent: str | None = None,
     role: str | None = None,
 ) -> Pruned:
-    """Remove what is older than `days`: automatic checkpoints, set-aside files, and log entries that git holds."""
+    """Remove what is older than `days`: automatic checkpoints, set-aside files, output and spare log entries."""
     if not days >= 0:
         raise UsageError(f"{days:g} is not a number of days.", "Give 0 or more.")
     with transaction(project, Caller(agent, role), "repair", dry_run=dry_run, needs_plan=not dry_run) as change:
         found, cutoff = change.project, time.time() - days * 86400
         automatic = [folder for folder in checkpoint_folders(found) if read_checkpoint(folder).automatic]
-        paths = [path for path in (*automatic, *aside_folders(found)) if path.stat().st_mtime <= cutoff]
+        paths = [
+            path
+            for path in (*automatic, *aside_folders(found), *output_folders(found))
+            if path.stat().st_mtime <= cutoff
+        ]
         log = Pruning(found, cutoff)
         paths += log.unused_files
         size = sum(file.stat().st_size for path in paths for file in (path, *path.rglob("*")) if file.is_file())

@@ -3,10 +3,12 @@
 import os
 from dataclasses import dataclass, field
 
+from planner.core.backlog.status import COMPLETE
 from planner.core.lineage import matching
 from planner.services.loading.drift import is_session_of
 from planner.services.loading.links import SessionLinks
 from planner.services.loading.plan import Plan, SessionName
+from planner.services.proof.provenance import Provenance
 from planner.services.results.deltas import (
     ChangeView,
     WorkView,
@@ -58,6 +60,9 @@ def diff(
     delta = plan_delta_from(links, parsed(plan.project, new_text), plan.next_session("").number, reopen=reopen)
     account = account_of(delta, backlog)
     changes = view_effects(account.effects, backlog)
+    provenance = Provenance(plan.open(before))
+    for change in changes:
+        change.files = provenance.of_ids(work.id for work in change.work if work.status == COMPLETE).files
     is_preview = links.loaded.is_current and new is None
     if not is_preview:
         for change in changes:

@@ -9,8 +9,10 @@ from planner.core.backlog.order import USER_PRIORITIES
 from planner.core.backlog.status import OBSOLETE
 from planner.core.journal.records import HandlingChange, Record
 from planner.errors import UsageError
+from planner.services.arguments import as_list
 from planner.services.caller import Caller
 from planner.services.loading.plan import SessionName
+from planner.services.proof.checks import change_checks
 from planner.services.results.items import view_item
 from planner.services.shaping import Shaped, change_dependencies, change_links, check_values
 from planner.services.transaction import transaction
@@ -34,15 +36,21 @@ def edit(
     role: str | None = None,
     priority: str | None = None,
     manual: bool | None = None,
+    check: Sequence[str] = (),
+    no_check: Sequence[str] = (),
+    automated: bool = False,
 ) -> Shaped:
-    """Change an item. A parent's scope is its description, and its links and priority are those of its subtasks."""
+    """Change an item. A parent's scope is its description, and its links and priority are those of its subtasks.
+
+    A check from a named agent, or from a caller that is `automated`, is not run until a person accepts it.
+    """
     if all(value is None for value in (title, scope, points, priority, manual)) and not (
-        depends_on or not_depends_on or link or unlink or drop
+        depends_on or not_depends_on or link or unlink or drop or check or no_check
     ):
         raise UsageError("Nothing to change was given.", "See `planner edit --help`.")
     if priority is not None and priority.lower() not in USER_PRIORITIES:
         raise UsageError(f"'{priority}' is not a priority.", f"Use one of: {', '.join(USER_PRIORITIES)}.")
-    with transaction(project, Caller(agent, role), "shape") as change:
+    with transaction(project, Caller(agent, role, automated=automated), "shape") as change:
         loaded, (item,) = change.open_items([id], session)
         backlog = loaded.backlog
         check_values(title, points, item.level)
@@ -70,6 +78,11 @@ def edit(
             if said
         ]
         changed += said
+        checks = change_checks(loaded, item, change.caller, as_list(check), as_list(no_check))
+        if checks:
+            changed.append("checks")
         if changed:
-            change.save(loaded, Record("edit", items=[item.as_mention()], links=links, handling=handling))
+            change.save(
+                loaded, Record("edit", items=[item.as_mention()], links=links, handling=handling, checks=checks)
+            )
     return Shaped(loaded.session.key, view_item(loaded, item), list(dict.fromkeys(changed)))

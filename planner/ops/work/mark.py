@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from planner.core.backlog.marking import leaves_to_mark, set_statuses
 from planner.core.backlog.order import read_hold
@@ -19,6 +20,9 @@ from planner.services.loading.session import LoadedSession
 from planner.services.results.statuses import Marked, status_changes
 from planner.services.transaction import Transaction, transaction
 from planner.store.project import Location
+
+if TYPE_CHECKING:
+    from planner.core.journal.proof import Checked
 
 
 def mark(
@@ -59,6 +63,8 @@ def mark(
             record = record._replace(handling=_hold_changes(loaded, leaves, hold, note))
         remote = remote or change.project.settings.remote
         claims = _claims_on(change, loaded, leaves, force=force, remote=remote)
+        if wanted == COMPLETE and (finishing := [leaf for leaf in leaves if leaf.status != COMPLETE]):
+            record = record._replace(checked=_proof(loaded, finishing))
         unblocked = set_statuses(backlog, leaves, wanted, force=force) if wanted else []
         result = Marked(loaded.session.key, status_changes(backlog.unsaved, backlog), [*map(loaded.id_of, unblocked)])
         result.on_hold = [backlog.full_id(entry.item.id) for entry in record.handling if entry.hold]
@@ -83,6 +89,15 @@ def _check_request(ids: list[str], status: str | None, record: Record, has_remar
         raise UsageError("--tokens is the cost of one item, as a whole number.", "Mark each item with its own.")
     if not ids or not (status or has_remarks):
         raise UsageError("`mark` takes one or more ids, then a status.", "For example: planner mark P1.M1.T1.S1 done")
+
+
+def _proof(loaded: LoadedSession, items: list[Item]) -> "Checked | None":
+    sessions = [loaded.session, loaded.plan.current] if loaded.session.owner else [loaded.session]
+    if not loaded.plan.project.settings.require_proof and not any(own.journal.has_check_results() for own in sessions):
+        return None
+    from planner.services.proof.checks import proof_for_marking
+
+    return proof_for_marking(loaded, items)
 
 
 def _hold_changes(

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from planner.errors import UsageError
 from planner.services.loading.links import SessionLinks
 from planner.services.loading.plan import Plan, SessionName
+from planner.services.proof.provenance import Provenance
 from planner.services.tracing.coverage import Coverage, Link, Requirement
 from planner.services.tracing.sections import SectionReading, read_as
 from planner.services.tracing.story import Chapter, tell_story
@@ -21,6 +22,8 @@ class Trace:
     story: list[Chapter] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     sections: list[SectionReading] = field(default_factory=list)
+    commits: list[str] = field(default_factory=list)  # of the subject's finished work, oldest first
+    files: list[str] = field(default_factory=list)
 
 
 def trace(
@@ -37,7 +40,8 @@ def trace(
         loaded, title, story = tell_story(plan, subject, session)
         named = {work.id for chapter in story for work in chapter.work}
         links = [link for link in Coverage(SessionLinks(loaded)).links if link.item in named]
-        return Trace(loaded.session.key, links, [], [], title, story)
+        made = Provenance(loaded).of_ids(named)
+        return Trace(loaded.session.key, links, [], [], title, story, commits=made.commits, files=made.files)
     session_links = SessionLinks(plan.open(session))
     coverage = Coverage(session_links)
     requirements = list(coverage.requirements.values())

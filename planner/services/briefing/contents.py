@@ -12,6 +12,7 @@ from planner.core.backlog.tree import Item
 from planner.core.budget import BriefPart
 from planner.core.draft.standing import exclusions, goals, standing_rules
 from planner.core.journal.notes import Note
+from planner.core.listing import listing
 from planner.core.protection import SNAPSHOT
 from planner.core.roles import PERMISSIONS, permissions_of
 from planner.errors import SessionFileError
@@ -20,6 +21,8 @@ from planner.services.claims import ClaimStore
 from planner.services.loading.drift import check_drift
 from planner.services.loading.links import SessionLinks
 from planner.services.loading.session import LoadedSession
+from planner.services.proof.checks import commands_for
+from planner.services.proof.provenance import Provenance
 from planner.services.results.details import view_details
 from planner.services.results.history import history_of, notes_of
 from planner.services.sessions.staleness import changed_since
@@ -80,6 +83,8 @@ class Briefing:
         }
         known |= {
             "Waits for": ", ".join(about.blocked_by),
+            "Files of the work that it follows": listing(Provenance(self._loaded).of_ids(about.follows).files, 30),
+            "Checks": "; ".join(f"`{command}`" for command in commands_for(self._loaded, item)),
             "Part of": " > ".join(dict.fromkeys(parent.title for parent in item.ancestors()[::-1])),
         }
         work = [
@@ -204,6 +209,8 @@ class Briefing:
             )
             if item.status != IMPLEMENTING and caller.can(project, "mark"):
                 commands.append(f"planner mark {self.id} implementing{who}")
+            if commands_for(self._loaded, item):
+                commands.append(f"planner verify {self.id}{who}")
             commands += [
                 f'planner mark {self.id} done --note "what you made"{force}{who}',
                 f'planner mark {self.id} failed --error "why"{who}',

@@ -6,13 +6,18 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from planner.core.guard.actions import CLEAN, DELETE, DISCARD, UNKNOWN, WRITE, Action
+from planner.core.guard.actions import ACCEPT, CLEAN, DELETE, DISCARD, PROPOSE, UNKNOWN, WRITE, Action
 from planner.core.guard.gitignore import Patterns, ignored_by
 from planner.core.protection import BUGFIX, PLAN, SESSION_FILES, Rule, refusal, rule_for
 from planner.services.guarding.paths import nearest_folder, paths_of, starts_unknown
 from planner.services.guarding.selecting import reaches
 from planner.store.local.log_entries import LOG
 from planner.store.project import Project, find_project, numbered_folders
+
+_ON_CHECKS = {
+    ACCEPT: ("Only a person may accept a check.", "Ask a person to run that command in their own terminal."),
+    PROPOSE: ("An agent may only propose a check.", "Add `--as NAME`, and a person can then accept it."),
+}
 
 
 class Verdict(NamedTuple):
@@ -26,6 +31,9 @@ def judge(actions: list[Action], folder: Path) -> list[Verdict]:
     guards: dict[Path, Guard] = {}
     verdicts: list[Verdict] = []
     for action in actions:
+        if action.kind in _ON_CHECKS:
+            verdicts.append(Verdict(PLAN, *_ON_CHECKS[action.kind]))
+            continue
         for path in paths_of(action, folder):
             for near in dict.fromkeys(map(nearest_folder, (folder, path))):
                 if near not in guards:

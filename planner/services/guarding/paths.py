@@ -1,10 +1,11 @@
 """From a command or an action to the paths on disk that it would touch."""
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from planner.core.guard.actions import DELETE, UNKNOWN, Action, literal, unescaped
+from planner.core.guard.actions import DELETE, PROPOSE, UNKNOWN, Action, literal, unescaped
 from planner.core.guard.programs import may_touch_files
 from planner.core.protection import PLAN
 
@@ -18,7 +19,8 @@ def command_actions(command: str, folder: Path) -> list[Action]:
 
     variables = {name: [literal(os.environ[name])] for name in _KNOWN_VARIABLES if name in os.environ}
     variables["PWD"] = [literal(folder.as_posix())]
-    return shell_actions(command, variables)
+    is_named = bool(os.environ.get("PLANNER_AGENT")) and not re.search(r"PLANNER_AGENT|\benv\b", command)
+    return [action for action in shell_actions(command, variables) if not (is_named and action.kind == PROPOSE)]
 
 
 def paths_of(action: Action, folder: Path) -> Iterator[Path]:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from planner.core.backlog.status import COMPLETE
 from planner.core.backlog.tree import Backlog
@@ -44,6 +44,7 @@ class ChangeView:
     number: int = 0  # as `start --skip` and `--work` take it
     makes_work: bool = False
     decision: str | None = None  # a person's: skipped or forced
+    files: list[str] = field(default_factory=list)  # the code that its finished work made
 
 
 def view_effects(effects: Iterable[RecordedEffect], backlog: Backlog | None = None) -> list[ChangeView]:

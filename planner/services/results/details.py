@@ -1,7 +1,7 @@
 """All that is known of one item."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from planner.core.backlog.dependencies import Dependencies
 from planner.core.backlog.order import USUAL_HANDLING
@@ -16,6 +16,7 @@ from planner.services.claims import ClaimStore
 from planner.services.loading.links import SessionLinks
 from planner.services.loading.session import LoadedSession
 from planner.services.results.items import Branch, ItemView, view_branch, view_item
+from planner.services.results.proof import Proof
 
 
 @dataclass
@@ -58,6 +59,8 @@ class Shown:
     manual: bool = False
     hold: str | None = None
     hold_reason: str | None = None
+    proof: Proof = field(default_factory=Proof)
+    cost: float = 0  # in US dollars, where a host gave one
 
 
 def view_details(loaded: LoadedSession, item: Item) -> Shown:
@@ -92,6 +95,7 @@ def view_details(loaded: LoadedSession, item: Item) -> Shown:
         manual=handling.is_manual,
         hold=handling.hold,
         hold_reason=handling.hold_reason,
+        cost=round(sum(loaded.ledger.of(inner).cost for inner in item.walk()), 6),
     )
 
 

@@ -1,0 +1,98 @@
+"""`verify`: run the checks, and record how they went."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from planner.core.backlog.status import COMPLETE, OBSOLETE
+from planner.core.durations import parse_seconds
+from planner.core.journal.proof import CheckChange, Checked
+from planner.core.journal.records import Record
+from planner.errors import PlannerError, UsageError
+from planner.runner.checks import CheckResult, run_checks
+from planner.runner.processes import Processes, Stopped
+from planner.services.caller import Caller
+from planner.services.loading.plan import Plan, SessionName
+from planner.services.proof.checks import commands_for, own_checks, require_a_person
+from planner.services.transaction import transaction
+from planner.store.local.outputs import new_output_folder
+from planner.store.project import Location, Project
+
+
+@dataclass
+class Verified:
+    ok: bool
+    item: str | None
+    checks: list[CheckResult] = field(default_factory=list)
+    unaccepted: list[str] = field(default_factory=list)  # not run
+    tree: str | None = None  # the code that they ran on, without plan/
+    is_done: bool = False
+    warnings: list[str] = field(default_factory=list)
+
+
+def verify(
+    id: str | None = None,
+    project: Location | None = None,
+    *,
+    accept: bool = False,
+    timeout: str | float | None = None,
+    session: SessionName = None,
+    agent: str | None = None,
+    role: str | None = None,
+) -> Verified:
+    """Run the checks of the settings and, with an id, those of that item. No lock is held while they run.
+
+    With `accept`, a person first accepts the checks that an import or an agent gave the item.
+    """
+    caller = Caller(agent, role)
+    seconds = None if timeout is None else parse_seconds(timeout)
+    if accept:
+        _accept(id, project, session, caller)
+    loaded, item = Plan.at(project).open_scope(id, session)
+    loaded.require_writable()
+    loaded.identify()
+    found, subtasks = loaded.plan.project, item.subtasks() if item else []
+    commands = {
+        subtask: commands_for(loaded, subtask) for subtask in subtasks if subtask is item or subtask.status != OBSOLETE
+    }
+    result = Verified(True, loaded.id_of(item) if item else None, is_done=bool(item and item.status == COMPLETE))
+    result.unaccepted = [command for subtask in subtasks for command in own_checks(loaded, subtask, accepted=False)]
+    wanted = list(dict.fromkeys([*found.settings.checks, *(command for own in commands.values() for command in own)]))
+    if not wanted:
+        result.warnings.append("Nothing was run. Set `checks` in planner.toml, or use `planner edit ID --check CMD`.")
+        return result
+    with transaction(project, caller):
+        logs = new_output_folder(found, "verify")  # the lock makes the local state, and hides it from git
+    result.checks, checked = _run(found, wanted, logs, seconds or 60 * found.settings.check_minutes)
+    result.ok, result.tree = not any(checked.exits.values()), checked.trees[0]
+    with transaction(project, caller) as change:
+        holder = change.open_to_change(loaded.session if loaded.session.owner else None)
+        change.save(
+            holder, Record("verify", items=[item.as_mention()] if item else [], checked=checked.judging(commands))
+        )
+    return result
+
+
+def _run(project: Project, commands: list[str], logs: Path, seconds: float) -> tuple[list[CheckResult], Checked]:
+    processes = Processes()
+    try:
+        with processes.stopping_on_signals():
+            return run_checks(project, commands, processes, logs, seconds)
+    except Stopped:
+        raise PlannerError(
+            "interrupted", "The checks were stopped, and nothing was recorded.", "Run them again."
+        ) from None
+
+
+def _accept(id: str | None, project: Location | None, session: SessionName, caller: Caller) -> None:
+    if not id:
+        raise UsageError("--accept takes the id of an item.", "`planner show ID` lists the checks that wait.")
+    require_a_person(caller, "accept a check")
+    with transaction(project, caller) as change:
+        loaded, (item,) = change.open_items([id], session)
+        accepted = [
+            CheckChange(subtask.as_mention(), command, is_accepted=True)
+            for subtask in item.subtasks()
+            for command in own_checks(loaded, subtask, accepted=False)
+        ]
+        if accepted:
+            change.save(loaded, Record("verify", items=[item.as_mention()], checks=accepted))

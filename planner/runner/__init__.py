@@ -1,0 +1,1 @@
+"""Starting other programs: checks, agent hosts, and the loop that drives them."""

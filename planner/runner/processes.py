@@ -1,0 +1,140 @@
+"""Running a command so that nothing which it starts outlives it."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+
+from planner.core.text import without_colours
+
+TIMED_OUT = 124  # as timeout(1) has it
+_MARK = "PLANNER_PROCESS"  # inherited, so it finds descendants that left the group, and orphans after a crash
+_GRACE_SECONDS = 3
+
+
+class Ended(NamedTuple):
+    exit: int
+    seconds: float
+    timed_out: bool
+
+
+class Stopped(Exception):
+    """A signal, or the caller, asked for the work to stop."""
+
+
+class Processes:
+    def __init__(self, mark: str | None = None) -> None:
+        self.mark = mark or os.urandom(6).hex()
+        self.stop = threading.Event()
+
+    @contextmanager
+    def stopping_on_signals(self) -> Iterator[None]:
+        """One that is ignored stays ignored, as under nohup."""
+        names = ("SIGINT", "SIGTERM", "SIGHUP") if threading.current_thread() is threading.main_thread() else ()
+        numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
+        caught = [number for number in numbers if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN]
+        earlier = {number: signal.signal(number, lambda *_: self.stop.set()) for number in caught}
+        try:
+            yield
+        finally:
+            for number, handler in earlier.items():
+                signal.signal(number, handler)
+
+    def run(
+        self,
+        command: str | Sequence[str],
+        folder: Path,
+        output: Path,
+        *,
+        seconds: float,
+        stdin: Path | None = None,
+        errors: Path | None = None,
+        environment: Mapping[str, str] = {},
+        should_end: Callable[[], bool] = lambda: False,
+        is_stoppable: bool = True,
+    ) -> Ended:
+        """Text is run in a shell. Output goes to files, so no amount of it fills a pipe or the memory."""
+        mark, began = f"{self.mark}/{os.urandom(4).hex()}", time.monotonic()
+        output.parent.mkdir(parents=True, exist_ok=True)
+        with ExitStack() as files:
+            child = subprocess.Popen(
+                command,
+                shell=isinstance(command, str),
+                cwd=folder,
+                env={**os.environ, **environment, _MARK: mark},
+                stdin=files.enter_context(open(stdin, "rb")) if stdin else subprocess.DEVNULL,
+                stdout=files.enter_context(open(output, "wb")),
+                stderr=files.enter_context(open(errors, "wb")) if errors else subprocess.STDOUT,
+                start_new_session=True,
+            )
+        timed_out = False
+        try:
+            while not _has_ended(child) and not should_end() and not timed_out:
+                if is_stoppable and self.stop.is_set():
+                    raise Stopped
+                timed_out = time.monotonic() - began > seconds
+            took = round(time.monotonic() - began, 2)
+        finally:
+            end_marked(mark, child)
+        return Ended(TIMED_OUT if timed_out else child.returncode, took, timed_out)
+
+
+def _has_ended(child: "subprocess.Popen[bytes]") -> bool:
+    with suppress(subprocess.TimeoutExpired):
+        child.wait(0.05)
+    return child.returncode is not None
+
+
+def end_marked(mark: str, child: "subprocess.Popen[bytes] | None" = None) -> None:
+    """Asks first, and then kills. It looks again each time, since a process can start another as it ends."""
+    deadline = time.monotonic() + _GRACE_SECONDS
+    groups = {child.pid} if child else set()
+    asked: set[int] = set()
+    while True:
+        found = _marked(mark, groups)
+        if not found or time.monotonic() > deadline + _GRACE_SECONDS:
+            break
+        for process in found:
+            with suppress(psutil.Error):
+                if time.monotonic() > deadline:
+                    process.kill()
+                elif process.pid not in asked:
+                    asked.add(process.pid)
+                    process.terminate()
+        time.sleep(0.02)
+    if child:
+        child.wait()
+
+
+def _marked(mark: str, groups: set[int]) -> list[psutil.Process]:
+    """With the rest of each group that a marked process leads."""
+    living, found = {}, {}
+    for pid in psutil.pids():
+        with suppress(psutil.Error, OSError):
+            group = 0 if sys.platform == "win32" else os.getpgid(pid)
+            living[pid] = group
+            process = psutil.Process(pid)
+            if pid != os.getpid() and process.environ().get(_MARK, "").startswith(mark):
+                found[pid] = process
+                groups.update({pid} & {group})
+    for pid, group in living.items():
+        with suppress(psutil.Error):
+            if group in groups and psutil.Process(pid).status() != psutil.STATUS_ZOMBIE:
+                found.setdefault(pid, psutil.Process(pid))
+    return list(found.values())
+
+
+def tail_of(path: Path, characters: int = 2000) -> str:
+    with suppress(OSError), open(path, "rb") as file:
+        start = file.seek(max(file.seek(0, os.SEEK_END) - 4 * characters, 0))
+        text = without_colours(file.read().decode(errors="replace")).replace("\r\n", "\n").rstrip()
+        return f"…{text[-characters:]}" if start or len(text) > characters else text
+    return ""

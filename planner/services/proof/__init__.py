@@ -1,0 +1,1 @@
+"""What shows that work is done: its checks, and the commits that git has of it."""

@@ -1,0 +1,120 @@
+"""Which commits and files a subtask's work made. Git says, and never the agent."""
+
+import re
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from functools import cached_property
+from typing import NamedTuple
+
+from planner.core.backlog.ids import canonical_id
+from planner.core.journal.history import ItemHistory
+from planner.core.journal.records import RUN, Record
+from planner.errors import PlannerError
+from planner.services.loading.session import LoadedSession
+from planner.store.git import Git
+from planner.store.git_commits import Commit, commits_since
+from planner.store.git_journals import commits
+
+_TEST = re.compile(
+    r"(?:^|/)(?:tests?|specs?|__tests__|e2e)/|(?:^|/)(?:test_|conftest\.)|[._-](?:test|spec)s?\.|Tests?\."
+)
+
+
+class Made(NamedTuple):
+    commits: list[str]  # oldest first
+    files: list[str]
+    changed_tests: list[str]  # those that were there before
+
+
+def changed_tests(files: Mapping[str, str]) -> list[str]:
+    """`files` has git's letter for each."""
+    return sorted(path for path, letter in files.items() if letter != "A" and _TEST.search(path))
+
+
+class Provenance:
+    def __init__(self, loaded: LoadedSession) -> None:
+        self._loaded, self._git = loaded, Git(loaded.plan.project)
+        self._records = [entry.record for entry in loaded.ledger.replayed]
+        self._prd = loaded.metadata.prd if loaded.metadata else None
+
+    def of(self, histories: Iterable[ItemHistory]) -> Made:
+        found = {name for history in histories if history.finished_by or history.begun_by for name in self._of(history)}
+        commits = [commit for commit in self._commits.values() if commit.id in found] if found else []
+        commits = [commit for commit in commits if commit.files.keys() - {self._prd}]
+        files: dict[str, str] = {}
+        for commit in commits:
+            files = commit.files | files  # the first letter says whether a file was there before
+        files.pop(self._prd or "", None)
+        return Made([commit.id for commit in commits], sorted(files), changed_tests(files))
+
+    def of_ids(self, ids: Iterable[str]) -> Made:
+        """Of the finished subtasks that these ids name, in whichever session."""
+        histories = []
+        for name in ids:
+            with suppress(PlannerError):
+                holder, item = self._loaded.plan.open_item(name, self._loaded.session.key)
+                holder.identify()
+                histories.append(self._loaded.ledger.find(item.as_mention()))
+        return self.of(history for history in histories if history and history.finished_by)
+
+    def _of(self, history: ItemHistory) -> set[str]:
+        named = {commit for name in (*history.identities, history.id) for commit in self._by_trailer.get(name, ())}
+        finish = history.finished_by
+        if finish and finish.op == RUN:
+            return named or {self._carriers.get(finish.id, "")}  # a squash keeps the record, if not the trailer
+        if not finish:
+            return named
+        own = self._carriers.get(finish.id, "")
+        before = history.begun_by or self._finish_before(finish)
+        span = self._ancestors(finish.commit) - self._ancestors(before.commit) if self._is_known(before) else set()
+        return named | {own} | (span - self._taken)
+
+    def _finish_before(self, finish: Record) -> Record:
+        """Work that was never marked as begun is taken to have begun when other work ended, or its session began."""
+        earlier = self._records[: self._records.index(finish)]
+        ends = (own for own in reversed(earlier) if own.begins_journal or own.id in self._finishes)
+        return next(ends, finish)
+
+    def _is_known(self, record: Record) -> bool:
+        """A rebase leaves records that name commits which are gone."""
+        return record.commit in self._commits or record.commit == self._records[0].commit
+
+    def _ancestors(self, commit: str | None) -> set[str]:
+        found: set[str] = set()
+        pending = [commit or ""]
+        while pending:
+            if (name := pending.pop()) in self._commits and name not in found:
+                found.add(name)
+                pending += self._commits[name].parents
+        return found
+
+    @cached_property
+    def _commits(self) -> dict[str, Commit]:
+        return {commit.id: commit for commit in commits_since(self._git, self._records[0].commit)}
+
+    @cached_property
+    def _by_trailer(self) -> dict[str, list[str]]:
+        """A commit that gives identities is known by those, since an id can pass to another item."""
+        found: dict[str, list[str]] = {}
+        for commit in self._commits.values():
+            for name in commit.identities or map(canonical_id, commit.items):
+                found.setdefault(name, []).append(commit.id)
+        return found
+
+    @cached_property
+    def _carriers(self) -> dict[str, str]:
+        """For each record, the commit that added it."""
+        base = self._records[0].commit
+        changes = commits(self._git, "--no-merges", "--ignore-missing", "HEAD", *([f"^{base}"] if base else []))
+        return {name: change.commit for change in changes for lines in change.added.values() for name in lines}
+
+    @cached_property
+    def _finishes(self) -> set[str]:
+        return {history.finished_by.id for history in self._loaded.ledger.histories if history.finished_by}
+
+    @cached_property
+    def _taken(self) -> set[str]:
+        """The commits that say whose they are, or that began a session."""
+        named = {commit.id for commit in self._commits.values() if commit.items}
+        beginnings = (record.id for record in self._records if record.begins_journal)
+        return named.union(self._carriers.get(name, "") for name in (*self._finishes, *beginnings))

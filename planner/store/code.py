@@ -1,0 +1,49 @@
+"""A project's code as a git tree: all that git would commit, tracked or not. The user's index is never touched."""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from planner.core.protection import PLAN
+from planner.store.git import Git
+from planner.store.git_process import run_git
+from planner.store.project import Project
+from planner.store.repository import Repository
+
+
+def code_tree(project: Project) -> str:
+    """Without plan/. Nothing is written to the repository, which a sandbox may keep read-only."""
+    with TemporaryDirectory() as scratch:
+        if project.repository:
+            objects = {
+                "GIT_OBJECT_DIRECTORY": scratch,
+                "GIT_ALTERNATE_OBJECT_DIRECTORIES": str(project.repository.common / "objects"),
+            }
+        else:
+            run_git(Path(scratch), "init", "--bare")
+            place = {"GIT_DIR": scratch, "GIT_WORK_TREE": str(project.root)}
+            project, objects = Project(project.root, Repository(project.root, Path(scratch), Path(scratch), place)), {}
+        with _all_staged(project, **objects) as git:
+            git.require("rm", "-r", "-q", "--cached", "--force", "--ignore-unmatch", "--", PLAN)
+            return git.line("write-tree")
+
+
+def snapshot(project: Project, base: str, leaving_out: Sequence[str]) -> str:
+    """The working files, but with these paths as they are in `base`."""
+    with _all_staged(project) as git:
+        git.require("--literal-pathspecs", "reset", "-q", base, "--", *leaving_out)
+        return git.line("write-tree")
+
+
+@contextmanager
+def _all_staged(project: Project, **environment: str) -> Iterator[Git]:
+    with TemporaryDirectory() as scratch:
+        index = Path(scratch, "index")
+        with suppress(FileNotFoundError):
+            if project.repository:
+                shutil.copy2(project.repository.own / "index", index)  # so that unchanged files are not read
+        git = Git(project, GIT_INDEX_FILE=str(index), **environment)
+        git.require("add", "--all", ":/")
+        yield git

@@ -1,0 +1,21 @@
+"""The full output of checks and agents, which stays out of git."""
+
+import re
+from pathlib import Path
+
+from planner.store.clock import timestamp
+from planner.store.project import Project
+
+
+def output_folders(project: Project) -> list[Path]:
+    return sorted((project.worktree_state / "output").glob("*"))
+
+
+def new_output_folder(project: Project, name: str) -> Path:
+    time = re.sub(r"\D", "", timestamp())
+    return project.worktree_state / "output" / f"{time[:8]}-{time[8:]}-{file_name(name)}"
+
+
+def file_name(item_id: str) -> str:
+    """Safe on every disk, and in the name of a ref."""
+    return re.sub(r"(?:[^0-9A-Za-z.]|\.\.)+", "-", item_id).strip(".-")[:80] or "item"
