@@ -17,8 +17,8 @@ from planner.services.caller import Caller
 from planner.services.claims import ClaimStore
 from planner.services.loading.plan import Plan
 from planner.services.loading.session import LoadedSession
+from planner.services.recovery.doubts import losses_in_git
 from planner.services.results.items import ItemView, view_item
-from planner.store.project import Project
 
 
 @dataclass
@@ -69,6 +69,8 @@ class Scheduler:
         self._warnings += [error.message for error in loop_errors(loaded.backlog)]
         sources = [loaded, *(loaded.plan.readable_bugfixes([]) if loaded.is_current and not scope else ())]
         self._vanished = [source.backlog.full_id(name) for source in sources for name in source.vanished]
+        if loaded.is_current:
+            self._warnings += losses_in_git(loaded.session, is_done=False).values()
         if self._vanished:
             self._warnings.append(
                 f"{listing(self._vanished)} vanished from tasks.json. `planner restore` brings that back; "
@@ -173,24 +175,11 @@ class Scheduler:
             result.state = "blocked"
         elif result.unplanned or not self._loaded.backlog.phases:
             result.state = "unplanned"
-        elif self._loaded.is_current:
-            _doubt_done(result, self._loaded.plan.project)
-        return result
-
-
-def _doubt_done(result: Next, project: Project) -> None:
-    """Git can take a journal back with its backlog, which then looks whole. Only the log knows better."""
-    from planner.store.local.log import LocalLog
-
-    if not LocalLog(project).was_disturbed():
-        return
-    from planner.services.auditing.losses import check_losses
-    from planner.services.recovery.survey import Survey
-
-    for finding in check_losses(Survey(project).sessions):
-        if finding.severity == "error":
+        elif self._loaded.is_current and (losses := losses_in_git(self._loaded.session, is_done=True)):
             result.state = "blocked"
-            result.warnings.append(f"{finding.message} {finding.hint}")
+            result.blocked = [Blocked(path, "", "has lost changes", []) for path in losses]
+            result.warnings = list(dict.fromkeys([*result.warnings, *losses.values()]))
+        return result
 
 
 def _blocked(loaded: LoadedSession, queue: Queue) -> list[Blocked]:

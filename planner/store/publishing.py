@@ -19,7 +19,7 @@ from planner.store.tasks import remember_valid
 def publish_records(session: Session, records: list[Record], tasks: bytes, *, has_new_tasks: bool) -> None:
     """Journal the records, write the tasks.json that results from them, and log them."""
     log = LocalLog(session.project)
-    was_up_to_date = log.is_up_to_date(session) and not any(record.is_from_outside for record in records)
+    was_up_to_date = log.position.is_up_to_date(session) and not any(record.is_from_outside for record in records)
     append_records(session, records, tasks if has_new_tasks else None)
     log.add(session, records, was_up_to_date=was_up_to_date)
 

@@ -119,6 +119,7 @@ def view_restore(result: "Restored") -> Lines:
             repair.path,
             (f" ({repair.problem}), from {repair.source}", "dim"),
         )
+    yield from change_lines(result.changes[:40])
     for repair in result.lost:
         yield line(
             ("No sound copy of ", "red"),

@@ -103,7 +103,8 @@ def _nothing_next(result: "Next") -> Lines:
         yield from (fitted("  ", (entry.id, "cyan"), " ", entry.reason) for entry in result.blocked[:_LISTED])
         if len(result.blocked) > _LISTED:
             yield f"  … and {len(result.blocked) - _LISTED:,} more"
-        yield then(f"planner show {(result.blocked[0].by or [result.blocked[0].id])[0]}")
+        first = result.blocked[0]
+        yield then(f"planner show {(first.by or [first.id])[0]}" if first.title else "planner restore")
 
 
 def _item(item: "ItemView") -> Lines:

@@ -63,6 +63,12 @@ class Placement(NamedTuple):
     parent: str | None = None
     position: int | None = None  # None for last
 
+    @property
+    def wording(self) -> tuple[str, str]:
+        """Its title and text."""
+        text = self.node.get("context_scope" if self.item.is_subtask else "description") or ""
+        return self.node.get("title", self.item.title), text
+
     def inverted(self) -> "Placement":
         return self._replace(is_added=not self.is_added)
 

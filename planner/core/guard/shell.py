@@ -270,6 +270,8 @@ def _listed_by(words: Words) -> list[Action]:
     if _program(words) == "find":
         return find_selection(words[1:], WRITE)
     operands = [word for word in words[1:] if not word.startswith("-")]
+    if _program(words) == "git" and operands == ["ls-files"] and len(words) == 2:
+        return find_selection(["-type", "f"], WRITE)
     return [Action(WRITE, path) for path in (operands[1:] if _program(words) in (*_GREPS, "rg") else operands)]
 
 

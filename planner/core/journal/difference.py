@@ -42,7 +42,8 @@ def since_journal(
     for item in now.walk():
         history = ledger.of(item)
         if not history.present:
-            changes.append(_placement(item, now, is_added=True))
+            mention = item.as_mention()._replace(identity=history.identity if history.removed_as else item.identity)
+            changes.append(_placement(item, now, is_added=True)._replace(item=mention))
             continue
         remembered = {"id": history.id, "title": history.title, "status": history.status}
         found = [_change(item, key, value) for key, value in remembered.items() if item.node[key] != value]

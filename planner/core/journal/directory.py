@@ -66,6 +66,7 @@ class ItemDirectory:
         self._attach_by_name(backlog, attached, current_only=True)
         self._attach_by(_title_key, backlog, attached)
         self._attach_by_name(backlog, attached, current_only=False)
+        self._attach_returned(backlog, attached)
         self._attach_by(lambda item_id, title: item_id, backlog, attached)
         self._attach_twins(attached)
         return attached
@@ -95,6 +96,16 @@ class ItemDirectory:
                 and not history.item
                 and not (current_only and (history.id, history.title) != (item.id, item.title))
             ):
+                attached[item], history.item = history, item
+
+    def _attach_returned(self, backlog: Backlog, attached: dict[Item, ItemHistory]) -> None:
+        """An item that was taken out can come back under another id."""
+        gone = {
+            own.removed_as.wording: own for own in self.histories if own.removed_as and not own.present and not own.item
+        }
+        for item in backlog.walk() if gone else ():
+            history = gone.get((item.title, item.text))
+            if history and not history.item and item not in attached and ItemRef(history.id).level == item.level:
                 attached[item], history.item = history, item
 
     def _attach_by(

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from planner.core.backlog.changes import Placement
 from planner.core.backlog.order import USUAL_HANDLING, Handling
 from planner.core.backlog.status import CLOSED, COMPLETE, FAILED, IMPLEMENTING, IN_PROGRESS, read_status
 from planner.core.backlog.tree import Item
@@ -25,6 +26,8 @@ class ItemHistory:
     parent: "ItemHistory | None" = None  # likewise
     status: str = ""  # as stored
     present: bool = False
+    removed_by: Record | None = None
+    removed_as: Placement | None = None
     lost: Record | None = None  # the outside edit that dropped it, until that is restored or accepted
     set_back: Record | None = None  # the outside edit that reopened it, likewise
     link: PrdLink = NO_LINK

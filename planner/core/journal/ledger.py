@@ -168,6 +168,7 @@ class Ledger:
             history = self._resolve(change.item)
             self._place(history, present=False, status=history.status)
             history.lost = record if record.is_from_outside else None
+            history.removed_by, history.removed_as = record, change
             return history
         if isinstance(change, Placement):
             history = self._replay_addition(change, record)
@@ -187,7 +188,7 @@ class Ledger:
 
     def _replay_addition(self, change: Placement, record: Record) -> ItemHistory:
         mention = change.item
-        text = change.node.get("context_scope" if mention.is_subtask else "description") or ""
+        text = change.wording[1]
         history = self._directory.exact(mention)
         if creates_items(record):
             identity = identity_from_record(record, mention)

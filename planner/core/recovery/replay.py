@@ -6,7 +6,8 @@ The result is always a valid backlog, and nothing in it is overwritten by an old
 import copy
 from collections.abc import Iterable, Sequence, Set
 
-from planner.core.backlog.changes import BacklogChange, FieldChange, Placement
+from planner.core.backlog.changes import BacklogChange, FieldChange, Placement, is_roll_up
+from planner.core.backlog.dependencies import find_loops
 from planner.core.backlog.ids import own_number
 from planner.core.backlog.tree import Backlog, Item
 from planner.core.journal.history import ItemHistory
@@ -37,9 +38,15 @@ class Replay:
                 continue
             if any(not history.introduced_by for history in (*entry.items, *filter(None, entry.changed))):
                 waiting.add(record.id)
+            self._revive(entry)
+            keeps_all = any(self._was_worked_on(change, history) for change, history in steps)
             for change, history in steps:
+                if keeps_all and isinstance(change, Placement) and not change.is_added:
+                    continue
                 is_overruled = (
-                    isinstance(change, FieldChange) and overruled.get((history, change.field), 0) > record.tick
+                    isinstance(change, FieldChange)
+                    and change.field != "dependencies"
+                    and overruled.get((history, change.field), 0) > record.tick
                 )
                 if not history or is_overruled or record is history.lost or record is history.set_back:
                     continue
@@ -72,6 +79,31 @@ class Replay:
         self._settle()
         return is_whole
 
+    def _revive(self, entry: ReplayedRecord) -> None:
+        """As in a merge, what one side took out stays if the other side worked on it."""
+        steps = zip(entry.record.changes, entry.changed, strict=True)
+        edited = [history for change, history in steps if isinstance(change, FieldChange) and not is_roll_up(change)]
+        for history in filter(None, edited if self.ledger.is_in_effect(entry.record) else ()):
+            removal = history.removed_by
+            if history.item or not removal or removal.is_from_outside or removal is entry.record:
+                continue
+            outer, self._new_ids = self._new_ids, {}
+            replayed = next(own for own in self.ledger.replayed if own.record is removal)
+            revived = [(own.removed_as, own) for own in replayed.changed if own and own.removed_by is removal]
+            for placement, gone in reversed(revived):
+                if placement and not gone.item:
+                    self._add(placement.inverted(), gone, removal)
+            self._follow_ids(gone.item for _, gone in revived)
+            self._new_ids = outer
+
+    def _was_worked_on(self, change: BacklogChange, history: ItemHistory | None) -> bool:
+        """Whether an item that is to be taken out is no longer as the one who took it out saw it."""
+        item = history.item if history else None
+        if not item or not isinstance(change, Placement) or change.is_added or not change.node:
+            return False
+        ignored = ("id", "dependencies") if item.is_subtask else ("id", "status")
+        return any(value != change.node.get(key) for key, value in item.fields.items() if key not in ignored)
+
     def _last_set(self, ids: Set[str]) -> dict[FieldKey, int]:
         """The tick at which these records last set each field."""
         return {
@@ -98,14 +130,23 @@ class Replay:
             if now == change.old and change.new not in self._backlog.items:
                 self._backlog.renumber(item, change.new)
             self._new_ids[change.new] = item.id
+        elif change.field == "dependencies":
+            self._set_dependencies(item, change.old or [], change.new or [])
         elif now == change.old:
             self._backlog.set(item, change.field, change.new)
         elif change.field == "status" and item.is_subtask:
             self._backlog.set(item, "status", further(item.node["status"], change.new))
 
+    def _set_dependencies(self, item: Item, old: list[str], new: list[str]) -> None:
+        """They merge as sets, but never into a loop."""
+        now, loops = item.dependencies, len(find_loops(self._backlog))
+        kept = [name for name in now if name in new or name not in old]
+        self._backlog.set(item, "dependencies", new if now == old else list(dict.fromkeys(kept + new)))
+        if len(find_loops(self._backlog)) > loops:
+            self._backlog.set(item, "dependencies", kept)
+
     def _remove(self, item: Item, change: Placement, history: ItemHistory) -> None:
-        is_as_removed = not change.node or (item.title, item.text) == _wording(change)
-        if is_as_removed and not item.children and self._backlog.items.get(item.id) is item:
+        if not self._was_worked_on(change, history) and not item.children and self._backlog.items.get(item.id) is item:
             self._backlog.remove(item)
             history.item, self._has_reshaped = None, True
 
@@ -113,7 +154,7 @@ class Replay:
         parent = self._parent(change, history)
         if not change.node or (change.parent and not parent):
             return bool(history.item)
-        title, text = _wording(change)
+        title, text = change.wording
         item = history.item
         if not item or (item.title not in (title, history.title) and item.text != text):
             siblings = parent.children if parent else self._backlog.phases
@@ -183,7 +224,3 @@ def _was_replaced(history: ItemHistory, changed: Set[FieldKey]) -> bool:
     """Under another title and with another text, it is another item."""
     has_new_text = (history, "context_scope") in changed or (history, "description") in changed
     return has_new_text and (history, "title") in changed
-
-
-def _wording(change: Placement) -> tuple[str, str]:
-    return change.node["title"], change.node.get("context_scope" if change.item.is_subtask else "description") or ""

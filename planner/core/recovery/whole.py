@@ -7,6 +7,7 @@ reverted or accepted as gone. A change that only another branch, a stash or a dr
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
 
+from planner.core.backlog.changes import Placement
 from planner.core.backlog.file import TasksFile
 from planner.core.journal.records import START, Record, in_causal_order
 from planner.core.journal.seals import Seals
@@ -67,7 +68,14 @@ def _with_missing(
     """A record that was never committed waits, if it concerns an item that only another branch has."""
     records = in_causal_order(session.records + missing) if missing else session.records
     whole = WholeSession(records, missing, is_gone=False, can_let_go=[], tasks=session.tasks)
-    if not whole.tasks and (version := next(Versions(key, records, copies, written_here).rebuilt(), None)):
+    versions = Versions(key, records, copies, written_here).rebuilt()
+    is_suspect = _may_be_merged_as_text(session, [record for record in missing if record.id in committed])
+    version = None
+    if is_suspect:
+        version = next((version for version in versions if version.is_explained), None)
+    elif not whole.tasks:
+        version = next(versions, None)
+    if version:
         whole.source, whole.tasks = version.source, version.tasks
     if not missing or not whole.tasks:
         return whole
@@ -76,10 +84,19 @@ def _with_missing(
     if waiting := Replay(key, records, tasks.backlog).make(lacking, written_here) - committed:
         missing = [record for record in missing if record.id not in waiting]
         return _with_missing(key, session, missing, copies, written_here, committed)
-    if session.tasks and not (session.tasks.seal == records[-1].after and is_one_line(records)):
+    if not version and not (whole.tasks.seal == records[-1].after and is_one_line(records)):
         tasks.absorb_changes()
         whole.tasks = tasks
     return whole
+
+
+def _may_be_merged_as_text(session: WorkingSession, missing: list[Record]) -> bool:
+    """Where one side replaced items, `-X ours` leaves halves of two in one, and only the records can be trusted."""
+    if not missing or not session.tasks or any(record.after == session.tasks.seal for record in session.records):
+        return False
+    recent = [record for record in session.records if record.tick >= missing[0].tick]
+    changes = (change for record in missing + recent for change in record.changes)
+    return any(isinstance(change, Placement) and not change.is_added for change in changes)
 
 
 def _take_back_harm(key: str, whole: WholeSession, versions: Versions) -> None:

@@ -1,19 +1,25 @@
 """`restore`: mend what is damaged or gone, from the local log or from git."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 
+from planner.core.backlog.changes import is_roll_up
+from planner.core.journal.difference import between
 from planner.core.journal.records import Record
 from planner.core.protection import HISTORY, PLAN, TASKS
-from planner.errors import PlannerError
+from planner.errors import PlannerError, SessionFileError
 from planner.services.caller import Caller
+from planner.services.loading.plan import Plan
 from planner.services.merging.forward import carry_forward
 from planner.services.recovery.repairs import Repairs, make_repairs
 from planner.services.recovery.survey import Survey
+from planner.services.results.changes import ItemChange, view_changes
 from planner.services.transaction import Transaction, transaction
+from planner.store.disk import read_quietly
 from planner.store.local.log import LocalLog
 from planner.store.project import Location, find_project
 from planner.store.seals import seals_of
-from planner.store.session import all_sessions
+from planner.store.session import Session, all_sessions
 
 
 @dataclass
@@ -30,6 +36,7 @@ class Restored:
     dry_run: bool
     kept_in: str | None = None  # where the damaged bytes now are
     accepted: list[str] = field(default_factory=list)
+    changes: list[ItemChange] = field(default_factory=list)  # to the backlogs that could be read before
 
 
 def restore(
@@ -56,17 +63,33 @@ def _bring_back(change: Transaction) -> Restored:
     repairs = [Repair(file.path, file.problem, file.source) for file in files if file.is_reported]
     restored = [repair for repair in repairs if repair.source]
     result = Restored(restored, [repair for repair in repairs if not repair.source], change.dry_run)
+    result.changes = [own for session in all_sessions(change.project) for own in _changes(change.plan, session, survey)]
     if not files or change.dry_run:
         return result
+    had_sessions = bool(change.plan.names)
     result.kept_in = change.write_now(lambda: make_repairs(change.project, files))
+    was_any_gone = any(whole.is_gone for whole in survey.sessions.values()) and had_sessions
     heads = change.plan.lineage.heads
     earlier = [whole for key, whole in survey.sessions.items() if key in change.plan.names and key not in heads]
-    if not result.lost and len(heads) == 1 and any(whole.missing or whole.repair for whole in earlier):
+    if (
+        not result.lost
+        and len(heads) == 1
+        and (any(whole.missing or whole.repair for whole in earlier) or was_any_gone)
+    ):
         head = change.open_to_change()
         carried_from, record = carry_forward(head)
         if carried_from:
             change.save(head, record, bulk=True)
     return result
+
+
+def _changes(plan: Plan, session: Session, survey: Survey) -> list[ItemChange]:
+    tasks = survey.sessions[session.key].tasks
+    with suppress(SessionFileError):
+        if tasks and tasks.data != read_quietly(session.path / TASKS):
+            before = plan.read(session).backlog
+            return view_changes([own for own in between(before, tasks.backlog) if not is_roll_up(own)], before)
+    return []
 
 
 def _accept(change: Transaction) -> Restored:

@@ -9,11 +9,11 @@ from planner.core.journal.applying import apply_changes
 from planner.core.journal.records import ADOPT, MERGE, OUTSIDE, START, Record
 from planner.core.protection import HISTORY
 from planner.errors import PlannerError
-from planner.services.auditing.losses import changes_missing, session_missing
 from planner.services.caller import Caller
 from planner.services.loading.outside import up_to_date
 from planner.services.loading.plan import Plan
 from planner.services.loading.session import LoadedSession
+from planner.services.recovery.findings import changes_missing, session_missing
 from planner.services.recovery.survey import Survey
 from planner.services.results.changes import ItemChange, view_changes
 from planner.services.transaction import Transaction, transaction

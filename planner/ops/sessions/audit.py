@@ -9,12 +9,12 @@ from planner.core.lineage import fork_error
 from planner.core.protection import PLAN, Rule, refusal
 from planner.errors import SessionFileError
 from planner.services.auditing.local_state import check_local_state
-from planner.services.auditing.losses import check_losses, fit_hints
 from planner.services.auditing.requirements import check_requirement_ids
 from planner.services.auditing.sealing import all_seals
 from planner.services.auditing.sessions import acceptance_key, check_session
 from planner.services.guarding.judging import Guard
 from planner.services.loading.plan import Plan
+from planner.services.recovery.findings import check_losses, fit_hints
 from planner.services.recovery.survey import Survey
 from planner.store.git import Git
 from planner.store.project import Location

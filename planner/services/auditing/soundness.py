@@ -7,9 +7,9 @@ from planner.core.hashing import hash_text
 from planner.core.journal.records import file_seals
 from planner.core.protection import SNAPSHOT
 from planner.errors import SessionFileError
-from planner.services.auditing.losses import items_lost, session_missing
 from planner.services.loading.outside import require_beginning
 from planner.services.loading.session import LoadedSession
+from planner.services.recovery.findings import items_lost, session_missing
 from planner.services.recovery.survey import deleted_sessions
 from planner.store.project import Project
 from planner.store.seals import seals_of

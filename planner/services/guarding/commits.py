@@ -12,9 +12,9 @@ from planner.core.recovery.evidence import InGit, Logged, WorkingSession
 from planner.core.recovery.whole import WholeSession, whole_plan
 from planner.core.text import decode_lines
 from planner.errors import SessionFileError, UsageError
-from planner.services.auditing.losses import check_losses
 from planner.services.guarding.judging import Guard, Verdict
 from planner.services.loading.versions import FileVersions
+from planner.services.recovery.findings import check_losses
 from planner.services.recovery.held import follow, sessions_at
 from planner.store.git import Git, split_names
 from planner.store.git_journals import JournalLines, being_merged, commits, staged

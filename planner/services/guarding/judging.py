@@ -11,7 +11,7 @@ from planner.core.guard.gitignore import Patterns, ignored_by
 from planner.core.protection import BUGFIX, PLAN, SESSION_FILES, Rule, refusal, rule_for
 from planner.services.guarding.paths import nearest_folder, paths_of, starts_unknown
 from planner.services.guarding.selecting import reaches
-from planner.store.local.log_entries import LOG
+from planner.store.local.log_position import LOG
 from planner.store.project import Project, find_project, numbered_folders
 
 _ON_CHECKS = {

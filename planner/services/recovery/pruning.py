@@ -10,7 +10,8 @@ from planner.core.recovery.evidence import LoggedSession, Stretch
 from planner.services.loading.versions import FileVersions
 from planner.services.recovery.held import follow
 from planner.store.git_journals import JournalLines, commits
-from planner.store.local.log_entries import COPIES, LOG, read_copy
+from planner.store.local.log_entries import COPIES, read_copy
+from planner.store.local.log_position import LOG
 from planner.store.local.logged import OLD_BACKUPS, rewrite_log
 from planner.store.project import Project
 

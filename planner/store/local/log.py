@@ -6,39 +6,28 @@ from contextlib import suppress
 
 from planner.core.journal.lines import encode_records
 from planner.core.journal.records import Record
-from planner.core.protection import HISTORY, METADATA, SESSION_FILES, TASKS
+from planner.core.protection import HISTORY, SESSION_FILES
 from planner.errors import PlannerError
-from planner.store.cache import read_cache, write_cache
-from planner.store.disk import file_signature, read_quietly
-from planner.store.local.log_entries import LET_GO, LOG, SAW, WROTE, entry, keep_copy, stretch_entry
+from planner.store.disk import read_quietly
+from planner.store.local.log_entries import LET_GO, SAW, WROTE, entry, keep_copy, stretch_entry
+from planner.store.local.log_position import LOG, LogPosition, signatures_of
 from planner.store.project import Project
 from planner.store.session import Session, all_sessions
-
-_POSITION = "log-position"
 
 
 class LocalLog:
     def __init__(self, project: Project) -> None:
         self._project = project
         self.path = project.worktree_state / LOG
-        position = json.loads(read_cache(project, _POSITION, file_signature(self.path)) or b"[0, {}]")
-        self.tick: int = position[0]  # of the last record that was written here, on whatever branch
-        self._signatures: dict[str, str] = position[1]
-
-    def is_up_to_date(self, session: Session) -> bool:
-        return self._signatures.get(session.key) == _signature(session)
-
-    def was_disturbed(self) -> bool:
-        """Whether anything else has changed a session since planner last wrote here."""
-        return not all(self.is_up_to_date(Session.from_key(self._project, key)) for key in self._signatures)
+        self.position = LogPosition(project)
 
     def add(self, session: Session, records: Sequence[Record], *, was_up_to_date: bool) -> None:
         """The change is made by now, so a log that cannot be written is not the command's failure."""
         with suppress(OSError, PlannerError):
-            self.tick = max(self.tick, records[-1].tick)
+            self.position.tick = max(self.position.tick, records[-1].tick)
             entries = [] if was_up_to_date else self._news(written={record.id for record in records})
             entries += [entry(WROTE, session.key, line) for line in encode_records(records).split(b"\n")[:-1]]
-            self._signatures[session.key] = _signature(session)
+            self.position.signatures[session.key] = signatures_of(session)
             self._append(entries)
 
     def catch_up(self) -> None:
@@ -57,9 +46,11 @@ class LocalLog:
 
         project, logged, entries = self._project, read_log(self._project), []
         sessions = all_sessions(project)
-        self._signatures = {own.key: self._signatures.get(own.key, "") for own in sessions}
+        for key in self.position.signatures.keys() - {session.key for session in sessions}:
+            del self.position.signatures[key]
+            self.position.losses += 1
         for session in sessions:
-            if self.is_up_to_date(session):
+            if self.position.is_up_to_date(session):
                 continue
             paths = [session.display_path(name) for name in SESSION_FILES if name != HISTORY]
             paths += [] if session.owner else prd_files(project)
@@ -67,17 +58,14 @@ class LocalLog:
             known = logged.sessions.get(session.key) or LoggedSession()
             lines = session.journal.lines()
             entries += [entry(SAW, session.key, lines[name]) for name in lines.keys() - known.lines.keys() - written]
+            if known.stretches and not known.stretches[-1].records <= lines.keys():
+                self.position.losses += 1
             entries.append(stretch_entry(session.key, files, lines.keys(), known.last_found))
-            self._signatures[session.key] = _signature(session)
+            self.position.signatures[session.key] = signatures_of(session)
         return entries
 
     def _append(self, entries: Iterable[bytes]) -> None:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with open(self.path, "ab") as file:
             file.write(b"".join(entries))
-        position = json.dumps([self.tick, self._signatures]).encode()
-        write_cache(self._project, _POSITION, file_signature(self.path), position)
-
-
-def _signature(session: Session) -> str:
-    return " ".join(file_signature(session.path / name) for name in (HISTORY, TASKS, METADATA))
+        self.position.save()

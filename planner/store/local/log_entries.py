@@ -9,7 +9,7 @@ from planner.core.hashing import fingerprint
 from planner.store.disk import read_quietly, replace_file
 from planner.store.project import Project
 
-LOG, COPIES = "log", "copies"
+COPIES = "copies"
 WROTE, SAW, FOUND, LET_GO = b"wrote", b"saw", b"found", b"let-go"
 
 

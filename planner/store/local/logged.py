@@ -10,7 +10,8 @@ from planner.core.lineage import is_session_like
 from planner.core.protection import BUGFIX, HISTORY, PLAN, TASKS, rule_for
 from planner.core.recovery.evidence import Logged, LoggedSession, Stretch
 from planner.store.disk import read_quietly, replace_file
-from planner.store.local.log_entries import FOUND, LET_GO, LOG, SAW, WROTE, entry, keep_copy, read_copy, stretch_entry
+from planner.store.local.log_entries import FOUND, LET_GO, SAW, WROTE, entry, keep_copy, read_copy, stretch_entry
+from planner.store.local.log_position import LOG
 from planner.store.local.state import read_state
 from planner.store.project import Project
 

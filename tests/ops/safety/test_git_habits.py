@@ -250,13 +250,14 @@ def test_a_dropped_item_comes_back_though_its_id_was_taken(shed, renumbers):
         for number, item in enumerate(backlog.items["P1.M1.T1"].children, 1):
             item.node["id"] = f"P1.M1.T1.S{number}"
 
-    shed.json("mark", BORROW, RATE, "done")
+    shed.json("mark", BORROW, RATE, "done", "--note", "Made")
     before = titles(shed)
     shed.edit_tasks(drop)
     shed.json("add", "Extra", "--to", "P1.M1.T1")
     shed.json("restore")
     assert sorted(titles(shed)) == sorted([*before, "Extra"]) and shed.codes() == []
     assert shed.titled("Extra").status == "Planned" and len(finished(shed)) == 2
+    assert sorted(shed.json("note")["notes"][0]["items"]) == finished(shed)
 
 
 def test_restore_keeps_the_harmless_part_of_an_edit(shed):
@@ -300,12 +301,62 @@ def test_next_is_never_done_while_items_have_vanished(shed):
     assert json.loads(shed.run("next", "--json").out)["state"] == "done"
 
 
-def test_next_is_not_done_when_git_took_an_item_with_its_record(kept):
-    kept.json("mark", "P1", "done")
+@pytest.mark.parametrize("is_finished", [False, True])
+def test_next_warns_when_git_took_an_item_with_its_record(kept, is_finished):
+    kept.json("mark", "P1" if is_finished else LIST, "done")
     kept.commit()
     kept.json("add", "Extra")
     reset(kept)
-    assert "planner restore" in kept.json("next", code=3)["warnings"][0]
+    for _ in range(2):
+        for command in ("next", "status"):
+            assert "planner restore" in kept.run(command).out and "Done" not in kept.run(command).out
+        kept.json("note", "A later write")
+    kept.json("restore", "--accept")
+    assert "warning" not in kept.run("next").out
+
+
+def test_a_clone_is_not_done_while_a_commit_has_lost_work(kept):
+    kept.json("mark", "P1", "done")
+    kept.commit()
+    kept.json("add", "Extra")
+    kept.commit()
+    kept.git("checkout", "HEAD~1", "--", "plan")
+    kept.commit()
+    assert clone(kept).json("next", code=3)["state"] == "blocked"
+
+
+@pytest.mark.parametrize("how", ["reset", "ours", "theirs"])
+def test_a_lost_import_takes_away_no_work_that_was_done_meanwhile(kept, how):
+    kept.git("switch", "-c", "feature")
+    kept.json("import", kept.write("../tasks.md", "- [ ] T001 Alpha\n- [ ] T002 Beta\n"))
+    if how != "reset":
+        kept.commit()
+    kept.git("switch", "--force", "main")
+    kept.json("mark", BORROW, SIGN_IN, "done", "--note", "Made")
+    kept.commit()
+    kept.git("merge", "feature", *([] if how == "reset" else ["-X", how]))
+    kept.json("restore")
+    assert len(kept.statuses()) == 7 and len(finished(kept)) == 2 and kept.codes() == []
+    assert kept.titled("Alpha").status == "Planned" and kept.json("show", kept.titled("FR-002").id)["notes"]
+
+
+def test_a_lost_undo_takes_away_no_item_that_was_finished_since(kept):
+    added = kept.json("add", "Extra", "--to", "P1.M1.T1")["item"]["id"]
+    kept.commit()
+    kept.json("undo")
+    reset(kept)
+    kept.json("mark", added, "done")
+    assert kept.json("restore")["changes"] == [] and finished(kept) == [added] and kept.codes() == []
+
+
+def test_lost_dependencies_merge_but_make_no_loop(kept):
+    kept.json("edit", BORROW, "--depends-on", RATE)
+    kept.json("edit", SIGN_IN, "--depends-on", LIST)
+    reset(kept)
+    kept.json("edit", RATE, "--depends-on", BORROW)
+    kept.json("edit", SIGN_IN, "--depends-on", RATE)
+    kept.json("restore")
+    assert [kept.backlog().items[name].dependencies for name in (BORROW, SIGN_IN)] == [[], [RATE, LIST]]
 
 
 def test_a_prd_that_moved_on_purpose(kept):

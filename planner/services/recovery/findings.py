@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from planner.core.backlog.changes import is_roll_up
 from planner.core.findings import Finding
 from planner.core.journal.records import START, Record
 from planner.core.listing import listing
@@ -45,14 +44,15 @@ def items_lost(key: str, ids: Sequence[str]) -> Finding:
 
 def changes_missing(key: str, records: list[Record]) -> Finding:
     path = f"{PLAN}/{key}/{HISTORY}"
-    message = f"{path} has lost what was recorded in it: {listing([_in_words(record) for record in records])}."
+    message = f"{path} has lost what was recorded in it: {listing(list(dict.fromkeys(map(_in_words, records))), 12)}."
     return Finding("changes-missing", "error", message, f"`planner restore` brings that back. {_ACCEPT}", key, path)
 
 
 def _in_words(record: Record) -> str:
-    items = record.items or [change.item for change in record.changes if not is_roll_up(change)]
-    about = f" {items[0].id}" if items else ""
-    return f"an edit{about and ' to'}{about}" if record.is_from_outside else f"{record.op}{about} by {record.actor}"
+    if record.is_from_outside:
+        return "an edit outside planner"
+    items = record.items or [change.item for change in record.changes if record.op == "add"][-1:]
+    return " ".join([record.op, *(item.id for item in items[:1]), "by", record.actor])
 
 
 def fit_hints(survey: Survey, findings: list[Finding]) -> None:

@@ -1,0 +1,27 @@
+"""Git can take a journal back with its backlog, which then looks whole. The quick commands ask when there is a sign."""
+
+from planner.core.protection import HISTORY
+from planner.store.cache import read_cache, write_cache
+from planner.store.local.log_position import LogPosition
+from planner.store.session import Session
+
+
+def losses_in_git(session: Session, *, is_done: bool) -> dict[str, str]:
+    """A warning for each path that has lost changes. A plan that looks done is always checked, once for each commit."""
+    project = session.project
+    position = LogPosition(project)
+    signs = [*position.changed_journals(), *([str(position.losses)] if position.losses else [])]
+    if is_done and project.repository and session.has(HISTORY):
+        signs.append(str(project.commit))
+    name, stamp = f"nothing-lost-{is_done}", " ".join(signs)
+    if not signs or read_cache(project, name, stamp) is not None:
+        return {}
+    from planner.services.recovery.findings import check_losses
+    from planner.services.recovery.survey import Survey
+
+    findings = [
+        own for own in check_losses(Survey(project).sessions) if own.code in ("changes-missing", "session-missing")
+    ]
+    if not findings:
+        write_cache(project, name, stamp)
+    return {str(finding.path): f"{finding.message} {finding.hint}" for finding in findings}
