@@ -1,45 +1,14 @@
 """`import`: take in an agent's breakdown, or another tool's plan."""
 
-from dataclasses import dataclass, field
-from pathlib import Path
-
 from planner.core.backlog.file import MAX_TASKS_BYTES
-from planner.core.backlog.tree import Item
-from planner.core.delta.links import LinkedSubtask
-from planner.core.exchange.incoming import Incoming, settle
-from planner.core.exchange.linking import Handles
-from planner.core.journal.difference import between
-from planner.core.journal.links import NO_LINK, ItemState
-from planner.core.journal.proof import CheckChange
-from planner.core.journal.records import HandlingChange, NoteText, Record
-from planner.core.listing import listing
-from planner.core.prd.targets import selectors_of
-from planner.errors import PlannerError, SessionFileError, UsageError
+from planner.errors import UsageError
 from planner.services.caller import Caller
+from planner.services.importing import Imported, take_in
 from planner.services.inputs import read_input
-from planner.services.loading.links import SessionLinks
 from planner.services.loading.plan import SessionName
-from planner.services.loading.session import LoadedSession
 from planner.services.plan_formats import read_incoming
-from planner.services.results.changes import ItemChange, view_changes
-from planner.services.sessions.drafted import drafted_phases, touched_among
-from planner.services.sessions.keeping import carry_progress, prune_untouched
-from planner.services.transaction import Transaction, transaction
+from planner.services.transaction import transaction
 from planner.store.project import Location, find_project
-
-
-@dataclass
-class Imported:
-    session: str
-    format: str
-    dry_run: bool
-    phases: list[str]
-    subtasks: int
-    replaced: list[str]
-    mended: list[str]
-    changes: list[ItemChange] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
-    no_work: list[str] = field(default_factory=list)  # the changes that the answer says need none, with its reasons
 
 
 def import_(
@@ -64,123 +33,4 @@ def import_(
     text, name = read_input(find_project(project), source, MAX_TASKS_BYTES)
     incoming = read_incoming(text, name, tag)
     with transaction(project, Caller(agent, role), "shape", dry_run=dry_run) as change:
-        loaded = change.open_to_change(session)
-        backlog = loaded.backlog
-        leaving = _phases_to_replace(loaded, replace=replace, append=append)
-        before, replaced = backlog.copy(), [loaded.id_of(phase) for phase in leaving]
-        if merge and (touched := touched_among(loaded, leaving, change.claims)):
-            replaced, leaving = prune_untouched(loaded, leaving, touched), []
-        staying = [phase for phase in backlog.phases if phase not in leaving]
-        arrived = _settled(incoming, staying, name)
-        works = _links(SessionLinks(loaded), incoming, arrived)
-        if merge:
-            carry_progress(SessionLinks(loaded), staying, works, incoming)
-        links = [ItemState(item.as_mention(), work.stored_link()) for item, work in works.items()]
-        result = Imported(
-            session=loaded.session.key,
-            format=incoming.format,
-            dry_run=dry_run,
-            phases=[loaded.id_of(item) for item in arrived if not item.parent],
-            subtasks=len([item for item in arrived if item.is_subtask]),
-            replaced=replaced,
-            mended=incoming.mended,
-            no_work=incoming.no_work,
-        )
-        if not (replace or append):
-            result.warnings += _refuse_to_replace_work(change, loaded, leaving)
-        result.warnings += _repeats(staying, arrived)
-        for phase in reversed(leaving):
-            backlog.remove(phase)
-        for node in incoming.phases:
-            backlog.add(None, node)
-        if dry_run:
-            result.changes = view_changes(between(before, backlog), backlog)
-        checks = [
-            CheckChange(item.as_mention(), own) for item in arrived for own in incoming.checks.get(id(item.node), ())
-        ]
-        result.warnings += [_unaccepted(loaded.backlog.full_id(check.item.id), check.command) for check in checks]
-        record = Record(
-            "import",
-            checks=checks,
-            links=links,
-            source=Path(name).name,
-            handling=_holds(incoming, arrived),
-            note=_decision(incoming),
-        )
-        change.save(loaded, record, bulk=True)
-        return result
-
-
-def _phases_to_replace(loaded: LoadedSession, *, replace: bool, append: bool) -> list[Item]:
-    if append:
-        return []
-    return list(loaded.backlog.phases) if replace else drafted_phases(loaded)
-
-
-def _settled(incoming: Incoming, staying: list[Item], name: str) -> list[Item]:
-    arrived = settle(incoming, [phase.node for phase in staying])
-    if incoming.problems or not (arrived or incoming.no_work):
-        problems = "\n".join(f"- {problem}" for problem in incoming.problems or ["It holds no tasks."])
-        hint = "Correct all of these, and import it again."
-        raise SessionFileError("invalid-import", f"{name} cannot be imported:\n{problems}", hint, path=name)
-    return arrived
-
-
-def _refuse_to_replace_work(change: Transaction, loaded: LoadedSession, leaving: list[Item]) -> list[str]:
-    """A dry run only warns, so that it can still show what the import would do."""
-    touched = [loaded.id_of(item) for item in touched_among(loaded, leaving, change.claims)]
-    if not touched:
-        return []
-    message = f"The import would replace work that is no untouched draft: {listing(touched)}."
-    hint = "--merge keeps that work, and --append keeps all. --replace keeps none, but `planner undo` brings it back."
-    if not change.dry_run:
-        raise PlannerError("work-in-the-way", message, hint)
-    return [f"{message} {hint}"]
-
-
-def _repeats(staying: list[Item], arrived: list[Item]) -> list[str]:
-    held = {(item.title, item.text) for phase in staying for item in phase.subtasks()}
-    repeats = [item for item in arrived if (item.title, item.text) in held]
-    if not repeats:
-        return []
-    return [f"The backlog held {len(repeats)} of these subtasks already. `planner undo` takes an import back."]
-
-
-def _links(session_links: SessionLinks, incoming: Incoming, arrived: list[Item]) -> dict[Item, LinkedSubtask]:
-    handles = Handles(session_links.document)
-    resolved = {name: handles.resolve(name) for name in {name for names in incoming.links.values() for name in names}}
-    if missing := sorted(name for name, targets in resolved.items() if not targets):
-        incoming.mended.append(f"These links name nothing in the PRD, and were left out: {listing(missing)}.")
-    works = {}
-    for item in (item for item in arrived if item.is_subtask):
-        own = incoming.links.get(id(item.node), [])
-        names = [*own, *(name for holder in item.ancestors() for name in incoming.links.get(id(holder.node), ()))]
-        if any(not target.whole for name in own for target in resolved[name]):
-            names = own  # a parent's link to the whole section would undo this one's precision
-        targets = [
-            place
-            for name in names
-            for target in resolved[name]
-            for place in handles.narrowed(target, item.title, item.text)
-        ]
-        works[item] = LinkedSubtask(item.node, NO_LINK, list(dict.fromkeys(targets)))
-        item.node["prd_selectors"] = selectors_of(works[item].targets)
-    for parent in (item for item in arrived if not item.is_subtask):
-        parent.node.pop("prd_selectors", None)
-    return works
-
-
-def _unaccepted(item_id: str, command: str) -> str:
-    return f"The check `{command}` is not run until a person gives `planner verify --accept {item_id}`."
-
-
-def _holds(incoming: Incoming, arrived: list[Item]) -> list[HandlingChange]:
-    return [
-        HandlingChange(item.as_mention(), hold=incoming.holds[id(item.node)], reason="as it was when it was imported")
-        for item in arrived
-        if id(item.node) in incoming.holds
-    ]
-
-
-def _decision(incoming: Incoming) -> NoteText | None:
-    return NoteText(" ".join(incoming.no_work), "decision") if incoming.no_work else None
+        return take_in(change, incoming, name, session, replace=replace, append=append, merge=merge)
