@@ -1,16 +1,21 @@
 """What git holds of a plan, sorted by whether it is owed."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
+from typing import TypeVar
 
 from planner.core.protection import PLAN, SESSION_FILES, rule_for, session_key_of
 from planner.core.recovery.evidence import InGit
 from planner.services.loading.versions import FileVersions
 from planner.store.cache import read_cache, write_cache
+from planner.store.disk import file_signature
 from planner.store.git import Git
 from planner.store.git_journals import JournalChange, JournalLines, being_merged, commits, staged, stashes
+from planner.store.project import Project
 
-_REMEMBERED = "committed-records"
+_REMEMBERED, _HISTORY = "committed-records", "history-of-head"
+Old = TypeVar("Old")
+New = TypeVar("New")
 
 
 def in_git(versions: FileVersions) -> InGit:
@@ -18,9 +23,8 @@ def in_git(versions: FileVersions) -> InGit:
     if not project.repository:
         return InGit()
     head = ["HEAD", *being_merged(git)] if project.commit else []
-    standing: JournalLines = {}
-    parked: JournalLines = {}
-    follow(commits(git, *head) if head else (), standing, parked)
+    standing, parked = _history(git, project)
+    follow(commits(git, *head[1:], "--not", "HEAD") if head[1:] else (), standing, parked)
     dropped = _added(commits(git, "--reflog", "--not", "--all", *(stashed := stashes(git))), {})
     _remember(
         versions,
@@ -37,6 +41,25 @@ def in_git(versions: FileVersions) -> InGit:
         ever_had=lambda key: bool(git.commits_touching(f"{PLAN}/{key}")),
         records_at=versions.records_at,
     )
+
+
+def _history(git: Git, project: Project) -> tuple[JournalLines, JournalLines]:
+    """What stands in HEAD's history, and what was reverted. Only the commits since the last time are read."""
+    head, repository = project.commit, project.repository
+    stamp = file_signature(repository.common / "shallow") if repository else ""
+    known, *stored = json.loads(read_cache(project, _HISTORY, stamp) or b"[null, {}, {}]")
+    if not head or (known and known != head and git.ask("merge-base", "--is-ancestor", known, head) is None):
+        known, stored = None, [{}, {}]
+    standing, reverted = (_recoded(held, lambda line: line.encode("latin-1")) for held in stored)
+    if head and known != head:
+        follow(commits(git, head, *([f"^{known}"] if known else [])), standing, reverted)
+        stored = [_recoded(held, lambda line: line.decode("latin-1")) for held in (standing, reverted)]
+        write_cache(project, _HISTORY, stamp, json.dumps([head, *stored]).encode())
+    return standing, reverted
+
+
+def _recoded(held: Mapping[str, Mapping[str, Old]], recode: Callable[[Old], New]) -> dict[str, dict[str, New]]:
+    return {key: {name: recode(line) for name, line in lines.items()} for key, lines in held.items()}
 
 
 def sessions_at(git: Git, revision: str) -> set[str]:
