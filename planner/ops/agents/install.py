@@ -4,7 +4,7 @@ import shutil
 
 from planner.services.installing import formatters, githooks
 from planner.services.installing.applying import Installed, apply_edits, project_for
-from planner.services.installing.hosts import host_edits
+from planner.services.installing.hosts import codex_state_folder, host_edits
 from planner.store.local.lock import locked
 from planner.store.project import Location
 
@@ -25,6 +25,12 @@ def install(target: str, project: Location | None = None) -> Installed:
         else:
             changed = apply_edits(found, host_edits(found, target, removing=False), adding=True)
     warnings = [_TRUST[target]] if target in _TRUST else []
+    if target == "codex" and codex_state_folder(found).encode() not in found.disk.read(
+        found.root / ".codex/config.toml"
+    ):
+        warnings.append(
+            f'Add "{codex_state_folder(found)}" to writable_roots in .codex/config.toml, or Codex cannot mark work.'
+        )
     if target == "git":
         warnings += formatters.advice(found)
     elif not shutil.which("planner"):

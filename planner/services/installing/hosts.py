@@ -1,5 +1,8 @@
 """What planner adds to each agent host's project files."""
 
+import json
+import os
+from pathlib import Path
 from typing import Any
 
 from planner.services.installing.edits import Edit, block_edit, json_edit
@@ -22,7 +25,14 @@ _TOOLS = {
 }
 _SECONDS = 10
 _SERVER = {"command": "planner", "args": ["mcp"]}
-_CODEX_SERVER = '[mcp_servers.planner]\ncommand = "planner"\nargs = ["mcp"]'
+_CODEX_SERVER = """\
+[mcp_servers.planner]
+command = "planner"
+args = ["mcp"]
+required = true
+default_tools_approval_mode = "approve"
+env_vars = ["PLANNER_AGENT", "PLANNER_ROLE"]"""
+_CODEX_SANDBOX = "sandbox_workspace_write"
 
 
 def is_installed(project: Project, host: str) -> bool:
@@ -46,7 +56,7 @@ def host_edits(project: Project, host: str, *, removing: bool) -> list[Edit]:
         servers = {"mcpServers": {"planner": {"type": "stdio", **_SERVER}}}
         edits.append(json_edit(root / _SERVER_FILES[host], servers, is_ours))
     if host == "codex":
-        edits.append(_unless_present(block_edit(root / ".codex/config.toml", _CODEX_SERVER), "[mcp_servers.planner]"))
+        edits.append(_codex_settings(project))
     if not (removing and _shares_instructions(project, host)):
         edits.append(_instructions_edit(project, host))
     return edits
@@ -77,5 +87,27 @@ def _hooks(host: str, command: str) -> dict[str, Any]:
     return {"hooks": {event: [{"matcher": tools, "hooks": handlers}], "SessionStart": [{"hooks": handlers}]}}
 
 
-def _unless_present(edit: Edit, marker: str) -> Edit:
-    return edit._replace(add=lambda text: text if marker in text else edit.add(text))
+def guard_settings(host: str, command: str) -> dict[str, Any]:
+    """The guard alone, for a host that takes settings on its command line."""
+    event = _TOOLS[host][0]
+    return {"hooks": {event: _hooks(host, command)["hooks"][event]}}
+
+
+def codex_state_folder(project: Project) -> str:
+    """Codex's sandbox keeps .git read-only. Its settings take a path from their own folder."""
+    state = project.repository.common / "planner" if project.repository else project.local
+    return Path(os.path.relpath(state, project.root / ".codex")).as_posix()
+
+
+def _codex_settings(project: Project) -> Edit:
+    """A table that the user has written stays as it is, since TOML allows each only once."""
+    path = project.root / ".codex/config.toml"
+    sandbox = f"[{_CODEX_SANDBOX}]\nwritable_roots = [{json.dumps(codex_state_folder(project))}]"
+
+    def add(text: str) -> str:
+        theirs = block_edit(path, "").remove(text)
+        tables = {"mcp_servers.planner": _CODEX_SERVER, _CODEX_SANDBOX: sandbox}
+        body = "\n\n".join(table for name, table in tables.items() if name not in theirs)
+        return block_edit(path, body).add(text) if body else theirs
+
+    return Edit(path, add, block_edit(path, "").remove)
