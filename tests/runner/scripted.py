@@ -1,0 +1,68 @@
+"""Projects for `run`, and agents that are a few lines of shell."""
+
+import json
+import os
+import time
+
+import psutil
+import pytest
+
+from tests.sandbox import flat_backlog
+
+posix_only = pytest.mark.skipif(os.name == "nt", reason="the agents are POSIX shell")
+ONE, TWO, THREE, FOUR = (f"P1.M1.T1.S{number}" for number in range(1, 5))
+BUILD = 'echo made > "$PLANNER_ITEM.txt"'
+NO_BAD_FILE = "! grep -l bad *.txt"
+
+
+def prepare(project, count=3, checks=(NO_BAD_FILE,), settings="", **dependencies):
+    project.git("init", "-b", "main")
+    project.write("planner.toml", f"checks = {json.dumps(list(checks))}\n{settings}")
+    project.start_with(flat_backlog(count, **dependencies))
+    project.commit()
+    return project
+
+
+def run(project, script, *flags, code=0):
+    """The agent's calls are counted in ../calls, and its last brief is in ../brief."""
+    outside = project.root.parent
+    return project.json(
+        "run",
+        "--command",
+        f'echo "$PLANNER_ITEM" >> {outside}/calls; cat > {outside}/brief; {script}',
+        *flags,
+        code=code,
+    )
+
+
+def calls(project):
+    return project.read("../calls").split()
+
+
+def landed(project):
+    return project.git("log", "--reverse", "--format=%(trailers:key=Planner-Item,valueonly)").stdout.split()
+
+
+def is_at_rest(project):
+    """A clean tree, a sound plan, and no claim or worktree left."""
+    held = [claim for claim in project.json("claims")["claims"] if claim["state"] == "held"]
+    worktrees = project.git("worktree", "list").stdout.splitlines()
+    return (project.git("status", "--porcelain").stdout, project.codes(), held, len(worktrees)) == ("", [], [], 1)
+
+
+def kept_file(project, ref, name):
+    return project.git("show", f"{ref}:{name}").stdout.strip()
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def is_alive(pid):
+    try:
+        return psutil.Process(int(pid)).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
