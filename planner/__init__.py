@@ -27,10 +27,11 @@ if TYPE_CHECKING:
     from planner.ops.agents.install import install as install
     from planner.ops.agents.note import Notes as Notes, note as note
     from planner.ops.agents.reconcile import Reconciled as Reconciled, reconcile as reconcile
+    from planner.ops.agents.run import run as run
     from planner.ops.agents.uninstall import uninstall as uninstall
     from planner.ops.exchange.breakdown import Breakdown as Breakdown, breakdown as breakdown
     from planner.ops.exchange.export import Exported as Exported, export as export
-    from planner.ops.exchange.import_ import Imported as Imported, import_ as import_
+    from planner.ops.exchange.import_ import import_ as import_
     from planner.ops.exchange.report import Report as Report, report as report
     from planner.ops.safety.checkpoint import Checkpoints as Checkpoints, checkpoint as checkpoint
     from planner.ops.safety.gc import Pruned as Pruned, gc as gc
@@ -55,7 +56,9 @@ if TYPE_CHECKING:
     from planner.ops.work.status import Status as Status, status as status
     from planner.ops.work.trace import Trace as Trace, trace as trace
     from planner.ops.work.verify import Verified as Verified, verify as verify
+    from planner.runner.state import Ran as Ran, RunEvent as RunEvent
     from planner.services.briefing.composing import Brief as Brief
+    from planner.services.importing import Imported as Imported
     from planner.services.installing.applying import Installed as Installed
     from planner.services.loading.standalone import hash_prd as hash_prd, read_tasks as read_tasks
     from planner.services.results.deltas import ChangeView as ChangeView
@@ -79,10 +82,11 @@ _EXPORTS = {
     "ops.agents.install": "install",
     "ops.agents.note": "Notes note",
     "ops.agents.reconcile": "Reconciled reconcile",
+    "ops.agents.run": "run",
     "ops.agents.uninstall": "uninstall",
     "ops.exchange.breakdown": "Breakdown breakdown",
     "ops.exchange.export": "Exported export",
-    "ops.exchange.import_": "Imported import_",
+    "ops.exchange.import_": "import_",
     "ops.exchange.report": "Report report",
     "ops.safety.checkpoint": "Checkpoints checkpoint",
     "ops.safety.gc": "Pruned gc",
@@ -107,7 +111,9 @@ _EXPORTS = {
     "ops.work.status": "Status status",
     "ops.work.trace": "Trace trace",
     "ops.work.verify": "Verified verify",
+    "runner.state": "Ran RunEvent",
     "services.briefing.composing": "Brief",
+    "services.importing": "Imported",
     "services.installing.applying": "Installed",
     "services.loading.standalone": "hash_prd read_tasks",
     "services.results.deltas": "ChangeView",

@@ -15,7 +15,7 @@ GROUPS = {
     "work": ("status", "next", "show", "mark", "verify", "add", "edit", "reset", "trace"),
     "exchange": ("breakdown", "import", "export", "report"),
     "safety": ("guard", "log", "undo", "checkpoint", "restore", "migrate", "gc"),
-    "agents": ("brief", "note", "claims", "install", "uninstall", "hook", "mcp", "reconcile", "merge-driver"),
+    "agents": ("run", "brief", "note", "claims", "install", "uninstall", "hook", "mcp", "reconcile", "merge-driver"),
 }
 _GROUP_OF = {name: group for group, names in GROUPS.items() for name in names}
 

@@ -136,3 +136,21 @@ def file_or_pipe(name: str) -> str | bytes:
     from planner.core.backlog.file import MAX_TASKS_BYTES
 
     return sys.stdin.buffer.read(MAX_TASKS_BYTES + 1)
+
+
+def agent_options(callback: Callback) -> Callback:
+    """For a command that can start an agent. What follows `--` goes to that agent."""
+    hosts = click.Choice(["claude", "codex", "gemini", "cursor"], case_sensitive=False)
+    options = (
+        click.option("--with", "host", type=hosts, help="The agent host to start."),
+        click.option(
+            "--command", metavar="CMD", help="A shell command for any other agent. The prompt is on its stdin."
+        ),
+        click.option(
+            "--timeout", metavar="TIME", default="60m", show_default=True, help="For each attempt, such as 90s."
+        ),
+        click.argument("host_flags", metavar="[-- FLAG...]", nargs=-1, type=click.UNPROCESSED),
+    )
+    for option in reversed(options):
+        callback = option(callback)
+    return callback

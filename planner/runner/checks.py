@@ -19,9 +19,9 @@ class CheckResult:
     timed_out: bool
     log: str  # where all of its output is
 
-    def in_words(self) -> str:
+    def in_words(self, length: int) -> str:
         outcome = "ran out of time" if self.timed_out else f"exited with {self.exit}"
-        return f"The check `{self.command}` {outcome}.\n{self.tail}".rstrip()
+        return f"The check `{self.command}` {outcome}.\n{self.tail[-length:]}".rstrip()
 
 
 def run_checks(

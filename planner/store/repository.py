@@ -39,14 +39,14 @@ def _line(path: Path) -> str:
 
 
 def find_repository(start: Path) -> Repository | None:
-    found = _nearest_dot_git(start)
+    found = nearest_dot_git(start)
     named = os.environ.get("GIT_DIR")
     if not named or (found and found.own.resolve() == Path(named).resolve()):
         return found
     return _from_environment(start) or found
 
 
-def _nearest_dot_git(start: Path) -> Repository | None:
+def nearest_dot_git(start: Path) -> Repository | None:
     for folder in (start, *start.parents):
         own = folder / ".git"
         if pointer := _line(own).removeprefix("gitdir: "):

@@ -5,11 +5,33 @@ from typing import Any
 import click
 
 import planner
-from planner.cli.declare import command, complete_ids, dry_run_option, remote_option
+from planner.cli.declare import Outcome, agent_options, command, complete_ids, dry_run_option, remote_option
 from planner.errors import PlannerError, UsageError
 
 _HOSTS = ["claude", "codex", "gemini", "cursor"]
 _target = click.argument("target", type=click.Choice(["git", *_HOSTS], case_sensitive=False))
+
+
+@command("run", "planner run --with claude --max-cost 20\nplanner run --with codex --jobs 3 -- --model NAME")
+@agent_options
+@click.option("--scope", metavar="ID", shell_complete=complete_ids, help="Take only the work under this item.")
+@click.option("--jobs", "-j", metavar="N", default=1, help="Run this many agents, each in a worktree.")
+@click.option("--attempts", metavar="N", default=3, show_default=True, help="For each subtask, before it is Failed.")
+@click.option("--max", metavar="N", type=int, help="Stop after this many subtasks.")
+@click.option("--max-tokens", metavar="N", type=int, help="Stop once this many are used.")
+@click.option("--max-cost", metavar="USD", type=float, help="Stop once this much is spent.")
+@dry_run_option
+def run(**options: Any) -> object:
+    """Drive an agent through the plan, to checked commits.
+
+    Each subtask gets a fresh agent, and is done only if the code changed and the checks pass. Exits 0 only if the run
+    stopped at done or at a limit, with nothing failed.
+    """
+    from planner.cli.live import watching
+
+    with watching(as_json=click.get_current_context().meta["as_json"]) as watch:
+        result = planner.run(watch=watch, **options)
+    return Outcome(result, int(not result.ok))
 
 
 @command(

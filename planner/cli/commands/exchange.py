@@ -5,13 +5,19 @@ from typing import Any
 import click
 
 import planner
-from planner.cli.declare import command, dry_run_option, file_or_pipe
+from planner.cli.declare import agent_options, command, dry_run_option, file_or_pipe
 
 
-@command("breakdown", "planner breakdown | claude -p | planner import -", reads_sessions=True)
+@command(
+    "breakdown", "planner breakdown --with claude\nplanner breakdown | my-agent | planner import -", reads_sessions=True
+)
 @click.option("--existing", is_flag=True, help="Ask the agent to look at the code, and to mark what is there already.")
+@agent_options
 def breakdown(**options: Any) -> object:
-    """Print a prompt for an agent to improve on the draft."""
+    """Have an agent improve on the draft.
+
+    With no agent named, it prints the prompt. With one, it imports the answer, and sends errors back up to three times.
+    """
     return planner.breakdown(**options)
 
 

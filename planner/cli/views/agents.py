@@ -1,8 +1,9 @@
 """Views for agents and teams."""
 
+from datetime import timedelta
 from typing import TYPE_CHECKING
 
-from planner.cli.screen import Lines, fitted, line, then, warnings, wrapped
+from planner.cli.screen import Lines, block, count, fitted, line, then, warnings, wrapped
 from planner.cli.views.exchange import change_lines
 from planner.cli.views.work import note_lines, short_time
 
@@ -10,6 +11,7 @@ if TYPE_CHECKING:
     from planner.ops.agents.claims import Claims
     from planner.ops.agents.note import Notes
     from planner.ops.agents.reconcile import Reconciled
+    from planner.runner.state import Ran
     from planner.services.briefing.composing import Brief
     from planner.services.installing.applying import Installed
 
@@ -72,3 +74,49 @@ def view_reconcile(result: "Reconciled") -> Lines:
         yield then("planner reconcile" if result.dry_run else "planner audit")
     else:
         yield "There is nothing to reconcile."
+
+
+_AFTER_A_RUN = {
+    "done": "planner status",
+    "blocked": "planner status",
+    "damaged": "planner audit",
+    "prd-changed": "planner diff",
+}
+
+
+def view_run(result: "Ran") -> Lines:
+    if result.dry_run:
+        yield from _run_preview(result)
+        return
+    yield ""
+    reason, _, details = result.reason.partition("\n")
+    yield from wrapped((f"Stopped ({result.stopped}): ", "bold green" if result.ok else "bold red"), reason)
+    yield from block(details) if details else ()
+    unchecked = f" ({len(result.unchecked):,} unchecked)" if result.unchecked else ""
+    facts = [
+        f"{len(result.completed):,} done{unchecked}",
+        f"{len(result.failed):,} failed",
+        f"{len(result.held):,} on hold",
+    ]
+    facts += [count(result.tokens, "token")] if result.tokens else []
+    facts += [f"${result.cost:,.2f}"] if result.cost else []
+    yield f"{', '.join(facts)}, in {timedelta(seconds=round(result.seconds))}."
+    yield from (line("Kept: ", ref) for ref in result.kept)
+    if result.failed or result.held:
+        yield then(f"planner show {(result.failed or result.held)[0]}")
+    else:
+        yield then(_AFTER_A_RUN.get(str(result.stopped), "the same `planner run` again, to carry on"))
+
+
+def _run_preview(result: "Ran") -> Lines:
+    yield from warnings(result.warnings)
+    yield from (
+        fitted(f"{number:>3}. ", (item.id, "cyan"), " ", item.title) for number, item in enumerate(result.order, 1)
+    )
+    yield (
+        "Each is given to this command, with its brief on stdin:"
+        if result.order
+        else "Nothing can start. The command would be:"
+    )
+    yield line("  ", result.command)
+    yield then("the same `planner run` without --dry-run" if result.order else "planner status")

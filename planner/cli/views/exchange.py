@@ -9,13 +9,13 @@ from planner.core.listing import listing
 if TYPE_CHECKING:
     from planner.ops.exchange.breakdown import Breakdown
     from planner.ops.exchange.export import Exported
-    from planner.ops.exchange.import_ import Imported
     from planner.ops.exchange.report import Report
+    from planner.services.importing import Imported
     from planner.services.results.changes import ItemChange
 
 
 def view_breakdown(result: "Breakdown") -> Lines:
-    yield result.prompt.rstrip("\n")
+    yield from view_import(result.imported) if result.imported else [result.prompt.rstrip("\n")]
 
 
 def view_export(result: "Exported") -> Lines:

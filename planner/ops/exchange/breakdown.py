@@ -1,16 +1,20 @@
 """`breakdown`: a prompt with which any agent can improve on the draft."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from planner.core.backlog.ids import own_number
 from planner.core.backlog.status import CLOSED, COMPLETE
 from planner.core.delta.changes import MOVED, RENAMED
 from planner.core.draft.drafted import Drafted
+from planner.core.durations import parse_seconds
 from planner.core.exchange.answer import Answer
 from planner.core.exchange.linking import Handles, named_rules
 from planner.core.fields import Json
 from planner.core.journal.notes import Note, read_notes
+from planner.services.arguments import as_list
+from planner.services.importing import Imported
 from planner.services.loading.links import SessionLinks
 from planner.services.loading.plan import Plan, SessionName
 from planner.services.results.deltas import ChangeView, view_effects
@@ -28,14 +32,38 @@ class Breakdown:
     session: str
     prompt: str
     schema: Json
+    imported: Imported | None = None  # if an agent was named
 
 
-def breakdown(project: Location | None = None, *, session: SessionName = None, existing: bool = False) -> Breakdown:
-    """The prompt holds the JSON Schema and the indexed PRD: in a delta, only what changed. No model is called.
+def breakdown(
+    project: Location | None = None,
+    *,
+    session: SessionName = None,
+    existing: bool = False,
+    host: str | None = None,
+    command: str | None = None,
+    host_flags: Sequence[str] = (),
+    timeout: str | float = "60m",
+) -> Breakdown:
+    """The prompt holds the JSON Schema and the indexed PRD: in a delta, only what changed.
 
-    With `existing`, it asks the agent to mark what the code does already.
+    With `existing`, it asks the agent to mark what the code does already. With a `host` or a `command`, that agent is
+    sent the prompt, with tools that only read, and its answer is imported. Any progress on the draft stays.
     """
     plan = Plan.at(project)
+    result = _prompt(plan, session, existing=existing)
+    if host or command or host_flags:
+        from planner.runner.asking import ask_for_breakdown
+        from planner.runner.hosts import Launcher
+
+        launcher = Launcher(host, command, as_list(host_flags), reads_only=True)
+        launcher.require_usable()
+        plan.open(session).require_writable()
+        result.imported = ask_for_breakdown(plan.project, launcher, result.prompt, session, parse_seconds(timeout))
+    return result
+
+
+def _prompt(plan: Plan, session: SessionName, *, existing: bool) -> Breakdown:
     loaded = plan.open(session)
     session_links, schema = SessionLinks(loaded), Answer.model_json_schema()
     drafted = drafted_phases(loaded)

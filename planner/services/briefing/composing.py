@@ -100,9 +100,14 @@ def _to_check(loaded: LoadedSession) -> str | None:
 
 
 def compose_brief(
-    plan: Plan, caller: Caller, id: str | None = None, session: SessionName = None, budget: int = BUDGET
+    plan: Plan,
+    caller: Caller,
+    id: str | None = None,
+    session: SessionName = None,
+    budget: int = BUDGET,
+    closing: str = "",
 ) -> tuple[Brief, LoadedSession, Item | None]:
-    """For the item, or for what `next` would give."""
+    """For the item, or for what `next` would give. `closing` takes the place of the next commands."""
     state = "ready"
     if not id and caller.can(plan.project, "judge") and not caller.can(plan.project, "mark"):
         id, state = _to_check(plan.open(session)), "not yet at a point where there is work to check"
@@ -112,7 +117,10 @@ def compose_brief(
         id = upcoming.item.id if upcoming.item else None
     loaded, item = plan.open_scope(id, session)
     briefing = Briefing(loaded, item, caller, state)
-    text, left_out = _fitted(plan.project, briefing.parts(), budget)
+    parts = briefing.parts()
+    if closing:
+        parts["commands"] = BriefPart("How this work is judged", closing, "planner --help")
+    text, left_out = _fitted(plan.project, parts, budget)
     idle = None if briefing.idle is None else round(briefing.idle, 2)
     result = Brief(loaded.session.key, briefing.id, briefing.drift, briefing.stale, idle, left_out, text)
     return result, loaded, item

@@ -1,0 +1,136 @@
+"""`run`: drive an agent through the plan, one checked commit for each subtask."""
+
+import time
+from collections.abc import Callable, Sequence
+
+from planner.core.backlog.status import CLOSED
+from planner.core.durations import parse_seconds
+from planner.core.listing import listing
+from planner.errors import PlannerError, UsageError
+from planner.runner.choosing import order_of_work
+from planner.runner.clearing import recover, remove_worktrees
+from planner.runner.committing import commit_plan
+from planner.runner.hosts import HOSTS, Launcher
+from planner.runner.inspecting import Inspector
+from planner.runner.loop import Loop, agent_names, is_agent_of_a_run
+from planner.runner.readiness import not_code, only_run, require_ready, require_repository
+from planner.runner.state import Limits, Ran, RunEvent, RunState
+from planner.runner.underway import Underway
+from planner.services.arguments import as_list
+from planner.services.caller import Caller
+from planner.services.loading.plan import Plan
+from planner.services.proof.checks import own_checks
+from planner.store.project import Location, Project, find_project
+
+MOST_JOBS = 32
+_NO_CHECKS = "No checks are set, so work is recorded as unchecked. Set `checks` in planner.toml to have it proved."
+
+
+def run(
+    project: Location | None = None,
+    *,
+    host: str | None = None,
+    command: str | None = None,
+    host_flags: Sequence[str] = (),
+    scope: str | None = None,
+    jobs: int = 1,
+    attempts: int = 3,
+    max: int | None = None,
+    timeout: str | float = "60m",
+    max_tokens: int | None = None,
+    max_cost: float | None = None,
+    dry_run: bool = False,
+    watch: Callable[[RunEvent], None] = lambda event: None,
+) -> Ran:
+    """Give each subtask to a fresh agent of a `host`, or to a shell `command`. `watch` hears of each step."""
+    launcher = Launcher(host, command, as_list(host_flags))
+    limits = Limits(scope, jobs, attempts, parse_seconds(timeout), max, max_tokens, max_cost)
+    _check_limits(limits, launcher)
+    found = find_project(project)
+    if dry_run:
+        return _preview(found, launcher, limits)
+    if not found.session_names() and not Underway.left_behind(found):
+        Plan(found).require_sessions()
+    require_repository(found)
+    launcher.require_usable()
+    with only_run(found):
+        earlier: list[str] = []
+        kept = recover(found, earlier.append)
+        for text in earlier:
+            watch(RunEvent("notice", text))
+        plan = Plan.at(found.root)
+        require_ready(plan, scope)
+        state = RunState(plan, launcher, limits, watch)
+        state.result.kept, state.result.warnings = kept, earlier
+        for text in _cautions(plan, launcher, state.inspector):
+            state.warn(text)
+        with state.processes.stopping_on_signals():
+            _drive(state)
+        return state.result
+
+
+def _drive(state: RunState) -> None:
+    began = time.monotonic()
+    state.underway.save()
+    state.books.release(is_agent_of_a_run)
+    if refusal := commit_plan(state, "Record the plan", also=not_code(state.project)):
+        raise PlannerError("commit-refused", f"Git refused to commit the plan:\n{refusal}", "Mend that, and run again.")
+    try:
+        Loop(state).drive()
+    finally:
+        if not state.underway.tasks:
+            remove_worktrees(state.project, state.processes.mark)
+            state.underway.close()
+            state.books.tell_remote()
+            if refusal := commit_plan(state, "Record where the run stopped"):
+                state.warn(f"plan/ is left uncommitted, as git refused it: {refusal}")
+    state.result.seconds = round(time.monotonic() - began, 1)
+
+
+def _preview(project: Project, launcher: Launcher, limits: Limits) -> Ran:
+    plan = Plan(project, remember=False)
+    caller = Caller(agent_names(project, launcher, 1)[0], automated=True)
+    result = Ran(None, command=launcher.typed(project, limits.cost), dry_run=True)
+    result.order = list(order_of_work(project, caller, limits.scope, limits.subtasks))
+    result.warnings = _cautions(plan, launcher, Inspector(plan))
+    try:
+        require_repository(project)
+        require_ready(plan, limits.scope)
+    except PlannerError as error:
+        result.warnings.append(f"It would not start. {error.message} {error.hint}")
+    return result
+
+
+def _cautions(plan: Plan, launcher: Launcher, inspector: Inspector) -> list[str]:
+    if inspector.settings.require_proof and not inspector.settings.checks:
+        loaded = plan.open()
+        for item in loaded.backlog.subtasks():
+            if item.status not in CLOSED and not inspector.checks_for(str(item.identity)):
+                hint = "Set `checks` in planner.toml, or give it one with `planner edit ID --check CMD`."
+                raise PlannerError("no-proof", f"The settings require proof, and {item.id} has no checks.", hint)
+    waiting = [
+        loaded.id_of(item)
+        for loaded in (plan.open(), *plan.open_bugfixes([]))
+        for item in loaded.backlog.subtasks()
+        if item.status not in CLOSED and own_checks(loaded, item, accepted=False)
+    ]
+    said = [] if inspector.has_checks else [_NO_CHECKS]
+    if waiting:
+        said.append(f"Checks of {listing(waiting, 5)} are not run until a person gives `planner verify --accept ID`.")
+    return said + launcher.cautions(plan.project)
+
+
+def _check_limits(limits: Limits, launcher: Launcher) -> None:
+    given = {"jobs": limits.jobs, "attempts": limits.attempts, "max": limits.subtasks}
+    for name, value in {**given, "max-tokens": limits.tokens, "max-cost": limits.cost}.items():
+        if value is not None and not 0 < value < 1e15:
+            raise UsageError(f"--{name} must be above 0.", "Leave it out for the default.")
+    if limits.jobs > MOST_JOBS:
+        raise UsageError(f"--jobs can be {MOST_JOBS} at most.", "Results land one at a time, so more gain nothing.")
+    for quantity, limit in (("tokens", limits.tokens), ("cost", limits.cost)):
+        if limit and not launcher.measures(quantity):
+            who = "A --command" if launcher.name not in HOSTS else launcher.name
+            hint = "Limit the run with --max N and --timeout" + (
+                ", or --max-tokens." if launcher.measures("tokens") else "."
+            )
+            raise UsageError(f"{who} does not report its {quantity}, so --max-{quantity} could not be kept.", hint)

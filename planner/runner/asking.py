@@ -1,0 +1,56 @@
+"""Having an agent answer the breakdown prompt."""
+
+from planner.errors import PlannerError, SessionFileError
+from planner.runner.hosts import Launcher
+from planner.runner.processes import Processes, Stopped
+from planner.services.caller import Caller
+from planner.services.importing import Imported, is_draft_touched, take_in
+from planner.services.loading.plan import SessionName
+from planner.services.plan_formats import read_incoming
+from planner.services.transaction import transaction
+from planner.store.local.outputs import new_output_folder
+from planner.store.project import Project
+from planner.store.templates import render
+
+_RETURNS = 3  # how often errors are sent back
+_NAME = "The answer"
+
+
+def ask_for_breakdown(
+    project: Project, launcher: Launcher, prompt: str, session: SessionName, seconds: float
+) -> Imported:
+    processes, asked = Processes(), prompt
+    environment = {"PLANNER_AGENT": f"breakdown-{launcher.name}", "PLANNER_ROLE": "validator"}
+    returns = 0
+    while True:
+        with transaction(project.root, Caller(), "shape"):
+            logs = new_output_folder(project, "breakdown")  # the lock makes the local state, and hides it from git
+        try:
+            with processes.stopping_on_signals():
+                ended, reply = launcher.ask(project, asked, processes, logs, seconds=seconds, environment=environment)
+        except Stopped:
+            raise PlannerError(
+                "interrupted", "The agent was stopped, and the plan is as it was.", "Run it again."
+            ) from None
+        where = f"Its output is in {project.disk.display_path(logs)}."
+        if (
+            trouble := reply.trouble
+            or (ended.timed_out and "it ran out of time")
+            or (ended.exit and not reply.answer and f"it exited with {ended.exit}")
+        ):
+            raise PlannerError("host", f"{launcher.name} gave no answer: {trouble}", where)
+        try:
+            return _take_in(project, reply.answer, session)
+        except SessionFileError as error:
+            if error.path != _NAME:
+                raise
+            if returns == _RETURNS:
+                raise PlannerError(error.code, f"After {returns + 1} tries: {error.message}", where) from None
+            asked = render(project, "breakdown_again.md.j2", prompt=prompt, answer=reply.answer, error=error.message)
+            returns += 1
+
+
+def _take_in(project: Project, answer: str, session: SessionName) -> Imported:
+    incoming = read_incoming(answer, _NAME, None)
+    with transaction(project.root, Caller(), "shape") as change:
+        return take_in(change, incoming, _NAME, session, merge=is_draft_touched(change, session))

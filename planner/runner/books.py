@@ -1,0 +1,186 @@
+"""What a run writes in the plan."""
+
+import copy
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import NamedTuple
+
+from planner.core.backlog.changes import FieldChange
+from planner.core.backlog.marking import set_statuses
+from planner.core.backlog.order import PROPOSED, Handling
+from planner.core.backlog.status import COMPLETE, FAILED, IMPLEMENTING, PLANNED, read_status
+from planner.core.backlog.tree import Item
+from planner.core.journal.proof import Checked
+from planner.core.journal.records import ATTEMPT, OUTSIDE, RUN, HandlingChange, NoteText, Record
+from planner.errors import PlannerError
+from planner.runner.underway import Assignment
+from planner.services.caller import Caller
+from planner.services.claims import ClaimStore
+from planner.services.loading.outside import ledger_up_to_date
+from planner.services.loading.plan import Plan
+from planner.services.loading.session import LoadedSession
+from planner.services.transaction import Transaction, transaction
+from planner.store.project import Project
+
+
+class Spent(NamedTuple):
+    tokens: int | None = None
+    cost: float | None = None
+
+
+class _Open(NamedTuple):
+    change: Transaction
+    loaded: LoadedSession
+    item: Item
+
+    def save(self, status: str | None, record: Record) -> Record:
+        if status:
+            set_statuses(self.loaded.backlog, [self.item], status, force=True)
+        return self.change.save(self.loaded, record._replace(items=[self.item.as_mention()]))
+
+
+def find_item(plan: Plan, task: Assignment) -> tuple[LoadedSession, Item]:
+    loaded = plan.open(task.bugfix)
+    for item, facts in loaded.identify().items():
+        if task.identity in facts.identities:
+            return loaded, item
+    raise PlannerError("unknown-id", f"{task.id} has left the plan.", "`planner log` shows what happened to it.")
+
+
+class Books:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+
+    @contextmanager
+    def _open(self, task: Assignment) -> Iterator[_Open]:
+        with transaction(self._project.root, Caller(task.agent, automated=True)) as change:
+            yield _Open(change, *find_item(change.plan, task))
+
+    def begin(self, task: Assignment) -> int:
+        """Returns how many attempts have failed before."""
+        with self._open(task) as own:
+            failures = own.loaded.ledger.of(own.item).failures
+            own.save(IMPLEMENTING, Record(ATTEMPT))
+            if not own.change.claims.unfinished_on(own.loaded, own.item):
+                own.change.claims.take(own.loaded, own.item, task.agent, self._project.settings.remote)
+            return failures
+
+    def finish(self, task: Assignment, spent: Spent, checked: Checked | None) -> None:
+        with self._open(task) as own:
+            checked = checked and checked._replace(passed=[own.item.as_mention()])
+            if own.item.status == COMPLETE:
+                own.save(IMPLEMENTING, Record(RUN))  # the agent's own mark
+            own.save(COMPLETE, Record(RUN, tokens=spent.tokens, cost=spent.cost, checked=checked))
+
+    def fail(self, task: Assignment, spent: Spent, error: str, checked: Checked | None, *, is_last: bool) -> None:
+        with self._open(task) as own:
+            checked = checked and checked._replace(failed=[own.item.as_mention()])
+            record = Record(RUN, error=error, tokens=spent.tokens, cost=spent.cost, checked=checked)
+            own.save(FAILED if is_last else IMPLEMENTING, record)
+            if not is_last:
+                own.change.claims.take(own.loaded, own.item, task.agent, self._project.settings.remote)
+
+    def reopen(self, task: Assignment) -> None:
+        with self._open(task) as own:
+            own.save(IMPLEMENTING, Record(RUN))
+
+    def set_aside_conflict(self, task: Assignment, spent: Spent, branch: str) -> None:
+        note = NoteText(
+            f"Earlier work on this conflicted with what landed meanwhile, and is on {branch}.", "checkpoint"
+        )
+        with self._open(task) as own:
+            own.save(None, Record(RUN, note=note, tokens=spent.tokens, cost=spent.cost))
+
+    def give_back(self, task: Assignment, spent: Spent, kept: str | None, hold: Handling | None = None) -> None:
+        """An attempt that came to no verdict does not count."""
+        with self._open(task) as own:
+            history = own.loaded.ledger.of(own.item)
+            steps = [entry.record for entry in own.loaded.ledger.replayed if history in entry.items]
+            last = next((record for record in reversed(steps) if record.op in (ATTEMPT, RUN)), None)
+            if last and last.op == ATTEMPT and not hold and last.id not in own.loaded.ledger.undone:
+                own.change.save(own.loaded, Record("undo", undoes=last.id))
+            record = Record(RUN, tokens=spent.tokens, cost=spent.cost)
+            if kept:
+                record = record._replace(note=NoteText(f"Unfinished work on this is kept on {kept}.", "checkpoint"))
+            if hold:
+                record = record._replace(
+                    handling=[HandlingChange(own.item.as_mention(), hold=hold.hold, reason=hold.hold_reason)]
+                )
+            own.save(PLANNED, record)
+            own.change.claims.release(own.change.claims.on(own.loaded, own.item))
+
+    def take_back_marks(self, task: Assignment) -> list[str]:
+        """An agent's marks on other work prove nothing either. Returns the ids of that work."""
+        taken_back: list[str] = []
+        if task.folder or not task.tick:
+            return taken_back  # it had a plan of its own, or never began
+        with transaction(self._project.root, Caller(task.agent, automated=True)) as change:
+            for loaded in (change.plan.open(), *change.plan.readable_bugfixes([])):
+                if marks := _marks_on_other_work(loaded, task):
+                    loaded.identify()
+                    for item, status in marks.items():
+                        set_statuses(loaded.backlog, [item], status, force=True)
+                    change.save(loaded, Record(RUN))
+                    taken_back += map(loaded.id_of, marks)
+        return taken_back
+
+    def undo(self, task: Assignment, records: list[Record]) -> None:
+        for record in records:
+            with self._open(task) as own:
+                own.change.save(own.loaded, Record("undo", undoes=record.id))
+
+    def take_over(self, task: Assignment, theirs: LoadedSession, records: list[Record]) -> None:
+        """What an agent said in its worktree's plan: its notes, and the work that it proposed."""
+        with self._open(task) as own:
+            backlog = own.loaded.backlog
+            for record in records:
+                if record.note:
+                    named = [backlog.items[item.id].as_mention() for item in record.items if item.id in backlog.items]
+                    own.change.save(own.loaded, Record("note", note=record.note, items=named))
+                for proposed in (theirs.backlog.get(said.item.id) for said in record.handling if said.hold == PROPOSED):
+                    if proposed and proposed.parent:
+                        self._propose(own, proposed, proposed.parent)
+            own.change.claims.release(
+                [claim for claim in own.change.claims.claims if claim.folder == str(theirs.plan.project.root)]
+            )
+
+    def _propose(self, own: _Open, proposed: Item, their_parent: Item) -> None:
+        backlog = own.loaded.backlog
+        parent = backlog.items.get(their_parent.id)
+        parent = parent if parent and parent.title == their_parent.title else own.item.parent
+        needed = [name for name in proposed.dependencies if name in backlog.items]
+        item = backlog.add(
+            parent, copy.deepcopy(proposed.node) | {"id": backlog.next_id(parent), "dependencies": needed}
+        )
+        backlog.roll_up([item])
+        own.change.save(own.loaded, Record("add", handling=[HandlingChange(item.as_mention(), hold=PROPOSED)]))
+
+    def release(self, is_ours: Callable[[str], bool]) -> None:
+        with transaction(self._project.root, Caller(automated=True)) as change:
+            claims = change.claims
+            claims.release(
+                [own for own in claims.claims if not own.finished and own.place == claims.place and is_ours(own.agent)]
+            )
+
+    def tell_remote(self) -> None:
+        """Work goes on while a remote is out of reach."""
+        if remote := self._project.settings.remote:
+            with suppress(PlannerError):
+                ClaimStore(Plan(self._project)).in_step_with(remote, lambda: None)
+
+
+def _marks_on_other_work(loaded: LoadedSession, task: Assignment) -> dict[Item, str]:
+    """Each with the status that it had."""
+    last = loaded.session.journal.read_tail().last
+    if not last or (last.tick <= task.tick and last.after == loaded.tasks.seal):
+        return {}
+    marks: dict[Item, str] = {}
+    for entry in ledger_up_to_date(loaded.session, loaded.tasks, loaded.records).replayed:
+        record = entry.record
+        if record.tick <= task.tick or record.op == RUN or (record.actor != task.agent and record.op != OUTSIDE):
+            continue
+        for change, history in zip(record.changes, entry.changed, strict=True):
+            is_other = history and task.identity not in history.identities and change.item.is_subtask
+            if history and history.item and is_other and isinstance(change, FieldChange) and change.field == "status":
+                marks.setdefault(history.item, read_status(change.old))
+    return {item: status for item, status in marks.items() if item.status != status}

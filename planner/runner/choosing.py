@@ -1,0 +1,71 @@
+"""Which subtask an agent of a run gets."""
+
+from collections.abc import Iterator
+
+from planner.core.backlog.order import USUAL_HANDLING, Rank
+from planner.core.backlog.status import CLOSED, COMPLETE
+from planner.core.backlog.tree import Item
+from planner.runner.underway import Assignment
+from planner.services.caller import Caller
+from planner.services.claims import ClaimStore
+from planner.services.loading.plan import Plan
+from planner.services.loading.session import LoadedSession
+from planner.services.results.items import ItemView
+from planner.services.scheduler import Blocked, Next, Scheduler
+from planner.services.transaction import transaction
+from planner.store.project import Project
+
+_LISTED = 500
+
+
+def offered(plan: Plan, claims: ClaimStore, caller: Caller, scope: str | None) -> Next:
+    loaded, within = plan.open_scope(scope)
+    return Scheduler(loaded, claims, caller, scope=within).peek()
+
+
+def claim_next(project: Project, agent: str, scope: str | None) -> Assignment | Next:
+    """With nothing to give, what `next` says instead."""
+    remote = project.settings.remote
+    with transaction(project.root, Caller(agent, automated=True)) as change:
+
+        def decide() -> Assignment | Next:
+            upcoming = offered(change.plan, change.claims, change.caller, scope)
+            if not upcoming.item:
+                return upcoming
+            loaded, item = change.plan.open_item(upcoming.item.id)
+            if earlier := _earlier_phase_in_hand(loaded, item, change.claims):
+                blocked = Blocked(upcoming.item.id, item.title, f"waits until {earlier} has landed", [earlier])
+                return Next("blocked", None, upcoming.session, blocked=[blocked])
+            change.claims.take(loaded, item, agent, remote)
+            bugfix = loaded.session.key if loaded.session.owner else None
+            return Assignment(agent, upcoming.item.id, item.title, str(item.identity), bugfix)
+
+        return change.claims.in_step_with(remote, decide)
+
+
+def _earlier_phase_in_hand(loaded: LoadedSession, item: Item, claims: ClaimStore) -> str | None:
+    """Setting up the project lands before all else, and a roadmap's phase before the next."""
+    handling = loaded.handling()
+
+    def phase_of(subtask: Item) -> tuple[int, int]:
+        """An imported plan has no roadmap but its own phases."""
+        phase = handling.get(subtask, USUAL_HANDLING).phase
+        return Rank(phase).key[0], loaded.backlog.phases.index(subtask.ancestors()[-1]) if phase is None else 0
+
+    own = phase_of(item)
+    for other in loaded.backlog.subtasks():
+        if other.status not in CLOSED and phase_of(other) < own and claims.holder(loaded, other):
+            return loaded.id_of(other)
+    return None
+
+
+def order_of_work(project: Project, caller: Caller, scope: str | None, most: int | None) -> Iterator[ItemView]:
+    """As one agent would take it, if all went well. Nothing is written."""
+    plan = Plan(project, remember=False)
+    claims = ClaimStore(plan)
+    for _ in range(most or _LISTED):
+        if not (upcoming := offered(plan, claims, caller, scope).item):
+            return
+        yield upcoming
+        loaded, item = plan.open_item(upcoming.id)
+        loaded.backlog.set(item, "status", COMPLETE)

@@ -1,0 +1,46 @@
+"""A run's commits. The user's hooks run on each, and may refuse it."""
+
+from collections.abc import Sequence
+
+from planner.core.protection import PLAN
+from planner.runner.processes import tail_of
+from planner.runner.state import RunState
+from planner.runner.underway import Assignment
+from planner.store.git_commits import IDENTITY_TRAILER, ITEM_TRAILER
+
+
+def commit_work(run: RunState, task: Assignment) -> str | None:
+    """The code and the plan together. Returns what git said, if it refused."""
+    run.root.stage_work()
+    trailers = f"{ITEM_TRAILER}: {task.id}\n{IDENTITY_TRAILER}: {task.identity}"
+    return _commit(run, f"{' '.join(task.title.split())}\n\n{trailers}", paths=())
+
+
+def commit_plan(run: RunState, subject: str, also: Sequence[str] = ()) -> str | None:
+    """Nothing else that is staged goes with it."""
+    own = [f":(literal){name}" for name in (PLAN, *also) if run.root.uncommitted(name)]
+    if not own:
+        return None
+    run.root.git.require("add", "--all", "--", *own)
+    return _commit(run, subject, own)
+
+
+def _commit(run: RunState, message: str, paths: Sequence[str]) -> str | None:
+    folder, repository = run.project.worktree_state, run.project.repository
+    run.project.disk.write(
+        folder / "commit-message", f"{run.inspector.settings.commit_prefix}{message}\n".encode(errors="replace")
+    )
+    # Git's housekeeping would outlive the commit, and be ended with whatever a hook left running.
+    command = ["git", "-c", "gc.auto=0", "-c", "maintenance.auto=false", "commit", "-q", "--cleanup=whitespace"]
+    ended = run.processes.run(
+        [*command, "-F", str(folder / "commit-message"), "--", *paths],
+        run.project.root,
+        folder / "commit-output",
+        seconds=run.check_seconds,
+        environment=repository.environment if repository else {},
+        is_stoppable=False,
+    )
+    if not ended.exit:
+        return None
+    run.root.git.require("reset", "-q")
+    return tail_of(folder / "commit-output", 1500) or f"It exited with {ended.exit}."

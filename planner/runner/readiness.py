@@ -1,0 +1,72 @@
+"""What must hold before a run begins."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import locket
+
+from planner.core.listing import listing
+from planner.errors import PlannerError
+from planner.runner.workplace import Workplace
+from planner.services.auditing.plan import find_faults
+from planner.services.loading.drift import is_session_of
+from planner.services.loading.plan import Plan
+from planner.store.git import Git
+from planner.store.prd import prd_files, read_prd
+from planner.store.project import Project
+from planner.store.settings import settings_file
+
+_UNFINISHED = ("MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD", "REVERT_HEAD")
+
+
+def require_repository(project: Project) -> None:
+    commit = 'git add -A && git commit -m "Begin"'
+    if not project.repository:
+        raise PlannerError(
+            "no-repository", "`run` commits each subtask, and this is no git repository.", f"Run: git init && {commit}"
+        )
+    if not project.commit:
+        raise PlannerError("no-commit", "`run` builds on a commit, and there is none yet.", f"Run: {commit}")
+    if Git(project).ask("var", "GIT_COMMITTER_IDENT") is None:
+        hint = "Run `git config user.name NAME` and `git config user.email ADDRESS`."
+        raise PlannerError("no-identity", "Git does not know who commits here.", hint)
+
+
+@contextmanager
+def only_run(project: Project) -> Iterator[None]:
+    lock = locket.lock_file(project.worktree_state / "run.lock", timeout=0)
+    try:
+        with project.disk.failing("write", project.worktree_state):
+            project.worktree_state.mkdir(parents=True, exist_ok=True)
+            lock.acquire()
+    except locket.LockError:
+        hint = "Let it finish, or stop it. `--jobs N` runs several agents at once."
+        raise PlannerError("already-running", "Another `planner run` is at work in this folder.", hint) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def not_code(project: Project) -> list[str]:
+    """What a run commits by itself before it begins, beside plan/."""
+    settings = settings_file(project.root)
+    names = [*prd_files(project), *([settings.name] if settings else [])]
+    return [name for name in names if not os.path.isabs(name)]
+
+
+def require_ready(plan: Plan, scope: str | None) -> None:
+    project = plan.project
+    plan.open_scope(scope)[0].require_writable()
+    if not is_session_of(prd := read_prd(project, project.prd_path()), plan.current):
+        hint = "`planner diff` shows how, and `planner start` takes it in."
+        raise PlannerError("prd-changed", f"{prd.path} has changed since this session began.", hint)
+    if project.repository and any((project.repository.own / name).exists() for name in _UNFINISHED):
+        raise PlannerError("git-busy", "A merge or a rebase is under way.", "Finish it, or abort it.")
+    if dirty := Workplace(project, not_code(project)).uncommitted():
+        message = f"There are uncommitted changes: {listing(dirty, 5)}."
+        raise PlannerError("dirty-tree", message, "Commit or stash them, so that each commit holds one subtask's work.")
+    for finding in find_faults(plan):
+        if finding.severity == "error" or finding.code in ("work-set-back", "ignored"):
+            raise PlannerError(finding.code, finding.message, finding.hint)

@@ -1,0 +1,62 @@
+"""What a run has under way, kept on disk so that the next one can clear up after a crash."""
+
+import threading
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from planner.store.local.state import read_state, write_state
+from planner.store.project import Project
+
+_FILE = "run.json"
+
+
+class Assignment(NamedTuple):
+    """A subtask that an agent has been given."""
+
+    agent: str
+    id: str
+    title: str
+    identity: str
+    bugfix: str | None  # the key of its session, unless that is the current one
+    tick: int = 0  # what comes after this was written during the attempt
+    base: str = ""  # the commit that it began from
+    start: str = ""  # that, or a commit on it with what `setup` wrote
+    folder: str | None = None  # its worktree
+    pending: str | None = None  # a commit of its work, while a merge has that out of the worktree
+    is_in_root: bool = False  # changes in the project's own folder are its
+
+
+class Underway:
+    def __init__(self, project: Project, mark: str, branch: str | None, tasks: Mapping[str, Assignment] = {}) -> None:
+        self._project, self._lock = project, threading.Lock()
+        self.mark, self.branch, self.tasks = mark, branch, dict(tasks)
+
+    @classmethod
+    def left_behind(cls, project: Project) -> "Underway | None":
+        stored = read_state(project.worktree_state / _FILE)
+        try:
+            return cls(
+                project, stored["mark"], stored["branch"], {own["agent"]: Assignment(**own) for own in stored["tasks"]}
+            )
+        except (KeyError, TypeError):
+            return None
+
+    def put(self, task: Assignment) -> Assignment:
+        with self._lock:
+            self.tasks[task.agent] = task
+            self.save()
+        return task
+
+    def drop(self, agent: str) -> None:
+        with self._lock:
+            self.tasks.pop(agent, None)
+            self.save()
+
+    def save(self) -> None:
+        stored = {"mark": self.mark, "branch": self.branch, "tasks": [task._asdict() for task in self.tasks.values()]}
+        with self._project.disk.failing("write", self._project.worktree_state / _FILE):
+            write_state(self._project.worktree_state / _FILE, stored)
+
+    def close(self) -> None:
+        if not self.tasks:
+            self._project.disk.delete(self._project.worktree_state / _FILE)

@@ -1,0 +1,89 @@
+"""The checkout in which an agent works. No change is taken out of it before it is on a ref."""
+
+import os
+from collections.abc import Sequence
+from itertools import count
+
+from planner.core.protection import PLAN
+from planner.store.code import snapshot
+from planner.store.git import Git, split_names
+from planner.store.local.outputs import file_name
+from planner.store.project import Project
+
+KEPT, CONFLICTS = "refs/planner/kept", "refs/heads/planner/conflict"
+
+
+class Workplace:
+    def __init__(self, project: Project, prd_files: Sequence[str]) -> None:
+        self.project, self.git = project, Git(project)
+        self._not_code = [PLAN, *(name for name in prd_files if not os.path.isabs(name))]
+        self._code = [":/", *(f":(exclude,literal){name}" for name in self._not_code)]
+
+    @property
+    def head(self) -> str:
+        return self.git.line("rev-parse", "HEAD")
+
+    @property
+    def branch(self) -> str | None:
+        return os.fsdecode(self.git.ask("symbolic-ref", "-q", "HEAD") or b"").strip() or None
+
+    def uncommitted(self, *paths: str) -> list[str]:
+        """From the repository's root. With no paths, the code."""
+        spec = [f":(literal){path}" for path in paths] or self._code
+        output = self.git.require("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", *spec)
+        return [entry[3:] for entry in split_names(output)]
+
+    def take_back_commits(self, base: str, branch: str | None, agent: str) -> str:
+        """Leave an agent's own commits as changes, on the branch that it was given. Returns the base from now on.
+
+        A person may have committed meanwhile, and then the history stays as it is.
+        """
+        head = self.head
+        if self.branch != branch:
+            self.git.require(
+                *(["symbolic-ref", "HEAD", branch] if branch else ["update-ref", "--no-deref", "HEAD", head])
+            )
+            head = self.head
+        committers = self.git.line("log", "--format=%cn", f"{base}..{head}").splitlines() if head != base else []
+        base = base if set(committers) <= {agent} else head
+        self.git.require("reset", "-q", base)
+        return base
+
+    def result(self, parent: str, message: str = "Work") -> str | None:
+        """A commit of the code as it is, on no branch. None if that is as `parent` has it."""
+        tree = snapshot(self.project, parent, self._not_code)
+        if tree == self.git.line("rev-parse", f"{parent}^{{tree}}"):
+            return None
+        return self.git.line("commit-tree", "--no-gpg-sign", "-p", parent, "-m", message, tree)
+
+    def keep(self, commit: str, item_id: str, under: str = KEPT) -> str:
+        names = (f"{under}/{file_name(item_id)}-{number}" for number in count(1))
+        name = next(name for name in names if self.git.ask("rev-parse", "--verify", "--quiet", name) is None)
+        self.git.require("update-ref", name, commit, "")
+        return name
+
+    def put_aside(self, parent: str, item_id: str) -> str | None:
+        """Keep the changes to the code on a ref, and then clear them away."""
+        commit = self.result(parent, f"Unfinished work on {item_id}")
+        if not commit:
+            return None
+        ref = self.keep(commit, item_id)
+        self.clear()
+        return ref
+
+    def clear(self) -> None:
+        self.git.require("reset", "-q")
+        if changed := self.git.require("diff", "--name-only", "--no-relative", "-z", "--", *self._code):
+            paths = b"\0".join(b":(top,literal)" + name for name in changed.split(b"\0") if name)
+            self.git.require("checkout", "-q", "--pathspec-from-file=-", "--pathspec-file-nul", stdin=paths)
+        for _ in range(2):  # a .gitignore that the agent made hides files until it has gone itself
+            self.git.require("clean", "-fdq", "--", *self._code)
+
+    def changed_files(self, parent: str, commit: str) -> dict[str, str]:
+        listed = self.git.names("diff", "--name-status", "--no-renames", "--relative", "-z", parent, commit)
+        return dict(zip(listed[1::2], listed[::2], strict=True))
+
+    def stage_work(self) -> None:
+        self.git.require("add", "--all", ":/")
+        if prd := self._not_code[1:]:
+            self.git.require("--literal-pathspecs", "reset", "-q", "--", *prd)

@@ -1,0 +1,128 @@
+"""Stand-ins that print what each host prints. Each is first on a PATH that holds no real one."""
+
+import json
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.runner.scripted import BUILD, ONE, TWO, is_at_rest, posix_only, prepare
+from tests.sandbox import PRD, flat_backlog
+
+pytestmark = posix_only
+CLAUDE_USAGE = {"input_tokens": 700, "output_tokens": 200, "cache_read_input_tokens": 100}
+GEMINI_ERROR = json.dumps({"session_id": "1", "error": {"message": "Resource exhausted"}}, indent=2)
+SUCCESS = {
+    "claude": [
+        {"type": "result", "is_error": False, "result": "429 rate limit", "usage": CLAUDE_USAGE, "total_cost_usd": 0.4}
+    ],
+    "codex": [
+        {"type": "item.completed", "item": {"type": "error", "message": "rate limit warning"}},
+        {"type": "turn.completed", "usage": {"input_tokens": 800, "cached_input_tokens": 500, "output_tokens": 200}},
+    ],
+    "gemini": [
+        {"response": "quota", "stats": {"models": {"a": {"tokens": {"total": 400}}, "b": {"tokens": {"total": 600}}}}}
+    ],
+    "cursor": [{"type": "result", "result": "", "usage": {"inputTokens": 900, "outputTokens": 100}}],
+}
+
+
+@pytest.fixture
+def stand_in(tmp_path, monkeypatch):
+    folder = tmp_path / "bin"
+    folder.mkdir()
+    for name in ("git", "grep", "cat", "sleep", "ls"):
+        (folder / name).symlink_to(shutil.which(name))
+    (folder / "planner").symlink_to(Path(sys.executable).with_name("planner"))
+    monkeypatch.setenv("PATH", str(folder))
+
+    def install(host, script, events=(), exit=0):
+        printed = "".join(f"printf '%s\\n' {shlex.quote(json.dumps(event))}\n" for event in events)
+        path = folder / ("cursor-agent" if host == "cursor" else host)
+        path.write_text(
+            f'#!/bin/sh\necho "$@" > {tmp_path}/flags; cat > {tmp_path}/prompt\n{printed}{script}\nexit {exit}\n'
+        )
+        path.chmod(0o755)
+
+    return install
+
+
+@pytest.mark.parametrize("host", SUCCESS)
+def test_tokens_are_recorded_and_limit_the_run(empty, stand_in, host):
+    project = prepare(empty)
+    stand_in(host, BUILD, SUCCESS[host])
+    output = project.run("run", "--json", "--with", host, "--max-tokens", 1500, "--", "--force")
+    result = json.loads(output.out)
+    assert (output.code, result["stopped"], result["completed"], result["tokens"]) == (0, "limit", [ONE, TWO], 2000)
+    shown = project.json("show", ONE)
+    assert (shown["tokens"], shown["cost"]) == (1000, 0.4 if host == "claude" else 0) and "--force" in project.read(
+        "../flags"
+    )
+
+
+def test_claude_is_given_what_is_left_of_the_budget_and_the_guard(empty, stand_in):
+    project = prepare(empty)
+    stand_in("claude", BUILD, SUCCESS["claude"])
+    assert project.json("run", "--with", "claude", "--max-cost", 0.7)["completed"] == [ONE, TWO]
+    assert "--max-budget-usd 0.3000" in project.read("../flags") and "planner hook claude" in project.read("../flags")
+    assert "cost" in project.error("run", "--with", "codex", "--max-cost", 1, code=2)["message"]
+
+
+@pytest.mark.parametrize(
+    ("host", "script", "event", "exit", "cause"),
+    [
+        ("claude", "", {"is_error": True, "terminal_reason": "api_error", "api_error_status": 429}, 1, "429"),
+        ("claude", "", {"is_error": True, "terminal_reason": "api_error", "result": "Not logged in"}, 1, "logged in"),
+        (
+            "claude",
+            "sleep 300",
+            {"type": "system", "subtype": "api_retry", "error": "authentication_failed"},
+            1,
+            "auth",
+        ),
+        ("codex", "", {"type": "turn.failed", "error": {"message": "You hit your usage limit"}}, 1, "usage limit"),
+        ("codex", "", {"type": "turn.failed", "error": {"message": "unexpected status 401"}}, 1, "401"),
+        ("gemini", f"echo {shlex.quote(GEMINI_ERROR)} >&2", None, 173, "rate limit"),
+        ("gemini", "", None, 55, "GEMINI_CLI_TRUST_WORKSPACE"),
+        ("codex", "echo unexpected argument >&2", None, 2, "unexpected argument"),
+    ],
+)
+def test_a_limit_or_a_failed_login_costs_no_attempt(empty, stand_in, host, script, event, exit, cause):
+    project = prepare(empty)
+    stand_in(host, f"{BUILD}\n{script}", filter(None, [event]), exit)
+    result = project.json("run", "--with", host, "--attempts", 1, code=1)
+    assert (result["stopped"], result["failed"], result["completed"]) == ("host", [], []) and cause in result["reason"]
+    assert project.json("show", ONE)["attempts"] == 0 and is_at_rest(project)
+
+
+def test_a_denied_tool_is_shown_when_nothing_was_done(empty, stand_in):
+    project = prepare(empty, 1)
+    stand_in("claude", "", [{"type": "result", "is_error": False, "permission_denials": [{"tool_name": "Write"}]}])
+    assert "denied: Write" in project.run("run", "--with", "claude", "--attempts", 1).out
+
+
+@pytest.mark.parametrize("host", SUCCESS)
+def test_no_risky_flag_is_passed_unasked(empty, stand_in, host):
+    result = prepare(empty).json("run", "--with", host, "--dry-run")
+    assert not any(word in result["command"] for word in ("trust", "danger", "yolo", "force", "bypass"))
+    assert any("guard is off" in warning for warning in result["warnings"]) == (host != "claude")
+    assert empty.error("run", "--with", host)["code"] == ("host-needs-flag" if host == "cursor" else "host-missing")
+
+
+def test_breakdown_sends_errors_back_and_imports_the_answer(shed, stand_in, tmp_path):
+    wrong, right = (
+        json.dumps({"type": "result", "result": json.dumps(flat_backlog(2, S1=[name]))}) for name in ("P9", TWO)
+    )
+    answers = [shlex.quote(answer) for answer in (right, wrong)]
+    stand_in("claude", "if grep -q P9 ../prompt; then printf '%s\\n' {}; else printf '%s\\n' {}; fi".format(*answers))
+    assert shed.json("breakdown", "--with", "claude")["imported"]["subtasks"] == 2
+    assert "--disallowedTools Bash,Write" in shed.read("../flags") and list(shed.statuses()) == [ONE, TWO]
+
+
+def test_breakdown_gives_up_after_three_returns(empty):
+    empty.write("PRD.md", PRD)
+    empty.json("start")
+    assert "4 tries" in empty.error("breakdown", "--command", "echo x >> ../calls; echo Sorry.")["message"]
+    assert empty.read("../calls") == "x\n" * 4

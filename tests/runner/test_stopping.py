@@ -1,0 +1,127 @@
+"""Signals, time-outs and crashes, with real processes."""
+
+import json
+import os
+import random
+import signal
+import subprocess
+import time
+
+import pytest
+
+from tests.runner.scripted import (
+    BUILD,
+    ONE,
+    is_alive,
+    is_at_rest,
+    kept_file,
+    landed,
+    posix_only,
+    prepare,
+    run,
+    wait_for,
+)
+from tests.system.depth import EXHAUSTIVE
+
+pytestmark = posix_only
+
+
+def lingering(project):
+    """An agent that writes a file, marks itself done, and leaves one child in its group and one outside it."""
+    pids = project.root.parent / "pids"
+    detached = "python -c 'import os, time; os.setsid(); time.sleep(300)'"
+    children = f"env -i sleep 300 & echo $! >> {pids}; {detached} & echo $! >> {pids}"
+    return f"echo half > a.txt; planner mark $PLANNER_ITEM done; {children}; echo $$ >> {pids}; wait"
+
+
+def pids(project):
+    return project.read("../pids").split() if (project.root.parent / "pids").exists() else []
+
+
+def started(project, jobs):
+    child = project.spawn("run", "--command", lingering(project), "--jobs", jobs, "--json")
+    wait_for(lambda: len(pids(project)) == 3)
+    return child
+
+
+@pytest.mark.parametrize(("name", "jobs"), [("SIGINT", 1), ("SIGHUP", 2), ("SIGTERM", 1)])
+def test_a_signal_ends_every_process_and_frees_the_claim(empty, name, jobs):
+    project = prepare(empty, 1)
+    earlier = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # the tests may run under nohup
+    child = started(project, jobs)
+    signal.signal(signal.SIGHUP, earlier)
+    assert project.error("run", "--command", BUILD)["code"] == "already-running"
+    child.send_signal(getattr(signal, name))
+    result = json.loads(child.communicate()[0])
+    assert (child.returncode, result["stopped"], project.statuses()) == (1, "interrupted", {ONE: "Planned"})
+    assert not any(map(is_alive, pids(project))) and is_at_rest(project)
+    assert kept_file(project, *result["kept"], "a.txt") == "half" and project.json("show", ONE)["attempts"] == 0
+    assert run(project, BUILD)["completed"] == [ONE] and result["kept"][0] in project.read("../brief")
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_after_a_kill_the_next_run_ends_the_orphan_and_saves_its_changes(empty, jobs):
+    project = prepare(empty, 1)
+    child = started(project, jobs)
+    child.kill()
+    child.communicate()
+    assert all(map(is_alive, pids(project)))
+    result = run(project, BUILD)
+    assert not any(map(is_alive, pids(project))) and landed(project) == [ONE] and is_at_rest(project)
+    assert kept_file(project, *result["kept"], "a.txt") == "half" and not (project.root / "a.txt").exists()
+
+
+@pytest.mark.parametrize("hook", ["pre-commit", "post-commit"])
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_kill_during_the_commit_lands_the_work_once(empty, hook, jobs):
+    project = prepare(empty, 1)
+    project.write(f".git/hooks/{hook}", "#!/bin/sh\nrm $0; echo $$ > ../pids; sleep 300\n").chmod(0o755)
+    child = project.spawn("run", "--command", BUILD, "--jobs", jobs)
+    wait_for(lambda: pids(project))
+    child.kill()
+    child.communicate()
+    assert run(project, BUILD)["completed"] == ([ONE] if hook == "pre-commit" else [])
+    assert landed(project) == [ONE] and is_at_rest(project)
+
+
+@pytest.mark.parametrize(("checks", "status"), [(["true"], "Complete"), (["false"], "Failed"), ([], "Failed")])
+def test_after_a_time_out_the_work_is_judged_by_its_checks(empty, checks, status):
+    project = prepare(empty, 1, checks=checks)
+    script = "echo half > a.txt; sleep 300 & echo $! > ../pids; wait"
+    run(project, script, "--timeout", "1s", "--attempts", 1, code=int(status == "Failed"))
+    assert project.statuses() == {ONE: status} and not is_alive(*pids(project)) and is_at_rest(project)
+
+
+def test_each_subtask_lands_once_under_random_kills(empty):
+    count, dice = int(os.environ.get("KILLED_SUBTASKS", 24 if EXHAUSTIVE else 8)), random.Random(1)
+    project = prepare(empty, count)
+    kills = 0
+    while True:
+        child = project.spawn("run", "--command", BUILD, "--jobs", 4, stderr=subprocess.STDOUT)
+        time.sleep(dice.uniform(0.5, 2.5) + kills / 20)
+        child.kill()
+        said = child.communicate()[0]
+        assert child.returncode in (0, -signal.SIGKILL), said
+        if not child.returncode:
+            break
+        kills += 1
+    print(kills, "kills")
+    assert sorted(landed(project)) == sorted(project.statuses()) and is_at_rest(project)
+    assert all(project.read(f"{name}.txt") == "made\n" for name in project.statuses())
+
+
+def test_a_terminal_shows_each_agent_at_work(empty):
+    import pty
+
+    project = prepare(empty, 2)
+    reading, writing = pty.openpty()
+    child = project.spawn(
+        "run", "--command", f"sleep 1.2; {BUILD}", "-j", 2, stdout=writing, env=os.environ | {"TERM": "xterm"}
+    )
+    os.close(writing)
+    shown = b""
+    while b"Stopped" not in shown:
+        shown += os.read(reading, 4096)
+    child.communicate()
+    os.close(reading)
+    assert all(text in shown for text in (b"run-agent-1", b"run-agent-2", b"Step 2", b" agent ", b"0:0"))
