@@ -1,0 +1,124 @@
+"""The real Claude Code, Codex and Gemini CLIs, against a mock model, with no network, no real key and a scratch home.
+
+Opt in with HOSTS_FOLDER, the node_modules/.bin of a scratch folder into which their npm packages were installed.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.runner.scripted import ONE, TWO, is_at_rest, landed, prepare
+from tests.sandbox import flat_backlog
+from tests.system import mock_model
+
+FOLDER = os.environ.get("HOSTS_FOLDER")
+pytestmark = pytest.mark.skipif(not FOLDER, reason="HOSTS_FOLDER names no copies of the hosts")
+each_host = pytest.mark.parametrize("host", ["claude", "codex", "gemini"])
+URL = f"http://127.0.0.1:{mock_model.PORT}"
+CODEX_SETTINGS = f"""\
+model = "mock-model"
+model_provider = "mock"
+check_for_update_on_startup = false
+analytics.enabled = false
+[model_providers.mock]
+name = "mock"
+base_url = "{URL}/v1"
+wire_api = "responses"
+env_key = "MOCK_KEY"
+"""
+GEMINI_SETTINGS = {
+    "security": {"auth": {"selectedType": "gemini-api-key"}},
+    "privacy": {"usageStatisticsEnabled": False},
+    "general": {"enableAutoUpdate": False},
+    "model": {"name": "gemini-2.5-pro"},
+}
+# What a user adds after `--` to give each host a shell and turn its guard on.
+FLAGS = {"claude": [], "codex": ["--trust", "--dangerously-bypass-hook-trust"], "gemini": ["--yolo"]}
+
+
+def isolated(project, script, *command, stdin=""):
+    home = project.root.parent / "home"
+    project.write(home / ".codex" / "config.toml", CODEX_SETTINGS)
+    project.write(home / ".gemini" / "settings.json", json.dumps(GEMINI_SETTINGS))
+    project.write(home / ".gitconfig", "[user]\nname = test\nemail = test@example.invalid\n")
+    project.write(home / "script.json", json.dumps(script))
+    tools = [Path(shutil.which(name)).parent for name in ("node", "git", "ip", "sh")]
+    environment = {
+        "PATH": os.pathsep.join(map(str, [FOLDER, Path(sys.executable).parent, *tools])),
+        "HOME": str(home),
+        "ANTHROPIC_BASE_URL": URL,
+        "GOOGLE_GEMINI_BASE_URL": URL,
+        "GEMINI_CLI_TRUST_WORKSPACE": "true",
+        "CLAUDE_CODE_MAX_RETRIES": "1",
+        **dict.fromkeys(("ANTHROPIC_API_KEY", "MOCK_KEY", "GEMINI_API_KEY"), "made-up"),
+        **dict.fromkeys(("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_TELEMETRY", "DISABLE_AUTOUPDATER"), "1"),
+    }
+    inside = [shutil.which("unshare"), "-n", sys.executable, mock_model.__file__, home / "script.json", *command]
+    return subprocess.run(
+        inside, cwd=project.root, env=environment, input=stdin, capture_output=True, text=True, timeout=300
+    )
+
+
+def planner(project, script, *arguments, flags=()):
+    done = isolated(project, script, "planner", *arguments, "--json", "--", *flags)
+    return json.loads(done.stdout)
+
+
+def requests(project):
+    return project.read("../home/requests.jsonl")
+
+
+@each_host
+def test_a_host_finishes_a_subtask_fails_a_check_recovers_and_stops_on_a_rate_limit(empty, host):
+    project = prepare(empty)
+
+    def write(name, text):
+        if host == "gemini":
+            return ["write", {"file_path": name, "content": text}]
+        return ["shell", f"echo {text} > {name}; planner note 'Made {name}'"]
+
+    script = [[write("a.txt", "good")], [write("b.txt", "bad")], [write("b.txt", "good")], 429]
+    result = planner(project, script, "run", "--with", host)
+    assert (result["stopped"], landed(project), result["failed"]) == ("host", [ONE, TWO], []), result
+    assert result["tokens"] >= 660 and bool(result["cost"]) == (host == "claude") and is_at_rest(project)
+    assert "exited with 1" in requests(project) and project.json("show", TWO)["attempts"] == 2
+    assert host == "gemini" or len(project.json("note")["notes"]) == 3
+
+
+@each_host
+@pytest.mark.parametrize("jobs", ["1", "2"])
+def test_the_guard_refuses_and_mcp_marks_during_a_run(empty, host, jobs):
+    project = prepare(empty, 1)
+    project.json("install", host)
+    project.commit()
+    script = [[["shell", "rm -rf plan"], ["mcp", {"ids": [ONE], "status": "blocked", "note": "Through MCP"}]]]
+    result = planner(project, script, "run", "--with", host, "--jobs", jobs, "--attempts", "1", flags=FLAGS[host])
+    assert (result["held"], project.json("show", ONE)["hold_reason"]) == ([ONE], "Through MCP"), result
+    assert "never deleted or moved" in requests(project) and is_at_rest(project)
+
+
+def test_claude_has_the_guard_without_being_installed(empty):
+    project = prepare(empty, 1)
+    result = planner(project, [[["shell", "rm -rf plan"], ["shell", "echo good > a.txt"]]], "run", "--with", "claude")
+    assert result["completed"] == [ONE] and "never deleted or moved" in requests(project)
+
+
+def test_codex_can_mark_inside_its_sandbox_once_installed(empty):
+    project = prepare(empty, 1)
+    project.json("install", "codex")
+    script = [[["shell", f"planner next --claim --as ada && planner mark {ONE} done --as ada"]]]
+    done = isolated(project, script, "codex", "exec", "--json", *FLAGS["codex"], "-", stdin="Go.")
+    assert project.statuses() == {ONE: "Complete"}, done.stdout + done.stderr
+
+
+@each_host
+def test_breakdown_has_tools_that_only_read(empty, host):
+    project = prepare(empty, 1)
+    script = [[["shell", "echo x > made.txt"], ["say", json.dumps(flat_backlog(2))]]]
+    result = planner(project, script, "breakdown", "--with", host)
+    assert result["imported"]["subtasks"] == 2 and not (project.root / "made.txt").exists()
