@@ -14,7 +14,8 @@ from tests.sandbox import Sandbox
 from tests.system.checkouts import Change, Checkout, History
 from tests.system.depth import EXHAUSTIVE
 
-FIRST, _, LAST = os.environ.get("MODEL_SEEDS", "0-5" if EXHAUSTIVE else "0-1").partition("-")
+RANGES = [part.split("-") for part in os.environ.get("MODEL_SEEDS", "0-5" if EXHAUSTIVE else "0-1").split(",")]
+SEEDS = [seed for bounds in RANGES for seed in range(int(bounds[0]), int(bounds[-1]) + 1)]
 STEPS = 36
 PRD = "# App\n" + "".join(
     f"\n## Part {name}\n\n- It lists {name} things.\n- It sorts {name} things.\n\nEnd of {name}.\n" for name in "ABC"
@@ -113,7 +114,9 @@ class Team:
 
     def start(self):
         end = f"End of {self.here.root.name.upper()}."
-        self.here.edit(end, f"{end}\n\n## Extra {self.step}x\n\nIt must build number {self.step}.")
+        # With no words in common, no section is taken for a rewording of another, and titles tell items apart.
+        title, *words = ("".join(random.Random(self.step * 9 + at).choices("bdfgklmnpr", k=7)) for at in range(7))
+        self.here.edit(end, f"{end}\n\n## {title.capitalize()}\n\nIt must {' '.join(words)}.")
         self.planner("start")
 
     def undo(self):
@@ -296,6 +299,6 @@ class Team:
         self.here.git("update-index", "--refresh", check=False)
 
 
-@pytest.mark.parametrize("seed", range(int(FIRST), int(LAST or FIRST) + 1))
+@pytest.mark.parametrize("seed", SEEDS)
 def test_nothing_acknowledged_is_lost(tmp_path, monkeypatch, seed):
     Team(tmp_path, seed, monkeypatch).play()

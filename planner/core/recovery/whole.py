@@ -84,7 +84,8 @@ def _with_missing(
     if waiting := Replay(key, records, tasks.backlog).make(lacking, written_here) - committed:
         missing = [record for record in missing if record.id not in waiting]
         return _with_missing(key, session, missing, copies, written_here, committed)
-    if not version and not (whole.tasks.seal == records[-1].after and is_one_line(records)):
+    lacks_only_records = whole.tasks.seal == records[-1].after and records[-len(missing) :] == missing
+    if not version and not (lacks_only_records and is_one_line(records)):
         tasks.absorb_changes()
         whole.tasks = tasks
     return whole

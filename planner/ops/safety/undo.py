@@ -13,11 +13,12 @@ from planner.services.caller import Caller
 from planner.services.loading.outside import up_to_date
 from planner.services.loading.plan import Plan
 from planner.services.loading.session import LoadedSession
+from planner.services.loading.versions import FileVersions
 from planner.services.recovery.findings import changes_missing, session_missing
+from planner.services.recovery.held import in_git
 from planner.services.recovery.survey import Survey
 from planner.services.results.changes import ItemChange, view_changes
 from planner.services.transaction import Transaction, transaction
-from planner.store.git import Git
 from planner.store.local.aside import take_back
 from planner.store.project import Location, Project
 from planner.store.session import Session
@@ -78,7 +79,7 @@ def _take_back_changes(change: Transaction, last: _Standing) -> list[ItemChange]
 
 def _take_back_session(change: Transaction, session: Session, record: Record) -> str | None:
     """Returns where its files now are."""
-    _require_uncommitted(session)
+    _require_uncommitted(session, record)
     ids = list(session.journal.lines())
     kept = change.write_now(lambda: take_back(session))
     if not kept:
@@ -113,10 +114,8 @@ def _standing(loaded: LoadedSession) -> Iterator[_Standing]:
             yield _Standing(loaded, record, is_recorded=position < len(recorded))
 
 
-def _require_uncommitted(session: Session) -> None:
-    is_tracked = Git(session.project).names("ls-files", "-z", "--", session.display_path()) or Git(
-        session.project
-    ).files_at("HEAD", session.display_path())
+def _require_uncommitted(session: Session, start: Record) -> None:
+    is_tracked = start.id in in_git(FileVersions(session.project)).standing.get(session.key, ())
     if is_tracked or session.bugfixes:
         reason = "git has it" if is_tracked else "it holds a bugfix"
         hint = (

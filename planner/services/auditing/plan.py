@@ -35,7 +35,7 @@ def find_faults(plan: Plan) -> list[Finding]:
             ]
     findings = list({(finding.code, finding.path, finding.message): finding for finding in findings}.values())
     fit_hints(survey, findings)
-    return findings
+    return sorted(findings, key=lambda finding: finding.code == "fork")  # only whole sessions can be joined
 
 
 def _check_graph(plan: Plan) -> Iterator[Finding]:

@@ -108,7 +108,11 @@ def _check_tasks(plan: Plan, session: Session) -> Iterator[Finding]:
     is_superseded = not session.owner and session.name not in plan.lineage.heads
     # Nobody can mend a warning in a read-only session, and planner's deltas carry it on to where somebody can.
     is_settled = is_superseded and bool(session.metadata)
-    yield from (finding for finding in check_backlog(loaded.backlog) if finding.severity == "error" or not is_settled)
+    for finding in check_backlog(loaded.backlog):
+        if finding.code == "parent-status" and not session.owner and not session.is_foreign:
+            finding.hint = "planner goes by the children. `planner reconcile` corrects the file."
+        if finding.severity == "error" or not is_settled:
+            yield finding
     require_beginning(session, session.journal.records)
     if not is_settled and not session.owner and any(item.selectors for item in loaded.backlog.walk()):
         yield from _check_selectors(loaded)
