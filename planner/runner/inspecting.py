@@ -1,11 +1,13 @@
 """What an attempt did to the things that no agent may change: the plan, the PRD, the settings and the checks."""
 
 from collections.abc import Set
+from pathlib import Path
 from typing import NamedTuple
 
 from planner.core.backlog.order import USUAL_HANDLING, Handling
 from planner.core.hashing import seal
 from planner.core.journal.records import Record
+from planner.core.protection import SESSION_FILES
 from planner.errors import PlannerError
 from planner.runner.books import find_item
 from planner.runner.underway import Assignment
@@ -14,10 +16,11 @@ from planner.services.loading.plan import Plan
 from planner.services.proof.checks import own_checks
 from planner.services.recovery.repairs import Repairs, make_repairs
 from planner.services.recovery.survey import Survey
-from planner.store.disk import read_quietly
+from planner.store.disk import file_signature, read_quietly
 from planner.store.local.lock import locked
 from planner.store.prd import prd_files
 from planner.store.project import Project
+from planner.store.session import all_sessions
 
 
 class Findings(NamedTuple):
@@ -35,6 +38,7 @@ class Inspector:
         self.settings, self.prd_files = project.settings, prd_files(project)
         self._own_settings = read_quietly(project.root / "planner.toml")
         self._prd = {name: seal(read_quietly(project.root / name) or b"") for name in self.prd_files}
+        self._sound: dict[Path, list[str | None]] = {}
         self._checks = {
             str(item.identity): own_checks(loaded, item, accepted=True)
             for loaded in (plan.open(), *plan.open_bugfixes([]))
@@ -64,10 +68,21 @@ class Inspector:
                 return ["planner's settings were changed."]
             plan = Plan(fresh)
             plan.require_sessions()
-            harm = [own.message for own in find_faults(plan) if own.severity == "error" or own.code == "work-set-back"]
+            harm = self._audit(plan)
         except PlannerError as error:
             return [error.message]
         return harm + [f"{name} was deleted or emptied." for name in gone]
+
+    def _audit(self, plan: Plan) -> list[str]:
+        """The checks seldom touch the plan, and the audit from before them then still holds."""
+        project = plan.project
+        paths = (session.path / name for session in all_sessions(project) for name in SESSION_FILES)
+        stamp = [project.commit, *map(file_signature, paths)]
+        if self._sound.get(project.root) == stamp:
+            return []
+        harm = [own.message for own in find_faults(plan) if own.severity == "error" or own.code == "work-set-back"]
+        self._sound[project.root] = [] if harm else stamp
+        return harm
 
     def inspect(self, project: Project, task: Assignment, known: Set[str] | None) -> Findings:
         """`known` holds the records of a worktree's plan from before the attempt."""

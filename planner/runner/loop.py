@@ -1,5 +1,6 @@
 """The loop: give each free agent the next subtask, until there is a reason to stop."""
 
+import gc
 import re
 import time
 from collections.abc import Callable
@@ -54,6 +55,7 @@ class Loop:
                         future.result()
                     self._keep_claims_alive()
                     if ended:
+                        gc.collect()  # plans are full of cycles, and planner otherwise collects seldom
                         self._hand_out(pool.submit)
             except BaseException:
                 run.processes.stop.set()
