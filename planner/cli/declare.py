@@ -36,7 +36,7 @@ class Command(click.Command):
         **kwargs: Any,
     ) -> None:
         """A command that `acts` takes --as and --role; one that only `names_agent` takes --as."""
-        super().__init__(*args, **kwargs)
+        super().__init__(*args, context_settings={"help_option_names": ["-h", "--help"]}, **kwargs)
         self._is_quick = quick
         self.epilog = "\b\nExample:\n" + "\n".join(f"  {line}" for line in example.split("\n"))
         if reads_sessions:

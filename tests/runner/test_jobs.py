@@ -24,10 +24,8 @@ def test_agents_work_at_once_from_commits_that_hold_their_dependencies(empty):
 def test_setting_up_lands_first_and_a_phase_before_the_next(empty):
     features = "- **FR-1**: It lists tools.\n- **FR-2**: It lends tools.\n- **FR-3**: It rates loans.\n"
     roadmap = "- Phase 1: FR-1, FR-2\n- Phase 2: FR-3\n"
-    empty.write(
-        "PRD.md",
-        f"# Shed\n\n## Project setup\n\nSet up the repository, with a test runner.\n\n## Features\n\n{features}\n## Roadmap\n\n{roadmap}",
-    )
+    setup = "## Project setup\n\nSet up the repository, with a test runner.\n"
+    empty.write("PRD.md", f"# Shed\n\n{setup}\n## Features\n\n{features}\n## Roadmap\n\n{roadmap}")
     empty.json("start")
     empty.commit()
     run(empty, "n=$(ls *.txt | wc -l); echo $n > $PLANNER_ITEM.txt", "--jobs", 4)
