@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import count
+from pathlib import Path
 
 from planner.core.protection import PLAN
 from planner.store.code import snapshot
@@ -77,7 +79,17 @@ class Workplace:
             paths = b"\0".join(b":(top,literal)" + name for name in changed.split(b"\0") if name)
             self.git.require("checkout", "-q", "--pathspec-from-file=-", "--pathspec-file-nul", stdin=paths)
         for _ in range(2):  # a .gitignore that the agent made hides files until it has gone itself
-            self.git.require("clean", "-fdq", "--", *self._code)
+            self._delete_untracked()
+
+    def _delete_untracked(self) -> None:
+        """`git clean -d` would take a whole untracked folder, with the paths in it that it was told to spare."""
+        top = Path(self.git.line("rev-parse", "--show-toplevel"))
+        for name in self.git.names(
+            "ls-files", "-z", "--others", "--exclude-standard", "--full-name", "--", *self._code
+        ):
+            with suppress(OSError):  # a nested repository stays, and so does a folder that holds more
+                (top / name).unlink()
+                os.removedirs((top / name).parent)
 
     def changed_files(self, parent: str, commit: str) -> dict[str, str]:
         listed = self.git.names("diff", "--name-status", "--no-renames", "--relative", "-z", parent, commit)
