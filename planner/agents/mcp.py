@@ -11,7 +11,7 @@ from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
 import planner
 from planner.agents.tools import Reply, Tools
-from planner.errors import PlannerError
+from planner.errors import PlannerError, UsageError
 from planner.services.briefing.composing import owed_brief
 from planner.services.caller import Caller
 from planner.store.project import find_project
@@ -23,9 +23,26 @@ it used.
 Where a reply has `next_offset`, pass that as `offset` for more."""
 
 
+class _StrictServer(MCPServer):
+    """The SDK drops an argument that it does not know, and a write that was meant for elsewhere would land here."""
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        for tool in await self.list_tools():
+            known = tool.input_schema["properties"]
+            if tool.name == name and (unknown := sorted(arguments.keys() - known.keys())):
+                error = UsageError(f"`{name}` does not take {', '.join(unknown)}.", f"It takes: {', '.join(known)}.")
+                return _result({"error": error.as_json()})
+        return await super().call_tool(name, arguments, context)
+
+
+def _result(reply: Reply) -> CallToolResult:
+    text = TextContent(text=json.dumps(reply, ensure_ascii=False))
+    return CallToolResult(content=[text], structured_content=reply, is_error="error" in reply)
+
+
 def build_server(home: str | None, default_agent: str | None, role: str | None) -> MCPServer:
     """The role is the server's, so a call cannot choose another."""
-    server = MCPServer("planner", instructions=_INSTRUCTIONS, version=planner.__version__)
+    server = _StrictServer("planner", instructions=_INSTRUCTIONS, version=planner.__version__)
     tools = Tools(role)
     for tool, hints in (
         (tools.start, _hints(writes=True)),
@@ -71,10 +88,6 @@ def _handler(
             reply |= tool(**arguments)
         except PlannerError as error:
             reply["error"] = error.as_json()
-        return CallToolResult(
-            content=[TextContent(text=json.dumps(reply, ensure_ascii=False))],
-            structured_content=reply,
-            is_error="error" in reply,
-        )
+        return _result(reply)
 
     return call

@@ -72,3 +72,12 @@ def test_the_servers_role_applies(shed):
 def test_without_the_extra_it_says_how_to_install_it(shed, monkeypatch):
     monkeypatch.setitem(sys.modules, "mcp", None)
     assert "[mcp]" in shed.error("mcp")["hint"]
+
+
+def test_an_unknown_argument_is_refused_and_nothing_is_marked(shed):
+    async def conversation(client, call):
+        reply = await call("mark", ids=[LIST], status="done", projectRoot="/elsewhere")
+        assert "projectRoot" in reply["error"]["message"] and "project" in reply["error"]["hint"]
+
+    converse(shed, conversation)
+    assert shed.statuses()[LIST] == "Planned"
