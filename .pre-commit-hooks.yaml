@@ -2,7 +2,7 @@
 - id: planner-guard
   name: planner guard
   description: Refuses a commit that deletes, rewrites or guts a plan's protected files.
-  entry: planner guard --staged
+  entry: planner guard --staged -C .
   language: python
   always_run: true
   pass_filenames: false

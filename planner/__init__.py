@@ -58,6 +58,7 @@ if TYPE_CHECKING:
     from planner.ops.work.verify import Verified as Verified, verify as verify
     from planner.runner.state import Ran as Ran, RunEvent as RunEvent
     from planner.services.briefing.composing import Brief as Brief
+    from planner.services.everywhere import projects as projects
     from planner.services.importing import Imported as Imported
     from planner.services.installing.applying import Installed as Installed
     from planner.services.loading.standalone import hash_prd as hash_prd, read_tasks as read_tasks
@@ -113,6 +114,7 @@ _EXPORTS = {
     "ops.work.verify": "Verified verify",
     "runner.state": "Ran RunEvent",
     "services.briefing.composing": "Brief",
+    "services.everywhere": "projects",
     "services.importing": "Imported",
     "services.installing.applying": "Installed",
     "services.loading.standalone": "hash_prd read_tasks",

@@ -18,13 +18,14 @@ def page(name):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="the tutorial is for a POSIX shell")
-def test_the_tutorial_runs_and_prints_what_it_says(empty):
-    script = "".join(re.findall(r"```console\n(.*?)```", page("docs/tutorial.md"), re.S))
+@pytest.mark.parametrize("name", ["docs/tutorial.md", "docs/plans.md", "docs/setup.md"])
+def test_the_examples_run_and_print_what_they_say(empty, name):
+    script = "".join(re.findall(r"```console\n(.*?)```", page(name), re.S))
     steps = re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", script, re.M)
     for command, shown in steps:
         done = subprocess.run(command, shell=True, cwd=empty.root, capture_output=True, encoding="utf-8")
         assert done.returncode == 0 and all(line in done.stdout for line in shown.splitlines()), done
-    assert len(steps) > 20
+    assert steps
 
 
 def test_the_api_example_runs(empty):

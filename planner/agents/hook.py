@@ -13,6 +13,7 @@ from planner.core.guard.programs import may_touch_files
 
 HOSTS = ("claude", "codex", "gemini", "cursor")
 REFUSED = 2
+DENY_FLAG = "--deny-json"
 _WRITING_TOOLS = {"write", "edit", "multiedit", "notebookedit", "write_file", "replace", "strreplace"}
 _SHELL_TOOLS = {"bash", "powershell", "shell", "run_shell_command", ""}
 
@@ -28,12 +29,25 @@ def run(arguments: list[str]) -> int:
         if _text(payload, "hook_event_name").lower() == "sessionstart":
             print(json.dumps(_greeting(arguments[0], payload)))
         elif reason := _judge(payload):
+            if DENY_FLAG in arguments:
+                print(json.dumps(_denial(arguments[0], reason)))
+                return 0
             sys.stderr.buffer.write(f"{reason}\n".encode(errors="replace"))
             return REFUSED
     except Exception:
         if os.environ.get("PLANNER_DEBUG") == "hook":
             raise
     return 0
+
+
+def _denial(host: str, reason: str) -> Payload:
+    """For a host that starts the hook through a shell which may change its exit code."""
+    if host == "gemini":
+        return {"decision": "deny", "reason": reason}
+    if host == "cursor":
+        return {"permission": "deny", "user_message": reason, "agent_message": reason}
+    decision = {"permissionDecision": "deny", "permissionDecisionReason": reason}
+    return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **decision}}
 
 
 def _text(source: Payload, *keys: str) -> str:
@@ -56,7 +70,7 @@ def _greeting(host: str, payload: Payload) -> Payload:
     from planner.ops.agents.brief import brief
 
     try:
-        text = brief(project=_project_folder(payload), automated=True).text
+        text = brief(project=os.environ.get("PLANNER_PROJECT") or _project_folder(payload), automated=True).text
     except PlannerError as error:
         text = f"planner: {error.message} {error.hint}"
     if host == "cursor":
@@ -81,7 +95,7 @@ def _judge(payload: Payload) -> str:
 
     from pathlib import Path
 
-    from planner.services.guarding.judging import judge
+    from planner.services.guarding.calls import judge
     from planner.services.guarding.paths import command_actions
 
     folder = Path(_project_folder(payload), _text(given, "dir_path", "working_directory", "workdir")).resolve()

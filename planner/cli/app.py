@@ -7,6 +7,7 @@ from importlib import import_module
 import click
 
 from planner import __version__
+from planner.cli.hints import point_hints_at
 from planner.cli.output import prepare_streams, print_error
 from planner.errors import PlannerError, UsageError
 
@@ -81,6 +82,7 @@ def app(context: click.Context, /, **shared: object) -> None:
 
 def run(arguments: list[str]) -> int:
     prepare_streams()
+    point_hints_at(None)
     try:
         code = app.main(arguments, prog_name="planner", standalone_mode=False, windows_expand_args=False)
         sys.stdout.flush()

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import click
 
+from planner.cli.hints import point_hints_at
 from planner.cli.output import harmless
 from planner.errors import PlannerError, UsageError
 
@@ -22,6 +23,7 @@ class Outcome(NamedTuple):
     result: Any
     exit_code: int = 0
     view_options: dict[str, Any] = {}  # noqa: RUF012
+    view_module: str | None = None  # if it is not that of the command's group
 
 
 class Command(click.Command):
@@ -36,7 +38,8 @@ class Command(click.Command):
         **kwargs: Any,
     ) -> None:
         """A command that `acts` takes --as and --role; one that only `names_agent` takes --as."""
-        super().__init__(*args, context_settings={"help_option_names": ["-h", "--help"]}, **kwargs)
+        super().__init__(*args, **kwargs)
+        self.context_settings["help_option_names"] = ["-h", "--help"]
         self._is_quick = quick
         self.epilog = "\b\nExample:\n" + "\n".join(f"  {line}" for line in example.split("\n"))
         if reads_sessions:
@@ -68,6 +71,8 @@ class Command(click.Command):
             and (ctx.params.get("role") or os.environ.get("PLANNER_ROLE"))
         ):
             _give_owed_brief(ctx.params)
+        if not as_json:
+            point_hints_at(ctx.params["project"])
         returned = super().invoke(ctx)
         outcome = returned if isinstance(returned, Outcome) else Outcome(returned)
         if as_json:
@@ -77,7 +82,7 @@ class Command(click.Command):
         else:
             from planner.cli.screen import print_lines
 
-            group = self.callback.__module__.rpartition(".")[2]
+            group = outcome.view_module or self.callback.__module__.rpartition(".")[2]
             view = getattr(import_module(f"planner.cli.views.{group}"), f"view_{str(self.name).replace('-', '_')}")
             print_lines(view(outcome.result, **outcome.view_options))
         return outcome.exit_code
@@ -123,8 +128,18 @@ def complete_sessions(context: click.Context, parameter: click.Parameter, typed:
 
 
 prd_option = click.option("--prd", metavar="FILE", type=click.Path(), help="The PRD, if it is not the usual one.")
+everywhere_option = click.option("--everywhere", is_flag=True, help="Do it for every plan in the repository.")
 dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would happen, and write nothing.")
 remote_option = click.option("--remote", metavar="NAME", help="Keep claims in this git remote too, for all clones.")
+
+
+def in_every_plan(operation: Callback, passes: Callable[[Any], bool], project: str | None, **options: Any) -> Outcome:
+    from planner.services.everywhere import ask_everywhere
+
+    if any(options.get(name) for name in ("session", "prd", "old", "new")):
+        raise UsageError("--everywhere takes no session and no file.", "Name one plan with -C instead.")
+    result = ask_everywhere(project, lambda root: operation(project=root, **options), passes)
+    return Outcome(result, int(not result.ok), view_module="everywhere")
 
 
 def file_or_pipe(name: str) -> str | bytes:

@@ -5,6 +5,7 @@ import json
 import re
 import sys
 
+from planner.cli.hints import pointed
 from planner.errors import PlannerError
 
 _CONTROL = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]"
@@ -26,4 +27,4 @@ def print_error(error: PlannerError, *, as_json: bool) -> None:
     if as_json:
         print(json.dumps({"error": error.as_json()}))
     else:
-        print(harmless(f"error: {error.message}\nhint: {error.hint}"), file=sys.stderr)
+        print(harmless(f"error: {error.message}\nhint: {pointed(error.hint)}"), file=sys.stderr)

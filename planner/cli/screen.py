@@ -7,6 +7,7 @@ from functools import cache
 from rich.console import Console
 from rich.text import Text
 
+from planner.cli.hints import pointed
 from planner.cli.output import harmless
 
 Part = str | tuple[str, str] | Text
@@ -95,11 +96,11 @@ def heading(text: str) -> Lines:
 
 def warnings(messages: Iterable[str]) -> Lines:
     for message in messages:
-        yield from wrapped(("warning: ", "yellow"), message)
+        yield from wrapped(("warning: ", "yellow"), pointed(message))
 
 
 def then(command: str) -> Text:
-    return line(("Next: ", "dim"), (command, "bold"))
+    return line(("Next: ", "dim"), (pointed(command), "bold"))
 
 
 def count(number: float, noun: str) -> str:

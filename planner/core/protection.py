@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 PLAN = "plan"
+ANY_SESSION = f"**/{PLAN}/[0-9]*_*"  # as a git pattern, for every plan in a repository
 BUGFIX = "bugfix"
 TASKS = "tasks.json"
 SNAPSHOT = "prd_snapshot.md"
@@ -89,3 +90,12 @@ def refusal(display_path: str, kind: str, rule: Rule) -> tuple[str, str]:
 def session_key_of(display_path: str) -> str:
     """`001_14b9dc2a33c7` for `plan/001_14b9dc2a33c7/tasks.json`."""
     return display_path.partition("/")[2].rpartition("/")[0]
+
+
+def prefix_of_plan(path: str) -> str | None:
+    """`specs/billing/` for a path in one of that folder's sessions. None for a path that is in no session."""
+    parts = path.split("/")
+    for depth in range(len(parts) - 2):
+        if parts[depth] == PLAN and _is_numbered(parts[depth + 1]):
+            return "".join(f"{part}/" for part in parts[:depth])
+    return None

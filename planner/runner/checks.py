@@ -31,7 +31,7 @@ def run_checks(
     before, results = code_tree(project), []
     for number, command in enumerate(commands, 1):
         log = logs / f"check-{number}.log"
-        ended = processes.run(command, project.root, log, seconds=seconds)
+        ended = processes.run(command, project.code.root, log, seconds=seconds)
         results.append(
             CheckResult(
                 command, ended.exit, tail_of(log), ended.seconds, ended.timed_out, project.disk.display_path(log)

@@ -10,6 +10,7 @@ from tempfile import gettempdir
 from planner.errors import PlannerError
 from planner.runner.books import Books, Spent
 from planner.runner.inspecting import restore_plan
+from planner.runner.neighbours import Neighbours
 from planner.runner.processes import end_marked
 from planner.runner.underway import Assignment, Underway
 from planner.runner.workplace import Workplace
@@ -43,7 +44,7 @@ def recover(project: Project, warn: Callable[[str], None]) -> list[str]:
     if not left:
         return []
     end_marked(left.mark)
-    names, books = _prd_files(project), Books(project)
+    names, books = _prd_files(project) + Neighbours(project).files, Books(project)
     kept: list[str] = []
     root = Workplace(project, names)
     for task in list(left.tasks.values()):

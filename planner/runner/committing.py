@@ -6,13 +6,15 @@ from planner.core.protection import PLAN
 from planner.runner.processes import tail_of
 from planner.runner.state import RunState
 from planner.runner.underway import Assignment
-from planner.store.git_commits import IDENTITY_TRAILER, ITEM_TRAILER
+from planner.store.git_commits import IDENTITY_TRAILER, ITEM_TRAILER, PROJECT_TRAILER
 
 
 def commit_work(run: RunState, task: Assignment) -> str | None:
     """The code and the plan together. Returns what git said, if it refused."""
     run.root.stage_work()
     trailers = f"{ITEM_TRAILER}: {task.id}\n{IDENTITY_TRAILER}: {task.identity}"
+    if run.project.prefix:
+        trailers += f"\n{PROJECT_TRAILER}: {run.project.prefix.rstrip('/')}"
     return _commit(run, f"{' '.join(task.title.split())}\n\n{trailers}", paths=())
 
 

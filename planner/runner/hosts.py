@@ -114,7 +114,7 @@ class Launcher:
         return next((name for name in programs if shutil.which(name)), programs[-1])
 
     def _needs_guard(self, project: Project) -> bool:
-        return not self._reads_only and not is_installed(project, "claude") and not self.has_flag("--settings")
+        return not self._reads_only and not is_installed(project.code, "claude") and not self.has_flag("--settings")
 
     def require_usable(self) -> None:
         if self.name == "cursor" and not self._reads_only and not self.has_flag("--force", "-f", "--yolo"):
@@ -142,7 +142,7 @@ class Launcher:
             return "since one of your flags turns hooks off"
         if self.name == "claude" and self._needs_guard(project):
             return None
-        if not is_installed(project, self.name):
+        if not is_installed(project.code, self.name):
             return f"until you run `planner install {self.name}` and commit its files"
         if self.name == "codex" and not self.has_flag("--dangerously-bypass-hook-trust"):
             flags = "-- --trust --dangerously-bypass-hook-trust"
@@ -168,12 +168,12 @@ class Launcher:
             command[0] = shutil.which(command[0]) or command[0]  # on Windows, npm installs a .cmd file
         ended = processes.run(
             command,
-            project.root,
+            project.code.root,
             output,
             seconds=seconds,
             stdin=stdin,
             errors=errors,
-            environment={**_path_with_planner(), **environment},
+            environment={**_path_with_planner(), "PLANNER_PROJECT": str(project.root), **environment},
             should_end=lambda: self.name == "claude" and is_claude_logged_out(output),
         )
         if self._host:

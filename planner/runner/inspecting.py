@@ -10,6 +10,7 @@ from planner.core.journal.records import Record
 from planner.core.protection import SESSION_FILES
 from planner.errors import PlannerError
 from planner.runner.books import find_item
+from planner.runner.neighbours import Neighbours
 from planner.runner.underway import Assignment
 from planner.services.auditing.plan import find_faults
 from planner.services.loading.plan import Plan
@@ -36,6 +37,8 @@ class Inspector:
     def __init__(self, plan: Plan) -> None:
         project = plan.project
         self.settings, self.prd_files = project.settings, prd_files(project)
+        self._root, self._neighbours = project.root, Neighbours(project)
+        self.not_code = [*self.prd_files, *self._neighbours.files]
         self._own_settings = read_quietly(project.root / "planner.toml")
         self._prd = {name: seal(read_quietly(project.root / name) or b"") for name in self.prd_files}
         self._sound: dict[Path, list[str | None]] = {}
@@ -63,12 +66,13 @@ class Inspector:
             for name in self._prd
             if not (read_quietly(project.root / name) or b"").strip() and self._prd[name] != seal(b"")
         ]
+        gone += map(project.top.disk.display_path, self._neighbours.deleted())
         try:
             if fresh.settings != self.settings:
                 return ["planner's settings were changed."]
-            plan = Plan(fresh)
-            plan.require_sessions()
-            harm = self._audit(plan)
+            harm = self._audit(Plan(fresh))
+            for other in self._neighbours.touched() if project.root == self._root else ():
+                harm = harm + [f"In {other.prefix or './'}: {said}" for said in self._audit(Plan(other))]
         except PlannerError as error:
             return [error.message]
         return harm + [f"{name} was deleted or emptied." for name in gone]
@@ -76,6 +80,7 @@ class Inspector:
     def _audit(self, plan: Plan) -> list[str]:
         """The checks seldom touch the plan, and the audit from before them then still holds."""
         project = plan.project
+        plan.require_sessions()
         paths = (session.path / name for session in all_sessions(project) for name in SESSION_FILES)
         stamp = [project.commit, *map(file_signature, paths)]
         if self._sound.get(project.root) == stamp:
@@ -101,7 +106,10 @@ class Inspector:
         """Git has put back settings that it tracks by now."""
         if self._own_settings and read_quietly(project.root / "planner.toml") != self._own_settings:
             project.disk.write(project.root / "planner.toml", self._own_settings)
-        restore_plan(project)
+        self._neighbours.bring_back_deleted()
+        for harmed in (project, *self._neighbours.touched()):
+            harmed.root.mkdir(parents=True, exist_ok=True)
+            restore_plan(harmed)
 
 
 def restore_plan(project: Project) -> None:

@@ -92,7 +92,9 @@ class Job:
         if command := self._run.inspector.settings.setup:
             self._tell("step", "setup")
             log = self._logs / "setup.log"
-            if self._run.processes.run(command, self._place.project.root, log, seconds=self._run.check_seconds).exit:
+            if self._run.processes.run(
+                command, self._place.project.code.root, log, seconds=self._run.check_seconds
+            ).exit:
                 self._run.stop("blocked", f"The setup command `{command}` failed in a worktree:\n{tail_of(log, 600)}")
                 raise _GivenBack
 
@@ -119,7 +121,7 @@ class Job:
         plan.project.disk.write(
             loaded.session.path / "prps" / f"{file_name(item.id)}.md", text.encode(errors="replace")
         )
-        AgentFiles(plan.project, caller.name).note_briefing(ROLE)
+        AgentFiles(plan.project, self._task.agent).note_briefing(ROLE)
         return text
 
     def _ask(self, prompt: str) -> str:

@@ -92,7 +92,7 @@ class Loop:
         folder = worktrees_folder(run.processes.mark) / f"{run.processes.mark}-{self._agents.index(task.agent) + 1}"
         folder.parent.mkdir(mode=0o700, exist_ok=True)
         task = run.underway.put(task._replace(folder=str(folder)))
-        return Job(run, task, Worktree(run.project, folder, run.inspector.prd_files))
+        return Job(run, task, Worktree(run.project, folder, run.inspector.not_code))
 
     def _keep_claims_alive(self) -> None:
         run = self._run

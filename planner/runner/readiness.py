@@ -8,6 +8,7 @@ import locket
 
 from planner.core.listing import listing
 from planner.errors import PlannerError
+from planner.runner.neighbours import Neighbours
 from planner.runner.workplace import Workplace
 from planner.services.auditing.plan import find_faults
 from planner.services.loading.drift import is_session_of
@@ -35,14 +36,16 @@ def require_repository(project: Project) -> None:
 
 @contextmanager
 def only_run(project: Project) -> Iterator[None]:
-    lock = locket.lock_file(project.worktree_state / "run.lock", timeout=0)
+    """One for each checkout, whichever plan it is for, since a run commits all the code that has changed."""
+    folder = project.top.worktree_state
+    lock = locket.lock_file(folder / "run.lock", timeout=0)
     try:
-        with project.disk.failing("write", project.worktree_state):
-            project.worktree_state.mkdir(parents=True, exist_ok=True)
+        with project.disk.failing("write", folder):
+            folder.mkdir(parents=True, exist_ok=True)
             lock.acquire()
     except locket.LockError:
         hint = "Let it finish, or stop it. `--jobs N` runs several agents at once."
-        raise PlannerError("already-running", "Another `planner run` is at work in this folder.", hint) from None
+        raise PlannerError("already-running", "Another `planner run` is at work in this checkout.", hint) from None
     try:
         yield
     finally:
@@ -51,8 +54,8 @@ def only_run(project: Project) -> Iterator[None]:
 
 def not_code(project: Project) -> list[str]:
     """What a run commits by itself before it begins, beside plan/."""
-    settings = settings_file(project.root)
-    names = [*prd_files(project), *([settings.name] if settings else [])]
+    folders = [project.root, *(project.folders_above if project.settings.inherit else ())]
+    names = [*prd_files(project), *map(project.name_of, filter(None, map(settings_file, folders)))]
     return [name for name in names if not os.path.isabs(name)]
 
 
@@ -64,7 +67,7 @@ def require_ready(plan: Plan, scope: str | None) -> None:
         raise PlannerError("prd-changed", f"{prd.path} has changed since this session began.", hint)
     if project.repository and any((project.repository.own / name).exists() for name in _UNFINISHED):
         raise PlannerError("git-busy", "A merge or a rebase is under way.", "Finish it, or abort it.")
-    if dirty := Workplace(project, not_code(project)).uncommitted():
+    if dirty := Workplace(project, not_code(project) + Neighbours(project).files).uncommitted():
         message = f"There are uncommitted changes: {listing(dirty, 5)}."
         raise PlannerError("dirty-tree", message, "Commit or stash them, so that each commit holds one subtask's work.")
     for finding in find_faults(plan):

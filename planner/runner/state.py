@@ -67,7 +67,7 @@ class RunState:
     def __init__(self, plan: Plan, launcher: Launcher, limits: Limits, watch: Callable[[RunEvent], None]) -> None:
         self.project, self.launcher, self.limits, self.tell = plan.project, launcher, limits, watch
         self.inspector, self.books, self.processes = Inspector(plan), Books(plan.project), Processes()
-        self.root = Workplace(plan.project, self.inspector.prd_files)
+        self.root = Workplace(plan.project, self.inspector.not_code)
         self.underway = Underway(plan.project, self.processes.mark, self.root.branch)
         self.result = Ran(None, command=launcher.typed(plan.project, limits.cost))
         self.lock = threading.RLock()  # over the project's own checkout and plan

@@ -16,9 +16,9 @@ KEPT, CONFLICTS = "refs/planner/kept", "refs/heads/planner/conflict"
 
 
 class Workplace:
-    def __init__(self, project: Project, prd_files: Sequence[str]) -> None:
+    def __init__(self, project: Project, not_code: Sequence[str]) -> None:
         self.project, self.git = project, Git(project)
-        self._not_code = [PLAN, *(name for name in prd_files if not os.path.isabs(name))]
+        self._not_code = [PLAN, *(name for name in not_code if not os.path.isabs(name))]
         self._code = [":/", *(f":(exclude,literal){name}" for name in self._not_code)]
 
     @property
@@ -92,10 +92,12 @@ class Workplace:
                 os.removedirs((top / name).parent)
 
     def changed_files(self, parent: str, commit: str) -> dict[str, str]:
-        listed = self.git.names("diff", "--name-status", "--no-renames", "--relative", "-z", parent, commit)
+        listed = Git(self.project.code).names(
+            "diff", "--name-status", "--no-renames", "--relative", "-z", parent, commit
+        )
         return dict(zip(listed[1::2], listed[::2], strict=True))
 
     def stage_work(self) -> None:
         self.git.require("add", "--all", ":/")
-        if prd := self._not_code[1:]:
-            self.git.require("--literal-pathspecs", "reset", "-q", "--", *prd)
+        if spared := self._not_code[1:]:
+            self.git.require("--literal-pathspecs", "reset", "-q", "--", *spared)

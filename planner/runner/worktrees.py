@@ -11,10 +11,10 @@ from planner.store.repository import nearest_dot_git
 
 
 class Worktree(Workplace):
-    def __init__(self, main: Project, folder: Path, prd_files: Sequence[str]) -> None:
+    def __init__(self, main: Project, folder: Path, not_code: Sequence[str]) -> None:
         if not folder.exists():
             Git(main).require("worktree", "add", "-q", "--detach", str(folder), "HEAD")
-        super().__init__(Project(folder / main.prefix, nearest_dot_git(folder)), prd_files)
+        super().__init__(Project(folder / main.prefix, nearest_dot_git(folder)), not_code)
 
     def move_to(self, commit: str) -> None:
         """Ignored files stay, so that `setup` has little to do a second time."""

@@ -6,15 +6,17 @@ from planner.core.roles import permissions_of, role_refusal
 from planner.errors import PlannerError
 from planner.store.actor import default_actor
 from planner.store.local.agents import AgentFiles
-from planner.store.project import Project
+from planner.store.project import Project, find_project
 
 
 class Caller:
     def __init__(self, agent: str | None = None, role: str | None = None, *, automated: bool = False) -> None:
         self.agent = (agent or os.environ.get("PLANNER_AGENT") or "").strip() or None
         self.role = (role or os.environ.get("PLANNER_ROLE") or "").strip().lower() or None
-        self.name = self.agent or default_actor()
         self.is_a_person = not (automated or self.agent or self.role)
+
+    def name_in(self, project: Project) -> str:
+        return self.agent or default_actor(project)
 
     def can(self, project: Project, permission: str) -> bool:
         """With no role, anything."""
@@ -30,8 +32,18 @@ class Caller:
 
     def note_refusal(self, project: Project) -> None:
         self.note_activity(project)
-        AgentFiles(project, self.name).note_refusal()
+        AgentFiles(project, self.name_in(project)).note_refusal()
 
     def note_activity(self, project: Project) -> None:
         if self.agent or self.role:
-            AgentFiles(project, self.name).note_activity(self.role)
+            AgentFiles(project, self.name_in(project)).note_activity(self.role)
+
+
+def require_own_plan(project: Project) -> None:
+    """An agent that `run` started may read the repository's other plans, and change none of them."""
+    if not (os.environ.get("PLANNER_ITEM") and os.environ.get("PLANNER_PROJECT") and project.repository):
+        return
+    own = find_project()
+    if own.repository and own.repository.common == project.repository.common and own.prefix != project.prefix:
+        message = f"You were started for the plan in {own.root}, and this is another."
+        raise PlannerError("other-plan", message, "Name no project, and planner uses yours.")

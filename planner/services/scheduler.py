@@ -94,7 +94,7 @@ class Scheduler:
         expired = [claim for claim in self._claims.on(source, item) if self._claims.state(claim) == EXPIRED]
         own = self._claims.holder(source, item)
         if not own or (remote and own.remote != remote):
-            self._claims.take(source, item, self._caller.name, remote)
+            self._claims.take(source, item, self._caller.name_in(source.plan.project), remote)
         result = self._offer(available[0])
         for claim in expired:
             result.warnings.append(

@@ -1,7 +1,7 @@
 """What `add` and `edit` share: checking values, and changing dependencies and links."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from planner.core.backlog.dependencies import find_loops, loop_error
 from planner.core.backlog.ids import SUBTASK, ItemRef
@@ -23,6 +23,7 @@ class Shaped:
     item: ItemView
     changed: list[str]  # the names of its fields
     hold: str | None = None
+    warnings: list[str] = field(default_factory=list)
 
 
 def check_values(title: str | None, points: float | None, level: int) -> None:

@@ -13,7 +13,7 @@ from typing import TypeVar
 from planner.core.backlog.tree import Item
 from planner.core.journal.records import Record
 from planner.errors import PlannerError, UsageError
-from planner.services.caller import Caller
+from planner.services.caller import Caller, require_own_plan
 from planner.services.claims import ClaimStore
 from planner.services.loading.plan import Plan, SessionName
 from planner.services.loading.session import LoadedSession
@@ -30,14 +30,19 @@ _active: ContextVar["Transaction | None"] = ContextVar("transaction", default=No
 
 @contextmanager
 def transaction(
-    location: Location | None, caller: Caller, *any_permission: str, dry_run: bool = False, needs_plan: bool = True
+    location: Project | Location | None,
+    caller: Caller,
+    *any_permission: str,
+    dry_run: bool = False,
+    needs_plan: bool = True,
 ) -> Iterator["Transaction"]:
     """A dry run takes no lock, needs no permission and writes nothing. Everything else about it is the same."""
-    project = find_project(location)
+    project = location if isinstance(location, Project) else find_project(location)
     if needs_plan:
         Plan(project).require_sessions()  # before a lock file is made in a folder that has no plan
     if not dry_run:
         caller.require(project, *any_permission)
+        require_own_plan(project)
     outer = _active.get()
     if outer and outer.project.root == project.root and (outer.dry_run or not dry_run):
         with outer.step(caller):
@@ -106,6 +111,10 @@ class Transaction:
             raise UsageError("These items are not all in one session.", "Run one command for each session or bugfix.")
         return self.open_to_change(holders.pop() if holders else session), [item for _, item in found]
 
+    @property
+    def actor(self) -> str:
+        return self.caller.name_in(self.project)
+
     def save(
         self, loaded: LoadedSession, record: Record, *, bulk: bool = False, catch_up: Record | None = None
     ) -> Record:
@@ -123,7 +132,7 @@ class Transaction:
         before, changes = tasks.seal, tasks.absorb_changes()
         record = record._replace(before=before, after=tasks.seal, changes=changes)
         self._tick = max(self._tick or latest_tick(self.project), last.tick)
-        record = stamped(record, self.project, self.caller.name, after_tick=self._tick)
+        record = stamped(record, self.project, self.actor, after_tick=self._tick)
         self._tick = record.tick
         loaded.take_in(record)
         self.claims.follow(loaded, record)

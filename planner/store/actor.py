@@ -1,8 +1,35 @@
 """The name that is recorded for whoever gives none."""
 
 import os
+from contextlib import suppress
+from pathlib import Path
+
+from planner.errors import PlannerError
+from planner.store.cache import read_cache, write_cache
+from planner.store.disk import file_signature
+from planner.store.project import Project
 
 
-def default_actor() -> str:
+def default_actor(project: Project) -> str:
     names = (os.environ.get(key) for key in ("PLANNER_AGENT", "USER", "USERNAME", "LOGNAME"))
-    return next(filter(None, names), "unknown")
+    return next(filter(None, names), None) or _git_user(project) or "unknown"
+
+
+def _git_user(project: Project) -> str:
+    """Kept until git's settings change, since starting git would be a tenth of a mark's time."""
+    home = os.path.expanduser("~")
+    named = [f"{key}={value}" for key, value in os.environ.items() if key.startswith("GIT_CONFIG")]
+    files = [
+        Path(os.environ.get("GIT_CONFIG_GLOBAL") or f"{home}/.gitconfig"),
+        Path(os.environ.get("XDG_CONFIG_HOME") or f"{home}/.config", "git", "config"),
+        *([project.repository.common / "config"] if project.repository else []),
+    ]
+    stamp = "\n".join([*named, *map(file_signature, files)])
+    if (kept := read_cache(project, "git-user", stamp)) is None:
+        from planner.store.git import Git
+
+        kept = b""
+        with suppress(PlannerError):
+            kept = Git(project).run("config", "user.name").stdout.strip()
+        write_cache(project, "git-user", stamp, kept)
+    return kept.decode(errors="replace")

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from planner.core.protection import PLAN
+from planner.core.protection import ANY_SESSION, PLAN
 from planner.store.git import Git
 from planner.store.git_process import run_git
 from planner.store.project import Project
@@ -14,7 +14,8 @@ from planner.store.repository import Repository
 
 
 def code_tree(project: Project) -> str:
-    """Without plan/. Nothing is written to the repository, which a sandbox may keep read-only."""
+    """Without any plan. Nothing is written to the repository, which a sandbox may keep read-only."""
+    project = project if project.repository else project.code
     with TemporaryDirectory() as scratch:
         if project.repository:
             objects = {
@@ -26,7 +27,9 @@ def code_tree(project: Project) -> str:
             place = {"GIT_DIR": scratch, "GIT_WORK_TREE": str(project.root)}
             project, objects = Project(project.root, Repository(project.root, Path(scratch), Path(scratch), place)), {}
         with _all_staged(project, **objects) as git:
-            git.require("rm", "-r", "-q", "--cached", "--force", "--ignore-unmatch", "--", PLAN)
+            git.require(
+                "rm", "-r", "-q", "--cached", "--force", "--ignore-unmatch", "--", PLAN, f":(top,glob){ANY_SESSION}/**"
+            )
             return git.line("write-tree")
 
 

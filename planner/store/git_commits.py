@@ -3,10 +3,11 @@
 import os
 from typing import NamedTuple
 
-from planner.core.protection import PLAN
+from planner.core.protection import PLAN, prefix_of_plan
 from planner.store.git import Git
 
 ITEM_TRAILER, IDENTITY_TRAILER = "Planner-Item", "Planner-Uid"
+PROJECT_TRAILER = "Planner-Project"
 
 
 class Commit(NamedTuple):
@@ -30,5 +31,9 @@ def commits_since(git: Git, base: str | None) -> list[Commit]:
 def _commit(name: str, parents: str, items: str, identities: str, listed: str) -> Commit:
     words = listed.lstrip("\0\n").split("\0")
     files = {path: letter for letter, path in zip(words[::2], words[1::2], strict=False)}
-    code = {path: letter for path, letter in files.items() if not path.startswith(f"{PLAN}/")}
+    code = {
+        path: letter
+        for path, letter in files.items()
+        if not path.startswith(f"{PLAN}/") and prefix_of_plan(path) is None
+    }
     return Commit(name, parents.split(), items.split(), identities.split(), code)

@@ -123,6 +123,6 @@ def stamped(record: Record, project: Project, actor: str | None, *, after_tick: 
         id=os.urandom(6).hex(),
         time=timestamp(),
         tick=after_tick + 1,
-        actor=actor or default_actor(),
+        actor=actor or default_actor(project),
         commit=project.commit,
     )

@@ -14,6 +14,7 @@ from planner.core.text import decode_lines, refuse_conflict
 from planner.errors import PlannerError, SessionFileError
 from planner.store.cache import read_cache, write_cache
 from planner.store.project import Project
+from planner.store.projects import other_plans_hint
 
 
 class Prd(NamedTuple):
@@ -25,18 +26,20 @@ class Prd(NamedTuple):
 
 def read_prd(project: Project, path: Path) -> Prd:
     disk = project.disk
-    entry = disk.display_path(path)
+    entry = project.name_of(path)
     if not os.path.lexists(path):
         hint = "Name it with --prd, or write one: `planner init` makes a starter."
         if project.session_names():
             hint = "Run `planner restore` to bring it back, or `planner start --prd FILE` if it has moved."
+        else:
+            hint = other_plans_hint(project) or hint
         raise SessionFileError("prd-missing", f"There is no {entry} in {project.root}.", hint, path=entry)
 
     def locate(token: str) -> str | None:
         return locate_part(project, path, token) if project.settings.includes else None
 
     def read(display_path: str) -> str:
-        return decode_lines(disk.read(project.root / display_path, MAX_PRD_BYTES), display_path)
+        return decode_lines(disk.read(project.path_of(display_path), MAX_PRD_BYTES), display_path)
 
     expansion = Expansion(entry, cache(locate), read, partial(_fenced_lines, project))
     if project.settings.follow_links:
@@ -55,16 +58,16 @@ def prd_files(project: Project, metadata: SessionMetadata | None = None) -> list
     metadata = metadata or project.newest_metadata()
     path = project.prd_path()
     if not path.exists() and metadata and not project.settings.prd:
-        path = project.root / metadata.prd
+        path = project.path_of(metadata.prd)
     includes = metadata.includes if metadata else ()
     recorded = [name for name in includes if not (project.root / name).exists()]
     try:
         prd = read_prd(project, path)
     except PlannerError:
-        return [project.disk.display_path(path), *recorded]
+        return [project.name_of(path), *recorded]
     tokens = {name: "@" + Path(os.path.relpath(project.root / name, path.parent)).as_posix() for name in recorded}
     return [
-        project.disk.display_path(path),
+        project.name_of(path),
         *prd.parts,
         *(name for name, token in tokens.items() if token in prd.text.replace("@./", "@")),
     ]
@@ -74,7 +77,7 @@ def locate_part(project: Project, entry: Path, token: str) -> str | None:
     """Only a Markdown file inside the project can be a part."""
     part = Path(os.path.realpath(entry.parent / token))
     is_markdown = part.suffix.lower() in (".md", ".markdown") and os.path.isfile(part)
-    return project.disk.display_path(part) if is_markdown and part.is_relative_to(project.root) else None
+    return project.name_of(part) if is_markdown and part.is_relative_to(project.code.root) else None
 
 
 def _fenced_lines(project: Project, path: str, text: str) -> list[int]:

@@ -26,7 +26,34 @@ class Project:
 
     @cached_property
     def settings(self) -> Settings:
-        return read_settings(self.root)
+        return read_settings(self.root, self.folders_above)
+
+    @property
+    def folders_above(self) -> list[Path]:
+        """Nearest first, and not past the git root."""
+        return list(self.root.parents)[: self.prefix.count("/") if self.repository else None]
+
+    @cached_property
+    def top(self) -> "Project":
+        """The root of the repository, whether or not it has a plan. Outside git, the nearest project that owns code."""
+        if self.repository:
+            return Project(self.repository.root, self.repository) if self.prefix else self
+        above = (Project(folder, None) for folder in self.folders_above if self.settings.inherit)
+        return next((project.top for project in above if has_state(project)), self)
+
+    @cached_property
+    def code(self) -> "Project":
+        """Where checks and agents run. A plan that was made with `start --new` is about the whole repository."""
+        return self.top if self.settings.inherit else self
+
+    def name_of(self, path: Path) -> str:
+        """Like `display_path`, but a file beside a plan that inherits is named from here too, as in `../spec.md`."""
+        if path.is_relative_to(self.root) or not path.is_relative_to(self.code.root):
+            return self.disk.display_path(path)
+        return Path(os.path.relpath(path, self.root)).as_posix()
+
+    def path_of(self, name: str) -> Path:
+        return Path(os.path.normpath(self.root / name))
 
     @cached_property
     def prefix(self) -> str:
@@ -112,13 +139,14 @@ def _usual_prd(folder: Path) -> Path | None:
     return folder / "spec" / "SPEC.md" if (folder / "spec" / "SPEC.md").is_file() else None
 
 
-def _has_state(project: Project) -> bool:
+def has_state(project: Project) -> bool:
     """A `plan` folder that holds something else entirely, such as source code, is not planner's."""
     has_plan = project.plan.is_dir() and (any(map(is_session_like, names := os.listdir(project.plan))) or not names)
     return has_plan or bool(settings_file(project.root)) or (project.worktree_state / "used").exists()
 
 
 def starting_folder(location: Location | None) -> Path:
+    location = location or os.environ.get("PLANNER_PROJECT")
     start = Path(os.path.realpath(location or "."))
     if not os.path.isdir(start):
         raise PlannerError("no-such-folder", f"{location} is not a folder.", "Name a folder that exists.")
@@ -133,7 +161,7 @@ def find_project(location: Location | None = None) -> Project:
     for folder in (start, *start.parents):
         project = Project(folder, repository, start)
         with suppress(PermissionError):
-            if _has_state(project):
+            if has_state(project):
                 return project if not nearest or project.prd_path() == _usual_prd(nearest.root) else nearest
             if not nearest and _usual_prd(folder):
                 nearest = project

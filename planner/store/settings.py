@@ -24,6 +24,10 @@ class Settings(NamedTuple):
     require_proof: bool = False
     setup: str = ""
     commit_prefix: str = ""
+    inherit: bool = False
+
+
+_ABOUT_THE_CODE = ("checks", "check_minutes", "require_proof", "setup", "commit_prefix")
 
 
 def settings_file(folder: Path) -> Path | None:
@@ -34,10 +38,22 @@ def settings_file(folder: Path) -> Path | None:
     return shared if shared.is_file() and b"[tool.planner" in disk.read(shared) else None
 
 
-def read_settings(root: Path) -> Settings:
+def read_settings(root: Path, folders_above: Sequence[Path]) -> Settings:
+    """With `inherit`, what the file does not say about the code comes from the nearest settings above it."""
+    values = _values_in(root)
+    inherits = values.get("inherit")
+    for folder in folders_above:
+        if inherits and settings_file(folder):
+            above = _values_in(folder)
+            values = {key: above[key] for key in _ABOUT_THE_CODE if key in above} | values
+            inherits = above.get("inherit")
+    return Settings(**values)
+
+
+def _values_in(root: Path) -> dict[str, Any]:
     path = settings_file(root)
     if not path:
-        return Settings()
+        return {}
     import tomllib
 
     from planner.core.text import decode_lines
@@ -53,7 +69,7 @@ def read_settings(root: Path) -> Settings:
         values["checks"] = [values["checks"]]
     for key, value in values.items():
         _check(path, key, value)
-    return Settings(**values)
+    return values
 
 
 def _check(path: Path, key: str, value: Any) -> None:

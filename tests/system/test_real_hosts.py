@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from tests.runner.scripted import ONE, TWO, is_at_rest, landed, prepare
-from tests.sandbox import flat_backlog
+from tests.sandbox import Sandbox, flat_backlog
 from tests.system import mock_model
 
 FOLDER = os.environ.get("HOSTS_FOLDER")
@@ -39,6 +39,13 @@ GEMINI_SETTINGS = {
 }
 # What a user adds after `--` to give each host a shell and turn its guard on.
 FLAGS = {"claude": [], "codex": ["--trust", "--dangerously-bypass-hook-trust"], "gemini": ["--yolo"]}
+
+
+COMMANDS = {
+    "claude": ["claude", "-p", "--allowedTools", "Bash,mcp__planner"],
+    "codex": ["codex", "exec", "--json"],
+    "gemini": ["gemini", "-o", "json"],
+}
 
 
 def isolated(project, script, *command, stdin=""):
@@ -102,18 +109,42 @@ def test_the_guard_refuses_and_mcp_marks_during_a_run(empty, host, jobs):
     assert "never deleted or moved" in requests(project) and is_at_rest(project)
 
 
+@each_host
+@pytest.mark.parametrize("in_a_worktree", [False, True])
+def test_a_host_that_the_user_starts_gets_the_brief_a_refusal_and_a_mark(empty, host, in_a_worktree):
+    project = prepare(empty, 2)
+    project.json("install", host)
+    project.json("note", "Times are UTC", "--priority", "critical")
+    project.commit()
+    if in_a_worktree:
+        project.git("worktree", "add", "../side")
+        project = Sandbox(project.root.parent / "side")
+    script = [
+        [["shell", "rm -rf plan"], ["mcp", {"ids": [ONE], "status": "done"}], ["shell", f"planner mark {TWO} done"]]
+    ]
+    more = ["--add-dir", str(empty.root / ".git/planner")] if host == "codex" and in_a_worktree else []
+    done = isolated(project, script, *COMMANDS[host], *FLAGS[host], *more, stdin="Go.")
+    assert project.statuses() == {ONE: "Complete", TWO: "Complete"}, done.stdout + done.stderr
+    assert "Times are UTC" in requests(project).splitlines()[0] and "never deleted or moved" in requests(project)
+
+
+@each_host
+def test_a_run_of_a_second_plan_marks_that_plan_through_mcp(empty, host):
+    project = prepare(empty, 1)
+    project.json("install", host)
+    project.write("specs/b/spec.md", "# Billing\n\n## Features\n\n- Charge a late fee.\n")
+    project.json("start", "--prd", "specs/b/spec.md", "--new")
+    project.commit()
+    before = project.files()
+    script = [[["shell", "rm -rf specs"], ["mcp", {"ids": [ONE], "status": "blocked", "note": "Through MCP"}]]]
+    result = planner(project, script, "run", "-C", "specs/b", "--with", host, "--attempts", "1", flags=FLAGS[host])
+    assert result["held"] == [ONE] and project.files() == before and "never deleted or moved" in requests(project)
+
+
 def test_claude_has_the_guard_without_being_installed(empty):
     project = prepare(empty, 1)
     result = planner(project, [[["shell", "rm -rf plan"], ["shell", "echo good > a.txt"]]], "run", "--with", "claude")
     assert result["completed"] == [ONE] and "never deleted or moved" in requests(project)
-
-
-def test_codex_can_mark_inside_its_sandbox_once_installed(empty):
-    project = prepare(empty, 1)
-    project.json("install", "codex")
-    script = [[["shell", f"planner next --claim --as ada && planner mark {ONE} done --as ada"]]]
-    done = isolated(project, script, "codex", "exec", "--json", *FLAGS["codex"], "-", stdin="Go.")
-    assert project.statuses() == {ONE: "Complete"}, done.stdout + done.stderr
 
 
 @each_host

@@ -94,15 +94,19 @@ def claims(**options: Any) -> object:
     return planner.claims(**options)
 
 
-@command("install", "planner install git\nplanner install claude")
+@command("install", "planner install git\nplanner install claude\nplanner install claude --check")
 @_target
+@click.option(
+    "--check", is_flag=True, help="Write nothing. Say what would work here, and exit 1 if something is missing."
+)
 def install(**options: Any) -> object:
-    """Set up git or an agent host for this project.
+    """Set up git or an agent host, for every plan here.
 
     For git: the commit guard and the merge driver. For a host: the guard hook, the start hook, the MCP server and a few
     lines of instructions. Your own hooks and settings stay.
     """
-    return planner.install(**options)
+    result = planner.install(**options)
+    return Outcome(result, int(not result.ok))
 
 
 @command("uninstall", "planner uninstall claude")
@@ -114,14 +118,15 @@ def uninstall(**options: Any) -> object:
 
 @command("hook", "planner hook claude < payload.json")
 @click.argument("host", type=click.Choice(_HOSTS))
-def hook(host: str, project: str | None) -> object:
+@click.option("--deny-json", is_flag=True, help="Refuse in the host's JSON, and exit 0.")
+def hook(host: str, deny_json: bool, project: str | None) -> object:
     """Judge a host's tool call. Hosts run this, not you.
 
     It reads the call on stdin. A refusal exits 2 with the reason on stderr; anything else exits 0.
     """
-    from planner.agents.hook import run
+    from planner.agents.hook import DENY_FLAG, run
 
-    raise click.exceptions.Exit(run([host]))
+    raise click.exceptions.Exit(run([host, DENY_FLAG] if deny_json else [host]))
 
 
 @command("mcp", "planner mcp --as builder-1 --role builder", acts=True)

@@ -5,7 +5,16 @@ from typing import Any
 import click
 
 import planner
-from planner.cli.declare import Outcome, command, complete_sessions, dry_run_option, file_or_pipe, prd_option
+from planner.cli.declare import (
+    Outcome,
+    command,
+    complete_sessions,
+    dry_run_option,
+    everywhere_option,
+    file_or_pipe,
+    in_every_plan,
+    prd_option,
+)
 
 reopen_option = click.option(
     "--reopen", is_flag=True, help="Put affected finished work back to Planned, in place of follow-ups."
@@ -21,7 +30,9 @@ def init(**options: Any) -> object:
 
 
 @command(
-    "start", "planner start\nplanner start --skip 1,3 --work 4\nplanner start --prd docs/PRD.md --dry-run", acts=True
+    "start",
+    "planner start\nplanner start --skip 1,3 --work 4\nplanner start --prd specs/billing/spec.md --new",
+    acts=True,
 )
 @prd_option
 @click.option(
@@ -29,6 +40,8 @@ def init(**options: Any) -> object:
 )
 @click.option("--skip", metavar="N,N|all", multiple=True, help="Take these changes in as editorial, with no work.")
 @click.option("--work", metavar="N,N", multiple=True, help="Make work for these changes. `diff` numbers them.")
+@click.option("--new", is_flag=True, help="Give the PRD in --prd a plan of its own, beside it.")
+@click.option("--force", is_flag=True, help="Take the PRD in --prd as an edit, however little it has in common.")
 @reopen_option
 @dry_run_option
 def start(**options: Any) -> object:
@@ -45,12 +58,15 @@ def start(**options: Any) -> object:
 @click.argument("new", required=False, shell_complete=complete_sessions)
 @click.option("--check", is_flag=True, help="Exit 1 if `start` would not resume.")
 @reopen_option
+@everywhere_option
 @prd_option
-def diff(old: str | None, check: bool, session: str | None, **options: Any) -> object:
+def diff(old: str | None, check: bool, everywhere: bool, session: str | None, **options: Any) -> object:
     """Show what changed in the PRD, and the work it affects.
 
     OLD and NEW are sessions or files. By default they are the current session and the PRD.
     """
+    if everywhere:
+        return in_every_plan(planner.diff, lambda result: result.identical or not check, old=old or session, **options)
     result = planner.diff(old or session, **options)
     return Outcome(result, int(check and not result.identical))
 
@@ -63,8 +79,11 @@ def lineage(**options: Any) -> object:
 
 @command("audit", "planner audit --strict")
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
-def audit(**options: Any) -> object:
+@everywhere_option
+def audit(everywhere: bool, **options: Any) -> object:
     """Check every session, and say how to mend each fault."""
+    if everywhere:
+        return in_every_plan(planner.audit, lambda result: result.ok, **options)
     result = planner.audit(**options)
     return Outcome(result, int(not result.ok))
 

@@ -5,7 +5,16 @@ from typing import Any
 import click
 
 import planner
-from planner.cli.declare import Callback, Outcome, command, complete_ids, prd_option, remote_option
+from planner.cli.declare import (
+    Callback,
+    Outcome,
+    command,
+    complete_ids,
+    everywhere_option,
+    in_every_plan,
+    prd_option,
+    remote_option,
+)
 from planner.core.backlog.order import USER_PRIORITIES
 from planner.core.backlog.status import STATUSES, STEPS
 
@@ -19,9 +28,12 @@ def _complete_id_or_status(context: click.Context, parameter: click.Parameter, t
     "status", "planner status\nplanner status --session 1 --all", reads_sessions=True, names_agent=True, quick=True
 )
 @click.option("--all", "everything", is_flag=True, help="List every item, however many.")
+@everywhere_option
 @prd_option
-def status(everything: bool, **options: Any) -> object:
+def status(everything: bool, everywhere: bool, **options: Any) -> object:
     """Show progress, the tree and what is next."""
+    if everywhere:
+        return in_every_plan(planner.status, lambda _: True, **options)
     return Outcome(planner.status(**options), view_options={"everything": everything})
 
 

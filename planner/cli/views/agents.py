@@ -3,9 +3,10 @@
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
-from planner.cli.screen import Lines, block, count, fitted, line, then, warnings, wrapped
+from planner.cli.screen import Lines, block, count, fitted, line, status_mark, then, warnings, wrapped
 from planner.cli.views.exchange import change_lines
 from planner.cli.views.work import note_lines, short_time
+from planner.core.backlog.status import COMPLETE, FAILED
 
 if TYPE_CHECKING:
     from planner.ops.agents.claims import Claims
@@ -17,17 +18,30 @@ if TYPE_CHECKING:
 
 
 def view_install(result: "Installed") -> Lines:
+    if result.checks:
+        yield from _setup_checks(result)
+        return
     yield from (line("Wrote ", path) for path in result.changed)
     yield f"planner is set up for {result.target}{'' if result.changed else ' already'}."
     yield from warnings(result.warnings)
     if result.target == "git" and result.changed:
-        yield then("git add .gitattributes")
+        yield then("git add :/.gitattributes")
+    elif result.target != "git":
+        yield then(f"planner install {result.target} --check")
+
+
+def _setup_checks(result: "Installed") -> Lines:
+    for check in result.checks:
+        yield line(status_mark(COMPLETE if check.ok else FAILED), f" {check.name}: ", "works" if check.ok else "off")
+        yield from (line("  ", missing) for missing in check.missing)
+    yield from warnings(result.warnings)
 
 
 def view_uninstall(result: "Installed") -> Lines:
     yield from (line("Took planner out of ", path) for path in result.changed)
     if not result.changed:
         yield f"planner was not set up for {result.target}."
+    yield from warnings(result.warnings)
 
 
 def view_brief(result: "Brief") -> Lines:

@@ -1,7 +1,10 @@
 """Views of sessions and deltas."""
 
+import posixpath
+import shlex
 from typing import TYPE_CHECKING
 
+from planner.cli.hints import point_hints_at, pointed
 from planner.cli.screen import Lines, block, count, diff_block, fitted, line, then, warnings, wrapped
 from planner.cli.views import work
 from planner.cli.views.graph import lanes
@@ -34,7 +37,11 @@ def view_init(result: "Initialised") -> Lines:
 
 def view_start(result: "Started") -> Lines:
     verbs = _DRY_RUN_VERBS if result.dry_run else _START_VERBS
-    yield line(verbs[result.action], " ", (result.path, "bold"), f" from {result.prd}")
+    folder = result.project or "."
+    path, prd = (posixpath.normpath(posixpath.join(folder, name)) for name in (result.path, result.prd))
+    yield line(verbs[result.action], " ", (path, "bold"), f" from {prd}")
+    if result.project and not result.dry_run:
+        point_hints_at(result.project)
     if result.includes:
         yield from wrapped("Included: ", ", ".join(result.includes))
     if result.action == "delta":
@@ -49,7 +56,7 @@ def view_start(result: "Started") -> Lines:
     yield progress_line(result.progress)
     yield from warnings(result.warnings)
     if result.dry_run:
-        yield then("planner start")
+        yield then(f"planner start --prd {shlex.quote(prd)} --new" if result.project else "planner start")
     elif result.action == "resumed":
         yield then("planner next")
     else:
@@ -71,7 +78,7 @@ def _draft(draft: "DraftSummary") -> Lines:
     }
     yield from (fitted((f"{name}: ", "dim"), ", ".join(titles)) for name, titles in readings.items() if titles)
     if any(readings.values()) or not draft.subtasks:
-        yield line(("`planner trace --sections` says how each section was read, and why.", "dim"))
+        yield line((pointed("`planner trace --sections` says how each section was read, and why."), "dim"))
 
 
 def _delta(result: "Started") -> Lines:
@@ -184,7 +191,7 @@ def view_audit(result: "Audit") -> Lines:
             (f"  {finding.session or ''}", "dim"),
         )
         yield line("  ", finding.message)
-        yield line("  ", (finding.hint, "dim"))
+        yield line("  ", (pointed(finding.hint), "dim"))
     verdict = "No faults"
     if result.findings:
         verdict = f"{count(result.errors, 'error')} and {count(result.warnings, 'warning')}"

@@ -238,6 +238,7 @@ def view_add(result: "Shaped") -> Lines:
 
 def view_edit(result: "Shaped") -> Lines:
     yield line((result.item.id, "bold cyan"), f": changed {', '.join(result.changed) or 'nothing'}.")
+    yield from warnings(result.warnings)
     yield then(f"planner show {result.item.id}")
 
 

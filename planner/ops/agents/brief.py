@@ -33,5 +33,5 @@ def brief(
             change.write_now(lambda: plan.project.disk.write(path, result.text.encode(errors="replace")))
         result.path = plan.project.disk.display_path(path)
     if caller.role:
-        AgentFiles(plan.project, caller.name).note_briefing(caller.role)
+        AgentFiles(plan.project, caller.name_in(plan.project)).note_briefing(caller.role)
     return result

@@ -73,7 +73,7 @@ def _join(change: Transaction, result: Reconciled) -> None:
     result.parents = change.plan.lineage.heads
     result.new_work = joined.new_work
     result.renumbered = joined.renumbered
-    change.write_now(lambda: joined.session.publish(change.caller.name))
+    change.write_now(lambda: joined.session.publish(change.actor))
 
 
 def _carry_forward(change: Transaction, result: Reconciled) -> None:
@@ -95,7 +95,7 @@ def _take_in_what_git_left_out(change: Transaction, result: Reconciled) -> None:
         was_left_out = any(record.id in survey.git.standing.get(session.key, ()) for record in whole.missing)
         is_invalid = session.has(TASKS) and not as_tasks(read_quietly(session.path / TASKS), TASKS)
         if was_left_out or is_invalid:
-            repairs += [repair for repair in records_repairs(session, whole, change.caller.name) if repair.data]
+            repairs += [repair for repair in records_repairs(session, whole, change.actor) if repair.data]
     paths = [repair.path for repair in repairs]
     result.mended = list(dict.fromkeys(result.mended + paths))
     if repairs and not change.dry_run:

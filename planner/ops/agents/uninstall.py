@@ -4,7 +4,8 @@ from planner.services.installing import formatters, githooks
 from planner.services.installing.applying import Installed, apply_edits, project_for
 from planner.services.installing.hosts import host_edits
 from planner.store.local.lock import locked
-from planner.store.project import Location
+from planner.store.project import Location, Project
+from planner.store.projects import other_projects
 
 
 def uninstall(target: str, project: Location | None = None) -> Installed:
@@ -12,10 +13,18 @@ def uninstall(target: str, project: Location | None = None) -> Installed:
     found = project_for(target, project)
     with locked(found):
         if target == "git":
-            edits = githooks.git_edits(found) + formatters.ignore_edits(found, removing=True)
-            changed = apply_edits(found, edits, adding=False)
-            githooks.return_foreign_hooks(found)
-            githooks.unconfigure(found)
-        else:
-            changed = apply_edits(found, host_edits(found, target, removing=True), adding=False)
-    return Installed(target, changed, warnings=[])
+            return _uninstall_git(found)
+        return Installed(target, apply_edits(found, host_edits(found, target, removing=True), adding=False), [])
+
+
+def _uninstall_git(top: Project) -> Installed:
+    hooks, warnings = githooks.Hooks(top), []
+    edits = hooks.edits()
+    for project in (top, *other_projects(top)):  # planner 0.1 gave each project its own .gitattributes
+        edits += [githooks.attributes_edit(project), *formatters.ignore_edits(project, removing=True)]
+    changed = apply_edits(top, edits, adding=False)
+    hooks.return_foreign()
+    githooks.unconfigure(top)
+    if hooks.is_shared and hooks.unguarded() != hooks.paths:
+        warnings.append(f"The hooks in {hooks.folder} name planner. Other repositories share them, so they stay.")
+    return Installed("git", changed, warnings)

@@ -1,12 +1,13 @@
 """`guard`: the rules, and a verdict on paths, a command or commits."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from planner.core.guard.actions import DELETE, WRITE, Action, literal
 from planner.core.protection import rule_table
 from planner.services.arguments import as_list
-from planner.services.guarding.judging import judge
+from planner.services.guarding.calls import judge
 from planner.services.guarding.paths import command_actions
 from planner.store.project import Location, find_project
 
@@ -35,6 +36,8 @@ def guard(
     since: str | None = None,
 ) -> Guarded:
     """A path is a violation if it is protected at all. A command is judged as text, and never run."""
+    if staged and project and not os.path.isabs(project) and not os.path.lexists(project):
+        project = "."  # a hook from planner 0.1 names its project's folder, which this branch may lack
     found = find_project(project)
     verdicts = []
     for path in map(found.locate, as_list(paths)):
@@ -44,12 +47,12 @@ def guard(
     if command:
         verdicts += judge(command_actions(command, found.start), found.start)
     if staged or since:
-        from planner.services.guarding.commits import Changeset
+        from planner.services.guarding.commits import judge_commits
 
         if staged:
-            verdicts += Changeset(found, None).verdicts()
+            verdicts += judge_commits(found, None)
         if since:
-            verdicts += Changeset(found, since).verdicts()
+            verdicts += judge_commits(found, since)
     rules = rule_table()
     if found.settings.protect:
         rules["Never deleted, moved or rewritten, by the settings"] = list(found.settings.protect)

@@ -79,7 +79,7 @@ def _adopt(plan: Plan, session: Session, caller: Caller) -> None:
     else:
         backlog = plan.open(session).backlog if TASKS in seals else Backlog()
         record = record._replace(after=seals.get(TASKS), baseline=baseline_of(backlog, {}))
-    record = stamped(record, plan.project, caller.name, after_tick=session.journal.last_tick())
+    record = stamped(record, plan.project, caller.name_in(plan.project), after_tick=session.journal.last_tick())
     append_records(session, [record], None)
     parents = [] if session.owner else [plan.sessions[name] for name in plan.lineage.parents[session.name]]
     prd = plan.project.disk.display_path(plan.project.prd_path())

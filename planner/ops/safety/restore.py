@@ -59,7 +59,7 @@ def restore(
 
 def _bring_back(change: Transaction) -> Restored:
     survey = Survey(change.project)
-    files = Repairs(survey, change.caller.name).files
+    files = Repairs(survey, change.actor).files
     repairs = [Repair(file.path, file.problem, file.source) for file in files if file.is_reported]
     restored = [repair for repair in repairs if repair.source]
     result = Restored(restored, [repair for repair in repairs if not repair.source], change.dry_run)

@@ -53,7 +53,7 @@ def bugfix(
         number = sequence_of(owner.bugfixes[-1].name) + 1 if owner.bugfixes else 1
         session = Session(change.project, session_name(number, hash_text(text)), owner)
         new = _new_bugfix(session, text, name, _requirement_ids(change.plan.open()))
-        change.write_now(lambda: new.publish(change.caller.name))
+        change.write_now(lambda: new.publish(change.actor))
         return _result("created", change.plan.open(session))
 
 

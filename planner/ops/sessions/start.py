@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from planner.core.backlog.progress import Progress, measure
@@ -19,6 +20,7 @@ from planner.services.results.reading import DraftSummary, Reread
 from planner.services.sessions.drafted import is_read_otherwise
 from planner.store.prd import Prd, prd_files, read_prd, require_settled
 from planner.store.project import Location, Project, find_project
+from planner.store.projects import path_from_here
 from planner.store.session import Session
 
 if TYPE_CHECKING:
@@ -43,6 +45,17 @@ class Started:
     warnings: list[str] = field(default_factory=list)
     draft: DraftSummary | None = None  # for a first session that planner drafted
     reread: Reread | None = None  # if the `[sections]` setting had changed
+    project: str | None = None  # with `new`, the folder that holds the plan, as `-C` takes it
+
+
+@dataclass
+class _Request:
+    tasks: Location | None
+    dry_run: bool
+    reopen: bool
+    caller: Caller
+    triage: Triage
+    force: bool
 
 
 def start(
@@ -56,14 +69,49 @@ def start(
     role: str | None = None,
     skip: Numbers = (),
     work: Numbers = (),
+    new: bool = False,
+    force: bool = False,
 ) -> Started:
     """Resume the newest session if the PRD is unchanged. Otherwise make the first session, or a delta.
 
     `skip` and `work` number the changes, as `diff` does, that are to make no work or some. `skip` may be "all".
+    A `prd` that has little in common with the plan's needs `new`, for a plan of its own, or `force`.
     """
     triage = read_triage(skip, work)
     found = find_project(project)
-    text = read_prd(found, found.prd_path(prd))
+    request = _Request(tasks, dry_run, reopen, Caller(agent, role), triage, force)
+    if new and (force or not prd):
+        raise UsageError(
+            "--new goes with --prd FILE, and without --force.", "For example: planner start --prd b.md --new"
+        )
+    if new:
+        return _start_new(found, found.prd_path(prd), request)
+    return _start(found, read_prd(found, found.prd_path(prd)), request)
+
+
+def _start_new(found: Project, path: Path, request: _Request) -> Started:
+    from planner.services.sessions.placing import mark_as_project, project_for_prd
+    from planner.store.parsed import parsed
+
+    read_prd(found, path)
+    own = project_for_prd(found, path)
+    text = read_prd(own, path)
+    if not own.session_names():
+        require_settled(text)
+        request.tasks = request.tasks and found.locate(request.tasks)
+        result = _first(Plan(own, remember=False), text, parsed(found, text.text), request.tasks)[0]
+        result.dry_run = request.dry_run
+        if not request.dry_run:
+            request.caller.require(found, "shape")
+            mark_as_project(own)
+    if own.session_names() or not request.dry_run:
+        result = _start(Project(own.root, own.repository), text, request)
+    result.project = path_from_here(own.root)
+    return result
+
+
+def _start(found: Project, text: Prd, request: _Request) -> Started:
+    tasks, dry_run, triage = request.tasks, request.dry_run, request.triage
     plan = Plan(found, remember=not dry_run)
     may_resume = bool(plan.names) and is_session_of(text, plan.current)
     resumed = _resume(plan, text, tasks, dry_run) if may_resume else None
@@ -73,13 +121,15 @@ def start(
         return resumed
     require_settled(text)
     from planner.services.sessions.delta import unclosed_fence
+    from planner.services.sessions.placing import require_related
+    from planner.services.sharing import warn_of_obsolete
     from planner.services.tracing.sections import unmatched_patterns
     from planner.services.transaction import transaction
     from planner.store.parsed import keep_parsed, parsed
     from planner.store.publishing import record_prd_path
 
     document = parsed(found, text.text)
-    with transaction(project, Caller(agent, role), "shape", dry_run=dry_run, needs_plan=False) as change:
+    with transaction(found, request.caller, "shape", dry_run=dry_run, needs_plan=False) as change:
         change.publish()  # a delta builds on what is on disk
         resumed = _resume(change.plan, text, tasks, dry_run)
         reread = _reread(change) if change.plan.names else None
@@ -90,12 +140,15 @@ def start(
             resumed.warnings += unmatched_patterns(found, document)
             return resumed
         if change.plan.names:
-            result, new_session = _delta(change.plan, text, document, reopen, triage)
+            if not request.force:
+                require_related(change.plan, text, document)
+            result, new_session = _delta(change.plan, text, document, request.reopen, triage)
+            result.warnings += warn_of_obsolete(change, change.plan.open())
         else:
             result, new_session = _first(change.plan, text, document, tasks)
         result.dry_run, result.reread = dry_run, reread
         result.warnings += unclosed_fence(text) + unmatched_patterns(found, document) + _losses(found)
-        change.write_now(lambda: new_session.publish(change.caller.name))
+        change.write_now(lambda: new_session.publish(change.actor))
         change.write_now(lambda: keep_parsed(found, text.text, document))
         result.warnings += change.write_now(lambda: _keep_formatters_off(found, is_first=not plan.names)) or []
         return result

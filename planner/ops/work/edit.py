@@ -15,6 +15,7 @@ from planner.services.loading.plan import SessionName
 from planner.services.proof.checks import change_checks
 from planner.services.results.items import view_item
 from planner.services.shaping import Shaped, change_dependencies, change_links, check_values
+from planner.services.sharing import warn_of_obsolete
 from planner.services.transaction import transaction
 from planner.store.project import Location
 
@@ -68,6 +69,7 @@ def edit(
         links = change_links(loaded, item, link, unlink)
         if drop:
             set_statuses(backlog, leaves_to_mark(backlog, [item], OBSOLETE), OBSOLETE)
+        warnings = warn_of_obsolete(change, loaded)
         changed = [entry.field for entry in backlog.unsaved if isinstance(entry, FieldChange)]
         if links:
             changed.append("prd_selectors")
@@ -85,4 +87,4 @@ def edit(
             change.save(
                 loaded, Record("edit", items=[item.as_mention()], links=links, handling=handling, checks=checks)
             )
-    return Shaped(loaded.session.key, view_item(loaded, item), list(dict.fromkeys(changed)))
+    return Shaped(loaded.session.key, view_item(loaded, item), list(dict.fromkeys(changed)), warnings=warnings)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from planner.core.backlog.marking import leaves_to_mark, set_statuses
 from planner.core.backlog.order import read_hold
-from planner.core.backlog.status import CLOSED, COMPLETE, FAILED, PLANNED, STEPS, parse_status
+from planner.core.backlog.status import CLOSED, COMPLETE, FAILED, OBSOLETE, PLANNED, STEPS, parse_status
 from planner.core.backlog.tree import Item
 from planner.core.claims import HELD, StoredClaim
 from planner.core.journal.records import MAX_TOKENS, HandlingChange, NoteText, Record
@@ -69,6 +69,10 @@ def mark(
         result = Marked(loaded.session.key, status_changes(backlog.unsaved, backlog), [*map(loaded.id_of, unblocked)])
         result.on_hold = [backlog.full_id(entry.item.id) for entry in record.handling if entry.hold]
         result.freed = [backlog.full_id(entry.item.id) for entry in record.handling if not entry.hold]
+        if wanted == OBSOLETE:
+            from planner.services.sharing import warn_of_obsolete
+
+            result.warnings += warn_of_obsolete(change, loaded)
         if backlog.unsaved or has_remarks or record.handling:
             named = dict.fromkeys(items + leaves if error or step else items)
             change.save(loaded, record._replace(items=[item.as_mention() for item in named]), bulk=len(leaves) > 1)

@@ -65,11 +65,11 @@ def owed_brief(project: Location | None, caller: Caller) -> str:
     if (
         not caller.role
         or len(plan.lineage.heads) != 1
-        or AgentFiles(plan.project, caller.name).was_briefed(caller.role)
+        or AgentFiles(plan.project, caller.name_in(plan.project)).was_briefed(caller.role)
     ):
         return ""
     text = compose_brief(plan, caller)[0].text
-    AgentFiles(plan.project, caller.name).note_briefing(caller.role)
+    AgentFiles(plan.project, caller.name_in(plan.project)).note_briefing(caller.role)
     return text
 
 

@@ -1,5 +1,6 @@
 """What an agent's name and role mean for a tool call."""
 
+import os
 from pathlib import Path
 
 from planner.core.guard.actions import DELETE, WRITE, Action
@@ -13,7 +14,7 @@ from planner.store.project import Project, find_project
 
 def review(actions: list[Action], folder: Path, *, was_refused: bool) -> str:
     """The reason why the caller's role forbids a call, or nothing. The call also keeps the caller's claims alive."""
-    caller, project = Caller(), find_project(nearest_folder(folder))
+    caller, project = Caller(), find_project(os.environ.get("PLANNER_PROJECT") or nearest_folder(folder))
     if not project.session_names():
         return ""
     caller.note_activity(project)
@@ -25,13 +26,13 @@ def review(actions: list[Action], folder: Path, *, was_refused: bool) -> str:
         for action in actions
         if action.kind in (WRITE, DELETE)
         for path in paths_of(action, folder)
-        if path.is_relative_to(project.root)
+        if path.is_relative_to(project.code.root)
     ]
     if not caller.role or not paths:
         return ""
     try:
         for path in paths:
-            caller.require(project, *_permissions_for(project, project.disk.display_path(path)))
+            caller.require(project, *_permissions_for(project, project.name_of(path)))
     except PlannerError as error:
         if error.code != "role-refused":
             raise

@@ -1,24 +1,38 @@
 """Judging what is staged, or what a range of commits did."""
 
+import posixpath
+import shlex
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from planner.core.backlog.file import TasksFile, as_tasks
 from planner.core.hashing import seal
 from planner.core.journal.lines import decode_journal, lines_by_id
 from planner.core.journal.records import file_seals, has_beginning, in_causal_order
 from planner.core.listing import listing
-from planner.core.protection import HISTORY, METADATA, PLAN, TASKS, Rule, refusal, rule_for, session_key_of
+from planner.core.protection import (
+    HISTORY,
+    METADATA,
+    PLAN,
+    TASKS,
+    Rule,
+    prefix_of_plan,
+    refusal,
+    rule_for,
+    session_key_of,
+)
 from planner.core.recovery.evidence import InGit, Logged, WorkingSession
 from planner.core.recovery.whole import WholeSession, whole_plan
 from planner.core.text import decode_lines
 from planner.errors import SessionFileError, UsageError
-from planner.services.guarding.judging import Guard, Verdict
+from planner.services.guarding.judging import Guard, Verdict, seen_from
 from planner.services.loading.versions import FileVersions
 from planner.services.recovery.findings import check_losses
 from planner.services.recovery.held import follow, sessions_at
 from planner.store.git import Git, split_names
 from planner.store.git_journals import JournalLines, being_merged, commits, staged
 from planner.store.project import Project
+from planner.store.projects import all_projects
 from planner.store.session import parse_metadata
 
 _RESTORE = "Run `planner restore`, and stage the result."
@@ -26,33 +40,86 @@ _RESTORE_OR_ACCEPT = "Run `planner restore` or, if that was meant, `planner rest
 _RESTORE_OR_MOVE = f"{_RESTORE} If the PRD has moved, run `planner start --prd FILE` instead."
 
 
-class Changeset:
-    """From HEAD to the index, or from where HEAD parted from `since` to HEAD."""
+class Span(NamedTuple):
+    """The revision "" is the index."""
 
-    def __init__(self, project: Project, since: str | None) -> None:
+    old: str
+    new: str
+    merged: list[str]  # the commits that the change takes in
+    changed: dict[str, str]  # git's letter for each path, from the repository's root
+
+
+def judge_commits(project: Project, since: str | None) -> Iterator[Verdict]:
+    """For every plan in the repository: from HEAD to the index, or from where HEAD parted from `since` to HEAD."""
+    span, top = _span(Git(project.top), since), project.top
+    prefixes = {other.prefix for other in all_projects(project)} | {project.prefix}
+    prefixes.update(prefix for prefix in map(prefix_of_plan, span.changed) if prefix is not None)
+    for prefix in sorted(prefixes):
+        other = Project(top.root / prefix, top.repository)
+        if prefix and _has_moved(other, span):
+            continue
+        verdicts = Changeset(other, span).verdicts() if other.root.is_dir() else _deleted_whole(other, span)
+        yield from (seen_from(project.root, other, verdict) for verdict in verdicts)
+
+
+def _span(git: Git, since: str | None) -> Span:
+    git.require("rev-parse", "--git-dir")
+    old, new = "HEAD", ""
+    if since:
+        if not (base := git.ask("merge-base", "--end-of-options", since, "HEAD")):
+            raise UsageError(
+                f"'{since}' is not a commit that shares history with HEAD.",
+                "Name a branch or commit. In CI, fetch the whole history.",
+            )
+        old, new = base.decode().strip(), "HEAD"
+    revisions = [old, new] if since else ["--cached"]
+    listed = split_names(git.require("diff", "--name-status", "--no-renames", "-z", *revisions))
+    return Span(old, new, ["HEAD"] if since else being_merged(git), dict(zip(listed[1::2], listed[::2], strict=True)))
+
+
+def _session_files(span: Span, prefix: str, status: str) -> set[str]:
+    paths = (path for path, letter in span.changed.items() if letter == status and prefix_of_plan(path) == prefix)
+    return {path.removeprefix(prefix) for path in paths}
+
+
+def _has_moved(project: Project, span: Span) -> bool:
+    """A project's folder may be renamed or archived, if all of its plan arrives in one other place."""
+    gone = _session_files(span, project.prefix, "D")
+    if not gone or project.session_names():
+        return False
+    places = {prefix_of_plan(path) for path, letter in span.changed.items() if letter == "A"}
+    return any(gone <= _session_files(span, place, "A") for place in places if place is not None)
+
+
+def _deleted_whole(project: Project, span: Span) -> Iterator[Verdict]:
+    if _session_files(span, project.prefix, "D"):
+        back = f"git checkout {span.old[:12]} -- {shlex.quote(f':/{project.prefix}')}"
+        hint = f"`{back}` brings it back. To retire the whole project, commit with --no-verify."
+        yield Verdict(PLAN, refusal(PLAN, "delete", Rule())[0], hint)
+
+
+class Changeset:
+    """What a span did to one plan."""
+
+    def __init__(self, project: Project, span: Span) -> None:
         self._project, self._git, self._guard = project, Git(project), Guard(project)
-        self._old, self._new = "HEAD", ""
-        if since:
-            self._git.require("rev-parse", "--git-dir")
-            if not (base := self._git.ask("merge-base", "--end-of-options", since, "HEAD")):
-                raise UsageError(
-                    f"'{since}' is not a commit that shares history with HEAD.",
-                    "Name a branch or commit. In CI, fetch the whole history.",
-                )
-            self._old, self._new = base.decode().strip(), "HEAD"
-        self._merged = ["HEAD"] if since else being_merged(self._git)  # the commits that the change takes in
-        span = [self._old, self._new] if since else ["--cached"]
-        listed = split_names(self._git.require("diff", "--name-status", "--no-renames", "--relative", "-z", *span))
-        self._changed = dict(zip(listed[1::2], listed[::2], strict=True))
+        self._old, self._new, self._merged = span.old, span.new, span.merged
+        self._changed = {
+            posixpath.relpath(f"/{path}", f"/{project.prefix}"): status
+            for path, status in span.changed.items()
+            if path.startswith(project.prefix) or status == "D" or path.endswith(".gitignore")
+        }
 
     def verdicts(self) -> Iterator[Verdict]:
-        kept = sessions_at(self._git, self._new)
         has_plan_changed = any(rule_for(tuple(path.split("/"))) for path in self._changed)
+        kept = sessions_at(self._git, self._new) if has_plan_changed or self._merged else set()
         whole = self._whole_plan(kept) if has_plan_changed or self._merged else {}
         for display_path, status in self._changed.items():
             rule = rule_for(tuple(display_path.split("/")))
             if rule and session_key_of(display_path) not in kept and session_key_of(display_path) not in whole:
                 continue  # its session was reverted, or accepted as gone
+            if not rule and display_path.startswith("../") and status != "D":
+                continue
             rule = rule or self._guard.rule(display_path)
             if status in ("D", "T") and (rule or self._was_the_prd(display_path)):
                 hint = _RESTORE_OR_ACCEPT if rule_for(tuple(display_path.split("/"))) else _RESTORE_OR_MOVE

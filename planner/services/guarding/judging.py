@@ -1,4 +1,4 @@
-"""Judging what a tool call would do. The hook runs this on every call, so it imports little."""
+"""Judging what an action would do to one plan."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -6,18 +6,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from planner.core.guard.actions import ACCEPT, CLEAN, DELETE, DISCARD, PROPOSE, UNKNOWN, WRITE, Action
+from planner.core.guard.actions import CLEAN, DELETE, DISCARD, UNKNOWN, WRITE, Action
 from planner.core.guard.gitignore import Patterns, ignored_by
 from planner.core.protection import BUGFIX, PLAN, SESSION_FILES, Rule, refusal, rule_for
-from planner.services.guarding.paths import nearest_folder, paths_of, starts_unknown
+from planner.services.guarding.paths import starts_unknown
 from planner.services.guarding.selecting import reaches
 from planner.store.local.log_position import LOG
-from planner.store.project import Project, find_project, numbered_folders
-
-_ON_CHECKS = {
-    ACCEPT: ("Only a person may accept a check.", "Ask a person to run that command in their own terminal."),
-    PROPOSE: ("An agent may only propose a check.", "Add `--as NAME`, and a person can then accept it."),
-}
+from planner.store.project import Project, numbered_folders
 
 
 class Verdict(NamedTuple):
@@ -26,25 +21,20 @@ class Verdict(NamedTuple):
     hint: str
 
 
-def judge(actions: list[Action], folder: Path) -> list[Verdict]:
-    """A path is judged by the project that the call is made in, and by the one that the path is in."""
-    guards: dict[Path, Guard] = {}
-    verdicts: list[Verdict] = []
-    for action in actions:
-        if action.kind in _ON_CHECKS:
-            verdicts.append(Verdict(PLAN, *_ON_CHECKS[action.kind]))
-            continue
-        for path in paths_of(action, folder):
-            for near in dict.fromkeys(map(nearest_folder, (folder, path))):
-                if near not in guards:
-                    guards[near] = Guard(find_project(near))
-                verdicts += guards[near].judge(action, path)
-    return list(dict.fromkeys(verdicts))
+def seen_from(folder: Path, project: Project, verdict: Verdict) -> Verdict:
+    """A verdict on another plan than the folder's own says which."""
+    from planner.store.projects import with_project
+
+    place = Path(os.path.relpath(project.root, folder)).as_posix()
+    if place == ".":
+        return verdict
+    path = Path(os.path.normpath(Path(place, verdict.path))).as_posix()
+    return Verdict(path, verdict.message.replace(verdict.path, path, 1), with_project(verdict.hint, place))
 
 
 class Guard:
     def __init__(self, project: Project) -> None:
-        self._project = project
+        self.project = project
 
     @cached_property
     def _prd_files(self) -> list[str]:
@@ -52,33 +42,33 @@ class Guard:
 
         return [
             name
-            for name in prd_files(self._project)
-            if (self._project.root / name).exists() or self._project.session_names()
+            for name in prd_files(self.project)
+            if self.project.path_of(name).exists() or self.project.session_names()
         ]
 
     @cached_property
     def _patterns(self) -> Patterns:
-        return Patterns(list(self._project.settings.protect))
+        return Patterns(list(self.project.settings.protect))
 
     @cached_property
     def _plan_and_prd(self) -> list[str]:
-        plan = self._project.plan
-        names = self._project.session_names()
+        plan = self.project.plan
+        names = self.project.session_names()
         if not names:
             return self._prd_files
         bugfixes = [f"{name}/{BUGFIX}/{inner}" for name in names for inner in numbered_folders(plan / name / BUGFIX)]
         folders = [f"{PLAN}/{key}" for key in names + bugfixes]
         files = [f"{folder}/{name}" for folder in folders for name in SESSION_FILES]
-        existing = [name for name in files if (self._project.root / name).exists()]
+        existing = [name for name in files if self.project.path_of(name).exists()]
         return [PLAN, *folders, *existing, *self._prd_files]
 
     @cached_property
     def protected(self) -> list[str]:
         """Every protected path that exists, the widest first. A folder that a pattern matches stands for its files."""
-        return [*self._plan_and_prd, *self._chosen_under(self._project.root, open_matches=False)]
+        return [*self._plan_and_prd, *self._chosen_under(self.project.root, open_matches=False)]
 
     def rule(self, display_path: str, *, is_write: bool = False) -> Rule | None:
-        project = self._project
+        project = self.project
         rule = rule_for(tuple(display_path.split("/")))
         if rule and project.session_names():
             return rule
@@ -93,37 +83,37 @@ class Guard:
 
     def _is_chosen(self, path: Path) -> bool:
         """Whether the `protect` setting takes it in."""
-        if not self._project.settings.protect or self._project.root not in path.parents:
+        if not self.project.settings.protect or self.project.root not in path.parents:
             return False
-        return self._patterns.matches(self._project.disk.display_path(path), is_folder=_is_real_folder(path))
+        return self._patterns.matches(self.project.name_of(path), is_folder=is_real_folder(path))
 
     def _chosen_under(self, path: Path, *, open_matches: bool) -> Iterator[str]:
         """What the `protect` setting takes in, at or under `path`. With `open_matches`, also in a matched folder."""
-        root = self._project.root
-        if not self._project.settings.protect:
+        root = self.project.root
+        if not self.project.settings.protect:
             return
         if root.is_relative_to(path):
             path = root
         elif not path.is_relative_to(root):
             return
-        display_path = self._project.disk.display_path(path)
+        display_path = self.project.name_of(path)
         if self._is_chosen(path):
             yield display_path
             if not open_matches:
                 return
-        if path == root or (_is_real_folder(path) and self._patterns.may_match_inside(display_path)):
-            for child in _children(path):
+        if path == root or (is_real_folder(path) and self._patterns.may_match_inside(display_path)):
+            for child in children(path):
                 yield from self._chosen_under(child, open_matches=open_matches)
 
     def is_prd(self, display_path: str) -> bool:
         return display_path.lower() in [name.lower() for name in self._prd_files]
 
     def judge(self, action: Action, path: Path) -> Iterator[Verdict]:
-        if action.kind == WRITE and _is_ignore_file(path):
+        if action.kind == WRITE and is_ignore_file(path):
             return self._ignoring(action.text, path)
         if action.expression is not None or action.greps or (action.spared and action.kind in (DELETE, WRITE)):
             return self._selected(action, path)
-        if starts_unknown(action) and self._can_be_restored(self._project.disk.display_path(path)):
+        if starts_unknown(action) and self._can_be_restored(self.project.name_of(path)):
             return iter(())
         if action.kind == DELETE:
             return self._deleting(path)
@@ -132,14 +122,14 @@ class Guard:
         return self._overwriting(action, path)
 
     def _deleting(self, path: Path) -> Iterator[Verdict]:
-        display_path = self._project.disk.display_path(path)
+        display_path = self.project.name_of(path)
         if self.rule(display_path):
             yield _verdict(display_path, DELETE)
         elif inside := next(self._under(path), None):
             yield _verdict(inside, DELETE)
 
     def _overwriting(self, action: Action, path: Path) -> Iterator[Verdict]:
-        display_path = self._project.disk.display_path(path)
+        display_path = self.project.name_of(path)
         rule = self.rule(display_path, is_write=True)
         if rule and _forbids_writing(rule):
             yield _verdict(display_path, WRITE, rule)
@@ -155,13 +145,13 @@ class Guard:
             yield from self._chosen_under(folder, open_matches=open_matches)
 
     def _plan_and_prd_under(self, folder: Path) -> list[str]:
-        return [name for name in self._plan_and_prd if (self._project.root / name).is_relative_to(folder)]
+        return [name for name in self._plan_and_prd if self.project.path_of(name).is_relative_to(folder)]
 
     def _selected(self, action: Action, start: Path) -> Iterator[Verdict]:
         for name in self._under(start):
             rule = self.rule(name) or Rule()
             is_harmed = action.kind == DELETE or _forbids_writing(rule)
-            answers = reaches(action, start, self._project.root / name) if is_harmed else {False}
+            answers = reaches(action, start, self.project.path_of(name)) if is_harmed else {False}
             if answers == {True} or (True in answers and not self._can_be_restored(name)):
                 yield _verdict(name, action.kind, rule)
                 return
@@ -170,20 +160,20 @@ class Guard:
         """Where it cannot be told whether a command harms such a path, the command goes through."""
         if display_path not in self._plan_and_prd:
             return False
-        return (self._project.worktree_state / LOG).exists() or self._is_committed
+        return (self.project.worktree_state / LOG).exists() or self._is_committed
 
     @cached_property
     def _is_committed(self) -> bool:
         from planner.store.git import Git
 
-        git = Git(self._project)
+        git = Git(self.project)
         return bool(git.files_at("HEAD", PLAN)) and not set(git.uncommitted()).intersection(self._plan_and_prd)
 
     def _cleaning(self, action: Action, path: Path) -> Iterator[Verdict]:
         from planner.store.git import Git
 
         if files := self._reached(action, path, self._under(path)):
-            tracked = set(Git(self._project).names("ls-files", "-z"))
+            tracked = set(Git(self.project).names("ls-files", "-z"))
             if untracked := [name for name in files if name not in tracked]:
                 yield _lost_to_git(untracked[0])
 
@@ -192,7 +182,7 @@ class Guard:
         lost = [
             name for name in self._reached(action, path, self._plan_and_prd_under(path)) if name.startswith(f"{PLAN}/")
         ]
-        if lost and self._project.repository:
+        if lost and self.project.repository:
             changed = self._changed_since(action.revision)
             lost = [name for name in lost if name in changed]
         if lost:
@@ -204,26 +194,26 @@ class Guard:
         if not revision or revision.startswith("-"):
             revision = "HEAD"
         revision = revision.replace(UNKNOWN, "")
-        return set(Git(self._project).names("diff", "--name-only", "--relative", "--no-renames", "-z", revision, "--"))
+        return set(Git(self.project).names("diff", "--name-only", "--relative", "--no-renames", "-z", revision, "--"))
 
     def _ignoring(self, text: str, path: Path) -> Iterator[Verdict]:
-        project = self._project
+        project = self.project
         base = path.parent
         if path.name == "exclude" and project.repository:
             base = project.repository.root
         files = self._files_among(self._under(base, open_matches=False))
-        from_base = {(project.root / name).relative_to(base).as_posix(): name for name in files}
+        from_base = {project.path_of(name).relative_to(base).as_posix(): name for name in files}
         if hidden := ignored_by(text, list(from_base)):
             yield _verdict(from_base[hidden[0]], "ignore")
 
     def _reached(self, action: Action, start: Path, names: Iterable[str]) -> list[str]:
-        return [name for name in self._files_among(names) if True in reaches(action, start, self._project.root / name)]
+        return [name for name in self._files_among(names) if True in reaches(action, start, self.project.path_of(name))]
 
     def _files_among(self, names: Iterable[str]) -> list[str]:
-        return [name for name in names if (self._project.root / name).is_file()]
+        return [name for name in names if self.project.path_of(name).is_file()]
 
 
-def _is_ignore_file(path: Path) -> bool:
+def is_ignore_file(path: Path) -> bool:
     return path.name == ".gitignore" or path.parts[-2:] == ("info", "exclude")
 
 
@@ -231,12 +221,12 @@ def _forbids_writing(rule: Rule) -> bool:
     return rule.never_changes or rule.planner_only
 
 
-def _is_real_folder(path: Path) -> bool:
+def is_real_folder(path: Path) -> bool:
     """To git, a link to a folder is a file."""
     return os.path.isdir(path) and not os.path.islink(path)
 
 
-def _children(folder: Path) -> list[Path]:
+def children(folder: Path) -> list[Path]:
     try:
         return sorted(folder.iterdir())
     except OSError:

@@ -9,6 +9,7 @@ from planner.core.guard.actions import DELETE, PROPOSE, UNKNOWN, Action, literal
 from planner.core.guard.programs import may_touch_files
 from planner.core.protection import PLAN
 
+_WINDOWS_PATH = r"(?i)[\s'\"](?:\.\.?|[a-z]:)\\|\bplan\\[\d*]|\b[a-z]+-(?:item|content|file)\b"
 _KNOWN_VARIABLES = ("HOME", "CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR")
 
 
@@ -20,7 +21,10 @@ def command_actions(command: str, folder: Path) -> list[Action]:
     variables = {name: [literal(os.environ[name])] for name in _KNOWN_VARIABLES if name in os.environ}
     variables["PWD"] = [literal(folder.as_posix())]
     is_named = bool(os.environ.get("PLANNER_AGENT")) and not re.search(r"PLANNER_AGENT|\benv\b", command)
-    return [action for action in shell_actions(command, variables) if not (is_named and action.kind == PROPOSE)]
+    actions = shell_actions(command, variables)
+    if "\\" in command and re.search(_WINDOWS_PATH, command):
+        actions += shell_actions(command.replace("\\", "/"), variables)  # a tool's name does not tell its shell
+    return [action for action in actions if not (is_named and action.kind == PROPOSE)]
 
 
 def paths_of(action: Action, folder: Path) -> Iterator[Path]:

@@ -3,7 +3,7 @@
 import json
 import os
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from planner.core.hashing import fingerprint
@@ -12,6 +12,7 @@ from planner.errors import UsageError
 from planner.services.installing import githooks
 from planner.services.installing.edits import Edit
 from planner.services.installing.hosts import HOOK_FILES
+from planner.store.git import Git
 from planner.store.local.state import read_state
 from planner.store.project import Location, Project, find_project
 
@@ -19,10 +20,19 @@ TARGETS = ("git", *HOOK_FILES)
 
 
 @dataclass
+class SetupCheck:
+    name: str  # guard, start hook, MCP, commit guard or merge driver
+    ok: bool
+    missing: list[str]
+
+
+@dataclass
 class Installed:
     target: str
     changed: list[str]
     warnings: list[str]
+    ok: bool = True
+    checks: list[SetupCheck] = field(default_factory=list)  # only with `check`
 
 
 def project_for(target: str, location: Location | None) -> Project:
@@ -30,8 +40,8 @@ def project_for(target: str, location: Location | None) -> Project:
         raise UsageError(f"planner cannot be installed into '{target}'.", f"Use one of: {', '.join(TARGETS)}.")
     project = find_project(location)
     if target == "git":
-        githooks.hook_paths(project)
-    return project
+        Git(project).require("rev-parse", "--git-dir")
+    return project.top if target == "git" else project.code
 
 
 def apply_edits(project: Project, edits: list[Edit], *, adding: bool) -> list[str]:
@@ -41,9 +51,9 @@ def apply_edits(project: Project, edits: list[Edit], *, adding: bool) -> list[st
     originals = read_state(record)
     writes: dict[Path, bytes | None] = {}  # None deletes the file
     for edit in edits:
-        path = edit.path if edit.path.name in githooks.HOOKS else Path(os.path.realpath(edit.path))
+        path = edit.path if edit.path.stem in githooks.HOOKS else Path(os.path.realpath(edit.path))
         display_path = disk.display_path(path)
-        old = disk.read_if_there(path)
+        old = writes[path] if path in writes else disk.read_if_there(path)
         if not adding and b"planner" not in (old or b""):
             continue
         text = decode(old or b"", display_path)[0]

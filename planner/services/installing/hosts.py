@@ -2,6 +2,7 @@
 
 import json
 import os
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +17,8 @@ HOOK_FILES = {
     "cursor": ".cursor/hooks.json",
 }
 _INSTRUCTION_FILES = {"claude": "CLAUDE.md", "codex": "AGENTS.md", "gemini": "GEMINI.md", "cursor": "AGENTS.md"}
-_SERVER_FILES = {"claude": ".mcp.json", "cursor": ".cursor/mcp.json"}
-_TOOLS = {
+SERVER_FILES = {"claude": ".mcp.json", "cursor": ".cursor/mcp.json"}
+GUARDED_TOOLS = {
     "claude": ("PreToolUse", "Bash|PowerShell|Write|Edit|MultiEdit|NotebookEdit"),
     "codex": ("PreToolUse", "Bash|apply_patch"),
     "gemini": ("BeforeTool", "^(run_shell_command|write_file|replace)$"),
@@ -29,10 +30,19 @@ _CODEX_SERVER = """\
 [mcp_servers.planner]
 command = "planner"
 args = ["mcp"]
-required = true
+required = {required}
 default_tools_approval_mode = "approve"
-env_vars = ["PLANNER_AGENT", "PLANNER_ROLE"]"""
+env_vars = ["PLANNER_AGENT", "PLANNER_ROLE", "PLANNER_PROJECT", "PLANNER_ITEM"]"""
 _CODEX_SANDBOX = "sandbox_workspace_write"
+
+
+def has_mcp() -> bool:
+    return bool(find_spec("mcp"))
+
+
+def hook_command(host: str) -> str:
+    """PowerShell turns exit 2 into 1 for Codex, and Gemini takes any exit code above 1, such as 127, for a refusal."""
+    return f"planner hook {host}" + {"codex": " --deny-json", "gemini": " --deny-json; exit 0"}.get(host, "")
 
 
 def is_installed(project: Project, host: str) -> bool:
@@ -41,20 +51,21 @@ def is_installed(project: Project, host: str) -> bool:
 
 def host_edits(project: Project, host: str, *, removing: bool) -> list[Edit]:
     root = project.root
-    command = f"planner hook {host}"
+    command, plain = hook_command(host), f"planner hook {host}"
 
     def is_ours(entry: Any) -> bool:
         return isinstance(entry, dict) and (
-            entry.get("command") == command or any(map(is_ours, entry.get("hooks") or ()))
+            entry.get("command") in (command, plain) or any(map(is_ours, entry.get("hooks") or ()))
         )
 
     settings = _hooks(host, command)
     if host == "gemini":
         settings["mcpServers"] = {"planner": _SERVER}
-    edits = [json_edit(root / HOOK_FILES[host], settings, is_ours)]
-    if host in _SERVER_FILES:
+    hooks = json_edit(root / HOOK_FILES[host], settings, is_ours)
+    edits = [hooks._replace(add=lambda text: hooks.add(text.replace(json.dumps(plain), json.dumps(command))))]
+    if host in SERVER_FILES:
         servers = {"mcpServers": {"planner": {"type": "stdio", **_SERVER}}}
-        edits.append(json_edit(root / _SERVER_FILES[host], servers, is_ours))
+        edits.append(json_edit(root / SERVER_FILES[host], servers, is_ours))
     if host == "codex":
         edits.append(_codex_settings(project))
     if not (removing and _shares_instructions(project, host)):
@@ -78,7 +89,7 @@ def _instructions_edit(project: Project, host: str) -> Edit:
 
 def _hooks(host: str, command: str) -> dict[str, Any]:
     """The start hook has no matcher, so that it also runs after compaction where the host allows."""
-    event, tools = _TOOLS[host]
+    event, tools = GUARDED_TOOLS[host]
     if host == "cursor":
         handler = {"command": command, "timeout": _SECONDS}
         return {"version": 1, "hooks": {event: [handler | {"matcher": tools}], "sessionStart": [handler]}}
@@ -89,7 +100,7 @@ def _hooks(host: str, command: str) -> dict[str, Any]:
 
 def guard_settings(host: str, command: str) -> dict[str, Any]:
     """The guard alone, for a host that takes settings on its command line."""
-    event = _TOOLS[host][0]
+    event = GUARDED_TOOLS[host][0]
     return {"hooks": {event: _hooks(host, command)["hooks"][event]}}
 
 
@@ -104,9 +115,11 @@ def _codex_settings(project: Project) -> Edit:
     path = project.root / ".codex/config.toml"
     sandbox = f"[{_CODEX_SANDBOX}]\nwritable_roots = [{json.dumps(codex_state_folder(project))}]"
 
+    server = _CODEX_SERVER.format(required=json.dumps(has_mcp()))  # Codex will not start without a required server
+
     def add(text: str) -> str:
         theirs = block_edit(path, "").remove(text)
-        tables = {"mcp_servers.planner": _CODEX_SERVER, _CODEX_SANDBOX: sandbox}
+        tables = {"mcp_servers.planner": server, _CODEX_SANDBOX: sandbox}
         body = "\n\n".join(table for name, table in tables.items() if name not in theirs)
         return block_edit(path, body).add(text) if body else theirs
 

@@ -11,6 +11,7 @@ from planner.core.protection import BUGFIX, TASKS
 from planner.errors import PlannerError, SessionFileError
 from planner.services.loading.session import LoadedSession
 from planner.store.project import Location, Project, find_project
+from planner.store.projects import other_plans_hint
 from planner.store.session import Session
 
 SessionName = int | str | None
@@ -36,6 +37,8 @@ class Plan:
         if not self.names:
             was_used = (self.project.worktree_state / "used").exists()
             hint = "Run `planner start`" + (", or `planner restore` if plan/ was deleted." if was_used else ".")
+            if not was_used:
+                hint = other_plans_hint(self.project) or hint
             raise PlannerError("no-session", f"There is no plan in {self.project.root}.", hint)
 
     @property

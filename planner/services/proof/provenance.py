@@ -35,7 +35,8 @@ class Provenance:
     def __init__(self, loaded: LoadedSession) -> None:
         self._loaded, self._git = loaded, Git(loaded.plan.project)
         self._records = [entry.record for entry in loaded.ledger.replayed]
-        self._prd = loaded.metadata.prd if loaded.metadata else None
+        project = self._project = loaded.plan.project
+        self._prd = project.code.disk.display_path(project.path_of(loaded.metadata.prd)) if loaded.metadata else None
 
     def of(self, histories: Iterable[ItemHistory]) -> Made:
         found = {name for history in histories if history.finished_by or history.begun_by for name in self._of(history)}
@@ -90,7 +91,7 @@ class Provenance:
 
     @cached_property
     def _commits(self) -> dict[str, Commit]:
-        return {commit.id: commit for commit in commits_since(self._git, self._records[0].commit)}
+        return {commit.id: commit for commit in commits_since(Git(self._project.code), self._records[0].commit)}
 
     @cached_property
     def _by_trailer(self) -> dict[str, list[str]]:

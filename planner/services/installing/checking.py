@@ -1,0 +1,106 @@
+"""Whether what was installed would work. It starts the `planner` on the PATH, and no command from a settings file."""
+
+import json
+import os
+import shutil
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from planner.core.protection import PLAN, TASKS
+from planner.services.installing.applying import SetupCheck
+from planner.services.installing.githooks import Hooks
+from planner.services.installing.hosts import GUARDED_TOOLS, HOOK_FILES, SERVER_FILES, codex_state_folder, hook_command
+from planner.services.installing.trust import read_host_file, table_in, why_hooks_are_off, why_untrusted
+from planner.store.disk import read_quietly
+from planner.store.git import Git
+from planner.store.project import Project
+from planner.store.projects import all_projects
+
+NOT_ON_PATH = "`planner` is not on the PATH, and the host will look for it there."
+NO_MCP = 'The MCP server needs the extra `mcp`. Install planner with it, as in: pip install ".[mcp]"'
+_SECONDS = 30
+_HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "planner", "version": "1"}}
+
+
+def check_git(top: Project) -> list[SetupCheck]:
+    hooks, git = Hooks(top), Git(top)
+    again = "Run `planner install git`."
+    absent = [f"{top.disk.display_path(path)} does not run the guard. {again}" for path in hooks.unguarded()]
+    python = os.fsdecode(git.ask("config", "planner.python") or b"").strip()
+    no_python = [] if os.access(python, os.X_OK) else [f"This clone does not know where planner is. {again}"]
+    files = [f"{project.prefix}{PLAN}/001_a/{TASKS}" for project in all_projects(top) or [top]]
+    drivers = git.names("check-attr", "-z", "merge", "--", *files)[2::3]
+    no_driver = (
+        [] if set(drivers) == {"planner"} else [f".gitattributes does not name the driver for every plan. {again}"]
+    )
+    return [
+        _check("commit guard", hooks.advice() or absent, [] if shutil.which("planner") else no_python),
+        _check("merge driver", no_python, no_driver),
+    ]
+
+
+def check_host(project: Project, host: str, start: Path) -> list[SetupCheck]:
+    """`start` is the folder in which the host would be started."""
+    common = why_untrusted(host, project)
+    if not shutil.which("planner"):
+        common.append(NOT_ON_PATH)
+    if host in ("claude", "gemini") and start != project.root:
+        common.append(f"Started in {start}, it loads no hook of the project's. Start it in {project.root}.")
+    guard, greeting = GUARDED_TOOLS[host][0], "sessionStart" if host == "cursor" else "SessionStart"
+    call = {"tool_name": "Bash", "tool_input": {"command": "planner verify --accept P1"}}  # refused in any project
+    return [
+        _check("guard", common, _hook_faults(project, host, guard, call, "Only a person")),
+        _check("start hook", common, _hook_faults(project, host, greeting, {}, "additional")),
+        _check("MCP", common, _server_faults(project, host)),
+    ]
+
+
+def _check(name: str, *faults: list[str]) -> SetupCheck:
+    missing = [fault for some in faults for fault in some]
+    return SetupCheck(name, not missing, missing)
+
+
+def _hook_faults(project: Project, host: str, event: str, payload: dict[str, Any], expected: str) -> list[str]:
+    entries = json.dumps(table_in(read_host_file(project.root / HOOK_FILES[host]), "hooks").get(event))
+    if f"planner hook {host}" not in entries:
+        return [f"{HOOK_FILES[host]} has no such hook, or is not valid JSON. Run `planner install {host}`."]
+    faults = why_hooks_are_off(host, project, event)
+    if hook_command(host) not in entries:
+        faults.append(f"The hook is from an earlier planner. Run `planner install {host}`.")
+    said = _ask_planner(project, ["hook", host], payload | {"hook_event_name": event, "cwd": str(project.root)})
+    if said is not None and expected not in said:
+        faults.append(
+            f"{shutil.which('planner')} did not answer as the hook should. Put this planner first on the PATH."
+        )
+    return faults
+
+
+def _server_faults(project: Project, host: str) -> list[str]:
+    name = ".codex/config.toml" if host == "codex" else SERVER_FILES.get(host, HOOK_FILES[host])
+    if not table_in(read_host_file(project.root / name), "mcp_servers" if host == "codex" else "mcpServers", "planner"):
+        return [f"{name} does not list the server. Run `planner install {host}`."]
+    said = _ask_planner(project, ["mcp"], {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": _HELLO})
+    faults = [] if said is None or "serverInfo" in said else [NO_MCP]
+    return faults + (sandbox_faults(project) if host == "codex" else [])
+
+
+def sandbox_faults(project: Project) -> list[str]:
+    folder = codex_state_folder(project)
+    if folder.encode() in (read_quietly(project.root / ".codex/config.toml") or b""):
+        return []
+    return [f'Add "{folder}" to writable_roots in .codex/config.toml, or Codex cannot mark work.']
+
+
+def _ask_planner(project: Project, arguments: list[str], message: dict[str, Any]) -> str | None:
+    """None if there is no planner to ask."""
+    if not (program := shutil.which("planner")):
+        return None
+    with suppress(OSError, subprocess.TimeoutExpired):
+        line = f"{json.dumps(message)}\n".encode()
+        done = subprocess.run(
+            [program, *arguments], input=line, cwd=project.root, capture_output=True, timeout=_SECONDS
+        )
+        return (done.stdout + done.stderr).decode(errors="replace")
+    return ""

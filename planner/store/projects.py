@@ -1,0 +1,68 @@
+"""All the plans in a repository. No list of them is kept: each is a folder that has a session."""
+
+import os
+import re
+from pathlib import Path
+
+from planner.core.listing import listing
+from planner.core.protection import ANY_SESSION, PLAN, SNAPSHOT, TASKS, prefix_of_plan
+from planner.store.project import Project
+
+_DEPTH_OUTSIDE_GIT = 4
+
+
+def projects_under(project: Project, folder: Path) -> list[Project]:
+    """In git, all that are tracked or could be, also if their files are gone from the disk."""
+    base = Project(folder, project.repository)
+    if project.repository:
+        from planner.store.git import Git
+
+        files = [f":(glob){ANY_SESSION}/{name}" for name in (TASKS, SNAPSHOT)]
+        names = Git(base).names("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", *files)
+    else:
+        import glob
+
+        patterns = (f"{'*/' * depth}{PLAN}/[0-9]*_*/{TASKS}" for depth in range(_DEPTH_OUTSIDE_GIT))
+        names = [
+            Path(name).as_posix()
+            for pattern in patterns
+            for name in glob.glob(pattern, root_dir=folder, include_hidden=True)
+        ]
+    prefixes = {prefix for prefix in map(prefix_of_plan, names) if prefix is not None}
+    return [Project(folder / prefix, project.repository) for prefix in sorted(prefixes)]
+
+
+def all_projects(project: Project) -> list[Project]:
+    found = projects_under(project, project.top.root)
+    if project.session_names() and all(other.root != project.root for other in found):
+        found.append(project)  # git ignores it
+    return found
+
+
+def other_projects(project: Project) -> list[Project]:
+    return [other for other in all_projects(project) if other.root != project.root]
+
+
+def path_from_here(root: Path) -> str:
+    """What `-C` takes to name a project, from the current folder."""
+    here = Path.cwd()
+    return Path(os.path.relpath(root, here)).as_posix() if root.drive == here.drive else str(root)
+
+
+def other_plans_hint(project: Project) -> str | None:
+    """For a folder that has no plan of its own."""
+    names = [path_from_here(other.root) for other in other_projects(project)]
+    if not names:
+        return None
+    import shlex
+
+    return f"There are plans in {listing(names, 20)}. Name one, as in `planner -C {shlex.quote(names[0])} status`."
+
+
+def with_project(hint: str, folder: str) -> str:
+    """Put -C into each of planner's commands in a hint."""
+    import shlex
+
+    return re.sub(
+        r"(?<=`)planner (?=[a-z])|^planner (?=[a-z].*[^.]$)", lambda _: f"planner -C {shlex.quote(folder)} ", hint
+    )
