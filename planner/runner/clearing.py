@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import gettempdir
 
+from planner.core.listing import listing
 from planner.errors import PlannerError
 from planner.runner.books import Books, Spent
 from planner.runner.inspecting import restore_plan
@@ -63,10 +64,10 @@ def recover(project: Project, warn: Callable[[str], None]) -> list[str]:
             books.give_back(task, Spent(), ref)
         left.drop(task.agent)
         kept += filter(None, [ref])
-        warn(
-            f"An earlier run was killed during {task.id}."
-            + (f" The changes that were found are kept on {ref}." if ref else "")
-        )
+        warn(f"An earlier run was killed during {task.id}.")
+        if ref:
+            files = listing(list(root.changed_files(f"{ref}~", ref)), 5)
+            warn(f"The changes to {files} have been taken out, and are kept on {ref}.")
     remove_worktrees(project, left.mark)
     left.close()
     return kept

@@ -10,8 +10,7 @@ from planner.store.git_commits import IDENTITY_TRAILER, ITEM_TRAILER, PROJECT_TR
 
 
 def commit_work(run: RunState, task: Assignment) -> str | None:
-    """The code and the plan together. Returns what git said, if it refused."""
-    run.root.stage_work()
+    """The code and the plan, as they are staged. Returns what git said, if it refused."""
     trailers = f"{ITEM_TRAILER}: {task.id}\n{IDENTITY_TRAILER}: {task.identity}"
     if run.project.prefix:
         trailers += f"\n{PROJECT_TRAILER}: {run.project.prefix.rstrip('/')}"

@@ -59,6 +59,12 @@ class Inspector:
         now = {name: read_quietly(project.root / name) for name in self._prd}
         return [name for name, data in now.items() if data and data.strip() and seal(data) != self._prd[name]]
 
+    def have_settings_changed(self, project: Project) -> bool:
+        try:
+            return Project(project.root, project.repository).settings != self.settings
+        except PlannerError:
+            return True
+
     def damage(self, project: Project) -> list[str]:
         fresh = Project(project.root, project.repository)
         gone = [
@@ -67,9 +73,9 @@ class Inspector:
             if not (read_quietly(project.root / name) or b"").strip() and self._prd[name] != seal(b"")
         ]
         gone += map(project.top.disk.display_path, self._neighbours.deleted())
+        if self.have_settings_changed(project):
+            return ["planner's settings were changed."]
         try:
-            if fresh.settings != self.settings:
-                return ["planner's settings were changed."]
             harm = self._audit(Plan(fresh))
             for other in self._neighbours.touched() if project.root == self._root else ():
                 harm = harm + [f"In {other.prefix or './'}: {said}" for said in self._audit(Plan(other))]

@@ -79,6 +79,10 @@ class RunState:
         self.result.warnings.append(text)
         self.tell(RunEvent("notice", text))
 
+    def warn_once(self, text: str) -> None:
+        if text not in self.result.warnings:
+            self.warn(text)
+
     def stop(self, why: Stop, reason: str) -> None:
         """Attempts that are under way go on to their verdicts, unless the plan was damaged."""
         with self.lock:

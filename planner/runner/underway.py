@@ -24,6 +24,7 @@ class Assignment(NamedTuple):
     folder: str | None = None  # its worktree
     pending: str | None = None  # a commit of its work, while a merge has that out of the worktree
     is_in_root: bool = False  # changes in the project's own folder are its
+    step: str = ""  # for the board
 
 
 class Underway:

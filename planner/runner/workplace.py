@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import count
+from itertools import count, pairwise
 from pathlib import Path
 
 from planner.core.protection import PLAN
@@ -19,7 +19,42 @@ class Workplace:
     def __init__(self, project: Project, not_code: Sequence[str]) -> None:
         self.project, self.git = project, Git(project)
         self._not_code = [PLAN, *(name for name in not_code if not os.path.isabs(name))]
-        self._code = [":/", *(f":(exclude,literal){name}" for name in self._not_code)]
+
+    @property
+    def _code(self) -> list[str]:
+        return [":/", *(f":(exclude,literal){name}" for name in self._not_code)]
+
+    def ignored(self) -> list[str]:
+        """A folder stands for all that is in it."""
+        return self.git.names(
+            "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory", "--", ":/"
+        )
+
+    def spare_if_exposed(self, ignored: list[str]) -> list[str]:
+        """An agent that rewrites .gitignore must not get a user's .env committed, or cleared away."""
+        untracked = self._untracked() if ignored else []
+        files, folders = set(ignored), _folders_ignored_whole(ignored)
+        exposed = [name for name in untracked if name in files]
+        exposed += [folder for folder in folders if any(name.startswith(folder) for name in untracked)]
+        self._not_code += exposed
+        return exposed
+
+    def _untracked(self) -> list[str]:
+        return self.git.names("ls-files", "-z", "--others", "--exclude-standard", "--", *self._code)
+
+    def nested_repositories(self) -> list[Path]:
+        """Those that are no submodule."""
+        folders = (self.project.path_of(name) for name in self._untracked() if name.endswith("/"))
+        return [folder for folder in folders if (folder / ".git").is_dir()]
+
+    def was_rewritten(self, staged: str) -> bool:
+        """Whether a hook changed the last commit, or its files and no others."""
+        if staged != self.git.line("rev-parse", "HEAD^{tree}"):
+            return True
+        dirty = set(self.uncommitted())
+        return bool(dirty) and dirty <= set(
+            self.git.names("diff", "--name-only", "--no-relative", "-z", "HEAD~", "HEAD")
+        )
 
     @property
     def head(self) -> str:
@@ -83,13 +118,10 @@ class Workplace:
 
     def _delete_untracked(self) -> None:
         """`git clean -d` would take a whole untracked folder, with the paths in it that it was told to spare."""
-        top = Path(self.git.line("rev-parse", "--show-toplevel"))
-        for name in self.git.names(
-            "ls-files", "-z", "--others", "--exclude-standard", "--full-name", "--", *self._code
-        ):
+        for path in map(self.project.path_of, self._untracked()):
             with suppress(OSError):  # a nested repository stays, and so does a folder that holds more
-                (top / name).unlink()
-                os.removedirs((top / name).parent)
+                path.unlink()
+                os.removedirs(path.parent)
 
     def changed_files(self, parent: str, commit: str) -> dict[str, str]:
         listed = Git(self.project.code).names(
@@ -97,7 +129,16 @@ class Workplace:
         )
         return dict(zip(listed[1::2], listed[::2], strict=True))
 
-    def stage_work(self) -> None:
+    def stage_work(self) -> str:
+        """Returns the tree."""
         self.git.require("add", "--all", ":/")
         if spared := self._not_code[1:]:
             self.git.require("--literal-pathspecs", "reset", "-q", "--", *spared)
+        return self.git.line("write-tree")
+
+
+def _folders_ignored_whole(ignored: list[str]) -> list[str]:
+    """Git also lists a folder that merely holds ignored files, in front of those files."""
+    return [
+        name for name, following in pairwise([*ignored, ""]) if name.endswith("/") and not following.startswith(name)
+    ]

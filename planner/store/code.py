@@ -48,5 +48,9 @@ def _all_staged(project: Project, **environment: str) -> Iterator[Git]:
             if project.repository:
                 shutil.copy2(project.repository.own / "index", index)  # so that unchanged files are not read
         git = Git(project, GIT_INDEX_FILE=str(index), **environment)
-        git.require("add", "--all", ":/")
+        if git.run("add", "--all", ":/").returncode:  # as it does for a nested repository that has no commit
+            nested = [
+                name for name in git.names("ls-files", "-z", "--others", "--exclude-standard", ":/") if name[-1] == "/"
+            ]
+            git.require("add", "--all", ":/", *(f":(exclude,literal){name}" for name in nested))
         yield git

@@ -84,6 +84,8 @@ def _drive(state: RunState) -> None:
             state.books.tell_remote()
             if refusal := commit_plan(state, "Record where the run stopped"):
                 state.warn(f"plan/ is left uncommitted, as git refused it: {refusal}")
+    if state.result.stopped in ("done", "limit") and (dirty := state.root.uncommitted()):
+        state.warn(f"Changes to {listing(dirty, 5)} are not committed. A run commits nothing inside a submodule.")
     state.result.seconds = round(time.monotonic() - began, 1)
 
 
@@ -93,6 +95,9 @@ def _preview(project: Project, launcher: Launcher, limits: Limits) -> Ran:
     result = Ran(None, command=launcher.typed(project, limits.cost), dry_run=True)
     result.order = list(order_of_work(project, caller, limits.scope, limits.subtasks))
     result.warnings = _cautions(plan, launcher, Inspector(plan))
+    if Underway.left_behind(project):
+        result.warnings.append("Another run is at work, or was killed. A new one would first clear up after that.")
+        return result
     try:
         require_repository(project)
         require_ready(plan, limits.scope)

@@ -1,0 +1,101 @@
+"""What one subtask's attempts share: its checkout, its checks, and what it has spent."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+from planner.core.backlog.order import Handling
+from planner.core.journal.proof import Checked
+from planner.runner.books import Spent
+from planner.runner.checks import run_checks
+from planner.runner.processes import tail_of
+from planner.runner.state import EventKind, RunEvent, RunState
+from planner.runner.underway import Assignment
+from planner.runner.workplace import Workplace
+from planner.runner.worktrees import Worktree
+from planner.store.local.outputs import new_output_folder
+from planner.store.local.ticks import latest_tick
+
+_ERROR_LENGTH = 1800
+_CHECKS_WRITE = "The checks write files that get committed. If that is not meant, add them to .gitignore."
+
+
+class AttemptFailed(Exception):
+    def __init__(self, error: str, checked: Checked | None = None) -> None:
+        self.error, self.checked = error, checked
+
+
+class GivenBack(Exception):
+    """The attempt came to no verdict."""
+
+    def __init__(self, hold: Handling | None = None) -> None:
+        self.hold = hold
+
+
+class Bench:
+    def __init__(self, run: RunState, task: Assignment, place: Workplace) -> None:
+        self.run, self.task, self.place = run, task, place
+        self.worktree = place if isinstance(place, Worktree) else None
+        self.checks = run.inspector.checks_for(task.identity)
+        self.spent, self.cost = Spent(), 0.0
+        self.logs = Path()
+        self.is_damaged = False
+
+    def tell(self, kind: EventKind, text: str) -> None:
+        task = self.task
+        if kind == "step":
+            self.update(step=text)
+        self.run.tell(RunEvent(kind, text, task.agent, task.id, task.title, self.cost or None))
+
+    def update(self, **fields: Any) -> None:
+        self.task = self.run.underway.put(self.task._replace(**fields))
+
+    def take_spent(self) -> Spent:
+        """What has not been recorded yet."""
+        spent, self.spent = self.spent, Spent()
+        return spent
+
+    def stop_for_damage(self, damage: list[str], cause: str) -> GivenBack:
+        self.is_damaged = True
+        self.run.stop("damaged", f"{' '.join(damage[:3])} {cause}, and it has been put right.")
+        return GivenBack()
+
+    def take_a_base(self) -> None:
+        with self.run.lock:
+            base = self.run.root.head
+        self.logs = new_output_folder(self.run.project, self.task.id)
+        if not self.worktree:
+            self.update(base=base, start=base, is_in_root=True, tick=latest_tick(self.run.project))
+            return
+        self.update(start="")
+        self.worktree.move_to(base)
+        self.set_up()
+        self.update(base=base, start=self.place.result(base, "What setup wrote") or base)
+
+    def set_up(self) -> None:
+        if command := self.run.inspector.settings.setup:
+            self.tell("step", "setup")
+            log = self.logs / "setup.log"
+            if self.run.processes.run(command, self.place.project.code.root, log, seconds=self.run.check_seconds).exit:
+                self.run.stop("blocked", f"The setup command `{command}` failed in a worktree:\n{tail_of(log, 600)}")
+                raise GivenBack
+
+    def check(self, place: Workplace) -> Checked | None:
+        if not self.checks:
+            return None
+        self.tell("step", "checks")
+        results, checked = run_checks(place.project, self.checks, self.run.processes, self.logs, self.run.check_seconds)
+        if len(checked.trees) > 1:
+            self.run.warn_once(_CHECKS_WRITE)
+        if failed := [result.in_words(_ERROR_LENGTH // len(results)) for result in results if result.exit]:
+            raise AttemptFailed("\n".join(failed), checked)
+        return checked
+
+    def take_in_nested_repositories(self) -> None:
+        """A scaffolding tool may run `git init`, and git would then commit a link in place of the files."""
+        while nested := self.place.nested_repositories():
+            for folder in nested:
+                kept = new_output_folder(self.run.project, "nested") / "git"
+                with self.run.project.disk.failing("move", folder / ".git"):
+                    shutil.move(folder / ".git", kept)
+                self.run.warn(f"{self.task.id} made a repository in {folder.name}/. Its .git has been moved to {kept}.")

@@ -1,0 +1,107 @@
+"""Making a subtask's checked work one commit on the project's branch. Results land one at a time."""
+
+from planner.core.journal.proof import Checked
+from planner.core.listing import listing
+from planner.runner.bench import AttemptFailed, Bench, GivenBack
+from planner.runner.committing import commit_work
+from planner.runner.processes import Stopped
+from planner.runner.workplace import CONFLICTS
+from planner.runner.worktrees import Worktree
+from planner.services.proof.provenance import changed_tests
+
+
+def land(bench: Bench, result: str, checked: Checked | None) -> bool:
+    """False if the work is to be done again from a newer base."""
+    run, item_id, parent = bench.run, bench.task.id, bench.task.start
+    with run.landing:
+        if bench.worktree and (parent := run.root.head) != bench.task.start:
+            if not (merged := _merge(bench, bench.worktree, result, parent)):
+                return False
+            result, checked = merged, bench.check(bench.place)
+        bench.tell("step", "committing")
+        with run.lock:
+            _commit(bench, parent, result, checked)
+            run.underway.drop(bench.task.agent)
+            run.count(item_id, has_failed=False)
+            run.books.tell_remote()
+    if not checked:
+        run.result.unchecked.append(item_id)
+    if tests := changed_tests(run.root.changed_files(parent, result)):
+        run.warn(f"{item_id} changed tests that were there before: {listing(tests, 8)}.")
+    bench.tell("done", "its checks passed" if checked else "unchecked")
+    return True
+
+
+def _merge(bench: Bench, worktree: Worktree, result: str, onto: str) -> str | None:
+    bench.tell("step", "merging")
+    bench.update(pending=result)
+    merged = worktree.result(onto) if worktree.merge(result, onto) else None
+    if not merged:
+        bench.run.result.kept.append(branch := worktree.keep(result, bench.task.id, CONFLICTS))
+        bench.update(pending=None)
+        with bench.run.lock:
+            bench.run.books.set_aside_conflict(bench.task, bench.take_spent(), branch)
+        bench.tell("retry", f"it conflicts with work that has landed, and is kept on {branch}")
+        bench.take_a_base()
+        return None
+    bench.update(base=onto, start=onto, pending=None)
+    bench.set_up()
+    return merged
+
+
+def _commit(bench: Bench, parent: str, result: str, checked: Checked | None) -> None:
+    run = bench.run
+    if run.processes.stop.is_set():
+        raise Stopped
+    if damage := run.inspector.damage(run.project) if bench.checks and not bench.worktree else []:
+        raise bench.stop_for_damage(damage, f"The checks of {bench.task.id} did that")
+    if bench.worktree:
+        _bring_into_root(bench, parent, result)
+    try:
+        if _commit_once(bench, checked):
+            # What is proved must be what is committed, and a hook such as a formatter has changed it.
+            run.root.git.require("reset", "-q", parent)
+            run.books.reopen(bench.task)
+            _commit_once(bench, bench.check(run.root))
+    except AttemptFailed:
+        if bench.worktree:
+            _take_out_of_root(bench, parent, result)
+        raise
+
+
+def _commit_once(bench: Bench, checked: Checked | None) -> bool:
+    """Whether a hook rewrote the work."""
+    run = bench.run
+    run.books.finish(bench.task, bench.take_spent(), checked)
+    staged = run.root.stage_work()
+    if refusal := commit_work(run, bench.task):
+        run.books.reopen(bench.task)
+        raise AttemptFailed(f"Git refused the commit.\n{refusal}")
+    return run.root.was_rewritten(staged)
+
+
+def _bring_into_root(bench: Bench, parent: str, result: str) -> None:
+    root = bench.run.root
+    if (dirty := root.uncommitted()) or root.head != parent:
+        bench.run.stop(
+            "blocked", f"{bench.task.id} cannot land: {listing(dirty, 5) or 'the branch'} changed meanwhile."
+        )
+        raise GivenBack
+    bench.update(is_in_root=True)
+    root.git.require("update-index", "-q", "--refresh")
+    root.git.require("read-tree", "-m", "-u", parent, result)
+
+
+def _take_out_of_root(bench: Bench, parent: str, result: str) -> None:
+    """The worktree still has all of the work. What a person or a hook wrote meanwhile stays, or is kept."""
+    run, git = bench.run, bench.run.root.git
+    git.require("read-tree", result)
+    git.run("update-index", "-q", "--refresh")
+    if git.run("read-tree", "-m", "-u", result, parent).returncode and (
+        kept := run.root.put_aside(parent, bench.task.id)
+    ):
+        run.result.kept.append(kept)
+        run.warn(
+            f"The files of {bench.task.id} were changed while it was being committed. All changes are kept on {kept}."
+        )
+    bench.update(is_in_root=False)

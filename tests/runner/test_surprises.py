@@ -1,0 +1,65 @@
+"""What agents, hooks and people really do in the middle of a run."""
+
+import pytest
+
+from tests.runner.scripted import BUILD, ONE, is_at_rest, posix_only, prepare, run
+
+pytestmark = posix_only
+each_mode = pytest.mark.parametrize("jobs", [1, 2])
+
+
+def hook(project, script):
+    project.write(".git/hooks/pre-commit", f"#!/bin/sh\n{script}\n").chmod(0o755)
+
+
+def test_a_refused_commit_leaves_what_a_person_wrote_meanwhile(empty):
+    project = prepare(empty, 1)
+    hook(project, f"test -f {ONE}.txt || exit 0; echo mine > notes.md; echo mine >> given.json; exit 1")
+    run(project, BUILD, "--jobs", 2, "--attempts", 1, code=1)
+    assert project.read("notes.md") == "mine\n" and project.read("given.json").endswith("mine\n")
+    assert not (project.root / f"{ONE}.txt").exists()
+
+
+@each_mode
+@pytest.mark.parametrize("then", ["true", "git add . && git commit -qm own"])
+def test_the_files_of_a_nested_repository_land(empty, jobs, then):
+    project = prepare(empty, 1, checks=["test -f app/m.py"])
+    result = run(project, f"git init -q app; cd app; echo precious > m.py; {then}", "--jobs", jobs)
+    assert project.git("show", "HEAD:app/m.py").stdout == "precious\n" and is_at_rest(project)
+    assert any("made a repository" in said for said in result["warnings"])
+
+
+def test_a_persons_edit_to_the_settings_stops_the_agents_and_stays(empty):
+    project = prepare(empty, 1)
+    result = run(project, f"echo 'claim_minutes = 5' >> {project.root}/planner.toml; {BUILD}", "--jobs", 2, code=1)
+    assert result["stopped"] == "blocked" and result["kept"] and "claim_minutes" in project.read("planner.toml")
+
+
+@pytest.mark.parametrize("outcome", ["good", "bad"])
+def test_ignored_files_are_neither_committed_nor_cleared_when_gitignore_is_rewritten(empty, outcome):
+    empty.write(".gitignore", ".env\ncache/\n*.o\n")
+    for name in (".env", "cache/a", "src/a.o"):
+        empty.write(name, "mine")
+    project = prepare(empty, 1)
+    script = f"echo other > .gitignore; echo {outcome} > a.txt; touch src/a.c"
+    result = run(project, script, "--attempts", 1, code=int(outcome == "bad"))
+    files = set(project.git("log", "--all", "--name-only", "--format=").stdout.split())
+    assert "src/a.c" in files and not files & {".env", "cache/a", "src/a.o"} and project.read(".env") == "mine"
+    assert any(".env" in said for said in result["warnings"])
+
+
+@each_mode
+@pytest.mark.parametrize("stages", ["git add a.txt", ""])
+@pytest.mark.parametrize("text", ["tidy", "bad"])
+def test_work_that_a_hook_rewrites_is_checked_again(empty, jobs, stages, text):
+    project = prepare(empty, 1)
+    hook(project, f"test -f a.txt || exit 0; echo {text} > a.txt; {stages}")
+    result = run(project, "echo good > a.txt", "--jobs", jobs, "--attempts", 1, code=int(text == "bad"))
+    assert result["completed"] == [ONE] * (text == "tidy") and is_at_rest(project)
+    assert project.git("show", "HEAD:a.txt", check=False).stdout == "tidy\n" * (text == "tidy")
+
+
+def test_a_time_out_and_files_that_checks_write_are_pointed_out(empty):
+    project = prepare(empty, 1, checks=["touch test.log"])
+    said = " ".join(run(project, f"{BUILD}; sleep 30", "--timeout", "0.5s")["warnings"])
+    assert "cut short" in said and ".gitignore" in said
