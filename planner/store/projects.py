@@ -29,7 +29,11 @@ def projects_under(project: Project, folder: Path) -> list[Project]:
             for name in glob.glob(pattern, root_dir=folder, include_hidden=True)
         ]
     prefixes = {prefix for prefix in map(prefix_of_plan, names) if prefix is not None}
-    return [Project(folder / prefix, project.repository) for prefix in sorted(prefixes)]
+    return [
+        Project(folder / prefix, project.repository)
+        for prefix in sorted(prefixes)
+        if os.path.realpath(folder / prefix) == str(folder / prefix)
+    ]
 
 
 def all_projects(project: Project) -> list[Project]:

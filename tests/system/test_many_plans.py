@@ -119,6 +119,14 @@ def test_one_install_guards_every_plan(specs, target):
     assert "specs/search/" in specs.git("commit", "-m", "Oops", check=False).stderr
 
 
+def test_git_may_not_throw_away_a_change_to_any_plan(specs):
+    assert specs.json("guard", "--command", "git reset --hard")["ok"]
+    at(specs, "search").json("mark", LIST, "done")
+    assert specs.json("guard", "--command", "git reset --hard", code=1)["violations"][0]["path"].startswith(
+        "specs/search/"
+    )
+
+
 def test_no_plan_may_be_ignored(specs):
     assert specs.json("guard", "--command", "echo specs/ >> .gitignore", code=1)["violations"]
 

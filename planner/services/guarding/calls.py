@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from planner.core.guard.actions import ACCEPT, DELETE, PROPOSE, Action
+from planner.core.guard.actions import ACCEPT, CLEAN, DELETE, DISCARD, PROPOSE, Action
 from planner.core.protection import PLAN
 from planner.services.guarding.judging import Guard, Verdict, children, is_ignore_file, is_real_folder, seen_from
 from planner.services.guarding.paths import nearest_folder, paths_of
@@ -27,7 +27,10 @@ def judge(actions: list[Action], folder: Path) -> list[Verdict]:
                 if near not in guards:
                     guards[near] = Guard(find_project(near))
                 verdicts += guards[near].judge(action, path)
-            for other in _projects_reached(guards[near].project, action, path):
+            here = guards[nearest_folder(folder)].project
+            is_all_of_git = action.kind in (DISCARD, CLEAN) and here.top.root.is_relative_to(path)
+            owner, reach = (here, here.top.root) if is_all_of_git else (guards[nearest_folder(path)].project, path)
+            for other in _projects_reached(owner, action, reach):
                 guard = guards.setdefault(other.root, Guard(other))
                 verdicts += (seen_from(folder, other, verdict) for verdict in guard.judge(action, path))
     return list(dict.fromkeys(verdicts))
