@@ -20,7 +20,7 @@ _NO_SPACE = ("disk-full", "Free some space, and try again.")
 _CAUSES = {
     errno.EACCES: _NO_PERMISSION,
     errno.EPERM: _NO_PERMISSION,
-    errno.EROFS: ("read-only", "Work on a copy in a folder that can be written."),
+    errno.EROFS: ("read-only", "Work on a copy that can be written. For Codex's sandbox, run `planner install codex`."),
     errno.ENOSPC: _NO_SPACE,
     errno.EDQUOT: _NO_SPACE,
     errno.EFBIG: _NO_SPACE,

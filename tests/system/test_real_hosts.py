@@ -25,6 +25,7 @@ model = "mock-model"
 model_provider = "mock"
 check_for_update_on_startup = false
 analytics.enabled = false
+sandbox_workspace_write.exclude_slash_tmp = true
 [model_providers.mock]
 name = "mock"
 base_url = "{URL}/v1"
@@ -122,8 +123,7 @@ def test_a_host_that_the_user_starts_gets_the_brief_a_refusal_and_a_mark(empty, 
     script = [
         [["shell", "rm -rf plan"], ["mcp", {"ids": [ONE], "status": "done"}], ["shell", f"planner mark {TWO} done"]]
     ]
-    more = ["--add-dir", str(empty.root / ".git/planner")] if host == "codex" and in_a_worktree else []
-    done = isolated(project, script, *COMMANDS[host], *FLAGS[host], *more, stdin="Go.")
+    done = isolated(project, script, *COMMANDS[host], *FLAGS[host], stdin="Go.")
     assert project.statuses() == {ONE: "Complete", TWO: "Complete"}, done.stdout + done.stderr
     assert "Times are UTC" in requests(project).splitlines()[0] and "never deleted or moved" in requests(project)
 

@@ -1,12 +1,11 @@
 """What planner adds to each agent host's project files."""
 
 import json
-import os
 from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
 from planner.services.installing.edits import Edit, block_edit, json_edit
+from planner.services.installing.host_files import read_host_file, table_in
 from planner.store.project import Project
 from planner.store.templates import template_text
 
@@ -105,15 +104,18 @@ def guard_settings(host: str, command: str) -> dict[str, Any]:
 
 
 def codex_state_folder(project: Project) -> str:
-    """Codex's sandbox keeps .git read-only. Its settings take a path from their own folder."""
+    """Codex's sandbox keeps .git read-only. The path is absolute, since a relative one breaks it in a worktree."""
     state = project.repository.common / "planner" if project.repository else project.local
-    return Path(os.path.relpath(state, project.root / ".codex")).as_posix()
+    return state.as_posix()
 
 
 def _codex_settings(project: Project) -> Edit:
     """A table that the user has written stays as it is, since TOML allows each only once."""
     path = project.root / ".codex/config.toml"
-    sandbox = f"[{_CODEX_SANDBOX}]\nwritable_roots = [{json.dumps(codex_state_folder(project))}]"
+    listed = table_in(read_host_file(path), _CODEX_SANDBOX).get("writable_roots")
+    of_other_clones = [root for root in listed if not str(root).startswith(".")] if isinstance(listed, list) else []
+    roots = list(dict.fromkeys([*map(str, of_other_clones), codex_state_folder(project)]))
+    sandbox = f"[{_CODEX_SANDBOX}]\nwritable_roots = {json.dumps(roots, ensure_ascii=False)}"
 
     server = _CODEX_SERVER.format(required=json.dumps(has_mcp()))  # Codex will not start without a required server
 

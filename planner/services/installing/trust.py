@@ -1,13 +1,11 @@
 """What a host's own settings say about running this project's hooks. planner reads them, and never writes them."""
 
-import json
 import os
 import re
-import tomllib
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from planner.services.installing.host_files import read_host_file, table_in
 from planner.services.installing.hosts import HOOK_FILES
 from planner.store.project import Project
 
@@ -90,17 +88,3 @@ def _codex_home() -> Path:
 
 def _codex_settings() -> dict[str, Any]:
     return read_host_file(_codex_home() / "config.toml")
-
-
-def read_host_file(path: Path) -> dict[str, Any]:
-    """A file that is missing or not valid says nothing."""
-    with suppress(OSError, ValueError):
-        text = path.read_text("utf-8-sig")
-        return table_in(tomllib.loads(text) if path.suffix == ".toml" else json.loads(text))
-    return {}
-
-
-def table_in(value: Any, *keys: str) -> dict[str, Any]:
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value if isinstance(value, dict) else {}

@@ -1,6 +1,7 @@
 import json
 import os
 import subprocess
+import tomllib
 
 import pytest
 
@@ -185,3 +186,15 @@ def test_a_delta_says_so_too(shed):
         (shed.session() / name).unlink()
     started = shed.revise("## 4. Reminders\n\nThe day before a tool is due, its borrower gets a message.\n", "")
     assert any("`tsk`" in said for said in started["warnings"])
+
+
+def test_codex_gets_an_absolute_path_for_each_clone(shed):
+    shed.commit()
+    shed.json("install", "codex")
+    shed.commit()
+    shed.git("clone", ".", "../clone")
+    clone = Sandbox(shed.root.parent / "clone")
+    assert "writable_roots" in clone.run("install", "codex", "--check").out
+    clone.json("install", "codex")
+    roots = tomllib.loads(clone.read(".codex/config.toml"))["sandbox_workspace_write"]["writable_roots"]
+    assert roots == [f"{shed.root}/.git/planner", f"{clone.root}/.git/planner"]
