@@ -3,10 +3,11 @@
 Usage: python -m benchmarks.speed [RUNS]
 
 It builds the wheel, installs it into a scratch environment, and measures that. Backlog.md is measured too if `backlog`
-is on the PATH.
+is on the PATH. The rows for another tool's plan need the corpus.
 """
 
 import json
+import os
 import random
 import shutil
 import statistics
@@ -16,12 +17,14 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+from benchmarks.foreign import real_text, revised_text, write_foreign_plan
 from planner.core.backlog.nodes import contract, numbered_document, parent_node, subtask_node
 from planner.core.hashing import hash_text, seal
 from planner.core.journal.lines import encode_records
 from planner.core.journal.records import NoteText, Record
 
 ROOT = Path(__file__).resolve().parent.parent
+CORPUS = Path(os.environ.get("PLANNER_CORPUS", ROOT.parent / "shared" / "corpus"))
 VOCABULARY = [
     "".join(random.Random(number).choices("abcdefghiklmnoprstuw", k=3 + number % 6)) for number in range(3000)
 ]
@@ -105,6 +108,35 @@ class Bench:
         self.row(title, folder, revised, runs=runs)
 
 
+def foreign_rows(bench: Bench, corpus: Path) -> None:
+    original, folder = bench.scratch / "original", bench.scratch / "foreign"
+    write_foreign_plan(original, real_text(corpus))
+    for command in ("init", "add -A", "-c user.name=a -c user.email=a@example.invalid commit -m Plan"):
+        bench.run(original, ["git", *command.split()])
+    prd = (original / "PRD.md").read_text("utf-8")
+
+    def row(title: str, command: str, *, is_fresh: bool = False, edits: bool = False, runs: int = 0) -> None:
+        def prepared(turn: int) -> list[str]:
+            if is_fresh:
+                shutil.rmtree(folder)
+                shutil.copytree(original, folder)
+            if edits:
+                (folder / "PRD.md").write_text(revised_text(prd, 100 + turn), "utf-8")
+            return [bench.planner, *command.split()]
+
+        bench.row(f"{title}, another tool's 21 sessions", folder, prepared, runs=runs)
+
+    shutil.copytree(original, folder)
+    for command in ("next --json", "status", "show 1.1.1.1", "brief", "trace", "trace 1.1.1.1", "audit"):
+        row(f"`{command}`", command)
+    row("`next --json` with no cache", "next --json", is_fresh=True)
+    row("`audit` with no cache", "audit", is_fresh=True, runs=5)
+    row("`report` with no cache", "report", is_fresh=True, runs=5)
+    row("`report` again", "report", runs=5)
+    row("The first delta with no cache", "start", is_fresh=True, edits=True, runs=5)
+    row("A later delta", "start", edits=True, runs=5)
+
+
 _MEASURE = """
 import os, sys, time
 began = time.perf_counter()
@@ -151,6 +183,9 @@ def main(bench: Bench) -> None:
         bench.row(f"`hook`, {title}", usual, lambda turn: [bench.planner, "hook", "claude"], payload)
     bench.work_rows("100 subtasks", usual)
     bench.row("`status`, 100 subtasks", usual, lambda turn: [bench.planner, "status"])
+    if CORPUS.is_dir():
+        foreign_rows(bench, CORPUS)
+
     tenfold = bench.project("tenfold", prd_text(480), 1000)
     bench.work_rows("1,000 subtasks", tenfold)
     bench.row("`status`, 1,000 subtasks", tenfold, lambda turn: [bench.planner, "status"])

@@ -1,11 +1,11 @@
-"""A hint must work where it is typed, so it names the plan with -C if that is not the current folder's."""
+"""Which plan the hints of the running command are about."""
 
 from contextlib import suppress
 from contextvars import ContextVar
 
 from planner.errors import PlannerError
 from planner.store.project import find_project
-from planner.store.projects import path_from_here, with_project
+from planner.store.projects import as_typed_here
 
 _place: ContextVar[str | None] = ContextVar("place", default=None)
 
@@ -19,7 +19,5 @@ def pointed(hint: str) -> str:
     if not (location := _place.get()) or "planner " not in hint:
         return hint
     with suppress(PlannerError, OSError):
-        here, there = find_project(), find_project(location)
-        if here.root != there.root and there.root.is_relative_to(here.top.root):
-            return with_project(hint, path_from_here(there.root))
+        return as_typed_here(find_project(location), hint)
     return hint

@@ -96,11 +96,13 @@ def heading(text: str) -> Lines:
 
 def warnings(messages: Iterable[str]) -> Lines:
     for message in messages:
-        yield from wrapped(("warning: ", "yellow"), pointed(message))
+        said, *to_copy = pointed(message).split("\n")
+        yield from wrapped(("warning: ", "yellow"), said)
+        yield from (line("  ", text) for text in to_copy)
 
 
 def then(command: str) -> Text:
-    return line(("Next: ", "dim"), (pointed(command), "bold"))
+    return line(("Next: ", "dim"), (command if command.startswith("the same") else pointed(command), "bold"))
 
 
 def count(number: float, noun: str) -> str:

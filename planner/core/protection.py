@@ -5,6 +5,7 @@ from typing import NamedTuple
 PLAN = "plan"
 ANY_SESSION = f"**/{PLAN}/[0-9]*_*"  # as a git pattern, for every plan in a repository
 BUGFIX = "bugfix"
+OWN_SETTINGS = "planner.toml"  # without it, a plan that inherits would lose its checks
 TASKS = "tasks.json"
 SNAPSHOT = "prd_snapshot.md"
 DELTA_FROM = "delta_from.txt"

@@ -37,8 +37,8 @@ class Inspector:
     def __init__(self, plan: Plan) -> None:
         project = plan.project
         self.settings, self.prd_files = project.settings, prd_files(project)
-        self._root, self._neighbours = project.root, Neighbours(project)
-        self.not_code = [*self.prd_files, *self._neighbours.files]
+        self._root, self.neighbours = project.root, Neighbours(project)
+        self.not_code = [*self.prd_files, *self.neighbours.files]
         self._own_settings = read_quietly(project.root / "planner.toml")
         self._prd = {name: seal(read_quietly(project.root / name) or b"") for name in self.prd_files}
         self._sound: dict[Path, list[str | None]] = {}
@@ -72,12 +72,12 @@ class Inspector:
             for name in self._prd
             if not (read_quietly(project.root / name) or b"").strip() and self._prd[name] != seal(b"")
         ]
-        gone += map(project.top.disk.display_path, self._neighbours.deleted())
+        gone += map(project.top.disk.display_path, self.neighbours.deleted())
         if self.have_settings_changed(project):
             return ["planner's settings were changed."]
         try:
             harm = self._audit(Plan(fresh))
-            for other in self._neighbours.touched() if project.root == self._root else ():
+            for other in self.neighbours.touched() if project.root == self._root else ():
                 harm = harm + [f"In {other.prefix or './'}: {said}" for said in self._audit(Plan(other))]
         except PlannerError as error:
             return [error.message]
@@ -112,8 +112,8 @@ class Inspector:
         """Git has put back settings that it tracks by now."""
         if self._own_settings and read_quietly(project.root / "planner.toml") != self._own_settings:
             project.disk.write(project.root / "planner.toml", self._own_settings)
-        self._neighbours.bring_back_deleted()
-        for harmed in (project, *self._neighbours.touched()):
+        self.neighbours.bring_back_deleted()
+        for harmed in (project, *self.neighbours.touched()):
             harmed.root.mkdir(parents=True, exist_ok=True)
             restore_plan(harmed)
 

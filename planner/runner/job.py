@@ -127,6 +127,8 @@ class Job:
                 )
             elif not self._worktree and (others := run.books.take_back_marks(self._bench.task)):
                 run.warn(f"The agent's marks on {listing(others)} prove nothing, and were taken back.")
+            for other in run.inspector.neighbours.touched():
+                run.warn_once(f"The plan in {other.prefix or './'} changed during this run. `git diff` shows how.")
             if changed := found.changed_prd or run.inspector.changed_prd(run.project):
                 run.stop("prd-changed", f"{listing(changed)} changed during {self._bench.task.id}.")
         if self._worktree and found.changed_prd:

@@ -13,12 +13,13 @@ _REFUSED_BY_TSK = (
 
 
 def warn_of_obsolete(change: Transaction, loaded: LoadedSession) -> list[str]:
-    """Once, when unsaved changes put that status into a plan that another tool made."""
+    """Once, when unsaved changes put that status into a plan that another tool made, or that `--tasks` gave."""
     dropped = {entry.item.id for entry in changes_to("status", loaded.backlog.unsaved) if entry.new == OBSOLETE}
     if not dropped or any(item.status == OBSOLETE and item.id not in dropped for item in loaded.backlog.subtasks()):
         return []
     first = next(iter(change.plan.sessions.values()))
-    if not first.is_foreign or read_cache(change.project, "said-obsolete", "") is not None:
+    is_drafted_here = not first.is_foreign and any(record.drafted for record in first.journal.records[:1])
+    if is_drafted_here or read_cache(change.project, "said-obsolete", "") is not None:
         return []
     change.after_publishing(lambda: write_cache(change.project, "said-obsolete", ""))
     return [_REFUSED_BY_TSK]

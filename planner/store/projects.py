@@ -2,11 +2,13 @@
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from planner.core.listing import listing
 from planner.core.protection import ANY_SESSION, PLAN, SNAPSHOT, TASKS, prefix_of_plan
-from planner.store.project import Project
+from planner.errors import PlannerError
+from planner.store.project import Project, find_project
 
 _DEPTH_OUTSIDE_GIT = 4
 
@@ -70,3 +72,12 @@ def with_project(hint: str, folder: str) -> str:
     return re.sub(
         r"(?<=`)planner (?=[a-z])|^planner (?=[a-z].*[^.]$)", lambda _: f"planner -C {shlex.quote(folder)} ", hint
     )
+
+
+def as_typed_here(project: Project, hint: str) -> str:
+    """A hint must work where it is typed, so it names its plan if that is not the one which planner would find."""
+    with suppress(PlannerError, OSError):
+        here = find_project()
+        if here.root != project.root and project.root.is_relative_to(here.top.root):
+            return with_project(hint, path_from_here(project.root))
+    return hint

@@ -72,6 +72,13 @@ def _values_in(root: Path) -> dict[str, Any]:
     return values
 
 
+def says_inherit(data: bytes | None) -> bool:
+    """For a planner.toml that only git still has."""
+    import re
+
+    return bool(re.search(rb"(?m)^inherit *= *true", data or b""))
+
+
 def _check(path: Path, key: str, value: Any) -> None:
     if key not in Settings._fields:
         raise _invalid(path, f"'{key}' is not a setting", f"The settings are: {', '.join(Settings._fields)}.")

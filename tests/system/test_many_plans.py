@@ -60,7 +60,19 @@ def test_an_unrelated_prd_is_refused_with_both_ways_on(shed):
 
 
 def test_two_specs_from_one_template_are_unrelated(specs):
-    assert at(specs, "billing").error("start", "--prd", "../search/spec.md")["code"] == "unrelated-prd"
+    specs.write("labels.md", SPEC.format(*SPECS["labels"], name="labels"))
+    assert at(specs, "billing").error("start", "--prd", "../../labels.md")["code"] == "unrelated-prd"
+
+
+def test_a_prd_never_gets_a_second_plan(specs):
+    assert "specs/search start" in specs.error("start", "--prd", "specs/search/spec.md")["hint"]
+
+
+def test_restore_brings_back_what_makes_a_plan_inherit(specs):
+    specs.git("rm", "-r", "specs/search/plan", "specs/search/planner.toml")
+    at(specs, "search").json("restore")
+    specs.git("add", "-A")
+    assert specs.git("status", "-s").stdout == ""
 
 
 @pytest.mark.parametrize("keeps_the_old", [True, False])
@@ -96,6 +108,7 @@ def test_a_folder_with_no_plan_lists_the_others_and_hints_name_theirs(specs, mon
     for command in ("status", "start"):
         assert "specs/billing, specs/search" in specs.error(command)["hint"].replace(" and", ",")
     assert "Next: planner -C specs/search mark" in at(specs, "search").run("next").out
+    assert "\nplanner -C specs/search mark" in at(specs, "search").json("brief")["text"]
     assert "Next: planner mark" in at(specs, "search").process("next").out
 
 
@@ -111,10 +124,13 @@ def test_everywhere_fails_for_one_plan_and_still_shows_the_rest(specs):
     assert "specs/search\nNo faults" in specs.run("audit", "--everywhere").out
 
 
-@pytest.mark.parametrize("target", ["specs", "specs/search", "specs/search/plan", "specs/search/spec.md"])
+@pytest.mark.parametrize(
+    "target", ["specs", "specs/search", "specs/search/plan", "specs/search/spec.md", "specs/search/planner.toml"]
+)
 def test_one_install_guards_every_plan(specs, target):
     payload = {"cwd": str(specs.root), "tool_name": "Bash", "tool_input": {"command": f"rm -rf {target}"}}
-    assert specs.process("hook", "claude", stdin=json.dumps(payload)).code == 2
+    code, _, reason = specs.process("hook", "claude", stdin=json.dumps(payload))
+    assert code == 2 and "`planner -C specs/search " in reason
     specs.git("rm", "-r", target)
     assert "specs/search/" in specs.git("commit", "-m", "Oops", check=False).stderr
 

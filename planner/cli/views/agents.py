@@ -33,7 +33,7 @@ def view_install(result: "Installed") -> Lines:
 def _setup_checks(result: "Installed") -> Lines:
     for check in result.checks:
         yield line(status_mark(COMPLETE if check.ok else FAILED), f" {check.name}: ", "works" if check.ok else "off")
-        yield from (line("  ", missing) for missing in check.missing)
+        yield from (text for missing in check.missing for text in block(missing))
     yield from warnings(result.warnings)
 
 

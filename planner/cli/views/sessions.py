@@ -1,7 +1,6 @@
 """Views of sessions and deltas."""
 
 import posixpath
-import shlex
 from typing import TYPE_CHECKING
 
 from planner.cli.hints import point_hints_at, pointed
@@ -56,7 +55,7 @@ def view_start(result: "Started") -> Lines:
     yield progress_line(result.progress)
     yield from warnings(result.warnings)
     if result.dry_run:
-        yield then(f"planner start --prd {shlex.quote(prd)} --new" if result.project else "planner start")
+        yield then("the same `planner start` without --dry-run")
     elif result.action == "resumed":
         yield then("planner next")
     else:

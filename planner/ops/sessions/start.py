@@ -86,6 +86,10 @@ def start(
         )
     if new:
         return _start_new(found, found.prd_path(prd), request)
+    if prd and not force:
+        from planner.services.sessions.placing import require_no_other_plan
+
+        require_no_other_plan(found, found.prd_path(prd))
     return _start(found, read_prd(found, found.prd_path(prd)), request)
 
 

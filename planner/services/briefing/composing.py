@@ -6,13 +6,14 @@ from planner.core.backlog.status import COMPLETE, IMPLEMENTING
 from planner.core.backlog.tree import Item
 from planner.core.budget import BriefPart, fit
 from planner.services.briefing.contents import Briefing
-from planner.services.caller import Caller
+from planner.services.caller import Caller, require_own_plan
 from planner.services.claims import ClaimStore
 from planner.services.loading.plan import Plan, SessionName
 from planner.services.loading.session import LoadedSession
 from planner.services.scheduler import Scheduler
 from planner.store.local.agents import AgentFiles
 from planner.store.project import Location, Project
+from planner.store.projects import as_typed_here
 from planner.store.templates import render
 
 BUDGET, LEAST_BUDGET = 8000, 500
@@ -62,6 +63,7 @@ class Brief:
 def owed_brief(project: Location | None, caller: Caller) -> str:
     """The brief of an agent with a role that has not had one, to be given before its first write."""
     plan = Plan.at(project)
+    require_own_plan(plan.project)
     if (
         not caller.role
         or len(plan.lineage.heads) != 1
@@ -120,6 +122,12 @@ def compose_brief(
     parts = briefing.parts()
     if closing:
         parts["commands"] = BriefPart("How this work is judged", closing, "planner --help")
+    else:
+        commands = parts["commands"].text.split("\n")
+        named = "\n".join(as_typed_here(plan.project, command) for command in commands)
+        parts["commands"] = BriefPart(parts["commands"].title, named, "planner --help")
+        for part in parts.values():
+            part.rest = as_typed_here(plan.project, part.rest)
     text, left_out = _fitted(plan.project, parts, budget)
     idle = None if briefing.idle is None else round(briefing.idle, 2)
     result = Brief(loaded.session.key, briefing.id, briefing.drift, briefing.stale, idle, left_out, text)

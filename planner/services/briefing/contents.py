@@ -113,7 +113,7 @@ class Briefing:
         except SessionFileError:
             return {}
         title, text = (self._item.title, self._item.text) if self._item else ("", "")
-        whole = f"cat {self._main.session.display_path(SNAPSHOT)}"
+        whole = f"cat {self._main.plan.project.code.disk.display_path(self._main.session.path / SNAPSHOT)}"
         return {
             "rules": BriefPart("Rules for all the work", "\n\n".join(standing_rules(document, title, text)), whole),
             "about": BriefPart("About the project", "\n\n".join(goals(document)), whole),
@@ -135,7 +135,10 @@ class Briefing:
             )
         return "\n".join(
             facts
-            + (self._warnings or [f"The PRD, {project.disk.display_path(project.prd_path())}, has not changed since."])
+            + (
+                self._warnings
+                or [f"The PRD, {project.code.disk.display_path(project.prd_path())}, has not changed since."]
+            )
         )
 
     def _notes_at(self, priority: str) -> str:

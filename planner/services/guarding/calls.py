@@ -1,13 +1,17 @@
 """Judging a tool call by every plan that it reaches. The hook runs this on every call, so it imports little."""
 
+import os
+from functools import cache
+from itertools import islice
 from pathlib import Path
 
 from planner.core.guard.actions import ACCEPT, CLEAN, DELETE, DISCARD, PROPOSE, Action
 from planner.core.protection import PLAN
-from planner.services.guarding.judging import Guard, Verdict, children, is_ignore_file, is_real_folder, seen_from
+from planner.services.guarding.judging import Guard, Verdict, is_ignore_file, is_real_folder, seen_from
 from planner.services.guarding.paths import nearest_folder, paths_of
 from planner.store.project import Project, find_project
 
+_FOLDERS_SEARCHED = 200
 _ON_CHECKS = {
     ACCEPT: ("Only a person may accept a check.", "Ask a person to run that command in their own terminal."),
     PROPOSE: ("An agent may only propose a check.", "Add `--as NAME`, and a person can then accept it."),
@@ -17,22 +21,23 @@ _ON_CHECKS = {
 def judge(actions: list[Action], folder: Path) -> list[Verdict]:
     """A path is judged by the project that the call is made in, the one that it is in, and any that it takes along."""
     guards: dict[Path, Guard] = {}
+    project_at = cache(find_project)
     verdicts: list[Verdict] = []
     for action in actions:
         if action.kind in _ON_CHECKS:
             verdicts.append(Verdict(PLAN, *_ON_CHECKS[action.kind]))
             continue
         for path in paths_of(action, folder):
-            for near in dict.fromkeys(map(nearest_folder, (folder, path))):
-                if near not in guards:
-                    guards[near] = Guard(find_project(near))
-                verdicts += guards[near].judge(action, path)
-            here = guards[nearest_folder(folder)].project
+            here, there = project_at(nearest_folder(folder)), project_at(nearest_folder(path))
             is_all_of_git = action.kind in (DISCARD, CLEAN) and here.top.root.is_relative_to(path)
-            owner, reach = (here, here.top.root) if is_all_of_git else (guards[nearest_folder(path)].project, path)
-            for other in _projects_reached(owner, action, reach):
-                guard = guards.setdefault(other.root, Guard(other))
-                verdicts += (seen_from(folder, other, verdict) for verdict in guard.judge(action, path))
+            reached = (
+                _projects_reached(here, action, here.top.root)
+                if is_all_of_git
+                else _projects_reached(there, action, path)
+            )
+            for root, project in {project.root: project for project in (here, there, *reached)}.items():
+                found = guards.setdefault(root, Guard(project)).judge(action, path)
+                verdicts += found if root == here.root else (seen_from(folder, project, verdict) for verdict in found)
     return list(dict.fromkeys(verdicts))
 
 
@@ -44,8 +49,14 @@ def _projects_reached(nearest: Project, action: Action, path: Path) -> list[Proj
     elif not is_real_folder(path):
         beside = Project(path.parent / path.stem, nearest.repository)
         return [beside] if action.kind == DELETE and beside.session_names() else []
-    if not any(map(is_real_folder, children(base))):
+    if not _may_hold_a_plan(base):
         return []
     from planner.store.projects import projects_under
 
     return [project for project in projects_under(nearest, base) if project.root != nearest.root]
+
+
+def _may_hold_a_plan(folder: Path) -> bool:
+    """Looking through a small folder is quicker than asking git."""
+    listings = [inner for _, inner, _ in islice(os.walk(folder), _FOLDERS_SEARCHED)]
+    return len(listings) == _FOLDERS_SEARCHED or any(PLAN in inner for inner in listings)

@@ -13,6 +13,7 @@ from planner.core.listing import listing
 from planner.core.protection import (
     HISTORY,
     METADATA,
+    OWN_SETTINGS,
     PLAN,
     TASKS,
     Rule,
@@ -34,6 +35,7 @@ from planner.store.git_journals import JournalLines, being_merged, commits, stag
 from planner.store.project import Project
 from planner.store.projects import all_projects
 from planner.store.session import parse_metadata
+from planner.store.settings import says_inherit
 
 _RESTORE = "Run `planner restore`, and stage the result."
 _RESTORE_OR_ACCEPT = "Run `planner restore` or, if that was meant, `planner restore --accept`. Then stage plan/."
@@ -121,7 +123,7 @@ class Changeset:
             if not rule and display_path.startswith("../") and status != "D":
                 continue
             rule = rule or self._guard.rule(display_path)
-            if status in ("D", "T") and (rule or self._was_the_prd(display_path)):
+            if status in ("D", "T") and (rule or self._was_protected(display_path)):
                 hint = _RESTORE_OR_ACCEPT if rule_for(tuple(display_path.split("/"))) else _RESTORE_OR_MOVE
                 yield Verdict(display_path, refusal(display_path, "delete", Rule())[0], hint)
             elif rule and status not in ("U", "D"):
@@ -156,8 +158,10 @@ class Changeset:
     def _file(self, revision: str, key: str, name: str) -> bytes | None:
         return self._git.file(revision, f"{PLAN}/{key}/{name}")
 
-    def _was_the_prd(self, display_path: str) -> bool:
+    def _was_protected(self, display_path: str) -> bool:
         """The guard goes by the files on disk, and those may all be gone."""
+        if display_path == OWN_SETTINGS:
+            return says_inherit(self._git.file(self._old, display_path)) and bool(self._project.session_names())
         return display_path.lower() in ("prd.md", "spec/spec.md") and not self._project.prd_path().exists()
 
     def _content(self, display_path: str, rule: Rule) -> Iterator[Verdict]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from planner.core.guard.actions import CLEAN, DELETE, DISCARD, UNKNOWN, WRITE, Action
 from planner.core.guard.gitignore import Patterns, ignored_by
-from planner.core.protection import BUGFIX, PLAN, SESSION_FILES, Rule, refusal, rule_for
+from planner.core.protection import BUGFIX, OWN_SETTINGS, PLAN, SESSION_FILES, Rule, refusal, rule_for
 from planner.services.guarding.paths import starts_unknown
 from planner.services.guarding.selecting import reaches
 from planner.store.local.log_position import LOG
@@ -60,7 +60,7 @@ class Guard:
         folders = [f"{PLAN}/{key}" for key in names + bugfixes]
         files = [f"{folder}/{name}" for folder in folders for name in SESSION_FILES]
         existing = [name for name in files if self.project.path_of(name).exists()]
-        return [PLAN, *folders, *existing, *self._prd_files]
+        return [PLAN, *folders, *existing, *self._prd_files, *([OWN_SETTINGS] if self.project.settings.inherit else [])]
 
     @cached_property
     def protected(self) -> list[str]:
@@ -76,6 +76,8 @@ class Guard:
             return None if display_path.lower() == PLAN else rule
         if self._is_chosen(project.root / display_path):
             return Rule(never_changes=(project.root / display_path).exists())
+        if not is_write and display_path == OWN_SETTINGS and project.settings.inherit and project.session_names():
+            return Rule()
         is_text = display_path.lower().endswith((".md", ".markdown", ".txt"))
         if not is_write and is_text and self.is_prd(display_path):
             return Rule()

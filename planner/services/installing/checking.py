@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 from contextlib import suppress
@@ -68,6 +69,8 @@ def _hook_faults(project: Project, host: str, event: str, payload: dict[str, Any
     if f"planner hook {host}" not in entries:
         return [f"{HOOK_FILES[host]} has no such hook, or is not valid JSON. Run `planner install {host}`."]
     faults = why_hooks_are_off(host, project, event)
+    if event == GUARDED_TOOLS[host][0] and not _matches_every_tool(json.loads(entries), host):
+        faults.append(f"Its matcher leaves out some tools. Make that {GUARDED_TOOLS[host][1]} in {HOOK_FILES[host]}.")
     if hook_command(host) not in entries:
         faults.append(f"The hook is from an earlier planner. Run `planner install {host}`.")
     said = _ask_planner(project, ["hook", host], payload | {"hook_event_name": event, "cwd": str(project.root)})
@@ -76,6 +79,12 @@ def _hook_faults(project: Project, host: str, event: str, payload: dict[str, Any
             f"{shutil.which('planner')} did not answer as the hook should. Put this planner first on the PATH."
         )
     return faults
+
+
+def _matches_every_tool(entries: Any, host: str) -> bool:
+    own = [table_in(entry) for entry in entries if "planner hook" in json.dumps(entry)]
+    tools = {tool for entry in own for tool in re.findall(r"[\w*]+", str(entry.get("matcher") or "*"))}
+    return "*" in tools or tools >= set(re.findall(r"\w+", GUARDED_TOOLS[host][1]))
 
 
 def _server_faults(project: Project, host: str) -> list[str]:

@@ -17,6 +17,7 @@ from planner.core.protection import (
     DELTA_PRD,
     HISTORY,
     METADATA,
+    OWN_SETTINGS,
     SNAPSHOT,
     TASKS,
     session_key_of,
@@ -36,6 +37,7 @@ from planner.store.prd import prd_files
 from planner.store.project import Project
 from planner.store.publishing import put_back
 from planner.store.session import Session, parse_metadata
+from planner.store.settings import says_inherit, settings_file
 
 
 @dataclass
@@ -64,6 +66,7 @@ class Repairs:
             self.files += records_repairs(session, whole, actor)
         if newest := next((session for session in sessions if not session.owner), None):
             self.files += self._prd(newest)
+            self.files += self._inheriting_settings()
         if problem := problem_in_state(claims_path(self._project), ClaimsFile.from_json):
             sound = json.dumps(read_claims(self._project).to_json()).encode()
             path = self._project.disk.display_path(claims_path(self._project))
@@ -129,6 +132,12 @@ class Repairs:
             if data is None or (not data.strip() and entry in (None, display_path)):
                 found = self._latest_text(newest, display_path) or ()
                 yield FileRepair(display_path, problem_with(data), *found)
+
+    def _inheriting_settings(self) -> Iterator[FileRepair]:
+        if self._project.prefix and not settings_file(self._project.root):
+            source, data = next(self._versions.in_git(OWN_SETTINGS), (None, None))
+            if says_inherit(data):
+                yield FileRepair(OWN_SETTINGS, problem_with(None), source, data)
 
     def _latest_text(self, newest: Session, display_path: str) -> tuple[str, bytes] | None:
         """Git's if it was committed after planner last saw the file, and otherwise the log's."""

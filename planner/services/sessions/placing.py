@@ -11,7 +11,7 @@ from planner.services.loading.plan import Plan
 from planner.store.parsed import parsed
 from planner.store.prd import Prd
 from planner.store.project import Project
-from planner.store.projects import all_projects
+from planner.store.projects import all_projects, other_projects, path_from_here
 from planner.store.settings import Settings, settings_file
 
 _SETTINGS = """\
@@ -30,7 +30,8 @@ def require_related(plan: Plan, prd: Prd, document: Document) -> None:
     if not current.is_file() or current.samefile(project.path_of(prd.path)) or project.name_of(current) in prd.parts:
         return
     if _share_kept(parsed(project, plan.current.snapshot), document) < _ENOUGH_IN_COMMON:
-        command = f"planner start --prd {shlex.quote(prd.path)}"
+        typed = Path(os.path.relpath(project.path_of(prd.path), project.start)).as_posix()
+        command = f"planner start --prd {shlex.quote(typed)}"
         raise PlannerError(
             "unrelated-prd",
             f"{prd.path} has little in common with {project.name_of(current)}, which this plan is for.",
@@ -53,16 +54,32 @@ def _share_kept(old: Document, new: Document) -> float:
     return len(kept) / len(sample) if sample else 1
 
 
+def require_no_other_plan(project: Project, path: Path) -> None:
+    """A second plan for one PRD is never meant."""
+    if (not project.session_names() or path != project.prd_path()) and (
+        other := _planned_by(other_projects(project), path)
+    ):
+        folder = path_from_here(other.root)
+        message = f"{path.name} already has a plan, in {folder}."
+        raise PlannerError("other-plan", message, f"Run `planner -C {shlex.quote(folder)} start`.")
+
+
+def _planned_by(projects: list[Project], path: Path) -> Project | None:
+    for project in projects:
+        with suppress(PlannerError):
+            if project.session_names() and project.prd_path() == path:
+                return project
+    return None
+
+
 def project_for_prd(found: Project, path: Path) -> Project:
     """The one that already plans this PRD, else a new one in its folder, else in a folder that is named after it."""
     top = found.top.root if found.repository else found.root
     path = Path(os.path.realpath(path.parent), path.name)
     if not path.is_relative_to(top):
         raise UsageError(f"{path} is outside {top}.", "Move it in, or run `planner start` in its own folder.")
-    for project in all_projects(found):
-        with suppress(PlannerError):
-            if project.session_names() and project.prd_path() == path:
-                return project
+    if planned := _planned_by(all_projects(found), path):
+        return planned
     for folder in (path.parent, path.with_suffix("")):
         project = Project(folder, found.repository)
         if _is_free(project, path):
