@@ -1,15 +1,15 @@
-"""A PRD as this project reads it. The newest snapshot is kept parsed, which saves a fifth of the next delta."""
+"""A PRD as this project reads it. The newest snapshot is kept parsed, which spares most commands the parser."""
 
-import inspect
 import json
+from functools import cache
 from pathlib import Path
 from typing import Any
 
+from planner import core
 from planner.core.hashing import fingerprint
 from planner.core.prd.attributes import Attributes
 from planner.core.prd.document import Document, Genre, Reading, RoadmapPhase, Role, Section, Unit
 from planner.core.prd.overrides import Overrides
-from planner.core.prd.parse import parse
 from planner.store.cache import read_cache, write_cache
 from planner.store.project import Project
 
@@ -29,9 +29,16 @@ _UNIT_FIELDS = (
 )
 
 
-def parsed(project: Project, text: str) -> Document:
-    kept = read_cache(project, "parsed.json", _stamp(project, text))
-    return _document(json.loads(kept)) if kept else parse(text, Overrides(**project.settings.sections))
+def parsed(project: Project, text: str, *, keep: bool = False) -> Document:
+    """With `keep`, the next command finds it parsed."""
+    if kept := read_cache(project, "parsed.json", _stamp(project, text)):
+        return _document(json.loads(kept))
+    from planner.core.prd.parse import parse
+
+    document = parse(text, Overrides(**project.settings.sections), project.parse_memo)
+    if keep:
+        keep_parsed(project, text, document)
+    return document
 
 
 def keep_parsed(project: Project, text: str, document: Document) -> None:
@@ -56,10 +63,19 @@ def keep_parsed(project: Project, text: str, document: Document) -> None:
 
 
 def _stamp(project: Project, text: str) -> str:
-    """It holds for this text, these settings and this parser, so an upgrade cannot change a result."""
-    folder = Path(inspect.getfile(parse)).parent
-    source = b"".join(path.read_bytes() for path in sorted([*folder.glob("*.py"), *folder.glob("languages/*")]))
-    return fingerprint(text) + fingerprint(source) + json.dumps(project.settings.sections)
+    return fingerprint(text) + reading_stamp(project)
+
+
+def reading_stamp(project: Project) -> str:
+    """It holds for these settings and this parser, so an upgrade cannot change a result."""
+    return _source_stamp() + json.dumps(project.settings.sections)
+
+
+@cache
+def _source_stamp() -> str:
+    folder = Path(core.__file__).parent
+    patterns = ("prd/*.py", "prd/languages/*", "delta/*.py")
+    return fingerprint(b"".join(path.read_bytes() for pattern in patterns for path in sorted(folder.glob(pattern))))
 
 
 def _document(rows: list[Any]) -> Document:

@@ -2,9 +2,11 @@
 
 import json
 import os
+from collections.abc import Hashable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from planner.core.lineage import in_order, is_session_like
 from planner.core.metadata import SessionMetadata
@@ -23,6 +25,7 @@ class Project:
         self.start = start or root
         self.plan = root / PLAN
         self.disk = Disk(root)
+        self.parse_memo: dict[Hashable, Any] = {}
 
     @cached_property
     def settings(self) -> Settings:

@@ -6,8 +6,6 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import Generic, TypeVar
 
-from rapidfuzz.distance import Levenshtein
-
 from planner.core.draft.likeness import acts_differ, keywords
 from planner.core.prd.words import words
 
@@ -32,6 +30,9 @@ def similarity(one: Features, other: Features) -> float:
 
 def align(old: Sequence[Hashable], new: Sequence[Hashable]) -> Iterator[tuple[bool, range, range]]:
     """Runs that are the same in both, and the runs between them."""
+    if old == new and old:
+        yield True, range(len(old)), range(len(new))
+        return
     codes: dict[Hashable, int] = {}
     one, other = ([codes.setdefault(value, len(codes)) for value in side] for side in (old, new))
     old_done = new_done = 0
@@ -62,11 +63,15 @@ def _equal_runs(one: list[int], other: list[int]) -> list[tuple[int, int, int]]:
 
 
 def _is_quick_to_compare(one: list[int], other: list[int]) -> bool:
+    from rapidfuzz.distance import Levenshtein
+
     is_short = min(len(one), len(other)) <= _MOST_EDITS
     return is_short or Levenshtein.distance(one, other, score_cutoff=_MOST_EDITS) <= _MOST_EDITS
 
 
 def _exact_runs(one: list[int], other: list[int]) -> list[tuple[int, int, int]]:
+    from rapidfuzz.distance import Levenshtein
+
     opcodes = Levenshtein.opcodes(one, other, score_hint=64).as_list()
     return [(old_at, new_at, old_end - old_at) for tag, old_at, old_end, new_at, _ in opcodes if tag == "equal"]
 

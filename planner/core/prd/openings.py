@@ -1,6 +1,7 @@
 """What a requirement's first line, its row or its body says of it."""
 
 import re
+from functools import lru_cache
 
 from planner.core.prd.attributes import NOTHING_SAID, Attributes, read_cell, read_field, split_attributes
 from planner.core.prd.document import Unit
@@ -43,6 +44,7 @@ def read_row(unit: Unit, columns: list[frozenset[str]]) -> tuple[str, Attributes
     return ": ".join(texts[:2]), said
 
 
+@lru_cache(maxsize=4096)
 def read_body(text: str) -> Attributes:
     """What its fields say. With none for status, it is done if it has boxes and all are ticked."""
     said = NOTHING_SAID

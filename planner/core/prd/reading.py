@@ -1,7 +1,8 @@
 """Reading each section as work, a standing rule, context or excluded, by weighing the evidence for each."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from planner.core.prd.attributes import split_attributes
@@ -14,6 +15,7 @@ from planner.core.prd.labels import (
     prefix_of,
     section_label,
 )
+from planner.core.prd.memo import Memo, remembered
 from planner.core.prd.overrides import Overrides, names_of
 from planner.core.prd.shape import (
     columns_of,
@@ -74,10 +76,10 @@ class _Evidence(NamedTuple):
     reason: str
 
 
-def read_sections(document: Document, overrides: Overrides) -> None:
-    _SectionReader(document, overrides, design_is_work=True).read_all()
+def read_sections(document: Document, overrides: Overrides, memo: Memo) -> None:
+    _SectionReader(document, overrides, memo, design_is_work=True).read_all()
     if _listed_requirements(document) >= _MANY_REQUIREMENTS:
-        _SectionReader(document, overrides, design_is_work=False).read_all()
+        _SectionReader(document, overrides, memo, design_is_work=False).read_all()
 
 
 def _listed_requirements(document: Document) -> int:
@@ -90,7 +92,8 @@ def _listed_requirements(document: Document) -> int:
 
 
 class _SectionReader:
-    def __init__(self, document: Document, overrides: Overrides, *, design_is_work: bool) -> None:
+    def __init__(self, document: Document, overrides: Overrides, memo: Memo, *, design_is_work: bool) -> None:
+        self._memo = memo
         self._document, self._overrides, self._design_is_work = document, overrides, design_is_work
         self._mentions = Counter(labels_stated(document))
 
@@ -109,12 +112,24 @@ class _SectionReader:
             elif section is self._document.opening or section in self._document.covers:
                 section.reading = Reading(Role.CONTEXT, "It opens the document.", states_goals=True)
             else:
-                section.reading = self._read(section, name, parent)
+                key = self._all_that_bears_on(section, parent)
+                section.reading = remembered(self._memo, key, partial(self._read, section, name, parent))
             section.phase = phase_of(section, parent)
             if section.role is Role.WORK and not section.reading.is_feature and lists_finished_work(name):
                 section.attributes = section.attributes._replace(is_done=True)
             if parent:
                 section.attributes = section.attributes.over(parent.attributes)
+
+    def _all_that_bears_on(self, section: Section, parent: Section | None) -> Hashable:
+        """Whatever `_read` looks at must be here."""
+        above = section.parent
+        return (
+            self._design_is_work,
+            *((inner.level, inner.text) for inner in section.walk()),
+            parent and (parent.reading, parent.title),
+            above and (above.role, above.children[0] is section),
+            *(self._mentions[canonical_label(unit.label)] for unit in section.units if unit.label),
+        )
 
     def _forced(self, section: Section, parent: Section | None) -> Reading | None:
         if found := self._overrides.role_for(*names_of(section)):

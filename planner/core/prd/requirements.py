@@ -1,6 +1,7 @@
 """Which units of a section are requirements in their own right, and what is said about each."""
 
 import re
+from collections.abc import Hashable
 from typing import NamedTuple
 
 from planner.core.backlog.nodes import shorten
@@ -14,6 +15,7 @@ from planner.core.prd.labels import (
     opens_with_outline_number,
     prefix_of,
 )
+from planner.core.prd.memo import Memo
 from planner.core.prd.openings import read_body, read_opening, read_row
 from planner.core.prd.overrides import Overrides
 from planner.core.prd.shape import (
@@ -56,11 +58,40 @@ class _LeadIn(NamedTuple):
     phase: RoadmapPhase | None = None
 
 
-def read_units(document: Document, overrides: Overrides) -> None:
+def read_units(document: Document, overrides: Overrides, memo: Memo) -> None:
     is_flat = len(document.sections) <= 2
     work_sections = [section for section in document.sections if section.role is Role.WORK and section.units]
+    is_finely_headed = len(work_sections) >= _MANY_SECTIONS
     for section in document.sections:
-        _UnitMarker(section, overrides, is_flat=is_flat, is_finely_headed=len(work_sections) >= _MANY_SECTIONS).mark()
+        key = (is_flat, is_finely_headed, _all_that_bears_on(section))
+        has_a_line_each = len({unit.line for unit in section.units}) == len(section.units)
+        if has_a_line_each and (marked := memo.get(key)):
+            _mark_like(section, marked)
+        else:
+            _UnitMarker(section, overrides, is_flat=is_flat, is_finely_headed=is_finely_headed).mark()
+            memo[key] = section
+        if section.role is not Role.DETAIL:
+            section.attributes = _of_section(section)
+
+
+def _all_that_bears_on(section: Section) -> Hashable:
+    """Whatever `_UnitMarker` looks at must be here."""
+    above = section.parent and (section.parent.name, section.parent.phase)
+    return section.level, section.text, len(section.units), section.reading, section.attributes, section.phase, above
+
+
+def _mark_like(section: Section, marked: Section) -> None:
+    """`marked` is the same section in another revision."""
+    by_line = {unit.line - section.line: unit for unit in section.units}
+    section.units = [by_line[unit.line - marked.line] for unit in marked.units]
+    for unit, model in zip(section.units, marked.units, strict=True):
+        unit.text, unit.key, unit.headline, unit.is_requirement = (
+            model.text,
+            model.key,
+            model.headline,
+            model.is_requirement,
+        )
+        unit.role, unit.attributes, unit.phase = model.role, model.attributes, model.phase
 
 
 class _UnitMarker:
@@ -102,8 +133,6 @@ class _UnitMarker:
         self._section.units = kept
         for unit in self._section.requirements:
             unit.attributes = _with_body(unit)
-        if self._section.role is not Role.DETAIL:
-            self._section.attributes = _of_section(self._section)
 
     def _lead_in(self, line: str, before: _LeadIn) -> _LeadIn:
         name, attributes = split_attributes(line)

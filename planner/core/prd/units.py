@@ -2,10 +2,10 @@
 
 import re
 from textwrap import dedent
+from typing import NamedTuple
 
 from markdown_it.tree import SyntaxTreeNode
 
-from planner.core.prd.document import Section, Unit
 from planner.core.prd.labels import CRITERIA_PREFIXES, prefix_of, split_label
 from planner.core.prd.topics import Topic, names, names_a_list, phase_number
 from planner.core.prd.vocabulary import lists_in
@@ -16,14 +16,27 @@ _TYPED_BULLET = re.compile(r"\s*(?:[•●▪◦·・]|[✅❌☐☑✔]\ufe0f?)
 _LISTS = ("bullet_list", "ordered_list")
 
 
+class BareUnit(NamedTuple):
+    """What a `Unit` is before it has a place in a document."""
+
+    kind: str
+    line: int
+    text: str
+    key: str
+    label: str
+    checked: bool | None
+    origin: int
+    under: int
+
+
 def span(node: SyntaxTreeNode) -> tuple[int, int]:
     return node.map or (0, 0)
 
 
 class UnitReader:
-    def __init__(self, lines: list[str], section: Section, block: str) -> None:
-        self._lines, self._section, self._block = lines, section, block
-        self._origin = 0
+    def __init__(self, lines: list[str]) -> None:
+        self._lines, self._origin = lines, 0
+        self.units: list[BareUnit] = []
 
     def read(self, node: SyntaxTreeNode, kind: str) -> None:
         self._origin = span(node)[0] + 1
@@ -115,9 +128,7 @@ class UnitReader:
             text = "\n".join(self._lines[line] for line in lines).rstrip()
             checked = box[1] in "xX✓✔✅" if box else None
             text = dedent(text) if kind == "item" and text[:1].isspace() else text
-            self._section.units.append(
-                Unit(self._section, kind, lines[0] + 1, text, key, self._block, label, checked, self._origin, under)
-            )
+            self.units.append(BareUnit(kind, lines[0] + 1, text, key, label, checked, self._origin, under))
 
 
 def _first_text(node: SyntaxTreeNode) -> str:

@@ -121,7 +121,8 @@ def _check_tasks(plan: Plan, session: Session) -> Iterator[Finding]:
 def _check_selectors(loaded: LoadedSession) -> Iterator[Finding]:
     from planner.services.loading.links import SessionLinks
 
-    selectors = SessionLinks(loaded).selectors
+    links = SessionLinks(loaded)
+    selectors = links.selectors if loaded.is_current else links.outline_selectors()
     dangling = [
         f"{name} of {item.id}"
         for item in loaded.backlog.walk()

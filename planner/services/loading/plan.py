@@ -2,11 +2,11 @@
 
 from contextlib import suppress
 from functools import cached_property
-from typing import Any
 
 from planner.core.backlog.ids import ItemRef
 from planner.core.backlog.tree import Item
 from planner.core.lineage import Lineage, fork_error, pick, sequence_of, session_name
+from planner.core.prd.memo import Memo
 from planner.core.protection import BUGFIX, TASKS
 from planner.errors import PlannerError, SessionFileError
 from planner.services.loading.session import LoadedSession
@@ -22,7 +22,7 @@ class Plan:
         self.project, self._remember = project, remember
         self.names = project.session_names()
         self.sessions = {name: Session(project, name) for name in self.names}
-        self.worked_out: dict[object, Any] = {}  # parsed snapshots and their matchings, which commands ask for again
+        self.worked_out: Memo = {}  # parsed snapshots and their matchings, which commands ask for again
         self._loaded: dict[str, LoadedSession] = {}
 
     @classmethod

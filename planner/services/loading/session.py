@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 class LoadedSession:
     def __init__(self, plan: "Plan", session: Session, *, remember: bool = True) -> None:
         """Without `remember`, not even a cache is written."""
-        self.plan, self.session, self._remember = plan, session, remember
+        self.plan, self.session, self.remembers = plan, session, remember
         self.metadata = session.metadata  # refuses a damaged session.json, or a newer format
         self.tasks = read_tasks_file(session, remember=remember)
         self.backlog = self.tasks.backlog
@@ -100,7 +100,7 @@ class LoadedSession:
                 identities = zip(self.backlog.walk(), self.ledger.identities(self.backlog), strict=True)
                 items = [ItemFacts(own, self.ledger.of(item).handling) for item, own in identities]
                 found = SessionFacts(items, self._find_vanished())
-                if self._remember and not self.unpublished:
+                if self.remembers and not self.unpublished:
                     keep_facts(self.session, self.tasks.seal, found)
             self._facts = dict(zip(self.backlog.walk(), found.items, strict=True))
             self._vanished = found.vanished

@@ -3,6 +3,7 @@ import pytest
 from planner.core.prd.parse import parse
 from planner.core.prd.targets import Selectors
 from planner.core.prd.words import split_number
+from tests.sandbox import PRD
 
 
 def titles(text):
@@ -64,3 +65,24 @@ def test_selectors(selector, found):
 def test_an_index_that_disagrees_with_the_snapshot_decides():
     selectors = Selectors(parse(TEXT), "h1.0 T\n h2.0 B\n h2.1 Gone\n")
     assert [target.section.title for target in selectors.resolve_all(["h2.0", "h2.1"])] == ["B"]
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        ("## 3.", "```\n## 3."),
+        ("## 3.", "<!--\n## 3."),
+        ("## 3.", "## Non-goals\n\n### 3."),
+        ("7 days", "14 days\n\nand no more"),
+        ("# ", "---\nowner: x\n---\n# "),
+    ],
+)
+def test_what_is_remembered_of_one_revision_changes_nothing_in_the_next(edit):
+    def described(document):
+        sections = [(part.selector, part.line, part.text, part.reading) for part in document.sections]
+        return sections, [(unit.block, unit.line, unit.text, unit.role) for unit in document.units]
+
+    memo, revised = {}, PRD.replace(*edit, 1)
+    parse(PRD, memo=memo)
+    assert revised != PRD
+    assert described(parse(revised, memo=memo)) == described(parse(revised))

@@ -1,0 +1,109 @@
+"""Markdown to top-level blocks, read from heading to heading so that two revisions share all that is the same."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache, partial
+from typing import NamedTuple
+
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode
+
+from planner.core.prd.memo import Memo, remembered
+from planner.core.prd.units import BareUnit, UnitReader, span
+from planner.core.prd.words import plain, prose_key, split_number
+
+_BLOCK_KINDS = {
+    "paragraph": "para",
+    "fence": "code",
+    "code_block": "code",
+    "bullet_list": "list",
+    "ordered_list": "list",
+    "table": "table",
+    "blockquote": "quote",
+    "html_block": "html",
+}
+_HEADING_OR_FENCE = re.compile(r"\n(?:#{1,6} |(```|~~~))")
+_SENTINEL = "\n# end"
+
+
+class Heading(NamedTuple):
+    level: int
+    title: str
+    number: str
+    name: str
+
+
+class Block(NamedTuple):
+    """Its lines count from the start of its chunk."""
+
+    kind: str
+    starts: list[int]  # its first line or, for a list, that of each item
+    heading: Heading | None
+    units: list[BareUnit]
+
+
+class PlacedBlock(NamedTuple):
+    block: Block
+    selector: str
+    offset: int  # how many lines stand before its chunk
+
+
+@cache
+def _parser() -> MarkdownIt:
+    # Without the `reference` rule a link definition is a paragraph, so an edit to it is seen.
+    return MarkdownIt("commonmark", {"maxNesting": 120}).enable("table").disable(["inline", "text_join", "reference"])
+
+
+def read_blocks(text: str, written: list[str], memo: Memo) -> list[PlacedBlock]:
+    """`text` is what Markdown is to see, and `written` holds the same lines as the author has them."""
+    counts: Counter[str] = Counter()
+    placed = []
+    start = offset = 0
+    for end in _chunk_ends(text):
+        length = text.count("\n", start, end) + 1
+        chunk, lines = text[start:end], written[offset : offset + length]
+        is_last = end == len(text)
+        blocks = remembered(
+            memo, ("chunk", chunk, is_last, *lines), partial(_read_chunk, chunk, lines, is_last=is_last)
+        )
+        if blocks is None:  # what looked like a heading is inside another block
+            blocks, is_last = _read_chunk(text[start:], written[offset:], is_last=True), True
+        for block in blocks or ():
+            placed.append(PlacedBlock(block, f"{block.kind}.{counts[block.kind]}", offset))
+            counts[block.kind] += 1
+        if is_last:
+            break
+        start, offset = end + 1, offset + length
+    return placed
+
+
+def _chunk_ends(text: str) -> Iterator[int]:
+    """A guess at where the headings are, which the parser then confirms."""
+    fence = None
+    for found in _HEADING_OR_FENCE.finditer(text):
+        if found[1] and fence in (None, found[1]):
+            fence = None if fence else found[1]
+        elif not fence:
+            yield found.start()
+    yield len(text)
+
+
+def _read_chunk(text: str, lines: list[str], *, is_last: bool) -> list[Block] | None:
+    """None if a heading after it would not be one."""
+    nodes = SyntaxTreeNode(_parser().parse(text if is_last else text + _SENTINEL)).children
+    if not is_last and (nodes[-1].type != "heading" or span(nodes.pop())[0] != len(lines)):
+        return None
+    return [_block(node, lines) for node in nodes if node.type == "heading" or node.type in _BLOCK_KINDS]
+
+
+def _block(node: SyntaxTreeNode, lines: list[str]) -> Block:
+    if node.type == "heading":
+        content = node.children[0].content
+        heading = Heading(int(node.tag[1]), plain(content), *split_number(prose_key(content)))
+        return Block(node.tag, [span(node)[0] + 1], heading, [])
+    kind, reader = _BLOCK_KINDS[node.type], UnitReader(lines)
+    reader.read(node, kind)
+    return Block(
+        kind, [span(piece)[0] + 1 for piece in (node.children if kind == "list" else [node])], None, reader.units
+    )
