@@ -4,6 +4,7 @@ from functools import cached_property
 from typing import Any
 
 from planner.core.backlog.changes import BacklogChange, changes_to
+from planner.core.backlog.plain import is_plainly_valid
 from planner.core.backlog.tree import Backlog
 from planner.core.hashing import seal
 from planner.core.jsontext import dump_like, patch_statuses
@@ -25,7 +26,7 @@ class TasksFile:
         self.data, self.display_path = data, display_path
         self.text, self._encoding = decode(data, display_path)
         document = parse_json(self.text, display_path, check_keys=not checked)
-        if not checked:
+        if not checked and not is_plainly_valid(document):
             check_shape(document, display_path)
         self.backlog = Backlog(document)
 
