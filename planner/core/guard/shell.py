@@ -1,11 +1,11 @@
 """What a shell command would do to files. The command is only ever read, never run."""
 
+from __future__ import annotations
+
 import posixpath
 import re
 from itertools import pairwise, takewhile
-
-import tree_sitter_bash
-from tree_sitter import Language, Node, Parser
+from typing import TYPE_CHECKING
 
 from planner.core.guard.actions import DELETE, UNKNOWN, WRITE, Action, patch_actions, unescaped
 from planner.core.guard.programs import (
@@ -20,6 +20,10 @@ from planner.core.guard.programs import (
 )
 from planner.core.guard.words import Variables, expand, source
 
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_PLAIN_WORDS = r"(?a)(?:[\w./ -]|&&)+"  # these need no parser, which is slow to load
 _WRAPPERS = {
     "sudo",
     "doas",
@@ -65,7 +69,6 @@ class _Redirects:
 
 class _Reader:
     def __init__(self, variables: Variables) -> None:
-        self._parser = Parser(Language(tree_sitter_bash.language()))
         self._variables = variables
         self._nesting = 0
         self._last: Words = []  # the command before, whose output may be piped here
@@ -77,14 +80,25 @@ class _Reader:
         if self._nesting >= _MAX_NESTING:
             return
         self._nesting += 1
-        root = self._parser.parse(script.encode(errors="replace")).root_node
+        if re.fullmatch(_PLAIN_WORDS, script):
+            for command in script.split("&&"):
+                self._run(command.split(), "")
+        else:
+            self._parse_and_visit(script)
+        self._nesting -= 1
+
+    def _parse_and_visit(self, script: str) -> None:
+        import tree_sitter_bash
+        from tree_sitter import Language, Parser
+
+        parser = Parser(Language(tree_sitter_bash.language()))
+        root = parser.parse(script.encode(errors="replace")).root_node
         self._visit(root)
         if root.has_error:
             # The parser gives up on some valid shell, so each simple command gets another chance alone.
             outside_heredocs = re.sub(r"""<<-?\s*["']?(\w+)["']?(.*)\n(?s:.*?)\n\s*\1\b""", r"\2", script)
             for piece in re.findall(r"""(?:"[^"]*"|'[^']*'|[^;\n&|])+""", outside_heredocs):
-                self._visit(self._parser.parse(piece.encode(errors="replace")).root_node)
-        self._nesting -= 1
+                self._visit(parser.parse(piece.encode(errors="replace")).root_node)
 
     def _visit(self, node: Node) -> None:
         if node.type == "command":

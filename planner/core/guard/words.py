@@ -1,9 +1,13 @@
 """A shell word as the program would get it, as far as that can be known without running anything."""
 
+from __future__ import annotations
+
 import re
 from itertools import islice, product
+from typing import TYPE_CHECKING
 
-from tree_sitter import Node
+if TYPE_CHECKING:
+    from tree_sitter import Node
 
 from planner.core.guard.actions import UNKNOWN, literal
 

@@ -7,11 +7,17 @@ from pathlib import Path
 
 from planner.core.guard.actions import ACCEPT, CLEAN, DELETE, DISCARD, PROPOSE, Action
 from planner.core.protection import PLAN
-from planner.services.guarding.judging import Guard, Verdict, is_ignore_file, is_real_folder, seen_from
+from planner.services.guarding.judging import (
+    FOLDERS_SEARCHED,
+    Guard,
+    Verdict,
+    is_ignore_file,
+    is_real_folder,
+    seen_from,
+)
 from planner.services.guarding.paths import nearest_folder, paths_of
 from planner.store.project import Project, find_project
 
-_FOLDERS_SEARCHED = 200
 _ON_CHECKS = {
     ACCEPT: ("Only a person may accept a check.", "Ask a person to run that command in their own terminal."),
     PROPOSE: ("An agent may only propose a check.", "Add `--as NAME`, and a person can then accept it."),
@@ -58,5 +64,5 @@ def _projects_reached(nearest: Project, action: Action, path: Path) -> list[Proj
 
 def _may_hold_a_plan(folder: Path) -> bool:
     """Looking through a small folder is quicker than asking git."""
-    listings = [inner for _, inner, _ in islice(os.walk(folder), _FOLDERS_SEARCHED)]
-    return len(listings) == _FOLDERS_SEARCHED or any(PLAN in inner for inner in listings)
+    listings = [inner for _, inner, _ in islice(os.walk(folder), FOLDERS_SEARCHED)]
+    return len(listings) == FOLDERS_SEARCHED or any(PLAN in inner for inner in listings)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +14,8 @@ from planner.services.guarding.paths import starts_unknown
 from planner.services.guarding.selecting import reaches
 from planner.store.local.log_position import LOG
 from planner.store.project import Project, numbered_folders
+
+FOLDERS_SEARCHED = 200
 
 
 class Verdict(NamedTuple):
@@ -52,15 +55,19 @@ class Guard:
 
     @cached_property
     def _plan_and_prd(self) -> list[str]:
+        return self._plan_files + self._prd_files
+
+    @cached_property
+    def _plan_files(self) -> list[str]:
         plan = self.project.plan
         names = self.project.session_names()
         if not names:
-            return self._prd_files
+            return []
         bugfixes = [f"{name}/{BUGFIX}/{inner}" for name in names for inner in numbered_folders(plan / name / BUGFIX)]
         folders = [f"{PLAN}/{key}" for key in names + bugfixes]
         files = [f"{folder}/{name}" for folder in folders for name in SESSION_FILES]
         existing = [name for name in files if self.project.path_of(name).exists()]
-        return [PLAN, *folders, *existing, *self._prd_files, *([OWN_SETTINGS] if self.project.settings.inherit else [])]
+        return [PLAN, *folders, *existing, *([OWN_SETTINGS] if self.project.settings.inherit else [])]
 
     @cached_property
     def protected(self) -> list[str]:
@@ -147,7 +154,15 @@ class Guard:
             yield from self._chosen_under(folder, open_matches=open_matches)
 
     def _plan_and_prd_under(self, folder: Path) -> list[str]:
-        return [name for name in self._plan_and_prd if self.project.path_of(name).is_relative_to(folder)]
+        names = self._plan_and_prd if self._may_hold_the_prd(folder) else self._plan_files
+        return [name for name in names if self.project.path_of(name).is_relative_to(folder)]
+
+    def _may_hold_the_prd(self, folder: Path) -> bool:
+        """Finding a PRD's parts means reading it, and all of those are Markdown."""
+        listings = [files for _, _, files in islice(os.walk(folder), FOLDERS_SEARCHED)]
+        has_markdown = any(name.lower().endswith((".md", ".markdown")) for files in listings for name in files)
+        is_unsure = not 0 < len(listings) < FOLDERS_SEARCHED
+        return has_markdown or is_unsure or self.project.prd_path().is_relative_to(folder)
 
     def _selected(self, action: Action, start: Path) -> Iterator[Verdict]:
         for name in self._under(start):
