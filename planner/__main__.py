@@ -1,6 +1,7 @@
 """The `planner` command."""
 
 import gc
+import os
 import sys
 
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000  # at Python's default, a delta spends a third of its time collecting
@@ -18,9 +19,19 @@ def main() -> None:
         from planner.cli.app import run
 
         code = run(sys.argv[1:])
-    gc.freeze()  # so that exiting collects nothing
-    gc.enable()
-    sys.exit(code)
+    _exit(code)
+
+
+def _exit(code: int) -> None:
+    """All is written and closed by now, and taking the interpreter apart would be a tenth of a quick command."""
+    if sys.gettrace() or sys.getprofile():
+        sys.exit(code)  # a profiler writes its results at the end
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except (OSError, AttributeError):  # the reader has gone, or there never was one
+            continue
+    os._exit(code)
 
 
 if __name__ == "__main__":

@@ -8,9 +8,9 @@ from typing import NamedTuple, TextIO
 
 from rich.console import Group
 from rich.live import Live
-from rich.text import Text
 
 from planner.cli.screen import console, fitted, line
+from planner.cli.text import Text
 from planner.core.backlog.nodes import shorten
 from planner.runner.state import RunEvent
 
@@ -60,7 +60,7 @@ def _write(event: RunEvent, stream: TextIO) -> None:
     """After a hang-up nobody reads, and the run must still clear up."""
     if event.kind != "step" or event.text == "agent":
         with suppress(OSError):
-            stream.write(f"{_line(event).plain}\n")
+            stream.write(f"{_line(event)}\n")
             stream.flush()
 
 

@@ -1,11 +1,15 @@
 """Lines for a terminal. Users' text only ever goes in as plain `Text`, never as markup."""
 
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from functools import cache
+from typing import TYPE_CHECKING
 
-from rich.console import Console
-from rich.text import Text
+from planner.cli.text import Text
+
+if TYPE_CHECKING:
+    from rich.console import Console
 
 from planner.cli.hints import pointed
 from planner.cli.output import harmless
@@ -26,59 +30,70 @@ _DIFF_LOOKS = {"same": ("{}", ""), "old": ("[-{}-]", "red"), "new": ("{{+{}+}}",
 
 
 @cache
-def console() -> Console:
+def console() -> "Console":
+    from rich.console import Console
+
     return Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 
+def _has_terminal() -> bool:
+    is_forced = os.environ.get("FORCE_COLOR") or os.environ.get("TTY_COMPATIBLE")
+    return bool(is_forced) or any(map(os.isatty, range(3)))
+
+
+def _width() -> int:
+    columns = os.environ.get("COLUMNS", "")
+    if columns.isdigit():
+        return int(columns)
+    return console().width if _has_terminal() else 80
+
+
 def print_lines(lines: Iterable[Text | str]) -> None:
-    texts = [entry if isinstance(entry, Text) else Text(harmless(entry)) for entry in lines]
-    if console().is_terminal:
-        console().print(Text("\n").join(texts))
+    texts = [entry if isinstance(entry, Text) else Text((harmless(entry), "")) for entry in lines]
+    if _has_terminal() and console().is_terminal:
+        console().print(Text(*(piece for text in texts for piece in (*text.pieces, ("\n", "")))), end="")
     else:
-        sys.stdout.write("".join(f"{text.plain}\n" for text in texts))
+        sys.stdout.write("".join(f"{text}\n" for text in texts))
 
 
 def line(*parts: Part) -> Text:
     """One line, from plain strings and (string, style) pairs."""
-    text = Text()
+    pieces: list[tuple[str, str]] = []
     for part in parts:
         if isinstance(part, Text):
-            text.append_text(part)
+            pieces += part.pieces
         else:
             content, style = (part, "") if isinstance(part, str) else part
-            text.append(harmless(content).replace("\n", "\\n").replace("\t", " "), style or None)
-    return text
+            pieces.append((harmless(content).replace("\n", "\\n").replace("\t", " "), style))
+    return Text(*pieces)
 
 
 def fitted(*parts: Part, tail: Part = "") -> Text:
     """One line, cut to the terminal's width in front of `tail`."""
-    text = line(*parts)
     end = line(tail)
-    text.truncate(max(console().width - end.cell_len, 20), overflow="ellipsis")
-    return text + end
+    return line(*parts).cut_to(max(_width() - end.width, 20)) + end
 
 
 def wrapped(*parts: Part, indent: int = 2) -> Lines:
-    for position, piece in enumerate(line(*parts).wrap(console(), max(console().width - indent, 20))):
-        piece.rstrip()
+    for position, piece in enumerate(line(*parts).wrapped(max(_width() - indent, 20))):
         margin = " " * indent if position else ""
-        yield Text(margin) + piece
+        yield line(margin, piece)
 
 
 def block(text: str | Text, indent: str = "  ") -> Lines:
     if isinstance(text, str):
-        text = Text(harmless(text))
-    for piece in text.split("\n"):
-        yield Text(indent) + piece if piece else ""
+        text = Text((harmless(text), ""))
+    for piece in text.lines():
+        yield line(indent, piece) if str(piece) else ""
 
 
 def diff_block(segments: Iterable[tuple[str, str]], indent: str = "  ") -> Lines:
     """The marks stay beside the colours, for pipes and for readers who cannot tell red from green."""
-    text = Text()
+    pieces = []
     for kind, content in segments:
         marks, style = _DIFF_LOOKS[kind]
-        text.append(marks.format(harmless(content)), style or None)
-    yield from block(text, indent)
+        pieces.append((marks.format(harmless(content)), style))
+    yield from block(Text(*pieces), indent)
 
 
 def status_mark(status: str) -> tuple[str, str]:

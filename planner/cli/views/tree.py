@@ -2,9 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from rich.text import Text
-
 from planner.cli.screen import Lines, count, fitted, line, status_mark, status_word
+from planner.cli.text import Text
 from planner.core.backlog.ids import ItemRef
 from planner.core.backlog.status import CLOSED, COMPLETE, PLANNED
 

@@ -3,8 +3,6 @@
 import shlex
 from typing import TYPE_CHECKING
 
-from rich.text import Text
-
 from planner.cli.screen import (
     Lines,
     block,
@@ -18,6 +16,7 @@ from planner.cli.screen import (
     then,
     warnings,
 )
+from planner.cli.text import Text
 from planner.cli.views.trace import view_trace as view_trace
 from planner.cli.views.tree import progress_line, tree
 from planner.core.backlog.nodes import shorten
