@@ -43,7 +43,7 @@ if TYPE_CHECKING:
     from planner.ops.sessions.audit import Audit as Audit, audit as audit
     from planner.ops.sessions.bugfix import Bugfix as Bugfix, bugfix as bugfix
     from planner.ops.sessions.demo import Demo as Demo, demo as demo
-    from planner.ops.sessions.diff import Diff as Diff, diff as diff
+    from planner.ops.sessions.diff import diff as diff
     from planner.ops.sessions.init import Initialised as Initialised, init as init
     from planner.ops.sessions.lineage import Sessions as Sessions, lineage as lineage
     from planner.ops.sessions.start import Started as Started, start as start
@@ -53,7 +53,7 @@ if TYPE_CHECKING:
     from planner.ops.work.next import next as next
     from planner.ops.work.reset import reset as reset
     from planner.ops.work.show import show as show
-    from planner.ops.work.status import Status as Status, status as status
+    from planner.ops.work.status import status as status
     from planner.ops.work.trace import Trace as Trace, trace as trace
     from planner.ops.work.verify import Verified as Verified, verify as verify
     from planner.runner.state import Ran as Ran, RunEvent as RunEvent
@@ -67,7 +67,9 @@ if TYPE_CHECKING:
     from planner.services.results.items import ItemView as ItemView
     from planner.services.results.statuses import Marked as Marked
     from planner.services.scheduler import Next as Next
+    from planner.services.sessions.preview import Diff as Diff
     from planner.services.shaping import Shaped as Shaped
+    from planner.services.standing import Status as Status
 
 __version__ = "0.1.0"
 
@@ -99,7 +101,7 @@ _EXPORTS = {
     "ops.sessions.audit": "Audit audit",
     "ops.sessions.bugfix": "Bugfix bugfix",
     "ops.sessions.demo": "Demo demo",
-    "ops.sessions.diff": "Diff diff",
+    "ops.sessions.diff": "diff",
     "ops.sessions.init": "Initialised init",
     "ops.sessions.lineage": "Sessions lineage",
     "ops.sessions.start": "Started start",
@@ -109,7 +111,7 @@ _EXPORTS = {
     "ops.work.next": "next",
     "ops.work.reset": "reset",
     "ops.work.show": "show",
-    "ops.work.status": "Status status",
+    "ops.work.status": "status",
     "ops.work.trace": "Trace trace",
     "ops.work.verify": "Verified verify",
     "runner.state": "Ran RunEvent",
@@ -123,7 +125,9 @@ _EXPORTS = {
     "services.results.items": "ItemView",
     "services.results.statuses": "Marked",
     "services.scheduler": "Next",
+    "services.sessions.preview": "Diff",
     "services.shaping": "Shaped",
+    "services.standing": "Status",
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 

@@ -10,11 +10,11 @@ from planner.runner.books import Spent
 from planner.runner.checks import run_checks
 from planner.runner.processes import tail_of
 from planner.runner.state import EventKind, RunEvent, RunState
-from planner.runner.underway import Assignment
 from planner.runner.workplace import Workplace
 from planner.runner.worktrees import Worktree
 from planner.store.local.outputs import new_output_folder
 from planner.store.local.ticks import latest_tick
+from planner.store.local.underway import Assignment
 
 _ERROR_LENGTH = 1800
 _CHECKS_WRITE = "The checks write files that get committed. If that is not meant, add them to .gitignore."

@@ -13,13 +13,13 @@ from planner.core.backlog.tree import Item
 from planner.core.journal.proof import Checked
 from planner.core.journal.records import ATTEMPT, OUTSIDE, RUN, HandlingChange, NoteText, Record
 from planner.errors import PlannerError
-from planner.runner.underway import Assignment
 from planner.services.caller import Caller
 from planner.services.claims import ClaimStore
 from planner.services.loading.outside import ledger_up_to_date
 from planner.services.loading.plan import Plan
 from planner.services.loading.session import LoadedSession
 from planner.services.transaction import Transaction, transaction
+from planner.store.local.underway import Assignment
 from planner.store.project import Project
 
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from planner.core.backlog.order import USUAL_HANDLING, Rank
 from planner.core.backlog.status import CLOSED, COMPLETE
 from planner.core.backlog.tree import Item
-from planner.runner.underway import Assignment
 from planner.services.caller import Caller
 from planner.services.claims import ClaimStore
 from planner.services.loading.plan import Plan
@@ -13,6 +12,7 @@ from planner.services.loading.session import LoadedSession
 from planner.services.results.items import ItemView
 from planner.services.scheduler import Blocked, Next, Scheduler
 from planner.services.transaction import transaction
+from planner.store.local.underway import Assignment
 from planner.store.project import Project
 
 _LISTED = 500

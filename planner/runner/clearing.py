@@ -13,11 +13,11 @@ from planner.runner.books import Books, Spent
 from planner.runner.inspecting import restore_plan
 from planner.runner.neighbours import Neighbours
 from planner.runner.processes import end_marked
-from planner.runner.underway import Assignment, Underway
 from planner.runner.workplace import Workplace
 from planner.runner.worktrees import Worktree
 from planner.store.git import Git
 from planner.store.git_commits import IDENTITY_TRAILER
+from planner.store.local.underway import Assignment, Underway
 from planner.store.prd import prd_files
 from planner.store.project import Project, folder_name
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from planner.core.protection import PLAN
 from planner.runner.processes import tail_of
 from planner.runner.state import RunState
-from planner.runner.underway import Assignment
 from planner.store.git_commits import IDENTITY_TRAILER, ITEM_TRAILER, PROJECT_TRAILER
+from planner.store.local.underway import Assignment
 
 
 def commit_work(run: RunState, task: Assignment) -> str | None:

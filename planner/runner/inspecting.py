@@ -11,7 +11,6 @@ from planner.core.protection import SESSION_FILES
 from planner.errors import PlannerError
 from planner.runner.books import find_item
 from planner.runner.neighbours import Neighbours
-from planner.runner.underway import Assignment
 from planner.services.auditing.plan import find_faults
 from planner.services.loading.plan import Plan
 from planner.services.proof.checks import own_checks
@@ -19,6 +18,7 @@ from planner.services.recovery.repairs import Repairs, make_repairs
 from planner.services.recovery.survey import Survey
 from planner.store.disk import file_signature, read_quietly
 from planner.store.local.lock import locked
+from planner.store.local.underway import Assignment
 from planner.store.prd import prd_files
 from planner.store.project import Project
 from planner.store.session import all_sessions

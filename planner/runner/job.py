@@ -14,7 +14,6 @@ from planner.runner.landing import land
 from planner.runner.processes import Ended, Stopped, tail_of
 from planner.runner.replies import Reply
 from planner.runner.state import RunState
-from planner.runner.underway import Assignment
 from planner.runner.workplace import Workplace
 from planner.services.briefing.composing import compose_brief
 from planner.services.caller import Caller
@@ -22,6 +21,7 @@ from planner.services.loading.plan import Plan
 from planner.store.local.agents import AgentFiles
 from planner.store.local.outputs import file_name, new_output_folder
 from planner.store.local.ticks import latest_tick
+from planner.store.local.underway import Assignment
 from planner.store.project import Project
 from planner.store.session import all_sessions
 from planner.store.templates import render

@@ -12,13 +12,13 @@ from planner.runner.clearing import worktrees_folder
 from planner.runner.hosts import Launcher
 from planner.runner.job import ROLE, Job
 from planner.runner.state import RunState
-from planner.runner.underway import Assignment
 from planner.runner.worktrees import Worktree
 from planner.services.caller import Caller
 from planner.services.claims import ClaimStore
 from planner.services.loading.plan import Plan
 from planner.services.scheduler import Next
 from planner.store.local.agents import AgentFiles
+from planner.store.local.underway import Assignment
 from planner.store.project import Project
 
 _HEARTBEAT_SECONDS = 1.0

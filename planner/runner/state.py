@@ -9,10 +9,10 @@ from planner.runner.books import Books, Spent
 from planner.runner.hosts import Launcher
 from planner.runner.inspecting import Inspector
 from planner.runner.processes import Processes
-from planner.runner.underway import Underway
 from planner.runner.workplace import Workplace
 from planner.services.loading.plan import Plan
 from planner.services.results.items import ItemView
+from planner.store.local.underway import Underway
 
 Stop = Literal["done", "blocked", "limit", "failures", "host", "damaged", "prd-changed", "interrupted"]
 EventKind = Literal["notice", "step", "retry", "done", "failed", "held", "stopped"]

@@ -15,6 +15,7 @@ class Commit(NamedTuple):
     parents: list[str]
     items: list[str]  # as its trailers name them
     identities: list[str]
+    subject: str
     files: dict[str, str]  # outside plan/, each with git's letter for what happened to it
 
 
@@ -23,12 +24,12 @@ def commits_since(git: Git, base: str | None) -> list[Commit]:
     trailers = [f"%(trailers:key={key},valueonly,separator=%x20)" for key in (ITEM_TRAILER, IDENTITY_TRAILER)]
     options = ["--topo-order", "--reverse", "--root", "--name-status", "--no-renames", "--relative", "-z"]
     revisions = ["--ignore-missing", "HEAD", *([f"^{base}"] if base else [])]
-    form = "--format=%x01" + "%x02".join(["%H", "%P", *trailers, ""])
+    form = "--format=%x01" + "%x02".join(["%H", "%P", *trailers, "%s", ""])
     output = os.fsdecode(git.ask("-c", "log.showSignature=false", "log", *options, form, *revisions, "--") or b"")
-    return [_commit(*entry.split("\x02", 4)) for entry in output.split("\x01") if entry.count("\x02") >= 4]
+    return [_commit(*entry.split("\x02", 5)) for entry in output.split("\x01") if entry.count("\x02") >= 5]
 
 
-def _commit(name: str, parents: str, items: str, identities: str, listed: str) -> Commit:
+def _commit(name: str, parents: str, items: str, identities: str, subject: str, listed: str) -> Commit:
     words = listed.lstrip("\0\n").split("\0")
     files = {path: letter for letter, path in zip(words[::2], words[1::2], strict=False)}
     code = {
@@ -36,4 +37,4 @@ def _commit(name: str, parents: str, items: str, identities: str, listed: str) -
         for path, letter in files.items()
         if not path.startswith(f"{PLAN}/") and prefix_of_plan(path) is None
     }
-    return Commit(name, parents.split(), items.split(), identities.split(), code)
+    return Commit(name, parents.split(), items.split(), identities.split(), subject, code)

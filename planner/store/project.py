@@ -25,7 +25,7 @@ class Project:
         self.start = start or root
         self.plan = root / PLAN
         self.disk = Disk(root)
-        self.parse_memo: dict[Hashable, Any] = {}
+        self.parse_memo: dict[Hashable, Any] = {}  # what follows from PRD text and the settings alone
 
     @cached_property
     def settings(self) -> Settings:

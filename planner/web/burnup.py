@@ -42,7 +42,7 @@ def burn_up(loaded: LoadedSession, warnings: list[str]) -> list[SessionCounts]:
         parents = plan.lineage.parents[name]
         earlier = {held: progress for parent in parents for held, progress in holders[parent].items()}
         try:
-            own = loaded if name == session.name else plan.read(plan.sessions[name])
+            own = loaded if name == session.name else plan.view(plan.sessions[name])
         except SessionFileError as error:
             warnings.append(error.message)
             holders[name] = earlier

@@ -7,8 +7,8 @@ from planner.cli.hints import point_hints_at, pointed
 from planner.cli.screen import Lines, fitted, line, then, warnings
 from planner.cli.views import sessions
 from planner.cli.views.tree import progress_line
-from planner.ops.work.status import Status
 from planner.services.everywhere import Everywhere
+from planner.services.standing import Status
 
 
 def view_status(result: Everywhere) -> Lines:

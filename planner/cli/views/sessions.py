@@ -15,13 +15,13 @@ if TYPE_CHECKING:
     from planner.ops.sessions.audit import Audit
     from planner.ops.sessions.bugfix import Bugfix
     from planner.ops.sessions.demo import Demo
-    from planner.ops.sessions.diff import Diff
     from planner.ops.sessions.init import Initialised
     from planner.ops.sessions.lineage import Sessions
     from planner.ops.sessions.start import Started
     from planner.services.results.deltas import ChangeView
     from planner.services.results.lineage import SessionView
     from planner.services.results.reading import DraftSummary
+    from planner.services.sessions.preview import Diff
 
 _KIND_STYLES = {"added": "green", "modified": "yellow", "removed": "red", "renamed": "blue", "moved": "blue"}
 _START_VERBS = {"created": "Created", "resumed": "Resumed", "delta": "Made the delta"}

@@ -25,7 +25,6 @@ from planner.core.listing import listing
 
 if TYPE_CHECKING:
     from planner.core.journal.notes import Note
-    from planner.ops.work.status import Standing, Status
     from planner.ops.work.verify import Verified
     from planner.services.results.details import Shown
     from planner.services.results.items import ItemView
@@ -33,6 +32,7 @@ if TYPE_CHECKING:
     from planner.services.results.statuses import Marked
     from planner.services.scheduler import Next
     from planner.services.shaping import Shaped
+    from planner.services.standing import Standing, Status
 
 _LISTED, _NAMED = 10, 5
 
@@ -47,16 +47,19 @@ def view_status(result: "Status", everything: bool = False) -> Lines:
     if result.tokens_used:
         estimate = "" if result.tokens_remaining is None else f", and about {result.tokens_remaining:,} to go"
         yield f"{result.tokens_used:,} tokens used{estimate}"
-    yield from (line("Open bugfix: ", (label, "cyan")) for label in result.open_bugfixes)
+    for label in result.open_bugfixes:
+        left = [bug for bug in result.open_bugs if bug.id.startswith(f"{label}/")]
+        yield line("Open bugfix: ", (label, "cyan"), f", with {count(len(left), 'subtask')} to do")
     yield from warnings(result.warnings[:_LISTED])
     yield ""
     upcoming = result.next.item
     yield from _standing("In progress", result.in_progress)
     yield from _standing("Failed", result.failed)
     yield from _standing("On hold", result.on_hold)
+    yield from _standing("For a person", result.manual)
     if upcoming and upcoming.id not in [entry.id for entry in result.in_progress[:_NAMED]]:
         yield fitted(("Up next: ", "bold"), (upcoming.id, "cyan"), " ", upcoming.title)
-    if upcoming or result.in_progress or result.failed or result.on_hold:
+    if upcoming or result.in_progress or result.failed or result.on_hold or result.manual:
         yield ""
     yield from tree(result.tree, everything=everything, focus=upcoming.id if upcoming else "")
     yield ""

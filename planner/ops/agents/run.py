@@ -15,11 +15,11 @@ from planner.runner.inspecting import Inspector
 from planner.runner.loop import Loop, agent_names, is_agent_of_a_run
 from planner.runner.readiness import not_code, only_run, require_ready, require_repository
 from planner.runner.state import Limits, Ran, RunEvent, RunState
-from planner.runner.underway import Underway
 from planner.services.arguments import as_list
 from planner.services.caller import Caller
 from planner.services.loading.plan import Plan
 from planner.services.proof.checks import own_checks
+from planner.store.local.underway import Underway
 from planner.store.project import Location, Project, find_project
 
 MOST_JOBS = 32

@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from planner.services.loading.plan import Plan, SessionName
-from planner.services.results.details import Shown, view_details
-from planner.services.results.proof import view_proof
+from planner.services.results.details import Details, Shown
+from planner.services.results.proof import Proofs
 from planner.store.project import Location
 
 
 def show(id: str, project: Location | None = None, *, session: SessionName = None) -> Shown:
     """An item, its notes and times, its text in the PRD, what has changed in that text, and its proof."""
     loaded, item = Plan.at(project).open_item(id, session)
-    return replace(view_details(loaded, item), proof=view_proof(loaded, item))
+    return replace(Details(loaded).of(item), proof=Proofs(loaded).of(item))

@@ -23,7 +23,7 @@ from planner.services.loading.links import SessionLinks
 from planner.services.loading.session import LoadedSession
 from planner.services.proof.checks import commands_for
 from planner.services.proof.provenance import Provenance
-from planner.services.results.details import view_details
+from planner.services.results.details import Details
 from planner.services.results.history import history_of, notes_of
 from planner.services.sessions.staleness import changed_since
 
@@ -73,7 +73,7 @@ class Briefing:
                 "work": BriefPart("Your work", f"There is none to give: the plan is {self._state}.", "planner next")
             }
         shown = f"planner show {self.id}"
-        item, about = self._item, view_details(self._loaded, self._item)
+        item, about = self._item, Details(self._loaded).of(self._item)
         known = {
             "Step reached": about.step,
             "Attempts": about.attempts,

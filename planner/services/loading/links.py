@@ -1,8 +1,8 @@
 """A session's PRD, and the links between it and the work."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Iterator
 from functools import cached_property, partial
-from typing import TypeVar
+from typing import TYPE_CHECKING
 
 from planner.core.backlog.ids import ItemRef
 from planner.core.backlog.status import PLANNED
@@ -20,7 +20,9 @@ from planner.store.cache import read_cache, write_cache
 from planner.store.disk import file_signature
 from planner.store.parsed import parsed, reading_stamp
 
-T = TypeVar("T")
+if TYPE_CHECKING:
+    from planner.core.delta.changes import Comparison
+    from planner.core.delta.matching import Matching
 
 
 class SessionLinks:
@@ -31,10 +33,19 @@ class SessionLinks:
     @cached_property
     def document(self) -> Document:
         keep = self.loaded.is_current and self.loaded.remembers
-        return self._once(self.session.key, lambda: parsed(self.session.project, self.session.snapshot, keep=keep))
+        project, snapshot = self.session.project, self.session.snapshot
+        return remembered(project.parse_memo, ("document", snapshot), partial(parsed, project, snapshot, keep=keep))
 
-    def _once(self, key: Hashable, work_out: Callable[[], T]) -> T:
-        return remembered(self.loaded.plan.worked_out, key, work_out)
+    def matching(self, old: Document, new: Document) -> "Matching":
+        from planner.core.delta.matching import Matching
+
+        return remembered(self.session.project.parse_memo, ("matching", old, new), partial(Matching, old, new))
+
+    def comparison_with(self, older: "SessionLinks") -> "Comparison":
+        from planner.core.delta.changes import Comparison
+
+        matching = self.matching(older.document, self.document)
+        return remembered(self.session.project.parse_memo, matching, partial(Comparison, matching))
 
     @cached_property
     def selectors(self) -> Selectors:
@@ -87,38 +98,41 @@ class SessionLinks:
 
     def _from_ancestors(self) -> list[LinkedSubtask]:
         """Links are followed from each snapshot to the next, as small steps are matched best."""
-        plan = self.loaded.plan
         works: list[LinkedSubtask] = []
         previous: Document | None = None
+        passed: tuple[str, ...] = ()
         for ancestor in self._readable_ancestors():
-            self._follow(works, previous, ancestor.document)
-            if not ancestor.session.is_foreign:  # it holds the work of planner's sessions before it
-                works = [work for work in works if plan.find(ItemRef.parse(work.id).session).is_foreign]
-            for work in ancestor.works():
-                node = work.node | {"id": ancestor.loaded.backlog.full_id(work.id)}
-                works.append(LinkedSubtask(node, NO_LINK, work.targets, inherited=True))
+            passed += (ancestor.session.name,)
+            works = remembered(self.loaded.plan.worked_out, passed, partial(ancestor._taking_over, works, previous))
             previous = ancestor.document
-        self._follow(works, previous, self.document)
+        return self._followed(works, previous)
+
+    def _taking_over(self, earlier: list[LinkedSubtask], old: Document | None) -> list[LinkedSubtask]:
+        """The earlier work and this session's own, as a later session inherits them."""
+        works = self._followed(earlier, old)
+        if not self.session.is_foreign:  # it holds the work of planner's sessions before it
+            works = [work for work in works if self.loaded.plan.find(ItemRef.parse(work.id).session).is_foreign]
+        for work in self.works():
+            node = work.node | {"id": self.loaded.backlog.full_id(work.id)}
+            works.append(LinkedSubtask(node, NO_LINK, work.targets, inherited=True))
         return works
 
     def _readable_ancestors(self) -> Iterator["SessionLinks"]:
         plan = self.loaded.plan
         for name in plan.lineage.ancestors(self.session.name):
             try:
-                ancestor = SessionLinks(plan.read(plan.sessions[name]))
+                ancestor = SessionLinks(plan.view(plan.sessions[name]))
                 if ancestor.document:
                     yield ancestor
             except SessionFileError as error:
                 self.warnings.append(f"The work of {name} is left out. {error.message}")
 
-    def _follow(self, works: list[LinkedSubtask], old: Document | None, new: Document) -> None:
+    def _followed(self, works: list[LinkedSubtask], old: Document | None) -> list[LinkedSubtask]:
         if not old or not works:
-            return
-        from planner.core.delta.matching import Matching
-
-        matching = self._once((old, new), partial(Matching, old, new))
+            return []
+        matching, followed = self.matching(old, self.document), []
         for work in works:
-            followed = matching.follow(work.targets)
-            if work.targets and not followed:
-                work.link = work.link._replace(kind=ENDED)
-            work.targets = followed
+            targets = matching.follow(work.targets)
+            link = work.link._replace(kind=ENDED) if work.targets and not targets else work.link
+            followed.append(LinkedSubtask(work.node, link, targets, inherited=True))
+        return followed

@@ -22,8 +22,9 @@ class Plan:
         self.project, self._remember = project, remember
         self.names = project.session_names()
         self.sessions = {name: Session(project, name) for name in self.names}
-        self.worked_out: Memo = {}  # parsed snapshots and their matchings, which commands ask for again
+        self.worked_out: Memo = {}  # what follows from earlier sessions, which never change
         self._loaded: dict[str, LoadedSession] = {}
+        self._views: dict[str, LoadedSession] = {}
 
     @classmethod
     def at(cls, location: Location | None) -> "Plan":
@@ -69,6 +70,12 @@ class Plan:
     def read(self, session: Session) -> LoadedSession:
         """A view of its own, which leaves no cache behind and which nothing else sees change."""
         return LoadedSession(self, session, remember=False)
+
+    def view(self, session: Session) -> LoadedSession:
+        """Like `read`, but shared by all callers, so none may change it."""
+        if session.key not in self._views:
+            self._views[session.key] = self.read(session)
+        return self._views[session.key]
 
     def open_item(self, typed: str, session: SessionName = None) -> tuple[LoadedSession, Item]:
         reference = ItemRef.parse(typed)

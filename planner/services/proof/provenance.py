@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, reduce
+from itertools import pairwise
+from operator import or_
 from typing import NamedTuple
 
 from planner.core.backlog.ids import canonical_id
@@ -40,11 +42,13 @@ class Provenance:
 
     def of(self, histories: Iterable[ItemHistory]) -> Made:
         found = {name for history in histories if history.finished_by or history.begun_by for name in self._of(history)}
-        commits = [commit for commit in self._commits.values() if commit.id in found] if found else []
+        known = sorted((name for name in found if name in self._commits), key=lambda name: self._places[name])
+        commits = [self._commits[name] for name in known]
         commits = [commit for commit in commits if commit.files.keys() - {self._prd}]
         files: dict[str, str] = {}
         for commit in commits:
-            files = commit.files | files  # the first letter says whether a file was there before
+            for path, letter in commit.files.items():
+                files.setdefault(path, letter)  # the first letter says whether a file was there before
         files.pop(self._prd or "", None)
         return Made([commit.id for commit in commits], sorted(files), changed_tests(files))
 
@@ -58,6 +62,9 @@ class Provenance:
                 histories.append(self._loaded.ledger.find(item.as_mention()))
         return self.of(history for history in histories if history and history.finished_by)
 
+    def subject(self, commit: str) -> str:
+        return self._commits[commit].subject
+
     def _of(self, history: ItemHistory) -> set[str]:
         named = {commit for name in (*history.identities, history.id) for commit in self._by_trailer.get(name, ())}
         finish = history.finished_by
@@ -67,27 +74,45 @@ class Provenance:
             return named
         own = self._carriers.get(finish.id, "")
         before = history.begun_by or self._finish_before(finish)
-        span = self._ancestors(finish.commit) - self._ancestors(before.commit) if self._is_known(before) else set()
+        span = self._between(before.commit, finish.commit) if self._is_known(before) else set()
         return named | {own} | (span - self._taken)
 
     def _finish_before(self, finish: Record) -> Record:
         """Work that was never marked as begun is taken to have begun when other work ended, or its session began."""
-        earlier = self._records[: self._records.index(finish)]
-        ends = (own for own in reversed(earlier) if own.begins_journal or own.id in self._finishes)
-        return next(ends, finish)
+        return self._ends_before.get(finish.id, finish)
+
+    @cached_property
+    def _ends_before(self) -> dict[str, Record]:
+        ends = [record for record in self._records if record.begins_journal or record.id in self._finishes]
+        return {later.id: earlier for earlier, later in pairwise(ends)}
 
     def _is_known(self, record: Record) -> bool:
         """A rebase leaves records that name commits which are gone."""
         return record.commit in self._commits or record.commit == self._records[0].commit
 
-    def _ancestors(self, commit: str | None) -> set[str]:
+    def _between(self, older: str | None, newer: str | None) -> set[str]:
+        """The commits that `newer` has and `older` lacks."""
+        had = self._ancestry.get(older or "", 0)
         found: set[str] = set()
-        pending = [commit or ""]
+        pending = [newer or ""]
         while pending:
-            if (name := pending.pop()) in self._commits and name not in found:
+            name = pending.pop()
+            if name in self._commits and name not in found and not had >> self._places[name] & 1:
                 found.add(name)
                 pending += self._commits[name].parents
         return found
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {name: place for place, name in enumerate(self._commits)}
+
+    @cached_property
+    def _ancestry(self) -> dict[str, int]:
+        """For each commit, a bit for itself and each ancestor. Sets would be quadratic."""
+        bits: dict[str, int] = {}
+        for name, commit in self._commits.items():
+            bits[name] = reduce(or_, (bits.get(parent, 0) for parent in commit.parents), 1 << self._places[name])
+        return bits
 
     @cached_property
     def _commits(self) -> dict[str, Commit]:

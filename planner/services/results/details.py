@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
 
 from planner.core.backlog.dependencies import Dependencies
 from planner.core.backlog.order import USUAL_HANDLING
@@ -63,40 +64,54 @@ class Shown:
     cost: float = 0  # in US dollars, where a host gave one
 
 
-def view_details(loaded: LoadedSession, item: Item) -> Shown:
-    history = loaded.ledger.of(item)
-    warnings = loaded.journal_warnings()
-    works = _linked(SessionLinks(loaded), item, warnings)
-    targets = dict.fromkeys(target for work in works for target in work.targets)
-    pending = works[0].pending if works and item.is_subtask else []
-    related = {loaded.id_of(relative) for relative in (item, *item.ancestors())}
-    notes = read_notes(loaded.ledger, loaded.backlog)
-    claim = ClaimStore(loaded.plan).holder(loaded, item)
-    handling = loaded.handling().get(item, USUAL_HANDLING)
-    return Shown(
-        session=loaded.session.key,
-        item=view_item(loaded, item),
-        parents=[loaded.id_of(parent) for parent in reversed(item.ancestors())],
-        children=[view_branch(loaded, child) for child in item.children],
-        blocked_by=[loaded.id_of(blocker) for blocker in Dependencies(loaded.backlog).blockers(item)],
-        follows=[loaded.backlog.full_id(name) for name in loaded.own_ledger.of(item).link.follows],
-        prd=[passage(target) for target in (*targets, *_cited(loaded, item))],
-        edits=[_view_edit(entry) for entry in pending],
-        notes=[note for note in notes if not note.retired and related.intersection(note.items)],
-        started=history.started,
-        finished=history.finished,
-        attempts=history.attempts,
-        last_error=history.error,
-        step=history.step,
-        tokens=sum(loaded.ledger.of(inner).tokens for inner in item.walk()),
-        claimed_by=claim.agent if claim else None,
-        warnings=warnings,
-        priority=handling.priority,
-        manual=handling.is_manual,
-        hold=handling.hold,
-        hold_reason=handling.hold_reason,
-        cost=round(sum(loaded.ledger.of(inner).cost for inner in item.walk()), 6),
-    )
+class Details:
+    """Holds what the details of a session's items share, so that many cost little more than one."""
+
+    def __init__(self, loaded: LoadedSession) -> None:
+        self._loaded, self._links, self._claims = loaded, SessionLinks(loaded), ClaimStore(loaded.plan)
+        self._handling, self._warnings = loaded.handling(), loaded.journal_warnings()
+        self._passage = cache(passage)
+        self.dependencies = Dependencies(loaded.backlog)
+        self._notes = [note for note in read_notes(loaded.ledger, loaded.backlog) if not note.retired]
+        self._notes_on: dict[str, list[int]] = {}
+        for position, note in enumerate(self._notes):
+            for name in note.items:
+                self._notes_on.setdefault(name, []).append(position)
+
+    def of(self, item: Item) -> Shown:
+        loaded, warnings = self._loaded, list(self._warnings)
+        history = loaded.ledger.of(item)
+        works = _linked(self._links, item, warnings)
+        targets = dict.fromkeys(target for work in works for target in work.targets)
+        pending = works[0].pending if works and item.is_subtask else []
+        related = [loaded.id_of(relative) for relative in (item, *item.ancestors())]
+        noted = {position for name in related for position in self._notes_on.get(name, ())}
+        claim = self._claims.holder(loaded, item)
+        handling = self._handling.get(item, USUAL_HANDLING)
+        return Shown(
+            session=loaded.session.key,
+            item=view_item(loaded, item),
+            parents=[loaded.id_of(parent) for parent in reversed(item.ancestors())],
+            children=[view_branch(loaded, child) for child in item.children],
+            blocked_by=[loaded.id_of(blocker) for blocker in self.dependencies.blockers(item)],
+            follows=[loaded.backlog.full_id(name) for name in loaded.own_ledger.of(item).link.follows],
+            prd=[self._passage(target) for target in (*targets, *_cited(loaded, item))],
+            edits=[_view_edit(entry) for entry in pending],
+            notes=[self._notes[position] for position in sorted(noted)],
+            started=history.started,
+            finished=history.finished,
+            attempts=history.attempts,
+            last_error=history.error,
+            step=history.step,
+            tokens=sum(loaded.ledger.of(inner).tokens for inner in item.walk()),
+            claimed_by=claim.agent if claim else None,
+            warnings=warnings,
+            priority=handling.priority,
+            manual=handling.is_manual,
+            hold=handling.hold,
+            hold_reason=handling.hold_reason,
+            cost=round(sum(loaded.ledger.of(inner).cost for inner in item.walk()), 6),
+        )
 
 
 def _linked(session_links: SessionLinks, item: Item, warnings: list[str]) -> list[LinkedSubtask]:

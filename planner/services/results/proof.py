@@ -1,6 +1,7 @@
 """An item's proof, as `show` gives it."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from planner.core.backlog.status import COMPLETE, OBSOLETE
 from planner.core.backlog.tree import Item
@@ -21,21 +22,30 @@ class Proof:
     unaccepted: list[str] = field(default_factory=list)  # never run until `verify --accept`
 
 
-def view_proof(loaded: LoadedSession, item: Item) -> Proof:
-    """A parent is proved if all its subtasks are. What passed for open work holds only until the code changes."""
-    histories = {
-        inner: loaded.ledger.of(inner) for inner in item.subtasks() if inner is item or inner.status != OBSOLETE
-    }
-    is_open_and_checked = any(own.proof != UNCHECKED and inner.status != COMPLETE for inner, own in histories.items())
-    tree = code_tree(loaded.plan.project) if is_open_and_checked else None
-    states = {
-        UNCHECKED if own.proof == PROVED and inner.status != COMPLETE and tree not in own.proof_trees else own.proof
-        for inner, own in histories.items()
-    }
-    state = DISPROVED if DISPROVED in states else PROVED if states == {PROVED} else UNCHECKED
-    return Proof(
-        state,
-        *Provenance(loaded).of(histories.values()),
-        checks=own_checks(loaded, item, accepted=True),
-        unaccepted=own_checks(loaded, item, accepted=False),
-    )
+class Proofs:
+    def __init__(self, loaded: LoadedSession) -> None:
+        self._loaded, self.provenance = loaded, Provenance(loaded)
+
+    @cached_property
+    def _tree(self) -> str:
+        return code_tree(self._loaded.plan.project)
+
+    def of(self, item: Item) -> Proof:
+        """A parent is proved if all its subtasks are."""
+        loaded = self._loaded
+        subtasks = [inner for inner in item.subtasks() if inner is item or inner.status != OBSOLETE]
+        states = set(map(self._state, subtasks))
+        state = DISPROVED if DISPROVED in states else PROVED if states == {PROVED} else UNCHECKED
+        return Proof(
+            state,
+            *self.provenance.of(map(loaded.ledger.of, subtasks)),
+            checks=own_checks(loaded, item, accepted=True),
+            unaccepted=own_checks(loaded, item, accepted=False),
+        )
+
+    def _state(self, subtask: Item) -> str:
+        """What passed for open work holds only until the code changes."""
+        history = self._loaded.ledger.of(subtask)
+        if history.proof == PROVED and subtask.status != COMPLETE and self._tree not in history.proof_trees:
+            return UNCHECKED
+        return history.proof

@@ -1,10 +1,9 @@
 """What an earlier delta did. It is read from its session, and nothing is drafted again."""
 
 from planner.core.backlog.status import OBSOLETE
-from planner.core.delta.changes import ADDED, MODIFIED, REMOVED, Change, Comparison
+from planner.core.delta.changes import ADDED, MODIFIED, REMOVED, Change
 from planner.core.delta.effects import Effect, outcome_of
 from planner.core.delta.links import LinkedSubtask, LinkIndex
-from planner.core.delta.matching import Matching
 from planner.core.journal.effects import RecordedEffect
 from planner.core.prd.targets import Target
 from planner.services.loading.links import SessionLinks
@@ -18,7 +17,7 @@ def effects_between(parent: Session, child: LoadedSession) -> tuple[list[Recorde
     record = next((record for record in child.records if record.effects is not None), None)
     if record and child.metadata and child.metadata.parents[:1] == [parent.name]:
         return list(record.effects or ()), record.unlinked or 0
-    return _effects_from_links(SessionLinks(child.plan.read(parent)), SessionLinks(child))
+    return _effects_from_links(SessionLinks(child.plan.view(parent)), SessionLinks(child))
 
 
 def _effects_from_links(parent: SessionLinks, child: SessionLinks) -> tuple[list[RecordedEffect], int]:
@@ -28,7 +27,7 @@ def _effects_from_links(parent: SessionLinks, child: SessionLinks) -> tuple[list
     linked_now = LinkIndex(new_work)
     outcome = "was planned" if child.session.is_foreign else "is new"
     effects = []
-    for change in Comparison(Matching(parent.document, child.document)).changes:
+    for change in child.comparison_with(parent).changes:
         affected = linked_before.covering(change.touched)
         made = _made_for(change, new_work, linked_now)
         effect = Effect(change, dict.fromkeys(affected, "was linked")).recorded()

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 from planner.core.backlog.ids import ItemRef
 from planner.core.backlog.status import COMPLETE
-from planner.core.delta.changes import REMOVED, Comparison
+from planner.core.delta.changes import REMOVED
 from planner.core.delta.links import LinkIndex
-from planner.core.delta.matching import Matching
 from planner.core.draft.wording import target_title
 from planner.core.prd.lookup import find_targets, unknown_section
 from planner.core.prd.targets import Target, requirements_in
@@ -49,9 +48,7 @@ def tell_story(plan: Plan, typed: str, session: SessionName) -> tuple[LoadedSess
             )
         )
     for session_links, older in zip(chain[position:], [*chain[position + 1 :], None], strict=True):
-        changes, earlier = (
-            step_back(Comparison(Matching(older.document, session_links.document)), subject) if older else ([], [])
-        )
+        changes, earlier = step_back(session_links.comparison_with(older), subject) if older else ([], [])
         event = "came"
         if earlier:
             event = "changed" if changes else "unchanged"
@@ -118,7 +115,7 @@ def _find(chain: list[SessionLinks], typed: str, names_item: bool) -> tuple[int,
 
 def _removals(older: SessionLinks, newer: SessionLinks, subject: list[Target]) -> list[ChangeView]:
     inside = set(requirements_in(subject))
-    changes = Comparison(Matching(older.document, newer.document)).changes
+    changes = newer.comparison_with(older).changes
     views = [
         view_text_change(change)
         for change in changes

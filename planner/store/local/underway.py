@@ -1,13 +1,17 @@
 """What a run has under way, kept on disk so that the next one can clear up after a crash."""
 
+import os
 import threading
 from collections.abc import Mapping
+from pathlib import Path
 from typing import NamedTuple
 
 from planner.store.local.state import read_state, write_state
 from planner.store.project import Project
 
-_FILE = "run.json"
+
+def underway_path(project: Project) -> Path:
+    return project.worktree_state / "run.json"
 
 
 class Assignment(NamedTuple):
@@ -34,7 +38,7 @@ class Underway:
 
     @classmethod
     def left_behind(cls, project: Project) -> "Underway | None":
-        stored = read_state(project.worktree_state / _FILE)
+        stored = read_state(underway_path(project))
         try:
             return cls(
                 project, stored["mark"], stored["branch"], {own["agent"]: Assignment(**own) for own in stored["tasks"]}
@@ -54,10 +58,21 @@ class Underway:
             self.save()
 
     def save(self) -> None:
-        stored = {"mark": self.mark, "branch": self.branch, "tasks": [task._asdict() for task in self.tasks.values()]}
-        with self._project.disk.failing("write", self._project.worktree_state / _FILE):
-            write_state(self._project.worktree_state / _FILE, stored)
+        tasks = [task._asdict() for task in self.tasks.values()]
+        stored = {"mark": self.mark, "branch": self.branch, "tasks": tasks, "pid": os.getpid()}
+        with self._project.disk.failing("write", underway_path(self._project)):
+            write_state(underway_path(self._project), stored)
 
     def close(self) -> None:
         if not self.tasks:
-            self._project.disk.delete(self._project.worktree_state / _FILE)
+            self._project.disk.delete(underway_path(self._project))
+
+
+def at_work(project: Project) -> list[Assignment]:
+    """What a run that is still alive has under way."""
+    underway, pid = Underway.left_behind(project), read_state(underway_path(project)).get("pid")
+    if not underway or not isinstance(pid, int):
+        return []
+    import psutil
+
+    return list(underway.tasks.values()) if psutil.pid_exists(pid) else []

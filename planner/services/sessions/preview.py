@@ -1,0 +1,57 @@
+"""What a new PRD would do to a session's work, with nothing written."""
+
+from dataclasses import dataclass, field
+
+from planner.core.backlog.status import COMPLETE
+from planner.services.loading.drift import is_session_of
+from planner.services.loading.links import SessionLinks
+from planner.services.loading.session import LoadedSession
+from planner.services.proof.provenance import Provenance
+from planner.services.results.deltas import ChangeView, WorkView, count_kinds, view_effects
+from planner.services.sessions.delta import account_of, plan_delta_from, unclosed_fence
+from planner.store.parsed import parsed
+from planner.store.prd import Prd
+from planner.store.session import Session
+
+
+@dataclass
+class Diff:
+    old: str
+    new: str
+    identical: bool  # `start` would resume; a change of layout alone has no `changes`, yet is not identical
+    summary: dict[str, int]
+    changes: list[ChangeView]
+    unknown: list[WorkView] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    is_preview: bool = False
+
+
+def preview_delta(loaded: LoadedSession, after: Session | Prd, *, is_next: bool, reopen: bool = False) -> Diff:
+    """`is_next` says that `after` is what `start` would take in."""
+    plan, before = loaded.plan, loaded.session
+    new_name, new_text = (after.path, after.text) if isinstance(after, Prd) else (after.name, after.snapshot)
+    is_identical = is_session_of(after, before) if isinstance(after, Prd) else before.snapshot == new_text
+    if is_identical:
+        return Diff(before.name, new_name, identical=True, summary={}, changes=[])
+    links = SessionLinks(plan.read(before))
+    backlog = links.loaded.backlog
+    delta = plan_delta_from(links, parsed(plan.project, new_text), plan.next_session("").number, reopen=reopen)
+    account = account_of(delta, backlog)
+    changes = view_effects(account.effects, backlog)
+    provenance = Provenance(loaded)
+    for change in changes:
+        change.files = provenance.of_ids(work.id for work in change.work if work.status == COMPLETE).files
+    is_preview = links.loaded.is_current and is_next
+    if not is_preview:
+        for change in changes:
+            change.new_work = []  # only the next `start` would give those ids
+    return Diff(
+        before.name,
+        new_name,
+        identical=False,
+        summary=count_kinds(changes),
+        changes=changes,
+        unknown=account.unknown,
+        warnings=links.warnings + (unclosed_fence(after) if isinstance(after, Prd) else []) + delta.warnings,
+        is_preview=is_preview,
+    )
