@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from planner.core.backlog.order import USUAL_HANDLING, Rank
 from planner.core.backlog.status import CLOSED, COMPLETE
 from planner.core.backlog.tree import Item
+from planner.runner.books import find_item
 from planner.services.caller import Caller
 from planner.services.claims import ClaimStore
 from planner.services.loading.plan import Plan
@@ -23,12 +24,13 @@ def offered(plan: Plan, claims: ClaimStore, caller: Caller, scope: str | None) -
     return Scheduler(loaded, claims, caller, scope=within).peek()
 
 
-def claim_next(project: Project, agent: str, scope: str | None) -> Assignment | Next:
+def claim_next(project: Project, agent: str, scope: str | None, in_hand: list[Assignment]) -> Assignment | Next:
     """With nothing to give, what `next` says instead."""
     remote = project.settings.remote
     with transaction(project.root, Caller(agent, automated=True)) as change:
 
         def decide() -> Assignment | Next:
+            _hold_on_to(in_hand, change.plan, change.claims)
             upcoming = offered(change.plan, change.claims, change.caller, scope)
             if not upcoming.item:
                 return upcoming
@@ -41,6 +43,14 @@ def claim_next(project: Project, agent: str, scope: str | None) -> Assignment | 
             return Assignment(agent, upcoming.item.id, item.title, str(item.identity), bugfix)
 
         return change.claims.in_step_with(remote, decide)
+
+
+def _hold_on_to(in_hand: list[Assignment], plan: Plan, claims: ClaimStore) -> None:
+    """An agent's mark in its worktree frees the claim, though the run has yet to judge the attempt."""
+    for task in in_hand:
+        loaded, item = find_item(plan, task)
+        if not claims.holder(loaded, item):
+            claims.take(loaded, item, task.agent, plan.project.settings.remote)
 
 
 def _earlier_phase_in_hand(loaded: LoadedSession, item: Item, claims: ClaimStore) -> str | None:

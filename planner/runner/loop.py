@@ -74,11 +74,12 @@ class Loop:
         run = self._run
         if run.result.stopped or run.processes.stop.is_set() or self._taken == run.limits.subtasks:
             return None
+        in_hand = list(run.underway.tasks.values())
         if changed := run.inspector.changed_prd(run.project):
             run.stop("prd-changed", f"{listing(changed)} has changed.")
         elif dirty := run.root.uncommitted():
             run.stop("blocked", f"Something else has changed {listing(dirty, 5)}. Commit or stash that.")
-        elif isinstance(found := claim_next(run.project, agent, run.limits.scope), Next):
+        elif isinstance(found := claim_next(run.project, agent, run.limits.scope, in_hand), Next):
             self._idle = found
         else:
             self._taken += 1

@@ -71,3 +71,14 @@ def test_two_machines_share_a_plan_and_nothing_is_pushed(empty, tmp_path):
     done = [json.loads(child.communicate()[0])["completed"] for child in children]
     assert all(done) and sorted(done[0] + done[1]) == list(empty.statuses())
     assert team[0].git("ls-remote", "--heads").stdout == before
+
+
+def test_work_whose_agent_has_let_go_of_it_is_not_handed_out_again(empty):
+    project = prepare(empty)
+    outside = project.root.parent
+    stuck = f"planner mark $PLANNER_ITEM blocked; touch {outside}/held; "
+    stuck += f"until grep -q S3 {outside}/calls; do sleep .05; done"
+    other = f"until [ -e {outside}/held ]; do sleep .05; done; {BUILD}"
+    script = f"if [ $PLANNER_ITEM = {ONE} ]; then {stuck}; else {other}; fi"
+    result = run(project, script, "--jobs", 2, "--timeout", "20s", code=1)
+    assert (result["held"], sorted(calls(project))) == ([ONE], [ONE, TWO, THREE])
