@@ -130,6 +130,8 @@ def _is_alike_enough(entry: Drafted, owner: Drafted, best_scores: list[float]) -
     if True in statuses and len(statuses) > 1:
         return False not in statuses and best >= _ACROSS_STATUSES
     stands_clear = bool(others) and best >= _CLEAR_LEAD * others[0]
+    if entry.genre is Genre.PROSE and set(keywords(entry.title)).isdisjoint(keywords(owner.text)):
+        stands_clear = False  # its heading names something that the other never mentions
     return best >= _LIKENESS[entry.genre] * (_CLEAR_SHARE if stands_clear else 1)
 
 

@@ -7,6 +7,7 @@ from planner.core.prd.overrides import Overrides
 from planner.core.prd.parse import parse
 from planner.core.prd.vocabulary import LANGUAGES, language_file
 from tests.core.draft.test_outline import draft, titles
+from tests.sandbox import PRD
 
 FEATURES = "## Features\n\n- FR-1: Book a kiln.\n- FR-2: Weigh the clay.\n"
 BOTH = ["FR-1: Book a kiln", "FR-2: Weigh the clay"]
@@ -162,3 +163,11 @@ def test_a_heading_that_is_only_a_number_takes_its_storys_words():
         "## Requirements\n### Requirement 1\n**User Story:** As a potter, I want a kiln, so that I can fire.\n"
     )
     assert titles(text) == ["Requirement 1: As a potter, I want a kiln"]
+
+
+def test_a_section_about_something_else_is_no_restatement(empty):
+    empty.write(
+        "PRD.md", PRD + "\n## 5. Map\n\nMembers see the shed on a map.\n\n## 6. Fines\n\nLate members pay a fine.\n"
+    )
+    empty.json("start")
+    assert "due" not in empty.titled("borrow a tool").text and "due" in empty.titled("Reminders").text
