@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from planner.ops.agents.reconcile import Reconciled as Reconciled, reconcile as reconcile
     from planner.ops.agents.run import run as run
     from planner.ops.agents.uninstall import uninstall as uninstall
+    from planner.ops.exchange.board import Serving as Serving, board as board
     from planner.ops.exchange.breakdown import Breakdown as Breakdown, breakdown as breakdown
     from planner.ops.exchange.export import Exported as Exported, export as export
     from planner.ops.exchange.import_ import import_ as import_
@@ -87,6 +88,7 @@ _EXPORTS = {
     "ops.agents.reconcile": "Reconciled reconcile",
     "ops.agents.run": "run",
     "ops.agents.uninstall": "uninstall",
+    "ops.exchange.board": "Serving board",
     "ops.exchange.breakdown": "Breakdown breakdown",
     "ops.exchange.export": "Exported export",
     "ops.exchange.import_": "import_",

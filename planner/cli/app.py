@@ -14,7 +14,7 @@ from planner.errors import PlannerError, UsageError
 GROUPS = {
     "sessions": ("init", "start", "diff", "lineage", "audit", "bugfix", "demo"),
     "work": ("status", "next", "show", "mark", "verify", "add", "edit", "reset", "trace"),
-    "exchange": ("breakdown", "import", "export", "report"),
+    "exchange": ("breakdown", "import", "export", "report", "board"),
     "safety": ("guard", "log", "undo", "checkpoint", "restore", "migrate", "gc"),
     "agents": ("run", "brief", "note", "claims", "install", "uninstall", "hook", "mcp", "reconcile", "merge-driver"),
 }

@@ -4,14 +4,15 @@ import gc
 import os
 import sys
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from importlib import import_module
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import click
 
 from planner.cli.hints import point_hints_at
 from planner.cli.output import harmless
+from planner.cli.progress import showing_progress
 from planner.errors import PlannerError, UsageError
 
 Callback = Callable[..., Any]
@@ -35,12 +36,16 @@ class Command(click.Command):
         acts: bool = False,
         names_agent: bool = False,
         quick: bool = False,
+        lasting: bool = False,
         **kwargs: Any,
     ) -> None:
-        """A command that `acts` takes --as and --role; one that only `names_agent` takes --as."""
+        """A command that `acts` takes --as and --role; one that only `names_agent` takes --as.
+
+        One that is `lasting` writes to the terminal as it goes, and so gets no progress line.
+        """
         super().__init__(*args, **kwargs)
         self.context_settings["help_option_names"] = ["-h", "--help"]
-        self._is_quick = quick
+        self._is_quick, self._shows_progress = quick, not lasting
         self.epilog = "\b\nExample:\n" + "\n".join(f"  {line}" for line in example.split("\n"))
         if reads_sessions:
             self.params.append(
@@ -73,8 +78,14 @@ class Command(click.Command):
             _give_owed_brief(ctx.params)
         if not as_json:
             point_hints_at(ctx.params["project"])
-        returned = super().invoke(ctx)
+        with showing_progress(str(self.name)) if self._shows_progress else nullcontext():
+            returned = super().invoke(ctx)
         outcome = returned if isinstance(returned, Outcome) else Outcome(returned)
+        if outcome.result is not None:
+            self.print_outcome(outcome, as_json=as_json)
+        return outcome.exit_code
+
+    def print_outcome(self, outcome: Outcome, *, as_json: bool) -> None:
         if as_json:
             from planner.services.results.encoding import to_json
 
@@ -85,7 +96,6 @@ class Command(click.Command):
             group = outcome.view_module or self.callback.__module__.rpartition(".")[2]
             view = getattr(import_module(f"planner.cli.views.{group}"), f"view_{str(self.name).replace('-', '_')}")
             print_lines(view(outcome.result, **outcome.view_options))
-        return outcome.exit_code
 
     def _take_global_options(self, ctx: click.Context) -> None:
         given = {key: value for key, value in ctx.find_root().params.items() if value}
@@ -94,6 +104,13 @@ class Command(click.Command):
                 ctx.params[key] = ctx.params[key] or value
             elif key not in ("agent", "role"):  # a command that lacks these gives everybody the same
                 raise UsageError(f"`planner {self.name}` does not take --{key}.", f"See `{ctx.command_path} --help`.")
+
+
+def announce(result: object) -> None:
+    """Print a result now, for a command that goes on running."""
+    context = click.get_current_context()
+    cast(Command, context.command).print_outcome(Outcome(result), as_json=context.meta["as_json"])
+    sys.stdout.flush()
 
 
 def _give_owed_brief(options: dict[str, Any]) -> None:

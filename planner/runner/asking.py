@@ -8,6 +8,7 @@ from planner.services.importing import Imported, is_draft_touched, take_in
 from planner.services.loading.plan import SessionName
 from planner.services.plan_formats import read_incoming
 from planner.services.transaction import transaction
+from planner.store.activity import note_activity
 from planner.store.local.outputs import new_output_folder
 from planner.store.project import Project
 from planner.store.templates import render
@@ -25,6 +26,7 @@ def ask_for_breakdown(
     while True:
         with transaction(project.root, Caller(), "shape"):
             logs = new_output_folder(project, "breakdown")  # the lock makes the local state, and hides it from git
+        note_activity(f"waiting for answer {returns + 1} of {launcher.name}")
         try:
             with processes.stopping_on_signals():
                 ended, reply = launcher.ask(project, asked, processes, logs, seconds=seconds, environment=environment)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from planner.core.journal.proof import Checked
 from planner.runner.processes import Processes, tail_of
+from planner.store.activity import note_activity
 from planner.store.code import code_tree
 from planner.store.project import Project
 
@@ -30,6 +31,7 @@ def run_checks(
     """Each runs in a shell as it was written, whether or not an earlier one failed."""
     before, results = code_tree(project), []
     for number, command in enumerate(commands, 1):
+        note_activity(f"running {command}")
         log = logs / f"check-{number}.log"
         ended = processes.run(command, project.code.root, log, seconds=seconds)
         results.append(

@@ -9,6 +9,7 @@ from planner.core.metadata import FORMAT, SessionMetadata
 from planner.core.protection import BUGFIX, DELTA_FROM, METADATA, SNAPSHOT
 from planner.core.text import decode_lines, parse_json
 from planner.errors import SessionFileError
+from planner.store.activity import note_activity
 from planner.store.project import Project, numbered_folders
 
 if TYPE_CHECKING:
@@ -55,6 +56,7 @@ class Session:
 
     @cached_property
     def snapshot(self) -> str:
+        note_activity(f"reading session {self.key}")
         text = self.text(SNAPSHOT)
         if text is None:
             raise self.missing(SNAPSHOT)

@@ -1,6 +1,6 @@
 """The work that the board and the tree show: a session's backlog, and the bugfixes that go with it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from planner.core.backlog.dependencies import Dependencies
@@ -27,6 +27,7 @@ class Card:
     progress: Progress | None  # None for a subtask
     children: list["Card"]
     is_blocked: bool
+    groups: list[str] = field(default_factory=list)  # the values of the filter “Only” that show it
     needs: list["Card"] = field(default_factory=list, repr=False)  # its own dependencies, without its parents'
 
     @property
@@ -37,13 +38,22 @@ class Card:
 class Board:
     def __init__(self, loaded: LoadedSession, warnings: list[str]) -> None:
         self.cards: dict[str, Card] = {}  # in the order of the plan
+        self.sizes: dict[str, int] = {}
         self.phases = [phase for source in (loaded, *_bugfixes(loaded, warnings)) for phase in self._add(source)]
         self.subtasks = [card for card in self.cards.values() if card.progress is None]
         self.blocked = len([card for card in self.subtasks if card.is_blocked])
         columns: dict[str, list[Card]] = {status: [] for status in STATUSES}
         for card in self.subtasks:
             columns.setdefault(card.status, []).append(card)
+        self.statuses = list(columns)
         self.columns = {status: cards for status, cards in columns.items() if cards or status in _ALWAYS_SHOWN}
+
+    def group(self, name: str, ids: Iterable[str]) -> None:
+        """A figure on the page is the size of a group, and its link lists that group."""
+        cards = [self.cards[own] for own in ids if own in self.cards]
+        self.sizes[name] = len(cards)
+        for card in cards:
+            card.groups.append(name)
 
     def _add(self, loaded: LoadedSession) -> list[Card]:
         backlog = loaded.backlog
@@ -78,7 +88,7 @@ def _bugfixes(loaded: LoadedSession, warnings: list[str]) -> Iterator[LoadedSess
     for session in plan.sessions.values() if loaded.is_current else [loaded.session]:
         for bugfix in (inner for inner in session.bugfixes if inner.has(TASKS)):
             try:
-                inner = plan.read(bugfix)
+                inner = plan.view(bugfix)
             except SessionFileError as error:
                 warnings.append(error.message)
                 continue

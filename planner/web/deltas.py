@@ -1,5 +1,6 @@
 """Each delta of a lineage, beside the work that it affected."""
 
+import re
 from dataclasses import dataclass, field
 
 from planner.core.backlog.ids import ItemRef
@@ -9,7 +10,10 @@ from planner.errors import SessionFileError
 from planner.services.loading.session import LoadedSession
 from planner.services.results.deltas import ChangeView, count_kinds, view_effect
 from planner.services.sessions.past import effects_between
+from planner.services.sessions.preview import Diff
 from planner.store.session import Session
+
+_PAST = {"is": "was", "stays": "stayed", "asks": "asked", "marks": "marked", "puts": "put"}
 
 
 @dataclass
@@ -18,6 +22,11 @@ class WorkMention:
     title: str
     status: str  # today's, where the work was carried into the report's session
     outcome: str
+
+    @property
+    def then(self) -> str:
+        """The outcome as a thing of the past."""
+        return re.sub(r"[a-z]+", lambda word: _PAST.get(word[0], word[0]), self.outcome.removeprefix("now "))
 
 
 @dataclass
@@ -59,7 +68,7 @@ class Deltas:
     def _step(self, parent: Session, child: Session) -> DeltaStep:
         step = DeltaStep(child.name, child.label(self._plan.names), parent.label(self._plan.names))
         try:
-            self._fill(step, parent, self._plan.read(child))
+            self._fill(step, parent, self._plan.view(child))
         except SessionFileError as error:
             step.problem = error.message
             self._warnings.append(error.message)
@@ -93,6 +102,16 @@ class Deltas:
                 return WorkMention(self._shown.id_of(item), item.title, item.status, outcome.outcome)
         full_id = str(ref._replace(session=ref.session or holder.label(self._plan.names)))
         return WorkMention(full_id, outcome.item.title, outcome.status, outcome.outcome)
+
+
+def preview_step(diff: Diff, label: str) -> DeltaStep:
+    """The delta that `start` would make of the PRD as it is now."""
+    step = DeltaStep("", diff.new, label, diff.summary, unknown=len(diff.unknown))
+    for change in diff.changes:
+        work = [WorkMention("", own.title, own.status, own.outcome) for own in change.new_work]
+        work += [WorkMention(own.id, own.title, own.status, own.outcome) for own in change.work]
+        step.edits.append(DeltaEdit(change, _side(change, "old"), _side(change, "new"), work))
+    return step
 
 
 def _side(change: ChangeView, side: str) -> list[Segment]:

@@ -35,6 +35,7 @@ class LineageNode:
     date: str = ""
     changes: dict[str, int] = field(default_factory=dict)
     lane: int = 0
+    key: str = ""
 
     @property
     def x(self) -> int:
@@ -70,6 +71,8 @@ def lineage_graph(loaded: LoadedSession, warnings: list[str]) -> LineageGraph:
             stops[inner.key] = LineageNode(
                 bugfix.label, bugfix.id, bugfix.progress, bugfix.problem, [stop], is_bugfix=True
             )
+    for key, stop in stops.items():
+        stop.key = key
     stops[loaded.session.key].is_shown = True
     warnings += [stop.problem for stop in stops.values() if stop.problem]
     _assign_lanes(list(stops.values()))

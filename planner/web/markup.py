@@ -20,7 +20,7 @@ _MOST_NAMED = 4
 class Mark:
     state: str
     is_first: bool = False  # the first block of a requirement says its state in words, and names its work
-    work: list[tuple[str, bool]] = field(default_factory=list)  # each id, and whether the tree holds it
+    work: list[str] = field(default_factory=list)
 
 
 def to_html(text: str, document: Document, marks: dict[int, Mark]) -> str:
@@ -31,10 +31,14 @@ def to_html(text: str, document: Document, marks: dict[int, Mark]) -> str:
     waiting = dict(marks)
     badge = None
     for token in tokens:
-        if token.type in _BLOCKS and token.map and (mark := waiting.pop(lines[token.map[0]][0], None)):
-            token.attrJoin("class", f"mark {mark.state}")
-            if mark.is_first:
-                badge = _badge(mark)
+        if token.type in _BLOCKS and token.map:
+            line = lines[token.map[0]][0]
+            if mark := waiting.pop(line, None):
+                token.attrJoin("class", f"mark {mark.state}")
+                badge = _badge(mark) if mark.is_first else badge
+            token.attrSet("data-line", line)
+        if token.type == "heading_open":
+            token.attrSet("data-level", token.tag[1])
         if token.type in ("heading_open", "heading_close"):
             token.tag = f"h{min(int(token.tag[1]) + 2, 6)}"  # below the page's own headings
         elif token.type in ("th_open", "td_open") and "style" in token.attrs:
@@ -78,11 +82,8 @@ def _defused(tokens: list[Token]) -> list[Token]:
 
 
 def _badge(mark: Mark) -> Token:
-    parts = [
-        f'<a href="#item-{quote(name)}">{escape(name)}</a>' if is_shown else f"<span>{escape(name)}</span>"
-        for name, is_shown in mark.work[:_MOST_NAMED]
-    ]
-    if len(mark.work) > _MOST_NAMED:
-        parts.append(f"<span>+{len(mark.work) - _MOST_NAMED}</span>")
+    parts = [f'<a href="#item-{quote(name)}">{escape(name)}</a>' for name in mark.work[:_MOST_NAMED]]
+    if rest := mark.work[_MOST_NAMED:]:
+        parts.append(f'<button type="button" data-ids="{escape(" ".join(rest))}">+{len(rest)}</button>')
     parts.append(f'<span class="chip {mark.state}">{mark.state}</span>')
     return Token("html_inline", "", 0, content=f'<span class="badge">{" ".join(parts)}</span> ')

@@ -3,53 +3,101 @@
 import base64
 import hashlib
 
-from planner.core.backlog.progress import measure
-from planner.errors import SessionFileError
-from planner.services.loading.drift import check_drift
+from planner.core.backlog.status import COMPLETE, OBSOLETE
+from planner.core.journal.proof import PROVED
+from planner.errors import PlannerError, SessionFileError
+from planner.services.caller import Caller
 from planner.services.loading.links import SessionLinks
 from planner.services.loading.session import LoadedSession
+from planner.services.sessions.preview import preview_delta
+from planner.services.standing import Status, standing_of
+from planner.store.clock import timestamp
+from planner.store.local.underway import at_work
+from planner.store.prd import read_prd, require_settled
 from planner.store.templates import render, template_text
 from planner.web.board import Board
 from planner.web.burnup import burn_up
 from planner.web.chart import draw_chart
-from planner.web.deltas import Deltas
+from planner.web.deltas import Deltas, DeltaStep, preview_step
 from planner.web.graphs import dependency_graph, lineage_graph
+from planner.web.homes import Homes
+from planner.web.items import ItemPage, item_pages
 from planner.web.prd import ColouredPrd, colour_prd
+from planner.web.sessions import session_pages
+from planner.web.texts import Texts
 
 
-def render_page(loaded: LoadedSession) -> tuple[str, list[str]]:
-    """The HTML, and the warnings that it shows."""
+def render_page(loaded: LoadedSession, *, is_live: bool = False) -> tuple[str, list[str]]:
+    """The HTML, and the warnings that it shows. A live page asks its server for news."""
     plan = loaded.plan
     session_links = SessionLinks(loaded)
     warnings = session_links.warnings
+    status = standing_of(loaded, Caller(None))
     warnings += loaded.journal_warnings()
-    board = Board(loaded, warnings)
-    deltas = Deltas(loaded, warnings).all()
+    homes, board = Homes(loaded, warnings), Board(loaded, warnings)
+    deltas, lineage = Deltas(loaded, warnings).all(), lineage_graph(loaded, warnings)
+    items = item_pages(homes, loaded)
+    _group(board, status, items)
     prd: ColouredPrd | None = None
     try:
-        prd = colour_prd(session_links, board, deltas)
-        if loaded.is_current:
-            check_drift(loaded.session, warnings)
+        prd = colour_prd(session_links, homes, deltas)
     except SessionFileError as error:
         warnings.append(error.message)
+    preview = _preview(loaded, warnings) if status.drift else None
     style, script = (template_text(plan.project, name) for name in ("report.css", "report.js"))
     parts = {
         "title": (prd and prd.title) or plan.project.root.name,
+        "made": timestamp(),
+        "is_live": is_live,
         "session": loaded.session.key,
+        "label": loaded.label,
         "is_current": loaded.is_current,
-        "progress": measure(loaded.backlog.subtasks()),
-        "lineage": lineage_graph(loaded, warnings),
+        "status": status,
+        "agents": at_work(plan.project) if loaded.is_current else [],
+        "progress": status.progress,
+        "lineage": lineage,
         "chart": draw_chart(burn_up(loaded, warnings)),
         "board": board,
         "dependencies": dependency_graph(board),
+        "preview": preview,
         "deltas": deltas,
         "prd": prd,
+        "homes": homes,
+        "item_pages": items,
+        "session_pages": session_pages(lineage, homes, plan),
+        "texts": Texts(),
         "style": style,
         "script": script,
-        "policy": _policy(style, script),
+        "policy": _policy(style, script) + ("; connect-src 'self'" if is_live else ""),
     }
-    warnings = list(dict.fromkeys(warnings))
+    warnings = list(dict.fromkeys([*status.warnings, *warnings]))
     return render(plan.project, "report.html.j2", warnings=warnings, **parts), warnings
+
+
+def _group(board: Board, status: Status, items: dict[str, ItemPage]) -> None:
+    listed = {"progress": status.in_progress, "held": status.on_hold, "manual": status.manual, "bugs": status.open_bugs}
+    for name, entries in listed.items():
+        board.group(name, (entry.id for entry in entries))
+    phases = {phase.id for phase in status.tree}
+    own = [card for card in board.subtasks if card.phase in phases and card.status != OBSOLETE]
+    board.group("plan", (card.id for card in own))
+    done = {card.id: items[card.id].shown.proof.state for card in own if card.status == COMPLETE}
+    board.group("proved", (name for name, state in done.items() if state == PROVED))
+    board.group("unproved", (name for name, state in done.items() if state != PROVED))
+
+
+def _preview(loaded: LoadedSession, warnings: list[str]) -> DeltaStep | None:
+    project = loaded.plan.project
+    try:
+        prd = read_prd(project, project.prd_path())
+    except PlannerError:
+        return None  # `status` has the warning
+    try:
+        require_settled(prd)
+        return preview_step(preview_delta(loaded, prd, is_next=True), loaded.label)
+    except PlannerError as error:
+        warnings.append(f"{error.message} {error.hint}")
+        return None
 
 
 def _policy(style: str, script: str) -> str:

@@ -2,17 +2,27 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from planner.core.delta.changes import MODIFIED
 from planner.core.delta.links import LinkedSubtask
+from planner.core.prd.document import Document, Section
 from planner.core.prd.targets import Target
 from planner.services.loading.links import SessionLinks
 from planner.services.tracing.coverage import Coverage
-from planner.web.board import Board
 from planner.web.deltas import DeltaStep
+from planner.web.homes import Homes
 from planner.web.markup import Mark, to_html
 
 DONE, OPEN, CHANGED, UNCOVERED = STATES = ("done", "open", "changed", "uncovered")
+_DEEPEST_HEADING = 3
+
+
+class Heading(NamedTuple):
+    title: str
+    line: int
+    depth: int
+    counts: Counter[str]  # of the requirements in and under it, by state
 
 
 @dataclass
@@ -21,9 +31,10 @@ class ColouredPrd:
     html: str
     counts: dict[str, int]
     unlinked: int  # subtasks that name no part of the PRD, and so colour none
+    contents: list[Heading]
 
 
-def colour_prd(session_links: SessionLinks, board: Board, deltas: list[DeltaStep]) -> ColouredPrd:
+def colour_prd(session_links: SessionLinks, homes: Homes, deltas: list[DeltaStep]) -> ColouredPrd:
     document, coverage = session_links.document, Coverage(session_links)
     works = {session_links.loaded.backlog.full_id(work.id): work for work in coverage.works}
     latest = [edit.change for step in deltas if step.session == session_links.session.key for edit in step.edits]
@@ -32,21 +43,33 @@ def colour_prd(session_links: SessionLinks, board: Board, deltas: list[DeltaStep
     )
     marks: dict[int, Mark] = {}
     counts: Counter[str] = Counter()
+    inside: dict[Section, Counter[str]] = {section: Counter() for section in document.sections}
     for entry, requirement in coverage.requirements.items():
         items = requirement.items
         state = _state([works[name] for name in items], entry.targets, edited)
         counts[state] += 1
         lines = [line for target in entry.targets for line in _lines(target)]
         marks |= {line: Mark(state) for line in lines if line not in marks}
-        # The report's own session comes first: its work can be followed to the tree.
-        named = sorted(((name, name in board.cards) for name in items), key=lambda pair: not pair[1])
+        for section in (entry.section, *entry.section.ancestors()):
+            inside[section][state] += 1
+        pages = [page for name in items if (page := homes.page_of(name))]
+        named = sorted(pages, key=lambda name: "/" in name)  # the current session's come first
         marks |= {line: Mark(state, is_first=True, work=named) for line in lines[:1]}
     return ColouredPrd(
         title=document.title.title if document.title else "",
         html=to_html(session_links.session.snapshot, document, marks),
         counts={state: counts[state] for state in STATES},
         unlinked=sum(work.is_unlinked for work in coverage.works),
+        contents=[
+            Heading(section.display_title, section.line, depth, inside[section])
+            for section in document.sections[1:]
+            if section not in document.covers and (depth := _depth(section, document)) < _DEEPEST_HEADING
+        ],
     )
+
+
+def _depth(section: Section, document: Document) -> int:
+    return len([above for above in section.ancestors() if above not in document.covers])
 
 
 def _state(works: list[LinkedSubtask], targets: list[Target], edited: set[int | None]) -> str:

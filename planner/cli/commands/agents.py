@@ -12,7 +12,9 @@ _HOSTS = ["claude", "codex", "gemini", "cursor"]
 _target = click.argument("target", type=click.Choice(["git", *_HOSTS], case_sensitive=False))
 
 
-@command("run", "planner run --with claude --max-cost 20\nplanner run --with codex --jobs 3 -- --model NAME")
+@command(
+    "run", "planner run --with claude --max-cost 20\nplanner run --with codex --jobs 3 -- --model NAME", lasting=True
+)
 @agent_options
 @click.option("--scope", metavar="ID", shell_complete=complete_ids, help="Take only the work under this item.")
 @click.option("--jobs", "-j", metavar="N", default=1, help="Run this many agents, each in a worktree.")
@@ -116,7 +118,7 @@ def uninstall(**options: Any) -> object:
     return planner.uninstall(**options)
 
 
-@command("hook", "planner hook claude < payload.json")
+@command("hook", "planner hook claude < payload.json", lasting=True)
 @click.argument("host", type=click.Choice(_HOSTS))
 @click.option("--deny-json", is_flag=True, help="Refuse in the host's JSON, and exit 0.")
 def hook(host: str, deny_json: bool, project: str | None) -> object:
@@ -129,7 +131,7 @@ def hook(host: str, deny_json: bool, project: str | None) -> object:
     raise click.exceptions.Exit(run([host, DENY_FLAG] if deny_json else [host]))
 
 
-@command("mcp", "planner mcp --as builder-1 --role builder", acts=True)
+@command("mcp", "planner mcp --as builder-1 --role builder", acts=True, lasting=True)
 def mcp(project: str | None, agent: str | None, role: str | None) -> object:
     """Serve planner's tools over MCP, on stdio."""
     from importlib.util import find_spec
@@ -157,7 +159,7 @@ def reconcile(**options: Any) -> object:
     return planner.reconcile(**options)
 
 
-@command("merge-driver", "planner merge-driver %O %A %B %P", hidden=True)
+@command("merge-driver", "planner merge-driver %O %A %B %P", hidden=True, lasting=True)
 @click.argument("files", nargs=4, type=click.Path())
 def merge_driver(files: tuple[str, str, str, str], project: str | None) -> object:
     """Merge one file for git. Exits 3 on a conflict."""

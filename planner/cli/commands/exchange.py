@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import planner
-from planner.cli.declare import agent_options, command, dry_run_option, file_or_pipe
+from planner.cli.declare import agent_options, announce, command, dry_run_option, file_or_pipe
 
 
 @command(
@@ -61,3 +61,14 @@ def export(**options: Any) -> object:
 def report(**options: Any) -> object:
     """Write the plan and its history as one HTML file."""
     return planner.report(**options)
+
+
+@command("board", "planner board\nplanner board --port 0", lasting=True)
+@click.option("--port", metavar="N", type=int, help="0 picks a free one. By default, 4646 if that is free.")
+def board(**options: Any) -> object:
+    """Watch the plan live in a browser.
+
+    It serves the page of `report`, read-only and to this machine alone, until Ctrl-C.
+    """
+    planner.board(ready=announce, **options)
+    return None

@@ -7,6 +7,7 @@ from planner.core.backlog.nodes import shorten
 from planner.core.listing import listing
 
 if TYPE_CHECKING:
+    from planner.ops.exchange.board import Serving
     from planner.ops.exchange.breakdown import Breakdown
     from planner.ops.exchange.export import Exported
     from planner.ops.exchange.report import Report
@@ -55,3 +56,8 @@ def change_lines(changes: list["ItemChange"]) -> Lines:
 def view_report(result: "Report") -> Lines:
     yield from wrapped("Wrote ", (result.path, "bold"), f" ({result.bytes / 1000:,.0f} kB). Open it in a browser.")
     yield from warnings(result.warnings)
+
+
+def view_board(result: "Serving") -> Lines:
+    yield line((result.url, "bold"))
+    yield "Open that in a browser. It follows the plan until you press Ctrl-C."

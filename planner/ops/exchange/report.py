@@ -20,7 +20,7 @@ class Report:
 
 
 def report(project: Location | None = None, *, output: Location | None = None, session: SessionName = None) -> Report:
-    """Write the lineage, burn-up, board, tree, dependencies, deltas and coloured PRD as one offline HTML file."""
+    """Write where the plan stands, each item, the deltas and the PRD as one HTML file that works offline."""
     plan = Plan.at(project)
     loaded = plan.open(session)
     page, warnings = render_page(loaded)

@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 from html.parser import HTMLParser
+from urllib.parse import unquote
 
 import pytest
 
@@ -53,7 +54,8 @@ class Page(HTMLParser):
         return re.findall(r'class="mark (\w+)"', self.html.partition('id="prd"')[2].partition(words)[0])[-1]
 
     def assert_links_resolve(self):
-        assert {href[1:] for href in self.values("href") if href.startswith("#")} <= set(self.values("id"))
+        places = {unquote(href[1:].partition("?")[0]) for href in self.values("href") if href.startswith("#")}
+        assert places <= set(self.values("id")) and len(set(self.values("id"))) == len(self.values("id"))
 
 
 def counts(project):
@@ -95,7 +97,7 @@ def test_it_writes_one_file_and_leaves_the_plan(revised):
     }
     assert revised.files() == before
     assert PAGE in revised.run("report").out
-    assert revised.read(PAGE) == page.html
+    assert re.sub("<time.*?</time>", "", revised.read(PAGE)) == re.sub("<time.*?</time>", "", page.html)
     page.assert_links_resolve()
 
 
@@ -238,3 +240,20 @@ def test_a_delta_is_told_as_it_was_recorded(revised):
     told = work_of_last_delta(revised)
     (revised.session(-2) / "prd_snapshot.md").write_text("# Something else entirely\n")
     assert work_of_last_delta(revised) == told and (BORROW, "stays Complete") in told
+
+
+def test_an_item_has_one_page_whichever_sessions_carry_it(revised):
+    revised.json("edit", LIST, "--title", "Put a tool on the shelf")
+    revised.revise("works once", "works twice")
+    page = Page(revised)
+    page.assert_links_resolve()
+    assert [name for name in page.values("id") if name.endswith(LIST)] == [f"item-{LIST}"]
+    Page(revised, "--session", "1").assert_links_resolve()
+
+
+def test_a_long_passage_is_stored_once_however_many_items_quote_it(empty):
+    backlog = flat_backlog(30)
+    for node in backlog["backlog"][0]["milestones"][0]["tasks"][0]["subtasks"]:
+        node["prd_selectors"] = ["h2.3"]
+    empty.start_with(backlog, PRD + "\n" + "Long words. " * 100 + "The very end.\n")
+    assert Page(empty).html.count("The very end.") == 2  # the PRD's view has the other

@@ -1,0 +1,117 @@
+"""The page of each item: what `show`, `log` and `trace` say of it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from planner.core.backlog.nodes import shorten
+from planner.core.backlog.tree import Item
+from planner.services.loading.session import LoadedSession
+from planner.services.results.changes import ItemChange
+from planner.services.results.details import Details, Shown
+from planner.services.results.history import Entry, history_of
+from planner.services.results.proof import Proofs
+from planner.web.homes import Homes
+
+_LONGEST_VALUE = 80
+
+
+class Named(NamedTuple):
+    id: str
+    title: str
+    status: str
+
+
+class Event(NamedTuple):
+    time: str
+    actor: str
+    said: str
+    remark: str | None  # an error
+
+
+@dataclass
+class ItemPage:
+    shown: Shown
+    label: str  # its session's
+    is_in_prd_view: bool  # its passages are lines of the PRD that the page shows
+    parents: list[Named]
+    needs: list[Named]
+    needed_by: list[Named]
+    follows: list[Named]
+    followed_by: list[Named]
+    history: list[Event]
+    commits: list[tuple[str, str]]  # each with its subject
+    begun_by: str | None
+
+
+def item_pages(homes: Homes, shown: LoadedSession) -> dict[str, ItemPage]:
+    pages = {
+        page.shown.item.id: page
+        for loaded, items in homes.residents.items()
+        for page in _pages_in(loaded, items, is_in_prd_view=loaded is shown)
+    }
+    for page in pages.values():
+        for name in page.shown.follows:
+            if earlier := pages.get(homes.page_of(name) or ""):
+                page.follows.append(_name_of(earlier))
+                earlier.followed_by.append(_name_of(page))
+    return pages
+
+
+def _name_of(page: ItemPage) -> Named:
+    return Named(page.shown.item.id, page.shown.item.title, page.shown.item.status)
+
+
+def _pages_in(loaded: LoadedSession, items: list[Item], *, is_in_prd_view: bool) -> Iterator[ItemPage]:
+    details, proofs, events, label = Details(loaded), Proofs(loaded), _events(loaded), loaded.label
+    names = {item: Named(loaded.id_of(item), item.title, item.status) for item in loaded.backlog.walk()}
+    needed_by: dict[Item | None, list[Named]] = {}
+    for item, name in names.items():
+        for other in dict.fromkeys(map(loaded.backlog.get, item.dependencies)):
+            needed_by.setdefault(other, []).append(name)
+    for item in items:
+        shown, begun_by = details.of(item), loaded.ledger.of(item).begun_by
+        shown.proof = proofs.of(item)
+        yield ItemPage(
+            shown=shown,
+            label=label,
+            is_in_prd_view=is_in_prd_view,
+            parents=[names[parent] for parent in reversed(item.ancestors())],
+            needs=[names[other] for other in details.dependencies.of(item)],
+            needed_by=needed_by.get(item, []),
+            follows=[],
+            followed_by=[],
+            history=events.get(shown.item.id, []),
+            commits=[(commit, proofs.provenance.subject(commit)) for commit in shown.proof.commits],
+            begun_by=begun_by.actor if begun_by else None,
+        )
+
+
+def _events(loaded: LoadedSession) -> dict[str, list[Event]]:
+    """For each id, newest first."""
+    events: dict[str, list[Event]] = {}
+    for entry in reversed(history_of(loaded)):
+        changes: dict[str, list[ItemChange]] = {name: [] for name in entry.items}
+        for change in entry.changes:
+            changes.setdefault(change.id, []).append(change)
+        for name, own in changes.items():
+            error = entry.error if name in entry.items else None
+            events.setdefault(name, []).append(Event(entry.time, entry.actor, _in_words(entry, own), error))
+    return events
+
+
+def _in_words(entry: Entry, changes: list[ItemChange]) -> str:
+    said = [_change_in_words(change) for change in changes]
+    if entry.step:
+        said.append(f"step {entry.step}")
+    words = f"{entry.op}: {'; '.join(said)}" if said else entry.op
+    return f"{words} (undone)" if entry.undone else words
+
+
+def _change_in_words(change: ItemChange) -> str:
+    if change.field is None:
+        return change.kind
+    if change.field in ("context_scope", "description"):
+        return "its scope was rewritten"
+    values = f"{shorten(str(change.old), _LONGEST_VALUE)} → {shorten(str(change.new), _LONGEST_VALUE)}"
+    return values if change.field == "status" else f"{change.field} {values}"
