@@ -11,7 +11,7 @@ const make = (tag, properties, ...children) => {
 const itemLink = (id) => make("a", { className: "id", href: `#item-${encodeURI(id)}` }, id);
 const FILTERED_VIEWS = ["board", "tree"];
 const MOST_ELSEWHERE = 50;
-const POLL_MS = 500;
+const POLL_MS = 400;
 
 const main = document.querySelector("main");
 // As the server sent them, for an update to tell which parts have changed.

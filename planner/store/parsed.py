@@ -74,7 +74,7 @@ def reading_stamp(project: Project) -> str:
 @cache
 def _source_stamp() -> str:
     folder = Path(core.__file__).parent
-    patterns = ("prd/*.py", "prd/languages/*", "delta/*.py")
+    patterns = ("prd/*.py", "prd/languages/*", "draft/*.py", "delta/*.py")
     return fingerprint(b"".join(path.read_bytes() for pattern in patterns for path in sorted(folder.glob(pattern))))
 
 

@@ -23,15 +23,18 @@ def template_text(project: Project, name: str) -> str:
 
 
 def render(project: Project, name: str, /, **values: Any) -> str:
-    from jinja2 import FileSystemBytecodeCache, FunctionLoader, StrictUndefined
+    from jinja2 import Environment, FileSystemBytecodeCache, FunctionLoader, StrictUndefined
     from jinja2.sandbox import ImmutableSandboxedEnvironment
 
     # Compiled templates are code, so they are kept only inside .git, where no checkout can put a file.
     compiled = project.worktree_state / "cache"
     is_cached = project.repository and os.access(compiled, os.W_OK)
-    environment = ImmutableSandboxedEnvironment(
+    # The sandbox doubles the time, and planner's own templates need none.
+    is_sandboxed = (project.root / project.settings.templates).exists()
+    pattern = "sandboxed-%s.cache" if is_sandboxed else "own-%s.cache"
+    environment = (ImmutableSandboxedEnvironment if is_sandboxed else Environment)(
         loader=FunctionLoader(lambda wanted: template_text(project, Path(wanted).name)),
-        bytecode_cache=FileSystemBytecodeCache(str(compiled)) if is_cached else None,
+        bytecode_cache=FileSystemBytecodeCache(str(compiled), pattern) if is_cached else None,
         autoescape=".html" in name,
         undefined=StrictUndefined,
         trim_blocks=True,

@@ -2,10 +2,12 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import partial
 
 from planner.core.backlog.ids import ItemRef
 from planner.core.delta.worddiff import Segment
 from planner.core.journal.effects import WorkOutcome
+from planner.core.prd.memo import remembered
 from planner.errors import SessionFileError
 from planner.services.loading.session import LoadedSession
 from planner.services.results.deltas import ChangeView, count_kinds, view_effect
@@ -75,7 +77,10 @@ class Deltas:
         return step
 
     def _fill(self, step: DeltaStep, parent: Session, child: LoadedSession) -> None:
-        effects, step.unknown = effects_between(parent, child)
+        memo = {} if child.is_current else self._plan.worked_out
+        effects, step.unknown = remembered(
+            memo, ("effects", parent.key, step.session), partial(effects_between, parent, child)
+        )
         step.summary = count_kinds(effects)
         for effect in effects:
             change = view_effect(effect)

@@ -18,7 +18,7 @@ class Homes:
         self.sessions: dict[str, LoadedSession] = {}  # those that can be read, by key
         self.problems: dict[str, str] = {}
         self.residents: dict[LoadedSession, list[Item]] = {}  # the items that have their page in each
-        self._pages: dict[str, str] = {}
+        self.pages: dict[str, str] = {}  # for every id, the id of its page
         self._carriers: dict[str, list[LoadedSession]] = {}
         self._settle(shown)
         for session in reversed(shown.plan.sessions.values()):
@@ -37,7 +37,7 @@ class Homes:
             page = self._later_page(loaded, item)
             if not page:
                 residents.append(item)
-            self._pages[loaded.id_of(item)] = self._pages[f"{label}/{item.id}"] = page or loaded.id_of(item)
+            self.pages[loaded.id_of(item)] = self.pages[f"{label}/{item.id}"] = page or loaded.id_of(item)
         self.sessions[loaded.session.key] = loaded
         if residents:
             self.residents[loaded] = residents
@@ -52,15 +52,15 @@ class Homes:
                 history = carrier.ledger.find(item.as_mention())
                 later = history.item if history else None
             if later:
-                return self._pages[carrier.id_of(later)]
+                return self.pages[carrier.id_of(later)]
         return None
 
     def page_of(self, name: str) -> str | None:
-        return self._pages.get(name)
+        return self.pages.get(name)
 
     def address(self, name: str) -> str:
         """Empty for an item that no session holds any more."""
-        page = self._pages.get(name)
+        page = self.pages.get(name)
         return f"#item-{quote(page)}" if page else ""
 
     def linked(self, text: str, session_label: str = "") -> Markup:

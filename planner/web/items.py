@@ -1,11 +1,12 @@
 """The page of each item: what `show`, `log` and `trace` say of it."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 from planner.core.backlog.nodes import shorten
 from planner.core.backlog.tree import Item
+from planner.core.prd.memo import remembered
 from planner.services.loading.session import LoadedSession
 from planner.services.results.changes import ItemChange
 from planner.services.results.details import Details, Shown
@@ -45,11 +46,13 @@ class ItemPage:
 
 
 def item_pages(homes: Homes, shown: LoadedSession) -> dict[str, ItemPage]:
-    pages = {
-        page.shown.item.id: page
-        for loaded, items in homes.residents.items()
-        for page in _pages_in(loaded, items, is_in_prd_view=loaded is shown)
-    }
+    pages = {}
+    for loaded, items in homes.residents.items():
+        is_past = loaded is not shown and loaded.session.is_foreign and not loaded.session.owner
+        work_out = partial(_pages_in, loaded, items, is_in_prd_view=loaded is shown)
+        key = ("pages", loaded.session.key, len(items))
+        for page in remembered(shown.plan.worked_out if is_past else {}, key, work_out):
+            pages[page.shown.item.id] = replace(page, follows=[], followed_by=[])
     for page in pages.values():
         for name in page.shown.follows:
             if earlier := pages.get(homes.page_of(name) or ""):
@@ -62,17 +65,18 @@ def _name_of(page: ItemPage) -> Named:
     return Named(page.shown.item.id, page.shown.item.title, page.shown.item.status)
 
 
-def _pages_in(loaded: LoadedSession, items: list[Item], *, is_in_prd_view: bool) -> Iterator[ItemPage]:
+def _pages_in(loaded: LoadedSession, items: list[Item], *, is_in_prd_view: bool) -> list[ItemPage]:
     details, proofs, events, label = Details(loaded), Proofs(loaded), _events(loaded), loaded.label
     names = {item: Named(loaded.id_of(item), item.title, item.status) for item in loaded.backlog.walk()}
     needed_by: dict[Item | None, list[Named]] = {}
     for item, name in names.items():
         for other in dict.fromkeys(map(loaded.backlog.get, item.dependencies)):
             needed_by.setdefault(other, []).append(name)
+    pages = []
     for item in items:
         shown, begun_by = details.of(item), loaded.ledger.of(item).begun_by
         shown.proof = proofs.of(item)
-        yield ItemPage(
+        page = ItemPage(
             shown=shown,
             label=label,
             is_in_prd_view=is_in_prd_view,
@@ -85,6 +89,8 @@ def _pages_in(loaded: LoadedSession, items: list[Item], *, is_in_prd_view: bool)
             commits=[(commit, proofs.provenance.subject(commit)) for commit in shown.proof.commits],
             begun_by=begun_by.actor if begun_by else None,
         )
+        pages.append(page)
+    return pages
 
 
 def _events(loaded: LoadedSession) -> dict[str, list[Event]]:

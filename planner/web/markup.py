@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import partial
 from html import escape
 from itertools import pairwise
 from urllib.parse import quote
@@ -10,10 +11,12 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from planner.core.prd.document import Document
+from planner.core.prd.memo import Memo, remembered
 
 _WEB_LINK = re.compile(r"https?://|mailto:", re.I)
 _BLOCKS = ("heading_open", "paragraph_open", "list_item_open", "tr_open", "blockquote_open", "fence", "code_block")
 _MOST_NAMED = 4
+_SLOT = re.compile(r"\0(class|badge)([0-9]+)\0")  # Markdown replaces any NUL in its input
 
 
 @dataclass
@@ -23,20 +26,28 @@ class Mark:
     work: list[str] = field(default_factory=list)
 
 
-def to_html(text: str, document: Document, marks: dict[int, Mark]) -> str:
+def to_html(text: str, document: Document, marks: dict[int, Mark], memo: Memo) -> str:
     """`marks` are by the line at which a block begins."""
+
+    def fill(slot: re.Match[str]) -> str:
+        mark = marks.get(int(slot[2]))
+        if mark and slot[1] == "class":
+            return f"mark {mark.state}"
+        return _badge(mark) if mark and mark.is_first else ""
+
+    return _SLOT.sub(fill, remembered(memo, ("html", document), partial(_with_slots, text, document)))
+
+
+def _with_slots(text: str, document: Document) -> str:
+    """The work changes far more often than the text, so what depends on it is filled in afterwards."""
     parser = MarkdownIt("commonmark", {"html": False, "maxNesting": 120}).enable(["table", "strikethrough"])
     lines = _lines(text, document)
     tokens = parser.parse("\n".join(line for _, line in lines))
-    waiting = dict(marks)
-    badge = None
+    last_line, badges = 0, ""
     for token in tokens:
-        if token.type in _BLOCKS and token.map:
-            line = lines[token.map[0]][0]
-            if mark := waiting.pop(line, None):
-                token.attrJoin("class", f"mark {mark.state}")
-                badge = _badge(mark) if mark.is_first else badge
-            token.attrSet("data-line", line)
+        if token.type in _BLOCKS and token.map and (line := lines[token.map[0]][0]) != last_line:
+            token.attrs |= {"class": f"\0class{line}\0", "data-line": line}
+            last_line, badges = line, f"{badges}\0badge{line}\0"
         if token.type == "heading_open":
             token.attrSet("data-level", token.tag[1])
         if token.type in ("heading_open", "heading_close"):
@@ -45,10 +56,8 @@ def to_html(text: str, document: Document, marks: dict[int, Mark]) -> str:
             # The page's policy forbids style attributes.
             token.attrs = {"class": str(token.attrs["style"]).removeprefix("text-align:")}
         elif token.type == "inline":
-            token.children = _defused(token.children or [])
-            if badge:
-                token.children.insert(0, badge)
-            badge = None
+            token.children = [Token("html_inline", "", 0, content=badges), *_defused(token.children or [])]
+            badges = ""
     return str(parser.renderer.render(tokens, parser.options, {}))
 
 
@@ -81,9 +90,9 @@ def _defused(tokens: list[Token]) -> list[Token]:
     return kept
 
 
-def _badge(mark: Mark) -> Token:
+def _badge(mark: Mark) -> str:
     parts = [f'<a href="#item-{quote(name)}">{escape(name)}</a>' for name in mark.work[:_MOST_NAMED]]
     if rest := mark.work[_MOST_NAMED:]:
         parts.append(f'<button type="button" data-ids="{escape(" ".join(rest))}">+{len(rest)}</button>')
     parts.append(f'<span class="chip {mark.state}">{mark.state}</span>')
-    return Token("html_inline", "", 0, content=f'<span class="badge">{" ".join(parts)}</span> ')
+    return f'<span class="badge">{" ".join(parts)}</span> '

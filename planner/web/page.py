@@ -19,16 +19,16 @@ from planner.web.board import Board
 from planner.web.burnup import burn_up
 from planner.web.chart import draw_chart
 from planner.web.deltas import Deltas, DeltaStep, preview_step
+from planner.web.drawn import Drawn
 from planner.web.graphs import dependency_graph, lineage_graph
 from planner.web.homes import Homes
 from planner.web.items import ItemPage, item_pages
 from planner.web.prd import ColouredPrd, colour_prd
 from planner.web.sessions import session_pages
-from planner.web.texts import Texts
 
 
-def render_page(loaded: LoadedSession, *, is_live: bool = False) -> tuple[str, list[str]]:
-    """The HTML, and the warnings that it shows. A live page asks its server for news."""
+def render_page(loaded: LoadedSession, live: Drawn | None = None) -> tuple[str, list[str]]:
+    """The HTML, and the warnings that it shows. A `live` page asks its server for news."""
     plan = loaded.plan
     session_links = SessionLinks(loaded)
     warnings = session_links.warnings
@@ -36,7 +36,8 @@ def render_page(loaded: LoadedSession, *, is_live: bool = False) -> tuple[str, l
     warnings += loaded.journal_warnings()
     homes, board = Homes(loaded, warnings), Board(loaded, warnings)
     deltas, lineage = Deltas(loaded, warnings).all(), lineage_graph(loaded, warnings)
-    items = item_pages(homes, loaded)
+    items, drawn = item_pages(homes, loaded), live or Drawn()
+    drawn.fit(homes)
     _group(board, status, items)
     prd: ColouredPrd | None = None
     try:
@@ -48,7 +49,7 @@ def render_page(loaded: LoadedSession, *, is_live: bool = False) -> tuple[str, l
     parts = {
         "title": (prd and prd.title) or plan.project.root.name,
         "made": timestamp(),
-        "is_live": is_live,
+        "is_live": live is not None,
         "session": loaded.session.key,
         "label": loaded.label,
         "is_current": loaded.is_current,
@@ -65,10 +66,11 @@ def render_page(loaded: LoadedSession, *, is_live: bool = False) -> tuple[str, l
         "homes": homes,
         "item_pages": items,
         "session_pages": session_pages(lineage, homes, plan),
-        "texts": Texts(),
+        "drawn": drawn,
+        "texts": drawn.texts,
         "style": style,
         "script": script,
-        "policy": _policy(style, script) + ("; connect-src 'self'" if is_live else ""),
+        "policy": _policy(style, script) + ("; connect-src 'self'" if live else ""),
     }
     warnings = list(dict.fromkeys([*status.warnings, *warnings]))
     return render(plan.project, "report.html.j2", warnings=warnings, **parts), warnings

@@ -1,6 +1,7 @@
 """Where each requirement of the PRD stands."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -44,20 +45,20 @@ def colour_prd(session_links: SessionLinks, homes: Homes, deltas: list[DeltaStep
     marks: dict[int, Mark] = {}
     counts: Counter[str] = Counter()
     inside: dict[Section, Counter[str]] = {section: Counter() for section in document.sections}
-    for entry, requirement in coverage.requirements.items():
-        items = requirement.items
+    for entry, items in coverage.covered.items():
         state = _state([works[name] for name in items], entry.targets, edited)
         counts[state] += 1
         lines = [line for target in entry.targets for line in _lines(target)]
         marks |= {line: Mark(state) for line in lines if line not in marks}
-        for section in (entry.section, *entry.section.ancestors()):
+        home = entry.targets[0].section
+        for section in (home, *home.ancestors()):
             inside[section][state] += 1
         pages = [page for name in items if (page := homes.page_of(name))]
         named = sorted(pages, key=lambda name: "/" in name)  # the current session's come first
         marks |= {line: Mark(state, is_first=True, work=named) for line in lines[:1]}
     return ColouredPrd(
         title=document.title.title if document.title else "",
-        html=to_html(session_links.session.snapshot, document, marks),
+        html=to_html(session_links.session.snapshot, document, marks, session_links.session.project.parse_memo),
         counts={state: counts[state] for state in STATES},
         unlinked=sum(work.is_unlinked for work in coverage.works),
         contents=[
@@ -72,7 +73,7 @@ def _depth(section: Section, document: Document) -> int:
     return len([above for above in section.ancestors() if above not in document.covers])
 
 
-def _state(works: list[LinkedSubtask], targets: list[Target], edited: set[int | None]) -> str:
+def _state(works: list[LinkedSubtask], targets: Sequence[Target], edited: set[int | None]) -> str:
     """`edited` are the lines that another tool's delta modified, for which no journal holds a pending edit."""
     if not works:
         return UNCOVERED

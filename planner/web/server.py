@@ -76,4 +76,4 @@ class _Handler(BaseHTTPRequestHandler):
             self.wfile.write(body)
 
     def log_message(self, format: str, *args: Any) -> None:
-        """Each open page asks twice a second."""
+        """Each open page asks a few times a second."""

@@ -19,6 +19,7 @@ from planner.store.local.claims import claims_path, read_claims
 from planner.store.local.underway import at_work, underway_path
 from planner.store.prd import prd_files
 from planner.store.project import Project, find_project
+from planner.web.drawn import Drawn
 from planner.web.page import render_page
 
 _SECONDS_TO_SEE_A_CLAIM_EXPIRE = 60
@@ -36,8 +37,10 @@ class LivePage:
         self._version = Version("")
         self._watched: list[Path] = []
         self._has_claims = False
-        self._memo: Memo = {}
-        self._memo_holds_for: object = None
+        self._drawn = Drawn()
+        self._parse_memo: Memo = {}
+        self._worked_out: Memo = {}
+        self._past: list[object] = []
 
     def current(self) -> Version:
         with self._lock:
@@ -59,8 +62,8 @@ class LivePage:
         tag = self._tag(project)
         try:
             plan = Plan(project, remember=False)
-            self._share_memo(plan)
-            return Version(tag, render_page(plan.open(), is_live=True)[0])
+            self._share_memos(plan)
+            return Version(tag, render_page(plan.open(), self._drawn)[0])
         except PlannerError as error:
             return Version(tag, problem=f"{error.message} {error.hint}")
 
@@ -71,12 +74,19 @@ class LivePage:
         self._watched = [*map(project.path_of, names), claims_path(project), underway_path(project)]
         self._has_claims = any(not claim.finished for claim in read_claims(project).claims)
 
-    def _share_memo(self, plan: Plan) -> None:
-        """Reading and comparing the snapshots is most of the work, and holds until the settings change."""
-        holds_for = plan.project.settings.sections
-        if holds_for != self._memo_holds_for:
-            self._memo, self._memo_holds_for = {}, holds_for
-        plan.project.parse_memo = self._memo
+    def _share_memos(self, plan: Plan) -> None:
+        """Reading and comparing the earlier sessions is most of the work, and seldom needs doing again."""
+        sections = plan.project.settings.sections
+        past: list[object] = [
+            sections,
+            plan.names,
+            *(list(_listing(plan.sessions[name].path)) for name in plan.names[:-1]),
+        ]
+        if self._past[:1] != [sections]:
+            self._parse_memo = {}
+        if self._past != past:
+            self._past, self._worked_out = past, {}
+        plan.project.parse_memo, plan.worked_out = self._parse_memo, self._worked_out
 
 
 def _listing(folder: Path) -> Iterator[str]:

@@ -1,5 +1,6 @@
-"""The page in a real browser. It needs a `chromium` on the PATH."""
+"""The page in a real browser. It needs a `chromium` on the PATH or, with TEST_BROWSER=firefox-esr, that."""
 
+import os
 import re
 import shutil
 
@@ -11,7 +12,8 @@ from tests.runner.scripted import BUILD, ONE, posix_only, prepare
 from tests.sandbox import BORROW, LIST, PRD, RATE, SIGN_IN, flat_backlog
 from tests.web.scenery import BUG, FOLLOW_UP, busy, serving
 
-pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not installed")
+BROWSER = os.environ.get("TEST_BROWSER", "chromium")
+pytestmark = pytest.mark.skipif(not shutil.which(BROWSER), reason=f"{BROWSER} is not installed")
 
 VIEWS = ("Overview", "Board", "Tree", "Dependencies", "Deltas", "PRD")
 CUT_OFF = """[...document.querySelectorAll(".view:not([hidden]) *, nav, header, form")]
@@ -24,7 +26,10 @@ CUT_OFF = """[...document.querySelectorAll(".view:not([hidden]) *, nav, header, 
 def browser():
     expect.set_options(timeout=20_000)
     with sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=shutil.which("chromium"))
+        if "firefox" in BROWSER:
+            yield driver.firefox.launch(channel="moz-firefox", executable_path=shutil.which(BROWSER))
+        else:
+            yield driver.chromium.launch(executable_path=shutil.which(BROWSER))
 
 
 @pytest.fixture
@@ -35,7 +40,7 @@ def visit(browser):
     def visit(where, place="", **options):
         is_live = isinstance(where, str)
         address = where if is_live else (where.root / where.json("report")["path"]).as_uri()
-        page = browser.new_page(offline=not is_live, **options)
+        page = browser.new_page(**options)
         pages.append(page)
         page.on("dialog", lambda dialog: (incidents.append(dialog.message), dialog.dismiss()))
         page.on("pageerror", lambda error: incidents.append(error))

@@ -54,8 +54,8 @@ def _other_reason(change: Change, before: list[str], after: list[str]) -> str | 
     if len(before) != len(after):
         return None
     swapped = [(old, new) for old, new in zip(before, after, strict=True) if old != new]
-    is_prose = all(_is_a_plain_word(old, change.before) for old, _ in swapped[:20])
-    if is_prose and all(corrects_a_misspelling(old, new, after) for old, new in swapped):
+    is_spelling = all(corrects_a_misspelling(old, new, after) for old, new in swapped)
+    if is_spelling and all(_is_a_plain_word(old, change.before) for old, _ in swapped[:20]):
         return "Only a misspelling was corrected."
     return None
 

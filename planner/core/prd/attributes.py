@@ -41,6 +41,7 @@ class Attributes(NamedTuple):
 NOTHING_SAID = Attributes()
 
 
+@lru_cache(maxsize=16384)
 def read_tag(text: str) -> Attributes | None:
     """None unless the text only gives a status or a priority, as `Done in v0.3` and `Priority: P1` do."""
     if len(text) > _LONGEST_TAG:

@@ -49,7 +49,8 @@ class Expansion:
         self._room -= len(text.encode())
         if self._room < 0:
             raise too_large(stack[0])
-        if "@" not in text or not any(map(self._locate, re.findall(_TOKEN, text))):
+        named = set(map(self._locate, re.findall(_TOKEN, text))) if "@" in text else set()
+        if named <= {None, *stack}:
             return text
         lines = text.split("\n")
         fenced = set(self._fenced_lines(stack[-1], text))

@@ -101,7 +101,7 @@ class _SectionReader:
         is_flat = len(self._document.sections) <= 2
         for section in self._document.sections:
             name = split_attributes(section.name)[0]
-            section.attributes = heading_attributes(section)
+            section.attributes = heading_attributes(section.title, section.name)
             parent = None if section.parent in self._document.covers else section.parent
             if forced := self._forced(section, parent):
                 section.reading = forced

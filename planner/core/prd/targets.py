@@ -1,7 +1,7 @@
 """What a piece of work can be linked to, and how tasks.json and the journal spell it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from planner.core.hashing import fingerprint
@@ -123,10 +123,10 @@ def _title_key(title: str) -> str:
     return " ".join(words(split_number(title)[1]))
 
 
-def with_prose(targets: list[Target]) -> list[Target]:
+def with_prose(targets: Sequence[Target]) -> list[Target]:
     """The targets, and each unit of those that are sections. Work may be linked to either."""
     inside = [Target(target.section, unit) for target in targets if not target.unit for unit in target.section.prose]
-    return targets + inside
+    return [*targets, *inside]
 
 
 def requirements_in(subject: list[Target]) -> list[Target]:

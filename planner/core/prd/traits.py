@@ -1,5 +1,7 @@
 """What a section is besides its role: one feature or a list of them, of which genre, and in which phase."""
 
+from functools import lru_cache
+
 from planner.core.prd.attributes import PRIORITY_LISTS, Attributes, read_tag, split_attributes
 from planner.core.prd.document import Genre, RoadmapPhase, Role, Section
 from planner.core.prd.labels import STORY_PREFIXES, WORK_PREFIXES, prefix_of, section_label
@@ -109,6 +111,7 @@ def phase_of(section: Section, parent: Section | None) -> RoadmapPhase | None:
     return None
 
 
+@lru_cache(maxsize=8192)
 def lists_finished_work(name: str) -> bool:
     """As `Completed features` and `Done` do."""
     if tag := read_tag(name):
@@ -120,10 +123,11 @@ def lists_finished_work(name: str) -> bool:
     )
 
 
-def heading_attributes(section: Section) -> Attributes:
+@lru_cache(maxsize=8192)
+def heading_attributes(title: str, own_name: str) -> Attributes:
     """From its tags or, as in `Must have` and `High-priority features`, from its first words."""
-    name, said = split_attributes(without_outline(section.title))
-    if topic_of(split_attributes(section.name)[0]) or read_tag(name):
+    name, said = split_attributes(without_outline(title))
+    if topic_of(split_attributes(own_name)[0]) or read_tag(name):
         priority = next((rank for rank, words in enumerate(PRIORITY_LISTS) if opens_with(name, words)), None)
         return said.over(Attributes(priority=priority))
     return said

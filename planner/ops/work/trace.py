@@ -44,7 +44,7 @@ def trace(
         return Trace(loaded.session.key, links, [], [], title, story, commits=made.commits, files=made.files)
     session_links = SessionLinks(plan.open(session))
     coverage = Coverage(session_links)
-    requirements = list(coverage.requirements.values())
+    requirements = coverage.requirements()
     uncovered = [requirement for requirement in requirements if not requirement.items]
     result = Trace(session_links.session.key, coverage.links, uncovered, requirements, warnings=session_links.warnings)
     result.sections = read_as(session_links.document) if sections else []

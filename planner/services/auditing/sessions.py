@@ -121,15 +121,7 @@ def _check_tasks(plan: Plan, session: Session) -> Iterator[Finding]:
 def _check_selectors(loaded: LoadedSession) -> Iterator[Finding]:
     from planner.services.loading.links import SessionLinks
 
-    links = SessionLinks(loaded)
-    selectors = links.selectors if loaded.is_current else links.outline_selectors()
-    dangling = [
-        f"{name} of {item.id}"
-        for item in loaded.backlog.walk()
-        for name in item.selectors
-        if not selectors.resolve(name)
-    ]
-    if dangling:
+    if dangling := SessionLinks(loaded).dangling():
         message = f"Some selectors point at nothing in the snapshot: {listing(dangling)}."
         yield Finding(
             "dangling-selector", "warning", message, "Link the work afresh with `planner edit ID --link SECTION`."

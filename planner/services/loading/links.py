@@ -1,5 +1,6 @@
 """A session's PRD, and the links between it and the work."""
 
+import json
 from collections.abc import Iterator
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
@@ -8,13 +9,14 @@ from planner.core.backlog.ids import ItemRef
 from planner.core.backlog.status import PLANNED
 from planner.core.backlog.tree import Item
 from planner.core.delta.links import LinkedSubtask, Orphans, linked_subtask
+from planner.core.hashing import fingerprint
 from planner.core.journal.links import ENDED, NO_LINK, ItemState
 from planner.core.prd.document import Document
 from planner.core.prd.memo import remembered
 from planner.core.prd.targets import Selectors
 from planner.core.protection import SESSION_FILES
 from planner.errors import SessionFileError
-from planner.services.loading.inherited import decode_inherited, encode_inherited
+from planner.services.loading.kept import Codec, Stated
 from planner.services.loading.session import LoadedSession
 from planner.store.cache import read_cache, write_cache
 from planner.store.disk import file_signature
@@ -51,16 +53,38 @@ class SessionLinks:
     def selectors(self) -> Selectors:
         return Selectors(self.document, self.session.text("prd_index.txt") or "")
 
-    def outline_selectors(self) -> Selectors:
-        """For a caller that only asks whether a selector points at something, which is half the work."""
+    def dangling(self) -> list[str]:
+        """The selectors that point at nothing, each with its item. Kept, since an audit asks it of every session."""
+        session, index = self.session, self.session.text("prd_index.txt") or ""
+        name = f"dangling-{fingerprint(session.key)}"
+        stamp = " ".join([self.loaded.tasks.seal, fingerprint(session.snapshot), index, reading_stamp(session.project)])
+        if kept := read_cache(session.project, name, stamp):
+            return list(json.loads(kept))
         from planner.core.prd.parse import parse_outline
 
-        outline = parse_outline(self.session.snapshot, self.session.project.parse_memo)
-        return Selectors(outline, self.session.text("prd_index.txt") or "")
+        selectors = Selectors(parse_outline(session.snapshot, session.project.parse_memo), index)
+        items = self.loaded.backlog.walk()
+        found = [f"{own} of {item.id}" for item in items for own in item.selectors if not selectors.resolve(own)]
+        write_cache(session.project, name, stamp, json.dumps(found).encode())
+        return found
+
+    def stated(self) -> list[Stated]:
+        """The requirements. Finding those that repeat one another is slow, so the current session's are kept."""
+        project, codec = self.session.project, Codec(self.document)
+        stamp = fingerprint(self.session.snapshot) + reading_stamp(project)
+        if kept := read_cache(project, "stated.json", stamp):
+            return codec.decode_stated(kept)
+        from planner.core.draft.requirements import draft_requirements
+
+        entries = remembered(project.parse_memo, self.document, partial(draft_requirements, self.document))
+        stated = [Stated(entry.title, tuple(entry.targets)) for entry in entries]
+        if self.loaded.is_current and self.loaded.remembers:
+            write_cache(project, "stated.json", stamp, codec.encode_stated(stated))
+        return stated
 
     def work(self, item: Item) -> LinkedSubtask:
         work = linked_subtask(item, self.loaded.own_ledger.of(item).link, self.document, self.selectors)
-        if not work.kind:
+        if not work.kind and not all(target.whole for target in work.targets):
             work.targets += self._orphans.adopted_by(work.targets)
         return work
 
@@ -90,10 +114,10 @@ class SessionLinks:
         files = (project.plan / name / file for name in lineage for file in (*SESSION_FILES, "prd_index.txt"))
         stamp = " ".join([reading_stamp(project), *lineage, *map(file_signature, files)])
         if kept := read_cache(project, "inherited.json", stamp):
-            return decode_inherited(kept, self.document)
+            return Codec(self.document).decode_inherited(kept)
         works = self._from_ancestors()
         if self.loaded.is_current and self.loaded.remembers and not self.warnings:
-            write_cache(project, "inherited.json", stamp, encode_inherited(works, self.document))
+            write_cache(project, "inherited.json", stamp, Codec(self.document).encode_inherited(works))
         return works
 
     def _from_ancestors(self) -> list[LinkedSubtask]:

@@ -5,13 +5,12 @@ from functools import cached_property
 
 from planner.core.backlog.status import OBSOLETE
 from planner.core.delta.links import LinkedSubtask, LinkIndex
-from planner.core.draft.drafted import Drafted
-from planner.core.draft.requirements import draft_requirements
 from planner.core.hashing import hash_text
 from planner.core.journal.links import RETIRE
 from planner.core.journal.records import REREAD
 from planner.core.prd.targets import Target, at_lines, selectors_of, with_prose
 from planner.core.trace.guess import Guesser
+from planner.services.loading.kept import Stated
 from planner.services.loading.links import SessionLinks
 
 
@@ -64,26 +63,30 @@ class Coverage:
         )
 
     @cached_property
-    def requirements(self) -> dict[Drafted, Requirement]:
-        """A guess covers nothing, but is named."""
+    def covered(self) -> dict[Stated, list[str]]:
+        """Each requirement, with the ids of its work."""
         index = LinkIndex([work for work in self.works if work.status != OBSOLETE and work.kind != RETIRE])
+        found = {}
+        for entry in self._session_links.stated():
+            items = [self._backlog.full_id(work.id) for work in index.covering(with_prose(entry.targets))]
+            if items or not self._was_left_out(entry):
+                found[entry] = items
+        return found
+
+    def requirements(self) -> list[Requirement]:
+        """A guess covers nothing, but is named."""
         guesses: dict[str | None, list[str]] = {}
         for link in self.links:
             if link.guessed and link.selectors and link.status != OBSOLETE:
                 guesses.setdefault(link.selectors[0], []).append(link.item)
-        found = {}
-        for entry in draft_requirements(self._session_links.document):
-            first = entry.targets[0]
-            items = [self._backlog.full_id(work.id) for work in index.covering(with_prose(entry.targets))]
-            if items or not self._was_left_out(entry):
-                found[entry] = Requirement(
-                    entry.title, first.selector, max(first.line, 1), items, guesses.get(first.selector, [])
-                )
-        return found
+        return [
+            Requirement(title, first.selector, max(first.line, 1), items, guesses.get(first.selector, []))
+            for (title, (first, *_)), items in self.covered.items()
+        ]
 
-    def _was_left_out(self, entry: Drafted) -> bool:
+    def _was_left_out(self, entry: Stated) -> bool:
         """Whether the draft that this plan grew from read the text as no work. A later reading changes no old plan."""
-        if self._first_linked is None or entry.section.reading.is_forced:
+        if self._first_linked is None or entry.targets[0].section.reading.is_forced:
             return False
         return self._first_linked.isdisjoint(with_prose(entry.targets)) and not self._all_links.covering(
             with_prose(entry.targets)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import cache, partial
 
 from planner.core.journal.lines import encode_records
 from planner.core.journal.records import Record
@@ -45,7 +46,8 @@ class LocalLog:
         from planner.store.prd import prd_files
 
         project, logged, entries = self._project, read_log(self._project), []
-        sessions = all_sessions(project)
+        sessions, prd_paths = all_sessions(project), cache(partial(prd_files, project))
+        kept = cache(partial(_keep, project))
         for key in self.position.signatures.keys() - {session.key for session in sessions}:
             del self.position.signatures[key]
             self.position.losses += 1
@@ -53,8 +55,8 @@ class LocalLog:
             if self.position.is_up_to_date(session):
                 continue
             paths = [session.display_path(name) for name in SESSION_FILES if name != HISTORY]
-            paths += [] if session.owner else prd_files(project)
-            files = {path: keep_copy(project, data) for path in paths if (data := read_quietly(project.root / path))}
+            paths += [] if session.owner else prd_paths()
+            files = {path: copy for path in paths if (copy := kept(path))}
             known = logged.sessions.get(session.key) or LoggedSession()
             lines = session.journal.lines()
             entries += [entry(SAW, session.key, lines[name]) for name in lines.keys() - known.lines.keys() - written]
@@ -69,3 +71,8 @@ class LocalLog:
         with open(self.path, "ab") as file:
             file.write(b"".join(entries))
         self.position.save()
+
+
+def _keep(project: Project, path: str) -> str | None:
+    data = read_quietly(project.root / path)
+    return keep_copy(project, data) if data else None
