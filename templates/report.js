@@ -80,7 +80,7 @@ function draw() {
   for (const link of all("nav a")) {
     const [place] = link.hash.slice(1).split("?");
     link.ariaCurrent = place === view.id ? "page" : null;
-    link.hash = isFiltered && FILTERED_VIEWS.includes(place) && query.size ? `${place}?${query}` : place;
+    link.setAttribute("href", isFiltered && FILTERED_VIEWS.includes(place) && query.size ? `#${place}?${query}` : `#${place}`);
   }
   for (const passage of all("[data-paragraphs]", view)) fill(passage);
   problem.textContent = complaints.join(" ");
@@ -219,7 +219,7 @@ function filterPrd(wanted) {
   for (const entry of all("#contents li")) {
     const link = entry.firstElementChild;
     const line = link.hash.match(/line=(\d+)/)[1];
-    link.hash = `prd?${state && `show=${state}&`}line=${line}`;
+    link.setAttribute("href", `#prd?${state && `show=${state}&`}line=${line}`);
     entry.hidden = Boolean(document.querySelector(`.prose > [data-line="${line}"]`)?.hidden);
   }
   if (byId("no-requirement")) byId("no-requirement").hidden = !state || Boolean(document.querySelector(`.mark.${state}`));

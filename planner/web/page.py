@@ -70,7 +70,7 @@ def render_page(loaded: LoadedSession, live: Drawn | None = None) -> tuple[str, 
         "texts": drawn.texts,
         "style": style,
         "script": script,
-        "policy": _policy(style, script) + ("; connect-src 'self'" if live else ""),
+        "policy": _policy(style, script) + ("; connect-src 'self'; img-src data:" if live else ""),
     }
     warnings = list(dict.fromkeys([*status.warnings, *warnings]))
     return render(plan.project, "report.html.j2", warnings=warnings, **parts), warnings

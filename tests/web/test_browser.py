@@ -14,6 +14,7 @@ from tests.web.scenery import BUG, FOLLOW_UP, busy, serving
 
 BROWSER = os.environ.get("TEST_BROWSER", "chromium")
 pytestmark = pytest.mark.skipif(not shutil.which(BROWSER), reason=f"{BROWSER} is not installed")
+emulated = pytest.mark.skipif("firefox" in BROWSER, reason="Playwright cannot set this in Firefox")
 
 VIEWS = ("Overview", "Board", "Tree", "Dependencies", "Deltas", "PRD")
 CUT_OFF = """[...document.querySelectorAll(".view:not([hidden]) *, nav, header, form")]
@@ -65,6 +66,10 @@ def show(page, view):
     expect(shown(page)).to_have_id(view.lower())
 
 
+def back(page):
+    page.evaluate("new Promise((done) => { addEventListener('popstate', () => done()); history.back(); })")
+
+
 def shown(page):
     return page.locator(".view:visible")
 
@@ -87,7 +92,7 @@ def test_the_overview_says_what_status_says(visit, project):
     for name, key in (lists | {"In progress": "in_progress"}).items():
         page.get_by_role("link", name=f"{name}: 1").click()
         assert cards(page) == [entry["id"] for entry in status[key]]
-        page.go_back()
+        back(page)
 
 
 def test_every_figure_leads_to_a_list_of_that_length(visit, project):
@@ -96,7 +101,7 @@ def test_every_figure_leads_to_a_list_of_that_length(visit, project):
         number, address = int(figure.inner_text()), figure.get_attribute("href")
         figure.click()
         assert page.locator(".badge:visible" if "prd" in address else ".card:visible").count() == number, address
-        page.go_back()
+        back(page)
     show(page, "Board")
     expect(page.locator("output")).to_have_text("8 of 8 subtasks (7 for the PRD, 1 for bugs), and 1 obsolete")
 
@@ -178,7 +183,7 @@ def test_the_address_holds_the_filters_and_back_returns_to_the_place(visit, empt
     top = page.evaluate("scrollY")
     link.click()
     expect(shown(page)).to_have_id("item-P1.M1.T1.S150")
-    page.go_back()
+    back(page)
     expect(link).to_be_in_viewport()
     assert page.evaluate("scrollY") == top > 0
     page.reload()
@@ -214,11 +219,13 @@ def test_nothing_is_cut_off_on_a_phone_and_no_user_text_runs(visit, project):
     says(page.locator("#prd"), "<script>alert(2)</script>")
 
 
+@emulated
 @pytest.mark.parametrize(("scheme", "colour"), [("light", "rgb(245, 246, 248)"), ("dark", "rgb(15, 19, 26)")])
 def test_it_follows_the_colour_scheme(visit, shed, scheme, colour):
     expect(visit(shed, color_scheme=scheme).locator("body")).to_have_css("background-color", colour)
 
 
+@emulated
 def test_without_scripts_every_view_is_shown(visit, shed):
     page = visit(shed, java_script_enabled=False)
     expect(page.locator(".view:not(.page):visible")).to_have_count(len(VIEWS))
