@@ -38,18 +38,19 @@ class Provenance:
         self._loaded, self._git = loaded, Git(loaded.plan.project)
         self._records = [entry.record for entry in loaded.ledger.replayed]
         project = self._project = loaded.plan.project
-        self._prd = project.code.disk.display_path(project.path_of(loaded.metadata.prd)) if loaded.metadata else None
+        names = ["planner.toml", *([loaded.metadata.prd, *loaded.metadata.includes] if loaded.metadata else [])]
+        self._not_code = {project.code.disk.display_path(project.path_of(name)) for name in names}
 
     def of(self, histories: Iterable[ItemHistory]) -> Made:
         found = {name for history in histories if history.finished_by or history.begun_by for name in self._of(history)}
         known = sorted((name for name in found if name in self._commits), key=lambda name: self._places[name])
         commits = [self._commits[name] for name in known]
-        commits = [commit for commit in commits if commit.files.keys() - {self._prd}]
+        commits = [commit for commit in commits if commit.files.keys() - self._not_code]
         files: dict[str, str] = {}
         for commit in commits:
             for path, letter in commit.files.items():
                 files.setdefault(path, letter)  # the first letter says whether a file was there before
-        files.pop(self._prd or "", None)
+        files = {path: letter for path, letter in files.items() if path not in self._not_code}
         return Made([commit.id for commit in commits], sorted(files), changed_tests(files))
 
     def of_ids(self, ids: Iterable[str]) -> Made:
