@@ -9,7 +9,7 @@ import click
 from rich.console import Console
 
 import planner
-from planner.cli.app import GROUPS, app
+from planner.cli.app import SECTIONS, app
 from planner.cli.screen import line
 from planner.cli.views.sessions import view_diff
 
@@ -34,10 +34,10 @@ In fish, run `_PLANNER_COMPLETE=fish_source planner | source`.
 
 def command_reference() -> str:
     parts = [OPENING]
-    for group, names in GROUPS.items():
-        parts.append(f"## {group.capitalize()}\n")
+    for title, names in SECTIONS.items():
+        parts.append(f"## {title}\n")
         commands = (app.get_command(click.Context(app), name) for name in names)
-        parts += [_described(command) for command in commands if not command.hidden]
+        parts += [_described(command) for command in commands]
     return "\n".join(parts)
 
 

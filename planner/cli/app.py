@@ -11,12 +11,22 @@ from planner.cli.hints import point_hints_at
 from planner.cli.output import prepare_streams, print_error
 from planner.errors import PlannerError, UsageError
 
+# The modules of commands/ that declare them.
 GROUPS = {
     "sessions": ("init", "start", "diff", "lineage", "audit", "bugfix", "demo"),
     "work": ("status", "next", "show", "mark", "verify", "add", "edit", "reset", "trace"),
     "exchange": ("breakdown", "import", "export", "report", "board"),
     "safety": ("guard", "log", "undo", "checkpoint", "restore", "migrate", "gc"),
     "agents": ("run", "brief", "note", "claims", "install", "uninstall", "hook", "mcp", "reconcile", "merge-driver"),
+}
+# As --help and the reference list them.
+SECTIONS = {
+    "Every day": ("start", "run", "status", "diff", "next", "mark", "board"),
+    "Getting started": ("demo", "init", "install", "uninstall"),
+    "Looking closer": ("show", "trace", "verify", "report", "log", "lineage"),
+    "Shaping the plan": ("add", "edit", "breakdown", "import", "export", "bugfix", "note"),
+    "Putting things right": ("undo", "audit", "restore", "reconcile", "checkpoint", "reset"),
+    "Plumbing": ("brief", "claims", "guard", "migrate", "gc", "mcp", "hook"),
 }
 _GROUP_OF = {name: group for group, names in GROUPS.items() for name in names}
 
@@ -45,13 +55,13 @@ class Commands(click.Group):
             raise UsageError(f"There is no command '{args[0]}'.", f"{guess}`planner --help` lists them.")
         return super().resolve_command(ctx, args)
 
-    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for group, names in GROUPS.items():
-            commands = {
-                name: command for name in names if (command := self.get_command(ctx, name)) and not command.hidden
-            }
-            with formatter.section("Agents, teams" if group == "agents" else group.capitalize()):
-                formatter.write_dl([(name, command.get_short_help_str(64)) for name, command in commands.items()])
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """The commands come first, as they are what a newcomer looks for."""
+        for title, names in SECTIONS.items():
+            commands = {name: command for name in names if (command := self.get_command(ctx, name))}
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(10), own.get_short_help_str(64)) for name, own in commands.items()])
+        click.Command.format_options(self, ctx, formatter)
 
 
 @click.group(

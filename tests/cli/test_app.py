@@ -1,12 +1,14 @@
 import json
 import keyword
 import os
+import re
 
 import click
 import pytest
 
 import planner
 from planner.cli.app import GROUPS, app
+from tests.runner.scripted import posix_only
 from tests.sandbox import LIST, flat_backlog
 
 CONTEXT = click.Context(app)
@@ -24,8 +26,9 @@ def test_every_public_name_resolves():
     assert all(getattr(planner, name) for name in planner.__all__)
 
 
-def test_help_shows_the_groups(empty):
-    assert all(f"\n{group.capitalize()}" in empty.run("--help").out for group in GROUPS)
+def test_help_leads_with_the_daily_commands_and_lists_each_once(empty):
+    listed = re.findall(r"^  ([a-z]+)  ", empty.run("--help").out, re.M)
+    assert listed[:2] == ["start", "run"] and listed[-1] == "hook" and sorted(listed) == sorted(COMMANDS)
 
 
 @pytest.mark.parametrize(
@@ -72,4 +75,23 @@ def test_completion_offers_commands_and_ids(shed):
 def test_the_demo_tells_the_whole_story(empty):
     output = empty.run("demo", empty.root / "demo")
     assert "[-7-]{+14+}" in output.out and "No faults in 2 sessions" in output.out
+    assert "start --skip 3" in output.out and "its checks passed" in output.out
+    assert set(re.findall("Files: (.*)", output.out)) == {"loans.py"}
     assert empty.error("demo", empty.root / "demo")["code"] == "folder-in-use"
+
+
+def test_the_demo_does_without_git(empty):
+    output = empty.process("demo", "story", env=os.environ | {"PATH": ""})
+    assert output.code == 0 and "No faults in 2 sessions" in output.out
+
+
+@posix_only
+def test_a_slow_command_shows_progress_on_a_terminal_and_nowhere_else(shed):
+    shed.write("planner.toml", 'checks = ["sleep 1.5"]\n')
+    screen, terminal = os.openpty()
+    assert shed.process("verify", stderr=terminal).code == 0
+    os.close(terminal)
+    shown = os.read(screen, 65536).decode()
+    os.close(screen)
+    assert "planner verify: running sleep 1.5" in shown and shown.endswith(" \r")
+    assert shed.process("verify").err == ""

@@ -45,7 +45,7 @@ def init(**options: Any) -> object:
 @reopen_option
 @dry_run_option
 def start(**options: Any) -> object:
-    """Resume the PRD's session, or make one.
+    """Draft a plan from the PRD, or take in an edit to it.
 
     The first session gets a drafted backlog. After an edit to the PRD, a delta session carries all work over and adds
     what the edit calls for.

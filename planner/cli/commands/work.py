@@ -156,7 +156,10 @@ def add(**options: Any) -> object:
 @click.option("--no-check", metavar="CMD", multiple=True, help="Take a check away. Repeatable.")
 @click.option("--drop", is_flag=True, help="Make it Obsolete. Nothing is ever deleted.")
 def edit(**options: Any) -> object:
-    """Change an item's title, scope, points, dependencies, links, priority or checks."""
+    """Change an item.
+
+    That may be its title, scope, points, dependencies, links, priority or checks.
+    """
     return planner.edit(**options)
 
 
