@@ -93,7 +93,7 @@ def _single_topic(text: str) -> HeadingTopic | None:
     }
     if all(at in understood or word.isdigit() for at, word in enumerate(words)):
         return HeadingTopic(_telling_topic(lone), Certainty.WHOLLY)
-    last = [match for match in lone if match.end == len(words)]
+    last = [match for match in lone if match.end == len(words) and words[match.start :] != ("in",)]  # as in Sign-in
     return HeadingTopic(_topics(last[0], "alone")[0], Certainty.PARTLY) if last else None
 
 

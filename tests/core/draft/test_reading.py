@@ -165,6 +165,11 @@ def test_a_heading_that_is_only_a_number_takes_its_storys_words():
     assert titles(text) == ["Requirement 1: As a potter, I want a kiln"]
 
 
+@pytest.mark.parametrize("heading", ["Sign-in", "Log in", "Check-in"])
+def test_a_heading_that_ends_with_in_names_no_scope(heading):
+    assert "scope" not in parse(studio(FEATURES, f"## {heading}\n\nBy email.\n")).sections[-1].reading.reason
+
+
 def test_a_section_about_something_else_is_no_restatement(empty):
     empty.write(
         "PRD.md", PRD + "\n## 5. Map\n\nMembers see the shed on a map.\n\n## 6. Fines\n\nLate members pay a fine.\n"
