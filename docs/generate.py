@@ -19,13 +19,14 @@ OPENING = """\
 
 <!-- Written by docs/generate.py. -->
 
-Every command takes `-C DIR` to name the project, and `--json` to print one JSON object: on failure,
-`{"error": {"code", "message", "hint"}}`. None prompts.
+Every command takes `-C DIR` to name the project, and `--json` to print one JSON object. On failure, that object is
+`{"error": {"code", "message", "hint"}}`. No command prompts, and a slow one shows progress on a terminal.
 
-Exit codes: 0 done; 1 refused, failed, or a check found an error; 2 bad usage; 3 `next` has nothing to give.
+The exit code is 0 for success, 1 if the command was refused or failed, 2 for bad usage, and 3 if `next` has nothing to
+give.
 
-An id is `P1.M2.T3.S4`, `p1m2t3s4` or `1.2.3.4`; in another session `003/P1.M2.T3.S4`; in a bugfix
-`003/bugfix/001/P1.M1.T1.S1`.
+You may type an id as `P1.M2.T3.S4`, `p1m2t3s4` or `1.2.3.4`. An item of another session is `003/P1.M2.T3.S4`, and
+one of a bugfix is `003/bugfix/001/P1.M1.T1.S1`.
 
 For completion in bash, add `eval "$(_PLANNER_COMPLETE=bash_source planner)"` to `~/.bashrc`. In zsh use `zsh_source`.
 In fish, run `_PLANNER_COMPLETE=fish_source planner | source`.

@@ -7,25 +7,37 @@ import zipfile
 import pytest
 
 from docs.generate import command_reference
+from planner.core.journal.effects import RecordedEffect
+from planner.core.journal.records import Record
+from planner.core.metadata import SessionMetadata
 from planner.core.protection import rule_table
 from planner.core.roles import PERMISSIONS, ROLES
 from planner.store.settings import Settings
 from tests.sandbox import ROOT
+
+PAGES = ["README.md", *sorted(f"docs/{path.name}" for path in ROOT.glob("docs/*.md"))]
 
 
 def page(name):
     return (ROOT / name).read_text("utf-8")
 
 
-@pytest.mark.skipif(os.name == "nt", reason="the tutorial is for a POSIX shell")
-@pytest.mark.parametrize("name", ["docs/tutorial.md", "docs/plans.md", "docs/setup.md"])
+@pytest.mark.skipif(os.name == "nt", reason="the examples are for a POSIX shell")
+@pytest.mark.parametrize("name", [name for name in PAGES if "```console" in page(name)])
 def test_the_examples_run_and_print_what_they_say(empty, name):
+    if "the demo's project" in page(name):
+        empty.json("demo", empty.root)
     script = "".join(re.findall(r"```console\n(.*?)```", page(name), re.S))
-    steps = re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", script, re.M)
-    for command, shown in steps:
+    for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", script, re.M):
         done = subprocess.run(command, shell=True, cwd=empty.root, capture_output=True, encoding="utf-8")
-        assert done.returncode == 0 and all(line in done.stdout for line in shown.splitlines()), done
-    assert steps
+        assert done.returncode == 0 or re.search("^(error|refused)", shown, re.M), done
+        printed = done.stdout + done.stderr
+        assert [part for part in re.split("…|\n", shown) if part.strip() not in printed] == [], done
+
+
+def test_the_format_s_page_has_every_key():
+    keys = {*Record._fields, *SessionMetadata._fields, *RecordedEffect._fields} - {"unknown", "line"}
+    assert [key for key in keys if f"`{key}`" not in page("docs/format.md")] == []
 
 
 def test_the_api_example_runs(empty):
