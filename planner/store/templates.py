@@ -26,15 +26,13 @@ def render(project: Project, name: str, /, **values: Any) -> str:
     from jinja2 import Environment, FileSystemBytecodeCache, FunctionLoader, StrictUndefined
     from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-    # Compiled templates are code, so they are kept only inside .git, where no checkout can put a file.
-    compiled = project.worktree_state / "cache"
-    is_cached = project.repository and os.access(compiled, os.W_OK)
+    compiled = _folder_for_compiled(project)
     # The sandbox doubles the time, and planner's own templates need none.
     is_sandboxed = (project.root / project.settings.templates).exists()
     pattern = "sandboxed-%s.cache" if is_sandboxed else "own-%s.cache"
     environment = (ImmutableSandboxedEnvironment if is_sandboxed else Environment)(
         loader=FunctionLoader(lambda wanted: template_text(project, Path(wanted).name)),
-        bytecode_cache=FileSystemBytecodeCache(str(compiled), pattern) if is_cached else None,
+        bytecode_cache=FileSystemBytecodeCache(str(compiled), pattern) if compiled else None,
         autoescape=".html" in name,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -56,6 +54,16 @@ def render(project: Project, name: str, /, **values: Any) -> str:
         raise SessionFileError(
             "invalid-template", f"{display_path}{line}: {error}.", hint, path=display_path
         ) from error
+
+
+def _folder_for_compiled(project: Project) -> Path | None:
+    """Compiled templates are code. No checkout can write here, nor an agent whose sandbox has the local state."""
+    if not project.repository:
+        return None
+    folder = project.repository.common / "planner-templates"
+    with suppress(OSError):
+        folder.mkdir(exist_ok=True)
+    return folder if os.access(folder, os.W_OK) else None
 
 
 def fenced(text: str, language: str = "") -> str:
