@@ -31,6 +31,7 @@ SESSION_FILES = {
     DELTA_PRD: Rule(never_changes=True),
     BUG_REPORT: Rule(),
 }
+REPORT = "planner-report.html"  # not protected, but no part of the code either
 
 
 def rule_for(parts: tuple[str, ...]) -> Rule | None:

@@ -17,7 +17,6 @@ from planner.store.local.ticks import latest_tick
 from planner.store.local.underway import Assignment
 
 _ERROR_LENGTH = 1800
-_CHECKS_WRITE = "The checks write files that get committed. If that is not meant, add them to .gitignore."
 
 
 class AttemptFailed(Exception):
@@ -84,9 +83,10 @@ class Bench:
         if not self.checks:
             return None
         self.tell("step", "checks")
+        before = set(place.uncommitted())
         results, checked = run_checks(place.project, self.checks, self.run.processes, self.logs, self.run.check_seconds)
         if len(checked.trees) > 1:
-            self.run.warn_once(_CHECKS_WRITE)
+            self.run.warn_of_written([name for name in place.uncommitted() if name not in before])
         if failed := [result.in_words(_ERROR_LENGTH // len(results)) for result in results if result.exit]:
             raise AttemptFailed("\n".join(failed), checked)
         return checked

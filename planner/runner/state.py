@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from planner.core.listing import listing
 from planner.runner.books import Books, Spent
 from planner.runner.hosts import Launcher
 from planner.runner.inspecting import Inspector
@@ -73,7 +74,7 @@ class RunState:
         self.lock = threading.RLock()  # over the project's own checkout and plan
         self.landing = threading.Lock()
         self.check_seconds = 60 * self.inspector.settings.check_minutes
-        self._streak = 0
+        self._streak, self._has_warned_of_written = 0, False
 
     def warn(self, text: str) -> None:
         self.result.warnings.append(text)
@@ -82,6 +83,12 @@ class RunState:
     def warn_once(self, text: str) -> None:
         if text not in self.result.warnings:
             self.warn(text)
+
+    def warn_of_written(self, names: list[str]) -> None:
+        if not self._has_warned_of_written:
+            self._has_warned_of_written = True
+            such = f", such as {listing(names, 3)}" if names else ""
+            self.warn(f"The checks write files that get committed{such}. If that is not meant, add them to .gitignore.")
 
     def stop(self, why: Stop, reason: str) -> None:
         """Attempts that are under way go on to their verdicts, unless the plan was damaged."""

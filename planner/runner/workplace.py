@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import count, pairwise
 from pathlib import Path
 
-from planner.core.protection import PLAN
+from planner.core.protection import PLAN, REPORT
 from planner.store.code import snapshot
 from planner.store.git import Git, split_names
 from planner.store.local.outputs import file_name
@@ -18,7 +18,7 @@ KEPT, CONFLICTS = "refs/planner/kept", "refs/heads/planner/conflict"
 class Workplace:
     def __init__(self, project: Project, not_code: Sequence[str]) -> None:
         self.project, self.git = project, Git(project)
-        self._not_code = [PLAN, *(name for name in not_code if not os.path.isabs(name))]
+        self._not_code = [PLAN, REPORT, *(name for name in not_code if not os.path.isabs(name))]
 
     @property
     def _code(self) -> list[str]:

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from planner.core.protection import ANY_SESSION, PLAN
+from planner.core.protection import ANY_SESSION, PLAN, REPORT
 from planner.store.git import Git
 from planner.store.git_process import run_git
 from planner.store.project import Project
@@ -27,9 +27,8 @@ def code_tree(project: Project) -> str:
             place = {"GIT_DIR": scratch, "GIT_WORK_TREE": str(project.root)}
             project, objects = Project(project.root, Repository(project.root, Path(scratch), Path(scratch), place)), {}
         with _all_staged(project, **objects) as git:
-            git.require(
-                "rm", "-r", "-q", "--cached", "--force", "--ignore-unmatch", "--", PLAN, f":(top,glob){ANY_SESSION}/**"
-            )
+            not_code = PLAN, f":(top,glob){ANY_SESSION}/**", f":(top,glob)**/{REPORT}"
+            git.require("rm", "-r", "-q", "--cached", "--force", "--ignore-unmatch", "--", *not_code)
             return git.line("write-tree")
 
 

@@ -63,3 +63,12 @@ def test_a_time_out_and_files_that_checks_write_are_pointed_out(empty):
     project = prepare(empty, 1, checks=["touch test.log"])
     said = " ".join(run(project, f"{BUILD}; sleep 30", "--timeout", "0.5s")["warnings"])
     assert "cut short" in said and ".gitignore" in said
+
+
+def test_a_report_is_no_part_of_the_code(empty):
+    project = prepare(empty, 2, settings="require_proof = true\n")
+    project.json("verify", ONE)
+    project.json("report")
+    project.json("mark", ONE, "done")
+    assert run(project, BUILD)["stopped"] == "done"
+    assert project.git("status", "--porcelain").stdout == "?? planner-report.html\n"

@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from planner.core.protection import REPORT
 from planner.services.loading.plan import Plan, SessionName
 from planner.services.outputs import write_output
 from planner.store.project import Location
 from planner.web.page import render_page
-
-DEFAULT_OUTPUT = "planner-report.html"
 
 
 @dataclass
@@ -24,5 +23,5 @@ def report(project: Location | None = None, *, output: Location | None = None, s
     plan = Plan.at(project)
     loaded = plan.open(session)
     page, warnings = render_page(loaded)
-    path = write_output(plan, Path(output) if output else plan.project.root / DEFAULT_OUTPUT, page)
+    path = write_output(plan, Path(output) if output else plan.project.root / REPORT, page)
     return Report(loaded.session.key, path, len(page.encode(errors="replace")), warnings)

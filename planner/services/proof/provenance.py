@@ -11,6 +11,7 @@ from typing import NamedTuple
 from planner.core.backlog.ids import canonical_id
 from planner.core.journal.history import ItemHistory
 from planner.core.journal.records import RUN, Record
+from planner.core.protection import REPORT
 from planner.errors import PlannerError
 from planner.services.loading.session import LoadedSession
 from planner.store.git import Git
@@ -38,7 +39,7 @@ class Provenance:
         self._loaded, self._git = loaded, Git(loaded.plan.project)
         self._records = [entry.record for entry in loaded.ledger.replayed]
         project = self._project = loaded.plan.project
-        names = ["planner.toml", *([loaded.metadata.prd, *loaded.metadata.includes] if loaded.metadata else [])]
+        names = ["planner.toml", REPORT, *([loaded.metadata.prd, *loaded.metadata.includes] if loaded.metadata else [])]
         self._not_code = {project.code.disk.display_path(project.path_of(name)) for name in names}
 
     def of(self, histories: Iterable[ItemHistory]) -> Made:
