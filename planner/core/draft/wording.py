@@ -59,8 +59,16 @@ def work_text(target: Target) -> str:
     return prose_text(target.section, wanted if target.section.role is not Role.CONTEXT else target.section.prose)
 
 
+def _header_of(target: Target) -> str:
+    """A table's row means little without the names of its columns."""
+    if not target.unit or target.unit.kind != "row":
+        return ""
+    headers = (unit for unit in target.section.units if unit.kind == "header" and unit.block == target.unit.block)
+    return next((f"{unit.text}\n" for unit in headers), "")
+
+
 def scope_of(targets: list[Target]) -> str:
-    quoted = quote("\n\n".join(map(work_text, targets)))
+    quoted = quote("\n\n".join(_header_of(target) + work_text(target) for target in targets))
     return contract(
         f"Build this:\n{quoted}",
         research=f"PRD, {place_of(targets[0].section)}.",

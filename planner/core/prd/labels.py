@@ -13,6 +13,7 @@ _OUTLINE_ID = re.compile(r"([0-9]{1,2}(?:\.[0-9]{1,2}){1,3})[.:]? (?=[(A-Z]|[^\x
 _USUAL_ID = re.compile(
     r"(?:N?FR|US|REQ|SC|UC|BR|TR)(?:-[A-Z]+)*-?[0-9]|[A-Z]+-[0-9]{2}|F-?[0-9]+\b(?!\.[0-9]*[a-z])|T[0-9]{3}"
 )
+_TAG_THEN_COLON = re.compile(r"[(\[][^()\[\]]{1,20}[)\]] ?[:：] ?\S")
 _HYPHENS = str.maketrans(dict.fromkeys("‐‑‒−﹣－", "-"))
 
 # What the usual prefixes say of their text. Any other prefix says nothing, and its section decides.
@@ -48,8 +49,8 @@ def split_label(key: str) -> tuple[str, str]:
     match = _LEADING_ID.match(plain_hyphens(key[: start + 60]), start)
     if not match or STANDARD_NAME.match(match[1]) or re.fullmatch(r"P[0-4]|V[0-9.]+|Q[1-4]", match[1]):
         return "", key
-    is_marked = match[2] not in (None, "`")
     rest = key[match.end() :]
+    is_marked = match[2] not in (None, "`") or _TAG_THEN_COLON.match(rest)
     if rest and (is_marked or _USUAL_ID.match(match[1])):
         return match[1], key[:start] + rest
     return "", key

@@ -176,3 +176,16 @@ def test_a_section_about_something_else_is_no_restatement(empty):
     )
     empty.json("start")
     assert "due" not in empty.titled("borrow a tool").text and "due" in empty.titled("Reminders").text
+
+
+@pytest.mark.parametrize("opening", ["**R4** (P0):", "R4 [Must]:", "**R4 (done)**:"])
+def test_a_tag_may_stand_between_an_id_and_its_colon(opening):
+    assert parse(studio(f"## Requirements\n\n- {opening} Book a kiln.\n")).units[-1].label == "R4"
+
+
+def test_a_row_is_quoted_under_its_header(empty):
+    empty.write(
+        "PRD.md", studio("## Requirements\n\n| Id | Feature | Priority |\n|-|-|-|\n| R1 | Book a kiln | P1 |\n")
+    )
+    empty.json("start")
+    assert "> | Id | Feature | Priority |\n> | R1 | Book a kiln | P1 |" in empty.titled("kiln").text
