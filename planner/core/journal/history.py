@@ -78,12 +78,14 @@ class ItemHistory:
     def note_status(self, before: str, after: str, record: Record) -> None:
         if after in IN_PROGRESS and not self.started:
             self.started, self.begun_by = record.time, record
-        if starts_an_attempt(before, after) and record.op not in (ATTEMPT, RUN):
+        is_from_a_branch = record.op in (MERGE, START, "reconcile", "restore")
+        is_counted = record.op in (ATTEMPT, RUN) or (is_from_a_branch and self.attempts > 0)
+        if starts_an_attempt(before, after) and not is_counted:
             self.attempts += 1
         if after in (COMPLETE, FAILED) and record.op == RUN:
             self.failures = 0
         self.finished = record.time if after == COMPLETE else None
-        is_carried_over = record.op in (MERGE, START, "reconcile", "restore") and after == COMPLETE
+        is_carried_over = is_from_a_branch and after == COMPLETE
         if not (is_carried_over and self.finished_by):
             self.finished_by = record if after == COMPLETE else self.finished_by
             self.proof = UNCHECKED  # until this record, or a later one, says otherwise
