@@ -137,7 +137,8 @@ class Backlog:
             nearest = nearest.rpartition(".")[0]
         near = self.items[nearest].children if nearest else self.phases
         holder = self.full_id(nearest) if nearest else "The plan"
-        known = f"{holder} holds {self.full_id(near[0].id)} to {self.full_id(near[-1].id)}. " if near else ""
+        ends = dict.fromkeys(self.full_id(end.id) for end in (*near[:1], *near[-1:]))
+        known = f"{holder} holds {' to '.join(ends)}. " if near else ""
         raise PlannerError(
             "unknown-id", f"There is no item '{typed}'.", f"{known}`planner status --all` lists every id."
         )

@@ -148,7 +148,7 @@ def _reason(effect: Effect, is_linked: bool) -> str:
     if change.kind not in (ADDED, MODIFIED, REMOVED):
         return "The text is the same, and its links follow it."
     if effect.outcomes or effect.new_work:
-        return "It changes the status of work, and asks for none."
+        return "It only changes a status, so nothing new has to be built."
     if is_linked:
         return "The work linked to it is Obsolete."
     role = (target.unit or target.section).role if target else Role.CONTEXT

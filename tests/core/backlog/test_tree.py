@@ -10,7 +10,7 @@ from tests.core.backlog.outlines import S1, S2, S3, S4, TASK, drawn, identified,
     [
         ("1.1.1.9", None, f"{TASK} holds {S1} to {S3}. "),
         ("P1.M1.T1.S9", "002", f"002/{TASK} holds 002/{S1} to 002/{S3}. "),
-        ("nonsense", None, "The plan holds P1 to P1. "),
+        ("nonsense", None, "The plan holds P1. "),
         ("P1.M1.T2.S1", None, "`planner status"),
     ],
 )
