@@ -54,7 +54,10 @@ class SessionLinks:
         return Selectors(self.document, self.session.text("prd_index.txt") or "")
 
     def dangling(self) -> list[str]:
-        """The selectors that point at nothing, each with its item. Kept, since an audit asks it of every session."""
+        """The selectors that point at nothing, each with its item."""
+        if self.loaded.is_current:
+            return self._dangling_in(self.selectors)
+        # An audit asks this of each of another tool's sessions, and only the snapshot's outline is needed.
         session, index = self.session, self.session.text("prd_index.txt") or ""
         name = f"dangling-{fingerprint(session.key)}"
         stamp = " ".join([self.loaded.tasks.seal, fingerprint(session.snapshot), index, reading_stamp(session.project)])
@@ -62,11 +65,13 @@ class SessionLinks:
             return list(json.loads(kept))
         from planner.core.prd.parse import parse_outline
 
-        selectors = Selectors(parse_outline(session.snapshot, session.project.parse_memo), index)
-        items = self.loaded.backlog.walk()
-        found = [f"{own} of {item.id}" for item in items for own in item.selectors if not selectors.resolve(own)]
+        found = self._dangling_in(Selectors(parse_outline(session.snapshot, session.project.parse_memo), index))
         write_cache(session.project, name, stamp, json.dumps(found).encode())
         return found
+
+    def _dangling_in(self, selectors: Selectors) -> list[str]:
+        items = self.loaded.backlog.walk()
+        return [f"{name} of {item.id}" for item in items for name in item.selectors if not selectors.resolve(name)]
 
     def stated(self) -> list[Stated]:
         """The requirements. Finding those that repeat one another is slow, so the current session's are kept."""
