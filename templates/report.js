@@ -46,11 +46,21 @@ function canonicalId(typed) {
 function find(name) {
   if (!name) return byId("overview");
   const own = byId(name) ?? all("[data-name]").find((page) => page.dataset.name === name);
-  if (own || !name.startsWith("item-")) return own;
-  // An id of an earlier session leads where that session's page says.
-  const id = canonicalId(name.slice(5));
-  const row = all(".outline a").find((link) => link.textContent === id);
-  return byId(row ? decodeURIComponent(row.hash.slice(1)) : `item-${id}`);
+  if (own) return own;
+  const [, kind, typed] = name.replace(/(?<=^\w+-|bugfix\/)\d+(?=\/|$)/g, (number) => number.padStart(3, "0")).match(/^(\w*)-?(.*)$/s);
+  if (kind === "session") return byId(`session-${typed}`);
+  if (kind !== "item") return null;
+  // An id with a session leads where that session's page says.
+  const [, session, id] = canonicalId(typed)?.match(/^(?:(.*)\/)?(.*)$/) ?? [];
+  const rows = session && byId(`session-${session}`) ? all(".outline a", byId(`session-${session}`)) : [];
+  const row = rows.find((link) => link.textContent.split("/").at(-1) === id);
+  return byId(row ? decodeURIComponent(row.hash.slice(1)) : `item-${session ? "" : id}`);
+}
+
+function complainOf(name) {
+  const branches = all(".page").filter((page) => page.id.startsWith(`${name}_`) && !page.id.includes("/"));
+  const hint = branches.length ? ` Its lineage has ${branches.map((page) => page.id.slice(8)).join(" and ")}.` : "";
+  return `This page has nothing at “#${name}”, so here is the overview.${hint}`;
 }
 
 function go(hash) {
@@ -69,7 +79,7 @@ function draw() {
   const { name, query } = readAddress();
   const target = find(name);
   const view = target?.closest(".view") ?? byId("overview");
-  const complaints = target?.closest(".view") ? [] : [`This page has nothing at “#${name}”, so here is the overview.`];
+  const complaints = target?.closest(".view") ? [] : [complainOf(name)];
   if (shownView) shownView.hidden = true;
   (shownView = view).hidden = false;
   const isFiltered = FILTERED_VIEWS.includes(view.id);
@@ -158,7 +168,7 @@ const itemIds = () => all("[id^=item-]").map((page) => page.id.slice(5));
 
 function searchText(id) {
   if (!searchTexts.has(id)) {
-    const parts = all(".name, .parent, .scope, .note", byId(`item-${id}`)).map((part) => part.textContent);
+    const parts = all(".name, .parent, .scope, .note, .error, .who, .file", byId(`item-${id}`)).map((part) => part.textContent);
     searchTexts.set(id, [id, ...parts].join("\n").toLowerCase());
   }
   return searchTexts.get(id);

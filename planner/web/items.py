@@ -4,30 +4,19 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
-from planner.core.backlog.nodes import shorten
 from planner.core.backlog.tree import Item
 from planner.core.prd.memo import remembered
 from planner.services.loading.session import LoadedSession
-from planner.services.results.changes import ItemChange
 from planner.services.results.details import Details, Shown
-from planner.services.results.history import Entry, history_of
 from planner.services.results.proof import Proofs
+from planner.web.events import Event, events_of
 from planner.web.homes import Homes
-
-_LONGEST_VALUE = 80
 
 
 class Named(NamedTuple):
     id: str
     title: str
     status: str
-
-
-class Event(NamedTuple):
-    time: str
-    actor: str
-    said: str
-    remark: str | None  # an error
 
 
 @dataclass
@@ -66,7 +55,7 @@ def _name_of(page: ItemPage) -> Named:
 
 
 def _pages_in(loaded: LoadedSession, items: list[Item], *, is_in_prd_view: bool) -> list[ItemPage]:
-    details, proofs, events, label = Details(loaded), Proofs(loaded), _events(loaded), loaded.label
+    details, proofs, events, label = Details(loaded), Proofs(loaded), events_of(loaded), loaded.label
     names = {item: Named(loaded.id_of(item), item.title, item.status) for item in loaded.backlog.walk()}
     needed_by: dict[Item | None, list[Named]] = {}
     for item, name in names.items():
@@ -91,33 +80,3 @@ def _pages_in(loaded: LoadedSession, items: list[Item], *, is_in_prd_view: bool)
         )
         pages.append(page)
     return pages
-
-
-def _events(loaded: LoadedSession) -> dict[str, list[Event]]:
-    """For each id, newest first."""
-    events: dict[str, list[Event]] = {}
-    for entry in reversed(history_of(loaded)):
-        changes: dict[str, list[ItemChange]] = {name: [] for name in entry.items}
-        for change in entry.changes:
-            changes.setdefault(change.id, []).append(change)
-        for name, own in changes.items():
-            error = entry.error if name in entry.items else None
-            events.setdefault(name, []).append(Event(entry.time, entry.actor, _in_words(entry, own), error))
-    return events
-
-
-def _in_words(entry: Entry, changes: list[ItemChange]) -> str:
-    said = [_change_in_words(change) for change in changes]
-    if entry.step:
-        said.append(f"step {entry.step}")
-    words = f"{entry.op}: {'; '.join(said)}" if said else entry.op
-    return f"{words} (undone)" if entry.undone else words
-
-
-def _change_in_words(change: ItemChange) -> str:
-    if change.field is None:
-        return change.kind
-    if change.field in ("context_scope", "description"):
-        return "its scope was rewritten"
-    values = f"{shorten(str(change.old), _LONGEST_VALUE)} → {shorten(str(change.new), _LONGEST_VALUE)}"
-    return values if change.field == "status" else f"{change.field} {values}"

@@ -4,11 +4,13 @@ import base64
 import hashlib
 
 from planner.core.backlog.status import COMPLETE, OBSOLETE
+from planner.core.journal.notes import Note
 from planner.core.journal.proof import PROVED
 from planner.errors import PlannerError, SessionFileError
 from planner.services.caller import Caller
 from planner.services.loading.links import SessionLinks
 from planner.services.loading.session import LoadedSession
+from planner.services.results.history import notes_of
 from planner.services.sessions.preview import preview_delta
 from planner.services.standing import Status, standing_of
 from planner.store.clock import timestamp
@@ -54,6 +56,7 @@ def render_page(loaded: LoadedSession, live: Drawn | None = None) -> tuple[str, 
         "label": loaded.label,
         "is_current": loaded.is_current,
         "status": status,
+        "notes": [note for note in notes_of(loaded) if not note.retired and _concerns_all(note)],
         "agents": at_work(plan.project) if loaded.is_current else [],
         "progress": status.progress,
         "lineage": lineage,
@@ -74,6 +77,10 @@ def render_page(loaded: LoadedSession, live: Drawn | None = None) -> tuple[str, 
     }
     warnings = list(dict.fromkeys([*status.warnings, *warnings]))
     return render(plan.project, "report.html.j2", warnings=warnings, **parts), warnings
+
+
+def _concerns_all(note: Note) -> bool:
+    return not note.items or note.kind == "decision" or note.priority == "critical"
 
 
 def _group(board: Board, status: Status, items: dict[str, ItemPage]) -> None:

@@ -118,7 +118,7 @@ def test_an_item_s_page_has_all_that_is_known_of_it(visit, project):
     says(page.locator(".pointed"), "rate each loan")
 
 
-@pytest.mark.parametrize("typed", ["1.1.1.2", f"001/{BORROW}"])
+@pytest.mark.parametrize("typed", ["1.1.1.2", f"001/{BORROW}", "2/p1m1t1s2"])
 def test_other_spellings_of_an_id_lead_to_its_page(visit, project, typed):
     expect(shown(visit(project, f"#item-{typed}"))).to_have_id(f"item-{BORROW}")
 
@@ -193,7 +193,8 @@ def test_the_address_holds_the_filters_and_back_returns_to_the_place(visit, empt
 
 
 @pytest.mark.parametrize(
-    "place", ["item-P9.M9", "nowhere", "%E0%A4%A", "board?status=Gone", "prd?show=odd", "tree?odd"]
+    "place",
+    ["item-P9.M9", "nowhere", "%E0%A4%A", "board?status=Gone", "item-009/P1", "item-", "prd?show=odd", "tree?odd"],
 )
 def test_a_bad_address_says_so(visit, shed, place):
     page = visit(shed, f"#{place}")

@@ -129,6 +129,7 @@ def view_show(result: "Shown") -> Lines:
     facts = {
         "Blocked by": ", ".join(result.blocked_by),
         "Follows": ", ".join(result.follows),
+        "Its PRD text has changed, and is followed up by": ", ".join(result.followed_by),
         "Started": result.started and short_time(result.started),
         "Finished": result.finished and short_time(result.finished),
         "Attempts": result.attempts if result.item.type == "Subtask" else None,

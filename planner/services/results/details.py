@@ -62,6 +62,7 @@ class Shown:
     hold_reason: str | None = None
     proof: Proof = field(default_factory=Proof)
     cost: float = 0  # in US dollars, where a host gave one
+    followed_by: list[str] = field(default_factory=list)  # follow-ups, made as its PRD text changed
 
 
 class Details:
@@ -73,6 +74,10 @@ class Details:
         self._passage = cache(passage)
         self.dependencies = Dependencies(loaded.backlog)
         self._notes = [note for note in read_notes(loaded.ledger, loaded.backlog) if not note.retired]
+        self._followers: dict[str, list[str]] = {}
+        for history in loaded.own_ledger.histories:
+            for name in history.link.follows if history.item else ():
+                self._followers.setdefault(name, []).append(loaded.backlog.full_id(history.id))
         self._notes_on: dict[str, list[int]] = {}
         for position, note in enumerate(self._notes):
             for name in note.items:
@@ -111,6 +116,7 @@ class Details:
             hold=handling.hold,
             hold_reason=handling.hold_reason,
             cost=round(sum(loaded.ledger.of(inner).cost for inner in item.walk()), 6),
+            followed_by=self._followers.get(item.id, []),
         )
 
 

@@ -257,3 +257,38 @@ def test_a_long_passage_is_stored_once_however_many_items_quote_it(empty):
         node["prd_selectors"] = ["h2.3"]
     empty.start_with(backlog, PRD + "\n" + "Long words. " * 100 + "The very end.\n")
     assert Page(empty).html.count("The very end.") == 2  # the PRD's view has the other
+
+
+def test_finished_work_names_its_follow_up(revised):
+    assert revised.json("show", BORROW)["followed_by"] == [revised.titled("Update").id]
+
+
+def test_notes_on_the_whole_plan_and_each_step_of_an_item_are_in_words(shed):
+    shed.json("note", "Never log phone numbers", "--kind", "decision")
+    shed.json("edit", LIST, "--manual", "--priority", "high", "--check", "exit 0")
+    shed.json("mark", RATE, "blocked", "--note", "No key")
+    text = Page(shed).text
+    for words in (
+        "Never log phone",
+        "kept for a person",
+        "priority high",
+        "check added: exit 0",
+        "put on hold as blocked",
+    ):
+        assert words in text
+
+
+def test_joining_a_fork_counts_no_attempt_twice(shed):
+    shed.commit()
+    shed.git("switch", "-c", "other")
+    shed.revise("## 4.", "## Search\n\nMembers search for tools by name.\n\n## 4.")
+    shed.json("mark", LIST, "done")
+    shed.commit()
+    shed.git("switch", "main")
+    shed.revise("7 days", "9 days")
+    shed.json("mark", RATE, "done")
+    shed.commit()
+    shed.git("merge", "other")
+    shed.json("reconcile")
+    assert [shed.json("show", name)["attempts"] for name in (LIST, RATE)] == [1, 1]
+    assert "are branches" in Page(shed).text
