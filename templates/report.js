@@ -23,6 +23,7 @@ main.before(problem, connection);
 main.after(elsewhere);
 const pageTitle = document.title;
 let searchTexts = new Map();
+let lastPages = new Map();
 let paragraphs;
 let shownView;
 
@@ -253,7 +254,7 @@ async function poll(tag) {
     if (!document.hidden) {
       const answer = await fetch("/", { cache: "no-store", headers: tag ? { "If-None-Match": tag } : {} });
       const text = await answer.text();
-      if (answer.ok) update(new DOMParser().parseFromString(text, "text/html"));
+      if (answer.ok) update(new DOMParser().parseFromString(withoutSamePages(text), "text/html"));
       if (answer.status !== 304) tellOfConnection(answer.ok ? "" : `This is the plan as it last could be read. ${text}`);
       tag = answer.headers.get("ETag");
     }
@@ -262,6 +263,16 @@ async function poll(tag) {
     tag = null;
   }
   setTimeout(poll, POLL_MS, tag);
+}
+
+function withoutSamePages(html) {
+  // Most of a large page is items that have not changed, and parsing those would be most of the delay.
+  const before = lastPages;
+  lastPages = new Map();
+  return html.replace(/<section id="((?:item|session)-[^"]*)".*?<\/section>/gs, (page, id) => {
+    lastPages.set(id, page);
+    return before.get(id) === page ? `<section id="${id}" data-same></section>` : page;
+  });
 }
 
 function tellOfConnection(text) {
@@ -279,7 +290,7 @@ function update(fresh) {
   let previous;
   for (const part of parts) {
     const [old, html] = [byId(part.id), part.outerHTML];
-    if (!old || sent.get(part.id) !== html) {
+    if (!("same" in part.dataset) && (!old || sent.get(part.id) !== html)) {
       sent.set(part.id, html);
       part.hidden ||= part.matches(".view");
       for (const details of all("details[id]", part)) details.open = isOpen.get(details.id) ?? details.open;
