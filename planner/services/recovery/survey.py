@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from planner.core.protection import HISTORY, METADATA
 from planner.core.recovery.evidence import WorkingSession
 from planner.core.recovery.owed import Debts
 from planner.core.recovery.whole import whole_plan
@@ -22,10 +23,21 @@ class Survey:
 
 
 def deleted_sessions(project: Project) -> list[str]:
-    """The part of a survey that needs no backlog."""
-    versions = FileVersions(project)
-    working = {session.key: _journal_only(session) for session in all_sessions(project)}
-    return sorted(Debts(working, versions.log, in_git(versions)).missing.keys() - working.keys())
+    """The part of a survey that needs no backlog. Nor does it need the journals, if every known session is there."""
+    versions, sessions = FileVersions(project), all_sessions(project)
+    git = in_git(versions)
+    with suppress(SessionFileError):
+        parents = [name for session in sessions for name in _parents(session)]
+        if {*versions.log.sessions, *git.standing, *git.at_head, *parents} <= {session.key for session in sessions}:
+            return []
+    working = {session.key: _journal_only(session) for session in sessions}
+    return sorted(Debts(working, versions.log, git).missing.keys() - working.keys())
+
+
+def _parents(session: Session) -> list[str]:
+    if not session.metadata and session.has(HISTORY):
+        raise session.missing(METADATA)  # so only its journal knows them
+    return session.metadata.parents if session.metadata else []
 
 
 def _working(session: Session) -> WorkingSession:
