@@ -162,6 +162,7 @@ def lengthen(folder: Path, sessions: int, history: int) -> None:
         (folder / "plan" / name / "session.json").write_text(json.dumps(metadata | own))
         if name != newest.name:
             (folder / "plan" / name / "tasks.json").write_text(backlog_text(10))
+    shutil.rmtree(folder / ".git" / "planner")  # as in a new clone; the local log would miss the renamed session
     sealed = seal((newest / "tasks.json").read_bytes())
     note = Record(
         "note", time=metadata["created"], actor="bench", before=sealed, after=sealed, note=NoteText("A note.")
