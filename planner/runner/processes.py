@@ -122,7 +122,7 @@ def _marked(mark: str, groups: set[int]) -> list[psutil.Process]:
             group = 0 if sys.platform == "win32" else os.getpgid(pid)
             living[pid] = group
             process = psutil.Process(pid)
-            if pid != os.getpid() and process.environ().get(_MARK, "").startswith(mark):
+            if pid != os.getpid() and _bears(process, mark):
                 found[pid] = process
                 groups.update({pid} & {group})
     for pid, group in living.items():
@@ -130,6 +130,12 @@ def _marked(mark: str, groups: set[int]) -> list[psutil.Process]:
             if group in groups and psutil.Process(pid).status() != psutil.STATUS_ZOMBIE:
                 found.setdefault(pid, psutil.Process(pid))
     return list(found.values())
+
+
+def _bears(process: psutil.Process, mark: str) -> bool:
+    """The whole mark of its run, or of its command. One that is read from a damaged file must match nothing."""
+    own = process.environ().get(_MARK)
+    return bool(own and mark in (own, own.partition("/")[0]))
 
 
 def tail_of(path: Path, characters: int = 2000) -> str:

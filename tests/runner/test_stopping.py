@@ -9,6 +9,7 @@ import time
 
 import pytest
 
+from planner.runner.processes import end_marked
 from tests.runner.scripted import (
     BUILD,
     ONE,
@@ -69,6 +70,19 @@ def test_after_a_kill_the_next_run_ends_the_orphan_and_saves_its_changes(empty, 
     result = run(project, BUILD)
     assert not any(map(is_alive, pids(project))) and landed(project) == [ONE] and is_at_rest(project)
     assert kept_file(project, *result["kept"], "a.txt") == "half" and not (project.root / "a.txt").exists()
+
+
+@pytest.mark.parametrize(("mark", "is_ended"), [("", False), ("ab", False), ("abc", True), ("abc/1", True)])
+def test_only_the_processes_of_the_very_run_are_ended(monkeypatch, mark, is_ended):
+    marked = subprocess.Popen(["sleep", "300"], env=os.environ | {"PLANNER_PROCESS": "abc/1"})
+    other = subprocess.Popen(["sleep", "300"])
+    monkeypatch.setattr("psutil.pids", lambda: [marked.pid, other.pid])  # so that a failure harms nothing else
+    end_marked(mark)
+    alive = is_alive(marked.pid), is_alive(other.pid)
+    for child in (marked, other):
+        child.kill()
+        child.wait()
+    assert alive == (not is_ended, True)
 
 
 @pytest.mark.parametrize("hook", ["pre-commit", "post-commit"])
