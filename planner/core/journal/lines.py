@@ -3,12 +3,14 @@
 import json
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from planner.core.fields import MalformedError
 from planner.core.journal.records import Record
 
 _ID = re.compile(rb'"id": ?"([^"]+)"')
+_SHORT_LINE_BYTES, _REMEMBERED_LINES = 2000, 10_000
 
 
 class DamagedLine(NamedTuple):
@@ -32,16 +34,25 @@ def _encode(record: Record) -> bytes:
 
 
 def decode_line(line: bytes, number: int = 0) -> Record | DamagedLine:
+    decoded = _decode_short_line(line) if len(line) <= _SHORT_LINE_BYTES else _decode(line)
+    return decoded if isinstance(decoded, Record) else decoded._replace(number=number)
+
+
+def _decode(line: bytes) -> Record | DamagedLine:
     try:
         value = json.loads(line)
     except (ValueError, RecursionError):
         value = None
     if not isinstance(value, dict) or not isinstance(value.get("id"), str):
-        return DamagedLine(number, "this is not a record of planner's", line)
+        return DamagedLine(0, "this is not a record of planner's", line)
     try:
         return Record.from_json(value, line.strip())
     except MalformedError as error:
-        return DamagedLine(number, str(error), line, value["id"])
+        return DamagedLine(0, str(error), line, value["id"])
+
+
+# A run or a server reads the same journal again after every change. Both limits keep its memory bounded.
+_decode_short_line = lru_cache(_REMEMBERED_LINES)(_decode)
 
 
 def decode_journal(data: bytes | None) -> DecodedJournal:
