@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from planner.core.journal.records import Record
     from planner.services.loading.plan import Plan
 
+_STATUS_OPS = ("mark", "note", "attempt", "run")  # they add no item and link none, so the known facts still hold
+
 
 class LoadedSession:
     def __init__(self, plan: "Plan", session: Session, *, remember: bool = True) -> None:
@@ -136,7 +138,7 @@ class LoadedSession:
         for name in ("own_ledger", "ledger"):
             vars(self).pop(name, None)
         follows_an_outside_edit = any(earlier.is_from_outside for earlier in self.unpublished)
-        if self._facts is None or record.op not in ("mark", "note") or record.handling or follows_an_outside_edit:
+        if self._facts is None or record.op not in _STATUS_OPS or record.handling or follows_an_outside_edit:
             self._facts = None
             return
         for change in changes_to("status", record.changes):
