@@ -24,7 +24,7 @@ from planner.services.loading.session import LoadedSession
 from planner.services.proof.checks import commands_for
 from planner.services.proof.provenance import Provenance
 from planner.services.results.details import Details
-from planner.services.results.history import history_of, notes_of
+from planner.services.results.history import notes_of, recent_history
 from planner.services.sessions.staleness import changed_since
 
 _RECENT = 5
@@ -37,9 +37,9 @@ class Briefing:
         self._main = loaded.plan.open() if loaded.session.owner else loaded
         self._warnings: list[str] = []
         self.drift = self._main.is_current and check_drift(self._main.session, self._warnings)
-        self._history = history_of(loaded)
+        self._history = recent_history(loaded, _RECENT)
         self.idle = (
-            (datetime.now(UTC) - datetime.fromisoformat(self._history[-1].time)).total_seconds() / 3600
+            (datetime.now(UTC) - datetime.fromisoformat(self._history[0].time)).total_seconds() / 3600
             if self._history
             else None
         )
@@ -186,7 +186,7 @@ class Briefing:
 
     def _recent(self) -> str:
         lines = []
-        for entry in self._history[: -_RECENT - 1 : -1]:
+        for entry in self._history:
             statuses = [
                 f"{change.id} {change.new or ''}".rstrip()
                 for change in entry.changes

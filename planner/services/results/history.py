@@ -38,6 +38,11 @@ def history_of(loaded: LoadedSession, about: Item | None = None) -> list[Entry]:
     return [_view_record(loaded, entry) for entry in replayed]
 
 
+def recent_history(loaded: LoadedSession, count: int) -> list[Entry]:
+    """Newest first."""
+    return [_view_record(loaded, entry) for entry in reversed(loaded.ledger.replayed[-count:])]
+
+
 def _concerns(entry: ReplayedRecord, items: set[Item]) -> bool:
     return any(history and history.item in items for history in (*entry.items, *entry.changed))
 
