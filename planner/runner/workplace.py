@@ -94,8 +94,9 @@ class Workplace:
         return self.git.line("commit-tree", "--no-gpg-sign", "-p", parent, "-m", message, tree)
 
     def keep(self, commit: str, item_id: str, under: str = KEPT) -> str:
+        taken = set(self.git.line("for-each-ref", "--format=%(refname)", under).splitlines())
         names = (f"{under}/{file_name(item_id)}-{number}" for number in count(1))
-        name = next(name for name in names if self.git.ask("rev-parse", "--verify", "--quiet", name) is None)
+        name = next(name for name in names if name not in taken)
         self.git.require("update-ref", name, commit, "")
         return name
 
