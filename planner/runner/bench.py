@@ -68,6 +68,7 @@ class Bench:
             return
         self.update(start="")
         self.worktree.move_to(base)
+        self.run.inspector.note_checkout(self.worktree.project)
         self.set_up()
         self.update(base=base, start=self.place.result(base, "What setup wrote") or base)
 

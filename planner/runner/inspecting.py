@@ -7,7 +7,6 @@ from typing import NamedTuple
 from planner.core.backlog.order import USUAL_HANDLING, Handling
 from planner.core.hashing import seal
 from planner.core.journal.records import Record
-from planner.core.protection import SESSION_FILES
 from planner.errors import PlannerError
 from planner.runner.books import find_item
 from planner.runner.neighbours import Neighbours
@@ -16,12 +15,12 @@ from planner.services.loading.plan import Plan
 from planner.services.proof.checks import own_checks
 from planner.services.recovery.repairs import Repairs, make_repairs
 from planner.services.recovery.survey import Survey
-from planner.store.disk import file_signature, read_quietly
+from planner.store.disk import read_quietly
 from planner.store.local.lock import locked
 from planner.store.local.underway import Assignment
 from planner.store.prd import prd_files
 from planner.store.project import Project
-from planner.store.session import all_sessions
+from planner.store.session import all_sessions, plan_signatures
 
 
 class Findings(NamedTuple):
@@ -83,12 +82,15 @@ class Inspector:
             return [error.message]
         return harm + [f"{name} was deleted or emptied." for name in gone]
 
+    def note_checkout(self, project: Project) -> None:
+        """A worktree's plan is a copy of one that was audited. Only what happens to it from now on can be damage."""
+        self._sound[project.root] = _stamp(project)
+
     def _audit(self, plan: Plan) -> list[str]:
-        """The checks seldom touch the plan, and the audit from before them then still holds."""
+        """An earlier audit holds for as long as nothing touches the plan."""
         project = plan.project
         plan.require_sessions()
-        paths = (session.path / name for session in all_sessions(project) for name in SESSION_FILES)
-        stamp = [project.commit, *map(file_signature, paths)]
+        stamp = _stamp(project)
         if self._sound.get(project.root) == stamp:
             return []
         harm = [own.message for own in find_faults(plan) if own.severity == "error" or own.code == "work-set-back"]
@@ -99,6 +101,8 @@ class Inspector:
         """`known` holds the records of a worktree's plan from before the attempt."""
         if damage := self.damage(project):
             return Findings(damage, [], [])
+        if known and known == record_ids(project):
+            return Findings([], self.changed_prd(project), [])
         try:
             loaded, item = find_item(Plan(project), task)
         except PlannerError:
@@ -106,7 +110,10 @@ class Inspector:
         records = [own for own in loaded.records if (own.tick > task.tick if known is None else own.id not in known)]
         damage = ["The checks of a subtask were changed."] if any(record.checks for record in records) else []
         handling = loaded.handling().get(item, USUAL_HANDLING)
-        return Findings(damage, self.changed_prd(project), records, handling if handling.hold else None)
+        # A worktree's plan may still have a hold that a person has lifted since.
+        is_held_anew = any(said.hold and said.item.id == item.id for record in records for said in record.handling)
+        hold = handling if handling.hold and is_held_anew else None
+        return Findings(damage, self.changed_prd(project), records, hold)
 
     def mend(self, project: Project) -> None:
         """Git has put back settings that it tracks by now."""
@@ -116,6 +123,14 @@ class Inspector:
         for harmed in (project, *self.neighbours.touched()):
             harmed.root.mkdir(parents=True, exist_ok=True)
             restore_plan(harmed)
+
+
+def record_ids(project: Project) -> set[str]:
+    return {name for session in all_sessions(project) for name in session.journal.lines()}
+
+
+def _stamp(project: Project) -> list[str | None]:
+    return [project.commit, *plan_signatures(project)]
 
 
 def restore_plan(project: Project) -> None:

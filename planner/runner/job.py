@@ -10,6 +10,7 @@ from planner.runner.bench import AttemptFailed, Bench, GivenBack
 from planner.runner.books import Spent, find_item
 from planner.runner.clearing import clear_up
 from planner.runner.committing import commit_plan
+from planner.runner.inspecting import record_ids
 from planner.runner.landing import land
 from planner.runner.processes import Ended, Stopped, tail_of
 from planner.runner.replies import Reply
@@ -22,8 +23,6 @@ from planner.store.local.agents import AgentFiles
 from planner.store.local.outputs import file_name, new_output_folder
 from planner.store.local.ticks import latest_tick
 from planner.store.local.underway import Assignment
-from planner.store.project import Project
-from planner.store.session import all_sessions
 from planner.store.templates import render
 
 ROLE = "builder"
@@ -79,7 +78,7 @@ class Job:
         """Returns a commit of what the agent made."""
         run, task = self._run, self._bench.task
         ignored = self._place.ignored()
-        known = _record_ids(self._place.project) if self._worktree else None
+        known = record_ids(self._place.project) if self._worktree else None
         names = {"PLANNER_ITEM": task.id, "PLANNER_AGENT": task.agent, "PLANNER_ROLE": ROLE}
         self._bench.tell("step", "agent")
         ended, reply = run.launcher.ask(
@@ -206,10 +205,6 @@ class Job:
             return  # the next landing takes it along, and another commit would move the base under that
         if refusal := commit_plan(self._run, subject):
             self._run.stop("blocked", f"Git refused to commit the plan.\n{refusal}")
-
-
-def _record_ids(project: Project) -> set[str]:
-    return {name for session in all_sessions(project) for name in session.journal.lines()}
 
 
 def _no_progress(ended: Ended, reply: Reply, cut_short: str | None, *, has_changed: bool, logs: Path) -> str:

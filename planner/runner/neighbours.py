@@ -6,20 +6,18 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from planner.core.protection import SESSION_FILES
 from planner.errors import PlannerError
-from planner.store.disk import file_signature
 from planner.store.prd import prd_files
 from planner.store.project import Project
 from planner.store.projects import other_projects
-from planner.store.session import all_sessions
+from planner.store.session import plan_signatures
 
 
 class Neighbours:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._others = other_projects(project)
-        self._signatures = [_signatures(other) for other in self._others]
+        self._signatures = [plan_signatures(other) for other in self._others]
         present = [path for path in map(project.path_of, self.files) if path.is_file()]
         self._contents = {path: project.disk.read(path) for path in present}
 
@@ -47,8 +45,5 @@ class Neighbours:
 
     def touched(self) -> list[Project]:
         """Those whose files have been written since the run began."""
-        return [other for other, then in zip(self._others, self._signatures, strict=True) if _signatures(other) != then]
-
-
-def _signatures(project: Project) -> list[str]:
-    return [file_signature(session.path / name) for session in all_sessions(project) for name in SESSION_FILES]
+        at_first = zip(self._others, self._signatures, strict=True)
+        return [other for other, then in at_first if plan_signatures(other) != then]

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 from planner.core.fields import MalformedError
 from planner.core.lineage import hash_of, label
 from planner.core.metadata import FORMAT, SessionMetadata
-from planner.core.protection import BUGFIX, DELTA_FROM, METADATA, SNAPSHOT
+from planner.core.protection import BUGFIX, DELTA_FROM, METADATA, SESSION_FILES, SNAPSHOT
 from planner.core.text import decode_lines, parse_json
 from planner.errors import SessionFileError
 from planner.store.activity import note_activity
+from planner.store.disk import file_signature
 from planner.store.project import Project, numbered_folders
 
 if TYPE_CHECKING:
@@ -113,3 +114,8 @@ def all_sessions(project: Project) -> list[Session]:
     """Each session, followed by its bugfixes."""
     sessions = [Session(project, name) for name in project.session_names()]
     return [inner for session in sessions for inner in (session, *session.bugfixes)]
+
+
+def plan_signatures(project: Project) -> list[str]:
+    """They change whenever a protected file of any session is written, added or deleted."""
+    return [file_signature(session.path / name) for session in all_sessions(project) for name in SESSION_FILES]

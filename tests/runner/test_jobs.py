@@ -2,7 +2,20 @@
 
 import json
 
-from tests.runner.scripted import BUILD, ONE, THREE, TWO, calls, is_at_rest, kept_file, landed, posix_only, prepare, run
+from tests.runner.scripted import (
+    BUILD,
+    ONE,
+    THREE,
+    TWO,
+    calls,
+    is_at_rest,
+    kept_file,
+    landed,
+    posix_only,
+    prepare,
+    run,
+    wait_for,
+)
 from tests.system.test_teams import clones
 
 pytestmark = posix_only
@@ -82,3 +95,17 @@ def test_work_whose_agent_has_let_go_of_it_is_not_handed_out_again(empty):
     script = f"if [ $PLANNER_ITEM = {ONE} ]; then {stuck}; else {other}; fi"
     result = run(project, script, "--jobs", 2, "--timeout", "20s", code=1)
     assert (result["held"], sorted(calls(project))) == ([ONE], [ONE, TWO, THREE])
+
+
+def test_a_hold_that_a_person_lifts_during_the_run_stays_lifted(empty):
+    project = prepare(empty, 2)
+    project.json("mark", TWO, "blocked")
+    outside = project.root.parent
+    script = f"planner note Begun; touch {outside}/begun; until [ -e {outside}/lifted ]; do sleep .02; done; {BUILD}"
+    script += f"; [ $PLANNER_ITEM = {TWO} ] || rm $PLANNER_ITEM.txt"  # so no landing commits the lifted hold
+    child = project.spawn("run", "--command", script, "--jobs", 2, "--attempts", 1, "--json")
+    wait_for((outside / "begun").exists)
+    project.json("mark", TWO, "planned")
+    (outside / "lifted").touch()
+    result = json.loads(child.communicate()[0])
+    assert (result["failed"], result["completed"], result["held"]) == ([ONE], [TWO], [])
