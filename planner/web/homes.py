@@ -16,7 +16,6 @@ _ID = re.compile(r"(?<![\w./])((?:[0-9]{3,}(?:_\w+)?/(?:bugfix/[0-9]{3,}/)?)?P[0
 class Homes:
     def __init__(self, shown: LoadedSession, warnings: list[str]) -> None:
         self.sessions: dict[str, LoadedSession] = {}  # those that can be read, by key
-        self.problems: dict[str, str] = {}
         self.residents: dict[LoadedSession, list[Item]] = {}  # the items that have their page in each
         self.pages: dict[str, str] = {}  # for every id, the id of its page
         self._carriers: dict[str, list[LoadedSession]] = {}
@@ -28,7 +27,6 @@ class Homes:
                 try:
                     self._settle(shown.plan.view(inner))
                 except SessionFileError as error:
-                    self.problems[inner.key] = error.message
                     warnings.append(error.message)
 
     def _settle(self, loaded: LoadedSession) -> None:
