@@ -3,7 +3,8 @@
 Usage: python -m benchmarks.loop
 """
 
-import json
+import math
+import random
 import subprocess
 import sys
 import tempfile
@@ -17,9 +18,10 @@ from benchmarks.speed import backlog_text
 
 SUBTASKS = 200
 AGENT = 'echo made > "$PLANNER_ITEM.txt"'
+SECONDS_BEFORE_A_KILL = 0.3, 8
 
 
-def drain(root: Path, jobs: int) -> str:
+def prepare(root: Path) -> None:
     (root / "PRD.md").write_text("# Product\n")
     (root / "planner.toml").write_text('checks = ["true"]\n')
     (root / "given.json").write_text(backlog_text(SUBTASKS))
@@ -27,21 +29,41 @@ def drain(root: Path, jobs: int) -> str:
     planner.start(root, tasks="given.json")
     for words in ("config user.name test", "config user.email test@example.invalid", "add -A", "commit -qm Begin"):
         subprocess.run(["git", *words.split()], cwd=root, check=True)
-    command = [sys.executable, "-m", "planner", "run", "--command", AGENT, "--jobs", str(jobs), "--json"]
-    began, sizes = time.monotonic(), []
-    child = subprocess.Popen(command, cwd=root, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+
+
+def run_for(seconds: float, root: Path, jobs: int, megabytes: list[float]) -> bool:
+    """Whether the run ended by itself, before it was killed. Its memory is sampled into `megabytes`."""
+    command = [sys.executable, "-m", "planner", "run", "--command", AGENT, "--jobs", str(jobs)]
+    deadline = time.monotonic() + seconds
+    child = subprocess.Popen(command, cwd=root, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     while child.poll() is None:
-        sizes.append(psutil.Process(child.pid).memory_info().rss / 1e6)
-        time.sleep(0.5)
-    done = len(json.loads(child.communicate()[0])["completed"])
-    early, peak = max(sizes[: len(sizes) // 5]), max(sizes)
-    each = (time.monotonic() - began) / done
+        if time.monotonic() >= deadline:
+            child.kill()
+            child.wait()
+            return False
+        megabytes.append(psutil.Process(child.pid).memory_info().rss / 1e6)
+        time.sleep(min(0.25, max(deadline - time.monotonic(), 0)))
+    if child.returncode:
+        sys.exit(f"The run exited with {child.returncode}.")
+    return True
+
+
+def drain(root: Path, jobs: int, *, is_killed: bool) -> str:
+    dice, began, kills = random.Random(1), time.monotonic(), 0
+    megabytes: list[float] = []
+    while not run_for(dice.uniform(*SECONDS_BEFORE_A_KILL) if is_killed else math.inf, root, jobs, megabytes):
+        kills += 1
+    each = (time.monotonic() - began) / SUBTASKS
+    trailers = ["git", "log", "--format=%(trailers:key=Planner-Item,valueonly)"]
+    landed = subprocess.check_output(trailers, cwd=root).split()
     return (
-        f"--jobs {jobs}: {done} subtasks, {each:.2f} s each; {early:.0f} MB in the first fifth, {peak:.0f} MB at most"
+        f"--jobs {jobs}, {kills} kills: {len(landed)} commits for {len(set(landed))} subtasks, {each:.2f} s each; "
+        f"{max(megabytes[: len(megabytes) // 5]):.0f} MB in the first fifth, {max(megabytes):.0f} MB at most"
     )
 
 
 if __name__ == "__main__":
-    for jobs in (1, 4):
+    for jobs, is_killed in ((1, False), (4, False), (4, True)):
         with tempfile.TemporaryDirectory() as folder:
-            print(drain(Path(folder), jobs))
+            prepare(Path(folder))
+            print(drain(Path(folder), jobs, is_killed=is_killed), flush=True)
