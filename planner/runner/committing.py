@@ -6,6 +6,7 @@ from planner.core.protection import PLAN
 from planner.runner.processes import tail_of
 from planner.runner.state import RunState
 from planner.store.git_commits import IDENTITY_TRAILER, ITEM_TRAILER, PROJECT_TRAILER
+from planner.store.git_index import met_the_lock, patient_tries
 from planner.store.local.underway import Assignment
 
 
@@ -33,15 +34,19 @@ def _commit(run: RunState, message: str, paths: Sequence[str]) -> str | None:
     )
     # Git's housekeeping would outlive the commit, and be ended with whatever a hook left running.
     command = ["git", "-c", "gc.auto=0", "-c", "maintenance.auto=false", "commit", "-q", "--cleanup=whitespace"]
-    ended = run.processes.run(
-        [*command, "-F", str(folder / "commit-message"), "--", *paths],
-        run.project.root,
-        folder / "commit-output",
-        seconds=run.check_seconds,
-        environment=repository.environment if repository else {},
-        is_stoppable=False,
-    )
-    if not ended.exit:
-        return None
+    for _ in patient_tries():
+        ended = run.processes.run(
+            [*command, "-F", str(folder / "commit-message"), "--", *paths],
+            run.project.root,
+            folder / "commit-output",
+            seconds=run.check_seconds,
+            environment=repository.environment if repository else {},
+            is_stoppable=False,
+        )
+        if not ended.exit:
+            return None
+        said = tail_of(folder / "commit-output", 1500)
+        if not met_the_lock(ended.exit, said):
+            break
     run.root.git.require("reset", "-q")
-    return tail_of(folder / "commit-output", 1500) or f"It exited with {ended.exit}."
+    return said or f"It exited with {ended.exit}."

@@ -9,6 +9,8 @@ from planner.runner.workplace import CONFLICTS
 from planner.runner.worktrees import Worktree
 from planner.services.proof.provenance import changed_tests
 
+_REFRESH = "add", "--refresh", ":/"  # `update-index -q --refresh` would not say that it met a locked index
+
 
 def land(bench: Bench, result: str, checked: Checked | None) -> bool:
     """False if the work is to be done again from a newer base."""
@@ -88,7 +90,7 @@ def _bring_into_root(bench: Bench, parent: str, result: str) -> None:
         )
         raise GivenBack
     bench.update(is_in_root=True)
-    root.git.require("update-index", "-q", "--refresh")
+    root.git.require(*_REFRESH)
     root.git.require("read-tree", "-m", "-u", parent, result)
 
 
@@ -96,7 +98,7 @@ def _take_out_of_root(bench: Bench, parent: str, result: str) -> None:
     """The worktree still has all of the work. What a person or a hook wrote meanwhile stays, or is kept."""
     run, git = bench.run, bench.run.root.git
     git.require("read-tree", result)
-    git.run("update-index", "-q", "--refresh")
+    git.run(*_REFRESH)
     if git.run("read-tree", "-m", "-u", result, parent).returncode and (
         kept := run.root.put_aside(parent, bench.task.id)
     ):

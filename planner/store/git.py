@@ -4,6 +4,7 @@ import os
 from subprocess import CompletedProcess
 
 from planner.errors import PlannerError
+from planner.store.git_index import met_the_lock, patient_tries
 from planner.store.git_process import SECONDS, run_git
 from planner.store.project import Project
 
@@ -17,7 +18,11 @@ class Git:
     def run(self, *arguments: str, stdin: bytes = b"", seconds: float = SECONDS) -> "CompletedProcess[bytes]":
         repository = self._project.repository
         place = {**(repository.environment if repository else {}), **self._environment}
-        return run_git(self._project.root, *arguments, place=place, stdin=stdin, seconds=seconds)
+        for _ in patient_tries():
+            done = run_git(self._project.root, *arguments, place=place, stdin=stdin, seconds=seconds)
+            if not met_the_lock(done.returncode, os.fsdecode(done.stderr)):
+                break
+        return done
 
     def ask(self, *arguments: str, stdin: bytes = b"") -> bytes | None:
         if not self._project.repository:

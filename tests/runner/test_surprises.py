@@ -1,8 +1,11 @@
 """What agents, hooks and people really do in the middle of a run."""
 
+import os
+import shutil
+
 import pytest
 
-from tests.runner.scripted import BUILD, ONE, is_at_rest, posix_only, prepare, run
+from tests.runner.scripted import BUILD, ONE, calls, is_at_rest, posix_only, prepare, run
 
 pytestmark = posix_only
 each_mode = pytest.mark.parametrize("jobs", [1, 2])
@@ -72,3 +75,23 @@ def test_a_report_is_no_part_of_the_code(empty):
     project.json("mark", ONE, "done")
     assert run(project, BUILD)["stopped"] == "done"
     assert project.git("status", "--porcelain").stdout == "?? planner-report.html\n"
+
+
+@each_mode
+def test_a_lock_that_an_editor_holds_for_a_moment_costs_nothing(empty, monkeypatch, jobs):
+    project = prepare(empty, 1)
+    outside, lock = project.root.parent, project.root / ".git" / "index.lock"
+    # Each git command in the project's folder finds the index locked, unless it is a second try.
+    wrapper = f"""#!/bin/sh
+        [ "$PWD" = {project.root} ] && [ "$*" != "$(cat {outside}/last)" ] || exec {shutil.which("git")} "$@"
+        printf %s "$*" > {outside}/last; touch {lock}
+        {shutil.which("git")} "$@"; code=$?
+        rm {lock}; exit $code"""
+    project.write("../last", "")
+    project.write("../bin/git", wrapper)
+    (outside / "bin" / "git").chmod(0o755)
+    with monkeypatch.context() as patch:
+        patch.setenv("PATH", str(outside / "bin"), prepend=os.pathsep)
+        result = run(project, BUILD, "--jobs", jobs)
+    assert (result["completed"], calls(project), result["kept"]) == ([ONE], [ONE], [])
+    assert project.read("../last") and is_at_rest(project)
