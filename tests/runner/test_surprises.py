@@ -95,3 +95,10 @@ def test_a_lock_that_an_editor_holds_for_a_moment_costs_nothing(empty, monkeypat
         result = run(project, BUILD, "--jobs", jobs)
     assert (result["completed"], calls(project), result["kept"]) == ([ONE], [ONE], [])
     assert project.read("../last") and is_at_rest(project)
+
+
+def test_a_lock_that_git_left_behind_is_named_before_any_agent_starts(empty):
+    project = prepare(empty, 1)
+    lock = project.write(".git/index.lock", "")
+    assert str(lock) in project.error("run", "--command", BUILD)["hint"]
+    assert lock.exists() and not (project.root / f"{ONE}.txt").exists()
