@@ -35,6 +35,10 @@ def run(project, script, *flags, code=0):
     )
 
 
+def hook(project, script):
+    project.write(".git/hooks/pre-commit", f"#!/bin/sh\n{script}\n").chmod(0o755)
+
+
 def calls(project):
     return project.read("../calls").split()
 

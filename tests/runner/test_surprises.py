@@ -5,14 +5,10 @@ import shutil
 
 import pytest
 
-from tests.runner.scripted import BUILD, ONE, calls, is_at_rest, posix_only, prepare, run
+from tests.runner.scripted import BUILD, ONE, calls, hook, is_at_rest, posix_only, prepare, run
 
 pytestmark = posix_only
 each_mode = pytest.mark.parametrize("jobs", [1, 2])
-
-
-def hook(project, script):
-    project.write(".git/hooks/pre-commit", f"#!/bin/sh\n{script}\n").chmod(0o755)
 
 
 def test_a_refused_commit_leaves_what_a_person_wrote_meanwhile(empty):

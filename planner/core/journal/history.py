@@ -40,7 +40,7 @@ class ItemHistory:
     error: str | None = None
     tokens: int = 0
     cost: float = 0
-    failures: int = 0  # of `run`'s attempts, since it was last Failed or Complete
+    failures: int = 0  # of `run`'s attempts, since a run last failed it or landed it
     checks: Mapping[str, bool] | None = None  # each command, and whether a person has accepted it
     proof: str = UNCHECKED
     proof_trees: Sequence[str] = ()
@@ -82,13 +82,19 @@ class ItemHistory:
         is_counted = record.op in (ATTEMPT, RUN) or (is_from_a_branch and self.attempts > 0)
         if starts_an_attempt(before, after) and not is_counted:
             self.attempts += 1
-        if after in (COMPLETE, FAILED) and record.op == RUN:
+        if self._restarts_the_failures(before, after, record):
             self.failures = 0
         self.finished = record.time if after == COMPLETE else None
         is_carried_over = is_from_a_branch and after == COMPLETE
         if not (is_carried_over and self.finished_by):
             self.finished_by = record if after == COMPLETE else self.finished_by
             self.proof = UNCHECKED  # until this record, or a later one, says otherwise
+
+    def _restarts_the_failures(self, before: str, after: str, record: Record) -> bool:
+        """A run marks work Complete before it commits, and takes that back itself if the commit is refused."""
+        if record.op == RUN:
+            return after == FAILED
+        return before == COMPLETE and self.finished_by is not None and self.finished_by.op == RUN
 
     def note_remarks(self, record: Record) -> None:
         self.touched = True

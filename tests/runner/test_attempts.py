@@ -1,0 +1,35 @@
+"""A subtask gets as many attempts as the limit allows, whatever hooks and agents do to the plan on the way."""
+
+import pytest
+
+from tests.runner.scripted import BUILD, ONE, calls, hook, posix_only, prepare, run
+
+pytestmark = posix_only
+
+
+def until_call(number, project):
+    """From that call on, the agent cannot start. That stops the run, so an endless one fails its test."""
+    return f"[ $(wc -l < {project.root.parent}/calls) -lt {number} ] || exit 127"
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_hook_that_refuses_every_commit_uses_up_the_attempts(empty, jobs):
+    project = prepare(empty, 1)
+    hook(project, f"! test -f {ONE}.txt")
+    result = run(project, f"{until_call(6, project)}; {BUILD}", "--jobs", jobs, code=1)
+    assert (result["failed"], len(calls(project))) == ([ONE], 3)
+
+
+def test_refused_commits_are_counted_across_runs(empty):
+    project = prepare(empty, 1)
+    hook(project, f"! test -f {ONE}.txt")
+    assert run(project, f"{until_call(3, project)}; {BUILD}", code=1)["stopped"] == "host"
+    result = run(project, f"{until_call(9, project)}; {BUILD}", code=1)
+    assert (result["failed"], len(calls(project))) == ([ONE], 4)
+
+
+def test_landed_work_that_is_reopened_has_all_its_attempts_again(empty):
+    project = prepare(empty, 1)
+    run(project, f"[ $(wc -l < ../calls) -lt 3 ] || {BUILD}")
+    project.json("mark", ONE, "planned")
+    assert (run(project, "true", code=1)["failed"], len(calls(project))) == ([ONE], 6)
