@@ -33,6 +33,7 @@ class Job:
         self._run, self._place, self._bench = run, place, Bench(run, task, place)
         self._worktree = self._bench.worktree
         self._undone: list[Record] = []
+        self._failures = 0
 
     def work(self) -> None:
         try:
@@ -52,15 +53,17 @@ class Job:
         """Whether the subtask has its verdict."""
         run = self._run
         with run.lock:
-            failures = run.books.begin(self._bench.task)
+            # The journal has fewer if the agent has stashed it.
+            self._failures = max(self._failures, run.books.begin(self._bench.task))
             self._bench.update(tick=latest_tick(run.project))
-            prompt = self._prompt(is_retry=bool(failures))
+            prompt = self._prompt(is_retry=bool(self._failures))
         self._bench.logs = new_output_folder(run.project, self._bench.task.id)
         try:
             result = self._ask(prompt)
             return land(self._bench, result, self._bench.check(self._place))
         except AttemptFailed as failed:
-            return self._fail(failed, failures + 1)
+            self._failures += 1
+            return self._fail(failed)
 
     def _prompt(self, *, is_retry: bool) -> str:
         plan, caller = Plan(self._run.project), Caller(self._bench.task.agent, ROLE, automated=True)
@@ -152,9 +155,9 @@ class Job:
         if base != task.base and not self._worktree:
             self._bench.update(base=base, start=base)
 
-    def _fail(self, failed: AttemptFailed, failures: int) -> bool:
+    def _fail(self, failed: AttemptFailed) -> bool:
         run, task = self._run, self._bench.task
-        is_last = failures >= run.limits.attempts
+        is_last = self._failures >= run.limits.attempts
         summary = failed.error.partition("\n")[0]
         with run.lock:
             kept = self._place.put_aside(task.start, task.id) if is_last else None
@@ -172,7 +175,7 @@ class Job:
                 run.count(task.id, has_failed=True)
                 self._record_plan(f"Record that {task.id} failed")
         self._bench.tell(
-            "failed" if is_last else "retry", f"attempt {failures} of {run.limits.attempts}: {summary}{where}"
+            "failed" if is_last else "retry", f"attempt {self._failures} of {run.limits.attempts}: {summary}{where}"
         )
         return is_last
 

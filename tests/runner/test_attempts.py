@@ -33,3 +33,10 @@ def test_landed_work_that_is_reopened_has_all_its_attempts_again(empty):
     run(project, f"[ $(wc -l < ../calls) -lt 3 ] || {BUILD}")
     project.json("mark", ONE, "planned")
     assert (run(project, "true", code=1)["failed"], len(calls(project))) == ([ONE], 6)
+
+
+@pytest.mark.parametrize("meddling", ["git stash -uq", "planner reset $PLANNER_ITEM", "planner undo"])
+def test_an_agent_cannot_win_itself_more_attempts(empty, meddling):
+    project = prepare(empty, 1)
+    result = run(project, f"{until_call(6, project)}; {meddling}", code=1)
+    assert (result["failed"], len(calls(project))) == ([ONE], 3)
