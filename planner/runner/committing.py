@@ -1,17 +1,24 @@
 """A run's commits. The user's hooks run on each, and may refuse it."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from planner.core.protection import PLAN
 from planner.runner.processes import tail_of
 from planner.runner.state import RunState
 from planner.store.git_commits import IDENTITY_TRAILER, ITEM_TRAILER, PROJECT_TRAILER
 from planner.store.git_index import met_the_lock, patient_tries
+from planner.store.git_process import FATAL
 from planner.store.local.underway import Assignment
 
 
-def commit_work(run: RunState, task: Assignment) -> str | None:
-    """The code and the plan, as they are staged. Returns what git said, if it refused."""
+class Refusal(NamedTuple):
+    said: str
+    is_by_a_hook: bool  # otherwise git itself failed, as it does when it cannot sign
+
+
+def commit_work(run: RunState, task: Assignment) -> Refusal | None:
+    """The code and the plan, as they are staged."""
     trailers = f"{ITEM_TRAILER}: {task.id}\n{IDENTITY_TRAILER}: {task.identity}"
     if run.project.prefix:
         trailers += f"\n{PROJECT_TRAILER}: {run.project.prefix.rstrip('/')}"
@@ -19,15 +26,16 @@ def commit_work(run: RunState, task: Assignment) -> str | None:
 
 
 def commit_plan(run: RunState, subject: str, also: Sequence[str] = ()) -> str | None:
-    """Nothing else that is staged goes with it."""
+    """Nothing else that is staged goes with it. Returns what git said, if it refused."""
     own = [f":(literal){name}" for name in (PLAN, *also) if run.root.uncommitted(name)]
     if not own:
         return None
     run.root.git.require("add", "--all", "--", *own)
-    return _commit(run, subject, own)
+    refusal = _commit(run, subject, own)
+    return refusal.said if refusal else None
 
 
-def _commit(run: RunState, message: str, paths: Sequence[str]) -> str | None:
+def _commit(run: RunState, message: str, paths: Sequence[str]) -> Refusal | None:
     folder, repository = run.project.worktree_state, run.project.repository
     run.project.disk.write(
         folder / "commit-message", f"{run.inspector.settings.commit_prefix}{message}\n".encode(errors="replace")
@@ -49,4 +57,4 @@ def _commit(run: RunState, message: str, paths: Sequence[str]) -> str | None:
         if not met_the_lock(ended.exit, said):
             break
     run.root.git.require("reset", "-q")
-    return said or f"It exited with {ended.exit}."
+    return Refusal(said or f"It exited with {ended.exit}.", is_by_a_hook=ended.exit != FATAL)

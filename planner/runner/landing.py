@@ -65,7 +65,7 @@ def _commit(bench: Bench, parent: str, result: str, checked: Checked | None) -> 
             run.root.git.require("reset", "-q", parent)
             run.books.reopen(bench.task)
             _commit_once(bench, bench.check(run.root))
-    except AttemptFailed:
+    except (AttemptFailed, GivenBack):
         if bench.worktree:
             _take_out_of_root(bench, parent, result)
         raise
@@ -78,7 +78,10 @@ def _commit_once(bench: Bench, checked: Checked | None) -> bool:
     staged = run.root.stage_work()
     if refusal := commit_work(run, bench.task):
         run.books.reopen(bench.task)
-        raise AttemptFailed(f"Git refused the commit.\n{refusal}")
+        if refusal.is_by_a_hook:
+            raise AttemptFailed(f"Git refused the commit.\n{refusal.said}")
+        run.stop("blocked", f"Git could not commit {bench.task.id}. Mend that, and run again.\n{refusal.said}")
+        raise GivenBack
     return run.root.was_rewritten(staged)
 
 

@@ -3,9 +3,10 @@
 import time
 from collections.abc import Iterator
 
+from planner.store.git_process import FATAL
+
 LOCK = "index.lock"
 _PATIENCE_SECONDS = 5
-_FATAL = 128  # a hook's refusal exits with 1, whatever the hook prints
 
 
 def patient_tries() -> Iterator[None]:
@@ -17,4 +18,4 @@ def patient_tries() -> Iterator[None]:
 
 
 def met_the_lock(exit_code: int, said: str) -> bool:
-    return exit_code == _FATAL and LOCK in said
+    return exit_code == FATAL and LOCK in said

@@ -8,6 +8,7 @@ from pathlib import Path
 from planner.errors import PlannerError
 
 SECONDS = 300
+FATAL = 128  # git's own failures; a commit that a hook refuses exits with 1
 
 
 def run_git(

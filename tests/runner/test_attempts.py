@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.runner.scripted import BUILD, ONE, calls, hook, posix_only, prepare, run
+from tests.runner.scripted import BUILD, ONE, calls, hook, is_at_rest, kept_file, posix_only, prepare, run
 
 pytestmark = posix_only
 
@@ -40,3 +40,15 @@ def test_an_agent_cannot_win_itself_more_attempts(empty, meddling):
     project = prepare(empty, 1)
     result = run(project, f"{until_call(6, project)}; {meddling}", code=1)
     assert (result["failed"], len(calls(project))) == ([ONE], 3)
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_commit_that_git_cannot_sign_stops_the_run_and_costs_no_attempt(empty, jobs):
+    project = prepare(empty, 1)
+    project.git("config", "commit.gpgsign", "true")
+    project.git("config", "gpg.program", "false")
+    result = run(project, BUILD, "--jobs", jobs, "--attempts", 1, code=1)
+    assert (result["stopped"], result["failed"]) == ("blocked", []) and "sign" in result["reason"]
+    assert kept_file(project, *result["kept"], f"{ONE}.txt") == "made"
+    project.git("config", "commit.gpgsign", "false")
+    assert run(project, BUILD, "--jobs", jobs, "--attempts", 1)["completed"] == [ONE] and is_at_rest(project)

@@ -83,7 +83,7 @@ def _drive(state: RunState) -> None:
             state.underway.close()
             state.books.tell_remote()
             if refusal := commit_plan(state, "Record where the run stopped"):
-                state.warn(f"plan/ is left uncommitted, as git refused it: {refusal}")
+                state.warn(f"plan/ is left uncommitted, as git refused it: {' '.join(refusal.split())}")
     if state.result.stopped in ("done", "limit") and (dirty := state.root.uncommitted()):
         state.warn(f"Changes to {listing(dirty, 5)} are not committed. A run commits nothing inside a submodule.")
     state.result.seconds = round(time.monotonic() - began, 1)
