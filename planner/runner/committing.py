@@ -31,7 +31,11 @@ def commit_plan(run: RunState, subject: str, also: Sequence[str] = ()) -> str | 
     if not own:
         return None
     run.root.git.require("add", "--all", "--", *own)
+    staged = run.root.git.line("write-tree")
     refusal = _commit(run, subject, own)
+    if refusal and run.root.was_mended(staged) and not run.inspector.damage(run.project):
+        run.root.git.require("add", "--all", "--", *own)
+        refusal = _commit(run, subject, own)
     return refusal.said if refusal else None
 
 

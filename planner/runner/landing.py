@@ -76,7 +76,11 @@ def _commit_once(bench: Bench, checked: Checked | None) -> bool:
     run = bench.run
     run.books.finish(bench.task, bench.take_spent(), checked)
     staged = run.root.stage_work()
-    if refusal := commit_work(run, bench.task):
+    refusal = commit_work(run, bench.task)
+    if refusal and run.root.was_mended(staged):  # as the fixers of the pre-commit tool do
+        run.root.stage_work()
+        refusal = commit_work(run, bench.task)
+    if refusal:
         run.books.reopen(bench.task)
         if refusal.is_by_a_hook:
             raise AttemptFailed(f"Git refused the commit.\n{refusal.said}")

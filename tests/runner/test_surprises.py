@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.runner.scripted import BUILD, ONE, calls, hook, is_at_rest, posix_only, prepare, run
+from tests.runner.scripted import BUILD, ONE, calls, hook, is_at_rest, landed, posix_only, prepare, run
 
 pytestmark = posix_only
 each_mode = pytest.mark.parametrize("jobs", [1, 2])
@@ -98,3 +98,32 @@ def test_a_lock_that_git_left_behind_is_named_before_any_agent_starts(empty):
     lock = project.write(".git/index.lock", "")
     assert str(lock) in project.error("run", "--command", BUILD)["hint"]
     assert lock.exists() and not (project.root / f"{ONE}.txt").exists()
+
+
+def mend_and_refuse(project, pattern):
+    """As the pre-commit tool's end-of-file-fixer does, it changes the staged files and then fails."""
+    unmended = f"git diff --cached --name-only -- '{pattern}' | xargs grep -L mended /dev/null | grep -v /dev/null"
+    hook(project, f'names=$({unmended}) || exit 0; for name in $names; do echo mended >> "$name"; done; exit 1')
+
+
+@each_mode
+@pytest.mark.parametrize("pattern", ["*.txt", "*/prps/*"])
+def test_a_hook_that_mends_files_and_refuses_costs_no_attempt(empty, jobs, pattern):
+    project = prepare(empty, 1)
+    mend_and_refuse(project, pattern)
+    assert (run(project, BUILD, "--jobs", jobs)["completed"], calls(project)) == ([ONE], [ONE])
+    assert project.git("grep", "-l", "mended", "HEAD", "--", pattern).stdout and is_at_rest(project)
+
+
+@each_mode
+def test_what_a_refusing_hook_mended_is_checked_again(empty, jobs):
+    project = prepare(empty, 1, checks=["! grep mended *.txt"])
+    mend_and_refuse(project, "*.txt")
+    assert run(project, BUILD, "--jobs", jobs, "--attempts", 1, code=1)["failed"] == [ONE]
+    assert not landed(project) and is_at_rest(project)
+
+
+def test_a_hook_that_mends_a_prompt_lets_a_failure_be_recorded(empty):
+    project = prepare(empty, 1)
+    mend_and_refuse(project, "*/prps/*")
+    assert run(project, "true", "--attempts", 1, code=1)["failed"] == [ONE] and is_at_rest(project)
