@@ -6,15 +6,18 @@ from typing import NamedTuple
 from planner.core.protection import PLAN
 from planner.runner.processes import tail_of
 from planner.runner.state import RunState
+from planner.store.disk import file_signature
 from planner.store.git_commits import IDENTITY_TRAILER, ITEM_TRAILER, PROJECT_TRAILER
 from planner.store.git_index import met_the_lock, patient_tries
 from planner.store.git_process import FATAL
 from planner.store.local.underway import Assignment
 
+_MESSAGE_HINT = "A hook refused the message. The setting `commit_prefix` says what its subject begins with."
+
 
 class Refusal(NamedTuple):
     said: str
-    is_by_a_hook: bool  # otherwise git itself failed, as it does when it cannot sign
+    is_for_the_files: bool  # otherwise no agent can mend it: a hook refused the message, or git could not sign
 
 
 def commit_work(run: RunState, task: Assignment) -> Refusal | None:
@@ -46,6 +49,8 @@ def _commit(run: RunState, message: str, paths: Sequence[str]) -> Refusal | None
     )
     # Git's housekeeping would outlive the commit, and be ended with whatever a hook left running.
     command = ["git", "-c", "gc.auto=0", "-c", "maintenance.auto=false", "commit", "-q", "--cleanup=whitespace"]
+    draft = run.root.git_folder / "COMMIT_EDITMSG"
+    earlier_draft = file_signature(draft)
     for _ in patient_tries():
         ended = run.processes.run(
             [*command, "-F", str(folder / "commit-message"), "--", *paths],
@@ -61,4 +66,9 @@ def _commit(run: RunState, message: str, paths: Sequence[str]) -> Refusal | None
         if not met_the_lock(ended.exit, said):
             break
     run.root.git.require("reset", "-q")
-    return Refusal(said or f"It exited with {ended.exit}.", is_by_a_hook=ended.exit != FATAL)
+    said = said or f"It exited with {ended.exit}."
+    if ended.exit == FATAL:
+        return Refusal(said, is_for_the_files=False)
+    if file_signature(draft) != earlier_draft:  # git writes it only once the pre-commit hook has passed
+        return Refusal(f"{said}\n{_MESSAGE_HINT}", is_for_the_files=False)
+    return Refusal(said, is_for_the_files=True)

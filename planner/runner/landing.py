@@ -82,7 +82,7 @@ def _commit_once(bench: Bench, checked: Checked | None) -> bool:
         refusal = commit_work(run, bench.task)
     if refusal:
         run.books.reopen(bench.task)
-        if refusal.is_by_a_hook:
+        if refusal.is_for_the_files:
             raise AttemptFailed(f"Git refused the commit.\n{refusal.said}")
         run.stop("blocked", f"Git could not commit {bench.task.id}. Mend that, and run again.\n{refusal.said}")
         raise GivenBack

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cached_property
 from itertools import count, pairwise
 from pathlib import Path
 
@@ -61,6 +62,10 @@ class Workplace:
 
     def _differing(self, old: str, new: str) -> set[str]:
         return set(self.git.names("diff", "--name-only", "--no-relative", "--no-renames", "-z", old, new))
+
+    @cached_property
+    def git_folder(self) -> Path:
+        return Path(self.git.line("rev-parse", "--absolute-git-dir"))
 
     @property
     def head(self) -> str:

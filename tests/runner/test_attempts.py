@@ -52,3 +52,13 @@ def test_a_commit_that_git_cannot_sign_stops_the_run_and_costs_no_attempt(empty,
     assert kept_file(project, *result["kept"], f"{ONE}.txt") == "made"
     project.git("config", "commit.gpgsign", "false")
     assert run(project, BUILD, "--jobs", jobs, "--attempts", 1)["completed"] == [ONE] and is_at_rest(project)
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_message_that_a_hook_refuses_stops_the_run_and_names_the_setting(empty, jobs):
+    project = prepare(empty, 1)
+    project.write(".git/hooks/commit-msg", '#!/bin/sh\ngrep -q "^feat: " "$1"\n').chmod(0o755)
+    result = run(project, BUILD, "--jobs", jobs, code=1)
+    assert (result["stopped"], calls(project)) == ("blocked", [ONE]) and "commit_prefix" in result["reason"]
+    project.write("planner.toml", project.read("planner.toml") + 'commit_prefix = "feat: "')
+    assert run(project, BUILD, "--jobs", jobs)["completed"] == [ONE] and is_at_rest(project)
