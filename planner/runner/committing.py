@@ -1,11 +1,13 @@
 """A run's commits. The user's hooks run on each, and may refuse it."""
 
+import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from planner.core.protection import PLAN
 from planner.runner.processes import tail_of
 from planner.runner.state import RunState
+from planner.runner.workplace import MERGING
 from planner.store.disk import file_signature
 from planner.store.git_commits import IDENTITY_TRAILER, ITEM_TRAILER, PROJECT_TRAILER
 from planner.store.git_index import met_the_lock, patient_tries
@@ -33,10 +35,12 @@ def commit_plan(run: RunState, subject: str, also: Sequence[str] = ()) -> str | 
     own = [f":(literal){name}" for name in (PLAN, *also) if run.root.uncommitted(name)]
     if not own:
         return None
+    if run.root.is_merging:
+        return MERGING
     run.root.git.require("add", "--all", "--", *own)
-    staged = run.root.git.line("write-tree")
+    staged = os.fsdecode(run.root.git.ask("write-tree") or b"").strip()  # there is none while a file has a conflict
     refusal = _commit(run, subject, own)
-    if refusal and run.root.was_mended(staged) and not run.inspector.damage(run.project):
+    if refusal and staged and run.root.was_mended(staged) and not run.inspector.damage(run.project):
         run.root.git.require("add", "--all", "--", *own)
         refusal = _commit(run, subject, own)
     return refusal.said if refusal else None
@@ -65,7 +69,7 @@ def _commit(run: RunState, message: str, paths: Sequence[str]) -> Refusal | None
         said = tail_of(folder / "commit-output", 1500)
         if not met_the_lock(ended.exit, said):
             break
-    run.root.git.require("reset", "-q")
+    run.root.git.require("reset", "-q", "--", *paths)
     said = said or f"It exited with {ended.exit}."
     if ended.exit == FATAL:
         return Refusal(said, is_for_the_files=False)

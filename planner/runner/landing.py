@@ -5,7 +5,7 @@ from planner.core.listing import listing
 from planner.runner.bench import AttemptFailed, Bench, GivenBack
 from planner.runner.committing import commit_work
 from planner.runner.processes import Stopped
-from planner.runner.workplace import CONFLICTS
+from planner.runner.workplace import CONFLICTS, MERGING
 from planner.runner.worktrees import Worktree
 from planner.services.proof.provenance import changed_tests
 
@@ -91,6 +91,9 @@ def _commit_once(bench: Bench, checked: Checked | None) -> bool:
 
 def _bring_into_root(bench: Bench, parent: str, result: str) -> None:
     root = bench.run.root
+    if root.is_merging:
+        bench.run.stop("blocked", f"{bench.task.id} cannot land. {MERGING}")
+        raise GivenBack
     if (dirty := root.uncommitted()) or root.head != parent:
         bench.run.stop(
             "blocked", f"{bench.task.id} cannot land: {listing(dirty, 5) or 'the branch'} changed meanwhile."

@@ -3,14 +3,13 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 import locket
 
 from planner.core.listing import listing
 from planner.errors import PlannerError
 from planner.runner.neighbours import Neighbours
-from planner.runner.workplace import Workplace
+from planner.runner.workplace import MERGING, Workplace
 from planner.services.auditing.plan import find_faults
 from planner.services.loading.drift import is_session_of
 from planner.services.loading.plan import Plan
@@ -19,8 +18,6 @@ from planner.store.git_index import LOCK, patient_tries
 from planner.store.prd import prd_files, read_prd
 from planner.store.project import Project
 from planner.store.settings import settings_file
-
-_UNFINISHED = ("MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD", "REVERT_HEAD")
 
 
 def require_repository(project: Project) -> None:
@@ -67,9 +64,9 @@ def require_ready(plan: Plan, scope: str | None) -> None:
     if not is_session_of(prd := read_prd(project, project.prd_path()), plan.current):
         hint = "`planner diff` shows how, and `planner start` takes it in."
         raise PlannerError("prd-changed", f"{prd.path} has changed since this session began.", hint)
-    if project.repository:
-        _require_git_at_rest(project.repository.own)
-    if dirty := Workplace(project, not_code(project) + Neighbours(project).files).uncommitted():
+    root = Workplace(project, not_code(project) + Neighbours(project).files)
+    _require_git_at_rest(root)
+    if dirty := root.uncommitted():
         message = f"There are uncommitted changes: {listing(dirty, 5)}."
         raise PlannerError("dirty-tree", message, "Commit or stash them, so that each commit holds one subtask's work.")
     for finding in find_faults(plan):
@@ -77,10 +74,10 @@ def require_ready(plan: Plan, scope: str | None) -> None:
             raise PlannerError(finding.code, finding.message, finding.hint)
 
 
-def _require_git_at_rest(git_folder: Path) -> None:
-    if any((git_folder / name).exists() for name in _UNFINISHED):
-        raise PlannerError("git-busy", "A merge or a rebase is under way.", "Finish it, or abort it.")
-    lock = git_folder / LOCK
+def _require_git_at_rest(root: Workplace) -> None:
+    if root.is_merging:
+        raise PlannerError("git-busy", MERGING, "Finish it, or abort it.")
+    lock = root.git_folder / LOCK
     if all(lock.exists() for _ in patient_tries()):
         hint = f"Let the git command that holds it finish. If none is running, delete {lock}."
         raise PlannerError("git-busy", "Git's index is locked, so no work could be committed.", hint)

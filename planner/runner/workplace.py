@@ -14,6 +14,8 @@ from planner.store.local.outputs import file_name
 from planner.store.project import Project
 
 KEPT, CONFLICTS = "refs/planner/kept", "refs/heads/planner/conflict"
+MERGING = "A merge or a rebase is under way."
+_UNFINISHED = ("MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD", "REVERT_HEAD")
 
 
 class Workplace:
@@ -66,6 +68,11 @@ class Workplace:
     @cached_property
     def git_folder(self) -> Path:
         return Path(self.git.line("rev-parse", "--absolute-git-dir"))
+
+    @property
+    def is_merging(self) -> bool:
+        """A commit or a reset would spoil that, for whoever began it."""
+        return any((self.git_folder / name).exists() for name in _UNFINISHED)
 
     @property
     def head(self) -> str:

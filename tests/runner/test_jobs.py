@@ -2,12 +2,15 @@
 
 import json
 
+import pytest
+
 from tests.runner.scripted import (
     BUILD,
     ONE,
     THREE,
     TWO,
     calls,
+    hook,
     is_at_rest,
     kept_file,
     landed,
@@ -109,3 +112,25 @@ def test_a_hold_that_a_person_lifts_during_the_run_stays_lifted(empty):
     (outside / "lifted").touch()
     result = json.loads(child.communicate()[0])
     assert (result["failed"], result["completed"], result["held"]) == ([ONE], [TWO], [])
+
+
+@pytest.mark.parametrize("begun", ["merge side", "cherry-pick side", "merge -s ours --no-commit side"])
+def test_a_merge_that_a_person_begins_meanwhile_is_left_as_it_is(empty, begun):
+    project = prepare(empty, 1)
+    project.git("branch", "side")
+    for branch in ("side", "main"):
+        project.git("checkout", branch)
+        project.write("both.md", branch)
+        project.commit()
+    head = project.git("rev-parse", "HEAD").stdout
+    result = run(project, f"git -C {project.root} {begun}; {BUILD}", "--jobs", 2, code=1)
+    assert result["stopped"] == "blocked" and kept_file(project, *result["kept"], f"{ONE}.txt") == "made"
+    assert project.git("rev-parse", "HEAD").stdout == head
+    project.git(begun.split()[0], "--abort")
+
+
+def test_what_a_person_has_staged_stays_staged_when_the_plan_is_refused(empty):
+    project = prepare(empty, 1)
+    hook(project, "exit 1")
+    run(project, f"cd {project.root}; echo mine > mine.md; git add mine.md", "--jobs", 2, "--attempts", 1, code=1)
+    assert project.git("diff", "--cached", "--name-only").stdout == "mine.md\n"
