@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from planner.core.protection import PLAN
-from planner.runner.processes import tail_of
+from planner.runner.processes import Ended, tail_of
 from planner.runner.state import RunState
 from planner.runner.workplace import MERGING
 from planner.store.disk import file_signature
@@ -54,7 +54,7 @@ def _commit(run: RunState, message: str, paths: Sequence[str]) -> Refusal | None
     # Git's housekeeping would outlive the commit, and be ended with whatever a hook left running.
     command = ["git", "-c", "gc.auto=0", "-c", "maintenance.auto=false", "commit", "-q", "--cleanup=whitespace"]
     draft = run.root.git_folder / "COMMIT_EDITMSG"
-    earlier_draft = file_signature(draft)
+    earlier_draft, earlier_head = file_signature(draft), run.root.head
     for _ in patient_tries():
         ended = run.processes.run(
             [*command, "-F", str(folder / "commit-message"), "--", *paths],
@@ -64,15 +64,22 @@ def _commit(run: RunState, message: str, paths: Sequence[str]) -> Refusal | None
             environment=repository.environment if repository else {},
             is_stoppable=False,
         )
-        if not ended.exit:
+        if not ended.exit or (ended.timed_out and run.root.head != earlier_head):  # a post-commit hook may hang
             return None
         said = tail_of(folder / "commit-output", 1500)
         if not met_the_lock(ended.exit, said):
             break
     run.root.git.require("reset", "-q", "--", *paths)
+    # Git writes its draft of the message only once the pre-commit hook has passed.
+    return _refusal(ended, said, have_files_passed=file_signature(draft) != earlier_draft)
+
+
+def _refusal(ended: Ended, said: str, *, have_files_passed: bool) -> Refusal:
+    if ended.timed_out:
+        return Refusal(f"{said}\nIt took longer than `check_minutes`.".strip(), is_for_the_files=not have_files_passed)
     said = said or f"It exited with {ended.exit}."
     if ended.exit == FATAL:
         return Refusal(said, is_for_the_files=False)
-    if file_signature(draft) != earlier_draft:  # git writes it only once the pre-commit hook has passed
+    if have_files_passed:
         return Refusal(f"{said}\n{_MESSAGE_HINT}", is_for_the_files=False)
     return Refusal(said, is_for_the_files=True)

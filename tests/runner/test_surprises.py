@@ -127,3 +127,10 @@ def test_a_hook_that_mends_a_prompt_lets_a_failure_be_recorded(empty):
     project = prepare(empty, 1)
     mend_and_refuse(project, "*/prps/*")
     assert run(project, "true", "--attempts", 1, code=1)["failed"] == [ONE] and is_at_rest(project)
+
+
+@each_mode
+def test_a_post_commit_hook_that_hangs_leaves_the_work_landed_once(empty, jobs):
+    project = prepare(empty, 1, settings="check_minutes = 0.03")
+    project.write(".git/hooks/post-commit", "#!/bin/sh\nsleep 60\n").chmod(0o755)
+    assert run(project, BUILD, "--jobs", jobs)["completed"] == landed(project) == [ONE] and is_at_rest(project)
