@@ -62,6 +62,8 @@ class Processes:
         is_stoppable: bool = True,
     ) -> Ended:
         """Text is run in a shell. Output goes to files, so no amount of it fills a pipe or the memory."""
+        if is_stoppable and self.stop.is_set():
+            raise Stopped
         mark, began = f"{self.mark}/{os.urandom(4).hex()}", time.monotonic()
         output.parent.mkdir(parents=True, exist_ok=True)
         with ExitStack() as files:

@@ -1,5 +1,7 @@
 """A subtask gets as many attempts as the limit allows, whatever hooks and agents do to the plan on the way."""
 
+import json
+
 import pytest
 
 from tests.runner.scripted import BUILD, ONE, calls, hook, is_at_rest, kept_file, posix_only, prepare, run
@@ -62,3 +64,11 @@ def test_a_message_that_a_hook_refuses_stops_the_run_and_names_the_setting(empty
     assert (result["stopped"], calls(project)) == ("blocked", [ONE]) and "commit_prefix" in result["reason"]
     project.write("planner.toml", project.read("planner.toml") + 'commit_prefix = "feat: "')
     assert run(project, BUILD, "--jobs", jobs)["completed"] == [ONE] and is_at_rest(project)
+
+
+def test_a_signal_stops_an_agent_that_is_too_quick_to_be_seen_running(empty):
+    project = prepare(empty, 1)
+    calls_file = project.root.parent / "calls"
+    agent = f"echo call >> {calls_file}; kill -TERM $PPID"
+    result = json.loads(project.process("run", "--command", agent, "--attempts", 9, "--json").out)
+    assert (result["stopped"], len(calls(project))) == ("interrupted", 1) and is_at_rest(project)
