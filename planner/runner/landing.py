@@ -36,8 +36,15 @@ def land(bench: Bench, result: str, checked: Checked | None) -> bool:
 
 def _merge(bench: Bench, worktree: Worktree, result: str, onto: str) -> str | None:
     bench.tell("step", "merging")
+    base, start = bench.task.base, bench.task.start
+    if start != base:
+        result = worktree.without_setup(result, start, base)
     bench.update(pending=result)
     merged = worktree.result(onto) if worktree.merge(result, onto) else None
+    if not merged and onto == base:  # nothing has landed, so another try would end the same way
+        bench.update(pending=None)
+        bench.take_a_base()
+        raise AttemptFailed("The agent changed no code. It only took back what `setup` wrote.")
     if not merged:
         bench.run.result.kept.append(branch := worktree.keep(result, bench.task.id, CONFLICTS))
         bench.update(pending=None)

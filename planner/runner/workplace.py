@@ -109,6 +109,9 @@ class Workplace:
         tree = snapshot(self.project, parent, self._not_code)
         if tree == self.git.line("rev-parse", f"{parent}^{{tree}}"):
             return None
+        return self.commit_of(tree, parent, message)
+
+    def commit_of(self, tree: str, parent: str, message: str) -> str:
         return self.git.line("commit-tree", "--no-gpg-sign", "-p", parent, "-m", message, tree)
 
     def keep(self, commit: str, item_id: str, under: str = KEPT) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from planner.runner.workplace import Workplace
+from planner.store.code import with_changed_files
 from planner.store.git import Git
 from planner.store.local.log_position import LOG
 from planner.store.project import Project
@@ -21,6 +22,10 @@ class Worktree(Workplace):
         self.git.require("checkout", "-q", "--force", "--detach", commit)
         self.git.require("clean", "-ffdq", ":/")
         (self.project.worktree_state / LOG).unlink(missing_ok=True)  # what mattered in it has gone to the main plan
+
+    def without_setup(self, result: str, start: str, base: str) -> str:
+        """A commit on `base` of the files that changed after `start`. One that `setup` wrote too is taken whole."""
+        return self.commit_of(with_changed_files(self.project, base, start, result), base, "Work")
 
     def merge(self, commit: str, onto: str) -> bool:
         """False on a conflict."""

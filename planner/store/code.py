@@ -39,6 +39,20 @@ def snapshot(project: Project, base: str, leaving_out: Sequence[str]) -> str:
         return git.line("write-tree")
 
 
+def with_changed_files(project: Project, base: str, old: str, new: str) -> str:
+    """The tree of `base`, with each file that differs between the other two as it is in `new`."""
+    with TemporaryDirectory() as scratch:
+        git = Git(project.top, GIT_INDEX_FILE=str(Path(scratch, "index")))
+        fields = git.require("diff-tree", "-r", "-z", "--no-renames", old, new).split(b"\0")
+        entries = []
+        for change, path in zip(fields[::2], fields[1::2], strict=False):
+            _, mode, _, blob, _ = change.split()
+            entries.append(b"%s %s\t%s\0" % (mode, blob, path))
+        git.require("read-tree", base)
+        git.require("update-index", "-z", "--index-info", stdin=b"".join(entries))
+        return git.line("write-tree")
+
+
 @contextmanager
 def _all_staged(project: Project, **environment: str) -> Iterator[Git]:
     with TemporaryDirectory() as scratch:

@@ -72,3 +72,20 @@ def test_a_signal_stops_an_agent_that_is_too_quick_to_be_seen_running(empty):
     agent = f"echo call >> {calls_file}; kill -TERM $PPID"
     result = json.loads(project.process("run", "--command", agent, "--attempts", 9, "--json").out)
     assert (result["stopped"], len(calls(project))) == ("interrupted", 1) and is_at_rest(project)
+
+
+@pytest.mark.parametrize("is_tracked", [True, False])
+def test_a_file_that_both_setup_and_the_agent_write_lands(empty, is_tracked):
+    if is_tracked:
+        empty.write("deps.lock", "old\n")
+    empty.write("gone.md", "old\n")
+    project = prepare(empty, 1, settings='setup = "echo set-up | tee deps.lock > built"')
+    assert run(project, f"{until_call(3, project)}; echo added >> deps.lock; rm gone.md", "--jobs", 2)["kept"] == []
+    assert project.read("deps.lock") == "set-up\nadded\n"
+    assert project.json("show", ONE)["proof"]["files"] == ["deps.lock", "gone.md"]
+
+
+def test_taking_back_what_setup_wrote_is_no_work(empty):
+    project = prepare(empty, 1, settings='setup = "touch built"')
+    result = run(project, f"{until_call(6, project)}; rm built", "--jobs", 2, code=1)
+    assert (result["failed"], len(calls(project))) == ([ONE], 3)
