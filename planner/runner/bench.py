@@ -72,13 +72,15 @@ class Bench:
         self.set_up()
         self.update(base=base, start=self.place.result(base, "What setup wrote") or base)
 
-    def set_up(self) -> None:
+    def set_up(self) -> bool:
+        """Whether there is a `setup` command."""
         if command := self.run.inspector.settings.setup:
             self.tell("step", "setup")
             log = self.logs / "setup.log"
             if self.run.processes.run(command, self.place.project.code.root, log, seconds=self.run.check_seconds).exit:
                 self.run.stop("blocked", f"The setup command `{command}` failed in a worktree:\n{tail_of(log, 600)}")
                 raise GivenBack
+        return bool(command)
 
     def check(self, place: Workplace) -> Checked | None:
         if not self.checks:

@@ -38,7 +38,7 @@ def _merge(bench: Bench, worktree: Worktree, result: str, onto: str) -> str | No
     bench.tell("step", "merging")
     base, start = bench.task.base, bench.task.start
     if start != base:
-        result = worktree.without_setup(result, start, base)
+        result = worktree.transplant(start, result, onto=base)  # without what only `setup` wrote
     bench.update(pending=result)
     merged = worktree.result(onto) if worktree.merge(result, onto) else None
     if not merged and onto == base:  # nothing has landed, so another try would end the same way
@@ -54,7 +54,8 @@ def _merge(bench: Bench, worktree: Worktree, result: str, onto: str) -> str | No
         bench.take_a_base()
         return None
     bench.update(base=onto, start=onto, pending=None)
-    bench.set_up()
+    if bench.set_up() and (prepared := worktree.result(merged)):
+        bench.update(start=worktree.transplant(merged, prepared, onto))
     return merged
 
 

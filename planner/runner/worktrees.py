@@ -23,9 +23,9 @@ class Worktree(Workplace):
         self.git.require("clean", "-ffdq", ":/")
         (self.project.worktree_state / LOG).unlink(missing_ok=True)  # what mattered in it has gone to the main plan
 
-    def without_setup(self, result: str, start: str, base: str) -> str:
-        """A commit on `base` of the files that changed after `start`. One that `setup` wrote too is taken whole."""
-        return self.commit_of(with_changed_files(self.project, base, start, result), base, "Work")
+    def transplant(self, old: str, new: str, onto: str) -> str:
+        """A commit of the files that differ between two others. Each is taken whole, so none can conflict."""
+        return self.commit_of(with_changed_files(self.project, onto, old, new), onto, "Work")
 
     def merge(self, commit: str, onto: str) -> bool:
         """False on a conflict."""

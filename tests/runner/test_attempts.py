@@ -89,3 +89,11 @@ def test_taking_back_what_setup_wrote_is_no_work(empty):
     project = prepare(empty, 1, settings='setup = "touch built"')
     result = run(project, f"{until_call(6, project)}; rm built", "--jobs", 2, code=1)
     assert (result["failed"], len(calls(project))) == ([ONE], 3)
+
+
+def test_what_setup_wrote_stays_out_after_a_check_fails_on_the_merge(empty):
+    count = empty.root.parent / "checked"
+    fails_the_second_time = f"echo >> {count}; [ $(wc -l < {count}) -ne 2 ]"
+    project = prepare(empty, 1, checks=[fails_the_second_time], settings='setup = "touch built"')
+    run(project, BUILD, "--jobs", 2)
+    assert (len(calls(project)), project.json("show", ONE)["proof"]["files"]) == (2, [f"{ONE}.txt"])
