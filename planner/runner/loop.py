@@ -113,7 +113,8 @@ class Loop:
         plan = Plan(run.project)
         left = offered(plan, ClaimStore(plan), Caller(self._agents[0], automated=True), run.limits.scope)
         if left.state == "done":
-            result.stopped, result.reason = "done", "Every subtask is Complete or Obsolete."
+            within = f" in {run.limits.scope}" if run.limits.scope else ""
+            result.stopped, result.reason = "done", f"Every subtask{within} is Complete or Obsolete."
         elif not result.stopped and self._taken == run.limits.subtasks:
             result.stopped, result.reason = "limit", "It has taken as many subtasks as --max allows."
         elif not result.stopped:

@@ -240,3 +240,7 @@ def test_a_bugfix_comes_first_and_a_project_in_a_subfolder_runs_there(empty):
     for jobs in (1, 2):
         (done,) = inner.json("run", "--command", f"echo > made{jobs}", "--max", 1, "--jobs", jobs)["completed"]
         assert ("bugfix" in done) == (jobs == 1) and inner.json("show", done)["proof"]["files"] == [f"made{jobs}"]
+
+
+def test_a_finished_scope_is_not_called_a_finished_plan(empty):
+    assert f"Every subtask in {ONE} is" in run(prepare(empty), BUILD, "--scope", ONE)["reason"]
