@@ -39,6 +39,7 @@ class Bench:
         self.spent, self.cost = Spent(), 0.0
         self.logs = Path()
         self.is_damaged = False
+        self._written_by_checks: set[str] = set()
 
     def tell(self, kind: EventKind, text: str) -> None:
         task = self.task
@@ -89,10 +90,17 @@ class Bench:
         before = set(place.uncommitted())
         results, checked = run_checks(place.project, self.checks, self.run.processes, self.logs, self.run.check_seconds)
         if len(checked.trees) > 1:
-            self.run.warn_of_written([name for name in place.uncommitted() if name not in before])
+            written = [name for name in place.uncommitted() if name not in before]
+            self._written_by_checks.update(written)
+            self.run.warn_of_written(written)
         if failed := [result.in_words(_ERROR_LENGTH // len(results)) for result in results if result.exit]:
             raise AttemptFailed("\n".join(failed), checked)
         return checked
+
+    def work_done(self) -> str | None:
+        """A commit of the code, unless nothing has changed but what the checks of an earlier attempt wrote."""
+        result, written = self.place.result(self.task.start), self._written_by_checks
+        return None if result and written and self.place.differing(self.task.start, result) <= written else result
 
     def take_in_nested_repositories(self) -> None:
         """A scaffolding tool may run `git init`, and git would then commit a link in place of the files."""

@@ -101,7 +101,7 @@ class Job:
         if reply.trouble:
             run.stop("host", f"{run.launcher.name} cannot work just now: {reply.trouble}")
             raise GivenBack
-        result = self._place.result(self._bench.task.start)
+        result = self._bench.work_done()
         cut_short = f"it ran out of time after {run.limits.seconds:g} s" if ended.timed_out else reply.cut_short
         if cut_short and run.result.stopped == "limit" and not (result and self._bench.checks):
             raise GivenBack

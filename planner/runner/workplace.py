@@ -55,14 +55,14 @@ class Workplace:
         if staged != self.git.line("rev-parse", "HEAD^{tree}"):
             return True
         dirty = set(self.uncommitted())
-        return bool(dirty) and dirty <= self._differing("HEAD~", "HEAD")
+        return bool(dirty) and dirty <= self.differing("HEAD~", "HEAD")
 
     def was_mended(self, staged: str) -> bool:
         """Whether a hook that refused this tree changed some of the commit's files, and no others."""
-        changed = self._differing(staged, snapshot(self.project, staged, self._not_code[1:]))
-        return bool(changed) and changed <= self._differing("HEAD", staged)
+        changed = self.differing(staged, snapshot(self.project, staged, self._not_code[1:]))
+        return bool(changed) and changed <= self.differing("HEAD", staged)
 
-    def _differing(self, old: str, new: str) -> set[str]:
+    def differing(self, old: str, new: str) -> set[str]:
         return set(self.git.names("diff", "--name-only", "--no-relative", "--no-renames", "-z", old, new))
 
     @cached_property

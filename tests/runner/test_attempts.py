@@ -97,3 +97,10 @@ def test_what_setup_wrote_stays_out_after_a_check_fails_on_the_merge(empty):
     project = prepare(empty, 1, checks=[fails_the_second_time], settings='setup = "touch built"')
     run(project, BUILD, "--jobs", 2)
     assert (len(calls(project)), project.json("show", ONE)["proof"]["files"]) == (2, [f"{ONE}.txt"])
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_what_a_check_wrote_is_not_the_work_of_the_next_attempt(empty, jobs):
+    project = prepare(empty, 1, checks=["touch report.out; test ! -e bad"])
+    result = run(project, "rm bad || touch bad", "--jobs", jobs, "--attempts", 2, code=1)
+    assert result["failed"] == [ONE] and "changed no code" in project.run("show", ONE).out
