@@ -7,7 +7,7 @@ from pathlib import Path
 from planner.core.journal.proof import Checked
 from planner.runner.processes import Processes, tail_of
 from planner.store.activity import note_activity
-from planner.store.code import code_tree
+from planner.store.code import code_tree, read_code
 from planner.store.project import Project
 
 
@@ -28,8 +28,22 @@ class CheckResult:
 def run_checks(
     project: Project, commands: Sequence[str], processes: Processes, logs: Path, seconds: float
 ) -> tuple[list[CheckResult], Checked]:
-    """Each runs in a shell as it was written, whether or not an earlier one failed."""
-    before, results = code_tree(project), []
+    """They run a second time if a file changed while they passed, whether a check or a person changed it."""
+    before = read_code(project)
+    results = _run_each(project, commands, processes, logs, seconds)
+    after = read_code(project)
+    trees, changed_or_deleted = [before.tree, after.tree], before.files - after.files
+    if changed_or_deleted and not any(result.exit for result in results):
+        results = _run_each(project, commands, processes, logs, seconds)
+        trees.append(code_tree(project))
+    return results, Checked(list(dict.fromkeys(trees)), {result.command: result.exit for result in results})
+
+
+def _run_each(
+    project: Project, commands: Sequence[str], processes: Processes, logs: Path, seconds: float
+) -> list[CheckResult]:
+    """In a shell as it was written, whether or not an earlier one failed."""
+    results = []
     for number, command in enumerate(commands, 1):
         note_activity(f"running {command}")
         log = logs / f"check-{number}.log"
@@ -39,5 +53,4 @@ def run_checks(
                 command, ended.exit, tail_of(log), ended.seconds, ended.timed_out, project.disk.display_path(log)
             )
         )
-    trees = list(dict.fromkeys([before, code_tree(project)]))
-    return results, Checked(trees, {result.command: result.exit for result in results})
+    return results

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from planner.core.protection import ANY_SESSION, PLAN, REPORT
 from planner.store.git import Git
@@ -13,7 +14,23 @@ from planner.store.project import Project
 from planner.store.repository import Repository
 
 
+class Code(NamedTuple):
+    tree: str
+    files: set[str]  # each with its mode and the hash of its content
+
+
 def code_tree(project: Project) -> str:
+    with _code_staged(project) as git:
+        return git.line("write-tree")
+
+
+def read_code(project: Project) -> Code:
+    with _code_staged(project) as git:
+        return Code(git.line("write-tree"), set(git.names("ls-files", "-z", "--stage", ":/")))
+
+
+@contextmanager
+def _code_staged(project: Project) -> Iterator[Git]:
     """Without any plan. Nothing is written to the repository, which a sandbox may keep read-only."""
     project = project if project.repository else project.code
     with TemporaryDirectory() as scratch:
@@ -29,7 +46,7 @@ def code_tree(project: Project) -> str:
         with _all_staged(project, **objects) as git:
             not_code = PLAN, f":(top,glob){ANY_SESSION}/**", f":(top,glob)**/{REPORT}"
             git.require("rm", "-r", "-q", "--cached", "--force", "--ignore-unmatch", "--", *not_code)
-            return git.line("write-tree")
+            yield git
 
 
 def snapshot(project: Project, base: str, leaving_out: Sequence[str]) -> str:

@@ -132,3 +132,11 @@ def test_a_requirement_leads_to_its_commits_and_an_edit_to_its_files(shed):
     assert "loans.py" in shed.json("brief", follow_up)["text"]
     traced = shed.json("trace", "FR-2")
     assert (traced["commits"], traced["files"]) == (own, files)
+
+
+@pytest.mark.parametrize(("saved", "state"), [("TODO", "failed"), ("tidy", "proved")])
+def test_a_file_that_changes_while_the_checks_run_is_checked_too(checked, saved, state):
+    checked.json("edit", LIST, "--check", f"echo {saved} > app.py")
+    checked.json("verify", LIST, code=int(state == "failed"))
+    checked.json("mark", LIST, "done")
+    assert proof(checked)["state"] == state
