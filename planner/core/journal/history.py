@@ -8,7 +8,7 @@ from planner.core.backlog.order import USUAL_HANDLING, Handling
 from planner.core.backlog.status import CLOSED, COMPLETE, FAILED, IMPLEMENTING, IN_PROGRESS, read_status
 from planner.core.backlog.tree import Item
 from planner.core.journal.links import NO_LINK, PrdLink
-from planner.core.journal.proof import UNCHECKED, CheckChange
+from planner.core.journal.proof import PROVED, UNCHECKED, CheckChange
 from planner.core.journal.records import ATTEMPT, MERGE, RUN, START, HandlingChange, Record
 
 
@@ -73,6 +73,9 @@ class ItemHistory:
             checks.pop(change.command, None)
         else:
             checks[change.command] = change.is_accepted or checks.get(change.command, False)
+        is_new = checks.get(change.command) and not (self.checks or {}).get(change.command)
+        if is_new and self.proof == PROVED:
+            self.proof = UNCHECKED
         self.checks = checks
 
     def note_status(self, before: str, after: str, record: Record) -> None:

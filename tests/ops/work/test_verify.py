@@ -140,3 +140,12 @@ def test_a_file_that_changes_while_the_checks_run_is_checked_too(checked, saved,
     checked.json("verify", LIST, code=int(state == "failed"))
     checked.json("mark", LIST, "done")
     assert proof(checked)["state"] == state
+
+
+def test_proved_work_that_gains_a_check_is_unchecked_until_that_has_run(checked):
+    checked.json("verify")
+    checked.json("mark", LIST, "done")
+    checked.json("edit", LIST, "--check", "test -f app.py")
+    assert proof(checked)["state"] == "unchecked"
+    checked.json("verify", LIST)
+    assert proof(checked)["state"] == "proved"
