@@ -60,6 +60,10 @@ class Bench:
         self.run.stop("damaged", f"{' '.join(damage[:3])} {cause}, and it has been put right.")
         return GivenBack()
 
+    def require_its_branch(self) -> None:
+        if self.run.stop_if_off_its_branch():
+            raise GivenBack
+
     def take_a_base(self) -> None:
         with self.run.lock:
             base = self.run.root.head

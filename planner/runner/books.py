@@ -109,6 +109,22 @@ class Books:
             own.save(PLANNED, record)
             own.change.claims.release(own.change.claims.on(own.loaded, own.item))
 
+    def holds_attempt(self, task: Assignment) -> bool:
+        """Another branch has it too, if git carried the uncommitted plan along."""
+        try:
+            loaded, _ = find_item(Plan(self._project), task)
+        except PlannerError:
+            return False
+        return any(record.actor == task.agent and record.tick >= task.tick > 0 for record in loaded.records)
+
+    def free(self, task: Assignment) -> None:
+        """Release the claim, and any that the agent's own mark left. It needs no plan."""
+        with transaction(self._project, Caller(automated=True), needs_plan=False) as change:
+            claims = change.claims
+            claims.release(
+                [own for own in claims.claims if claims.is_local(own) and own.item.identity == task.identity]
+            )
+
     def take_back_marks(self, task: Assignment) -> list[str]:
         """An agent's marks on other work prove nothing either. Returns the ids of that work."""
         taken_back: list[str] = []

@@ -12,6 +12,7 @@ from planner.errors import PlannerError
 from planner.runner.books import Books, Spent
 from planner.runner.inspecting import restore_plan
 from planner.runner.neighbours import Neighbours
+from planner.runner.own_commits import take_back_commits
 from planner.runner.processes import end_marked
 from planner.runner.workplace import Workplace
 from planner.runner.worktrees import Worktree
@@ -27,14 +28,14 @@ def worktrees_folder(mark: str) -> Path:
 
 
 def clear_up(root: Workplace, worktree: Worktree | None, task: Assignment, branch: str | None) -> str | None:
-    """Returns the ref on which the attempt's changes are kept, if it made any."""
+    """Returns the ref on which the attempt's changes are kept, if it made any. Another branch is left alone."""
     kept = None
     if worktree and task.pending:
         kept = worktree.keep(task.pending, task.id)
     elif worktree and task.start and (commit := worktree.result(task.start, f"Unfinished work on {task.id}")):
         kept = worktree.keep(commit, task.id)
-    if task.is_in_root:
-        base = root.take_back_commits(task.base, branch, task.agent) if not task.folder else root.head
+    if task.is_in_root and root.branch == branch:
+        base = root.head if task.folder else take_back_commits(root, task).commit
         kept = root.put_aside(base, task.id) or kept
     return kept
 
@@ -55,9 +56,8 @@ def recover(project: Project, warn: Callable[[str], None]) -> list[str]:
         worktree = (
             Worktree(project, Path(task.folder), names) if task.folder and Path(task.folder, ".git").exists() else None
         )
-        is_on_its_branch = root.branch == left.branch
-        ref = clear_up(root, worktree, task if is_on_its_branch else task._replace(is_in_root=False), left.branch)
-        if task.is_in_root and is_on_its_branch:
+        ref = clear_up(root, worktree, task, left.branch)
+        if task.is_in_root and root.branch == left.branch:
             restore_plan(project)
         with suppress(PlannerError):
             books.take_back_marks(task)

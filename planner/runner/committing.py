@@ -33,7 +33,7 @@ def commit_work(run: RunState, task: Assignment) -> Refusal | None:
 def commit_plan(run: RunState, subject: str, also: Sequence[str] = ()) -> str | None:
     """Nothing else that is staged goes with it. Returns what git said, if it refused."""
     own = [f":(literal){name}" for name in (PLAN, *also) if run.root.uncommitted(name)]
-    if not own:
+    if not own or not run.is_on_its_branch:
         return None
     if run.root.is_merging:
         return MERGING

@@ -12,6 +12,7 @@ from planner.runner.clearing import clear_up
 from planner.runner.committing import commit_plan
 from planner.runner.inspecting import record_ids
 from planner.runner.landing import land
+from planner.runner.own_commits import take_back_commits, undo_switch
 from planner.runner.processes import Ended, Stopped, tail_of
 from planner.runner.replies import Reply
 from planner.runner.state import RunState
@@ -53,6 +54,7 @@ class Job:
         """Whether the subtask has its verdict."""
         run = self._run
         with run.lock:
+            self._bench.require_its_branch()
             # The journal has fewer if the agent has stashed it.
             self._failures = max(self._failures, run.books.begin(self._bench.task))
             self._bench.update(tick=latest_tick(run.project))
@@ -113,6 +115,8 @@ class Job:
 
     def _inspect(self, known: Set[str] | None) -> None:
         run = self._run
+        self._undo_switch()
+        self._bench.require_its_branch()
         self._take_back_commits()
         self._bench.take_in_nested_repositories()
         with run.lock:
@@ -148,18 +152,27 @@ class Job:
             self._run.warn(f"An agent's edit to {name} is in {project.disk.display_path(target)}.")
 
     def _take_back_commits(self) -> None:
-        task = self._bench.task
-        base = self._place.take_back_commits(
-            task.base, None if self._worktree else self._run.underway.branch, task.agent
-        )
-        if base != task.base and not self._worktree:
-            self._bench.update(base=base, start=base)
+        run, task = self._run, self._bench.task
+        if self._worktree:
+            self._worktree.take_back_commits(task.base)
+            return
+        base = take_back_commits(run.root, task)
+        if base.commit != task.base:
+            self._bench.update(base=base.commit, start=base.commit)
+        if base.obstacle:
+            run.stop("blocked", base.obstacle)
+            raise GivenBack
+
+    def _undo_switch(self) -> None:
+        if not self._worktree and self._bench.task.base:
+            undo_switch(self._run.root, self._bench.task, self._run.underway.branch)
 
     def _fail(self, failed: AttemptFailed) -> bool:
         run, task = self._run, self._bench.task
         is_last = self._failures >= run.limits.attempts
         summary = failed.error.partition("\n")[0]
         with run.lock:
+            self._bench.require_its_branch()
             kept = self._place.put_aside(task.start, task.id) if is_last else None
             where = f" Its work is kept on {kept}." if kept else ""
             run.books.fail(
@@ -184,14 +197,19 @@ class Job:
         with run.lock:
             if self._bench.task.agent not in run.underway.tasks and self._bench.task.base:
                 return  # it has its verdict
-            self._bench.take_in_nested_repositories()
+            self._undo_switch()
+            is_on_its_branch = run.is_on_its_branch
+            if is_on_its_branch or self._worktree:
+                self._bench.take_in_nested_repositories()
             kept = clear_up(run.root, self._worktree, self._bench.task, run.underway.branch)
-            is_a_persons_edit = self._worktree and run.inspector.have_settings_changed(run.project)
-            if not is_a_persons_edit and (self._bench.is_damaged or run.inspector.damage(run.project)):
-                run.inspector.mend(run.project)
-            run.books.undo(self._bench.task, self._undone)
-            run.books.take_back_marks(self._bench.task)
-            run.books.give_back(self._bench.task, self._bench.spent, kept, hold)
+            if is_on_its_branch:
+                self._mend_damage()
+            if is_on_its_branch or run.books.holds_attempt(self._bench.task):
+                run.books.undo(self._bench.task, self._undone)
+                run.books.take_back_marks(self._bench.task)
+                run.books.give_back(self._bench.task, self._bench.spent, kept, hold)
+            else:
+                run.books.free(self._bench.task)
             run.underway.drop(self._bench.task.agent)
             run.result.kept += filter(None, [kept])
             if hold:
@@ -201,6 +219,12 @@ class Job:
         self._bench.tell(
             "held" if hold else "stopped", f"it {said}" + (f"; its work is kept on {kept}" if kept else "")
         )
+
+    def _mend_damage(self) -> None:
+        run = self._run
+        is_a_persons_edit = self._worktree and run.inspector.have_settings_changed(run.project)
+        if not is_a_persons_edit and (self._bench.is_damaged or run.inspector.damage(run.project)):
+            run.inspector.mend(run.project)
 
     def _record_plan(self, subject: str) -> None:
         self._run.books.tell_remote()

@@ -16,6 +16,7 @@ def land(bench: Bench, result: str, checked: Checked | None) -> bool:
     """False if the work is to be done again from a newer base."""
     run, item_id, parent = bench.run, bench.task.id, bench.task.start
     with run.landing:
+        bench.require_its_branch()
         if bench.worktree and (parent := run.root.head) != bench.task.start:
             if not (merged := _merge(bench, bench.worktree, result, parent)):
                 return False
@@ -63,6 +64,7 @@ def _commit(bench: Bench, parent: str, result: str, checked: Checked | None) -> 
     run = bench.run
     if run.processes.stop.is_set():
         raise Stopped
+    bench.require_its_branch()
     if damage := run.inspector.damage(run.project) if bench.checks and not bench.worktree else []:
         raise bench.stop_for_damage(damage, f"The checks of {bench.task.id} did that")
     if bench.worktree:

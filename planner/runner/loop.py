@@ -74,6 +74,8 @@ class Loop:
         run = self._run
         if run.result.stopped or run.processes.stop.is_set() or self._taken == run.limits.subtasks:
             return None
+        if run.stop_if_off_its_branch():
+            return None
         in_hand = list(run.underway.tasks.values())
         if changed := run.inspector.changed_prd(run.project):
             run.stop("prd-changed", f"{listing(changed)} has changed.")

@@ -98,6 +98,17 @@ class RunState:
         if why == "damaged":
             self.processes.stop.set()
 
+    @property
+    def is_on_its_branch(self) -> bool:
+        return self.root.branch == self.underway.branch
+
+    def stop_if_off_its_branch(self) -> bool:
+        if self.is_on_its_branch:
+            return False
+        name = self.underway.branch.removeprefix("refs/heads/") if self.underway.branch else "the run's commit"
+        self.stop("blocked", f"The project's folder is no longer on {name}. Its files have been left as they are.")
+        return True
+
     def spend(self, spent: Spent) -> None:
         with self.lock:
             self.result.tokens += spent.tokens or 0

@@ -88,22 +88,6 @@ class Workplace:
         output = self.git.require("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", *spec)
         return [entry[3:] for entry in split_names(output)]
 
-    def take_back_commits(self, base: str, branch: str | None, agent: str) -> str:
-        """Leave an agent's own commits as changes, on the branch that it was given. Returns the base from now on.
-
-        A person may have committed meanwhile, and then the history stays as it is.
-        """
-        head = self.head
-        if self.branch != branch:
-            self.git.require(
-                *(["symbolic-ref", "HEAD", branch] if branch else ["update-ref", "--no-deref", "HEAD", head])
-            )
-            head = self.head
-        committers = self.git.line("log", "--format=%cn", f"{base}..{head}").splitlines() if head != base else []
-        base = base if set(committers) <= {agent} else head
-        self.git.require("reset", "-q", base)
-        return base
-
     def result(self, parent: str, message: str = "Work") -> str | None:
         """A commit of the code as it is, on no branch. None if that is as `parent` has it."""
         tree = snapshot(self.project, parent, self._not_code)

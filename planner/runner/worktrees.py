@@ -23,6 +23,11 @@ class Worktree(Workplace):
         self.git.require("clean", "-ffdq", ":/")
         (self.project.worktree_state / LOG).unlink(missing_ok=True)  # what mattered in it has gone to the main plan
 
+    def take_back_commits(self, base: str) -> None:
+        """Leave an agent's own commits as changes, on no branch."""
+        self.git.require("update-ref", "--no-deref", "HEAD", base)
+        self.git.require("reset", "-q")
+
     def transplant(self, old: str, new: str, onto: str) -> str:
         """A commit of the files that differ between two others. Each is taken whole, so none can conflict."""
         return self.commit_of(with_changed_files(self.project, onto, old, new), onto, "Work")
