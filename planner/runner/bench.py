@@ -4,14 +4,18 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from planner.core.backlog.order import Handling
+from planner.core.backlog.order import Handling, hold_in_words
 from planner.core.journal.proof import Checked
-from planner.runner.books import Spent
+from planner.errors import PlannerError
+from planner.runner.books import Spent, find_item
 from planner.runner.checks import run_checks
+from planner.runner.marks import was_dropped
 from planner.runner.processes import tail_of
 from planner.runner.state import EventKind, RunEvent, RunState
 from planner.runner.workplace import Workplace
 from planner.runner.worktrees import Worktree
+from planner.services.loading.plan import Plan
+from planner.services.proof.checks import commands_for
 from planner.store.local.outputs import new_output_folder
 from planner.store.local.ticks import latest_tick
 from planner.store.local.underway import Assignment
@@ -27,8 +31,8 @@ class AttemptFailed(Exception):
 class GivenBack(Exception):
     """The attempt came to no verdict."""
 
-    def __init__(self, hold: Handling | None = None) -> None:
-        self.hold = hold
+    def __init__(self, hold: Handling | None = None, outcome: str = "is Planned again") -> None:
+        self.hold, self.outcome = hold, hold_in_words(hold) if hold else outcome
 
 
 class Bench:
@@ -63,6 +67,27 @@ class Bench:
     def require_its_branch(self) -> None:
         if self.run.stop_if_off_its_branch():
             raise GivenBack
+
+    def require_as_given(self) -> None:
+        """What someone else has decided about the subtask meanwhile comes before the run's verdict."""
+        run, task = self.run, self.task
+        with run.lock:
+            self.require_its_branch()
+            plan = Plan(run.project)
+            if plan.current.name != run.inspector.session:
+                run.stop("prd-changed", f"A new session began during {task.id}.")
+                raise GivenBack
+            try:
+                loaded, item = find_item(plan, task)
+            except PlannerError:
+                raise GivenBack(outcome="has left the plan") from None
+            if was_dropped(loaded, item, task):
+                raise GivenBack(outcome="has been made Obsolete")
+            if (handling := loaded.handling().get(item)) and handling.hold:
+                raise GivenBack(handling)
+            if set(commands_for(loaded, item)) != set(self.checks):
+                run.stop("blocked", f"The checks of {task.id} have changed since the run read them. Run again.")
+                raise GivenBack
 
     def take_a_base(self) -> None:
         with self.run.lock:

@@ -5,17 +5,16 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
-from planner.core.backlog.changes import FieldChange
 from planner.core.backlog.marking import set_statuses
 from planner.core.backlog.order import PROPOSED, Handling
-from planner.core.backlog.status import COMPLETE, FAILED, IMPLEMENTING, PLANNED, read_status
+from planner.core.backlog.status import COMPLETE, FAILED, IMPLEMENTING, PLANNED
 from planner.core.backlog.tree import Item
 from planner.core.journal.proof import Checked
-from planner.core.journal.records import ATTEMPT, OUTSIDE, RUN, HandlingChange, NoteText, Record
+from planner.core.journal.records import ATTEMPT, RUN, HandlingChange, NoteText, Record
 from planner.errors import PlannerError
+from planner.runner.marks import agents_marks, was_dropped
 from planner.services.caller import Caller
 from planner.services.claims import ClaimStore
-from planner.services.loading.outside import ledger_up_to_date
 from planner.services.loading.plan import Plan
 from planner.services.loading.session import LoadedSession
 from planner.services.transaction import Transaction, transaction
@@ -94,7 +93,7 @@ class Books:
     def give_back(self, task: Assignment, spent: Spent, kept: str | None, hold: Handling | None = None) -> None:
         """An attempt that came to no verdict does not count."""
         with self._open(task) as own:
-            history = own.loaded.ledger.of(own.item)
+            history, is_dropped = own.loaded.ledger.of(own.item), was_dropped(own.loaded, own.item, task)
             steps = [entry.record for entry in own.loaded.ledger.replayed if history in entry.items]
             last = next((record for record in reversed(steps) if record.op in (ATTEMPT, RUN)), None)
             if last and last.op == ATTEMPT and not hold and last.id not in own.loaded.ledger.undone:
@@ -106,16 +105,18 @@ class Books:
                 record = record._replace(
                     handling=[HandlingChange(own.item.as_mention(), hold=hold.hold, reason=hold.hold_reason)]
                 )
-            own.save(PLANNED, record)
+            own.save(None if is_dropped else PLANNED, record)
             own.change.claims.release(own.change.claims.on(own.loaded, own.item))
 
-    def holds_attempt(self, task: Assignment) -> bool:
-        """Another branch has it too, if git carried the uncommitted plan along."""
+    def holds_attempt(self, task: Assignment, *, is_on_its_branch: bool) -> bool:
+        """The subtask may have been removed. Another branch has the attempt only if git carried plan/ along."""
         try:
             loaded, _ = find_item(Plan(self._project), task)
         except PlannerError:
             return False
-        return any(record.actor == task.agent and record.tick >= task.tick > 0 for record in loaded.records)
+        return is_on_its_branch or any(
+            record.actor == task.agent and record.tick >= task.tick > 0 for record in loaded.records
+        )
 
     def free(self, task: Assignment) -> None:
         """Release the claim, and any that the agent's own mark left. It needs no plan."""
@@ -128,8 +129,8 @@ class Books:
     def take_back_marks(self, task: Assignment) -> list[str]:
         """An agent's marks on other work prove nothing either. Returns the ids of that work."""
         taken_back: list[str] = []
-        if task.folder or not task.tick:
-            return taken_back  # it had a plan of its own, or never began
+        if task.folder:
+            return taken_back  # it had a plan of its own
         with transaction(self._project.root, Caller(task.agent, automated=True)) as change:
             for loaded in (change.plan.open(), *change.plan.readable_bugfixes([])):
                 if marks := _marks_on_other_work(loaded, task):
@@ -186,17 +187,5 @@ class Books:
 
 
 def _marks_on_other_work(loaded: LoadedSession, task: Assignment) -> dict[Item, str]:
-    """Each with the status that it had."""
-    last = loaded.session.journal.read_tail().last
-    if not last or (last.tick <= task.tick and last.after == loaded.tasks.seal):
-        return {}
-    marks: dict[Item, str] = {}
-    for entry in ledger_up_to_date(loaded.session, loaded.tasks, loaded.records).replayed:
-        record = entry.record
-        if record.tick <= task.tick or record.op == RUN or (record.actor != task.agent and record.op != OUTSIDE):
-            continue
-        for change, history in zip(record.changes, entry.changed, strict=True):
-            is_other = history and task.identity not in history.identities and change.item.is_subtask
-            if history and history.item and is_other and isinstance(change, FieldChange) and change.field == "status":
-                marks.setdefault(history.item, read_status(change.old))
-    return {item: status for item, status in marks.items() if item.status != status}
+    marks = agents_marks(loaded, task)
+    return {item: status for item, status in marks.items() if task.identity not in loaded.identify()[item].identities}

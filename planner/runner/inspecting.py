@@ -38,6 +38,7 @@ class Inspector:
         self.settings, self.prd_files = project.settings, prd_files(project)
         self._root, self.neighbours = project.root, Neighbours(project)
         self.not_code = [*self.prd_files, *self.neighbours.files]
+        self.session = plan.current.name
         self._own_settings = read_quietly(project.root / "planner.toml")
         self._prd = {name: seal(read_quietly(project.root / name) or b"") for name in self.prd_files}
         self._sound: dict[Path, list[str | None]] = {}

@@ -3,7 +3,6 @@
 from collections.abc import Set
 from pathlib import Path
 
-from planner.core.backlog.order import Handling, hold_in_words
 from planner.core.journal.records import Record
 from planner.core.listing import listing
 from planner.runner.bench import AttemptFailed, Bench, GivenBack
@@ -43,9 +42,9 @@ class Job:
                 if self._run.result.stopped:
                     raise GivenBack
         except GivenBack as ended:
-            self._give_back(ended.hold)
+            self._give_back(ended)
         except BaseException as error:
-            self._give_back(None)
+            self._give_back(GivenBack())
             if not isinstance(error, Stopped):
                 raise
         self._run.underway.drop(self._bench.task.agent)
@@ -54,7 +53,7 @@ class Job:
         """Whether the subtask has its verdict."""
         run = self._run
         with run.lock:
-            self._bench.require_its_branch()
+            self._bench.require_as_given()
             # The journal has fewer if the agent has stashed it.
             self._failures = max(self._failures, run.books.begin(self._bench.task))
             self._bench.update(tick=latest_tick(run.project))
@@ -172,7 +171,7 @@ class Job:
         is_last = self._failures >= run.limits.attempts
         summary = failed.error.partition("\n")[0]
         with run.lock:
-            self._bench.require_its_branch()
+            self._bench.require_as_given()
             kept = self._place.put_aside(task.start, task.id) if is_last else None
             where = f" Its work is kept on {kept}." if kept else ""
             run.books.fail(
@@ -192,8 +191,8 @@ class Job:
         )
         return is_last
 
-    def _give_back(self, hold: Handling | None) -> None:
-        run = self._run
+    def _give_back(self, ended: GivenBack) -> None:
+        run, hold = self._run, ended.hold
         with run.lock:
             if self._bench.task.agent not in run.underway.tasks and self._bench.task.base:
                 return  # it has its verdict
@@ -204,7 +203,7 @@ class Job:
             kept = clear_up(run.root, self._worktree, self._bench.task, run.underway.branch)
             if is_on_its_branch:
                 self._mend_damage()
-            if is_on_its_branch or run.books.holds_attempt(self._bench.task):
+            if run.books.holds_attempt(self._bench.task, is_on_its_branch=is_on_its_branch):
                 run.books.undo(self._bench.task, self._undone)
                 run.books.take_back_marks(self._bench.task)
                 run.books.give_back(self._bench.task, self._bench.spent, kept, hold)
@@ -215,9 +214,8 @@ class Job:
             if hold:
                 run.result.held.append(self._bench.task.id)
                 self._record_plan(f"Put {self._bench.task.id} on hold")
-        said = hold_in_words(hold) if hold else "is Planned again"
         self._bench.tell(
-            "held" if hold else "stopped", f"it {said}" + (f"; its work is kept on {kept}" if kept else "")
+            "held" if hold else "stopped", f"it {ended.outcome}" + (f"; its work is kept on {kept}" if kept else "")
         )
 
     def _mend_damage(self) -> None:

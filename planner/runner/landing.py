@@ -67,6 +67,7 @@ def _commit(bench: Bench, parent: str, result: str, checked: Checked | None) -> 
     bench.require_its_branch()
     if damage := run.inspector.damage(run.project) if bench.checks and not bench.worktree else []:
         raise bench.stop_for_damage(damage, f"The checks of {bench.task.id} did that")
+    bench.require_as_given()
     if bench.worktree:
         _bring_into_root(bench, parent, result)
     try:

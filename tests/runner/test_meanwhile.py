@@ -1,8 +1,11 @@
 """A person uses git and planner in the project's folder while an agent is at work."""
 
+import json
+
 import pytest
 
 from tests.runner.scripted import BUILD, ONE, TWO, calls, is_at_rest, kept_file, landed, posix_only, prepare, run
+from tests.sandbox import flat_backlog
 
 pytestmark = posix_only
 each_mode = pytest.mark.parametrize("jobs", [1, 2])
@@ -10,7 +13,7 @@ each_mode = pytest.mark.parametrize("jobs", [1, 2])
 
 def by_a_person(project, commands):
     """The agent's script does it, so that it happens in the middle of an attempt."""
-    return f"(cd {project.root}; unset GIT_COMMITTER_NAME PLANNER_AGENT PLANNER_ROLE PLANNER_ITEM; {commands})"
+    return f"(cd {project.root}; unset GIT_COMMITTER_NAME PLANNER_AGENT PLANNER_ROLE PLANNER_PROJECT; {commands})"
 
 
 def tip(project, branch):
@@ -98,3 +101,55 @@ def test_a_persons_commit_stays_and_an_agents_beside_it_is_named(empty, has_agen
     result = run(project, f"{BUILD}; {own}; {person}", code=int(has_agent_committed))
     assert "notes" in project.git("log", "--format=%s").stdout.split() and calls(project) == [ONE]
     assert ("Unchecked commits" in result["reason"], not landed(project)) == (has_agent_committed,) * 2
+
+
+@each_mode
+@pytest.mark.parametrize("work", [BUILD, "echo bad > $PLANNER_ITEM.txt"])
+def test_a_subtask_that_a_person_drops_stays_obsolete_and_the_run_goes_on(empty, jobs, work):
+    project = prepare(empty, 2)
+    person = by_a_person(project, f"planner mark {ONE} obsolete --force")
+    result = run(project, f"if [ $PLANNER_ITEM = {ONE} ]; then {work}; {person}; else {BUILD}; fi", "--jobs", jobs)
+    assert (result["stopped"], landed(project), project.statuses()[ONE]) == ("done", [TWO], "Obsolete")
+    assert kept_file(project, *result["kept"], f"{ONE}.txt") and is_at_rest(project)
+
+
+@each_mode
+def test_an_agent_cannot_drop_its_own_subtask(empty, jobs):
+    project = prepare(empty, 1)
+    assert run(project, "planner mark $PLANNER_ITEM obsolete", "--jobs", jobs, code=1)["failed"] == [ONE]
+
+
+@each_mode
+def test_a_subtask_that_a_person_replaces_does_not_land(empty, jobs):
+    project = prepare(empty, 1)
+    other = project.write("../other.json", json.dumps(flat_backlog(1)).replace("Step 1", "Paint the shed"))
+    person = by_a_person(project, f"planner import --replace {other}")
+    result = run(project, f"{BUILD}; {person}", "--jobs", jobs, "--max", 1)
+    assert (landed(project), project.statuses()) == ([], {ONE: "Planned"}) and is_at_rest(project)
+    assert kept_file(project, *result["kept"], f"{ONE}.txt") == "made"
+
+
+@each_mode
+def test_a_subtask_that_a_person_puts_on_hold_does_not_land(empty, jobs):
+    project = prepare(empty, 1)
+    person = by_a_person(project, f"planner mark {ONE} blocked --note wait --force")
+    result = run(project, f"{BUILD}; {person}", "--jobs", jobs, code=1)
+    assert (result["held"], landed(project)) == ([ONE], []) and is_at_rest(project)
+
+
+@pytest.mark.parametrize("checked", [ONE, TWO])
+def test_no_work_is_proved_without_a_check_that_a_person_adds(empty, checked):
+    project = prepare(empty, 2, S2=[ONE])
+    person = by_a_person(project, f"planner edit {checked} --check false")
+    result = run(project, f"{BUILD}; {person}", "--jobs", 2, code=1)
+    assert "Run again" in result["reason"] and checked not in landed(project) and calls(project) == [ONE]
+    assert run(project, BUILD, "--jobs", 2, "--attempts", 1, code=1)["failed"] == [checked] and is_at_rest(project)
+
+
+@each_mode
+def test_work_on_the_old_prd_does_not_land_in_a_session_that_began_meanwhile(empty, jobs):
+    project = prepare(empty, 1)
+    person = by_a_person(project, "echo '- The tool must also count words.' >> PRD.md; planner start")
+    result = run(project, f"{BUILD}; {person}", "--jobs", jobs, code=1)
+    assert (result["stopped"], landed(project), project.statuses()[ONE]) == ("prd-changed", [], "Planned")
+    assert kept_file(project, *result["kept"], f"{ONE}.txt") == "made" and not project.codes()
