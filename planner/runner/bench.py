@@ -6,10 +6,13 @@ from typing import Any
 
 from planner.core.backlog.order import Handling, hold_in_words
 from planner.core.journal.proof import Checked
+from planner.core.journal.records import Record
 from planner.errors import PlannerError
 from planner.runner.books import Spent, find_item
 from planner.runner.checks import run_checks
+from planner.runner.committing import commit_plan
 from planner.runner.marks import was_dropped
+from planner.runner.own_commits import undo_switch
 from planner.runner.processes import tail_of
 from planner.runner.state import EventKind, RunEvent, RunState
 from planner.runner.workplace import Workplace
@@ -43,6 +46,7 @@ class Bench:
         self.spent, self.cost = Spent(), 0.0
         self.logs = Path()
         self.is_damaged = False
+        self.to_undo: list[Record] = []  # the agent's changes to checks
         self._written_by_checks: set[str] = set()
 
     def tell(self, kind: EventKind, text: str) -> None:
@@ -63,6 +67,17 @@ class Bench:
         self.is_damaged = True
         self.run.stop("damaged", f"{' '.join(damage[:3])} {cause}, and it has been put right.")
         return GivenBack()
+
+    def record_plan(self, subject: str) -> None:
+        self.run.books.tell_remote()
+        if self.worktree:
+            return  # the next landing takes it along, and another commit would move the base under that
+        if refusal := commit_plan(self.run, subject):
+            self.run.stop("blocked", f"Git refused to commit the plan.\n{refusal}")
+
+    def undo_switch(self) -> None:
+        if not self.worktree and self.task.base:
+            undo_switch(self.run.root, self.task, self.run.underway.branch)
 
     def require_its_branch(self) -> None:
         if self.run.stop_if_off_its_branch():

@@ -3,15 +3,13 @@
 from collections.abc import Set
 from pathlib import Path
 
-from planner.core.journal.records import Record
 from planner.core.listing import listing
 from planner.runner.bench import AttemptFailed, Bench, GivenBack
 from planner.runner.books import Spent, find_item
-from planner.runner.clearing import clear_up
-from planner.runner.committing import commit_plan
+from planner.runner.giving_back import give_back
 from planner.runner.inspecting import record_ids
 from planner.runner.landing import land
-from planner.runner.own_commits import take_back_commits, undo_switch
+from planner.runner.own_commits import take_back_commits
 from planner.runner.processes import Ended, Stopped, tail_of
 from planner.runner.replies import Reply
 from planner.runner.state import RunState
@@ -32,7 +30,6 @@ class Job:
     def __init__(self, run: RunState, task: Assignment, place: Workplace) -> None:
         self._run, self._place, self._bench = run, place, Bench(run, task, place)
         self._worktree = self._bench.worktree
-        self._undone: list[Record] = []
         self._failures = 0
 
     def work(self) -> None:
@@ -42,9 +39,9 @@ class Job:
                 if self._run.result.stopped:
                     raise GivenBack
         except GivenBack as ended:
-            self._give_back(ended)
+            give_back(self._bench, ended)
         except BaseException as error:
-            self._give_back(GivenBack())
+            give_back(self._bench, GivenBack())
             if not isinstance(error, Stopped):
                 raise
         self._run.underway.drop(self._bench.task.agent)
@@ -114,7 +111,7 @@ class Job:
 
     def _inspect(self, known: Set[str] | None) -> None:
         run = self._run
-        self._undo_switch()
+        self._bench.undo_switch()
         self._bench.require_its_branch()
         self._take_back_commits()
         self._bench.take_in_nested_repositories()
@@ -124,7 +121,7 @@ class Job:
                 run.stop("blocked", "planner's settings have changed. Look at them, and run again.")
                 raise GivenBack
             if damage := found.damage or (run.inspector.damage(run.project) if self._worktree else []):
-                self._undone = [] if self._worktree else [record for record in found.records if record.checks]
+                self._bench.to_undo = [] if self._worktree else [record for record in found.records if record.checks]
                 raise self._bench.stop_for_damage(damage, f"That happened during {self._bench.task.id}")
             if self._worktree and found.records:
                 run.books.take_over(
@@ -162,10 +159,6 @@ class Job:
             run.stop("blocked", base.obstacle)
             raise GivenBack
 
-    def _undo_switch(self) -> None:
-        if not self._worktree and self._bench.task.base:
-            undo_switch(self._run.root, self._bench.task, self._run.underway.branch)
-
     def _fail(self, failed: AttemptFailed) -> bool:
         run, task = self._run, self._bench.task
         is_last = self._failures >= run.limits.attempts
@@ -185,51 +178,11 @@ class Job:
                 run.underway.drop(task.agent)
                 run.result.kept += filter(None, [kept])
                 run.count(task.id, has_failed=True)
-                self._record_plan(f"Record that {task.id} failed")
+                self._bench.record_plan(f"Record that {task.id} failed")
         self._bench.tell(
             "failed" if is_last else "retry", f"attempt {self._failures} of {run.limits.attempts}: {summary}{where}"
         )
         return is_last
-
-    def _give_back(self, ended: GivenBack) -> None:
-        run, hold = self._run, ended.hold
-        with run.lock:
-            if self._bench.task.agent not in run.underway.tasks and self._bench.task.base:
-                return  # it has its verdict
-            self._undo_switch()
-            is_on_its_branch = run.is_on_its_branch
-            if is_on_its_branch or self._worktree:
-                self._bench.take_in_nested_repositories()
-            kept = clear_up(run.root, self._worktree, self._bench.task, run.underway.branch)
-            if is_on_its_branch:
-                self._mend_damage()
-            if run.books.holds_attempt(self._bench.task, is_on_its_branch=is_on_its_branch):
-                run.books.undo(self._bench.task, self._undone)
-                run.books.take_back_marks(self._bench.task)
-                run.books.give_back(self._bench.task, self._bench.spent, kept, hold)
-            else:
-                run.books.free(self._bench.task)
-            run.underway.drop(self._bench.task.agent)
-            run.result.kept += filter(None, [kept])
-            if hold:
-                run.result.held.append(self._bench.task.id)
-                self._record_plan(f"Put {self._bench.task.id} on hold")
-        self._bench.tell(
-            "held" if hold else "stopped", f"it {ended.outcome}" + (f"; its work is kept on {kept}" if kept else "")
-        )
-
-    def _mend_damage(self) -> None:
-        run = self._run
-        is_a_persons_edit = self._worktree and run.inspector.have_settings_changed(run.project)
-        if not is_a_persons_edit and (self._bench.is_damaged or run.inspector.damage(run.project)):
-            run.inspector.mend(run.project)
-
-    def _record_plan(self, subject: str) -> None:
-        self._run.books.tell_remote()
-        if self._worktree:
-            return  # the next landing takes it along, and another commit would move the base under that
-        if refusal := commit_plan(self._run, subject):
-            self._run.stop("blocked", f"Git refused to commit the plan.\n{refusal}")
 
 
 def _no_progress(ended: Ended, reply: Reply, cut_short: str | None, *, has_changed: bool, logs: Path) -> str:
