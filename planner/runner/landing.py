@@ -70,10 +70,11 @@ def _commit(bench: Bench, parent: str, result: str, checked: Checked | None) -> 
     bench.require_as_given()
     if bench.worktree:
         _bring_into_root(bench, parent, result)
+    head = run.root.head  # a person may have committed during the checks
     try:
         if _commit_once(bench, checked):
             # What is proved must be what is committed, and a hook such as a formatter has changed it.
-            run.root.git.require("reset", "-q", parent)
+            run.root.git.require("reset", "-q", head)
             run.books.reopen(bench.task)
             _commit_once(bench, bench.check(run.root))
     except (AttemptFailed, GivenBack):

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.runner.scripted import BUILD, ONE, TWO, calls, is_at_rest, kept_file, landed, posix_only, prepare, run
+from tests.runner.scripted import BUILD, ONE, TWO, calls, hook, is_at_rest, kept_file, landed, posix_only, prepare, run
 from tests.sandbox import flat_backlog
 
 pytestmark = posix_only
@@ -153,3 +153,11 @@ def test_work_on_the_old_prd_does_not_land_in_a_session_that_began_meanwhile(emp
     result = run(project, f"{BUILD}; {person}", "--jobs", jobs, code=1)
     assert (result["stopped"], landed(project), project.statuses()[ONE]) == ("prd-changed", [], "Planned")
     assert kept_file(project, *result["kept"], f"{ONE}.txt") == "made" and not project.codes()
+
+
+def test_a_persons_commit_during_the_checks_outlasts_a_hook_that_rewrites_the_work(empty):
+    commit = "test -f notes.md || { echo mine > notes.md; git add notes.md; git commit -qnm notes; }"
+    project = prepare(empty, 1, checks=[commit])
+    hook(project, f"test -f {ONE}.txt || exit 0; echo tidy > {ONE}.txt; git add {ONE}.txt")
+    run(project, BUILD)
+    assert project.git("log", "-2", "--format=%s").stdout.splitlines() == ["Step 1", "notes"]
