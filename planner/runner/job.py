@@ -95,6 +95,8 @@ class Job:
         run.spend(self._bench.spent)
         if exposed := self._place.spare_if_exposed(ignored):
             run.warn(f"Git no longer ignores {listing(exposed, 5)} after {task.id}. That is left out of commits.")
+        if unseen := self._place.newly_ignored(ignored):
+            run.warn_once(f"Git ignores {listing(unseen, 5)}, so what the agent wrote there is left out of commits.")
         self._inspect(known)
         if reply.trouble:
             run.stop("host", f"{run.launcher.name} cannot work just now: {reply.trouble}")

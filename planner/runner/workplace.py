@@ -1,6 +1,7 @@
 """The checkout in which an agent works. No change is taken out of it before it is on a ref."""
 
 import os
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -16,6 +17,10 @@ from planner.store.project import Project
 KEPT, CONFLICTS = "refs/planner/kept", "refs/heads/planner/conflict"
 MERGING = "A merge or a rebase is under way."
 _UNFINISHED = ("MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD", "REVERT_HEAD")
+_MADE_BY_TOOLS = re.compile(
+    r"(?:^|/)(?:\.[^./]|(?:__pycache__|node_modules|build|dist|out|target|obj|venv|coverage|htmlcov|tmp|logs?)/)"
+    r"|\.(?:egg-info/|pyc|o|so|class|log|tsbuildinfo)$"
+)
 
 
 class Workplace:
@@ -41,6 +46,12 @@ class Workplace:
         exposed += [folder for folder in folders if any(name.startswith(folder) for name in untracked)]
         self._not_code += exposed
         return exposed
+
+    def newly_ignored(self, ignored: list[str]) -> list[str]:
+        """What has appeared since that listing and may be source, though no commit will hold it."""
+        known, now = set(ignored), self.ignored()
+        names = [name for name in now if not name.endswith("/")] + _folders_ignored_whole(now)
+        return [name for name in names if name not in known and not _MADE_BY_TOOLS.search(name)]
 
     def _untracked(self) -> list[str]:
         return self.git.names("ls-files", "-z", "--others", "--exclude-standard", "--", *self._code)

@@ -134,3 +134,12 @@ def test_a_post_commit_hook_that_hangs_leaves_the_work_landed_once(empty, jobs):
     project = prepare(empty, 1, settings="check_minutes = 0.03")
     project.write(".git/hooks/post-commit", "#!/bin/sh\nsleep 60\n").chmod(0o755)
     assert run(project, BUILD, "--jobs", jobs)["completed"] == landed(project) == [ONE] and is_at_rest(project)
+
+
+@each_mode
+def test_source_that_git_ignores_is_pointed_out_and_caches_are_not(empty, jobs):
+    empty.write(".gitignore", "lib/\n__pycache__/\n.cache/\n*.o\n")
+    project = prepare(empty, 1)
+    script = "mkdir -p src/lib src/__pycache__ .cache c; touch src/lib/a.py src/__pycache__/a.pyc .cache/a c/a.o"
+    said = [text for text in run(project, f"{BUILD}; {script}", "--jobs", jobs)["warnings"] if "ignores" in text]
+    assert said == ["Git ignores src/lib/, so what the agent wrote there is left out of commits."]
