@@ -1,61 +1,19 @@
-"""Which units of a section are requirements in their own right, and what is said about each."""
+"""Which units of a section are requirements in their own right, and which are only their details."""
 
-import re
 from collections.abc import Hashable
-from typing import NamedTuple
 
-from planner.core.backlog.nodes import shorten
-from planner.core.prd.attributes import CROSS_MARKS, DONE_MARKS, NOTHING_SAID, Attributes, read_tag, split_attributes
-from planner.core.prd.document import Document, Genre, RoadmapPhase, Role, Section, Unit
-from planner.core.prd.labels import (
-    CONTEXT_PREFIXES,
-    CRITERIA_PREFIXES,
-    RULE_PREFIXES,
-    WORK_PREFIXES,
-    opens_with_outline_number,
-    prefix_of,
-)
+from planner.core.prd.attributes import NOTHING_SAID, Attributes, read_tag, split_attributes
+from planner.core.prd.describing import LeadIn, UnitDescriber
+from planner.core.prd.document import Document, Genre, Role, Section, Unit
+from planner.core.prd.labels import CRITERIA_PREFIXES, opens_with_outline_number, prefix_of
 from planner.core.prd.memo import Memo
-from planner.core.prd.openings import read_body, read_opening, read_row
+from planner.core.prd.openings import read_body
 from planner.core.prd.overrides import Overrides
-from planner.core.prd.shape import (
-    bold_name,
-    cells_of,
-    demands_a_mechanism,
-    field_name,
-    is_field,
-    is_lead_in,
-    is_link,
-    is_metadata,
-    is_story,
-    lead_in_of,
-    says_nothing,
-)
-from planner.core.prd.topics import (
-    LISTS_OF_WORK,
-    Certainty,
-    HeadingTopic,
-    Topic,
-    names,
-    names_a_list,
-    phase_number,
-    topic_of,
-)
-from planner.core.prd.vocabulary import lists_in, lists_of, terms
+from planner.core.prd.shape import bold_name, cells_of, is_field, is_lead_in, is_story, lead_in_of
+from planner.core.prd.topics import LISTS_OF_WORK, Certainty, Topic, names_a_list, phase_number, topic_of
+from planner.core.prd.vocabulary import lists_of
 
 _MANY_SECTIONS = 8
-_DECORATIVE_RUN = 2
-
-
-class _LeadIn(NamedTuple):
-    """What the line before a list says of its items."""
-
-    role: Role
-    lists_work: bool = False
-    holds_details: bool = False  # criteria or fields of the requirement before
-    is_sentence: bool = False  # its items may only finish it
-    attributes: Attributes = NOTHING_SAID
-    phase: RoadmapPhase | None = None
 
 
 def read_units(document: Document, overrides: Overrides, memo: Memo) -> None:
@@ -75,7 +33,7 @@ def read_units(document: Document, overrides: Overrides, memo: Memo) -> None:
 
 
 def _all_that_bears_on(section: Section) -> Hashable:
-    """Whatever `_UnitMarker` looks at must be here."""
+    """Whatever `_UnitMarker` or `UnitDescriber` looks at must be here."""
     above = section.parent and (section.parent.name, section.parent.phase)
     return section.level, section.text, len(section.units), section.reading, section.attributes, section.phase, above
 
@@ -96,12 +54,12 @@ def _mark_like(section: Section, marked: Section) -> None:
 
 class _UnitMarker:
     def __init__(self, section: Section, overrides: Overrides, *, is_flat: bool, is_finely_headed: bool) -> None:
-        self._section, self._overrides, self._is_flat = section, overrides, is_flat
+        self._section, self._is_flat = section, is_flat
         self._is_finely_headed = is_finely_headed
         self._is_whole = section.role is Role.DETAIL or section.reading.is_feature
         topic = topic_of(split_attributes(section.name)[0])
         self._topic = topic if topic and topic.topic in (*LISTS_OF_WORK, Topic.CRITERIA) else None
-        self._default = _LeadIn(Role.WORK if section.role is Role.DETAIL else section.role, phase=section.phase)
+        self._describer = UnitDescriber(section, overrides, is_whole=self._is_whole)
         self._columns: list[frozenset[str]] = []
         self._groups = {unit.under for unit in section.units}
         self._over_stories = {unit.under for unit in section.units if unit.under and is_story(unit)}
@@ -111,19 +69,19 @@ class _UnitMarker:
 
     def mark(self) -> None:
         kept: list[Unit] = []
-        lead_in = self._default
-        nested: dict[int, _LeadIn] = {}
+        lead_in = self._describer.default
+        nested: dict[int, LeadIn] = {}
         head: Unit | None = None  # the requirement that the following units may be details of
         for unit in self._section.units:
             if unit.kind == "header":
                 self._columns = [lists_of(cell) for cell in cells_of(unit)]
             line = lead_in_of(unit)
             if unit.kind == "para" and not unit.label and (line or not lead_in.phase):
-                lead_in = self._lead_in(line, lead_in) if line else self._default
+                lead_in = self._describer.lead_in(line, lead_in) if line else self._describer.default
             above = nested.get(unit.under, lead_in)
             if unit.line in self._groups:
-                nested[unit.line] = self._lead_in(unit.key, above)
-            self._describe(unit, above)
+                nested[unit.line] = self._describer.lead_in(unit.key, above)
+            self._describer.describe(unit, above, self._columns)
             if head and self._is_detail_of(head, unit, above):
                 _absorb(head, unit)
                 continue
@@ -134,106 +92,7 @@ class _UnitMarker:
         for unit in self._section.requirements:
             unit.attributes = _with_body(unit)
 
-    def _lead_in(self, line: str, before: _LeadIn) -> _LeadIn:
-        name, attributes = split_attributes(line)
-        attributes = read_tag(name) or attributes
-        topic = topic_of(name) if len(terms(name)) <= 12 else None
-        sure = topic.topic if topic and topic.certainty > Certainty.PARTLY else None
-        lead_in = self._default._replace(attributes=attributes, is_sentence=not sure and len(terms(name)) > 2)
-        if self._section.reading.is_forced or self._section.role is Role.EXCLUDED:
-            return lead_in
-        if sure is Topic.EXCLUDED or attributes.is_deferred:
-            return lead_in._replace(role=Role.EXCLUDED)
-        if (number := phase_number(line)) is not None:
-            return lead_in._replace(
-                lists_work=True, is_sentence=False, phase=self._section.phase or RoadmapPhase(number, name)
-            )
-        lead_in = lead_in._replace(phase=before.phase)
-        if sure is Topic.CRITERIA:
-            return lead_in._replace(holds_details=True)
-        if sure in LISTS_OF_WORK and topic and (self._section.role is Role.WORK or self._may_hold_a_summary(topic)):
-            return lead_in._replace(role=Role.WORK, lists_work=True)
-        if topic == (Topic.CONTEXT, Certainty.PLAINLY) or "words.aside" in lists_of(name):
-            return lead_in._replace(role=Role.CONTEXT)
-        if sure in (Topic.RULES, Topic.CONTEXT, Topic.GOALS) and lead_in.role is Role.WORK and not self._is_whole:
-            return lead_in._replace(role=Role.RULE if sure is Topic.RULES else Role.CONTEXT)
-        return lead_in._replace(holds_details="words.fields" in lists_of(name))
-
-    def _may_hold_a_summary(self, topic: HeadingTopic) -> bool:
-        return self._section.reading.states_goals and topic.certainty is Certainty.PLAINLY
-
-    def _describe(self, unit: Unit, lead_in: _LeadIn) -> None:
-        unit.role = self._role(unit, lead_in)
-        if unit.kind not in ("para", "item", "row"):
-            return
-        unit.headline, own = read_row(unit, self._columns) if unit.kind == "row" else read_opening(unit)
-        if own.is_done and self._is_tick_a_bullet(unit, lead_in):
-            own = own._replace(is_done=None)
-        if unit.checked is not None:
-            own = own._replace(is_done=unit.checked or bool(own.is_done))
-        unit.attributes = own.over(lead_in.attributes)
-        unit.phase = lead_in.phase or self._own_phase(unit)
-        is_crossed_out = self._section.reading.genre is Genre.SUMMARY and unit.key[:1] in CROSS_MARKS
-        if unit.role is Role.WORK and (is_crossed_out or (own.is_deferred and not unit.label)):
-            unit.role = Role.EXCLUDED
-
-    def _role(self, unit: Unit, lead_in: _LeadIn) -> Role:
-        prefix = prefix_of(unit.label)
-        if forced := self._overrides.role_for(unit.label):
-            return forced[0]
-        if (is_metadata(unit) and not self._prescribes(unit)) or is_link(unit) or says_nothing(unit):
-            return Role.CONTEXT
-        if lead_in.role is Role.EXCLUDED or self._section.reading.is_forced:
-            return lead_in.role
-        if prefix in WORK_PREFIXES and self._section.reading.states_goals:
-            return Role.WORK
-        if lead_in.role is Role.RULE:
-            is_deliverable = "deliverable.anywhere" in lists_of(field_name(unit)) and unit.kind == "item"
-            return Role.WORK if prefix in WORK_PREFIXES or is_deliverable or demands_a_mechanism(unit) else Role.RULE
-        if lead_in.role is Role.CONTEXT or prefix in CONTEXT_PREFIXES:
-            return Role.CONTEXT
-        if prefix in RULE_PREFIXES:
-            return Role.RULE
-        name = field_name(unit) if unit.kind != "row" else ""
-        if name and names(name, Topic.EXCLUDED):
-            return Role.EXCLUDED
-        return Role.CONTEXT if "words.aside" in lists_of(name) and not unit.label else Role.WORK
-
-    def _prescribes(self, unit: Unit) -> bool:
-        """Among requirements or rules, an item such as `Version: 3.11` is one of them."""
-        is_listed = unit.kind == "item" and self._section.parent is not None
-        return is_listed and "words.prescribable" in lists_of(field_name(unit))
-
-    def _is_tick_a_bullet(self, unit: Unit, lead_in: _LeadIn) -> bool:
-        """Authors also tick what is in scope. To call that finished would hide work, so a run of ticks needs more."""
-        if unit.key[:1] not in DONE_MARKS or split_attributes(unit.key[1:].lstrip("\ufe0f "))[1].is_done:
-            return False
-        if self._section.reading.genre is Genre.SUMMARY and not lists_in(self._section.name) & {
-            "attributes.status",
-            "attributes.done",
-        }:
-            return True
-        items = [other for other in self._section.units if other.kind == unit.kind]
-        is_all_ticks = len(items) > _DECORATIVE_RUN and all(other.key[:1] in DONE_MARKS for other in items)
-        headings = " ".join(part.name for part in (self._section, *self._section.ancestors()[:1]))
-        return (
-            is_all_ticks
-            and not lists_in(headings) & {"attributes.status", "attributes.done"}
-            and not lead_in.attributes.is_done
-        )
-
-    def _own_phase(self, unit: Unit) -> RoadmapPhase | None:
-        """From its opening, or from a column of phases."""
-        texts = [unit.key]
-        if unit.kind == "row":
-            cells = zip(cells_of(unit), self._columns, strict=False)
-            texts = [f"Phase {cell}" if cell.isdigit() else cell for cell, lists in cells if "words.phase" in lists]
-        for text in texts:
-            if (number := phase_number(text)) is not None:
-                return RoadmapPhase(number, shorten(re.split(r" [—–-] |[(（]", text)[0], 60))
-        return None
-
-    def _is_detail_of(self, head: Unit, unit: Unit, lead_in: _LeadIn) -> bool:
+    def _is_detail_of(self, head: Unit, unit: Unit, lead_in: LeadIn) -> bool:
         if (unit.label and prefix_of(unit.label) not in CRITERIA_PREFIXES) or unit.role is not Role.WORK or unit.under:
             return False
         if head.kind == "row" or (is_story(unit) and is_story(head)):
@@ -245,7 +104,7 @@ class _UnitMarker:
         is_next_head = unit.kind == "para" and (lead_in.lists_work or (bool(bold_name(unit)) and not head.label))
         return not is_next_head and not lead_in.lists_work
 
-    def _is_requirement(self, unit: Unit, lead_in: _LeadIn) -> bool:
+    def _is_requirement(self, unit: Unit, lead_in: LeadIn) -> bool:
         if self._is_whole or unit.role is not Role.WORK or unit.kind not in ("para", "item", "row"):
             return False
         is_group = unit.line in self._groups and (
@@ -281,7 +140,7 @@ class _UnitMarker:
         parent = self._section.parent
         return self._section.phase is not None and parent is not None and parent.phase is None
 
-    def _is_paragraph_a_requirement(self, unit: Unit, lead_in: _LeadIn) -> bool:
+    def _is_paragraph_a_requirement(self, unit: Unit, lead_in: LeadIn) -> bool:
         line = lead_in_of(unit)
         if is_story(unit):
             return True
@@ -302,7 +161,7 @@ class _UnitMarker:
         items = [unit for unit in self._section.units if unit.kind == "item"]
         return len(heads) < _MANY_SECTIONS // 2 and not (items and all(map(is_field, items)))
 
-    def _is_item_a_requirement(self, unit: Unit, lead_in: _LeadIn) -> bool:
+    def _is_item_a_requirement(self, unit: Unit, lead_in: LeadIn) -> bool:
         if (
             self._is_a_list
             or opens_with_outline_number(unit.key)

@@ -1,0 +1,133 @@
+"""A unit's role, attributes and phase, from its own words and from the line before its list."""
+
+import re
+from typing import NamedTuple
+
+from planner.core.backlog.nodes import shorten
+from planner.core.prd.attributes import CROSS_MARKS, DONE_MARKS, NOTHING_SAID, Attributes, read_tag, split_attributes
+from planner.core.prd.document import Genre, RoadmapPhase, Role, Section, Unit
+from planner.core.prd.labels import CONTEXT_PREFIXES, RULE_PREFIXES, WORK_PREFIXES, prefix_of
+from planner.core.prd.openings import read_opening, read_row
+from planner.core.prd.overrides import Overrides
+from planner.core.prd.shape import cells_of, demands_a_mechanism, field_name, is_link, is_metadata, says_nothing
+from planner.core.prd.topics import LISTS_OF_WORK, Certainty, HeadingTopic, Topic, names, phase_number, topic_of
+from planner.core.prd.vocabulary import lists_in, lists_of, terms
+
+_DECORATIVE_RUN = 2
+
+
+class LeadIn(NamedTuple):
+    """What the line before a list says of its items."""
+
+    role: Role
+    lists_work: bool = False
+    holds_details: bool = False  # criteria or fields of the requirement before
+    is_sentence: bool = False  # its items may only finish it
+    attributes: Attributes = NOTHING_SAID
+    phase: RoadmapPhase | None = None
+
+
+class UnitDescriber:
+    def __init__(self, section: Section, overrides: Overrides, *, is_whole: bool) -> None:
+        self._section, self._overrides, self._is_whole = section, overrides, is_whole
+        self.default = LeadIn(Role.WORK if section.role is Role.DETAIL else section.role, phase=section.phase)
+
+    def lead_in(self, line: str, before: LeadIn) -> LeadIn:
+        name, attributes = split_attributes(line)
+        attributes = read_tag(name) or attributes
+        topic = topic_of(name) if len(terms(name)) <= 12 else None
+        sure = topic.topic if topic and topic.certainty > Certainty.PARTLY else None
+        lead_in = self.default._replace(attributes=attributes, is_sentence=not sure and len(terms(name)) > 2)
+        if self._section.reading.is_forced or self._section.role is Role.EXCLUDED:
+            return lead_in
+        if sure is Topic.EXCLUDED or attributes.is_deferred:
+            return lead_in._replace(role=Role.EXCLUDED)
+        if (number := phase_number(line)) is not None:
+            return lead_in._replace(
+                lists_work=True, is_sentence=False, phase=self._section.phase or RoadmapPhase(number, name)
+            )
+        lead_in = lead_in._replace(phase=before.phase)
+        if sure is Topic.CRITERIA:
+            return lead_in._replace(holds_details=True)
+        if sure in LISTS_OF_WORK and topic and (self._section.role is Role.WORK or self._may_hold_a_summary(topic)):
+            return lead_in._replace(role=Role.WORK, lists_work=True)
+        if topic == (Topic.CONTEXT, Certainty.PLAINLY) or "words.aside" in lists_of(name):
+            return lead_in._replace(role=Role.CONTEXT)
+        if sure in (Topic.RULES, Topic.CONTEXT, Topic.GOALS) and lead_in.role is Role.WORK and not self._is_whole:
+            return lead_in._replace(role=Role.RULE if sure is Topic.RULES else Role.CONTEXT)
+        return lead_in._replace(holds_details="words.fields" in lists_of(name))
+
+    def _may_hold_a_summary(self, topic: HeadingTopic) -> bool:
+        return self._section.reading.states_goals and topic.certainty is Certainty.PLAINLY
+
+    def describe(self, unit: Unit, lead_in: LeadIn, columns: list[frozenset[str]]) -> None:
+        unit.role = self._role(unit, lead_in)
+        if unit.kind not in ("para", "item", "row"):
+            return
+        unit.headline, own = read_row(unit, columns) if unit.kind == "row" else read_opening(unit)
+        if own.is_done and self._is_tick_a_bullet(unit, lead_in):
+            own = own._replace(is_done=None)
+        if unit.checked is not None:
+            own = own._replace(is_done=unit.checked or bool(own.is_done))
+        unit.attributes = own.over(lead_in.attributes)
+        unit.phase = lead_in.phase or _own_phase(unit, columns)
+        is_crossed_out = self._section.reading.genre is Genre.SUMMARY and unit.key[:1] in CROSS_MARKS
+        if unit.role is Role.WORK and (is_crossed_out or (own.is_deferred and not unit.label)):
+            unit.role = Role.EXCLUDED
+
+    def _role(self, unit: Unit, lead_in: LeadIn) -> Role:
+        prefix = prefix_of(unit.label)
+        if forced := self._overrides.role_for(unit.label):
+            return forced[0]
+        if (is_metadata(unit) and not self._prescribes(unit)) or is_link(unit) or says_nothing(unit):
+            return Role.CONTEXT
+        if lead_in.role is Role.EXCLUDED or self._section.reading.is_forced:
+            return lead_in.role
+        if prefix in WORK_PREFIXES and self._section.reading.states_goals:
+            return Role.WORK
+        if lead_in.role is Role.RULE:
+            is_deliverable = "deliverable.anywhere" in lists_of(field_name(unit)) and unit.kind == "item"
+            return Role.WORK if prefix in WORK_PREFIXES or is_deliverable or demands_a_mechanism(unit) else Role.RULE
+        if lead_in.role is Role.CONTEXT or prefix in CONTEXT_PREFIXES:
+            return Role.CONTEXT
+        if prefix in RULE_PREFIXES:
+            return Role.RULE
+        name = field_name(unit) if unit.kind != "row" else ""
+        if name and names(name, Topic.EXCLUDED):
+            return Role.EXCLUDED
+        return Role.CONTEXT if "words.aside" in lists_of(name) and not unit.label else Role.WORK
+
+    def _prescribes(self, unit: Unit) -> bool:
+        """Among requirements or rules, an item such as `Version: 3.11` is one of them."""
+        is_listed = unit.kind == "item" and self._section.parent is not None
+        return is_listed and "words.prescribable" in lists_of(field_name(unit))
+
+    def _is_tick_a_bullet(self, unit: Unit, lead_in: LeadIn) -> bool:
+        """Authors also tick what is in scope. To call that finished would hide work, so a run of ticks needs more."""
+        if unit.key[:1] not in DONE_MARKS or split_attributes(unit.key[1:].lstrip("\ufe0f "))[1].is_done:
+            return False
+        if self._section.reading.genre is Genre.SUMMARY and not lists_in(self._section.name) & {
+            "attributes.status",
+            "attributes.done",
+        }:
+            return True
+        items = [other for other in self._section.units if other.kind == unit.kind]
+        is_all_ticks = len(items) > _DECORATIVE_RUN and all(other.key[:1] in DONE_MARKS for other in items)
+        headings = " ".join(part.name for part in (self._section, *self._section.ancestors()[:1]))
+        return (
+            is_all_ticks
+            and not lists_in(headings) & {"attributes.status", "attributes.done"}
+            and not lead_in.attributes.is_done
+        )
+
+
+def _own_phase(unit: Unit, columns: list[frozenset[str]]) -> RoadmapPhase | None:
+    """From its opening, or from a column of phases."""
+    texts = [unit.key]
+    if unit.kind == "row":
+        cells = zip(cells_of(unit), columns, strict=False)
+        texts = [f"Phase {cell}" if cell.isdigit() else cell for cell, lists in cells if "words.phase" in lists]
+    for text in texts:
+        if (number := phase_number(text)) is not None:
+            return RoadmapPhase(number, shorten(re.split(r" [—–-] |[(（]", text)[0], 60))
+    return None
