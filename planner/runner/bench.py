@@ -13,12 +13,12 @@ from planner.runner.checks import run_checks
 from planner.runner.committing import commit_plan
 from planner.runner.marks import was_dropped
 from planner.runner.own_commits import undo_switch
-from planner.runner.processes import tail_of
 from planner.runner.state import EventKind, RunEvent, RunState
 from planner.runner.workplace import Workplace
 from planner.runner.worktrees import Worktree
 from planner.services.loading.plan import Plan
 from planner.services.proof.checks import commands_for
+from planner.store.disk import tail_of
 from planner.store.local.outputs import new_output_folder
 from planner.store.local.ticks import latest_tick
 from planner.store.local.underway import Assignment

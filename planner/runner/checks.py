@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from planner.core.journal.proof import Checked
-from planner.runner.processes import Processes, tail_of
+from planner.runner.processes import Processes
 from planner.store.activity import note_activity
 from planner.store.code import code_tree, read_code
+from planner.store.disk import tail_of
 from planner.store.project import Project
 
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from planner.core.protection import PLAN
-from planner.runner.processes import Ended, tail_of
+from planner.runner.processes import Ended
 from planner.runner.state import RunState
 from planner.runner.workplace import MERGING
-from planner.store.disk import file_signature
+from planner.store.disk import file_signature, tail_of
 from planner.store.git_commits import IDENTITY_TRAILER, ITEM_TRAILER, PROJECT_TRAILER
 from planner.store.git_index import met_the_lock, patient_tries
 from planner.store.git_process import FATAL

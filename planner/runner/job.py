@@ -10,13 +10,14 @@ from planner.runner.giving_back import give_back
 from planner.runner.inspecting import record_ids
 from planner.runner.landing import land
 from planner.runner.own_commits import take_back_commits
-from planner.runner.processes import Ended, Stopped, tail_of
+from planner.runner.processes import Ended, Stopped
 from planner.runner.replies import Reply
 from planner.runner.state import RunState
 from planner.runner.workplace import Workplace
 from planner.services.briefing.composing import compose_brief
 from planner.services.caller import Caller
 from planner.services.loading.plan import Plan
+from planner.store.disk import tail_of
 from planner.store.local.agents import AgentFiles
 from planner.store.local.outputs import file_name, new_output_folder
 from planner.store.local.ticks import latest_tick

@@ -13,8 +13,6 @@ from typing import NamedTuple
 
 import psutil
 
-from planner.core.text import without_colours
-
 TIMED_OUT = 124  # as timeout(1) has it
 _MARK = "PLANNER_PROCESS"  # inherited, so it finds descendants that left the group, and orphans after a crash
 _GRACE_SECONDS = 3
@@ -138,11 +136,3 @@ def _bears(process: psutil.Process, mark: str) -> bool:
     """The whole mark of its run, or of its command. One that is read from a damaged file must match nothing."""
     own = process.environ().get(_MARK)
     return bool(own and mark in (own, own.partition("/")[0]))
-
-
-def tail_of(path: Path, characters: int = 2000) -> str:
-    with suppress(OSError), open(path, "rb") as file:
-        start = file.seek(max(file.seek(0, os.SEEK_END) - 4 * characters, 0))
-        text = without_colours(file.read().decode(errors="replace")).replace("\r\n", "\n").rstrip()
-        return f"…{text[-characters:]}" if start or len(text) > characters else text
-    return ""

@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 
 from planner.core.fields import Json
 from planner.core.journal.records import MAX_TOKENS
-from planner.runner.processes import TIMED_OUT, tail_of
+from planner.runner.processes import TIMED_OUT
+from planner.store.disk import tail_of
 
 _NOT_THE_WORK = re.compile(
     r"\b(?:40[13]|429|5[0-9][0-9])\b|(?:usage|rate|your)[ _-]limit|quota|credit|unauthori[sz]ed|log(?:ged)? ?in|"

@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from planner.core.protection import rule_for
+from planner.core.text import without_colours
 from planner.errors import SessionFileError
 
 _RENAME_TRIES = 6
@@ -177,3 +178,11 @@ def read_quietly(path: Path) -> bytes | None:
     with suppress(OSError):
         return path.read_bytes()
     return None
+
+
+def tail_of(path: Path, characters: int = 2000) -> str:
+    with suppress(OSError), open(path, "rb") as file:
+        start = file.seek(max(file.seek(0, os.SEEK_END) - 4 * characters, 0))
+        text = without_colours(file.read().decode(errors="replace")).replace("\r\n", "\n").rstrip()
+        return f"…{text[-characters:]}" if start or len(text) > characters else text
+    return ""
