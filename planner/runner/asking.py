@@ -1,7 +1,7 @@
 """Having an agent answer the breakdown prompt."""
 
 from planner.errors import PlannerError, SessionFileError
-from planner.runner.hosts import Launcher
+from planner.runner.launcher import Launcher
 from planner.runner.processes import Processes, Stopped
 from planner.services.caller import Caller
 from planner.services.importing import Imported, is_draft_touched, take_in

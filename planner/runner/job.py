@@ -4,6 +4,7 @@ from collections.abc import Set
 from pathlib import Path
 
 from planner.core.listing import listing
+from planner.hosts.replies import Reply
 from planner.runner.bench import AttemptFailed, Bench, GivenBack
 from planner.runner.books import Spent, find_item
 from planner.runner.giving_back import give_back
@@ -11,7 +12,6 @@ from planner.runner.inspecting import record_ids
 from planner.runner.landing import land
 from planner.runner.own_commits import take_back_commits
 from planner.runner.processes import Ended, Stopped
-from planner.runner.replies import Reply
 from planner.runner.state import RunState
 from planner.runner.workplace import Workplace
 from planner.services.briefing.composing import compose_brief

@@ -9,8 +9,8 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from planner.core.listing import listing
 from planner.runner.choosing import claim_next, offered
 from planner.runner.clearing import worktrees_folder
-from planner.runner.hosts import Launcher
 from planner.runner.job import ROLE, Job
+from planner.runner.launcher import Launcher
 from planner.runner.state import RunState
 from planner.runner.worktrees import Worktree
 from planner.services.caller import Caller

@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 
 from planner.core.listing import listing
 from planner.runner.books import Books, Spent
-from planner.runner.hosts import Launcher
 from planner.runner.inspecting import Inspector
+from planner.runner.launcher import Launcher
 from planner.runner.processes import Processes
 from planner.runner.workplace import Workplace
 from planner.services.loading.plan import Plan

@@ -7,11 +7,12 @@ from planner.core.backlog.status import CLOSED
 from planner.core.durations import parse_seconds
 from planner.core.listing import listing
 from planner.errors import PlannerError, UsageError
+from planner.hosts import HOSTS
 from planner.runner.choosing import order_of_work
 from planner.runner.clearing import recover, remove_worktrees
 from planner.runner.committing import commit_plan
-from planner.runner.hosts import HOSTS, Launcher
 from planner.runner.inspecting import Inspector
+from planner.runner.launcher import Launcher
 from planner.runner.loop import Loop, agent_names, is_agent_of_a_run
 from planner.runner.readiness import not_code, only_run, require_ready, require_repository
 from planner.runner.state import Limits, Ran, RunEvent, RunState

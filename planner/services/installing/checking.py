@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from planner.core.protection import PLAN, TASKS
+from planner.hosts.settings import read_host_file, table_in
 from planner.services.installing.applying import SetupCheck
 from planner.services.installing.githooks import Hooks
-from planner.services.installing.host_files import read_host_file, table_in
 from planner.services.installing.hosts import GUARDED_TOOLS, HOOK_FILES, SERVER_FILES, codex_state_folder, hook_command
 from planner.services.installing.trust import why_hooks_are_off, why_untrusted
 from planner.store.disk import read_quietly

@@ -4,8 +4,8 @@ import json
 from importlib.util import find_spec
 from typing import Any
 
+from planner.hosts.settings import read_host_file, table_in
 from planner.services.installing.edits import Edit, block_edit, json_edit
-from planner.services.installing.host_files import read_host_file, table_in
 from planner.store.project import Project
 from planner.store.templates import template_text
 
@@ -95,12 +95,6 @@ def _hooks(host: str, command: str) -> dict[str, Any]:
     timeout = _SECONDS * 1000 if host == "gemini" else _SECONDS  # Gemini counts milliseconds
     handlers = [{"type": "command", "command": command, "timeout": timeout}]
     return {"hooks": {event: [{"matcher": tools, "hooks": handlers}], "SessionStart": [{"hooks": handlers}]}}
-
-
-def guard_settings(host: str, command: str) -> dict[str, Any]:
-    """The guard alone, for a host that takes settings on its command line."""
-    event = GUARDED_TOOLS[host][0]
-    return {"hooks": {event: _hooks(host, command)["hooks"][event]}}
 
 
 def codex_state_folder(project: Project) -> str:

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from planner.services.installing.host_files import read_host_file, table_in
+from planner.hosts.settings import read_host_file, table_in
 from planner.services.installing.hosts import HOOK_FILES
 from planner.store.project import Project
 

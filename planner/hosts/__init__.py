@@ -1,0 +1,16 @@
+"""The agent hosts. Each has a file here, named as in HOSTS, whose `HOST` fills the protocol in base.py.
+
+The hook and every command import this file, so it loads a host only when one is asked for.
+"""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from planner.hosts.base import Host
+
+HOSTS = ("claude", "codex", "gemini", "cursor")
+
+
+def host_named(name: str) -> "Host":
+    host: Host = __import__(f"planner.hosts.{name}", fromlist=["HOST"]).HOST
+    return host

@@ -1,0 +1,90 @@
+"""Claude Code."""
+
+import json
+import re
+import sys
+from pathlib import Path
+
+from planner.core.fields import Json
+from planner.hosts.base import Host, Options
+from planner.hosts.replies import Output, Reply, amount, events_in, silent_reply, total, with_error
+from planner.hosts.settings import table_in
+from planner.store.disk import tail_of
+from planner.store.project import Project
+
+_TOKENS = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
+
+
+class Claude(Host):
+    name = "claude"
+    measures = ("tokens", "cost")
+    programs = ("claude",)
+    building = "--permission-mode acceptEdits --allowedTools Bash,mcp__planner"
+    reading = "--allowedTools Read,Grep,Glob --disallowedTools Bash,Write,Edit,NotebookEdit,mcp__planner"
+    permission_flags = ("--permission-mode", "--dangerously-skip-permissions", "--allowedTools", "--allowed-tools")
+
+    hook_file = ".claude/settings.json"
+
+    def command(self, project: Project, options: Options) -> list[str]:
+        words = [self.program(), "-p", "--output-format", "stream-json", "--verbose", *self.permissions(options)]
+        if self.brings_guard(project, options):
+            words += ["--settings", json.dumps(self._guard_settings())]
+        if options.budget is not None:
+            words += ["--max-budget-usd", f"{max(options.budget, 0.0001):.4f}"]
+        return [*words, *options.flags]
+
+    def brings_guard(self, project: Project, options: Options) -> bool:
+        if options.reads_only or options.has_flag("--settings"):
+            return False
+        return not self.is_installed(project.code)
+
+    def _guard_settings(self) -> Json:
+        import shlex
+
+        python = shlex.quote(Path(sys.executable).as_posix())  # Claude Code runs a hook in sh, on Windows too
+        handler = {"type": "command", "command": f"{python} -P -m planner hook {self.name}", "timeout": 10}
+        return {
+            "hooks": {
+                "PreToolUse": [{"matcher": "Bash|PowerShell|Write|Edit|MultiEdit|NotebookEdit", "hooks": [handler]}]
+            }
+        }
+
+    def is_stuck(self, stdout: Path) -> bool:
+        """Whether its login has failed, which it would try again for three minutes."""
+        last = tail_of(stdout, 600).rpartition("\n")[2]
+        return bool(re.match(r'{"type": ?"system", ?"subtype": ?"api_retry".*"authentication_failed"', last))
+
+    def read(self, output: Output, options: Options) -> Reply:
+        result: Json = {}
+        last: Json = {}
+        for last in events_in(output.stdout):
+            if "is_error" in last or last.get("type") == "result":
+                result = last
+        if last.get("subtype") == "api_retry":
+            error = str(last.get("error") or "the service does not answer")
+            return Reply(trouble=error.replace("_", " "))
+        if not last:
+            return silent_reply(output)
+        return _read_result(result)
+
+
+def _read_result(result: Json) -> Reply:
+    denied = [str(table_in(denial).get("tool_name")) for denial in result.get("permission_denials") or ()]
+    reply = Reply(
+        answer=str(result.get("result") or ""),
+        tokens=total(table_in(result, "usage"), *_TOKENS),
+        cost=amount(result.get("total_cost_usd")),
+        denied=tuple(dict.fromkeys(denied)),
+    )
+    if not result.get("is_error"):
+        return reply
+    status = result.get("api_error_status")
+    if status or result.get("terminal_reason") == "api_error":
+        return reply._replace(trouble=f"{reply.answer} (status {status or 'unknown'})".strip())
+    subtype = str(result.get("subtype"))
+    if "max" in subtype:
+        return reply._replace(cut_short=subtype.replace("_", " "))
+    return with_error(reply, reply.answer)
+
+
+HOST = Claude()

@@ -1,0 +1,43 @@
+"""Cursor. This follows its documentation, and has not been run against the real program."""
+
+from planner.errors import PlannerError
+from planner.hosts.base import Host, Options
+from planner.hosts.replies import Output, Reply, last_object_in, silent_reply, total
+from planner.hosts.settings import table_in
+from planner.store.project import Project
+
+_FORCE = ("--force", "-f", "--yolo")
+
+
+class Cursor(Host):
+    name = "cursor"
+    programs = ("cursor-agent", "agent")
+    building = ""
+    reading = "--mode ask"
+    permission_flags = ("--mode",)
+
+    hook_file = ".cursor/hooks.json"
+
+    def command(self, project: Project, options: Options) -> list[str]:
+        return [self.program(), "-p", "--output-format", "json", *self.permissions(options), *options.flags]
+
+    def require_usable(self, options: Options) -> None:
+        if not options.reads_only and not options.has_flag(*_FORCE):
+            message = "Without --force, Cursor refuses every command when it runs headless."
+            raise PlannerError("host-needs-flag", message, "If you accept that, add: -- --force --trust")
+        super().require_usable(options)
+
+    def cautions(self, options: Options) -> list[str]:
+        if options.has_flag(*_FORCE):
+            return []
+        return ["Cursor refuses every command unless you add: -- --force --trust"]
+
+    def read(self, output: Output, options: Options) -> Reply:
+        result = last_object_in(output.stdout)
+        if not result:
+            return silent_reply(output)
+        tokens = total(table_in(result, "usage"), "inputTokens", "outputTokens")
+        return Reply(answer=str(result.get("result") or ""), tokens=tokens)
+
+
+HOST = Cursor()

@@ -1,0 +1,34 @@
+"""The user's own `--command`: a line for the shell, which prints its answer as plain text."""
+
+import shlex
+
+from planner.core.backlog.file import MAX_TASKS_BYTES
+from planner.hosts.base import Agent, Options
+from planner.hosts.replies import Output, Reply
+from planner.store.disk import tail_of
+from planner.store.project import Project
+
+_COULD_NOT_START = (126, 127)
+
+
+class OwnCommand(Agent):
+    name = "agent"
+
+    def __init__(self, line: str) -> None:
+        self._line = line
+
+    def command(self, project: Project, options: Options) -> str:
+        return " ".join([self._line, *map(shlex.quote, options.flags)])
+
+    def read(self, output: Output, options: Options) -> Reply:
+        if output.exit in _COULD_NOT_START and not output.stdout.stat().st_size:
+            return Reply(trouble=f"the shell could not start it: {tail_of(output.stderr, 300)}")
+        if options.reads_only:  # its answer is all that it makes
+            return Reply(answer=tail_of(output.stdout, MAX_TASKS_BYTES))
+        return Reply(answer=tail_of(output.stdout))
+
+    def require_usable(self, options: Options) -> None:
+        """Only the shell can tell."""
+
+    def why_unguarded(self, project: Project, options: Options) -> str:
+        return "as planner cannot add it to your own command"

@@ -1,0 +1,98 @@
+"""Starting the agent that the user named."""
+
+import os
+import shlex
+import shutil
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from planner.errors import UsageError
+from planner.hosts import HOSTS, host_named
+from planner.hosts.base import Agent, Options
+from planner.hosts.own_command import OwnCommand
+from planner.hosts.replies import Output, Reply
+from planner.runner.processes import TIMED_OUT, Ended, Processes
+from planner.store.project import Project
+
+
+class Launcher:
+    """A named host with the user's own flags, or any shell command."""
+
+    def __init__(
+        self, host: str | None, command: str | None, flags: Sequence[str], *, reads_only: bool = False
+    ) -> None:
+        self._agent = _choose_agent(host, command or "")
+        self._options = Options(tuple(flags), reads_only)
+        self.name = self._agent.name
+
+    def measures(self, quantity: str) -> bool:
+        return quantity in self._agent.measures
+
+    def typed(self, project: Project, budget: float | None = None) -> str:
+        """The command as a person would type it."""
+        command = self._agent.command(project, self._options._replace(budget=budget))
+        if isinstance(command, str):
+            return command
+        return shlex.join(command)
+
+    def require_usable(self) -> None:
+        self._agent.require_usable(self._options)
+
+    def cautions(self, project: Project) -> list[str]:
+        """What a user should know before a run. The audit after each attempt stands in for a guard that is off."""
+        said = self._agent.cautions(self._options)
+        if reason := self._agent.why_unguarded(project, self._options):
+            said.append(f"The guard is off, {reason}. The plan is still audited after each attempt.")
+        return said
+
+    def ask(
+        self,
+        project: Project,
+        prompt: str,
+        processes: Processes,
+        logs: Path,
+        *,
+        seconds: float,
+        environment: Mapping[str, str],
+        budget: float | None = None,
+    ) -> tuple[Ended, Reply]:
+        """Run one turn. The prompt goes in on stdin, where no length is too great."""
+        stdin, stdout, stderr = (logs / name for name in ("prompt.md", "agent.out", "agent.err"))
+        project.disk.write(stdin, prompt.encode(errors="replace"))
+        options = self._options._replace(budget=budget)
+        ended = processes.run(
+            _startable(self._agent.command(project, options)),
+            project.code.root,
+            stdout,
+            seconds=seconds,
+            stdin=stdin,
+            errors=stderr,
+            environment={**_path_with_planner(), "PLANNER_PROJECT": str(project.root), **environment},
+            should_end=lambda: self._agent.is_stuck(stdout),
+        )
+        has_failed = ended.exit > 0 and ended.exit != TIMED_OUT
+        return ended, self._agent.read(Output(ended.exit, has_failed, stdout, stderr), options)
+
+
+def _choose_agent(host: str | None, command: str) -> Agent:
+    if bool(host) == bool(command.strip()):
+        raise UsageError("Name one agent.", f"Give --with {'|'.join(HOSTS)}, or --command CMD for any other.")
+    if not host:
+        return OwnCommand(command)
+    if host not in HOSTS:
+        raise UsageError(f"'{host}' is not a host.", f"Use one of: {', '.join(HOSTS)}; or give --command CMD.")
+    return host_named(host)
+
+
+def _startable(command: str | list[str]) -> str | list[str]:
+    if isinstance(command, str):
+        return command
+    program = shutil.which(command[0]) or command[0]  # on Windows, npm installs a .cmd file
+    return [program, *command[1:]]
+
+
+def _path_with_planner() -> dict[str, str]:
+    if shutil.which("planner"):
+        return {}
+    return {"PATH": os.pathsep.join([os.environ.get("PATH", ""), str(Path(sys.executable).parent)])}
