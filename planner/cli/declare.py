@@ -14,6 +14,7 @@ from planner.cli.hints import point_hints_at
 from planner.cli.output import harmless
 from planner.cli.progress import showing_progress
 from planner.errors import PlannerError, UsageError
+from planner.hosts import HOSTS
 
 Callback = Callable[..., Any]
 
@@ -172,7 +173,7 @@ def file_or_pipe(name: str) -> str | bytes:
 
 def agent_options(callback: Callback) -> Callback:
     """For a command that can start an agent. What follows `--` goes to that agent."""
-    hosts = click.Choice(["claude", "codex", "gemini", "cursor"], case_sensitive=False)
+    hosts = click.Choice(HOSTS, case_sensitive=False)
     options = (
         click.option("--with", "host", type=hosts, help="The agent host to start."),
         click.option(

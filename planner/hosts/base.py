@@ -1,14 +1,28 @@
 """The protocol that each host fills. A method with a body does what most hosts need."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
 
+from planner.core.fields import Json
 from planner.errors import PlannerError
 from planner.hosts.replies import Output, Reply
+from planner.hosts.settings import HOOK_SECONDS, SERVER, Addition, JsonEntries
 from planner.store.project import Project
 
 _FLAGS_THAT_DROP_HOOKS = ("--bare", "--skip-trust")
+
+
+class Tool(Enum):
+    """What one of a host's tools does, which tells the hook how to read a call of it."""
+
+    SHELL = auto()
+    POWERSHELL = auto()
+    WRITE = auto()
+    PATCH = auto()
+    DELETE = auto()
 
 
 class Options(NamedTuple):
@@ -65,7 +79,22 @@ class Host(Agent):
     reading: str  # those that let it only read
     permission_flags: tuple[str, ...]  # flags of the user's that take the place of either
 
+    tools: Mapping[str, Tool]  # those that the guard judges, by the host's names for them
+    guard_event = "PreToolUse"
+    start_event = "SessionStart"
+    hook_suffix = ""  # what follows `planner hook NAME` in its settings
+    hook_timeout = HOOK_SECONDS  # in the host's own unit
+
     hook_file: str
+    server_file: str
+    servers_key = "mcpServers"
+    instruction_file = "AGENTS.md"
+
+    when_off: str  # when it skips hooks that are installed
+    is_trust_readable = False  # whether `why_untrusted` can tell
+    needs_root = False  # whether it loads no hook when it is started in a subfolder
+
+    # Running it
 
     def program(self) -> str:
         import shutil
@@ -100,6 +129,56 @@ class Host(Agent):
         """Whether `command` adds the guard itself."""
         return False
 
+    # Answering its hooks
+
+    def denial(self, reason: str) -> Json:
+        """A refusal in JSON, for when a shell between the host and the hook may change the exit code."""
+        decision = {"permissionDecision": "deny", "permissionDecisionReason": reason}
+        return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **decision}}
+
+    def greeting(self, text: str) -> Json:
+        """The start hook's answer, which puts `text` before the agent."""
+        return {"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": text}}
+
+    # Installing planner in it
+
+    def additions(self, project: Project) -> list[Addition]:
+        """What `install` adds to its settings: the hooks and the MCP server."""
+        servers = {self.servers_key: {"planner": {"type": "stdio", **SERVER}}}
+        return [
+            JsonEntries(self.hook_file, self.hook_settings(self.hook_command())),
+            JsonEntries(self.server_file, servers),
+        ]
+
+    def hook_settings(self, command: str) -> Json:
+        """The entries for `hook_file`. The start hook has no matcher, so that it also runs after compaction."""
+        handlers = [{"type": "command", "command": command, "timeout": self.hook_timeout}]
+        guard = {"matcher": self.matcher(), "hooks": handlers}
+        return {"hooks": {self.guard_event: [guard], self.start_event: [{"hooks": handlers}]}}
+
+    def hook_command(self) -> str:
+        return f"planner hook {self.name}{self.hook_suffix}"
+
+    def matcher(self) -> str:
+        return "|".join(self.tools)
+
+    def instructions_opening(self, project: Project) -> str:
+        """What a new instruction file begins with."""
+        return ""
+
+    # Checking what was installed. The user's own settings are read, and never written.
+
     def is_installed(self, project: Project) -> bool:
         hooks = project.disk.read_if_there(project.root / self.hook_file) or b""
         return f"planner hook {self.name}".encode() in hooks
+
+    def why_untrusted(self, project: Project) -> list[str]:
+        """What keeps both the hooks and the MCP server off."""
+        return []
+
+    def why_hook_is_off(self, project: Project, event: str) -> list[str]:
+        return []
+
+    def sandbox_faults(self, project: Project) -> list[str]:
+        """What keeps planner from writing its local state inside the host's sandbox."""
+        return []

@@ -1,18 +1,27 @@
 """Claude Code."""
 
 import json
+import os
 import re
 import sys
 from pathlib import Path
 
 from planner.core.fields import Json
-from planner.hosts.base import Host, Options
+from planner.hosts.base import Host, Options, Tool
 from planner.hosts.replies import Output, Reply, amount, events_in, silent_reply, total, with_error
-from planner.hosts.settings import table_in
+from planner.hosts.settings import hooks_switched_off, table_in
 from planner.store.disk import tail_of
 from planner.store.project import Project
 
 _TOKENS = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
+_TOOLS = {
+    "Bash": Tool.SHELL,
+    "PowerShell": Tool.POWERSHELL,
+    "Write": Tool.WRITE,
+    "Edit": Tool.WRITE,
+    "MultiEdit": Tool.WRITE,
+    "NotebookEdit": Tool.WRITE,
+}
 
 
 class Claude(Host):
@@ -23,7 +32,12 @@ class Claude(Host):
     reading = "--allowedTools Read,Grep,Glob --disallowedTools Bash,Write,Edit,NotebookEdit,mcp__planner"
     permission_flags = ("--permission-mode", "--dangerously-skip-permissions", "--allowedTools", "--allowed-tools")
 
+    tools = _TOOLS
     hook_file = ".claude/settings.json"
+    server_file = ".mcp.json"
+    instruction_file = "CLAUDE.md"
+    when_off = "Claude Code loads no hook if it is started in a subfolder, or if you do not trust this folder."
+    needs_root = True
 
     def command(self, project: Project, options: Options) -> list[str]:
         words = [self.program(), "-p", "--output-format", "stream-json", "--verbose", *self.permissions(options)]
@@ -42,12 +56,8 @@ class Claude(Host):
         import shlex
 
         python = shlex.quote(Path(sys.executable).as_posix())  # Claude Code runs a hook in sh, on Windows too
-        handler = {"type": "command", "command": f"{python} -P -m planner hook {self.name}", "timeout": 10}
-        return {
-            "hooks": {
-                "PreToolUse": [{"matcher": "Bash|PowerShell|Write|Edit|MultiEdit|NotebookEdit", "hooks": [handler]}]
-            }
-        }
+        hooks = self.hook_settings(f"{python} -P -m planner hook {self.name}")["hooks"]
+        return {"hooks": {self.guard_event: hooks[self.guard_event]}}
 
     def is_stuck(self, stdout: Path) -> bool:
         """Whether its login has failed, which it would try again for three minutes."""
@@ -66,6 +76,16 @@ class Claude(Host):
         if not last:
             return silent_reply(output)
         return _read_result(result)
+
+    def instructions_opening(self, project: Project) -> str:
+        if (project.root / "AGENTS.md").exists():
+            return "@AGENTS.md\n\n"  # a new CLAUDE.md would hide that file, unless it imports it
+        return ""
+
+    def why_hook_is_off(self, project: Project, event: str) -> list[str]:
+        home = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
+        files = [project.root / ".claude/settings.local.json", project.root / self.hook_file, home / "settings.json"]
+        return hooks_switched_off(files, "disableAllHooks", off=True)
 
 
 def _read_result(result: Json) -> Reply:

@@ -1,11 +1,23 @@
 """Gemini CLI."""
 
+import os
+from pathlib import Path
+
 from planner.core.fields import Json
-from planner.hosts.base import Host, Options
+from planner.hosts.base import Host, Options, Tool
 from planner.hosts.replies import Output, Reply, last_object_in, silent_reply, total, with_error
-from planner.hosts.settings import table_in
+from planner.hosts.settings import (
+    HOOK_SECONDS,
+    SERVER,
+    Addition,
+    JsonEntries,
+    hooks_switched_off,
+    read_host_file,
+    table_in,
+)
 from planner.store.project import Project
 
+_TOOLS = {"run_shell_command": Tool.SHELL, "write_file": Tool.WRITE, "replace": Tool.WRITE}
 _TROUBLE_BY_EXIT = {
     41: "it has no login or key",
     55: "it does not trust this folder. Trust it in Gemini CLI, or set GEMINI_CLI_TRUST_WORKSPACE=true",
@@ -22,7 +34,16 @@ class Gemini(Host):
     reading = "--approval-mode default"
     permission_flags = ("--approval-mode", "--yolo", "-y")
 
+    tools = _TOOLS
+    guard_event = "BeforeTool"
+    hook_suffix = " --deny-json; exit 0"  # it takes any exit code above 1, such as 127, for a refusal
+    hook_timeout = HOOK_SECONDS * 1000
     hook_file = ".gemini/settings.json"
+    server_file = hook_file
+    instruction_file = "GEMINI.md"
+    when_off = "Gemini CLI loads no hook in a subfolder, in a folder that you do not trust, or with --skip-trust."
+    is_trust_readable = True
+    needs_root = True
 
     def command(self, project: Project, options: Options) -> list[str]:
         return [self.program(), "-o", "json", *self.permissions(options), *options.flags]
@@ -45,12 +66,54 @@ class Gemini(Host):
             return with_error(reply, said)
         return silent_reply(output)
 
+    def denial(self, reason: str) -> Json:
+        return {"decision": "deny", "reason": reason}
+
+    def additions(self, project: Project) -> list[Addition]:
+        entries = self.hook_settings(self.hook_command()) | {self.servers_key: {"planner": SERVER}}
+        return [JsonEntries(self.hook_file, entries)]
+
+    def matcher(self) -> str:
+        return f"^({super().matcher()})$"
+
+    def why_untrusted(self, project: Project) -> list[str]:
+        if _is_trusted(project.root):
+            return []
+        return [
+            "Gemini CLI does not trust this folder. Start it here and agree, or set GEMINI_CLI_TRUST_WORKSPACE=true."
+        ]
+
+    def why_hook_is_off(self, project: Project, event: str) -> list[str]:
+        files = [project.root / self.hook_file, _home() / "settings.json"]
+        return hooks_switched_off(files, "hooksConfig.enabled", off=False)
+
 
 def _tokens(result: Json) -> int | None:
     models = table_in(result, "stats", "models")
     if not models:
         return None
     return sum(total(table_in(model, "tokens"), "total") or 0 for model in models.values())
+
+
+def _is_trusted(root: Path) -> bool:
+    settings = table_in(read_host_file(_home() / "settings.json"), "security", "folderTrust")
+    if os.environ.get("GEMINI_CLI_TRUST_WORKSPACE") == "true" or settings.get("enabled") is False:
+        return True
+    listed = os.environ.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH") or _home() / "trustedFolders.json"
+    rules = {}
+    for name, rule in read_host_file(Path(listed)).items():
+        if rule == "TRUST_PARENT":
+            rules[Path(name).parent] = rule
+        else:
+            rules[Path(name)] = rule
+    for folder in (root, *root.parents):
+        if folder in rules:
+            return bool(rules[folder] != "DO_NOT_TRUST")
+    return False
+
+
+def _home() -> Path:
+    return Path(os.environ.get("GEMINI_CLI_HOME") or Path.home(), ".gemini")
 
 
 HOST = Gemini()

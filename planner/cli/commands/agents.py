@@ -7,9 +7,9 @@ import click
 import planner
 from planner.cli.declare import Outcome, agent_options, command, complete_ids, dry_run_option, remote_option
 from planner.errors import PlannerError, UsageError
+from planner.hosts import HOSTS
 
-_HOSTS = ["claude", "codex", "gemini", "cursor"]
-_target = click.argument("target", type=click.Choice(["git", *_HOSTS], case_sensitive=False))
+_target = click.argument("target", type=click.Choice(["git", *HOSTS], case_sensitive=False))
 
 
 @command(
@@ -119,7 +119,7 @@ def uninstall(**options: Any) -> object:
 
 
 @command("hook", "planner hook claude < payload.json", lasting=True)
-@click.argument("host", type=click.Choice(_HOSTS))
+@click.argument("host", type=click.Choice(HOSTS))
 @click.option("--deny-json", is_flag=True, help="Refuse in the host's JSON, and exit 0.")
 def hook(host: str, deny_json: bool, project: str | None) -> object:
     """Judge a host's tool call. Hosts run this, not you.

@@ -3,11 +3,13 @@
 import shutil
 from pathlib import Path
 
+from planner.hosts import host_named
+from planner.hosts.base import Host
+from planner.hosts.settings import has_mcp
 from planner.services.installing import formatters, githooks
-from planner.services.installing.applying import Installed, apply_edits, project_for
-from planner.services.installing.checking import NO_MCP, NOT_ON_PATH, check_git, check_host, sandbox_faults
-from planner.services.installing.hosts import has_mcp, host_edits
-from planner.services.installing.trust import WHEN_OFF
+from planner.services.installing.applying import Installed, SetupCheck, apply_edits, project_for
+from planner.services.installing.checking import NO_MCP, NOT_ON_PATH, check_git, check_host
+from planner.services.installing.hosts import host_edits
 from planner.store.local.lock import locked
 from planner.store.project import Location, Project, starting_folder
 from planner.store.projects import all_projects
@@ -19,12 +21,25 @@ def install(target: str, project: Location | None = None, *, check: bool = False
     With `check`, it writes nothing, and says what would work.
     """
     found = project_for(target, project)
+    if check and target == "git":
+        return _checked(target, check_git(found), [])
     if check:
-        checks = check_git(found) if target == "git" else check_host(found, target, _launch_folder(found, project))
-        cautions = [f"The guard may still be off: {WHEN_OFF[target]}"] if target in ("claude", "cursor") else []
-        return Installed(target, [], cautions, all(own.ok for own in checks), checks)
+        return _check_host(found, host_named(target), _launch_folder(found, project))
     with locked(found):
-        return _install_git(found) if target == "git" else _install_host(found, target)
+        if target == "git":
+            return _install_git(found)
+        return _install_host(found, host_named(target))
+
+
+def _check_host(project: Project, host: Host, start: Path) -> Installed:
+    cautions = []
+    if not host.is_trust_readable:
+        cautions.append(f"The guard may still be off: {host.when_off}")
+    return _checked(host.name, check_host(project, host, start), cautions)
+
+
+def _checked(target: str, checks: list[SetupCheck], cautions: list[str]) -> Installed:
+    return Installed(target, [], cautions, all(check.ok for check in checks), checks)
 
 
 def _launch_folder(found: Project, named: Location | None) -> Path:
@@ -42,13 +57,11 @@ def _install_git(top: Project) -> Installed:
     return Installed("git", changed, hooks.advice() + formatters.advice(projects[0]))
 
 
-def _install_host(project: Project, host: str) -> Installed:
+def _install_host(project: Project, host: Host) -> Installed:
     changed = apply_edits(project, host_edits(project, host, removing=False), adding=True)
-    warnings = [f"The guard can be off. {WHEN_OFF[host]}"]
-    if host == "codex":
-        warnings += sandbox_faults(project)
+    warnings = [f"The guard can be off. {host.when_off}", *host.sandbox_faults(project)]
     if not shutil.which("planner"):
         warnings.append(NOT_ON_PATH)
     if not has_mcp():
         warnings.append(f"{NO_MCP}. Then run this again.")
-    return Installed(host, changed, warnings)
+    return Installed(host.name, changed, warnings)

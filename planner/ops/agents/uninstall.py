@@ -1,5 +1,6 @@
 """`uninstall`: take out what `install` added."""
 
+from planner.hosts import host_named
 from planner.services.installing import formatters, githooks
 from planner.services.installing.applying import Installed, apply_edits, project_for
 from planner.services.installing.hosts import host_edits
@@ -14,7 +15,8 @@ def uninstall(target: str, project: Location | None = None) -> Installed:
     with locked(found):
         if target == "git":
             return _uninstall_git(found)
-        return Installed(target, apply_edits(found, host_edits(found, target, removing=True), adding=False), [])
+        edits = host_edits(found, host_named(target), removing=True)
+        return Installed(target, apply_edits(found, edits, adding=False), [])
 
 
 def _uninstall_git(top: Project) -> Installed:

@@ -9,14 +9,14 @@ from pathlib import Path
 from planner.core.hashing import fingerprint
 from planner.core.text import decode
 from planner.errors import UsageError
+from planner.hosts import HOSTS
 from planner.services.installing import githooks
 from planner.services.installing.edits import Edit
-from planner.services.installing.hosts import HOOK_FILES
 from planner.store.git import Git
 from planner.store.local.state import read_state
 from planner.store.project import Location, Project, find_project
 
-TARGETS = ("git", *HOOK_FILES)
+TARGETS = ("git", *HOSTS)
 
 
 @dataclass

@@ -10,12 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from planner.core.protection import PLAN, TASKS
+from planner.hosts.base import Host
 from planner.hosts.settings import read_host_file, table_in
 from planner.services.installing.applying import SetupCheck
 from planner.services.installing.githooks import Hooks
-from planner.services.installing.hosts import GUARDED_TOOLS, HOOK_FILES, SERVER_FILES, codex_state_folder, hook_command
-from planner.services.installing.trust import why_hooks_are_off, why_untrusted
-from planner.store.disk import read_quietly
 from planner.store.git import Git
 from planner.store.project import Project
 from planner.store.projects import all_projects
@@ -43,18 +41,17 @@ def check_git(top: Project) -> list[SetupCheck]:
     ]
 
 
-def check_host(project: Project, host: str, start: Path) -> list[SetupCheck]:
+def check_host(project: Project, host: Host, start: Path) -> list[SetupCheck]:
     """`start` is the folder in which the host would be started."""
-    common = why_untrusted(host, project)
+    common = host.why_untrusted(project)
     if not shutil.which("planner"):
         common.append(NOT_ON_PATH)
-    if host in ("claude", "gemini") and start != project.root:
+    if host.needs_root and start != project.root:
         common.append(f"Started in {start}, it loads no hook of the project's. Start it in {project.root}.")
-    guard, greeting = GUARDED_TOOLS[host][0], "sessionStart" if host == "cursor" else "SessionStart"
     call = {"tool_name": "Bash", "tool_input": {"command": "planner verify --accept P1"}}  # refused in any project
     return [
-        _check("guard", common, _hook_faults(project, host, guard, call, "Only a person")),
-        _check("start hook", common, _hook_faults(project, host, greeting, {}, "additional")),
+        _check("guard", common, _hook_faults(project, host, host.guard_event, call, "Only a person")),
+        _check("start hook", common, _hook_faults(project, host, host.start_event, {}, "additional")),
         _check("MCP", common, _server_faults(project, host)),
     ]
 
@@ -64,16 +61,16 @@ def _check(name: str, *faults: list[str]) -> SetupCheck:
     return SetupCheck(name, not missing, missing)
 
 
-def _hook_faults(project: Project, host: str, event: str, payload: dict[str, Any], expected: str) -> list[str]:
-    entries = json.dumps(table_in(read_host_file(project.root / HOOK_FILES[host]), "hooks").get(event))
-    if f"planner hook {host}" not in entries:
-        return [f"{HOOK_FILES[host]} has no such hook, or is not valid JSON. Run `planner install {host}`."]
-    faults = why_hooks_are_off(host, project, event)
-    if event == GUARDED_TOOLS[host][0] and not _matches_every_tool(json.loads(entries), host):
-        faults.append(f"Its matcher leaves out some tools. Make that {GUARDED_TOOLS[host][1]} in {HOOK_FILES[host]}.")
-    if hook_command(host) not in entries:
-        faults.append(f"The hook is from an earlier planner. Run `planner install {host}`.")
-    said = _ask_planner(project, ["hook", host], payload | {"hook_event_name": event, "cwd": str(project.root)})
+def _hook_faults(project: Project, host: Host, event: str, payload: dict[str, Any], expected: str) -> list[str]:
+    entries = json.dumps(table_in(read_host_file(project.root / host.hook_file), "hooks").get(event))
+    if f"planner hook {host.name}" not in entries:
+        return [f"{host.hook_file} has no such hook, or is not valid JSON. Run `planner install {host.name}`."]
+    faults = host.why_hook_is_off(project, event)
+    if event == host.guard_event and not _matches_every_tool(json.loads(entries), host):
+        faults.append(f"Its matcher leaves out some tools. Make that {host.matcher()} in {host.hook_file}.")
+    if host.hook_command() not in entries:
+        faults.append(f"The hook is from an earlier planner. Run `planner install {host.name}`.")
+    said = _ask_planner(project, ["hook", host.name], payload | {"hook_event_name": event, "cwd": str(project.root)})
     if said is not None and expected not in said:
         faults.append(
             f"{shutil.which('planner')} did not answer as the hook should. Put this planner first on the PATH."
@@ -81,26 +78,18 @@ def _hook_faults(project: Project, host: str, event: str, payload: dict[str, Any
     return faults
 
 
-def _matches_every_tool(entries: Any, host: str) -> bool:
+def _matches_every_tool(entries: Any, host: Host) -> bool:
     own = [table_in(entry) for entry in entries if "planner hook" in json.dumps(entry)]
     tools = {tool for entry in own for tool in re.findall(r"[\w*]+", str(entry.get("matcher") or "*"))}
-    return "*" in tools or tools >= set(re.findall(r"\w+", GUARDED_TOOLS[host][1]))
+    return "*" in tools or tools >= set(re.findall(r"\w+", host.matcher()))
 
 
-def _server_faults(project: Project, host: str) -> list[str]:
-    name = ".codex/config.toml" if host == "codex" else SERVER_FILES.get(host, HOOK_FILES[host])
-    if not table_in(read_host_file(project.root / name), "mcp_servers" if host == "codex" else "mcpServers", "planner"):
-        return [f"{name} does not list the server. Run `planner install {host}`."]
+def _server_faults(project: Project, host: Host) -> list[str]:
+    if not table_in(read_host_file(project.root / host.server_file), host.servers_key, "planner"):
+        return [f"{host.server_file} does not list the server. Run `planner install {host.name}`."]
     said = _ask_planner(project, ["mcp"], {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": _HELLO})
     faults = [] if said is None or "serverInfo" in said else [NO_MCP]
-    return faults + (sandbox_faults(project) if host == "codex" else [])
-
-
-def sandbox_faults(project: Project) -> list[str]:
-    folder = codex_state_folder(project)
-    if folder.encode() in (read_quietly(project.root / ".codex/config.toml") or b""):
-        return []
-    return [f'Add "{folder}" to writable_roots in .codex/config.toml, or Codex cannot mark work.']
+    return faults + host.sandbox_faults(project)
 
 
 def _ask_planner(project: Project, arguments: list[str], message: dict[str, Any]) -> str | None:

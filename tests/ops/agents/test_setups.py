@@ -1,6 +1,7 @@
 import json
 import os
 import subprocess
+import sys
 import tomllib
 
 import pytest
@@ -172,7 +173,7 @@ def test_check_notices_a_subfolder_a_switch_and_another_planner(shed, home, monk
 
 
 def test_without_the_extra_install_warns_and_codex_still_starts(shed, monkeypatch):
-    monkeypatch.setattr("planner.services.installing.hosts.find_spec", lambda name: None)
+    monkeypatch.setitem(sys.modules, "mcp", None)
     assert "extra `mcp`" in shed.json("install", "codex")["warnings"][-1]
     assert "required = false" in shed.read(".codex/config.toml")
 
