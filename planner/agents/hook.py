@@ -7,15 +7,17 @@ call through.
 import json
 import os
 import sys
+from typing import TYPE_CHECKING
 
 from planner.core.guard.actions import DELETE, WRITE, Action, literal, patch_actions
 from planner.core.guard.programs import may_touch_files
+from planner.hosts import HOSTS, host_named
 
-HOSTS = ("claude", "codex", "gemini", "cursor")
+if TYPE_CHECKING:
+    from planner.hosts.base import Tool
+
 REFUSED = 2
 DENY_FLAG = "--deny-json"
-_WRITING_TOOLS = {"write", "edit", "multiedit", "notebookedit", "write_file", "replace", "strreplace"}
-_SHELL_TOOLS = {"bash", "powershell", "shell", "run_shell_command", ""}
 
 Payload = dict[str, object]
 
@@ -25,12 +27,12 @@ def run(arguments: list[str]) -> int:
         if not arguments or arguments[0] not in HOSTS or sys.stdin.isatty():
             print(f"planner hook: give one of {', '.join(HOSTS)}, and its payload on stdin.", file=sys.stderr)
             return 1
-        payload = json.loads(sys.stdin.buffer.read())
+        name, payload = arguments[0], json.loads(sys.stdin.buffer.read())
         if _text(payload, "hook_event_name").lower() == "sessionstart":
-            print(json.dumps(_greeting(arguments[0], payload)))
-        elif reason := _judge(payload):
+            print(json.dumps(host_named(name).greeting(_brief(payload))))
+        elif reason := _judge(name, payload):
             if DENY_FLAG in arguments:
-                print(json.dumps(_denial(arguments[0], reason)))
+                print(json.dumps(host_named(name).denial(reason)))
                 return 0
             sys.stderr.buffer.write(f"{reason}\n".encode(errors="replace"))
             return REFUSED
@@ -38,16 +40,6 @@ def run(arguments: list[str]) -> int:
         if os.environ.get("PLANNER_DEBUG") == "hook":
             raise
     return 0
-
-
-def _denial(host: str, reason: str) -> Payload:
-    """For a host that starts the hook through a shell which may change its exit code."""
-    if host == "gemini":
-        return {"decision": "deny", "reason": reason}
-    if host == "cursor":
-        return {"permission": "deny", "user_message": reason, "agent_message": reason}
-    decision = {"permissionDecision": "deny", "permissionDecisionReason": reason}
-    return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **decision}}
 
 
 def _text(source: Payload, *keys: str) -> str:
@@ -65,50 +57,64 @@ def _project_folder(payload: Payload) -> str:
     return str(roots[0]) if isinstance(roots, list) and roots else "."
 
 
-def _greeting(host: str, payload: Payload) -> Payload:
+def _brief(payload: Payload) -> str:
     from planner.errors import PlannerError
     from planner.ops.agents.brief import brief
 
     try:
-        text = brief(project=os.environ.get("PLANNER_PROJECT") or _project_folder(payload), automated=True).text
+        return brief(project=os.environ.get("PLANNER_PROJECT") or _project_folder(payload), automated=True).text
     except PlannerError as error:
-        text = f"planner: {error.message} {error.hint}"
-    if host == "cursor":
-        return {"additional_context": text}
-    return {"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": text}}
+        return f"planner: {error.message} {error.hint}"
 
 
-def _judge(payload: Payload) -> str:
-    """The reason to refuse, or nothing.
-
-    Cursor also runs Claude's hooks, so the payload's shape decides, not the host.
-    """
+def _judge(host: str, payload: Payload) -> str:
+    """The reason to refuse, or nothing."""
     given = payload.get("tool_input")
     if not isinstance(given, dict):
         given = payload
-    tool = _text(payload, "tool_name").lower()
     command = _command(given)
-    actions = _file_actions(tool, given, command)
     is_named = os.environ.get("PLANNER_AGENT") or os.environ.get("PLANNER_ROLE")
-    if not (actions or is_named or (tool in _SHELL_TOOLS and may_touch_files(command))):
-        return ""
+    if not (is_named or _path(given) or may_touch_files(command) or patch_actions(command)):
+        return ""  # most calls end here, before any host is loaded
 
     from pathlib import Path
 
+    from planner.hosts.base import Tool
     from planner.services.guarding.calls import judge
     from planner.services.guarding.paths import command_actions
 
     folder = Path(_project_folder(payload), _text(given, "dir_path", "working_directory", "workdir")).resolve()
-    if tool == "powershell":
-        command = command.replace("\\", "/")
-    if tool in _SHELL_TOOLS:
-        actions = command_actions(command, folder)
+    actions: list[Action] = []
+    match _tool(host, _text(payload, "tool_name")):
+        case Tool.SHELL:
+            actions = command_actions(command, folder)
+        case Tool.POWERSHELL:
+            actions = command_actions(command.replace("\\", "/"), folder)
+        case Tool.PATCH:
+            actions = patch_actions(command)
+        case Tool.WRITE if _path(given):
+            actions = [Action(WRITE, _path(given), text=_written(given))]
+        case Tool.DELETE if _path(given):
+            actions = [Action(DELETE, _path(given))]
     reason = "\n".join(f"planner: {verdict.message} {verdict.hint}" for verdict in judge(actions, folder)[:3])
     if is_named:
         from planner.services.briefing.conduct import review
 
         return review(actions, folder, was_refused=bool(reason)) or reason
     return reason
+
+
+def _tool(host: str, name: str) -> "Tool | None":
+    """What a tool does. Cursor also runs Claude's hooks, so a name that this host lacks may be another's."""
+    from planner.hosts.base import Tool
+
+    if not name:
+        return Tool.SHELL  # an event for shell commands alone names no tool
+    for other in (host, *HOSTS):
+        for known, tool in host_named(other).tools.items():
+            if known.lower() == name.lower():
+                return tool
+    return None
 
 
 def _command(given: Payload) -> str:
@@ -120,16 +126,12 @@ def _command(given: Payload) -> str:
     return _text(given, "command", "input", "patchText")
 
 
-def _file_actions(tool: str, given: Payload, command: str) -> list[Action]:
-    if tool == "apply_patch":
-        return patch_actions(command)
-    path = literal(_text(given, "file_path", "notebook_path", "path").replace("\\", "/"))
-    if path and tool == "delete":
-        return [Action(DELETE, path)]
-    if not path or tool not in _WRITING_TOOLS:
-        return []
+def _path(given: Payload) -> str:
+    return literal(_text(given, "file_path", "notebook_path", "path").replace("\\", "/"))
+
+
+def _written(given: Payload) -> str:
     edits = given.get("edits")
     if not isinstance(edits, list):
         edits = [given]
-    written = [_text(edit, "content", "contents", "new_string") for edit in edits]
-    return [Action(WRITE, path, text="\n".join(written))]
+    return "\n".join(_text(edit, "content", "contents", "new_string") for edit in edits)

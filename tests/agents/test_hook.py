@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from planner.hosts import HOSTS
 from tests.system.test_startup import SLOW, imported
 
 
@@ -53,7 +54,21 @@ def test_bad_usage_never_blocks(shed):
 
 def test_an_ordinary_call_loads_next_to_nothing(shed):
     payload = {"tool_name": "Bash", "tool_input": {"command": "git status && npm test 2>&1"}}
-    assert not imported(shed, "hook", "claude", stdin=json.dumps(payload)) & (SLOW | {"click", "tree_sitter"})
+    loaded = imported(shed, "hook", "claude", stdin=json.dumps(payload))
+    assert not loaded & (SLOW | {"click", "tree_sitter", "planner.hosts.base"})
+
+
+def test_a_write_loads_only_its_own_host(shed):
+    payload = {"tool_name": "Write", "tool_input": {"file_path": "a.py"}}
+    loaded = imported(shed, "hook", "claude", stdin=json.dumps(payload))
+    assert {name for name in HOSTS if f"planner.hosts.{name}" in loaded} == {"claude"}
+    assert not loaded & (SLOW | {"shutil", "planner.core.journal"})
+
+
+@pytest.mark.parametrize("tool", ["Delete", "StrReplace"])
+def test_claudes_hook_knows_the_tools_of_cursor_which_also_runs_it(shed, tool):
+    payload = {"tool_name": tool, "tool_input": {"path": f"plan/{shed.session().name}/tasks.json"}}
+    assert shed.process("hook", "claude", stdin=json.dumps(payload)).code == 2
 
 
 def test_patterns_are_loaded_only_where_there_are_some(shed):
