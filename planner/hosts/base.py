@@ -70,7 +70,8 @@ class Agent(ABC):
 class Host(Agent):
     """An agent that planner knows by name.
 
-    Its command has the permissions that the work needs, and no flag that trusts or bypasses.
+    Its command has the permissions that the work needs, and no flag that trusts or bypasses. The hook loads a
+    host to judge a write, so a host imports late what only running or installing needs.
     """
 
     measures: tuple[str, ...] = ("tokens",)
@@ -114,9 +115,14 @@ class Host(Agent):
     def require_usable(self, options: Options) -> None:
         import shutil
 
-        if not shutil.which(self.program()):
+        from planner.core.quoting import is_batch_file, require_quotable
+
+        path = shutil.which(self.program())
+        if not path:
             hint = "Install it and log in, or give --command CMD."
             raise PlannerError("host-missing", f"`{self.program()}` is not on the PATH.", hint)
+        if is_batch_file(path):
+            require_quotable(options.flags)
 
     def why_unguarded(self, project: Project, options: Options) -> str | None:
         if options.has_flag(*_FLAGS_THAT_DROP_HOOKS):

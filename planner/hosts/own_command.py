@@ -1,8 +1,7 @@
 """The user's own `--command`: a line for the shell, which prints its answer as plain text."""
 
-import shlex
-
 from planner.core.backlog.file import MAX_TASKS_BYTES
+from planner.core.quoting import quote, require_quotable
 from planner.hosts.base import Agent, Options
 from planner.hosts.replies import Output, Reply
 from planner.store.disk import tail_of
@@ -18,7 +17,7 @@ class OwnCommand(Agent):
         self._line = line
 
     def command(self, project: Project, options: Options) -> str:
-        return " ".join([self._line, *map(shlex.quote, options.flags)])
+        return " ".join([self._line, *map(quote, options.flags)])
 
     def read(self, output: Output, options: Options) -> Reply:
         if output.exit in _COULD_NOT_START and not output.stdout.stat().st_size:
@@ -28,7 +27,7 @@ class OwnCommand(Agent):
         return Reply(answer=tail_of(output.stdout))
 
     def require_usable(self, options: Options) -> None:
-        """Only the shell can tell."""
+        require_quotable(options.flags)
 
     def why_unguarded(self, project: Project, options: Options) -> str:
         return "as planner cannot add it to your own command"

@@ -1,12 +1,12 @@
 """Starting the agent that the user named."""
 
 import os
-import shlex
 import shutil
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from planner.core.quoting import command_line, is_batch_file
 from planner.errors import UsageError
 from planner.hosts import HOSTS, host_named
 from planner.hosts.base import Agent, Options
@@ -34,7 +34,7 @@ class Launcher:
         command = self._agent.command(project, self._options._replace(budget=budget))
         if isinstance(command, str):
             return command
-        return shlex.join(command)
+        return command_line(command)
 
     def require_usable(self) -> None:
         self._agent.require_usable(self._options)
@@ -88,8 +88,10 @@ def _choose_agent(host: str | None, command: str) -> Agent:
 def _startable(command: str | list[str]) -> str | list[str]:
     if isinstance(command, str):
         return command
-    program = shutil.which(command[0]) or command[0]  # on Windows, npm installs a .cmd file
-    return [program, *command[1:]]
+    words = [shutil.which(command[0]) or command[0], *command[1:]]
+    if is_batch_file(words[0]):
+        return command_line(words)  # subprocess would quote a list for the program alone, and not for cmd.exe
+    return words
 
 
 def _path_with_planner() -> dict[str, str]:

@@ -1,11 +1,11 @@
 """One question, put to every plan in a repository."""
 
-import shlex
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from planner.core.quoting import quote
 from planner.errors import PlannerError
 from planner.store.project import Location, Project, find_project, has_state
 from planner.store.projects import all_projects
@@ -47,7 +47,7 @@ def ask_everywhere(location: Location | None, ask: Callable[[Path], Any], passes
 def _answer(top: Project, project: Project, ask: Callable[[Path], Any]) -> Answer:
     answer = Answer(top.disk.display_path(project.root), project.root)
     if not project.session_names():
-        hint = f"`git restore -- {shlex.quote(f':/{project.prefix}')}` brings it back."
+        hint = f"`git restore -- {quote(f':/{project.prefix}')}` brings it back."
         if project.root.is_dir() and has_state(project):
             hint = "Run `planner restore`."
         answer.error = PlannerError("no-session", f"The plan in {answer.path} has been deleted.", hint)

@@ -60,18 +60,16 @@ def other_plans_hint(project: Project) -> str | None:
     names = [path_from_here(other.root) for other in other_projects(project)]
     if not names:
         return None
-    import shlex
+    from planner.core.quoting import quote
 
-    return f"There are plans in {listing(names, 20)}. Name one, as in `planner -C {shlex.quote(names[0])} status`."
+    return f"There are plans in {listing(names, 20)}. Name one, as in `planner -C {quote(names[0])} status`."
 
 
 def with_project(hint: str, folder: str) -> str:
     """Put -C into each of planner's commands in a hint."""
-    import shlex
+    from planner.core.quoting import quote
 
-    return re.sub(
-        r"(?<=`)planner (?=[a-z])|^planner (?=[a-z].*[^.]$)", lambda _: f"planner -C {shlex.quote(folder)} ", hint
-    )
+    return re.sub(r"(?<=`)planner (?=[a-z])|^planner (?=[a-z].*[^.]$)", lambda _: f"planner -C {quote(folder)} ", hint)
 
 
 def as_typed_here(project: Project, hint: str) -> str:

@@ -111,6 +111,24 @@ def test_no_risky_flag_is_passed_unasked(empty, stand_in, host):
     assert empty.error("run", "--with", host)["code"] == ("host-needs-flag" if host == "cursor" else "host-missing")
 
 
+def test_on_windows_the_users_flags_are_quoted_for_cmd(empty, monkeypatch):
+    project = prepare(empty)
+    monkeypatch.setattr("planner.core.quoting.SHELL_IS_CMD", True)
+    assert 'echo "a & b"' in project.run("run", "--command", "echo", "--dry-run", "--", "a & b").out
+    assert "line break" in project.run("run", "--command", "echo", "--", "a\nb").err
+
+
+def test_on_windows_a_batch_file_is_started_through_the_shell(empty, stand_in, monkeypatch):
+    """sh stands in for cmd.exe here. It drops a doubled quote, which shows that a shell read the line."""
+    project = prepare(empty, 1)
+    stand_in("gemini.cmd", BUILD, SUCCESS["gemini"])
+    monkeypatch.setattr("planner.hosts.gemini.HOST.programs", ("gemini.cmd",))
+    monkeypatch.setattr("planner.core.quoting.SHELL_IS_CMD", True)
+    assert project.run("run", "--with", "gemini", "--", 'a "&" b').code == 0
+    assert project.read("../flags").endswith(" a & b\n")
+    assert "line break" in project.run("run", "--with", "gemini", "--", "a\nb").err
+
+
 def test_breakdown_sends_errors_back_and_imports_the_answer(shed, stand_in, tmp_path):
     wrong, right = (
         json.dumps({"type": "result", "result": json.dumps(flat_backlog(2, S1=[name]))}) for name in ("P9", TWO)

@@ -1,6 +1,5 @@
 """Views of the backlog and its items."""
 
-import shlex
 from typing import TYPE_CHECKING
 
 from planner.cli.screen import (
@@ -22,6 +21,7 @@ from planner.cli.views.tree import progress_line, tree
 from planner.core.backlog.nodes import shorten
 from planner.core.backlog.status import CLOSED, COMPLETE, FAILED, IMPLEMENTING, PLANNED
 from planner.core.listing import listing
+from planner.core.quoting import quote
 
 if TYPE_CHECKING:
     from planner.core.journal.notes import Note
@@ -119,7 +119,7 @@ def _item(item: "ItemView") -> Lines:
 
 
 def _mark_hint(item: "ItemView", holder: str | None, *, force: bool = False) -> Text:
-    who = f" --as {shlex.quote(holder)}" if holder else ""
+    who = f" --as {quote(holder)}" if holder else ""
     status = "done" if item.status == IMPLEMENTING else "implementing"
     return then(f"planner mark {item.id} {status}{' --force' if force else ''}{who}")
 

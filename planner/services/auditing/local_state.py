@@ -1,10 +1,10 @@
 """Files of local state that cannot be read. Commands go on without what is malformed in them."""
 
-import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
 from planner.core.findings import Finding
+from planner.core.quoting import quote
 from planner.store.local.checkpoints import CHECKPOINT_RECORD, CheckpointRecord, checkpoint_folders
 from planner.store.local.claims import ClaimsFile, claims_path
 from planner.store.local.state import problem_in_state
@@ -16,7 +16,7 @@ def check_local_state(project: Project) -> Iterator[Finding]:
         yield _finding(project, claims_path(project), problem, "Run `planner restore`.")
     for folder in checkpoint_folders(project):
         if problem := problem_in_state(folder / CHECKPOINT_RECORD, CheckpointRecord.from_json):
-            hint = f"Run `planner checkpoint delete {shlex.quote(folder.name)}`."
+            hint = f"Run `planner checkpoint delete {quote(folder.name)}`."
             yield _finding(project, folder / CHECKPOINT_RECORD, problem, hint)
 
 

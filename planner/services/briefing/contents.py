@@ -1,7 +1,6 @@
 """What a brief says, before it is fitted to a budget."""
 
 import re
-import shlex
 from datetime import UTC, datetime
 
 from planner.core.backlog.dependencies import Dependencies
@@ -14,6 +13,7 @@ from planner.core.draft.standing import exclusions, goals, standing_rules
 from planner.core.journal.notes import Note
 from planner.core.listing import listing
 from planner.core.protection import SNAPSHOT
+from planner.core.quoting import quote
 from planner.core.roles import PERMISSIONS, permissions_of
 from planner.errors import SessionFileError
 from planner.services.caller import Caller
@@ -198,7 +198,7 @@ class Briefing:
 
     def _commands(self) -> str:
         project, item, caller = self._loaded.plan.project, self._item, self._caller
-        who = f" --as {shlex.quote(caller.agent)}" if caller.agent else ""
+        who = f" --as {quote(caller.agent)}" if caller.agent else ""
         commands = ["planner diff"] if self.drift else []
         if item and item.status not in CLOSED and (caller.can(project, "mark") or caller.can(project, "judge")):
             if (

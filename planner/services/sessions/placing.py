@@ -1,11 +1,11 @@
 """Whether another PRD is an edit of this plan's, and where it gets a plan of its own."""
 
 import os
-import shlex
 from contextlib import suppress
 from pathlib import Path
 
 from planner.core.prd.document import Document, Role
+from planner.core.quoting import quote
 from planner.errors import PlannerError, UsageError
 from planner.services.loading.plan import Plan
 from planner.store.parsed import parsed
@@ -31,7 +31,7 @@ def require_related(plan: Plan, prd: Prd, document: Document) -> None:
         return
     if _share_kept(parsed(project, plan.current.snapshot), document) < _ENOUGH_IN_COMMON:
         typed = Path(os.path.relpath(project.path_of(prd.path), project.start)).as_posix()
-        command = f"planner start --prd {shlex.quote(typed)}"
+        command = f"planner start --prd {quote(typed)}"
         raise PlannerError(
             "unrelated-prd",
             f"{prd.path} has little in common with {project.name_of(current)}, which this plan is for.",
@@ -61,7 +61,7 @@ def require_no_other_plan(project: Project, path: Path) -> None:
     ):
         folder = path_from_here(other.root)
         message = f"{path.name} already has a plan, in {folder}."
-        raise PlannerError("other-plan", message, f"Run `planner -C {shlex.quote(folder)} start`.")
+        raise PlannerError("other-plan", message, f"Run `planner -C {quote(folder)} start`.")
 
 
 def _planned_by(projects: list[Project], path: Path) -> Project | None:
