@@ -1,9 +1,14 @@
 import pytest
 
-from tests.promises.old_project import lay_out
+from tests.promises.old_project import RELEASES, lay_out
+
+
+@pytest.fixture(params=RELEASES, ids=lambda release: release.folder.name)
+def release(request):
+    return request.param
 
 
 @pytest.fixture
-def old(tmp_path):
-    """The project that 0.1.0 wrote."""
-    return lay_out(tmp_path / "allotment")
+def old(tmp_path, release):
+    """The project that the release wrote."""
+    return lay_out(tmp_path / "allotment", release)

@@ -1,24 +1,38 @@
-"""The project that 0.1.0 wrote, put back on disk, and the questions that 0.1.0 answered about it."""
+"""The project that each release wrote, put back on disk, and the questions that the release answered about it."""
 
+import json
 import os
 import shutil
+import subprocess
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 from tests.sandbox import Sandbox
 
-STORED = Path(__file__).parent / "v0_1_0"
 FOLDER, HEAD = "<folder>", "<head>"
 
 
-def lay_out(root):
-    """A repository with one commit, the work that was never committed, and the local state."""
+class Release(NamedTuple):
+    folder: Path
+    questions: tuple
+
+    @property
+    def answers(self):
+        return json.loads((self.folder / "answers.json").read_bytes())
+
+    @property
+    def templates(self):
+        return {path.name: path.read_text("utf-8") for path in sorted((self.folder / "templates").glob("*.j2"))}
+
+
+def lay_out(root, release):
+    """A repository with its commits, the work that was never committed, and the local state."""
     project = Sandbox(root)
-    _copy("committed", project.root)
-    project.commit()
-    _copy("uncommitted", project.root)
+    _commit(project, release.folder)
+    _copy(release.folder / "uncommitted", project.root)
     local = project.root / ".git" / "planner"
-    _copy("local", local)
+    _copy(release.folder / "local", local)
     head = project.git("rev-parse", "HEAD").stdout.strip()
     for path in files_with_placeholders(local):
         text = path.read_text("utf-8").replace(FOLDER, str(project.root).replace("\\", "\\\\"))
@@ -33,8 +47,19 @@ def lay_out(root):
     return project
 
 
-def _copy(part, target):
-    shutil.copytree(STORED / part, target, copy_function=shutil.copyfile, dirs_exist_ok=True)
+def _commit(project, stored):
+    if (stored / "committed").exists():  # 0.1.0 read no history, so one commit stands for it
+        _copy(stored / "committed", project.root)
+        project.commit()
+        return
+    project.git("init", "-b", "main")
+    history = (stored / "commits.txt").read_bytes()
+    subprocess.run(["git", "fast-import", "--quiet"], cwd=project.root, input=history, check=True)
+    project.git("reset", "--hard")
+
+
+def _copy(source, target):
+    shutil.copytree(source, target, copy_function=shutil.copyfile, dirs_exist_ok=True)
 
 
 def files_with_placeholders(local):
@@ -125,8 +150,20 @@ def story(project):
     }
 
 
+def proofs(project):
+    keys = "state commits files changed_tests checks unaccepted"
+    return {name: pick(project.json("show", name)["proof"], keys) for name in items(project) if ".S" in name}
+
+
+def holds(project):
+    return {item["id"]: pick(item, "title remark") for item in project.json("status")["on_hold"]}
+
+
 QUESTIONS = (status, items, subtasks, notes, claims, log, checkpoints, lineage, trace, story)
+FIRST = Release(Path(__file__).parent / "v0_1_0", QUESTIONS)
+SECOND = Release(Path(__file__).parent / "v0_2_0", (*QUESTIONS, proofs, holds))
+RELEASES = (FIRST, SECOND)
 
 
-def answers(project):
-    return {question.__name__: question(project) for question in QUESTIONS}
+def answers(project, questions=QUESTIONS):
+    return {question.__name__: question(project) for question in questions}

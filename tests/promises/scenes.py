@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from mcp import Client, StdioServerParameters
 
-from tests.promises.old_project import lay_out
+from tests.promises.old_project import FIRST, SECOND, lay_out
 from tests.sandbox import PLANNER, PRD, Sandbox
 
 APPLY, RENT, COMPOST, WATERING = "P1.M2.T1.S1", "P1.M2.T1.S3", "P1.M3.T1.S3", "P1.M4.T1.S1"
@@ -26,10 +26,11 @@ def _run(project, scene, command, *arguments):
 
 
 def command_line(folder):
-    yield from _reading(old := lay_out(folder / "old"))
+    yield from _reading(old := lay_out(folder / "old", FIRST))
     yield from _writing(old)
     yield from _beginning(Sandbox(folder / "new"))
     yield from _merging(Sandbox(folder / "merged"))
+    yield from _proving(lay_out(folder / "proved", SECOND))
     yield from _called_by_programs(old)
 
 
@@ -125,6 +126,22 @@ def _merging(project):
     yield _run(project, "warning with strict", "audit", "--strict")
 
 
+def _proving(old):
+    yield _run(old, "passed", "verify", APPLY)
+    yield _run(old, "proved", "show", APPLY)
+    yield _run(old, "built", "trace", "FR-001")
+    yield _run(old, "on hold", "status")
+    yield _run(old, "failed", "verify", RENT, "--accept")
+    yield _run(old, "dry run", "run", "--command", "exit 0", "--dry-run")
+    yield _run(old, "failed", "run", "--command", "echo cash > rents.txt", "--scope", RENT, "--attempts", 1)
+    old.json("reset", RENT)
+    yield _run(old, "done", "run", "--command", "echo card > rents.txt", "--scope", RENT)
+    yield _run(old, "every plan", "audit", "--everywhere")
+    yield _run(old, "not installed", "install", "git", "--check")
+    old.edit("apply for a plot", "apply for half a plot")
+    yield _run(old, "built and edited", "diff")
+
+
 def _called_by_programs(old):
     for scene, command in (("allowed", "ls"), ("refused", "rm PRD.md")):
         payload = {"cwd": str(old.root), "tool_name": "Bash", "tool_input": {"command": command}}
@@ -140,7 +157,7 @@ def _called_by_programs(old):
 
 def server(folder):
     """The tools, and (tool, reply) pairs."""
-    old, replies = lay_out(folder), []
+    old, replies = lay_out(folder, FIRST), []
 
     async def converse():
         command = StdioServerParameters(command=PLANNER[0], args=[*PLANNER[1:], "mcp"], cwd=old.root)

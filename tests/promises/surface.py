@@ -80,6 +80,8 @@ def _command_members(command, context):
 
 
 def _default(value):
+    if inspect.isfunction(value):
+        return "=function"  # its repr holds an address
     return f"={value!r}"
 
 

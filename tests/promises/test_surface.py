@@ -7,7 +7,6 @@ import pytest
 
 import planner
 from tests.promises import surface
-from tests.promises.old_project import STORED
 from tests.sandbox import PRD
 
 RELEASES = {path.parent.name: json.loads(path.read_bytes()) for path in Path(__file__).parent.glob("v*/surface.json")}
@@ -85,8 +84,8 @@ def test_errors_keep_their_exit_codes_and_json():
 
 
 @pytest.mark.parametrize("name", ["planner.toml", "pyproject.toml"])
-def test_each_setting_is_accepted_and_heeded(empty, name):
-    settings = (STORED / "settings.toml").read_text("utf-8")
+def test_each_setting_is_accepted_and_heeded(empty, release, name):
+    settings = (release.folder / "settings.toml").read_text("utf-8")
     if name == "pyproject.toml":
         settings = "[tool.planner]\n" + settings.replace("_", "-")  # the other spelling
     empty.write(name, settings)

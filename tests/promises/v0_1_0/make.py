@@ -1,6 +1,6 @@
 """How committed/, uncommitted/, local/ and answers.json were made: `python -m tests.promises.v0_1_0.make`.
 
-It is a record, and a pattern for the next release. The files are worth something only because 0.1.0 (36d8bf6) wrote
+It is a record. The files are worth something only because 0.1.0 (36d8bf6) wrote
 them, so never run it with other code.
 """
 
@@ -9,9 +9,10 @@ import os
 import shutil
 import tempfile
 
-from tests.promises.old_project import FOLDER, HEAD, STORED, answers, files_with_placeholders, items
+from tests.promises.old_project import FIRST, FOLDER, HEAD, answers, files_with_placeholders, items
 from tests.sandbox import Sandbox
 
+STORED = FIRST.folder
 PRD = """\
 # Allotment
 
