@@ -4,6 +4,7 @@ import os
 from subprocess import CompletedProcess
 
 from planner.errors import PlannerError
+from planner.store.disk import read_quietly
 from planner.store.git_index import met_the_lock, patient_tries
 from planner.store.git_process import SECONDS, run_git
 from planner.store.project import Project
@@ -68,6 +69,13 @@ class Git:
             .decode()
             .split()
         )
+
+    def shallow_boundary(self) -> set[str]:
+        """The commits whose parents a shallow clone lacks."""
+        repository = self._project.repository
+        if not repository:
+            return set()
+        return set((read_quietly(repository.common / "shallow") or b"").decode().split())
 
     def uncommitted(self) -> list[str]:
         """Files that differ from HEAD, or are not tracked."""

@@ -26,7 +26,12 @@ def commits_since(git: Git, base: str | None) -> list[Commit]:
     revisions = ["--ignore-missing", "HEAD", *([f"^{base}"] if base else [])]
     form = "--format=%x01" + "%x02".join(["%H", "%P", *trailers, "%s", ""])
     output = os.fsdecode(git.ask("-c", "log.showSignature=false", "log", *options, form, *revisions, "--") or b"")
-    return [_commit(*entry.split("\x02", 5)) for entry in output.split("\x01") if entry.count("\x02") >= 5]
+    commits = [_commit(*entry.split("\x02", 5)) for entry in output.split("\x01") if entry.count("\x02") >= 5]
+    boundary = git.shallow_boundary()
+    for commit in commits:
+        if commit.id in boundary:
+            commit.files.clear()  # with no parent to compare it to, git lists the whole tree as added
+    return commits
 
 
 def _commit(name: str, parents: str, items: str, identities: str, subject: str, listed: str) -> Commit:
