@@ -1,5 +1,6 @@
 """Making a subtask's checked work one commit on the project's branch. Results land one at a time."""
 
+from planner.core.changed_tests import changed_tests
 from planner.core.journal.proof import Checked
 from planner.core.listing import listing
 from planner.runner.bench import AttemptFailed, Bench, GivenBack
@@ -7,7 +8,6 @@ from planner.runner.committing import commit_work
 from planner.runner.processes import Stopped
 from planner.runner.workplace import CONFLICTS, MERGING
 from planner.runner.worktrees import Worktree
-from planner.services.proof.provenance import changed_tests
 
 _REFRESH = "add", "--refresh", ":/"  # `update-index -q --refresh` would not say that it met a locked index
 
@@ -29,7 +29,7 @@ def land(bench: Bench, result: str, checked: Checked | None) -> bool:
             run.books.tell_remote()
     if not checked:
         run.result.unchecked.append(item_id)
-    if tests := changed_tests(run.root.changed_files(parent, result)):
+    if tests := changed_tests(run.root.changed_files(parent, result), bench.checks):
         run.warn(f"{item_id} changed tests that were there before: {listing(tests, 8)}.")
     bench.tell("done", "its checks passed" if checked else "unchecked")
     return True

@@ -1,7 +1,6 @@
 """Which commits and files a subtask's work made. Git says, and never the agent."""
 
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property, reduce
 from itertools import pairwise
@@ -9,6 +8,7 @@ from operator import or_
 from typing import NamedTuple
 
 from planner.core.backlog.ids import canonical_id
+from planner.core.changed_tests import changed_tests
 from planner.core.journal.history import ItemHistory
 from planner.core.journal.records import RUN, Record
 from planner.core.protection import REPORT
@@ -18,20 +18,11 @@ from planner.store.git import Git
 from planner.store.git_commits import Commit, commits_since
 from planner.store.git_journals import commits
 
-_TEST = re.compile(
-    r"(?:^|/)(?:tests?|specs?|__tests__|e2e)/|(?:^|/)(?:test_|conftest\.)|[._-](?:test|spec)s?\.|Tests?\."
-)
-
 
 class Made(NamedTuple):
     commits: list[str]  # oldest first
     files: list[str]
     changed_tests: list[str]  # those that were there before
-
-
-def changed_tests(files: Mapping[str, str]) -> list[str]:
-    """`files` has git's letter for each."""
-    return sorted(path for path, letter in files.items() if letter != "A" and _TEST.search(path))
 
 
 class Provenance:
@@ -43,7 +34,8 @@ class Provenance:
         self._not_code = {project.code.disk.display_path(project.path_of(name)) for name in names}
 
     def of(self, histories: Iterable[ItemHistory]) -> Made:
-        found = {name for history in histories if history.finished_by or history.begun_by for name in self._of(history)}
+        begun = [history for history in histories if history.finished_by or history.begun_by]
+        found = {name for history in begun for name in self._of(history)}
         known = sorted((name for name in found if name in self._commits), key=lambda name: self._places[name])
         commits = [self._commits[name] for name in known]
         commits = [commit for commit in commits if commit.files.keys() - self._not_code]
@@ -52,7 +44,8 @@ class Provenance:
             for path, letter in commit.files.items():
                 files.setdefault(path, letter)  # the first letter says whether a file was there before
         files = {path: letter for path, letter in files.items() if path not in self._not_code}
-        return Made([commit.id for commit in commits], sorted(files), changed_tests(files))
+        commands = {command for history in begun for command in self._checks_of(history)}
+        return Made([commit.id for commit in commits], sorted(files), changed_tests(files, list(commands)))
 
     def of_ids(self, ids: Iterable[str]) -> Made:
         """Of the finished subtasks that these ids name, in whichever session."""
@@ -66,6 +59,14 @@ class Provenance:
 
     def subject(self, commit: str) -> str:
         return self._commits[commit].subject
+
+    def _checks_of(self, history: ItemHistory) -> list[str]:
+        """The commands that a run judged the work by or, where none are recorded, those that check it now."""
+        finish = history.finished_by
+        if finish and finish.checked and finish.checked.exits:
+            return list(finish.checked.exits)
+        own = [command for command, is_accepted in (history.checks or {}).items() if is_accepted]
+        return [*self._project.settings.checks, *own]
 
     def _of(self, history: ItemHistory) -> set[str]:
         named = {commit for name in (*history.identities, history.id) for commit in self._by_trailer.get(name, ())}
