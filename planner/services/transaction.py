@@ -22,6 +22,7 @@ from planner.store.local.lock import locked
 from planner.store.local.ticks import latest_tick
 from planner.store.project import Location, Project, find_project
 from planner.store.publishing import publish_records
+from planner.store.secrets import masked
 from planner.store.session import Session
 
 T = TypeVar("T")
@@ -130,7 +131,7 @@ class Transaction:
             self._before_publishing.append(partial(save_checkpoint, loaded.session, tasks.data, before=record.op))
         last = self._bring_journal_up_to_date(loaded, catch_up)
         before, changes = tasks.seal, tasks.absorb_changes()
-        record = record._replace(before=before, after=tasks.seal, changes=changes)
+        record = record.with_free_text(masked)._replace(before=before, after=tasks.seal, changes=changes)
         self._tick = max(self._tick or latest_tick(self.project), last.tick)
         record = stamped(record, self.project, self.actor, after_tick=self._tick)
         self._tick = record.tick

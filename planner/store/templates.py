@@ -3,10 +3,12 @@
 import os
 import re
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from planner.core.exchange.exports import inline
+from planner.core.masking import mask, secrets_in
 from planner.core.text import decode_lines
 from planner.errors import SessionFileError
 from planner.store.project import Project
@@ -26,14 +28,16 @@ def render(project: Project, name: str, /, **values: Any) -> str:
     from jinja2 import Environment, FileSystemBytecodeCache, FunctionLoader, StrictUndefined
     from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-    compiled = _folder_for_compiled(project)
+    compiled, is_page = _folder_for_compiled(project), ".html" in name
     # The sandbox doubles the time, and planner's own templates need none.
     is_sandboxed = (project.root / project.settings.templates).exists()
-    pattern = "sandboxed-%s.cache" if is_sandboxed else "own-%s.cache"
+    # Jinja compiles `finalize` in, so what was compiled without it has another name.
+    pattern = "sandboxed-2-%s.cache" if is_sandboxed else "own-2-%s.cache"
     environment = (ImmutableSandboxedEnvironment if is_sandboxed else Environment)(
         loader=FunctionLoader(lambda wanted: template_text(project, Path(wanted).name)),
         bytecode_cache=FileSystemBytecodeCache(str(compiled), pattern) if compiled else None,
-        autoescape=".html" in name,
+        autoescape=is_page,
+        finalize=partial(_masked_value, secrets_in(os.environ)) if is_page else None,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -54,6 +58,13 @@ def render(project: Project, name: str, /, **values: Any) -> str:
         raise SessionFileError(
             "invalid-template", f"{display_path}{line}: {error}.", hint, path=display_path
         ) from error
+
+
+def _masked_value(secrets: set[str], value: object) -> object:
+    """Mask a text on its way into the page, before it is escaped. Markup, such as the page's script, is left."""
+    if secrets and type(value) is str:
+        return mask(value, secrets)
+    return value
 
 
 def _folder_for_compiled(project: Project) -> Path | None:

@@ -1,6 +1,6 @@
 """One line of history.jsonl. Each stands alone, so that a union of two branches' files is a valid journal."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from planner.core.backlog.changes import BacklogChange, Mention, change_from_json
@@ -138,6 +138,21 @@ class Record(NamedTuple):
     def is_from_outside(self) -> bool:
         """It describes a hand edit, or git's work."""
         return self.op in (OUTSIDE, MERGE)
+
+    def with_free_text(self, rewrite: Callable[[str], str]) -> "Record":
+        """Rewrite what a person, an agent or a check said. A check's command is left, since it must still run."""
+        record = self
+        if self.note:
+            record = record._replace(note=self.note._replace(text=rewrite(self.note.text)))
+        if self.error:
+            record = record._replace(error=rewrite(self.error))
+        if self.step:
+            record = record._replace(step=rewrite(self.step))
+        handling = list(self.handling)
+        for place, change in enumerate(handling):
+            if change.reason:
+                handling[place] = change._replace(reason=rewrite(change.reason))
+        return record._replace(handling=handling)
 
     @classmethod
     def from_json(cls, value: object, line: bytes = b"") -> "Record":
