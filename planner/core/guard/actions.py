@@ -4,6 +4,7 @@ import re
 
 DELETE, WRITE, DISCARD, CLEAN = "delete", "write", "discard", "clean"
 ACCEPT, PROPOSE = "accept", "propose"  # a check, which no path stands for
+TAKE_IGNORED = "take-ignored"  # git removes the files that it ignores, of which no commit has a copy
 UNKNOWN = "\0"  # stands in a word for what only the running shell would know
 
 

@@ -4,7 +4,18 @@ import re
 from collections.abc import Callable
 from itertools import pairwise, takewhile
 
-from planner.core.guard.actions import ACCEPT, CLEAN, DELETE, DISCARD, PROPOSE, UNKNOWN, WRITE, Action, unescaped
+from planner.core.guard.actions import (
+    ACCEPT,
+    CLEAN,
+    DELETE,
+    DISCARD,
+    PROPOSE,
+    TAKE_IGNORED,
+    UNKNOWN,
+    WRITE,
+    Action,
+    unescaped,
+)
 from planner.core.guard.find import ACT
 
 Words = list[str]
@@ -141,15 +152,17 @@ def _git(words: Words) -> list[Action]:
 
 
 def _git_command(verb: str, words: Words) -> list[Action]:
-    options, operands = split_options(words, "-e --exclude -s --source -b -c -m")
+    options, operands = split_options(words, "-e --exclude -s --source -b -c -m --message")
     if _has(options, "-n --dry-run"):
         return []
     if verb == "rm":
         return [Action(DELETE, path) for path in operands]
     if verb == "mv":
         return _copy(words, moves=True)
-    if verb == "clean" and "-X" not in options:
-        return [Action(CLEAN, path) for path in operands or ["."]]
+    if verb == "clean":
+        return _git_clean(options, operands)
+    if verb == "stash" and _has(options, "-a --a --al --all") and _makes_a_stash(words):
+        return [Action(TAKE_IGNORED, ".")]
     if verb == "reset" and "--hard" in options:
         return [Action(DISCARD, "/", revision=operands[0] if operands else "")]
     if verb in ("checkout", "switch") and _has(options, "-f --force --discard-changes") and "--" not in words:
@@ -159,6 +172,20 @@ def _git_command(verb: str, words: Words) -> list[Action]:
     if verb == "checkout" and "-b" not in options:
         return _git_checkout(words, operands)
     return []
+
+
+def _git_clean(options: dict[str, str], operands: Words) -> list[Action]:
+    actions = []
+    if _has(options, "-x -X"):
+        actions.append(Action(TAKE_IGNORED, "."))
+    if "-X" not in options:
+        actions += [Action(CLEAN, path) for path in operands or ["."]]
+    return actions
+
+
+def _makes_a_stash(words: Words) -> bool:
+    """With no subcommand, `git stash` means `git stash push`."""
+    return words[0] in ("push", "save") or words[0].startswith("-")
 
 
 def _git_checkout(words: Words, operands: Words) -> list[Action]:
@@ -224,7 +251,7 @@ def may_touch_files(command: str) -> bool:
     """False for most commands, which then need no parser."""
     plain = re.sub(r"""["'\\]|[0-9&]?>\s*(?:/dev/null|&[0-9-])""", "", command.lower())
     names = set(re.findall(r"[a-z0-9_-]+", plain))
-    if "git" in names and names.isdisjoint(("clean", "reset", "checkout", "switch", "restore")):
+    if "git" in names and names.isdisjoint(("clean", "stash", "reset", "checkout", "switch", "restore")):
         names.remove("git")
     if names.isdisjoint(("--accept", "--check", "--no-check")):
         names.discard("planner")

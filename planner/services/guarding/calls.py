@@ -5,7 +5,7 @@ from functools import cache
 from itertools import islice
 from pathlib import Path
 
-from planner.core.guard.actions import ACCEPT, CLEAN, DELETE, DISCARD, PROPOSE, Action
+from planner.core.guard.actions import ACCEPT, CLEAN, DELETE, DISCARD, PROPOSE, TAKE_IGNORED, Action
 from planner.core.protection import PLAN
 from planner.services.guarding.judging import (
     FOLDERS_SEARCHED,
@@ -18,9 +18,16 @@ from planner.services.guarding.judging import (
 from planner.services.guarding.paths import nearest_folder, paths_of
 from planner.store.project import Project, find_project
 
-_ON_CHECKS = {
-    ACCEPT: ("Only a person may accept a check.", "Ask a person to run that command in their own terminal."),
-    PROPOSE: ("An agent may only propose a check.", "Add `--as NAME`, and a person can then accept it."),
+_REFUSED_ANYWHERE = {
+    ACCEPT: Verdict(
+        PLAN, "Only a person may accept a check.", "Ask a person to run that command in their own terminal."
+    ),
+    PROPOSE: Verdict(PLAN, "An agent may only propose a check.", "Add `--as NAME`, and a person can then accept it."),
+    TAKE_IGNORED: Verdict(
+        ".",
+        "During a run, git may not take away the files that it ignores: some, such as .env, are a person's only copy.",
+        "Leave out -x, -X or --all, and remove what you built by name, as in `rm -r build`.",
+    ),
 }
 
 
@@ -30,8 +37,8 @@ def judge(actions: list[Action], folder: Path) -> list[Verdict]:
     project_at = cache(find_project)
     verdicts: list[Verdict] = []
     for action in actions:
-        if action.kind in _ON_CHECKS:
-            verdicts.append(Verdict(PLAN, *_ON_CHECKS[action.kind]))
+        if action.kind in _REFUSED_ANYWHERE:
+            verdicts.append(_REFUSED_ANYWHERE[action.kind])
             continue
         for path in paths_of(action, folder):
             here, there = project_at(nearest_folder(folder)), project_at(nearest_folder(path))

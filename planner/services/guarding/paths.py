@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from planner.core.guard.actions import DELETE, PROPOSE, UNKNOWN, Action, literal, unescaped
+from planner.core.guard.actions import DELETE, PROPOSE, TAKE_IGNORED, UNKNOWN, Action, literal, unescaped
 from planner.core.guard.programs import may_touch_files
 from planner.core.protection import PLAN
 
@@ -20,11 +20,21 @@ def command_actions(command: str, folder: Path) -> list[Action]:
 
     variables = {name: [literal(os.environ[name])] for name in _KNOWN_VARIABLES if name in os.environ}
     variables["PWD"] = [literal(folder.as_posix())]
-    is_named = bool(os.environ.get("PLANNER_AGENT")) and not re.search(r"PLANNER_AGENT|\benv\b", command)
     actions = shell_actions(command, variables)
     if "\\" in command and re.search(_WINDOWS_PATH, command):
         actions += shell_actions(command.replace("\\", "/"), variables)  # a tool's name does not tell its shell
-    return [action for action in actions if not (is_named and action.kind == PROPOSE)]
+    allowed = _kinds_allowed(command)
+    return [action for action in actions if action.kind not in allowed]
+
+
+def _kinds_allowed(command: str) -> set[str]:
+    """The kinds of action that this caller is free to take."""
+    allowed = set()
+    if os.environ.get("PLANNER_AGENT") and not re.search(r"PLANNER_AGENT|\benv\b", command):
+        allowed.add(PROPOSE)
+    if not os.environ.get("PLANNER_ITEM"):  # outside a run
+        allowed.add(TAKE_IGNORED)
+    return allowed
 
 
 def paths_of(action: Action, folder: Path) -> Iterator[Path]:
