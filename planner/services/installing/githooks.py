@@ -30,8 +30,13 @@ _BLOCK = re.compile(r"^# (planner(?: .*/)?): begin\r?$", re.M)  # planner 0.1 wr
 _CHAIN = f'#!/bin/sh\nhook="${{0%{_LEGACY}}}{_CHAINED}"\nif [ -x "$hook" ]; then exec "$hook" "$@"; fi\n'
 _EARLIER_CHAIN = f'#!/bin/sh\nif [ -x "$0{_CHAINED}" ]; then exec "$0{_CHAINED}" "$@"; fi\n'
 _MERGED = (TASKS, METADATA, DELTA_PRD, DELTA_FROM, HISTORY)
-_ATTRIBUTES = (
-    "".join(f"{ANY_SESSION}/**/{name} merge=planner\n" for name in _MERGED) + f"{ANY_SESSION}/**/{SNAPSHOT} -text"
+_GENERATED = (*_MERGED, SNAPSHOT, "prps/*")  # a pull request folds these away, and shows the code
+_ATTRIBUTES = "\n".join(
+    [
+        *(f"{ANY_SESSION}/**/{name} merge=planner" for name in _MERGED),
+        f"{ANY_SESSION}/**/{SNAPSHOT} -text",
+        *(f"{ANY_SESSION}/**/{name} linguist-generated" for name in _GENERATED),
+    ]
 )
 # If planner cannot run, git's own merge leaves markers, where a bare failure would leave one side and hide the other.
 _DRIVER = (

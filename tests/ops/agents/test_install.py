@@ -80,3 +80,34 @@ def test_git_guards_commits_and_the_old_hook_still_runs(shed, script):
 
 def test_git_needs_a_repository(shed):
     assert shed.error("install", "git")["code"] == "no-repository"
+
+
+def generated(project):
+    words = project.git("check-attr", "-z", "linguist-generated", "--", *project.git("ls-files").stdout.split())
+    words = words.stdout.split("\0")
+    return {name for name, value in zip(words[::3], words[2::3], strict=False) if value == "set"}
+
+
+def test_git_marks_what_planner_writes_as_generated(shed):
+    shed.revise("7 days", "14 days")
+    shed.json("brief", LIST, "--save")
+    shed.write("bugs.md", "## Issue 1: The door sticks\n\nIt does not open.\n")
+    shed.json("bugfix", "bugs.md")
+    shed.json("brief", "--save")
+    written = {name for name in shed.files() if not name.endswith("TEST_RESULTS.md")}
+    for name in (shed.session() / "artifacts/design.md", "plan/README.md", "src/tasks.json", "prps/a.md"):
+        shed.write(name, "A person's.")
+    shed.commit()
+    shed.json("install", "git")
+    assert generated(shed) == written and any("/prps/" in name for name in written)
+
+
+def test_git_upgrades_an_older_block_and_takes_it_out(shed):
+    theirs = "*.png binary\n"
+    shed.write(".gitattributes", f"{theirs}\n# planner: begin\nplan/**/tasks.json merge=planner\n# planner: end\n")
+    shed.commit()
+    shed.json("install", "git")
+    assert generated(shed) == set(shed.files()) and shed.read(".gitattributes").count("# planner: begin") == 1
+    shed.json("uninstall", "git")
+    assert generated(shed) == set() and shed.read(".gitattributes").startswith(theirs)
+    assert "planner" not in shed.read(".gitattributes")
