@@ -66,7 +66,7 @@ def apply_edits(project: Project, edits: list[Edit], *, adding: bool) -> list[st
             began = original["bytes"] if is_untouched else _to_hex(old)
             originals[display_path] = {"installed": fingerprint(new), "bytes": began}
             writes[path] = new
-        elif is_untouched:
+        elif is_untouched and not _held_our_lines(edit, original["bytes"], display_path):
             writes[path] = _from_hex(original["bytes"])
         elif new or edit.path.is_symlink():
             writes[path] = new
@@ -76,6 +76,12 @@ def apply_edits(project: Project, edits: list[Edit], *, adding: bool) -> list[st
     for path, data in writes.items():
         _write_or_delete(project, path, data)
     return [disk.display_path(path) for path in writes]
+
+
+def _held_our_lines(edit: Edit, original: str | None, display_path: str) -> bool:
+    """Whether an earlier install, perhaps a teammate's, had written in the file before this one did."""
+    text = decode(_from_hex(original) or b"", display_path)[0]
+    return edit.remove(text) != text
 
 
 def _to_hex(data: bytes | None) -> str | None:
