@@ -28,7 +28,10 @@ def secrets_in(environment: Mapping[str, str]) -> set[str]:
 
 def mask(text: str, secrets: Collection[str]) -> str:
     """Replace each secret. Those that overlap become one mask, so that no part of either is left."""
-    spans = sorted(span for secret in secrets if secret in text for span in _spans_of(secret, text))
+    found = [secret for secret in secrets if secret in text]
+    if not found:
+        return text
+    spans = sorted(span for secret in found for span in _spans_of(secret, text))
     parts, masked_up_to = [], 0
     for start, end in spans:
         if start >= masked_up_to:

@@ -2,16 +2,17 @@
 
 import os
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from planner.core.exchange.exports import inline
-from planner.core.masking import mask, secrets_in
 from planner.core.text import decode_lines
 from planner.errors import SessionFileError
 from planner.store.project import Project
+from planner.store.secrets import masker
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 # A wheel holds them inside the package; a checkout, beside it.
@@ -29,6 +30,7 @@ def render(project: Project, name: str, /, **values: Any) -> str:
     from jinja2.sandbox import ImmutableSandboxedEnvironment
 
     compiled, is_page = _folder_for_compiled(project), ".html" in name
+    masked = masker()
     # The sandbox doubles the time, and planner's own templates need none.
     is_sandboxed = (project.root / project.settings.templates).exists()
     # Jinja compiles `finalize` in, so what was compiled without it has another name.
@@ -37,13 +39,13 @@ def render(project: Project, name: str, /, **values: Any) -> str:
         loader=FunctionLoader(lambda wanted: template_text(project, Path(wanted).name)),
         bytecode_cache=FileSystemBytecodeCache(str(compiled), pattern) if compiled else None,
         autoescape=is_page,
-        finalize=partial(_masked_value, secrets_in(os.environ)) if is_page else None,
+        finalize=partial(_masked_value, masked) if is_page else None,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters |= {"fenced": fenced, "inline": inline}
+    environment.filters |= {"fenced": fenced, "inline": inline, "masked": masked}
     try:
         with suppress(OSError):  # the cache could not be written
             return environment.get_template(name).render(values)
@@ -60,10 +62,10 @@ def render(project: Project, name: str, /, **values: Any) -> str:
         ) from error
 
 
-def _masked_value(secrets: set[str], value: object) -> object:
+def _masked_value(masked: Callable[[str], str], value: object) -> object:
     """Mask a text on its way into the page, before it is escaped. Markup, such as the page's script, is left."""
-    if secrets and type(value) is str:
-        return mask(value, secrets)
+    if type(value) is str:
+        return masked(value)
     return value
 
 

@@ -9,12 +9,14 @@ from planner.core.backlog.tree import Item
 from planner.core.protection import TASKS
 from planner.errors import SessionFileError
 from planner.services.loading.session import LoadedSession
+from planner.store.secrets import masker
 
 _ID = re.compile(r"(?<![\w./])((?:[0-9]{3,}(?:_\w+)?/(?:bugfix/[0-9]{3,}/)?)?P[0-9]+\.M[0-9]+(?:\.[TS][0-9]+){0,2})\b")
 
 
 class Homes:
     def __init__(self, shown: LoadedSession, warnings: list[str]) -> None:
+        self._masked = masker()
         self.sessions: dict[str, LoadedSession] = {}  # those that can be read, by key
         self.residents: dict[LoadedSession, list[Item]] = {}  # the items that have their page in each
         self.pages: dict[str, str] = {}  # for every id, the id of its page
@@ -63,7 +65,7 @@ class Homes:
 
     def linked(self, text: str, session_label: str = "") -> Markup:
         """The text, with each id in it as a link. A bare id is one of the session that the text belongs to."""
-        pieces = _ID.split(text)
+        pieces = _ID.split(self._masked(text))
         for position in range(1, len(pieces), 2):
             name = pieces[position]
             if address := self.address(f"{session_label}/{name}") or self.address(name):

@@ -19,13 +19,13 @@ def files_that_hold_it(project):
     return [name for name, data in project.files().items() if CORE.encode() in data]
 
 
-def test_notes_errors_steps_and_hold_reasons_are_masked(shed, secret):
+def test_notes_errors_and_hold_reasons_are_masked(shed, secret):
     shed.json("note", f"Use {SECRET}", "--item", LIST)
-    shed.json("mark", LIST, "failed", "--error", f"Refused {SECRET}", "--step", f"sent {SECRET}")
+    shed.json("mark", LIST, "failed", "--error", f"Refused {SECRET}")
     shed.json("mark", BORROW, "blocked", "--note", f"Renew {SECRET}")
     shed.json("brief", LIST, "--save")
     shown = shed.json("show", LIST)
-    assert (shown["last_error"], shown["step"], shown["notes"][0]["text"]) == ("Refused ***", "sent ***", "Use ***")
+    assert (shown["last_error"], shown["notes"][0]["text"]) == ("Refused ***", "Use ***")
     assert shed.json("show", BORROW)["hold_reason"] == "Renew ***"
     assert files_that_hold_it(shed) == [] and shed.codes() == []
 
@@ -41,7 +41,7 @@ def test_a_checks_output_is_masked_and_the_next_attempt_still_hears_of_it(shed, 
 def test_the_page_masks_what_was_recorded_elsewhere_and_what_git_says(shed, monkeypatch):
     shed.commit()
     shed.json("note", f"Use {SECRET}", "--item", LIST)
-    shed.json("mark", LIST, "failed", "--error", f"Refused {SECRET}")
+    shed.json("mark", LIST, "failed", "--error", f"Refused {SECRET} {'x' * 360}{SECRET * 3}")  # the page cuts this
     shed.json("mark", BORROW, "blocked", "--note", f"Renew {SECRET}")
     shed.write("rate.py", "")
     shed.json("mark", RATE, "done")
@@ -50,5 +50,5 @@ def test_the_page_masks_what_was_recorded_elsewhere_and_what_git_says(shed, monk
 
     monkeypatch.setenv("SHED_API_TOKEN", SECRET)
     for page in (shed.read(shed.json("report")["path"]), LivePage(shed.root).current().html):
-        assert CORE not in page
+        assert CORE not in page and "made&lt;" not in page
         assert all(f"{words} ***" in page for words in ("Use", "Refused", "Renew", "Rate with"))

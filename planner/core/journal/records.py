@@ -146,8 +146,6 @@ class Record(NamedTuple):
             record = record._replace(note=self.note._replace(text=rewrite(self.note.text)))
         if self.error:
             record = record._replace(error=rewrite(self.error))
-        if self.step:
-            record = record._replace(step=rewrite(self.step))
         handling = list(self.handling)
         for place, change in enumerate(handling):
             if change.reason:
