@@ -1,5 +1,7 @@
 """Every failure that planner reports: a stable code, the cause and the cure."""
 
+MAY_NEED_AN_UPGRADE = "It may come from a newer planner, so this one may need an upgrade."
+
 
 class PlannerError(Exception):
     exit_code = 1

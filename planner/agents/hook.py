@@ -60,11 +60,16 @@ def _project_folder(payload: Payload) -> str:
 def _brief(payload: Payload) -> str:
     from planner.errors import PlannerError
     from planner.ops.agents.brief import brief
+    from planner.services.newer_settings import despite_unknown_settings
 
-    try:
-        return brief(project=os.environ.get("PLANNER_PROJECT") or _project_folder(payload), automated=True).text
-    except PlannerError as error:
-        return f"planner: {error.message} {error.hint}"
+    project = os.environ.get("PLANNER_PROJECT") or _project_folder(payload)
+    with despite_unknown_settings(project) as warnings:
+        try:
+            text = brief(project=project, automated=True).text
+        except PlannerError as error:
+            text = f"planner: {error.message} {error.hint}"
+    _warn(warnings)
+    return "\n\n".join([*(f"planner: {warning}" for warning in warnings), text])
 
 
 def _judge(host: str, payload: Payload) -> str:
@@ -82,6 +87,7 @@ def _judge(host: str, payload: Payload) -> str:
     from planner.hosts.base import Tool
     from planner.services.guarding.calls import judge
     from planner.services.guarding.paths import command_actions
+    from planner.services.newer_settings import despite_unknown_settings
 
     folder = Path(_project_folder(payload), _text(given, "dir_path", "working_directory", "workdir")).resolve()
     actions: list[Action] = []
@@ -96,12 +102,19 @@ def _judge(host: str, payload: Payload) -> str:
             actions = [Action(WRITE, _path(given), text=_written(given))]
         case Tool.DELETE if _path(given):
             actions = [Action(DELETE, _path(given))]
-    reason = "\n".join(f"planner: {verdict.message} {verdict.hint}" for verdict in judge(actions, folder)[:3])
-    if is_named:
-        from planner.services.briefing.conduct import review
+    with despite_unknown_settings(folder) as warnings:
+        reason = "\n".join(f"planner: {verdict.message} {verdict.hint}" for verdict in judge(actions, folder)[:3])
+        if is_named:
+            from planner.services.briefing.conduct import review
 
-        return review(actions, folder, was_refused=bool(reason)) or reason
+            reason = review(actions, folder, was_refused=bool(reason)) or reason
+    _warn(warnings)
     return reason
+
+
+def _warn(warnings: list[str]) -> None:
+    for warning in warnings:
+        sys.stderr.buffer.write(f"planner: warning: {warning}\n".encode(errors="replace"))
 
 
 def _tool(host: str, name: str) -> "Tool | None":

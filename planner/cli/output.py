@@ -23,6 +23,12 @@ def harmless(text: str) -> str:
     return re.sub(_CONTROL, lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
+def print_warnings(warnings: list[str]) -> None:
+    """On stderr, for a command that git starts: the commit guard's hook shows nothing else unless it fails."""
+    for warning in warnings:
+        print(harmless(f"planner: warning: {warning}"), file=sys.stderr)
+
+
 def print_error(error: PlannerError, *, as_json: bool) -> None:
     if as_json:
         print(json.dumps({"error": error.as_json()}))

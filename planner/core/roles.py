@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from planner.errors import PlannerError, UsageError
+from planner.errors import MAY_NEED_AN_UPGRADE, PlannerError, UsageError
 
 PERMISSIONS = {
     "shape": "shape the plan",
@@ -32,7 +32,8 @@ def permissions_of(role: str, settings: Mapping[str, Any]) -> tuple[str, ...]:
     granted = settings[role].get("can") if role in settings else list(ROLES[role])
     if not isinstance(granted, list) or not all(isinstance(name, str) and name in PERMISSIONS for name in granted):
         message = f"The settings must give the role '{role}' a list `can` of known permissions."
-        raise PlannerError("invalid-settings", message, f"They are: {', '.join(PERMISSIONS)}.")
+        hint = f"They are: {', '.join(PERMISSIONS)}. Does the list hold another? {MAY_NEED_AN_UPGRADE}"
+        raise PlannerError("invalid-settings", message, hint)
     return tuple(granted)
 
 

@@ -1,10 +1,13 @@
 """Optional settings, from planner.toml or `[tool.planner]` in pyproject.toml."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from planner.errors import SessionFileError
+from planner.core.roles import PERMISSIONS
+from planner.errors import MAY_NEED_AN_UPGRADE, SessionFileError
 from planner.store.disk import Disk
 
 
@@ -28,6 +31,20 @@ class Settings(NamedTuple):
 
 
 _ABOUT_THE_CODE = ("checks", "check_minutes", "require_proof", "setup", "commit_prefix")
+_SECTION_LISTS = ("work", "rules", "ignore")
+_SECTIONS_HINT = 'Give it lists called work, rules or ignore, as in: ignore = ["Status", "Appendix*"]'
+_warnings: ContextVar[list[str] | None] = ContextVar("warnings", default=None)  # None while the unknown is refused
+
+
+@contextmanager
+def passing_over_unknown() -> Iterator[list[str]]:
+    """Meanwhile, a setting that planner does not know is left out, and adds a warning to the list."""
+    warnings: list[str] = []
+    token = _warnings.set(warnings)
+    try:
+        yield warnings
+    finally:
+        _warnings.reset(token)
 
 
 def settings_file(folder: Path) -> Path | None:
@@ -67,6 +84,11 @@ def _values_in(root: Path) -> dict[str, Any]:
     values = {key.replace("-", "_"): value for key, value in table.items()}
     if isinstance(values.get("checks"), str):
         values["checks"] = [values["checks"]]
+    if (warnings := _warnings.get()) is not None:
+        for name in _remove_unknown(values):
+            warning = f"{path}: '{name}' is not a setting, and is ignored. {MAY_NEED_AN_UPGRADE}"
+            if warning not in warnings:
+                warnings.append(warning)
     for key, value in values.items():
         _check(path, key, value)
     return values
@@ -79,9 +101,36 @@ def says_inherit(data: bytes | None) -> bool:
     return bool(re.search(rb"(?m)^inherit *= *true", data or b""))
 
 
+def _remove_unknown(values: dict[str, Any]) -> list[str]:
+    """Take out the settings, lists of sections and permissions that planner does not know. Returns their names."""
+    removed = _keep_only(Settings._fields, values)
+    if isinstance(sections := values.get("sections"), dict):
+        removed += [f"sections.{name}" for name in _keep_only(_SECTION_LISTS, sections)]
+    if isinstance(roles := values.get("roles"), dict):
+        for role, table in roles.items():
+            removed += [f"roles.{role}.can.{name}" for name in _remove_unknown_permissions(table)]
+    return removed
+
+
+def _keep_only(known: Sequence[str], table: dict[str, Any]) -> list[str]:
+    unknown = [key for key in table if key not in known]
+    for key in unknown:
+        del table[key]
+    return unknown
+
+
+def _remove_unknown_permissions(role: Any) -> list[str]:
+    if not isinstance(role, dict) or not isinstance(role.get("can"), list):
+        return []
+    unknown = [name for name in role["can"] if isinstance(name, str) and name not in PERMISSIONS]
+    role["can"] = [name for name in role["can"] if name not in unknown]
+    return unknown
+
+
 def _check(path: Path, key: str, value: Any) -> None:
     if key not in Settings._fields:
-        raise _invalid(path, f"'{key}' is not a setting", f"The settings are: {', '.join(Settings._fields)}.")
+        hint = f"{MAY_NEED_AN_UPGRADE} The settings are: {', '.join(Settings._fields)}."
+        raise _invalid(path, f"'{key}' is not a setting", hint)
     if key == "sections":
         _check_sections(path, value)
         return
@@ -97,14 +146,15 @@ def _check(path: Path, key: str, value: Any) -> None:
 
 
 def _check_sections(path: Path, table: Any) -> None:
-    hint = 'Give it lists called work, rules or ignore, as in: ignore = ["Status", "Appendix*"]'
-    if not isinstance(table, dict) or not table.keys() <= {"work", "rules", "ignore"}:
-        raise _invalid(path, "[sections] holds something that planner does not know", hint)
+    if not isinstance(table, dict):
+        raise _invalid(path, "[sections] must be a table", _SECTIONS_HINT)
     for name, patterns in table.items():
+        if name not in _SECTION_LISTS:
+            raise _invalid(path, f"'{name}' in [sections] is not a setting", f"{MAY_NEED_AN_UPGRADE} {_SECTIONS_HINT}")
         if isinstance(patterns, str):
             table[name] = [patterns]
         elif not isinstance(patterns, list) or not all(isinstance(pattern, str) for pattern in patterns):
-            raise _invalid(path, f"'{name}' in [sections] must be a list of texts", hint)
+            raise _invalid(path, f"'{name}' in [sections] must be a list of texts", _SECTIONS_HINT)
 
 
 def _invalid(path: Path, problem: str, hint: str) -> SessionFileError:

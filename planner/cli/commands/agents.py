@@ -163,10 +163,11 @@ def reconcile(**options: Any) -> object:
 @click.argument("files", nargs=4, type=click.Path())
 def merge_driver(files: tuple[str, str, str, str], project: str | None) -> object:
     """Merge one file for git. Exits 3 on a conflict."""
-    from planner.cli.output import harmless
+    from planner.cli.output import harmless, print_warnings
     from planner.ops.agents.merge_driver import merge_driver
 
-    conflicts = merge_driver(*files)
+    conflicts, warnings = merge_driver(*files)
+    print_warnings(warnings)
     for conflict in conflicts:
         click.echo(
             harmless(f"planner: {files[3]}: {conflict}. Keep one, or run `planner reconcile --prefer SIDE`."), err=True

@@ -6,6 +6,7 @@ import click
 
 import planner
 from planner.cli.declare import Outcome, command, complete_ids, dry_run_option
+from planner.cli.output import print_warnings
 
 
 @command("guard", "planner guard\nplanner guard --command 'rm -rf plan'\nplanner guard --since origin/main")
@@ -19,6 +20,7 @@ def guard(**options: Any) -> object:
     Exits 1 if a path is protected, or if the command or the commits break a rule.
     """
     result = planner.guard(**options)
+    print_warnings(result.warnings)
     return Outcome(result, int(not result.ok))
 
 

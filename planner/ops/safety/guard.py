@@ -2,14 +2,15 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from planner.core.guard.actions import DELETE, WRITE, Action, literal
 from planner.core.protection import rule_table
 from planner.services.arguments import as_list
 from planner.services.guarding.calls import judge
 from planner.services.guarding.paths import command_actions
-from planner.store.project import Location, find_project
+from planner.services.newer_settings import despite_unknown_settings
+from planner.store.project import Location, Project, find_project
 
 
 @dataclass
@@ -25,6 +26,7 @@ class Guarded:
     violations: list[Violation]
     rules: dict[str, list[str]]
     judged: bool  # false if only the rules were asked for
+    warnings: list[str] = field(default_factory=list)
 
 
 def guard(
@@ -38,7 +40,17 @@ def guard(
     """A path is a violation if it is protected at all. A command is judged as text, and never run."""
     if staged and project and not os.path.isabs(project) and not os.path.lexists(project):
         project = "."  # a hook from planner 0.1 names its project's folder, which this branch may lack
-    found = find_project(project)
+    if not staged and not since:
+        return _judge(find_project(project), paths, command, staged, since)
+    with despite_unknown_settings(project) as warnings:
+        result = _judge(find_project(project), paths, command, staged, since)
+    result.warnings = warnings
+    return result
+
+
+def _judge(
+    found: Project, paths: Location | Sequence[Location], command: str | None, staged: bool, since: str | None
+) -> Guarded:
     verdicts = []
     for path in map(found.locate, as_list(paths)):
         verdicts += judge([Action(WRITE, literal(str(path)))], found.start) or judge(
