@@ -72,7 +72,7 @@ if TYPE_CHECKING:
     from planner.services.shaping import Shaped as Shaped
     from planner.services.standing import Status as Status
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"
 
 _EXPORTS = {
     "core.backlog.progress": "Progress",

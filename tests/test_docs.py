@@ -59,9 +59,14 @@ def test_the_manual_has_the_rules_settings_and_roles_of_the_code():
 
 
 def test_links_lead_somewhere_and_ci_runs_the_readmes_test_command():
-    for path in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
+    for path in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")):
         assert all((path.parent / link).exists() for link in re.findall(r"\]\((\w[\w./-]*)", path.read_text("utf-8")))
     assert re.search(r"^.*pytest.*$", page("README.md"), re.M)[0] in page(".ci/run")
+
+
+def test_the_changelog_begins_with_this_version(empty):
+    newest = re.findall(r"^## (.*)$", page("CHANGELOG.md"), re.M)[0]
+    assert empty.run("--version").out == f"planner {newest}\n"
 
 
 def test_the_wheel_finds_its_templates(empty, tmp_path):
