@@ -20,6 +20,7 @@ _SCRIPT_HOLDERS = {
 }
 _WORD_START, _WORD_END = r"(?<![\w./*-])", r"(?![\w./*-])"
 _FROM_HERE = r"(?:\./|\$PWD/|(?<=[})\"])/)?"  # as in ./a, $PWD/a and "$(pwd)"/a
+_FILE_TEST = r"(?:^|[;&|(!]|\bif)\s*(?:test|\[\[?) +(?:! +)?-[a-zA-Z] +[^\s;&|]+"  # as in `test -s out.txt`
 _OTHER_FOLDER = r"""(?:\bcd|\s-C|\s--prefix|\s--cwd)[ =]+(?:"([^"]+)"|'([^']+)'|([^\s;&|)"']+))"""
 
 
@@ -45,6 +46,7 @@ def _counts_as_a_test(path: str, commands: Sequence[str]) -> bool:
 def _uses(command: str, path: str) -> bool:
     """Whether a command names the file, or runs a script in it. It is read as text, since any shell may run it."""
     command = command.replace("\\ ", " ").replace("\\", "/")
+    command = re.sub(_FILE_TEST, " ", command)  # a file that only has to be there is the work, and not its check
     implied = _implied_files(command)
     for name in _names_for(path, command):
         if name in implied:
