@@ -1,6 +1,7 @@
 """Questions to a project's repository."""
 
 import os
+from collections.abc import Iterable
 from subprocess import CompletedProcess
 
 from planner.errors import PlannerError
@@ -41,15 +42,16 @@ class Git:
             )
         done = self.run(*arguments, stdin=stdin)
         if done.returncode:
-            raise PlannerError(
-                "git-failed",
-                f"`git {arguments[0]}` failed: {os.fsdecode(done.stderr).strip()}",
-                "Mend that, and try again.",
-            )
+            command = next(word for word in arguments if not word.startswith("-") and "=" not in word)
+            message = f"`git {command}` failed: {os.fsdecode(done.stderr).strip()}"
+            raise PlannerError("git-failed", message, "Mend that, and try again.")
         return done.stdout
 
     def line(self, *arguments: str) -> str:
         return os.fsdecode(self.require(*arguments)).strip()
+
+    def lines(self, *arguments: str) -> list[str]:
+        return os.fsdecode(self.ask(*arguments) or b"").splitlines()
 
     def names(self, *arguments: str) -> list[str]:
         """The output of a command that was given -z."""
@@ -83,10 +85,12 @@ class Git:
         return changed + self.names("ls-files", "--others", "--exclude-standard", "-z")
 
     def ignored(self, paths: list[str]) -> list[str]:
-        return split_names(
-            self.ask("check-ignore", "--no-index", "-z", "--stdin", stdin=b"\0".join(map(os.fsencode, paths))) or b""
-        )
+        return split_names(self.ask("check-ignore", "--no-index", "-z", "--stdin", stdin=join_names(paths)) or b"")
 
 
 def split_names(output: bytes) -> list[str]:
     return [os.fsdecode(name) for name in output.split(b"\0") if name]
+
+
+def join_names(names: Iterable[str]) -> bytes:
+    return b"".join(os.fsencode(name) + b"\0" for name in names)

@@ -1,6 +1,7 @@
 """Starting git."""
 
 import os
+import re
 import subprocess
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,6 +10,8 @@ from planner.errors import PlannerError
 
 SECONDS = 300
 FATAL = 128  # git's own failures; a commit that a hook refuses exits with 1
+NOT_SPARSE = "-c", "core.sparseCheckout=false"  # for a scratch index, in which every path may be staged
+_OLDEST_GIT = 2, 31
 
 
 def run_git(
@@ -35,3 +38,11 @@ def run_git(
         raise PlannerError("no-git", "git is not installed.", "Install git, and put it on the PATH.") from None
     except subprocess.TimeoutExpired:
         raise PlannerError("git-timeout", f"`git {arguments[0]}` took over {seconds:g} s.", "Try again.") from None
+
+
+def require_recent_git(folder: Path) -> None:
+    said = os.fsdecode(run_git(folder, "version").stdout)
+    found = re.search(r"(\d+)\.(\d+)", said)
+    if found and (int(found[1]), int(found[2])) < _OLDEST_GIT:
+        message = f"planner needs git {_OLDEST_GIT[0]}.{_OLDEST_GIT[1]} or later for this, and has found {found[0]}."
+        raise PlannerError("old-git", message, "Install a newer git, and put it first on the PATH.")

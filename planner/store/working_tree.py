@@ -1,0 +1,151 @@
+"""The files of one git checkout. Paths are from the repository's root."""
+
+import os
+import posixpath
+import shutil
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from planner.core.file_kinds import NamesIn, is_made_by_tools
+from planner.core.protection import PLAN, REPORT
+from planner.store.git import Git, join_names, split_names
+from planner.store.git_process import NOT_SPARSE
+from planner.store.git_trees import Trees
+from planner.store.project import Project
+
+MERGING = "A merge or a rebase is under way."
+_UNFINISHED = ("MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD", "REVERT_HEAD")
+_UPDATE_INDEX = "update-index", "--add", "--remove", "--replace", "-z", "--stdin"
+
+
+class WorkingTree:
+    def __init__(self, project: Project, not_code: Sequence[str]) -> None:
+        """`not_code` is named from the project's root. Like the plan, it is left out of all that is said of changes."""
+        self.project, self.top = project, project.top.root
+        self.git, self.trees = Git(project.top), Trees(project)
+        self.not_code = {self.from_top(name) for name in (PLAN, REPORT, *not_code)}
+        self.spared: set[str] = set()  # untracked paths that are somebody else's, whether or not git ignores them
+
+    def from_top(self, name: str) -> str:
+        return posixpath.normpath(self.project.prefix + name)
+
+    @property
+    def git_folder(self) -> Path:
+        assert self.project.repository
+        return self.project.repository.own
+
+    @property
+    def is_merging(self) -> bool:
+        """Whether a commit or a reset would spoil what somebody has begun."""
+        return any((self.git_folder / name).exists() for name in _UNFINISHED)
+
+    @property
+    def head(self) -> str:
+        return self.project.commit or self.git.line("rev-parse", "HEAD")
+
+    @property
+    def branch(self) -> str | None:
+        return next(iter(self.git.lines("symbolic-ref", "-q", "HEAD")), None)
+
+    def status(self, *options: str) -> dict[str, str]:
+        """Each path that is not as HEAD has it, with git's two letters."""
+        output = self.git.require("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", *options)
+        return {entry[3:]: entry[:2] for entry in split_names(output)}
+
+    def changes(self) -> dict[str, bool]:
+        """The files of the code that are not as HEAD has them, and whether each is new."""
+        changed = {}
+        for name, letters in self.status().items():
+            is_new = letters[0] in "?A"
+            if not is_within(name, self.not_code) and not (is_new and is_within(name, self.spared)):
+                changed[name] = is_new
+        return changed
+
+    def changes_in(self, names: Iterable[str]) -> list[str]:
+        """The changed files at or under these paths, which are named from the project's root."""
+        paths = set(map(self.from_top, names))
+        return [name for name in self.status() if is_within(name, paths)]
+
+    def ignored(self) -> list[str]:
+        """The files that git ignores, and those that are spared. A folder that a tool made stands for its files."""
+        listed = []
+        for name, letters in self.status("--ignored=matching").items():
+            if letters == "!!" or (letters == "??" and is_within(name, self.spared)):
+                listed.append(name)
+        return list(self.files_under(listed))
+
+    def exposed(self) -> list[str]:
+        """The files that are spared, though git does not ignore them."""
+        return [name for name, letters in self.status().items() if letters == "??" and is_within(name, self.spared)]
+
+    def files_under(self, names: Iterable[str]) -> Iterator[str]:
+        names_in, pending = self.lister(), list(names)
+        for name in pending:
+            if not name.endswith("/") or is_made_by_tools(name, names_in):
+                yield name
+                continue
+            with suppress(OSError), os.scandir(self.top / name) as entries:
+                for entry in entries:
+                    pending.append(name + entry.name + "/" * entry.is_dir(follow_symlinks=False))
+
+    def lister(self) -> NamesIn:
+        """A function that lists a folder, and reads each only once."""
+
+        @cache
+        def names_in(folder: str) -> set[str]:
+            with suppress(OSError):
+                return set(os.listdir(self.top / folder))
+            return set()
+
+        return names_in
+
+    def snapshot(self, names: Iterable[str]) -> str:
+        """The tree of HEAD, with these files as they are on disk."""
+        with self.trees.scratch_index("HEAD") as git:
+            git.require(*NOT_SPARSE, *_UPDATE_INDEX, stdin=join_names(names))
+            return git.line("write-tree")
+
+    def stage_only(self, names: Iterable[str]) -> str:
+        """Makes the user's index that of HEAD with these files, and returns its tree."""
+        self.git.require("reset", "-q")
+        self.git.require(*_UPDATE_INDEX, stdin=join_names(names))
+        return self.git.line("write-tree")
+
+    def write_files(self, source: str, names: Collection[str]) -> None:
+        """Makes these files as they are in a tree, and deletes those that it lacks. The index stays as it is."""
+        if not names:
+            return
+        with self.trees.scratch_index(source) as git:
+            present = set(git.names("ls-files", "-z")).intersection(names)
+            for name in set(names) - present:
+                with suppress(OSError):  # a folder that holds more stays
+                    (self.top / name).unlink()
+                    os.removedirs((self.top / name).parent)
+            git.require(*NOT_SPARSE, "checkout-index", "--force", "-z", "--stdin", stdin=join_names(present))
+
+    def move_out(self, names: Iterable[str], folder: Path) -> None:
+        for name in names:
+            with self.project.disk.failing("move", self.top / name):
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                shutil.move(self.top / name, folder / name)
+            with suppress(OSError):
+                os.removedirs((self.top / name).parent)
+
+
+def is_within(name: str, paths: Collection[str]) -> bool:
+    """Whether it is one of the paths, or in one of them. A folder may be named with a `/` at its end."""
+    while name:
+        if name in paths or f"{name}/" in paths:
+            return True
+        name = name.rpartition("/")[0]
+    return False
+
+
+def signature(path: Path) -> str | None:
+    """Changes whenever the file is written, and is None once it has gone. A link is not followed."""
+    with suppress(OSError):
+        found = path.lstat()
+        return f"{found.st_size} {found.st_mtime_ns}"
+    return None
