@@ -13,6 +13,7 @@ from planner.core.text import without_colours
 from planner.errors import SessionFileError
 
 _RENAME_TRIES = 6
+_LONGEST_SECRET = 16384  # one that the cut would halve is still read whole, and so is found
 _NO_PERMISSION = (
     "permission-denied",
     "Give yourself access to it and its folder, close any program that holds it, and try again.",
@@ -181,8 +182,11 @@ def read_quietly(path: Path) -> bytes | None:
 
 
 def tail_of(path: Path, characters: int = 2000) -> str:
+    """The end of a program's output, without the environment's secrets."""
+    from planner.store.secrets import masked
+
     with suppress(OSError), open(path, "rb") as file:
-        start = file.seek(max(file.seek(0, os.SEEK_END) - 4 * characters, 0))
-        text = without_colours(file.read().decode(errors="replace")).replace("\r\n", "\n").rstrip()
+        start = file.seek(max(file.seek(0, os.SEEK_END) - 4 * characters - _LONGEST_SECRET, 0))
+        text = masked(without_colours(file.read().decode(errors="replace")).replace("\r\n", "\n")).rstrip()
         return f"…{text[-characters:]}" if start or len(text) > characters else text
     return ""
