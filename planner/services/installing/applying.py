@@ -13,6 +13,7 @@ from planner.hosts import HOSTS
 from planner.services.installing import githooks
 from planner.services.installing.edits import Edit
 from planner.store.git import Git
+from planner.store.git_process import require_recent_git
 from planner.store.local.state import read_state
 from planner.store.project import Location, Project, find_project
 
@@ -41,6 +42,7 @@ def project_for(target: str, location: Location | None) -> Project:
     project = find_project(location)
     if target == "git":
         Git(project).require("rev-parse", "--git-dir")
+        require_recent_git(project.root)
     return project.top if target == "git" else project.code
 
 
