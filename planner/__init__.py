@@ -57,7 +57,7 @@ if TYPE_CHECKING:
     from planner.ops.work.status import status as status
     from planner.ops.work.trace import Trace as Trace, trace as trace
     from planner.ops.work.verify import Verified as Verified, verify as verify
-    from planner.runner.state import Ran as Ran, RunEvent as RunEvent
+    from planner.runner.results import Ran as Ran, RunEvent as RunEvent
     from planner.services.briefing.composing import Brief as Brief
     from planner.services.everywhere import projects as projects
     from planner.services.importing import Imported as Imported
@@ -116,7 +116,7 @@ _EXPORTS = {
     "ops.work.status": "status",
     "ops.work.trace": "Trace trace",
     "ops.work.verify": "Verified verify",
-    "runner.state": "Ran RunEvent",
+    "runner.results": "Ran RunEvent",
     "services.briefing.composing": "Brief",
     "services.everywhere": "projects",
     "services.importing": "Imported",

@@ -12,7 +12,7 @@ from rich.live import Live
 from planner.cli.screen import console, fitted, line
 from planner.cli.text import Text
 from planner.core.backlog.nodes import shorten
-from planner.runner.state import RunEvent
+from planner.runner.results import RunEvent
 
 _LOOKS = {
     "done": ("✓", "green"),

@@ -11,6 +11,9 @@ from planner.store.code import code_tree, read_code
 from planner.store.disk import tail_of
 from planner.store.project import Project
 
+_NOT_FOUND = (127, 9009)  # as sh and cmd.exe say that there is no such program
+_ERROR_LENGTH = 1800
+
 
 @dataclass
 class CheckResult:
@@ -21,9 +24,18 @@ class CheckResult:
     timed_out: bool
     log: str  # where all of its output is
 
+    @property
+    def was_not_found(self) -> bool:
+        return self.exit in _NOT_FOUND
+
     def in_words(self, length: int) -> str:
         outcome = "ran out of time" if self.timed_out else f"exited with {self.exit}"
         return f"The check `{self.command}` {outcome}.\n{self.tail[-length:]}".rstrip()
+
+
+def failures_in_words(results: Sequence[CheckResult]) -> str:
+    failed = [result for result in results if result.exit]
+    return "\n".join(result.in_words(_ERROR_LENGTH // len(failed)) for result in failed)
 
 
 def run_checks(
@@ -31,19 +43,19 @@ def run_checks(
 ) -> tuple[list[CheckResult], Checked]:
     """They run a second time if a file changed while they passed, whether a check or a person changed it."""
     before = read_code(project)
-    results = _run_each(project, commands, processes, logs, seconds)
+    results = run_each(project, commands, processes, logs, seconds)
     after = read_code(project)
     trees, changed_or_deleted = [before.tree, after.tree], before.files - after.files
     if changed_or_deleted and not any(result.exit for result in results):
-        results = _run_each(project, commands, processes, logs, seconds)
+        results = run_each(project, commands, processes, logs, seconds)
         trees.append(code_tree(project))
     return results, Checked(list(dict.fromkeys(trees)), {result.command: result.exit for result in results})
 
 
-def _run_each(
+def run_each(
     project: Project, commands: Sequence[str], processes: Processes, logs: Path, seconds: float
 ) -> list[CheckResult]:
-    """In a shell as it was written, whether or not an earlier one failed."""
+    """Runs each in a shell as it was written, whether or not an earlier one failed."""
     results = []
     for number, command in enumerate(commands, 1):
         note_activity(f"running {command}")

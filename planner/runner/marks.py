@@ -1,12 +1,22 @@
-"""The statuses that an agent set during its attempt, by a command or by editing tasks.json."""
+"""An assignment's subtask in the plan, and the statuses that its agent set, by a command or by editing tasks.json."""
 
 from planner.core.backlog.changes import FieldChange
 from planner.core.backlog.status import OBSOLETE, read_status
 from planner.core.backlog.tree import Item
 from planner.core.journal.records import OUTSIDE, RUN
+from planner.errors import PlannerError
 from planner.services.loading.outside import ledger_up_to_date
+from planner.services.loading.plan import Plan
 from planner.services.loading.session import LoadedSession
-from planner.store.local.underway import Assignment
+from planner.store.local.run_file import Assignment
+
+
+def find_item(plan: Plan, task: Assignment) -> tuple[LoadedSession, Item]:
+    loaded = plan.open(task.bugfix)
+    for item, facts in loaded.identify().items():
+        if task.identity in facts.identities:
+            return loaded, item
+    raise PlannerError("unknown-id", f"{task.id} has left the plan.", "`planner log` shows what happened to it.")
 
 
 def agents_marks(loaded: LoadedSession, task: Assignment) -> dict[Item, str]:

@@ -14,7 +14,8 @@ from typing import NamedTuple
 import psutil
 
 TIMED_OUT = 124  # as timeout(1) has it
-_MARK = "PLANNER_PROCESS"  # inherited, so it finds descendants that left the group, and orphans after a crash
+# Every process inherits it, so it finds descendants that left their group, and orphans after a crash.
+_OWNER = "PLANNER_PROCESS"
 _GRACE_SECONDS = 3
 
 
@@ -29,8 +30,8 @@ class Stopped(Exception):
 
 
 class Processes:
-    def __init__(self, mark: str | None = None) -> None:
-        self.mark = mark or os.urandom(6).hex()
+    def __init__(self) -> None:
+        self.run_id = os.urandom(6).hex()
         self.stop = threading.Event()
 
     @contextmanager
@@ -62,14 +63,14 @@ class Processes:
         """Text is run in a shell. Output goes to files, so no amount of it fills a pipe or the memory."""
         if is_stoppable and self.stop.is_set():
             raise Stopped
-        mark, began = f"{self.mark}/{os.urandom(4).hex()}", time.monotonic()
+        owner, began = f"{self.run_id}/{os.urandom(4).hex()}", time.monotonic()
         output.parent.mkdir(parents=True, exist_ok=True)
         with ExitStack() as files:
             child = subprocess.Popen(
                 command,
                 shell=isinstance(command, str),
                 cwd=folder,
-                env={**os.environ, **environment, _MARK: mark},
+                env={**os.environ, **environment, _OWNER: owner},
                 stdin=files.enter_context(open(stdin, "rb")) if stdin else subprocess.DEVNULL,
                 stdout=files.enter_context(open(output, "wb")),
                 stderr=files.enter_context(open(errors, "wb")) if errors else subprocess.STDOUT,
@@ -83,7 +84,7 @@ class Processes:
                 timed_out = time.monotonic() - began > seconds
             took = round(time.monotonic() - began, 2)
         finally:
-            end_marked(mark, child)
+            end_processes(owner, child)
         return Ended(TIMED_OUT if timed_out else child.returncode, took, timed_out)
 
 
@@ -93,13 +94,13 @@ def _has_ended(child: "subprocess.Popen[bytes]") -> bool:
     return child.returncode is not None
 
 
-def end_marked(mark: str, child: "subprocess.Popen[bytes] | None" = None) -> None:
-    """Asks first, and then kills. It looks again each time, since a process can start another as it ends."""
+def end_processes(owner: str, child: "subprocess.Popen[bytes] | None" = None) -> None:
+    """Ends those of a run or of one command: first by asking, then by killing. One may start another as it ends."""
     deadline = time.monotonic() + _GRACE_SECONDS
     groups = {child.pid} if child else set()
     asked: set[int] = set()
     while True:
-        found = _marked(mark, groups)
+        found = _owned_by(owner, groups)
         if not found or time.monotonic() > deadline + _GRACE_SECONDS:
             break
         for process in found:
@@ -114,15 +115,15 @@ def end_marked(mark: str, child: "subprocess.Popen[bytes] | None" = None) -> Non
         child.wait()
 
 
-def _marked(mark: str, groups: set[int]) -> list[psutil.Process]:
-    """With the rest of each group that a marked process leads."""
+def _owned_by(owner: str, groups: set[int]) -> list[psutil.Process]:
+    """Finds the processes, with the rest of each group that one of them leads."""
     living, found = {}, {}
     for pid in psutil.pids():
         with suppress(psutil.Error, OSError):
             group = 0 if sys.platform == "win32" else os.getpgid(pid)
             living[pid] = group
             process = psutil.Process(pid)
-            if pid != os.getpid() and _bears(process, mark):
+            if pid != os.getpid() and _is_owned_by(process, owner):
                 found[pid] = process
                 groups.update({pid} & {group})
     for pid, group in living.items():
@@ -132,7 +133,7 @@ def _marked(mark: str, groups: set[int]) -> list[psutil.Process]:
     return list(found.values())
 
 
-def _bears(process: psutil.Process, mark: str) -> bool:
-    """The whole mark of its run, or of its command. One that is read from a damaged file must match nothing."""
-    own = process.environ().get(_MARK)
-    return bool(own and mark in (own, own.partition("/")[0]))
+def _is_owned_by(process: psutil.Process, owner: str) -> bool:
+    """Compares whole ids, since one that is read from a damaged file must match nothing."""
+    own = process.environ().get(_OWNER)
+    return bool(own and owner in (own, own.partition("/")[0]))

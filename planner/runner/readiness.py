@@ -9,15 +9,16 @@ import locket
 from planner.core.listing import listing
 from planner.errors import PlannerError
 from planner.runner.neighbours import Neighbours
-from planner.runner.workplace import MERGING, Workplace
 from planner.services.auditing.plan import find_faults
 from planner.services.loading.drift import is_session_of
 from planner.services.loading.plan import Plan
 from planner.store.git import Git
 from planner.store.git_index import LOCK, patient_tries
+from planner.store.git_process import require_recent_git
 from planner.store.prd import prd_files, read_prd
 from planner.store.project import Project
 from planner.store.settings import settings_file
+from planner.store.working_tree import MERGING, WorkingTree
 
 
 def require_repository(project: Project) -> None:
@@ -26,6 +27,7 @@ def require_repository(project: Project) -> None:
         raise PlannerError(
             "no-repository", "`run` commits each subtask, and this is no git repository.", f"Run: git init && {commit}"
         )
+    require_recent_git(project.root)
     if not project.commit:
         raise PlannerError("no-commit", "`run` builds on a commit, and there is none yet.", f"Run: {commit}")
     if Git(project).ask("var", "GIT_COMMITTER_IDENT") is None:
@@ -64,9 +66,9 @@ def require_ready(plan: Plan, scope: str | None) -> None:
     if not is_session_of(prd := read_prd(project, project.prd_path()), plan.current):
         hint = "`planner diff` shows how, and `planner start` takes it in."
         raise PlannerError("prd-changed", f"{prd.path} has changed since this session began.", hint)
-    root = Workplace(project, not_code(project) + Neighbours(project).files)
+    root = WorkingTree(project, not_code(project) + Neighbours(project).files)
     _require_git_at_rest(root)
-    if dirty := root.uncommitted():
+    if dirty := list(root.changes()):
         message = f"There are uncommitted changes: {listing(dirty, 5)}."
         raise PlannerError("dirty-tree", message, "Commit or stash them, so that each commit holds one subtask's work.")
     for finding in find_faults(plan):
@@ -74,7 +76,7 @@ def require_ready(plan: Plan, scope: str | None) -> None:
             raise PlannerError(finding.code, finding.message, finding.hint)
 
 
-def _require_git_at_rest(root: Workplace) -> None:
+def _require_git_at_rest(root: WorkingTree) -> None:
     if root.is_merging:
         raise PlannerError("git-busy", MERGING, "Finish it, or abort it.")
     lock = root.git_folder / LOCK

@@ -1,22 +1,24 @@
-"""What the agents of one run share: its limits, what it has come to, and the project's own checkout."""
+"""What the agents of one run share: its limits, what it has come to, and the project's folder."""
 
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from planner.core.listing import listing
-from planner.runner.books import Books, Spent
-from planner.runner.inspecting import Inspector
+from planner.runner.belongings import Belongings
+from planner.runner.checks import CheckResult
+from planner.runner.inspector import Inspector
+from planner.runner.keeping import Keeper
 from planner.runner.launcher import Launcher
+from planner.runner.outcomes import Aborted
 from planner.runner.processes import Processes
-from planner.runner.workplace import Workplace
+from planner.runner.record import RunRecorder, Spent
+from planner.runner.results import Ran, RunEvent, Stop
 from planner.services.loading.plan import Plan
-from planner.services.results.items import ItemView
-from planner.store.local.underway import Underway
+from planner.store.hidden_files import HiddenFiles
+from planner.store.local.run_file import RunFile
+from planner.store.working_tree import WorkingTree
 
-Stop = Literal["done", "blocked", "limit", "failures", "host", "damaged", "prd-changed", "interrupted"]
-EventKind = Literal["notice", "step", "retry", "done", "failed", "held", "stopped"]
 _FAILURES_IN_A_ROW = 3
 
 
@@ -30,84 +32,61 @@ class Limits(NamedTuple):
     cost: float | None
 
 
-@dataclass
-class RunEvent:
-    """`step` is setup, agent, checks, merging or committing. The kinds after it end an attempt."""
-
-    kind: EventKind
-    text: str
-    agent: str | None = None
-    id: str | None = None
-    title: str | None = None
-    cost: float | None = None  # of this subtask so far
-
-
-@dataclass
-class Ran:
-    stopped: Stop | None  # None for a dry run
-    reason: str = ""
-    completed: list[str] = field(default_factory=list)
-    failed: list[str] = field(default_factory=list)
-    held: list[str] = field(default_factory=list)
-    unchecked: list[str] = field(default_factory=list)  # those of `completed` that had no checks
-    kept: list[str] = field(default_factory=list)  # refs that hold work which did not land
-    tokens: int = 0
-    cost: float = 0
-    seconds: float = 0
-    warnings: list[str] = field(default_factory=list)
-    command: str = ""
-    dry_run: bool = False
-    order: list[ItemView] = field(default_factory=list)  # for a dry run
-
-    @property
-    def ok(self) -> bool:
-        return self.dry_run or (self.stopped in ("done", "limit") and not self.failed)
-
-
 class RunState:
     def __init__(self, plan: Plan, launcher: Launcher, limits: Limits, watch: Callable[[RunEvent], None]) -> None:
         self.project, self.launcher, self.limits, self.tell = plan.project, launcher, limits, watch
-        self.inspector, self.books, self.processes = Inspector(plan), Books(plan.project), Processes()
-        self.root = Workplace(plan.project, self.inspector.not_code)
-        self.underway = Underway(plan.project, self.processes.mark, self.root.branch)
+        self.inspector, self.processes = Inspector(plan), Processes()
+        self.settings, self.check_seconds = plan.project.settings, 60 * plan.project.settings.check_minutes
+        self.recorder = RunRecorder(plan.project, self.inspector)
+        self.root = WorkingTree(plan.project, self.inspector.not_code)
+        self.hidden_in_root, self.belongings = HiddenFiles(self.root), Belongings(self.root, self.warn)
+        self.keeper = Keeper(plan.project, self.warn)
+        self.file = RunFile(plan.project, self.processes.run_id, self.root.branch)
         self.result = Ran(None, command=launcher.typed(plan.project, limits.cost))
-        self.lock = threading.RLock()  # over the project's own checkout and plan
-        self.landing = threading.Lock()
-        self.check_seconds = 60 * self.inspector.settings.check_minutes
-        self._streak, self._has_warned_of_written = 0, False
+        self.queue = threading.RLock()  # held by the one attempt that may use the project's folder; taken before `lock`
+        self.lock = threading.RLock()  # over the project's plan and git's index, for a moment at a time
+        self.red_at_start: list[CheckResult] = []  # until work that passes has landed
+        self.can_root_judge: bool | None = True  # None once that must be tried again
+        self.check_outputs: set[str] = set()  # files that the checks write without any work
+        self.hidden_told: set[str] = set()  # files that no commit can hold, of which an agent has been told
+        self._streak = 0
+        self._warned_of: set[str] = set()
 
     def warn(self, text: str) -> None:
         self.result.warnings.append(text)
         self.tell(RunEvent("notice", text))
 
-    def warn_once(self, text: str) -> None:
-        if text not in self.result.warnings:
+    def warn_once(self, text: str, topic: str = "") -> None:
+        if (topic or text) not in self._warned_of:
+            self._warned_of.add(topic or text)
             self.warn(text)
 
-    def warn_of_written(self, names: list[str]) -> None:
-        if not self._has_warned_of_written:
-            self._has_warned_of_written = True
-            such = f", such as {listing(names, 3)}" if names else ""
-            self.warn(f"The checks write files that get committed{such}. If that is not meant, add them to .gitignore.")
-
     def stop(self, why: Stop, reason: str) -> None:
-        """Attempts that are under way go on to their verdicts, unless the plan was damaged."""
+        """Starts no more work. Attempts that are under way go on to their verdicts, unless the plan was damaged."""
         with self.lock:
             if self.result.stopped in (None, "limit") or why == "damaged":
                 self.result.stopped, self.result.reason = why, reason
         if why == "damaged":
             self.processes.stop.set()
 
+    def abort(self, why: Stop, reason: str) -> Aborted:
+        """Stops the run, and returns what ends the attempt at hand."""
+        self.stop(why, reason)
+        return Aborted()
+
     @property
     def is_on_its_branch(self) -> bool:
-        return self.root.branch == self.underway.branch
+        return self.root.branch == self.file.branch
 
-    def stop_if_off_its_branch(self) -> bool:
-        if self.is_on_its_branch:
-            return False
-        name = self.underway.branch.removeprefix("refs/heads/") if self.underway.branch else "the run's commit"
-        self.stop("blocked", f"The project's folder is no longer on {name}. Its files have been left as they are.")
-        return True
+    def require_its_branch(self) -> None:
+        if not self.is_on_its_branch:
+            name = (self.file.branch or "the run's commit").removeprefix("refs/heads/")
+            reason = f"The project's folder is no longer on {name}. Its files have been left as they are."
+            raise self.abort("blocked", reason)
+
+    def require_clean_root(self) -> None:
+        if changed := list(self.root.changes()):
+            raise self.abort("blocked", f"Something else has changed {listing(changed, 5)}. Commit or stash that.")
 
     def spend(self, spent: Spent) -> None:
         with self.lock:

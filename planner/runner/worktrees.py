@@ -1,41 +1,49 @@
-"""A worktree for one of several agents. It is outside the repository, where no tool of the project's finds it."""
+"""Making and removing a run's worktrees. They are outside the repository, where no tool of the project's finds them."""
 
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
+from tempfile import gettempdir
 
-from planner.runner.workplace import Workplace
-from planner.store.code import with_changed_files
+from planner.runner.git_commands import undo_in_worktree
+from planner.runner.keeping import Keeper
 from planner.store.git import Git
-from planner.store.local.log_position import LOG
-from planner.store.project import Project
+from planner.store.local.run_file import Assignment
+from planner.store.project import Project, folder_name
 from planner.store.repository import nearest_dot_git
+from planner.store.working_tree import WorkingTree
 
 
-class Worktree(Workplace):
-    def __init__(self, main: Project, folder: Path, not_code: Sequence[str]) -> None:
-        if not folder.exists():
-            Git(main).require("worktree", "add", "-q", "--detach", str(folder), "HEAD")
-        super().__init__(Project(folder / main.prefix, nearest_dot_git(folder)), not_code)
+def worktrees_folder(run_id: str) -> Path:
+    return Path(gettempdir()).resolve() / f"planner-run-{run_id}"
 
-    def move_to(self, commit: str) -> None:
-        """Ignored files stay, so that `setup` has little to do a second time."""
-        self.git.require("checkout", "-q", "--force", "--detach", commit)
-        self.git.require("clean", "-ffdq", ":/")
-        (self.project.worktree_state / LOG).unlink(missing_ok=True)  # what mattered in it has gone to the main plan
 
-    def take_back_commits(self, base: str) -> None:
-        """Leave an agent's own commits as changes, on no branch."""
-        self.git.require("update-ref", "--no-deref", "HEAD", base)
-        self.git.require("reset", "-q")
+def open_worktree(main: Project, folder: Path, not_code: Sequence[str]) -> WorkingTree:
+    if not folder.exists():
+        folder.parent.mkdir(mode=0o700, exist_ok=True)
+        Git(main).require("worktree", "add", "-q", "--detach", str(folder), "HEAD")
+    return WorkingTree(Project(folder / main.prefix, nearest_dot_git(folder)), not_code)
 
-    def transplant(self, old: str, new: str, onto: str) -> str:
-        """A commit of the files that differ between two others. Each is taken whole, so none can conflict."""
-        return self.commit_of(with_changed_files(self.project, onto, old, new), onto, "Work")
 
-    def merge(self, commit: str, onto: str) -> bool:
-        """False on a conflict."""
-        self.move_to(onto)
-        if self.git.run("cherry-pick", "--no-commit", commit).returncode:
-            self.git.require("reset", "-q", "--hard")
-            return False
-        return True
+def keep_worktrees_work(tree: WorkingTree, task: Assignment, keeper: Keeper) -> str | None:
+    """Returns the ref on which it is kept, if there is any."""
+    if task.pending:
+        return tree.trees.keep(task.pending, task.id)
+    if not task.start:
+        return None
+    conflict = undo_in_worktree(tree, task).conflict
+    return keeper.put_aside(tree, task.start, task.id) or conflict
+
+
+def remove_worktree(project: Project, folder: Path) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    Git(project).ask("worktree", "remove", "--force", "--force", str(folder))
+    shutil.rmtree(project.local / "worktrees" / folder_name(folder.name), ignore_errors=True)
+
+
+def remove_worktrees(project: Project, run_id: str) -> None:
+    for line in Git(project).lines("worktree", "list", "--porcelain"):
+        folder = Path(line.removeprefix("worktree "))
+        if line.startswith("worktree ") and folder.parent.name == worktrees_folder(run_id).name:
+            remove_worktree(project, folder)
+    shutil.rmtree(worktrees_folder(run_id), ignore_errors=True)

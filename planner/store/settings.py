@@ -28,9 +28,10 @@ class Settings(NamedTuple):
     setup: str = ""
     commit_prefix: str = ""
     inherit: bool = False
+    allow_files: Sequence[str] = ()
 
 
-_ABOUT_THE_CODE = ("checks", "check_minutes", "require_proof", "setup", "commit_prefix")
+_ABOUT_THE_CODE = ("checks", "check_minutes", "require_proof", "setup", "commit_prefix", "allow_files")
 _SECTION_LISTS = ("work", "rules", "ignore")
 _SECTIONS_HINT = 'Give it lists called work, rules or ignore, as in: ignore = ["Status", "Appendix*"]'
 _warnings: ContextVar[list[str] | None] = ContextVar("warnings", default=None)  # None while the unknown is refused

@@ -14,7 +14,7 @@ from planner.services.results.history import notes_of
 from planner.services.sessions.preview import preview_delta
 from planner.services.standing import Status, standing_of
 from planner.store.clock import timestamp
-from planner.store.local.underway import at_work
+from planner.store.local.run_file import at_work
 from planner.store.prd import read_prd, require_settled
 from planner.store.templates import render, template_text
 from planner.web.board import Board

@@ -16,7 +16,7 @@ from planner.errors import PlannerError
 from planner.services.loading.plan import Plan
 from planner.store.disk import file_signature
 from planner.store.local.claims import claims_path, read_claims
-from planner.store.local.underway import at_work, underway_path
+from planner.store.local.run_file import at_work, run_file_path
 from planner.store.prd import prd_files
 from planner.store.project import Project, find_project
 from planner.web.drawn import Drawn
@@ -71,7 +71,7 @@ class LivePage:
         names = ["planner.toml", "pyproject.toml"]
         with suppress(PlannerError):
             names += prd_files(project)
-        self._watched = [*map(project.path_of, names), claims_path(project), underway_path(project)]
+        self._watched = [*map(project.path_of, names), claims_path(project), run_file_path(project)]
         self._has_claims = any(not claim.finished for claim in read_claims(project).claims)
 
     def _share_memos(self, plan: Plan) -> None:

@@ -65,8 +65,16 @@ def test_nothing_that_an_agent_says_or_marks_makes_work_done(ready, script, jobs
     assert list(ready.statuses().values()) == ["Failed", "Planned", "Planned"] and is_at_rest(ready)
 
 
-def test_an_exit_code_or_talk_of_limits_undoes_no_work(single):
-    assert run(single, f"{BUILD}; echo 'npm i rate-limit: 429 usage limit'; exit 3")["completed"] == [ONE]
+def test_talk_of_limits_undoes_no_work(single):
+    assert run(single, f"{BUILD}; echo 'npm i rate-limit: 429 usage limit'")["completed"] == [ONE]
+
+
+@in_root_and_worktrees
+@pytest.mark.parametrize("ending", ["exit 3", "kill -KILL $$"])
+def test_a_turn_that_crashes_has_not_finished_and_the_next_may_add_nothing(single, jobs, ending):
+    result = run(single, f"test -f {ONE}.txt || {{ {BUILD}; {ending}; }}", "--jobs", jobs)
+    assert (result["completed"], calls(single), single.read(f"{ONE}.txt")) == ([ONE], [ONE, ONE], "made\n")
+    assert "did not finish" in single.read("../brief") and "changes are still here" in single.read("../brief")
 
 
 @in_root_and_worktrees

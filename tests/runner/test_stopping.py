@@ -9,7 +9,7 @@ import time
 
 import pytest
 
-from planner.runner.processes import end_marked
+from planner.runner.processes import end_processes
 from tests.runner.scripted import (
     BUILD,
     ONE,
@@ -77,7 +77,7 @@ def test_only_the_processes_of_the_very_run_are_ended(monkeypatch, mark, is_ende
     marked = subprocess.Popen(["sleep", "300"], env=os.environ | {"PLANNER_PROCESS": "abc/1"})
     other = subprocess.Popen(["sleep", "300"])
     monkeypatch.setattr("psutil.pids", lambda: [marked.pid, other.pid])  # so that a failure harms nothing else
-    end_marked(mark)
+    end_processes(mark)
     alive = is_alive(marked.pid), is_alive(other.pid)
     for child in (marked, other):
         child.kill()
@@ -98,12 +98,14 @@ def test_a_kill_during_the_commit_lands_the_work_once(empty, hook, jobs):
     assert landed(project) == [ONE] and is_at_rest(project)
 
 
-@pytest.mark.parametrize(("checks", "status"), [(["true"], "Complete"), (["false"], "Failed"), ([], "Failed")])
-def test_after_a_time_out_the_work_is_judged_by_its_checks(empty, checks, status):
+@pytest.mark.parametrize("checks", [["true"], []])
+def test_a_turn_that_runs_out_of_time_has_not_finished(empty, checks):
     project = prepare(empty, 1, checks=checks)
     script = "echo half > a.txt; sleep 300 & echo $! > ../pids; wait"
-    run(project, script, "--timeout", "1s", "--attempts", 1, code=int(status == "Failed"))
-    assert project.statuses() == {ONE: status} and not is_alive(*pids(project)) and is_at_rest(project)
+    result = run(project, script, "--timeout", "1s", "--attempts", 1, code=1)
+    assert project.statuses() == {ONE: "Failed"} and not is_alive(*pids(project)) and is_at_rest(project)
+    assert "out of time" in project.json("show", ONE)["last_error"]
+    assert kept_file(project, *result["kept"], "a.txt") == "half"
 
 
 def test_each_subtask_lands_once_under_random_kills(empty):

@@ -58,10 +58,9 @@ def test_work_that_a_hook_rewrites_is_checked_again(empty, jobs, stages, text):
     assert project.git("show", "HEAD:a.txt", check=False).stdout == "tidy\n" * (text == "tidy")
 
 
-def test_a_time_out_and_files_that_checks_write_are_pointed_out(empty):
+def test_files_that_checks_write_are_pointed_out(empty):
     project = prepare(empty, 1, checks=["touch test.log"])
-    said = " ".join(run(project, f"{BUILD}; sleep 30", "--timeout", "0.5s")["warnings"])
-    assert "cut short" in said and ".gitignore" in said
+    assert ".gitignore" in " ".join(run(project, BUILD)["warnings"]) and is_at_rest(project)
 
 
 def test_a_report_is_no_part_of_the_code(empty):
@@ -141,5 +140,6 @@ def test_source_that_git_ignores_is_pointed_out_and_caches_are_not(empty, jobs):
     empty.write(".gitignore", "lib/\n__pycache__/\n.cache/\n*.o\n")
     project = prepare(empty, 1)
     script = "mkdir -p src/lib src/__pycache__ .cache c; touch src/lib/a.py src/__pycache__/a.pyc .cache/a c/a.o"
-    said = [text for text in run(project, f"{BUILD}; {script}", "--jobs", jobs)["warnings"] if "ignores" in text]
-    assert said == ["Git ignores src/lib/, so what the agent wrote there is left out of commits."]
+    result = run(project, f"{BUILD}; {script}", "--jobs", jobs, "--attempts", 1)
+    assert (result["unchecked"], calls(project)) == ([ONE], [ONE, ONE])
+    assert "No commit can hold src/lib/a.py (ignored by git). " in project.read("../brief")

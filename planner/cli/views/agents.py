@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from planner.ops.agents.claims import Claims
     from planner.ops.agents.note import Notes
     from planner.ops.agents.reconcile import Reconciled
-    from planner.runner.state import Ran
+    from planner.runner.results import Ran
     from planner.services.briefing.composing import Brief
     from planner.services.installing.applying import Installed
 

@@ -8,19 +8,21 @@ from planner.core.durations import parse_seconds
 from planner.core.listing import listing
 from planner.errors import PlannerError, UsageError
 from planner.hosts import HOSTS
-from planner.runner.choosing import order_of_work
-from planner.runner.clearing import recover, remove_worktrees
-from planner.runner.committing import commit_plan
-from planner.runner.inspecting import Inspector
+from planner.runner.cleanup import clean_up
+from planner.runner.commits import commit_plan
+from planner.runner.inspector import Inspector
 from planner.runner.launcher import Launcher
-from planner.runner.loop import Loop, agent_names, is_agent_of_a_run
+from planner.runner.loop import Loop, agent_names
 from planner.runner.readiness import not_code, only_run, require_ready, require_repository
-from planner.runner.state import Limits, Ran, RunEvent, RunState
+from planner.runner.results import Ran, RunEvent
+from planner.runner.selection import order_of_work
+from planner.runner.state import Limits, RunState
+from planner.runner.worktrees import remove_worktrees
 from planner.services.arguments import as_list
 from planner.services.caller import Caller
 from planner.services.loading.plan import Plan
 from planner.services.proof.checks import own_checks
-from planner.store.local.underway import Underway
+from planner.store.local.run_file import RunFile, is_agent_of_a_run
 from planner.store.project import Location, Project, find_project
 
 MOST_JOBS = 32
@@ -50,13 +52,13 @@ def run(
     found = find_project(project)
     if dry_run:
         return _preview(found, launcher, limits)
-    if not found.session_names() and not Underway.left_behind(found):
+    if not found.session_names() and not RunFile.left_behind(found):
         Plan(found).require_sessions()
     require_repository(found)
     launcher.require_usable()
     with only_run(found):
         earlier: list[str] = []
-        kept = recover(found, earlier.append)
+        kept = clean_up(found, earlier.append)
         for text in earlier:
             watch(RunEvent("notice", text))
         plan = Plan.at(found.root)
@@ -72,21 +74,20 @@ def run(
 
 def _drive(state: RunState) -> None:
     began = time.monotonic()
-    state.underway.save()
-    state.books.release(is_agent_of_a_run)
+    state.file.save()
+    state.recorder.release(is_agent_of_a_run)
     if refusal := commit_plan(state, "Record the plan", also=not_code(state.project)):
         raise PlannerError("commit-refused", f"Git refused to commit the plan:\n{refusal}", "Mend that, and run again.")
     try:
         Loop(state).drive()
     finally:
-        if not state.underway.tasks:
-            remove_worktrees(state.project, state.processes.mark)
-            state.underway.close()
-            state.books.tell_remote()
+        if not state.file.tasks:
+            remove_worktrees(state.project, state.processes.run_id)
+            state.belongings.forget()
+            state.file.close()
+            state.recorder.tell_remote()
             if refusal := commit_plan(state, "Record where the run stopped"):
                 state.warn(f"plan/ is left uncommitted, as git refused it: {' '.join(refusal.split())}")
-    if state.result.stopped in ("done", "limit") and (dirty := state.root.uncommitted()):
-        state.warn(f"Changes to {listing(dirty, 5)} are not committed. A run commits nothing inside a submodule.")
     state.result.seconds = round(time.monotonic() - began, 1)
 
 
@@ -96,7 +97,7 @@ def _preview(project: Project, launcher: Launcher, limits: Limits) -> Ran:
     result = Ran(None, command=launcher.typed(project, limits.cost), dry_run=True)
     result.order = list(order_of_work(project, caller, limits.scope, limits.subtasks))
     result.warnings = _cautions(plan, launcher, Inspector(plan))
-    if Underway.left_behind(project):
+    if RunFile.left_behind(project):
         result.warnings.append("Another run is at work, or was killed. A new one would first clear up after that.")
         return result
     try:

@@ -53,7 +53,7 @@ def breakdown(
     plan = Plan.at(project)
     result = _prompt(plan, session, existing=existing)
     if host or command or host_flags:
-        from planner.runner.asking import ask_for_breakdown
+        from planner.runner.breakdown import ask_for_breakdown
         from planner.runner.launcher import Launcher
 
         launcher = Launcher(host, command, as_list(host_flags), reads_only=True)

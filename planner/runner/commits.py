@@ -7,12 +7,13 @@ from typing import NamedTuple
 from planner.core.protection import PLAN
 from planner.runner.processes import Ended
 from planner.runner.state import RunState
-from planner.runner.workplace import MERGING
 from planner.store.disk import file_signature, tail_of
+from planner.store.git import Git
 from planner.store.git_commits import IDENTITY_TRAILER, ITEM_TRAILER, PROJECT_TRAILER
 from planner.store.git_index import met_the_lock, patient_tries
-from planner.store.git_process import FATAL
-from planner.store.local.underway import Assignment
+from planner.store.git_process import FATAL, NOT_SPARSE
+from planner.store.local.run_file import Assignment
+from planner.store.working_tree import MERGING, WorkingTree
 
 _MESSAGE_HINT = "A hook refused the message. The setting `commit_prefix` says what its subject begins with."
 
@@ -32,24 +33,39 @@ def commit_work(run: RunState, task: Assignment) -> Refusal | None:
 
 def commit_plan(run: RunState, subject: str, also: Sequence[str] = ()) -> str | None:
     """Nothing else that is staged goes with it. Returns what git said, if it refused."""
-    own = [f":(literal){name}" for name in (PLAN, *also) if run.root.uncommitted(name)]
+    own = [f":(literal){name}" for name in (PLAN, *also) if run.root.changes_in([name])]
     if not own or not run.is_on_its_branch:
         return None
     if run.root.is_merging:
         return MERGING
-    run.root.git.require("add", "--all", "--", *own)
+    Git(run.project).require(*NOT_SPARSE, "add", "--all", "--", *own)
     staged = os.fsdecode(run.root.git.ask("write-tree") or b"").strip()  # there is none while a file has a conflict
     refusal = _commit(run, subject, own)
-    if refusal and staged and run.root.was_mended(staged) and not run.inspector.damage(run.project):
-        run.root.git.require("add", "--all", "--", *own)
+    if refusal and staged and was_mended(run.root, staged) and not run.inspector.damage(run.project):
+        Git(run.project).require(*NOT_SPARSE, "add", "--all", "--", *own)
         refusal = _commit(run, subject, own)
     return refusal.said if refusal else None
+
+
+def was_mended(root: WorkingTree, staged: str) -> bool:
+    """Whether a hook that refused this tree changed some of the commit's files, and no others."""
+    files = root.trees.differing("HEAD", staged).keys()
+    changed = root.trees.differing(staged, root.snapshot(files | root.changes().keys())).keys()
+    return bool(changed) and changed <= files
+
+
+def was_rewritten(root: WorkingTree, staged: str) -> bool:
+    """Whether a hook changed the last commit, or its files and no others."""
+    if root.trees.differing(staged, "HEAD"):
+        return True
+    changed = root.changes().keys()
+    return bool(changed) and changed <= root.trees.differing("HEAD~", "HEAD").keys()
 
 
 def _commit(run: RunState, message: str, paths: Sequence[str]) -> Refusal | None:
     folder, repository = run.project.worktree_state, run.project.repository
     run.project.disk.write(
-        folder / "commit-message", f"{run.inspector.settings.commit_prefix}{message}\n".encode(errors="replace")
+        folder / "commit-message", f"{run.settings.commit_prefix}{message}\n".encode(errors="replace")
     )
     # Git's housekeeping would outlive the commit, and be ended with whatever a hook left running.
     command = ["git", "-c", "gc.auto=0", "-c", "maintenance.auto=false", "commit", "-q", "--cleanup=whitespace"]
@@ -69,7 +85,7 @@ def _commit(run: RunState, message: str, paths: Sequence[str]) -> Refusal | None
         said = tail_of(folder / "commit-output", 1500)
         if not met_the_lock(ended.exit, said):
             break
-    run.root.git.require("reset", "-q", "--", *paths)
+    Git(run.project).require("reset", "-q", "--", *paths)
     # Git writes its draft of the message only once the pre-commit hook has passed.
     return _refusal(ended, said, have_files_passed=file_signature(draft) != earlier_draft)
 

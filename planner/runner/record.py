@@ -2,29 +2,34 @@
 
 import copy
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import NamedTuple
 
 from planner.core.backlog.marking import set_statuses
-from planner.core.backlog.order import PROPOSED, Handling
+from planner.core.backlog.order import PROPOSED
 from planner.core.backlog.status import COMPLETE, FAILED, IMPLEMENTING, PLANNED
 from planner.core.backlog.tree import Item
 from planner.core.journal.proof import Checked
 from planner.core.journal.records import ATTEMPT, RUN, HandlingChange, NoteText, Record
 from planner.errors import PlannerError
-from planner.runner.marks import agents_marks, was_dropped
+from planner.runner.inspector import Inspector
+from planner.runner.marks import agents_marks, find_item, was_dropped
+from planner.runner.outcomes import Aborted
 from planner.services.caller import Caller
 from planner.services.claims import ClaimStore
 from planner.services.loading.plan import Plan
 from planner.services.loading.session import LoadedSession
 from planner.services.transaction import Transaction, transaction
-from planner.store.local.underway import Assignment
+from planner.store.local.run_file import Assignment
 from planner.store.project import Project
 
 
 class Spent(NamedTuple):
     tokens: int | None = None
     cost: float | None = None
+
+    def plus(self, other: "Spent") -> "Spent":
+        return Spent((self.tokens or 0) + (other.tokens or 0), (self.cost or 0) + (other.cost or 0))
 
 
 class _Open(NamedTuple):
@@ -38,21 +43,20 @@ class _Open(NamedTuple):
         return self.change.save(self.loaded, record._replace(items=[self.item.as_mention()]))
 
 
-def find_item(plan: Plan, task: Assignment) -> tuple[LoadedSession, Item]:
-    loaded = plan.open(task.bugfix)
-    for item, facts in loaded.identify().items():
-        if task.identity in facts.identities:
-            return loaded, item
-    raise PlannerError("unknown-id", f"{task.id} has left the plan.", "`planner log` shows what happened to it.")
+class RunRecorder:
+    def __init__(self, project: Project, inspector: Inspector | None = None) -> None:
+        self._project, self._inspector = project, inspector
 
-
-class Books:
-    def __init__(self, project: Project) -> None:
-        self._project = project
+    @contextmanager
+    def _change(self, agent: str | None = None) -> Iterator[Transaction]:
+        with ExitStack() as stack:
+            if self._inspector:
+                stack.enter_context(self._inspector.trusting_writes())
+            yield stack.enter_context(transaction(self._project.root, Caller(agent, automated=True)))
 
     @contextmanager
     def _open(self, task: Assignment) -> Iterator[_Open]:
-        with transaction(self._project.root, Caller(task.agent, automated=True)) as change:
+        with self._change(task.agent) as change:
             yield _Open(change, *find_item(change.plan, task))
 
     def begin(self, task: Assignment) -> int:
@@ -90,14 +94,13 @@ class Books:
         with self._open(task) as own:
             own.save(None, Record(RUN, note=note, tokens=spent.tokens, cost=spent.cost))
 
-    def give_back(self, task: Assignment, spent: Spent, kept: str | None, hold: Handling | None = None) -> None:
-        """An attempt that came to no verdict does not count."""
+    def give_back(self, task: Assignment, spent: Spent, kept: str | None, aborted: Aborted) -> None:
+        """Makes the subtask Planned again. The attempt does not count, unless it ended in a hold."""
         with self._open(task) as own:
-            history, is_dropped = own.loaded.ledger.of(own.item), was_dropped(own.loaded, own.item, task)
-            steps = [entry.record for entry in own.loaded.ledger.replayed if history in entry.items]
-            last = next((record for record in reversed(steps) if record.op in (ATTEMPT, RUN)), None)
-            if last and last.op == ATTEMPT and not hold and last.id not in own.loaded.ledger.undone:
-                own.change.save(own.loaded, Record("undo", undoes=last.id))
+            is_dropped, hold = was_dropped(own.loaded, own.item, task), aborted.hold
+            for void in _void_records(own, aborted):
+                own.change.save(own.loaded, Record("undo", undoes=void.id))
+                spent = spent.plus(Spent(void.tokens, void.cost))
             record = Record(RUN, tokens=spent.tokens, cost=spent.cost)
             if kept:
                 record = record._replace(note=NoteText(f"Unfinished work on this is kept on {kept}.", "checkpoint"))
@@ -129,9 +132,7 @@ class Books:
     def take_back_marks(self, task: Assignment) -> list[str]:
         """An agent's marks on other work prove nothing either. Returns the ids of that work."""
         taken_back: list[str] = []
-        if task.folder:
-            return taken_back  # it had a plan of its own
-        with transaction(self._project.root, Caller(task.agent, automated=True)) as change:
+        with self._change(task.agent) as change:
             for loaded in (change.plan.open(), *change.plan.readable_bugfixes([])):
                 if marks := _marks_on_other_work(loaded, task):
                     loaded.identify()
@@ -173,7 +174,7 @@ class Books:
         own.change.save(own.loaded, Record("add", handling=[HandlingChange(item.as_mention(), hold=PROPOSED)]))
 
     def release(self, is_ours: Callable[[str], bool]) -> None:
-        with transaction(self._project.root, Caller(automated=True)) as change:
+        with self._change() as change:
             claims = change.claims
             claims.release(
                 [own for own in claims.claims if not own.finished and own.place == claims.place and is_ours(own.agent)]
@@ -184,6 +185,21 @@ class Books:
         if remote := self._project.settings.remote:
             with suppress(PlannerError):
                 ClaimStore(Plan(self._project)).in_step_with(remote, lambda: None)
+
+
+def _void_records(own: _Open, aborted: Aborted) -> list[Record]:
+    """The records of the attempts that are not to count."""
+    ledger = own.loaded.ledger
+    history = ledger.of(own.item)
+    records = [entry.record for entry in ledger.replayed if history in entry.items]
+    steps = [record for record in records if record.op in (ATTEMPT, RUN)]
+    if aborted.voids_after is not None:
+        steps = [record for record in steps if record.tick > aborted.voids_after and not record.note]
+    elif steps and steps[-1].op == ATTEMPT and not aborted.hold:
+        steps = steps[-1:]
+    else:
+        steps = []
+    return [record for record in steps if record.id not in ledger.undone]
 
 
 def _marks_on_other_work(loaded: LoadedSession, task: Assignment) -> dict[Item, str]:

@@ -1,6 +1,7 @@
 """What a run has under way, kept on disk so that the next one can clear up after a crash."""
 
 import os
+import re
 import threading
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,8 +11,12 @@ from planner.store.local.state import read_state, write_state
 from planner.store.project import Project
 
 
-def underway_path(project: Project) -> Path:
+def run_file_path(project: Project) -> Path:
     return project.worktree_state / "run.json"
+
+
+def is_agent_of_a_run(name: str) -> bool:
+    return bool(re.fullmatch(r"run-[a-z]+-[0-9]+(?:@.*)?", name))
 
 
 class Assignment(NamedTuple):
@@ -31,14 +36,14 @@ class Assignment(NamedTuple):
     step: str = ""  # for the board
 
 
-class Underway:
-    def __init__(self, project: Project, mark: str, branch: str | None, tasks: Mapping[str, Assignment] = {}) -> None:
+class RunFile:
+    def __init__(self, project: Project, run_id: str, branch: str | None, tasks: Mapping[str, Assignment] = {}) -> None:
         self._project, self._lock = project, threading.Lock()
-        self.mark, self.branch, self.tasks = mark, branch, dict(tasks)
+        self.run_id, self.branch, self.tasks = run_id, branch, dict(tasks)
 
     @classmethod
-    def left_behind(cls, project: Project) -> "Underway | None":
-        stored = read_state(underway_path(project))
+    def left_behind(cls, project: Project) -> "RunFile | None":
+        stored = read_state(run_file_path(project))
         try:
             return cls(
                 project, stored["mark"], stored["branch"], {own["agent"]: Assignment(**own) for own in stored["tasks"]}
@@ -59,20 +64,20 @@ class Underway:
 
     def save(self) -> None:
         tasks = [task._asdict() for task in self.tasks.values()]
-        stored = {"mark": self.mark, "branch": self.branch, "tasks": tasks, "pid": os.getpid()}
-        with self._project.disk.failing("write", underway_path(self._project)):
-            write_state(underway_path(self._project), stored)
+        stored = {"mark": self.run_id, "branch": self.branch, "tasks": tasks, "pid": os.getpid()}
+        with self._project.disk.failing("write", run_file_path(self._project)):
+            write_state(run_file_path(self._project), stored)
 
     def close(self) -> None:
         if not self.tasks:
-            self._project.disk.delete(underway_path(self._project))
+            self._project.disk.delete(run_file_path(self._project))
 
 
 def at_work(project: Project) -> list[Assignment]:
     """What a run that is still alive has under way."""
-    underway, pid = Underway.left_behind(project), read_state(underway_path(project)).get("pid")
-    if not underway or not isinstance(pid, int):
+    run_file, pid = RunFile.left_behind(project), read_state(run_file_path(project)).get("pid")
+    if not run_file or not isinstance(pid, int):
         return []
     import psutil
 
-    return list(underway.tasks.values()) if psutil.pid_exists(pid) else []
+    return list(run_file.tasks.values()) if psutil.pid_exists(pid) else []

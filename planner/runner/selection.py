@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from planner.core.backlog.order import USUAL_HANDLING, Rank
 from planner.core.backlog.status import CLOSED, COMPLETE
 from planner.core.backlog.tree import Item
-from planner.runner.books import find_item
+from planner.runner.marks import find_item
 from planner.services.caller import Caller
 from planner.services.claims import ClaimStore
 from planner.services.loading.plan import Plan
@@ -13,7 +13,7 @@ from planner.services.loading.session import LoadedSession
 from planner.services.results.items import ItemView
 from planner.services.scheduler import Blocked, Next, Scheduler
 from planner.services.transaction import transaction
-from planner.store.local.underway import Assignment
+from planner.store.local.run_file import Assignment
 from planner.store.project import Project
 
 _LISTED = 500

@@ -1,0 +1,64 @@
+"""The agent's turn: its brief, and how the turn ended."""
+
+from typing import NamedTuple
+
+from planner.runner.checks import failures_in_words
+from planner.runner.job import Job
+from planner.runner.marks import find_item
+from planner.runner.record import Spent
+from planner.services.briefing.composing import compose_brief
+from planner.services.caller import Caller
+from planner.services.loading.plan import Plan
+from planner.store.disk import tail_of
+from planner.store.local.agents import AgentFiles
+from planner.store.local.outputs import file_name
+from planner.store.project import Project
+from planner.store.secrets import masked
+from planner.store.templates import render
+
+ROLE = "builder"
+_LAST_WORDS = 600
+
+
+class Turn(NamedTuple):
+    last_words: str
+    unfinished: str | None  # why it did not come to its end
+    trouble: str | None  # why the host cannot work just now
+    denied: tuple[str, ...]
+
+
+def write_brief(job: Job, remark: str, *, keeps_work: bool) -> str:
+    """Returns the brief, which is also saved with the plan. `remark` is what the last turn must hear."""
+    plan, caller = Plan(job.run.project), Caller(job.task.agent, ROLE, automated=True)
+    loaded, item = find_item(plan, job.task)
+    facts = {"id": loaded.id_of(item), "checks": job.checks, "is_retry": job.failures > 0, "keeps_work": keeps_work}
+    closing = [remark, render(plan.project, "run.md.j2", **facts).strip()]
+    if job.run.red_at_start and not job.failures:
+        closing.append(f"The checks failed before any work, and must pass:\n{failures_in_words(job.run.red_at_start)}")
+    text = compose_brief(plan, caller, loaded.id_of(item), closing="\n\n".join(filter(None, closing)))[0].text
+    saved = loaded.session.path / "prps" / f"{file_name(item.id)}.md"
+    plan.project.disk.write(saved, masked(text).encode(errors="replace"))
+    AgentFiles(plan.project, job.task.agent).note_briefing(ROLE)
+    return text
+
+
+def take_turn(job: Job, project: Project, brief: str) -> Turn:
+    run, task = job.run, job.task
+    job.tell("step", "agent")
+    environment = {
+        "PLANNER_ITEM": task.id,
+        "PLANNER_AGENT": task.agent,
+        "PLANNER_ROLE": ROLE,
+        "GIT_COMMITTER_NAME": task.agent,  # which tells its commits, stashes and resets from a person's
+    }
+    ended, reply = run.launcher.ask(
+        project, brief, run.processes, job.logs, seconds=run.limits.seconds, environment=environment, budget=run.budget
+    )
+    job.spend(Spent(reply.tokens, reply.cost))
+    unfinished = reply.cut_short
+    if ended.timed_out:
+        unfinished = f"it ran out of time after {run.limits.seconds:g} s"
+    elif ended.exit and not unfinished:
+        unfinished = f"it exited with {ended.exit}"
+    last_words = masked(reply.answer)[-_LAST_WORDS:].strip() or tail_of(job.logs / "agent.err", _LAST_WORDS)
+    return Turn(last_words, unfinished, reply.trouble, reply.denied)

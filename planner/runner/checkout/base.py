@@ -1,0 +1,121 @@
+"""What every checkout does, and the candidate that it gives."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from planner.core.guard.gitignore import Patterns
+from planner.core.journal.records import Record
+from planner.core.listing import listing
+from planner.runner.git_commands import Undone
+from planner.runner.job import Job
+from planner.store.git_stashes import Stash, stashed_files
+from planner.store.hidden_files import HiddenFile, HiddenFiles
+from planner.store.refused_files import is_allowed, refused_files
+from planner.store.working_tree import WorkingTree, is_within
+
+
+class Candidate(NamedTuple):
+    commit: str  # on no branch
+    files: dict[str, str]  # those that it changes, each with git's letter
+    refused: dict[str, str]  # what was left out of it, and why
+    hidden: list[HiddenFile]  # edits that no commit can hold
+
+
+class Checkout(ABC):
+    def __init__(self, job: Job, tree: WorkingTree, hidden: HiddenFiles) -> None:
+        self.job, self.run, self.tree, self._hidden = job, job.run, tree, hidden
+        self._allowed = Patterns(list(job.run.settings.allow_files))
+
+    @abstractmethod
+    def prepare(self) -> None:
+        """Makes it ready for a turn: at the branch's newest commit, with the work of the earlier attempts."""
+
+    @abstractmethod
+    def _undo(self) -> Undone | None: ...
+
+    @abstractmethod
+    def put_aside(self) -> str | None:
+        """Takes the work out, and returns the ref on which it is kept."""
+
+    @abstractmethod
+    def take_in_records(self, records: list[Record]) -> None:
+        """Makes the project's plan hold what the agent may say in it, and no more."""
+
+    @abstractmethod
+    def for_checks(self, candidate: Candidate) -> WorkingTree:
+        """Puts the work where its checks decide, and returns that place."""
+
+    @abstractmethod
+    def bring_in(self, candidate: Candidate) -> list[str]:
+        """Makes the work uncommitted changes in the project's folder, and returns their names."""
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        """Whatever one attempt takes hold of is let go at its end."""
+        yield
+
+    @contextmanager
+    def checking(self) -> Iterator[None]:
+        """What the checks write is not the agent's."""
+        with self._hidden.accounting_for_writes():
+            yield
+
+    def damage(self) -> list[str]:
+        return self.run.inspector.damage(self.tree.project)
+
+    def mend_plan(self) -> None:
+        if self.job.is_damaged or self.run.inspector.damage(self.run.project):
+            self.run.inspector.mend()
+
+    def disown_records(self, records: list[Record]) -> None:  # noqa: B027
+        """Keeps records that the agent may not make out of the project's plan."""
+
+    def close(self) -> None:  # noqa: B027
+        """Ends its use for this subtask."""
+
+    def undo_git_commands(self) -> Undone | None:
+        """Leaves the agent's work as uncommitted changes to the base, wherever it has moved HEAD."""
+        undone = self._undo()
+        if undone:
+            self.job.note_kept(undone.conflict)
+        return undone
+
+    def candidate(self) -> Candidate:
+        """Makes a commit of the work as it stands."""
+        return self._candidate_in(self.tree, self.job.task.start)
+
+    def _candidate_in(self, tree: WorkingTree, start: str) -> Candidate:
+        """`start` is HEAD, or a commit on it with changes that are not the agent's."""
+        hidden = [own for own in self._hidden.edited() if not is_allowed(tree, own.name, self._allowed)]
+        tree.not_code.update(own.submodule for own in hidden if own.submodule)
+        if tree.spared and (exposed := tree.exposed()):
+            self.run.warn_once(f"Git does not ignore {listing(exposed, 5)}, which is no agent's. No commit takes it.")
+        changes = tree.changes()
+        if any(name.endswith("/") for name in changes):
+            self.run.keeper.flatten_repositories(tree, self.job.task.id)
+            changes = tree.changes()
+        refused = refused_files(tree, changes, self._allowed)
+        work = tree.snapshot(name for name in changes if not is_within(name, refused))
+        if start != tree.head:
+            work = tree.trees.with_files_of(tree.head, work, tree.trees.differing(start, work))
+        return Candidate(tree.trees.commit(work, tree.head), tree.trees.differing(tree.head, work), refused, hidden)
+
+    def _spare_ignored_files(self) -> None:
+        """An agent that rewrites .gitignore must not get a person's files committed, or cleared away."""
+        self.tree.spared.update(set(self.tree.ignored()).difference(own.name for own in self._hidden.edited()))
+
+    def take_out_stashes(self, stashes: list[Stash]) -> list[str]:
+        """Puts back each file that these stashes change. Returns those that held other changes as well."""
+        tree, mixed = self.tree, []
+        for stash in stashes:
+            holders = stashed_files(tree.git, stash)
+            names = holders.keys() & tree.changes().keys()
+            work = tree.snapshot(names)
+            differing = {holder: tree.trees.differing(holder, work) for holder in set(holders.values())}
+            if also_edited := [name for name in names if name in differing[holders[name]]]:
+                self.job.note_kept(tree.trees.keep(tree.trees.commit(work, tree.head), self.job.task.id))
+                mixed += also_edited
+            tree.write_files(self.job.task.start, names)
+        return sorted(mixed)

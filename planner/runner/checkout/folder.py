@@ -1,0 +1,43 @@
+"""The project's own folder, in which a single agent works."""
+
+from planner.core.journal.records import Record
+from planner.core.listing import listing
+from planner.runner.checkout.base import Candidate, Checkout
+from planner.runner.git_commands import Undone, undo_in_root
+from planner.runner.job import Job
+from planner.store.working_tree import WorkingTree
+
+
+class ProjectFolder(Checkout):
+    def __init__(self, job: Job) -> None:
+        super().__init__(job, job.run.root, job.run.hidden_in_root)
+
+    def prepare(self) -> None:
+        if not self.job.task.base:
+            self._spare_ignored_files()
+            self.job.update(is_in_root=True, tick=self.job.first_tick)
+        self.job.update(base=self.tree.head, start=self.tree.head)
+
+    def _undo(self) -> Undone | None:
+        undone = undo_in_root(self.tree, self.job.task, self.run.file.branch)
+        if undone and undone.base != self.job.task.base:
+            self.job.update(base=undone.base, start=undone.base)
+        return undone
+
+    def put_aside(self) -> str | None:
+        if self.job.task.base and self.undo_git_commands():
+            return self.run.keeper.put_aside(self.tree, self.job.task.start, self.job.task.id)
+        return None  # it never began, or a person has the folder on another branch
+
+    def take_in_records(self, records: list[Record]) -> None:
+        if others := self.run.recorder.take_back_marks(self.job.task):
+            self.run.warn(f"The agent's marks on {listing(others)} prove nothing, and were taken back.")
+
+    def disown_records(self, records: list[Record]) -> None:
+        self.run.recorder.undo(self.job.task, records)
+
+    def for_checks(self, candidate: Candidate) -> WorkingTree:
+        return self.tree
+
+    def bring_in(self, candidate: Candidate) -> list[str]:
+        return list(candidate.files)

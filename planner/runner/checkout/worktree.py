@@ -1,0 +1,236 @@
+"""A worktree for one of several agents. Its work goes into the project's folder to be checked and to land."""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from planner.core.file_kinds import is_made_by_tools, is_manifest
+from planner.core.journal.records import Record
+from planner.core.listing import listing
+from planner.runner.baseline import try_root
+from planner.runner.checkout.base import Candidate, Checkout
+from planner.runner.git_commands import Undone, undo_in_worktree
+from planner.runner.job import Job
+from planner.runner.marks import find_item
+from planner.runner.outcomes import AttemptFailed, TryAgain
+from planner.runner.worktrees import keep_worktrees_work, open_worktree, remove_worktree, worktrees_folder
+from planner.services.loading.plan import Plan
+from planner.store.disk import tail_of
+from planner.store.git_trees import CONFLICTS
+from planner.store.hidden_files import HiddenFiles, hidden_in_tracked_paths
+from planner.store.local.log_position import LOG
+from planner.store.working_tree import MERGING, WorkingTree
+
+
+class Worktree(Checkout):
+    def __init__(self, job: Job, number: int) -> None:
+        run_id = job.run.processes.run_id
+        folder = worktrees_folder(run_id) / f"{run_id}-{number}"
+        job.update(folder=str(folder))
+        tree = open_worktree(job.run.project, folder, job.run.inspector.not_code)
+        super().__init__(job, tree, HiddenFiles(tree))
+        self._held = ExitStack()
+        self._brought: list[str] = []  # the files of its work, while they are in the project's folder
+        self._merged = ""  # and their tree
+
+    def prepare(self) -> None:
+        if not self.job.task.base:
+            self._hidden.account_for_all()
+            self._move_to(self.run.root.head, None)
+            self._spare_ignored_files()
+        elif self.job.task.base != self.run.root.head:
+            self._catch_up(self.candidate())
+
+    def _catch_up(self, candidate: Candidate) -> None:
+        head = self.run.root.head
+        if self.job.task.base != head:
+            self._move_to(head, self.tree.trees.commit(self._merge(candidate, head), head))
+
+    def _merge(self, candidate: Candidate, onto: str) -> str:
+        job = self.job
+        if job.task.base == onto:
+            return candidate.commit
+        job.tell("step", "merging")
+        if merged := self.tree.trees.merged(job.task.base, onto, candidate.commit):
+            return merged
+        branch = self.tree.trees.keep(candidate.commit, job.task.id, CONFLICTS)
+        job.note_kept(branch)
+        with self.run.lock:
+            self.run.recorder.set_aside_conflict(job.task, job.take_spent(), branch)
+        self._move_to(onto, None)
+        raise TryAgain(f"it conflicts with work that has landed, and is kept on {branch}")
+
+    def _move_to(self, base: str, work: str | None) -> None:
+        """Ignored files stay, so that `setup` has little to do a second time."""
+        tree, job = self.tree, self.job
+        job.update(start="", pending=work)
+        tree.git.require("checkout", "-q", "--force", "--detach", base)
+        tree.git.require("clean", "-ffdq", *(f"--exclude=/{own.name}" for own in self._hidden.edited()))
+        (tree.project.worktree_state / LOG).unlink(missing_ok=True)  # what mattered in it has gone to the main plan
+        self.run.inspector.trust(tree.project)
+        files = tree.trees.differing(base, work) if work else {}
+        tree.write_files(work or base, files)
+        start = base
+        if self.run.settings.setup:
+            self._set_up()
+            start = tree.trees.commit(tree.snapshot(tree.changes().keys() - files.keys()), base, "What setup wrote")
+        job.update(base=base, start=start, pending=None)
+
+    def _set_up(self) -> None:
+        run, log = self.run, self.job.logs / "setup.log"
+        self.job.tell("step", "setup")
+        with self._hidden.accounting_for_writes():
+            ended = run.processes.run(run.settings.setup, self.tree.project.code.root, log, seconds=run.check_seconds)
+        if ended.exit:
+            reason = f"The setup command `{run.settings.setup}` failed in a worktree:\n{tail_of(log, 600)}"
+            raise run.abort("blocked", reason)
+
+    def _undo(self) -> Undone:
+        return undo_in_worktree(self.tree, self.job.task)
+
+    def candidate(self) -> Candidate:
+        if self.job.task.is_in_root:
+            return self._candidate_in(self.run.root, self.run.root.head)
+        return super().candidate()
+
+    def damage(self) -> list[str]:
+        if self.run.inspector.have_settings_changed(self.run.project):
+            raise self.run.abort("blocked", "planner's settings have changed. Look at them, and run again.")
+        return super().damage() or self.run.inspector.damage(self.run.project)
+
+    def mend_plan(self) -> None:
+        if not self.run.inspector.have_settings_changed(self.run.project):  # which a person did
+            super().mend_plan()
+
+    def take_in_records(self, records: list[Record]) -> None:
+        if records:
+            self.run.recorder.take_over(self.job.task, find_item(Plan(self.tree.project), self.job.task)[0], records)
+        project = self.run.project
+        for name in self.run.inspector.changed_prd(self.tree.project):  # that is for a person to judge
+            target = project.root / name
+            if name in self.run.inspector.changed_prd(project):
+                target = self.job.logs / Path(name).name
+            project.disk.write(target, project.disk.read(self.tree.project.root / name))
+            self.run.warn(f"An agent's edit to {name} is in {project.disk.display_path(target)}.")
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        with self._held:
+            yield
+
+    def for_checks(self, candidate: Candidate) -> WorkingTree:
+        run = self.run
+        if self.job.task.is_in_root:
+            return run.root
+        self._join_queue()
+        if manifests := [name for name in candidate.files if is_manifest(name)]:
+            run.warn(f"{self.job.task.id} changes {listing(manifests, 3)}, so its checks run in its worktree.")
+        elif self._can_root_judge():
+            self.bring_in(candidate)
+            return run.root
+        else:
+            run.warn_once("The checks fail in the project's folder without new work, so they run in the worktrees.")
+        self._catch_up(candidate)
+        return self.tree
+
+    def _can_root_judge(self) -> bool:
+        if self.run.can_root_judge is None:
+            self.job.tell("step", "checks")
+            try_root(self.run)
+        return bool(self.run.can_root_judge)
+
+    def _join_queue(self) -> None:
+        run = self.run
+        self._held.enter_context(run.queue)
+        with run.lock:
+            run.require_its_branch()
+            if run.root.is_merging:
+                raise run.abort("blocked", f"{self.job.task.id} cannot land. {MERGING}")
+            run.require_clean_root()
+
+    def bring_in(self, candidate: Candidate) -> list[str]:
+        run, root = self.run, self.run.root
+        if self.job.task.is_in_root:
+            return list(candidate.files)
+        self._join_queue()
+        self._merged = self._merge(candidate, root.head)
+        files = root.trees.differing(root.head, self._merged)
+        if not files:
+            self._move_to(root.head, None)
+            raise TryAgain("the same changes have landed meanwhile")
+        with run.lock:
+            root.spared.update(root.ignored())
+            if in_the_way := _in_the_way(root, files):
+                raise AttemptFailed(
+                    f"Landing would replace {listing(in_the_way, 5)} in the project's folder, which git does not "
+                    "track there. Leave that out of the work."
+                )
+            self.job.update(is_in_root=True)
+            self._brought = list(files)
+            self._held.callback(self._take_out)
+            root.write_files(self._merged, files)
+            if missing := sorted(files.keys() - root.changes().keys()):
+                reason = (
+                    f"{listing(missing, 5)} cannot be brought from a worktree. Run {self.job.task.id} without --jobs."
+                )
+                raise run.abort("blocked", reason)
+        return list(files)
+
+    @contextmanager
+    def checking(self) -> Iterator[None]:
+        if not self.job.task.is_in_root:
+            with super().checking():
+                yield
+            return
+        yield
+        for name, is_new in self.run.root.changes().items():
+            if self._is_ours(name):
+                continue
+            if not is_new:
+                raise self.run.abort("blocked", f"Something else has changed {name}. Commit or stash that.")
+            self.run.root.spared.add(name)
+
+    def _is_ours(self, name: str) -> bool:
+        """Whether a change in the project's folder comes from the work or its checks. Any other may be a person's."""
+        return name in self._brought or name in self.run.check_outputs or is_made_by_tools(name, self.run.root.lister())
+
+    def _take_out(self) -> None:
+        """The worktree still has all of the work. What a person or a hook wrote meanwhile stays, or is kept."""
+        run, root, job = self.run, self.run.root, self.job
+        with run.lock:
+            if job.has_verdict:
+                return
+            now = root.snapshot(self._brought)
+            if not root.trees.differing(self._merged, now).keys().isdisjoint(self._brought):
+                job.note_kept(kept := root.trees.keep(root.trees.commit(now, root.head), job.task.id))
+                run.warn(
+                    f"The files of {job.task.id} were changed while it was landing. The changes are kept on {kept}."
+                )
+            root.write_files("HEAD", self._brought)
+            root.write_files("HEAD", [name for name in root.changes() if self._is_ours(name)])
+            job.update(is_in_root=False)
+
+    def put_aside(self) -> str | None:
+        return keep_worktrees_work(self.tree, self.job.task, self.run.keeper)
+
+    def close(self) -> None:
+        """The next subtask must not meet edits that no commit holds."""
+        if hidden := self._hidden.edited():
+            self.run.keeper.copy_hidden(self.tree, hidden, self.job.task.id)
+            remove_worktree(self.run.project, self.tree.top)
+
+
+def _in_the_way(root: WorkingTree, files: dict[str, str]) -> list[str]:
+    """What no commit holds, and would be written over or deleted by these changes."""
+    found = [own.name for own in hidden_in_tracked_paths(root) if own.name in files]
+    for name in (name for name, letter in files.items() if letter == "A"):
+        nearest = name
+        while nearest and not os.path.lexists(root.top / nearest):
+            nearest = os.path.dirname(nearest)
+        is_folder = os.path.isdir(root.top / nearest) and not os.path.islink(root.top / nearest)
+        if nearest == name and is_folder:
+            found += root.git.names("ls-files", "-z", "--others", "--directory", "--", f":(literal){name}")
+        elif not is_folder and files.get(nearest) != "D":
+            found.append(nearest)
+    return sorted(set(found))

@@ -1,0 +1,88 @@
+"""Cleaning up after a run that was killed."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from planner.core.listing import listing
+from planner.errors import PlannerError
+from planner.runner.belongings import Belongings, loss_in_words
+from planner.runner.git_commands import undo_in_root
+from planner.runner.inspector import restore_plan
+from planner.runner.keeping import Keeper
+from planner.runner.neighbours import Neighbours
+from planner.runner.outcomes import Aborted
+from planner.runner.processes import end_processes
+from planner.runner.record import RunRecorder, Spent
+from planner.runner.worktrees import keep_worktrees_work, open_worktree, remove_worktrees
+from planner.store.git_commits import IDENTITY_TRAILER
+from planner.store.hidden_files import HiddenFiles
+from planner.store.local.run_file import Assignment, RunFile
+from planner.store.prd import prd_files
+from planner.store.project import Project
+from planner.store.working_tree import WorkingTree
+
+
+def clean_up(project: Project, warn: Callable[[str], None]) -> list[str]:
+    """Returns the refs on which changes were kept."""
+    left = RunFile.left_behind(project)
+    if not left:
+        return []
+    end_processes(left.run_id)
+    not_code, keeper = _prd_files(project) + Neighbours(project).files, Keeper(project, warn)
+    root, kept = WorkingTree(project, not_code), []
+    belongings = Belongings(root, warn)
+    belongings.load()
+    if left.tasks and (lost := belongings.put_back()):
+        warn(loss_in_words(lost))
+    for task in list(left.tasks.values()):
+        worktree = None
+        if task.folder and Path(task.folder, ".git").exists() and task.base:
+            worktree = open_worktree(project, Path(task.folder), not_code)
+            keeper.copy_hidden(worktree, HiddenFiles(worktree).edited(), task.id)
+        if not _has_landed(root, task):
+            warn(f"An earlier run was killed during {task.id}.")
+            refs = [worktree and keep_worktrees_work(worktree, task, keeper), _clear_root(root, task, left, keeper)]
+            kept += _give_back(root, task, [ref for ref in refs if ref], warn)
+        left.drop(task.agent)
+    remove_worktrees(project, left.run_id)
+    belongings.forget()
+    left.close()
+    return kept
+
+
+def _clear_root(root: WorkingTree, task: Assignment, left: RunFile, keeper: Keeper) -> str | None:
+    """Another branch is left alone."""
+    if not task.is_in_root or not task.base:
+        return None
+    undone = None if task.folder else undo_in_root(root, task, left.branch)
+    if root.branch != left.branch:
+        return None
+    ref = keeper.put_aside(root, root.head, task.id)
+    restore_plan(root.project)
+    return ref or (undone.conflict if undone else None)
+
+
+def _give_back(root: WorkingTree, task: Assignment, refs: list[str], warn: Callable[[str], None]) -> list[str]:
+    recorder = RunRecorder(root.project)
+    with suppress(PlannerError):
+        recorder.take_back_marks(task)
+        recorder.give_back(task, Spent(), next(iter(refs), None), Aborted())
+    for ref in refs:
+        files = listing(list(root.trees.differing(f"{ref}~", ref)), 5)
+        warn(f"The changes to {files} have been taken out, and are kept on {ref}.")
+    return refs
+
+
+def _has_landed(root: WorkingTree, task: Assignment) -> bool:
+    trailer = f"--grep={IDENTITY_TRAILER}: {task.identity}"
+    return bool(task.base and root.git.ask("rev-list", "-F", trailer, f"{task.base}..HEAD"))
+
+
+def _prd_files(project: Project) -> list[str]:
+    """The agent may have spoiled the settings, which are put back only with its other changes."""
+    try:
+        return prd_files(project)
+    except PlannerError:
+        metadata = project.newest_metadata()
+        return [metadata.prd, *metadata.includes] if metadata else []

@@ -1,0 +1,73 @@
+"""Recording an attempt that did not land: one that failed, and one that came to no verdict."""
+
+from planner.runner.belongings import loss_in_words
+from planner.runner.checkout.base import Checkout
+from planner.runner.checks import failures_in_words, run_each
+from planner.runner.commits import commit_plan
+from planner.runner.job import Job
+from planner.runner.outcomes import Aborted, AttemptFailed
+from planner.runner.state import RunState
+
+
+def fail(job: Job, checkout: Checkout, failed: AttemptFailed) -> None:
+    run = job.run
+    job.failures += 1
+    is_last = job.failures >= run.limits.attempts
+    _require_a_working_set_up(job, checkout, failed, is_last=is_last)
+    summary, newline, details = failed.error.partition("\n")
+    with run.lock:
+        job.require_as_given()
+        if is_last and (kept := checkout.put_aside()):
+            job.note_kept(kept)
+            summary += f" Its work is kept on {kept}."
+        run.recorder.fail(job.task, job.take_spent(), summary + newline + details, failed.checked, is_last=is_last)
+        if is_last:
+            job.conclude(has_failed=True)
+    if is_last:
+        _commit_record(run, f"Record that {job.task.id} failed")
+    job.tell("failed" if is_last else "retry", f"attempt {job.failures} of {run.limits.attempts}: {summary}")
+
+
+def _require_a_working_set_up(job: Job, checkout: Checkout, failed: AttemptFailed, *, is_last: bool) -> None:
+    """Stops the run, and blames no subtask, if a check that failed before any work shows no sign of passing."""
+    run = job.run
+    suspects = [result.command for result in run.red_at_start if is_last or result.was_not_found]
+    results = [result for result in failed.results if result.command in suspects]
+    if suspects and not results:
+        results = run_each(checkout.tree.project, suspects, run.processes, job.logs, run.check_seconds)
+    if still_red := [result for result in results if result.was_not_found or (result.exit and is_last)]:
+        reason = f"A check failed before any work, and still does after {job.task.id}. Mend it, and run again."
+        aborted = run.abort("blocked", f"{reason}\n{failures_in_words(still_red)}")
+        aborted.voids_after = job.first_tick
+        raise aborted
+
+
+def give_back(job: Job, checkout: Checkout, aborted: Aborted) -> None:
+    run = job.run
+    with run.lock:
+        if job.has_verdict:
+            return
+        if lost := run.belongings.put_back():
+            run.warn(loss_in_words(lost))
+        job.note_kept(kept := checkout.put_aside())
+        is_on_its_branch = run.is_on_its_branch
+        if is_on_its_branch:
+            checkout.mend_plan()
+        if run.recorder.holds_attempt(job.task, is_on_its_branch=is_on_its_branch):
+            run.recorder.take_back_marks(job.task)
+            run.recorder.give_back(job.task, job.take_spent(), kept, aborted)
+        else:
+            run.recorder.free(job.task)
+        run.file.drop(job.task.agent)
+    if aborted.hold:
+        run.result.held.append(job.task.id)
+        _commit_record(run, f"Put {job.task.id} on hold")
+    where = f"; its work is kept on {kept}" if kept else ""
+    job.tell("held" if aborted.hold else "stopped", f"it {aborted.outcome}{where}")
+
+
+def _commit_record(run: RunState, subject: str) -> None:
+    with run.queue, run.lock:
+        run.recorder.tell_remote()
+        if refusal := commit_plan(run, subject):
+            run.stop("blocked", f"Git refused to commit the plan.\n{refusal}")

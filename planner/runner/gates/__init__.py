@@ -1,0 +1,11 @@
+"""What a candidate must pass before it lands, cheapest first.
+
+A gate returns, having added its evidence to the attempt, or raises one of the outcomes.
+"""
+
+from planner.runner.gates.checks import checks_pass
+from planner.runner.gates.contents import contents_may_be_committed
+from planner.runner.gates.plan import plan_is_unharmed
+from planner.runner.gates.turn import turn_has_finished
+
+GATES = (plan_is_unharmed, turn_has_finished, contents_may_be_committed, checks_pass)

@@ -1,0 +1,29 @@
+"""The checks pass on the work as it would land."""
+
+from planner.core.listing import listing
+from planner.runner.attempt import Attempt
+from planner.runner.checks import failures_in_words, run_checks
+from planner.runner.gates.contents import require_nothing_refused
+from planner.runner.outcomes import AttemptFailed
+
+
+def checks_pass(attempt: Attempt) -> None:
+    job, checkout, run = attempt.job, attempt.checkout, attempt.job.run
+    if not job.checks:
+        return
+    tree = checkout.for_checks(attempt.candidate)
+    job.tell("step", "checks")
+    before = tree.changes()
+    with checkout.checking():
+        results, attempt.checked = run_checks(tree.project, job.checks, run.processes, job.logs, run.check_seconds)
+    run.require_its_branch()
+    attempt.candidate = checkout.candidate()
+    if written := [name for name in attempt.candidate.files if name not in before]:
+        job.written_by_checks.update(written)
+        advice = "If that is not meant, add them to .gitignore."
+        run.warn_once(f"The checks write files that get committed, such as {listing(written, 3)}. {advice}", "written")
+    if failures := failures_in_words(results):
+        raise AttemptFailed(failures, attempt.checked, results)
+    require_nothing_refused(attempt.candidate)
+    if not attempt.candidate.files:
+        raise AttemptFailed("The checks took back all that the agent changed.")

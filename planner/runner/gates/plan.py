@@ -1,0 +1,47 @@
+"""The plan is unharmed, and the agent has not put its subtask on hold."""
+
+from planner.core.backlog.order import Handling
+from planner.core.journal.records import Record
+from planner.core.listing import listing
+from planner.errors import PlannerError
+from planner.runner.attempt import Attempt
+from planner.runner.marks import find_item
+from planner.runner.outcomes import Aborted
+from planner.services.loading.plan import Plan
+from planner.store.local.ticks import latest_tick
+
+
+def plan_is_unharmed(attempt: Attempt) -> None:
+    job, checkout, run = attempt.job, attempt.checkout, attempt.job.run
+    cause = f"That happened during {job.task.id}"
+    with run.lock:
+        job.require_no_damage(checkout.damage(), cause)
+        records, hold = _said_during_the_turn(attempt)
+        if on_checks := [record for record in records if record.checks]:
+            checkout.disown_records(on_checks)
+            job.require_no_damage(["The checks of a subtask were changed."], cause)
+        checkout.take_in_records(records)
+        for other in run.inspector.neighbours.touched():
+            run.warn_once(f"The plan in {other.prefix or './'} changed during this run. `git diff` shows how.")
+        if changed := run.inspector.changed_prd(run.project):
+            run.stop("prd-changed", f"{listing(changed)} changed during {job.task.id}.")
+    if hold:
+        raise Aborted(hold)
+
+
+def _said_during_the_turn(attempt: Attempt) -> tuple[list[Record], Handling | None]:
+    """The new records of the subtask's session, and the hold that they put on it."""
+    project = attempt.checkout.tree.project
+    if latest_tick(project) == attempt.tick:
+        return [], None
+    try:
+        loaded, item = find_item(Plan(project), attempt.job.task)
+    except PlannerError:
+        return [], None  # the subtask is newer than this checkout's plan
+    records = [record for record in loaded.records if record.tick > attempt.tick]
+    handling = loaded.handling().get(item)
+    # A worktree's plan may still have a hold that a person has lifted since.
+    is_held_anew = any(said.hold and said.item.id == item.id for record in records for said in record.handling)
+    if handling and handling.hold and is_held_anew:
+        return records, handling
+    return records, None

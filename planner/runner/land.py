@@ -1,0 +1,75 @@
+"""Making work that passed the gates one commit on the project's branch. Landings go one at a time."""
+
+from planner.core.changed_tests import changed_tests
+from planner.core.file_kinds import is_manifest
+from planner.core.listing import listing
+from planner.core.protection import PLAN
+from planner.runner.attempt import Attempt
+from planner.runner.commits import commit_work, was_mended, was_rewritten
+from planner.runner.gates.checks import checks_pass
+from planner.runner.gates.contents import hidden_in_words
+from planner.runner.outcomes import AttemptFailed
+from planner.runner.processes import Stopped
+
+
+def land(attempt: Attempt) -> None:
+    job, run = attempt.job, attempt.job.run
+    files = attempt.checkout.bring_in(attempt.candidate)
+    head = run.root.head  # a person may have committed during the checks
+    if _commit(attempt, files):
+        # What is proved must be what is committed, and a hook such as a formatter has changed it.
+        with run.lock:
+            run.root.git.require("reset", "-q", head)
+            run.recorder.reopen(job.task)
+        attempt.candidate = attempt.checkout.candidate()
+        checks_pass(attempt)
+        _commit(attempt, attempt.checkout.bring_in(attempt.candidate))
+    with run.lock:
+        job.conclude(has_failed=False)
+        run.recorder.tell_remote()
+    _report(attempt)
+
+
+def _commit(attempt: Attempt, files: list[str]) -> bool:
+    """Returns whether a hook rewrote the work."""
+    job, run = attempt.job, attempt.job.run
+    job.tell("step", "committing")
+    with run.lock:
+        if run.processes.stop.is_set():
+            raise Stopped
+        run.require_its_branch()
+        job.require_no_damage(attempt.checkout.damage(), f"The checks of {job.task.id} did that")
+        job.require_as_given()
+        run.recorder.finish(job.task, job.take_spent(), attempt.checked if _is_proved(attempt) else None)
+        files = [*files, *run.root.changes_in([PLAN])]
+        staged = run.root.stage_only(files)
+        refusal = commit_work(run, job.task)
+        if refusal and was_mended(run.root, staged):  # as the fixers of the pre-commit tool do
+            run.root.stage_only(files)
+            refusal = commit_work(run, job.task)
+        if not refusal:
+            return was_rewritten(run.root, staged)
+        run.recorder.reopen(job.task)
+    if refusal.is_for_the_files:
+        raise AttemptFailed(f"Git refused the commit.\n{refusal.said}")
+    raise run.abort("blocked", f"Git could not commit {job.task.id}. Mend that, and run again.\n{refusal.said}")
+
+
+def _is_proved(attempt: Attempt) -> bool:
+    return attempt.checked is not None and not attempt.candidate.hidden
+
+
+def _report(attempt: Attempt) -> None:
+    job, run, files = attempt.job, attempt.job.run, attempt.candidate.files
+    if run.red_at_start or any(map(is_manifest, files)):
+        run.red_at_start, run.can_root_judge = [], None
+    if attempt.candidate.hidden:
+        run.warn(f"{job.task.id} is not proved, since no commit holds {hidden_in_words(attempt.candidate)}.")
+    from_code = {name.removeprefix(run.project.code.prefix): letter for name, letter in files.items()}
+    if tests := changed_tests(from_code, job.checks):
+        run.warn(f"{job.task.id} changed tests that were there before: {listing(tests, 8)}.")
+    if _is_proved(attempt):
+        job.tell("done", "its checks passed")
+    else:
+        run.result.unchecked.append(job.task.id)
+        job.tell("done", "unchecked")

@@ -1,0 +1,30 @@
+"""The ways in which an attempt ends without landing."""
+
+from collections.abc import Sequence
+
+from planner.core.backlog.order import Handling, hold_in_words
+from planner.core.journal.proof import Checked
+from planner.runner.checks import CheckResult
+
+
+class AttemptFailed(Exception):
+    """A gate refused the work. The next attempt is told the error."""
+
+    def __init__(self, error: str, checked: Checked | None = None, results: Sequence[CheckResult] = ()) -> None:
+        self.error, self.checked, self.results = error, checked, results
+
+
+class TryAgain(Exception):
+    """The agent gets another turn, which costs no attempt."""
+
+    def __init__(self, reason: str, for_the_agent: str = "") -> None:
+        self.reason, self.for_the_agent = reason, for_the_agent
+
+
+class Aborted(Exception):
+    """The subtask gets no verdict, and is given back."""
+
+    def __init__(self, hold: Handling | None = None, outcome: str = "is Planned again") -> None:
+        self.hold = hold
+        self.outcome = hold_in_words(hold) if hold else outcome
+        self.voids_after: int | None = None  # a tick, after which no attempt counts

@@ -1,0 +1,84 @@
+"""A subtask's attempts, up to its verdict. Each goes: checkout, agent, candidate, gates, land."""
+
+from planner.core.listing import listing
+from planner.runner.agent import Turn, take_turn, write_brief
+from planner.runner.attempt import Attempt
+from planner.runner.belongings import loss_in_words
+from planner.runner.checkout.base import Checkout
+from planner.runner.endings import fail, give_back
+from planner.runner.gates import GATES
+from planner.runner.job import Job
+from planner.runner.land import land
+from planner.runner.outcomes import Aborted, AttemptFailed, TryAgain
+from planner.runner.processes import Stopped
+from planner.store.local.outputs import new_output_folder
+from planner.store.local.ticks import latest_tick
+
+
+def work_on(job: Job, checkout: Checkout) -> None:
+    try:
+        _attempt_until_verdict(job, checkout)
+    except Aborted as aborted:
+        give_back(job, checkout, aborted)
+    except BaseException as error:
+        give_back(job, checkout, Aborted())
+        if not isinstance(error, Stopped):
+            raise
+    finally:
+        checkout.close()
+
+
+def _attempt_until_verdict(job: Job, checkout: Checkout) -> None:
+    remark = ""
+    while True:
+        try:
+            with checkout.attempt():
+                _attempt(job, checkout, remark)
+        except TryAgain as again:
+            remark = again.for_the_agent
+            job.tell("retry", again.reason)
+        except AttemptFailed as failed:
+            remark = ""
+            fail(job, checkout, failed)
+        if job.has_verdict:
+            return
+        if job.run.result.stopped:
+            raise Aborted
+        job.logs = new_output_folder(job.run.project, job.task.id)
+
+
+def _attempt(job: Job, checkout: Checkout, remark: str) -> None:
+    run = job.run
+    checkout.prepare()
+    with run.lock:
+        job.begin_attempt()
+        brief = write_brief(job, remark, keeps_work=bool(job.failures and checkout.tree.changes()))
+        run.belongings.note_stashes()
+        tick, stashes_taken = latest_tick(checkout.tree.project), len(run.belongings.taken_stashes)
+    turn = take_turn(job, checkout.tree.project, brief)
+    attempt = _make_candidate(job, checkout, turn, tick, stashes_taken)
+    for gate in GATES:
+        gate(attempt)
+    land(attempt)
+
+
+def _make_candidate(job: Job, checkout: Checkout, turn: Turn, tick: int, stashes_taken: int) -> Attempt:
+    """Separates the agent's own changes from what it did to a person's things."""
+    run, mishaps = job.run, []
+    with run.lock:
+        if lost := run.belongings.put_back():
+            raise run.abort("blocked", loss_in_words(lost))
+        stashes = run.belongings.taken_stashes[stashes_taken:]
+    undone = checkout.undo_git_commands()
+    run.require_its_branch()
+    if undone and undone.obstacle:
+        raise run.abort("blocked", undone.obstacle)
+    if undone and undone.conflict:
+        mishaps.append(
+            f"The agent moved HEAD, and its work conflicts with the commits in between. See {undone.conflict}."
+        )
+    if mixed := checkout.take_out_stashes(stashes):
+        mishaps.append(
+            f"A person's stash was in {listing(mixed, 5)}, so all changes there were taken back. Leave it be."
+        )
+    return Attempt(job, checkout, tick, turn, checkout.candidate(), mishaps)
