@@ -22,9 +22,12 @@ def set_stashes(git: Git, present: list[Stash], wanted: list[Stash]) -> None:
     same = 0
     while same < len(present) and present[same] == wanted[same]:
         same += 1
+    stale = present[same:]
+    if stale and stale[-1].commit == wanted[same].commit:
+        stale.pop()  # storing the one that is at the top adds nothing
     for stash in wanted[same:]:
         git.require("stash", "store", "-q", "-m", stash.message, stash.commit)
-    for _ in present[same:]:
+    for _ in stale:
         git.require("stash", "drop", "-q", f"stash@{{{len(wanted) - same}}}")
 
 
