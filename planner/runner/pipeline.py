@@ -11,6 +11,7 @@ from planner.runner.job import Job
 from planner.runner.land import land
 from planner.runner.outcomes import Aborted, AttemptFailed, TryAgain
 from planner.runner.processes import Stopped
+from planner.store.git_stashes import forget_conflicts
 from planner.store.local.outputs import new_output_folder
 from planner.store.local.ticks import latest_tick
 
@@ -54,6 +55,8 @@ def _attempt(job: Job, checkout: Checkout, remark: str) -> None:
         job.begin_attempt()
         brief = write_brief(job, remark, keeps_work=bool(job.failures and checkout.tree.changes()))
         run.belongings.note_stashes()
+        if run.belongings.stashes:
+            forget_conflicts(checkout.tree.git)  # so that any found after the turn are the agent's
         tick, stashes_taken = latest_tick(checkout.tree.project), len(run.belongings.taken_stashes)
     turn = take_turn(job, checkout.tree.project, brief)
     attempt = _make_candidate(job, checkout, turn, tick, stashes_taken)
@@ -68,7 +71,7 @@ def _make_candidate(job: Job, checkout: Checkout, turn: Turn, tick: int, stashes
     with run.lock:
         if lost := run.belongings.put_back():
             raise run.abort("blocked", loss_in_words(lost))
-        stashes = run.belongings.taken_stashes[stashes_taken:]
+        stashes = run.belongings.taken_stashes[stashes_taken:] + checkout.half_applied_stashes()
     undone = checkout.undo_git_commands()
     run.require_its_branch()
     if undone and undone.obstacle:
@@ -79,6 +82,7 @@ def _make_candidate(job: Job, checkout: Checkout, turn: Turn, tick: int, stashes
         )
     if mixed := checkout.take_out_stashes(stashes):
         mishaps.append(
-            f"A person's stash was in {listing(mixed, 5)}, so all changes there were taken back. Leave it be."
+            f"A person's stash was popped, applied or dropped. It changes {listing(mixed, 5)}, so all changes there "
+            "were taken back. Make the subtask's own changes again, and leave the stash alone."
         )
     return Attempt(job, checkout, tick, turn, checkout.candidate(), mishaps)

@@ -31,8 +31,36 @@ def set_stashes(git: Git, present: list[Stash], wanted: list[Stash]) -> None:
         git.require("stash", "drop", "-q", f"stash@{{{len(wanted) - same}}}")
 
 
+def forget_conflicts(git: Git) -> None:
+    git.require("update-index", "--clear-resolve-undo")
+
+
+def conflicted_stashes(git: Git, stashes: list[Stash]) -> list[Stash]:
+    """Those whose pop or apply met a conflict, which leaves them listed. The index remembers resolved ones too."""
+    theirs: dict[str, str | None] = {}  # None where that side deletes the file
+    for entry in git.names("ls-files", "-z", "--unmerged", "--resolve-undo"):
+        facts, _, name = entry.partition("\t")
+        _, blob, stage = facts.split()
+        theirs.setdefault(name, None)
+        if stage == "3":
+            theirs[name] = blob
+    if not theirs:
+        return []
+    found = []
+    for stash in stashes:
+        for name in theirs.keys() & stashed_files(git, stash).keys():
+            stashed = git.lines("rev-parse", "--verify", "--quiet", f"{stash.commit}:{name}")
+            if theirs[name] == next(iter(stashed), None):
+                found.append(stash)
+                break
+    return found
+
+
+def untracked_in(git: Git, stash: Stash) -> list[str]:
+    return git.names("ls-tree", "-r", "-z", "--name-only", f"{stash.commit}^3")
+
+
 def stashed_files(git: Git, stash: Stash) -> dict[str, str]:
     """Each file that it changes, with the commit that holds its stashed content."""
     tracked = git.names("diff-tree", "-r", "-z", "--name-only", "--no-renames", f"{stash.commit}^", stash.commit)
-    untracked = git.names("ls-tree", "-r", "-z", "--name-only", f"{stash.commit}^3")
-    return dict.fromkeys(tracked, stash.commit) | dict.fromkeys(untracked, f"{stash.commit}^3")
+    return dict.fromkeys(tracked, stash.commit) | dict.fromkeys(untracked_in(git, stash), f"{stash.commit}^3")
