@@ -4,6 +4,7 @@ import filecmp
 import shutil
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import PurePosixPath
 
 from planner.core.file_kinds import is_made_by_tools
 from planner.core.listing import listing
@@ -61,8 +62,9 @@ class Belongings:
         now = {name: signature(self._root.top / name) for name in self._files}
         if now == self._files:
             return []
-        deleted = [name for name, found in now.items() if not found]
-        self._save_earlier_text([name for name, found in now.items() if found and found != self._files[name]])
+        changed = [name for name in now if now[name] != self._files[name]]
+        deleted = [name for name in changed if not now[name] or self._obstacle(name)]
+        self._save_earlier_text([name for name in changed if name not in deleted])
         lost = [name for name in deleted if not self._restore(name)]
         if restored := [name for name in deleted if name not in lost]:
             self._warn(f"Git ignores {listing(restored, 5)}. That was deleted during the run, and has been put back.")
@@ -103,11 +105,26 @@ class Belongings:
     def _restore(self, name: str) -> bool:
         if not signature(self._copies / name):
             return False
+        if obstacle := self._obstacle(name):
+            folder = new_output_folder(self._root.project, "in-the-way")
+            self._root.move_out([obstacle], folder)
+            where = self._root.project.disk.display_path(folder)
+            self._warn(f"A new {obstacle} was in the way of {name}, and has been moved to {where}.")
         path = self._root.top / name
         with self._root.project.disk.failing("put back", path):
             path.parent.mkdir(parents=True, exist_ok=True)
             shutil.copy2(self._copies / name, path, follow_symlinks=False)
         return True
+
+    def _obstacle(self, name: str) -> str | None:
+        """A folder where the file was, or a file or link where one of its folders was."""
+        for parent in reversed(PurePosixPath(name).parents[:-1]):
+            if (self._root.top / parent).is_symlink() or (self._root.top / parent).is_file():
+                return str(parent)
+        path = self._root.top / name
+        if path.is_dir() and not path.is_symlink():
+            return name
+        return None
 
     def _save(self) -> None:
         with self._root.project.disk.failing("write", self._list):
