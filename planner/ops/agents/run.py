@@ -8,6 +8,7 @@ from planner.core.durations import parse_seconds
 from planner.core.listing import listing
 from planner.errors import PlannerError, UsageError
 from planner.hosts import HOSTS
+from planner.runner.belongings import loss_in_words
 from planner.runner.cleanup import clean_up
 from planner.runner.commits import commit_plan
 from planner.runner.inspector import Inspector
@@ -83,6 +84,8 @@ def _drive(state: RunState) -> None:
     finally:
         if not state.file.tasks:
             remove_worktrees(state.project, state.processes.run_id)
+            if lost := state.belongings.put_back():  # the last checks may have run the agent's code
+                state.warn(loss_in_words(lost))
             state.belongings.forget()
             state.file.close()
             state.recorder.tell_remote()
