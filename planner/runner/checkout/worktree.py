@@ -224,6 +224,9 @@ class Worktree(Checkout):
 def _in_the_way(root: WorkingTree, files: dict[str, str]) -> list[str]:
     """What no commit holds, and would be written over or deleted by these changes."""
     found = [own.name for own in hidden_in_tracked_paths(root) if own.name in files]
+    for name in (name for name, letter in files.items() if letter == "T"):
+        if (root.top / name / ".git").exists() and not (root.top / name).is_symlink():  # a submodule's files
+            found.append(name)
     for name in (name for name, letter in files.items() if letter == "A"):
         nearest = name
         while nearest and not os.path.lexists(root.top / nearest):
