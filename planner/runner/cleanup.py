@@ -39,6 +39,7 @@ def clean_up(project: Project, warn: Callable[[str], None]) -> list[str]:
         worktree = None
         if task.folder and Path(task.folder, ".git").exists() and task.base:
             worktree = open_worktree(project, Path(task.folder), not_code)
+            worktree.remove_links_at_submodules()
             keeper.copy_hidden(worktree, HiddenFiles(worktree).edited(), task.id)
         if not _has_landed(root, task):
             warn(f"An earlier run was killed during {task.id}.")

@@ -28,6 +28,7 @@ class _Move(NamedTuple):
 
 
 def undo_in_worktree(tree: WorkingTree, task: Assignment) -> Undone:
+    tree.remove_links_at_submodules()
     conflict = _carry_work_to(tree, task, task.base)
     tree.git.require("update-ref", "--no-deref", "HEAD", task.base)
     tree.git.require("reset", "-q")

@@ -125,6 +125,16 @@ class WorkingTree:
                     os.removedirs((self.top / name).parent)
             git.require(*NOT_SPARSE, "checkout-index", "--force", "-z", "--stdin", stdin=join_names(present))
 
+    def remove_links_at_submodules(self) -> None:
+        """An agent that finds a submodule empty may link to another copy, and then `git status` fails."""
+        if not (self.top / ".gitmodules").exists():
+            return
+        for entry in self.git.names("ls-tree", "-r", "-d", "-z", "HEAD"):
+            facts, _, name = entry.partition("\t")
+            if facts.split()[1] == "commit" and (self.top / name).is_symlink():
+                (self.top / name).unlink()
+                (self.top / name).mkdir()
+
     def move_out(self, names: Iterable[str], folder: Path) -> None:
         for name in names:
             with self.project.disk.failing("move", self.top / name):
