@@ -20,7 +20,8 @@ from planner.store.disk import tail_of
 from planner.store.git_trees import CONFLICTS
 from planner.store.hidden_files import HiddenFiles, hidden_in_tracked_paths
 from planner.store.local.log_position import LOG
-from planner.store.working_tree import MERGING, WorkingTree
+from planner.store.refused_files import refused_files
+from planner.store.working_tree import MERGING, WorkingTree, is_within
 
 
 class Worktree(Checkout):
@@ -66,7 +67,10 @@ class Worktree(Checkout):
         tree, job = self.tree, self.job
         job.update(start="", pending=work)
         tree.git.require("checkout", "-q", "--force", "--detach", base)
-        tree.git.require("clean", "-ffdq", *(f"--exclude=/{own.name}" for own in self._hidden.edited()))
+        if work:  # the agent's files that are in no candidate stay with it
+            tree.git.require("clean", "-ffdq", "--", *(f":(literal){name}" for name in tree.not_code))
+        else:
+            tree.git.require("clean", "-ffdq", *(f"--exclude=/{own.name}" for own in self._hidden.edited()))
         (tree.project.worktree_state / LOG).unlink(missing_ok=True)  # what mattered in it has gone to the main plan
         self.run.inspector.trust(tree.project)
         files = tree.trees.differing(base, work) if work else {}
@@ -74,7 +78,10 @@ class Worktree(Checkout):
         start = base
         if self.run.settings.setup:
             self._set_up()
-            start = tree.trees.commit(tree.snapshot(tree.changes().keys() - files.keys()), base, "What setup wrote")
+            changes = tree.changes()
+            left_out = files.keys() | refused_files(tree, changes, self._allowed).keys()
+            written = tree.snapshot(name for name in changes if not is_within(name, left_out))
+            start = tree.trees.commit(written, base, "What setup wrote")
         job.update(base=base, start=start, pending=None)
 
     def _set_up(self) -> None:
