@@ -66,6 +66,7 @@ class Worktree(Checkout):
         """Ignored files stay, so that `setup` has little to do a second time."""
         tree, job = self.tree, self.job
         job.update(start="", pending=work)
+        self._make_way_for(base)
         tree.git.require("checkout", "-q", "--force", "--detach", base)
         if work:  # the agent's files that are in no candidate stay with it
             tree.git.require("clean", "-ffdq", "--", *(f":(literal){name}" for name in tree.not_code))
@@ -83,6 +84,18 @@ class Worktree(Checkout):
             written = tree.snapshot(name for name in changes if not is_within(name, left_out))
             start = tree.trees.commit(written, base, "What setup wrote")
         job.update(base=base, start=start, pending=None)
+
+    def _make_way_for(self, base: str) -> None:
+        """Git refuses to check out a newer version of a file that has a hidden edit."""
+        tree = self.tree
+        if not self.job.task.base:
+            return
+        incoming = tree.trees.differing("HEAD", base)
+        if hidden := [own for own in self._hidden.edited() if own.name in incoming]:
+            self.run.keeper.copy_hidden(tree, hidden, self.job.task.id)
+            tree.git.require("update-index", "--force-remove", "--", *(own.name for own in hidden))
+            for own in hidden:
+                (tree.top / own.name).unlink()
 
     def _set_up(self) -> None:
         run, log = self.run, self.job.logs / "setup.log"
