@@ -26,6 +26,7 @@ class HiddenFiles:
     def __init__(self, tree: WorkingTree) -> None:
         self._tree = tree
         self._accounted_for: dict[str, str | None] = {}
+        self.told: set[str] = set()  # those of which an agent has been told
 
     def edited(self) -> list[HiddenFile]:
         found = _hidden_files(self._tree)

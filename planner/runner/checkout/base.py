@@ -26,6 +26,7 @@ class Candidate(NamedTuple):
 class Checkout(ABC):
     def __init__(self, job: Job, tree: WorkingTree, hidden: HiddenFiles) -> None:
         self.job, self.run, self.tree, self._hidden = job, job.run, tree, hidden
+        self.hidden_told = hidden.told
         self._allowed = Patterns(list(job.run.settings.allow_files))
 
     @abstractmethod
