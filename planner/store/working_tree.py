@@ -104,14 +104,24 @@ class WorkingTree:
     def snapshot(self, names: Iterable[str]) -> str:
         """The tree of HEAD, with these files as they are on disk."""
         with self.trees.scratch_index("HEAD") as git:
-            git.require(*NOT_SPARSE, *_UPDATE_INDEX, stdin=join_names(names))
+            self._stage(git, names, *NOT_SPARSE)
             return git.line("write-tree")
 
     def stage_only(self, names: Iterable[str]) -> str:
         """Makes the user's index that of HEAD with these files, and returns its tree."""
         self.git.require("reset", "-q")
-        self.git.require(*_UPDATE_INDEX, stdin=join_names(names))
+        self._stage(self.git, names)
         return self.git.line("write-tree")
+
+    def _stage(self, git: Git, names: Iterable[str], *options: str) -> None:
+        names = set(names)
+        if gone := set(filter(self._is_behind_a_link, names)):
+            git.require(*options, "update-index", "--force-remove", "-z", "--stdin", stdin=join_names(gone))
+        git.require(*options, *_UPDATE_INDEX, stdin=join_names(sorted(names - gone)))
+
+    def _is_behind_a_link(self, name: str) -> bool:
+        """Then a link has replaced its folder, and the file that the path leads to is another."""
+        return any((self.top / parent).is_symlink() for parent in Path(name).parents[:-1])
 
     def write_files(self, source: str, names: Collection[str]) -> None:
         """Makes these files as they are in a tree, and deletes those that it lacks. The index stays as it is."""
@@ -120,6 +130,8 @@ class WorkingTree:
         with self.trees.scratch_index(source) as git:
             present = set(git.names("ls-files", "-z")).intersection(names)
             for name in set(names) - present:
+                if self._is_behind_a_link(name):
+                    continue
                 with suppress(OSError):  # a folder that holds more stays
                     (self.top / name).unlink()
                     os.removedirs((self.top / name).parent)
