@@ -7,9 +7,10 @@ import time
 import psutil
 import pytest
 
-from tests.sandbox import flat_backlog
+from tests.sandbox import Sandbox, flat_backlog
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="the agents are POSIX shell")
+each_mode = pytest.mark.parametrize("jobs", [1, 2])
 ONE, TWO, THREE, FOUR = (f"P1.M1.T1.S{number}" for number in range(1, 5))
 BUILD = 'echo made > "$PLANNER_ITEM.txt"'
 NO_BAD_FILE = "! grep -l bad *.txt"
@@ -56,6 +57,43 @@ def is_at_rest(project):
 
 def kept_file(project, ref, name):
     return project.git("show", f"{ref}:{name}").stdout.strip()
+
+
+def committed(project):
+    """Every file that a commit on the branch has ever held."""
+    return set(project.git("log", "--name-only", "--format=").stdout.splitlines())
+
+
+def stashes(project):
+    return project.git("stash", "list", "--format=%H %gs").stdout.splitlines()
+
+
+def saved_texts(project, name):
+    """What the local state keeps of a file."""
+    return [path.read_text() for path in project.root.glob(f".git/**/output/*/{name}")]
+
+
+def said(result):
+    return "\n".join([result["reason"], *result["warnings"]])
+
+
+def first_turn(project, script, then="true"):
+    """An agent that does one thing on its first turn, and another on each later one."""
+    turned = project.root.parent / "turned"
+    return f"if test -e {turned}; then {then}; else touch {turned}; {script}; fi"
+
+
+def as_person(project, script):
+    """Part of an agent's script, for what a person does in the project's folder just then."""
+    return f"(cd {project.root}; export GIT_COMMITTER_NAME=person; {script})"
+
+
+def add_submodule(project, name="lib"):
+    library = Sandbox(project.root.parent / "library")
+    library.write("days", "7\n")
+    library.commit()
+    project.git("-c", "protocol.file.allow=always", "submodule", "add", library.root, name)
+    project.commit()
 
 
 def wait_for(condition):
