@@ -2,7 +2,7 @@
 
 import filecmp
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from pathlib import PurePosixPath
 
@@ -12,7 +12,7 @@ from planner.store.git_stashes import Stash, list_stashes, set_stashes
 from planner.store.local.outputs import new_output_folder
 from planner.store.local.run_file import is_agent_of_a_run
 from planner.store.local.state import read_state, write_state
-from planner.store.working_tree import WorkingTree, signature
+from planner.store.working_tree import WorkingTree, is_within, signature
 
 _LARGEST_COPY, _ALL_COPIES = 2**20, 2**28  # in bytes
 _SMALLEST_ON_DISK = 4096
@@ -52,6 +52,10 @@ class Belongings:
             self.stashes += new
             self._save()
 
+    def files_within(self, paths: Collection[str]) -> list[str]:
+        """Whether or not they are there just now."""
+        return [name for name in self._files if is_within(name, paths)]
+
     def put_back(self) -> list[str]:
         """Puts back what has gone, and returns the files of which there is no copy."""
         present = list_stashes(self._root.git)
@@ -68,7 +72,9 @@ class Belongings:
         lost = [name for name in deleted if not self._restore(name)]
         if restored := [name for name in deleted if name not in lost]:
             self._warn(f"Git ignores {listing(restored, 5)}. That was deleted during the run, and has been put back.")
-        self._files = {name: signature(self._root.top / name) for name in self._files.keys() - set(lost)}
+        # The folder is not read again: another agent may have deleted more since, and that must still be noticed.
+        now.update((name, signature(self._copies / name)) for name in restored)
+        self._files = {name: found for name, found in now.items() if name not in lost}
         self._save()
         return lost
 

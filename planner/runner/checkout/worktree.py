@@ -181,7 +181,7 @@ class Worktree(Checkout):
             raise TryAgain("the same changes have landed meanwhile")
         with run.lock:
             root.spared.update(root.ignored())
-            if in_the_way := _in_the_way(root, files):
+            if in_the_way := _in_the_way(root, files) or run.belongings.files_within(files):
                 raise AttemptFailed(
                     f"Landing would replace {listing(in_the_way, 5)} in the project's folder, which git does not "
                     "track there. Leave that out of the work."
