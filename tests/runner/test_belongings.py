@@ -1,5 +1,7 @@
 """A person's commits and ignored files outlast an agent, and a landing."""
 
+import shutil
+
 import pytest
 
 from tests.runner.scripted import (
@@ -100,6 +102,19 @@ def test_an_ignored_file_that_the_agents_test_deletes_is_put_back(empty, jobs):
     project = with_ignored(empty, checks=["test ! -e test.sh || sh test.sh"])
     result = run(project, "echo 'rm -f .env' > test.sh", "--jobs", jobs)
     assert are_intact(project) and ".env" in said(result)
+
+
+def test_a_file_that_goes_while_another_is_put_back_comes_back_too(empty, monkeypatch):
+    project, copy = with_ignored(empty), shutil.copy2
+
+    def copy_while_an_agent_deletes(source, target, **options):
+        if target == project.root / ".env":
+            shutil.rmtree(project.root / "data")
+        return copy(source, target, **options)
+
+    monkeypatch.setattr(shutil, "copy2", copy_while_an_agent_deletes)
+    run(project, f"rm .env; {BUILD}")
+    assert are_intact(project)
 
 
 def test_an_ignored_file_that_the_agent_commits_neither_lands_nor_goes(empty):
