@@ -14,21 +14,34 @@ from pathlib import Path
 import psutil
 
 import planner
-from benchmarks.speed import backlog_text
+from benchmarks.speed import VOCABULARY, backlog_text
 
-SUBTASKS = 200
 AGENT = 'echo made > "$PLANNER_ITEM.txt"'
 SECONDS_BEFORE_A_KILL = 0.3, 8
+TIMED_SUBTASKS, KILLED_SUBTASKS = 40, 200
+PLANS = {"100 subtasks": (100, 1), "1,000 subtasks": (1000, 1), "100 subtasks and 50 sessions": (100, 50)}
 
 
-def prepare(root: Path) -> None:
-    (root / "PRD.md").write_text("# Product\n")
+def prepare(root: Path, subtasks: int, sessions: int = 1) -> None:
+    (root / "PRD.md").write_text("# Product\n\n## Features\n\n")
     (root / "planner.toml").write_text('checks = ["true"]\n')
-    (root / "given.json").write_text(backlog_text(SUBTASKS))
+    (root / "given.json").write_text(backlog_text(subtasks))
     subprocess.run(["git", "init", "-q"], cwd=root, check=True)
     planner.start(root, tasks="given.json")
+    for number in range(1, sessions):
+        with open(root / "PRD.md", "a") as prd:
+            prd.write(f"- **FR-{number}**: Show the {' '.join(random.Random(number).choices(VOCABULARY, k=6))}.\n")
+        planner.start(root)
     for words in ("config user.name test", "config user.email test@example.invalid", "add -A", "commit -qm Begin"):
         subprocess.run(["git", *words.split()], cwd=root, check=True)
+
+
+def seconds_for_a_subtask(root: Path, jobs: int) -> float:
+    """The whole process is timed, so its start and its audit count too."""
+    command = [sys.executable, "-m", "planner", "run", "--command", AGENT, "--jobs", str(jobs)]
+    began = time.monotonic()
+    subprocess.run([*command, "--max", str(TIMED_SUBTASKS)], cwd=root, stdout=subprocess.DEVNULL, check=True)
+    return (time.monotonic() - began) / TIMED_SUBTASKS
 
 
 def run_for(seconds: float, root: Path, jobs: int, megabytes: list[float]) -> bool:
@@ -53,7 +66,7 @@ def drain(root: Path, jobs: int, *, is_killed: bool) -> str:
     megabytes: list[float] = []
     while not run_for(dice.uniform(*SECONDS_BEFORE_A_KILL) if is_killed else math.inf, root, jobs, megabytes):
         kills += 1
-    each = (time.monotonic() - began) / SUBTASKS
+    each = (time.monotonic() - began) / KILLED_SUBTASKS
     trailers = ["git", "log", "--format=%(trailers:key=Planner-Item,valueonly)"]
     landed = subprocess.check_output(trailers, cwd=root).split()
     return (
@@ -63,7 +76,12 @@ def drain(root: Path, jobs: int, *, is_killed: bool) -> str:
 
 
 if __name__ == "__main__":
-    for jobs, is_killed in ((1, False), (4, False), (4, True)):
+    for name, size in PLANS.items():
         with tempfile.TemporaryDirectory() as folder:
-            prepare(Path(folder))
-            print(drain(Path(folder), jobs, is_killed=is_killed), flush=True)
+            prepare(Path(folder), *size)
+            alone, together = (seconds_for_a_subtask(Path(folder), jobs) for jobs in (1, 4))
+            print(f"{name}: {alone:.2f} s a subtask, and {together:.2f} s with --jobs 4", flush=True)
+    for is_killed in (False, True):
+        with tempfile.TemporaryDirectory() as folder:
+            prepare(Path(folder), KILLED_SUBTASKS)
+            print(drain(Path(folder), 4, is_killed=is_killed), flush=True)
