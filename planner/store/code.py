@@ -50,14 +50,15 @@ def _code_staged(project: Project) -> Iterator[Git]:
             found_by = {"GIT_DIR": folder, "GIT_WORK_TREE": str(project.root)}
             project = Project(project.root, Repository(project.root, scratch, scratch, found_by))
         git = Git(project, **place)
-        _add_all(git)
         not_code = PLAN, f":(top,glob){ANY_SESSION}/**", f":(top,glob)**/{REPORT}"
+        _add_all(git)
         git.require(*NOT_SPARSE, "rm", "-r", "-q", "--cached", "--force", "--ignore-unmatch", "--", *not_code)
         yield git
 
 
 def _add_all(git: Git) -> None:
-    if git.run(*NOT_SPARSE, "add", "--all", ":/").returncode:  # as it does for a nested repository that has no commit
+    add = *NOT_SPARSE, "add", "--all", ":/", f":(top,glob,exclude){ANY_SESSION}/**"  # a large plan is slow to read
+    if git.run(*add).returncode:  # as it does for a nested repository that has no commit
         untracked = git.names("ls-files", "-z", "--others", "--exclude-standard", ":/")
         nested = [f":(exclude,literal){name}" for name in untracked if name.endswith("/")]
-        git.require(*NOT_SPARSE, "add", "--all", ":/", *nested)
+        git.require(*add, *nested)

@@ -167,12 +167,13 @@ class Disk:
         )
 
 
-def file_signature(path: Path) -> str:
+def file_signature(path: Path | str) -> str:
     """It changes whenever the file is written."""
-    with suppress(OSError):
-        found = path.stat()
-        return f"{found.st_size} {found.st_mtime_ns} {found.st_ino}"
-    return "absent"
+    try:
+        found = os.stat(path)
+    except OSError:
+        return "absent"
+    return f"{found.st_size} {found.st_mtime_ns} {found.st_ino}"
 
 
 def read_quietly(path: Path) -> bytes | None:

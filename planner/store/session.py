@@ -118,4 +118,5 @@ def all_sessions(project: Project) -> list[Session]:
 
 def plan_signatures(project: Project) -> list[str]:
     """They change whenever a protected file of any session is written, added or deleted."""
-    return [file_signature(session.path / name) for session in all_sessions(project) for name in SESSION_FILES]
+    folders = [str(session.path) for session in all_sessions(project)]
+    return [file_signature(f"{folder}/{name}") for folder in folders for name in SESSION_FILES]

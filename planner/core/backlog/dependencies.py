@@ -16,13 +16,15 @@ class Dependencies:
 
     def of(self, item: Item) -> list[Item]:
         """Its own dependencies and its parents'. One on itself, or on no known item, is ignored."""
-        needed = (
-            self._backlog.get(name)
-            for holder in (item, *item.ancestors())
-            for name in holder.dependencies
-            if name != holder.id
-        )
-        return [other for other in dict.fromkeys(needed) if other and other is not item]
+        needed: dict[Item, None] = {}
+        holder: Item | None = item
+        while holder:
+            for name in holder.dependencies:
+                other = self._backlog.get(name)
+                if other and other is not item and name != holder.id:
+                    needed[other] = None
+            holder = holder.parent
+        return list(needed)
 
     def blockers(self, item: Item) -> list[Item]:
         return [other for other in self.of(item) if not self._is_closed(other)]

@@ -33,7 +33,9 @@ def set_statuses(backlog: Backlog, leaves: list[Item], status: str, *, force: bo
     before = Dependencies(backlog)
     if not force and status in (IMPLEMENTING, COMPLETE):
         _refuse_if_blocked(backlog, leaves, status)
-    waiting = [item for item in backlog.subtasks() if item.status not in CLOSED and before.blockers(item)]
+    waiting = []
+    if status in CLOSED:  # no other status frees anything
+        waiting = [item for item in backlog.subtasks() if before.blockers(item) and item.status not in CLOSED]
     for leaf in leaves:
         if leaf.stored_status != status:
             backlog.set(leaf, "status", status)

@@ -71,7 +71,10 @@ class Item:
     def walk(self) -> Iterator["Item"]:
         yield self
         for child in self.children:
-            yield from child.walk()
+            if child.children:
+                yield from child.walk()
+            else:
+                yield child
 
     def subtasks(self) -> list["Item"]:
         return [item for item in self.walk() if item.is_subtask]
