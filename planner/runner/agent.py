@@ -8,7 +8,6 @@ from planner.runner.marks import find_item
 from planner.runner.record import Spent
 from planner.services.briefing.composing import compose_brief
 from planner.services.caller import Caller
-from planner.services.loading.plan import Plan
 from planner.store.disk import tail_of
 from planner.store.local.agents import AgentFiles
 from planner.store.local.outputs import file_name
@@ -29,7 +28,7 @@ class Turn(NamedTuple):
 
 def write_brief(job: Job, remark: str, *, keeps_work: bool) -> str:
     """Returns the brief, which is also saved with the plan. `remark` is what the last turn must hear."""
-    plan, caller = Plan(job.run.project), Caller(job.task.agent, ROLE, automated=True)
+    plan, caller = job.run.plan.current(), Caller(job.task.agent, ROLE, automated=True)
     loaded, item = find_item(plan, job.task)
     facts = {"id": loaded.id_of(item), "checks": job.checks, "is_retry": job.failures > 0, "keeps_work": keeps_work}
     closing = [remark, render(plan.project, "run.md.j2", **facts).strip()]

@@ -15,6 +15,7 @@ from planner.runner.outcomes import Aborted
 from planner.runner.processes import end_processes
 from planner.runner.record import RunRecorder, Spent
 from planner.runner.worktrees import keep_worktrees_work, open_worktree, remove_worktrees
+from planner.services.loading.resident import ResidentPlan
 from planner.store.git_commits import IDENTITY_TRAILER
 from planner.store.hidden_files import HiddenFiles
 from planner.store.local.run_file import Assignment, RunFile
@@ -65,7 +66,7 @@ def _clear_root(root: WorkingTree, task: Assignment, left: RunFile, keeper: Keep
 
 
 def _give_back(root: WorkingTree, task: Assignment, refs: list[str], warn: Callable[[str], None]) -> list[str]:
-    recorder = RunRecorder(root.project)
+    recorder = RunRecorder(ResidentPlan(Project(root.project.root, root.project.repository)))
     with suppress(PlannerError):
         recorder.take_back_marks(task)
         recorder.give_back(task, Spent(), next(iter(refs), None), Aborted())

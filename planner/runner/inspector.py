@@ -1,14 +1,12 @@
 """Watching the things that no agent may change: the plan, the PRD, the settings and the checks."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from planner.core.hashing import seal
 from planner.errors import PlannerError
 from planner.runner.neighbours import Neighbours
 from planner.services.auditing.plan import find_faults
-from planner.services.loading.plan import Plan
+from planner.services.loading.resident import ResidentPlan
 from planner.services.proof.checks import own_checks
 from planner.services.recovery.repairs import Repairs, make_repairs
 from planner.services.recovery.survey import Survey
@@ -16,21 +14,21 @@ from planner.store.disk import read_quietly
 from planner.store.local.lock import locked
 from planner.store.prd import prd_files
 from planner.store.project import Project
-from planner.store.session import plan_signatures
 
 
 class Inspector:
     """Remembers how things stood when the run began, just after its audit."""
 
-    def __init__(self, plan: Plan) -> None:
-        project = self._project = plan.project
+    def __init__(self, project: Project) -> None:
+        self._project = project
         self.settings, self.neighbours = project.settings, Neighbours(project)
         self._prd = {name: seal(read_quietly(project.root / name) or b"") for name in prd_files(project)}
         self.not_code = [*self._prd, *self.neighbours.files]
-        self.session = plan.current.name
         self._own_settings = read_quietly(project.root / "planner.toml")
-        self._sound: dict[Path, list[str]] = {}  # the signatures of each plan, when it was last known to be sound
+        self._plans: dict[Path, ResidentPlan] = {}
         self.trust(project)
+        plan = self.resident(project).current()
+        self.session = plan.current.name
         self._checks = {
             str(item.identity): own_checks(loaded, item, accepted=True)
             for loaded in (plan.open(), *plan.open_bugfixes([]))
@@ -62,7 +60,7 @@ class Inspector:
         gone = [name for name in self._differing_prd(project) if _is_blank(project.root / name)]
         gone += map(project.top.disk.display_path, self.neighbours.deleted())
         try:
-            harm = self._audit(Project(project.root, project.repository))
+            harm = self._audit(project)
             if project.root == self._project.root:
                 for other in self.neighbours.touched():
                     harm += [f"In {other.prefix or './'}: {said}" for said in self._audit(other)]
@@ -71,27 +69,23 @@ class Inspector:
         return harm + [f"{name} was deleted or emptied." for name in gone]
 
     def _audit(self, project: Project) -> list[str]:
-        signatures = plan_signatures(project)
-        if self._sound.get(project.root) == signatures:
+        resident = self.resident(project)
+        plan = resident.current()
+        if resident.is_audited:
             return []
-        plan = Plan(project)
         plan.require_sessions()
         harm = [own.message for own in find_faults(plan) if own.severity == "error" or own.code == "work-set-back"]
-        if not harm:
-            self._sound[project.root] = signatures
+        resident.is_audited = not harm
         return harm
+
+    def resident(self, project: Project) -> ResidentPlan:
+        """The run's own writes go through this, and so call for no new audit."""
+        return self._plans.setdefault(project.root, ResidentPlan(project))
 
     def trust(self, project: Project) -> None:
         """Takes a plan to be sound as it stands. Only what happens to it from now on can be damage."""
-        self._sound[project.root] = plan_signatures(project)
-
-    @contextmanager
-    def trusting_writes(self) -> Iterator[None]:
-        """The run's own writes keep a sound plan sound, so they call for no audit."""
-        was_sound = self._sound[self._project.root] == plan_signatures(self._project)
-        yield
-        if was_sound:
-            self.trust(self._project)
+        self.resident(project).current()
+        self.resident(project).is_audited = True
 
     def mend(self) -> None:
         """Puts right what was damaged in the project's folder. Git has put back the settings that it tracks by now."""

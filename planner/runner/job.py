@@ -8,7 +8,6 @@ from planner.runner.outcomes import Aborted
 from planner.runner.record import Spent
 from planner.runner.results import EventKind, RunEvent
 from planner.runner.state import RunState
-from planner.services.loading.plan import Plan
 from planner.services.proof.checks import commands_for
 from planner.store.local.outputs import new_output_folder
 from planner.store.local.run_file import Assignment
@@ -70,7 +69,7 @@ class Job:
         run, task = self.run, self.task
         with run.lock:
             run.require_its_branch()
-            plan = Plan(run.project)
+            plan = run.plan.current()
             if plan.current.name != run.inspector.session:
                 raise run.abort("prd-changed", f"A new session began during {task.id}.")
             try:

@@ -20,7 +20,6 @@ from planner.runner.selection import claim_next, offered
 from planner.runner.state import RunState
 from planner.services.caller import Caller
 from planner.services.claims import ClaimStore
-from planner.services.loading.plan import Plan
 from planner.services.scheduler import Next
 from planner.store.local.agents import AgentFiles
 from planner.store.local.run_file import Assignment
@@ -87,7 +86,7 @@ class Loop:
             raise run.abort("prd-changed", f"{listing(changed)} has changed.")
         if not self._working:  # otherwise the next landing looks
             run.require_clean_root()
-        found = claim_next(run.project, agent, run.limits.scope, list(run.file.tasks.values()))
+        found = claim_next(run.plan, agent, run.limits.scope, list(run.file.tasks.values()))
         if isinstance(found, Next):
             self._idle = found
             return None
@@ -95,7 +94,7 @@ class Loop:
         return found
 
     def _upcoming(self) -> Next:
-        plan = Plan(self._run.project)
+        plan = self._run.plan.current()
         return offered(plan, ClaimStore(plan), Caller(self._agents[0], automated=True), self._run.limits.scope)
 
     def _keep_claims_alive(self) -> None:

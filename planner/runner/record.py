@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import NamedTuple
 
 from planner.core.backlog.marking import set_statuses
@@ -12,16 +12,14 @@ from planner.core.backlog.tree import Item
 from planner.core.journal.proof import Checked
 from planner.core.journal.records import ATTEMPT, RUN, HandlingChange, NoteText, Record
 from planner.errors import PlannerError
-from planner.runner.inspector import Inspector
 from planner.runner.marks import agents_marks, find_item, was_dropped
 from planner.runner.outcomes import Aborted
 from planner.services.caller import Caller
 from planner.services.claims import ClaimStore
-from planner.services.loading.plan import Plan
+from planner.services.loading.resident import ResidentPlan
 from planner.services.loading.session import LoadedSession
 from planner.services.transaction import Transaction, transaction
 from planner.store.local.run_file import Assignment
-from planner.store.project import Project
 
 
 class Spent(NamedTuple):
@@ -44,15 +42,11 @@ class _Open(NamedTuple):
 
 
 class RunRecorder:
-    def __init__(self, project: Project, inspector: Inspector | None = None) -> None:
-        self._project, self._inspector = project, inspector
+    def __init__(self, resident: ResidentPlan) -> None:
+        self._project, self._resident = resident.project, resident
 
-    @contextmanager
-    def _change(self, agent: str | None = None) -> Iterator[Transaction]:
-        with ExitStack() as stack:
-            if self._inspector:
-                stack.enter_context(self._inspector.trusting_writes())
-            yield stack.enter_context(transaction(self._project.root, Caller(agent, automated=True)))
+    def _change(self, agent: str | None = None) -> AbstractContextManager[Transaction]:
+        return transaction(self._project, Caller(agent, automated=True), resident=self._resident)
 
     @contextmanager
     def _open(self, task: Assignment) -> Iterator[_Open]:
@@ -114,7 +108,7 @@ class RunRecorder:
     def holds_attempt(self, task: Assignment, *, is_on_its_branch: bool) -> bool:
         """The subtask may have been removed. Another branch has the attempt only if git carried plan/ along."""
         try:
-            loaded, _ = find_item(Plan(self._project), task)
+            loaded, _ = find_item(self._resident.current(), task)
         except PlannerError:
             return False
         return is_on_its_branch or any(
@@ -184,7 +178,7 @@ class RunRecorder:
         """Work goes on while a remote is out of reach."""
         if remote := self._project.settings.remote:
             with suppress(PlannerError):
-                ClaimStore(Plan(self._project)).in_step_with(remote, lambda: None)
+                ClaimStore(self._resident.current()).in_step_with(remote, lambda: None)
 
 
 def _void_records(own: _Open, aborted: Aborted) -> list[Record]:

@@ -9,6 +9,7 @@ from planner.runner.marks import find_item
 from planner.services.caller import Caller
 from planner.services.claims import ClaimStore
 from planner.services.loading.plan import Plan
+from planner.services.loading.resident import ResidentPlan
 from planner.services.loading.session import LoadedSession
 from planner.services.results.items import ItemView
 from planner.services.scheduler import Blocked, Next, Scheduler
@@ -24,10 +25,10 @@ def offered(plan: Plan, claims: ClaimStore, caller: Caller, scope: str | None) -
     return Scheduler(loaded, claims, caller, scope=within).peek()
 
 
-def claim_next(project: Project, agent: str, scope: str | None, in_hand: list[Assignment]) -> Assignment | Next:
+def claim_next(plan: ResidentPlan, agent: str, scope: str | None, in_hand: list[Assignment]) -> Assignment | Next:
     """With nothing to give, what `next` says instead."""
-    remote = project.settings.remote
-    with transaction(project.root, Caller(agent, automated=True)) as change:
+    remote = plan.project.settings.remote
+    with transaction(plan.project, Caller(agent, automated=True), resident=plan) as change:
 
         def decide() -> Assignment | Next:
             _hold_on_to(in_hand, change.plan, change.claims)

@@ -14,9 +14,9 @@ from planner.runner.outcomes import Aborted
 from planner.runner.processes import Processes
 from planner.runner.record import RunRecorder, Spent
 from planner.runner.results import Ran, RunEvent, Stop
-from planner.services.loading.plan import Plan
 from planner.store.hidden_files import HiddenFiles
 from planner.store.local.run_file import RunFile
+from planner.store.project import Project
 from planner.store.working_tree import WorkingTree
 
 _FAILURES_IN_A_ROW = 3
@@ -33,16 +33,17 @@ class Limits(NamedTuple):
 
 
 class RunState:
-    def __init__(self, plan: Plan, launcher: Launcher, limits: Limits, watch: Callable[[RunEvent], None]) -> None:
-        self.project, self.launcher, self.limits, self.tell = plan.project, launcher, limits, watch
-        self.inspector, self.processes = Inspector(plan), Processes()
-        self.settings, self.check_seconds = plan.project.settings, 60 * plan.project.settings.check_minutes
-        self.recorder = RunRecorder(plan.project, self.inspector)
-        self.root = WorkingTree(plan.project, self.inspector.not_code)
+    def __init__(self, project: Project, launcher: Launcher, limits: Limits, watch: Callable[[RunEvent], None]) -> None:
+        self.project, self.launcher, self.limits, self.tell = project, launcher, limits, watch
+        self.inspector, self.processes = Inspector(project), Processes()
+        self.settings, self.check_seconds = project.settings, 60 * project.settings.check_minutes
+        self.plan = self.inspector.resident(self.project)  # used only under `lock`
+        self.recorder = RunRecorder(self.plan)
+        self.root = WorkingTree(project, self.inspector.not_code)
         self.hidden_in_root, self.belongings = HiddenFiles(self.root), Belongings(self.root, self.warn)
-        self.keeper = Keeper(plan.project, self.warn)
-        self.file = RunFile(plan.project, self.processes.run_id, self.root.branch)
-        self.result = Ran(None, command=launcher.typed(plan.project, limits.cost))
+        self.keeper = Keeper(project, self.warn)
+        self.file = RunFile(project, self.processes.run_id, self.root.branch)
+        self.result = Ran(None, command=launcher.typed(project, limits.cost))
         self.queue = threading.RLock()  # held by the one attempt that may use the project's folder; taken before `lock`
         self.lock = threading.RLock()  # over the project's plan and git's index, for a moment at a time
         self.red_at_start: list[CheckResult] = []  # until work that passes has landed

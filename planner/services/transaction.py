@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from functools import partial
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from planner.core.backlog.tree import Item
 from planner.core.journal.records import Record
@@ -25,6 +25,9 @@ from planner.store.publishing import publish_records
 from planner.store.secrets import masked
 from planner.store.session import Session
 
+if TYPE_CHECKING:
+    from planner.services.loading.resident import ResidentPlan
+
 T = TypeVar("T")
 _active: ContextVar["Transaction | None"] = ContextVar("transaction", default=None)
 
@@ -36,6 +39,7 @@ def transaction(
     *any_permission: str,
     dry_run: bool = False,
     needs_plan: bool = True,
+    resident: "ResidentPlan | None" = None,
 ) -> Iterator["Transaction"]:
     """A dry run takes no lock, needs no permission and writes nothing. Everything else about it is the same."""
     project = location if isinstance(location, Project) else find_project(location)
@@ -50,24 +54,30 @@ def transaction(
             yield outer
         return
     with nullcontext() if dry_run else locked(project):
-        own = Transaction(project, caller, dry_run=dry_run)
+        own = Transaction(project, caller, dry_run=dry_run, plan=resident.current() if resident else None)
         token = _active.set(own)
         try:
             with own.step(caller):
                 yield own
             own.publish()
+            if resident:
+                resident.note_published()
+        except BaseException:
+            if resident:
+                resident.discard()
+            raise
         finally:
             _active.reset(token)
 
 
 class Transaction:
-    def __init__(self, project: Project, caller: Caller, *, dry_run: bool) -> None:
+    def __init__(self, project: Project, caller: Caller, *, dry_run: bool, plan: Plan | None = None) -> None:
         self.project, self.caller, self.dry_run = project, caller, dry_run
         self._has_failed = False
-        self._start_afresh()
+        self._start_afresh(plan)
 
-    def _start_afresh(self) -> None:
-        self._plan: Plan | None = None
+    def _start_afresh(self, plan: Plan | None = None) -> None:
+        self._plan = plan
         self._claims: ClaimStore | None = None
         self._tick = 0
         self._changed: dict[LoadedSession, bytes] = {}  # each with its tasks.json as it was read
@@ -181,7 +191,7 @@ class Transaction:
                 loaded.identify()  # while the journal on disk is still the one that was read
                 data = loaded.tasks.data
                 publish_records(loaded.session, loaded.unpublished, data, has_new_tasks=data != as_read)
-                loaded.keep_facts()
+                loaded.note_published()
         except PlannerError:
             if claims:
                 with suppress(PlannerError):

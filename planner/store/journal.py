@@ -53,6 +53,14 @@ class JournalFile:
             records.pop()
         return in_causal_order(records)
 
+    def note_appended(self, records: list[Record]) -> None:
+        """Keeps what was decoded, and forgets the rest."""
+        vars(self).pop("_data", None)
+        if "records" in vars(self):
+            self.records = in_causal_order(self.records + records)
+        else:
+            vars(self).pop("_decoded", None)
+
     @property
     def damaged_lines(self) -> list[DamagedLine]:
         return self._decoded.damaged

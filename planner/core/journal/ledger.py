@@ -56,6 +56,10 @@ class Ledger:
                 self._replay(record)
         self._by_item = self._directory.attach(backlog)
 
+    def append(self, record: Record) -> None:
+        """Replays a newer record of the last session. It may not add, remove or rename an item, or undo anything."""
+        self._replay(record)
+
     def of(self, item: Item) -> ItemHistory:
         """An item that the journal has not seen has an empty history, with the identity that it will get."""
         if history := self._by_item.get(item):

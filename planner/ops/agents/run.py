@@ -64,7 +64,7 @@ def run(
             watch(RunEvent("notice", text))
         plan = Plan.at(found.root)
         require_ready(plan, scope)
-        state = RunState(plan, launcher, limits, watch)
+        state = RunState(plan.project, launcher, limits, watch)
         state.result.kept, state.result.warnings = kept, earlier
         for text in _cautions(plan, launcher, state.inspector):
             state.warn(text)
@@ -99,7 +99,7 @@ def _preview(project: Project, launcher: Launcher, limits: Limits) -> Ran:
     caller = Caller(agent_names(project, launcher, 1)[0], automated=True)
     result = Ran(None, command=launcher.typed(project, limits.cost), dry_run=True)
     result.order = list(order_of_work(project, caller, limits.scope, limits.subtasks))
-    result.warnings = _cautions(plan, launcher, Inspector(plan))
+    result.warnings = _cautions(plan, launcher, Inspector(project))
     if RunFile.left_behind(project):
         result.warnings.append("Another run is at work, or was killed. A new one would first clear up after that.")
         return result

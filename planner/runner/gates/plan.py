@@ -7,7 +7,6 @@ from planner.errors import PlannerError
 from planner.runner.attempt import Attempt
 from planner.runner.marks import find_item
 from planner.runner.outcomes import Aborted
-from planner.services.loading.plan import Plan
 from planner.store.local.ticks import latest_tick
 
 
@@ -35,7 +34,7 @@ def _said_during_the_turn(attempt: Attempt) -> tuple[list[Record], Handling | No
     if latest_tick(project) == attempt.tick:
         return [], None
     try:
-        loaded, item = find_item(Plan(project), attempt.job.task)
+        loaded, item = find_item(attempt.job.run.inspector.resident(project).current(), attempt.job.task)
     except PlannerError:
         return [], None  # the subtask is newer than this checkout's plan
     records = [record for record in loaded.records if record.tick > attempt.tick]

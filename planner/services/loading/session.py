@@ -135,16 +135,29 @@ class LoadedSession:
     def take_in(self, record: "Record") -> None:
         """Count a record that a transaction has made and will publish, so that its later steps see it."""
         self.unpublished.append(record)
-        for name in ("own_ledger", "ledger"):
-            vars(self).pop(name, None)
-        follows_an_outside_edit = any(earlier.is_from_outside for earlier in self.unpublished)
-        if self._facts is None or record.op not in _STATUS_OPS or record.handling or follows_an_outside_edit:
+        only_sets_statuses = record.op in _STATUS_OPS and not any(map(_catches_up, self.unpublished))
+        loaded_ledgers = {name: vars(self)[name] for name in ("own_ledger", "ledger") if name in vars(self)}
+        if only_sets_statuses:
+            for ledger in set(loaded_ledgers.values()):
+                ledger.append(record)
+        else:
+            for name in loaded_ledgers:
+                delattr(self, name)
+        if self._facts is None or record.handling or not only_sets_statuses:
             self._facts = None
             return
         for change in changes_to("status", record.changes):
             item = self.backlog.items[change.item.id]
             self._facts[item] = self._facts[item]._replace(handling=self._facts[item].handling.freed())
 
-    def keep_facts(self) -> None:
-        """After a write, so that the next quick command is quick."""
-        keep_facts(self.session, self.tasks.seal, SessionFacts(list(self.identify().values()), self._vanished))
+    def note_published(self) -> None:
+        """Brings it in line with a write, and keeps its facts so that the next quick command is quick."""
+        facts = SessionFacts(list(self.identify().values()), self._vanished)
+        self.session.journal.note_appended(self.unpublished)
+        self.unpublished = []
+        keep_facts(self.session, self.tasks.seal, facts)
+
+
+def _catches_up(record: "Record") -> bool:
+    """Whether it brings the journal up to a tasks.json that planner did not write."""
+    return record.is_from_outside or record.begins_journal
