@@ -26,8 +26,8 @@ _target = click.argument("target", type=click.Choice(["git", *HOSTS], case_sensi
 def run(**options: Any) -> object:
     """Drive an agent through the plan, to checked commits.
 
-    Each subtask gets a fresh agent, and is done only if the code changed and the checks pass. Exits 0 only if the run
-    stopped at done or at a limit, with nothing failed.
+    Each subtask gets a fresh agent, and is done only if its turn ends well, the code changed and the checks pass. Exits
+    0 only if the run stopped at done or at a limit, with nothing failed.
     """
     from planner.cli.live import watching
 
