@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from planner.core.file_kinds import is_made_by_tools, is_source
 from planner.store.git import Git
+from planner.store.local.state import read_state, write_state
 from planner.store.project import Project
 from planner.store.repository import nearest_dot_git
 from planner.store.working_tree import WorkingTree, is_within, signature
@@ -24,7 +25,7 @@ class HiddenFiles:
     """Tells an agent's hidden edits from those that were there, or that a command of the project's made."""
 
     def __init__(self, tree: WorkingTree) -> None:
-        self._tree = tree
+        self._tree, self._memory = tree, tree.project.worktree_state / "hidden-edits.json"
         self._accounted_for: dict[str, str | None] = {}
         self.told: set[str] = set()  # those of which an agent has been told
 
@@ -33,7 +34,15 @@ class HiddenFiles:
         return [own for own in found if signature(self._tree.top / own.name) != self._accounted_for.get(own.name, "")]
 
     def account_for_all(self) -> None:
-        self._accounted_for = self._signatures()
+        left_by_agents = read_state(self._memory)
+        self._accounted_for = {name: now for name, now in self._signatures().items() if left_by_agents.get(name) != now}
+
+    def remember(self) -> None:
+        """Notes an agent's edits on disk, so that the next run does not take them for a person's."""
+        edits = {own.name: signature(self._tree.top / own.name) for own in self.edited()}
+        if edits or self._memory.exists():
+            with self._tree.project.disk.failing("write", self._memory):
+                write_state(self._memory, edits)
 
     @contextmanager
     def accounting_for_writes(self) -> Iterator[None]:

@@ -159,3 +159,12 @@ def test_work_that_never_finishes_fails_though_its_checks_pass(empty, jobs):
     project = prepare(empty, 1)
     result = run(project, f"{BUILD}; exit 3", "--jobs", jobs, "--attempts", 1, code=1)
     assert result["failed"] == [ONE] and kept_file(project, *result["kept"], f"{ONE}.txt") == "made"
+
+
+def test_ignored_source_from_an_earlier_run_still_keeps_work_from_being_proved(empty):
+    empty.write(".gitignore", "lib/\n")
+    project = prepare(empty, 3)
+    assert run(project, f"{BUILD}; mkdir -p lib; echo 7 > lib/days.py", "--max", 1)["unchecked"] == [ONE]
+    assert len(run(project, BUILD, "--max", 1)["unchecked"]) == 1
+    project.write("lib/days.py", "mine now")
+    assert run(project, BUILD)["unchecked"] == []

@@ -52,6 +52,10 @@ class Checkout(ABC):
     def bring_in(self, candidate: Candidate) -> list[str]:
         """Makes the work uncommitted changes in the project's folder, and returns their names."""
 
+    @abstractmethod
+    def close(self) -> None:
+        """Ends its use for this subtask."""
+
     @contextmanager
     def attempt(self) -> Iterator[None]:
         """Whatever one attempt takes hold of is let go at its end."""
@@ -72,9 +76,6 @@ class Checkout(ABC):
 
     def disown_records(self, records: list[Record]) -> None:  # noqa: B027
         """Keeps records that the agent may not make out of the project's plan."""
-
-    def close(self) -> None:  # noqa: B027
-        """Ends its use for this subtask."""
 
     def undo_git_commands(self) -> Undone | None:
         """Leaves the agent's work as uncommitted changes to the base, wherever it has moved HEAD."""

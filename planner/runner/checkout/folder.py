@@ -41,3 +41,6 @@ class ProjectFolder(Checkout):
 
     def bring_in(self, candidate: Candidate) -> list[str]:
         return list(candidate.files)
+
+    def close(self) -> None:
+        self._hidden.remember()
