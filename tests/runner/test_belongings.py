@@ -35,14 +35,6 @@ def with_ignored(empty, files=IGNORED, **options):
     return prepare(empty, 1, **options)
 
 
-def outcome_of(project, move, jobs):
-    """The commit with the work. In the project's folder a hard reset also sets the plan back, which stops the run."""
-    harms_the_plan = jobs == 1 and "--hard" in move
-    result = run(project, f"{move}; {BUILD}", "--jobs", jobs, "--attempts", 1, code=int(harms_the_plan))
-    assert result["stopped"] == ("damaged" if harms_the_plan else "done")
-    return result["kept"][0] if harms_the_plan else "main"
-
-
 def are_intact(project):
     return {name: project.read(name) for name in IGNORED} == IGNORED
 
@@ -63,9 +55,9 @@ def test_an_agent_that_moves_behind_the_base_undoes_no_commit(empty, jobs, move)
     project.write("mine.md", "precious\n")
     project.commit("Mine")
     mine = project.git("rev-parse", "HEAD").stdout
-    work = outcome_of(project, move, jobs)
+    run(project, f"{move}; {BUILD}", "--jobs", jobs, "--attempts", 1)
     assert mine in project.git("rev-list", "main").stdout and project.read("mine.md") == "precious\n"
-    changed = project.git("show", "--name-only", "--format=", work, "--", ":!plan").stdout.split()
+    changed = project.git("show", "--name-only", "--format=", "main", "--", ":!plan").stdout.split()
     assert changed == [f"{ONE}.txt"] + ["b.txt"] * ("b.txt" in move) and is_at_rest(project)
 
 
@@ -75,9 +67,9 @@ def test_a_commit_that_a_person_makes_during_the_turn_outlasts_the_agents_move(e
     project = prepare(empty, 1)
     project.commit("Earlier")
     commit = as_person(project, "echo precious > mine.md; git add mine.md; git commit -m Mine")
-    work = outcome_of(project, f"{commit}; {move}", jobs)
+    run(project, f"{commit}; {move}; {BUILD}", "--jobs", jobs, "--attempts", 1)
     assert "\nMine\nEarlier\n" in project.git("log", "--format=%s", "main").stdout and is_at_rest(project)
-    assert kept_file(project, "main", "mine.md") == "precious" and kept_file(project, work, f"{ONE}.txt") == "made"
+    assert kept_file(project, "main", "mine.md") == "precious" and kept_file(project, "main", f"{ONE}.txt") == "made"
 
 
 @each_mode

@@ -4,8 +4,9 @@ from planner.core.journal.records import Record
 from planner.core.listing import listing
 from planner.runner.checkout.base import Candidate, Checkout
 from planner.runner.git_commands import Undone, undo_in_root
+from planner.runner.inspector import restore_plan
 from planner.runner.job import Job
-from planner.store.working_tree import WorkingTree
+from planner.store.working_tree import WorkingTree, is_within
 
 
 class ProjectFolder(Checkout):
@@ -28,6 +29,18 @@ class ProjectFolder(Checkout):
         if self.job.task.base and self.undo_git_commands():
             return self.run.keeper.put_aside(self.tree, self.job.task.start, self.job.task.id)
         return None  # it never began, or a person has the folder on another branch
+
+    def damage(self) -> list[str]:
+        """`git reset --hard` throws away the records that no commit has yet. They come back from the local log."""
+        damage = super().damage()
+        if damage and self._is_plan_as_committed() and not self.run.inspector.have_settings_changed(self.run.project):
+            restore_plan(self.run.project)
+            return super().damage()
+        return damage
+
+    def _is_plan_as_committed(self) -> bool:
+        changed = {name for name, letters in self.tree.status().items() if letters != "??"}
+        return not any(is_within(name, self.tree.not_code) for name in changed)
 
     def take_in_records(self, records: list[Record]) -> None:
         if others := self.run.recorder.take_back_marks(self.job.task):
