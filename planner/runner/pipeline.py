@@ -11,6 +11,7 @@ from planner.runner.job import Job
 from planner.runner.land import land
 from planner.runner.outcomes import Aborted, AttemptFailed, TryAgain
 from planner.runner.processes import Stopped
+from planner.runner.stashes import half_applied_stashes, take_out_stashes
 from planner.store.git_stashes import forget_conflicts
 from planner.store.local.outputs import new_output_folder
 from planner.store.local.ticks import latest_tick
@@ -71,7 +72,7 @@ def _make_candidate(job: Job, checkout: Checkout, turn: Turn, tick: int, stashes
     with run.lock:
         if lost := run.belongings.put_back():
             raise run.abort("blocked", loss_in_words(lost))
-        stashes = run.belongings.taken_stashes[stashes_taken:] + checkout.half_applied_stashes()
+        stashes = run.belongings.taken_stashes[stashes_taken:] + half_applied_stashes(job, checkout.tree)
     undone = checkout.undo_git_commands()
     run.require_its_branch()
     if undone and undone.obstacle:
@@ -80,7 +81,7 @@ def _make_candidate(job: Job, checkout: Checkout, turn: Turn, tick: int, stashes
         mishaps.append(
             f"The agent moved HEAD, and its work conflicts with the commits in between. See {undone.conflict}."
         )
-    if mixed := checkout.take_out_stashes(stashes):
+    if mixed := take_out_stashes(job, checkout.tree, stashes):
         mishaps.append(
             f"A person's stash was popped, applied or dropped. It changes {listing(mixed, 5)}, so all changes there "
             "were taken back. Make the subtask's own changes again, and leave the stash alone."

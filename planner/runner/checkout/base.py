@@ -10,7 +10,6 @@ from planner.core.journal.records import Record
 from planner.core.listing import listing
 from planner.runner.git_commands import Undone
 from planner.runner.job import Job
-from planner.store.git_stashes import Stash, conflicted_stashes, stashed_files, untracked_in
 from planner.store.hidden_files import HiddenFile, HiddenFiles
 from planner.store.refused_files import is_allowed, refused_files
 from planner.store.working_tree import WorkingTree, is_within
@@ -107,40 +106,3 @@ class Checkout(ABC):
     def _spare_ignored_files(self) -> None:
         """An agent that rewrites .gitignore must not get a person's files committed, or cleared away."""
         self.tree.spared.update(set(self.tree.ignored()).difference(own.name for own in self._hidden.edited()))
-
-    def half_applied_stashes(self) -> list[Stash]:
-        """A pop that fails leaves the stash listed, and some of it in the files."""
-        stashes = list(self.run.belongings.stashes)
-        if not stashes:
-            return []
-        conflicted = conflicted_stashes(self.tree.git, stashes)
-        return [stash for stash in stashes if stash in conflicted or self._has_untracked_files_of(stash)]
-
-    def _has_untracked_files_of(self, stash: Stash) -> bool:
-        """Git writes those even when it refuses the rest. An empty file may be anyone's."""
-        tree, names = self.tree, untracked_in(self.tree.git, stash)
-        if not all((tree.top / name).is_file() for name in names):
-            return False
-        written = [name for name in names if (tree.top / name).stat().st_size]
-        written = [name for name in written if not tree.trees.has(self.job.task.base, name)]
-        return bool(written) and tree.trees.differing(f"{stash.commit}^3", tree.snapshot(written)).keys().isdisjoint(
-            written
-        )
-
-    def take_out_stashes(self, stashes: list[Stash]) -> list[str]:
-        """Puts back each file that these stashes change. Returns those that held other changes as well."""
-        tree, mixed = self.tree, []
-        for stash in stashes:
-            holders = stashed_files(tree.git, stash)
-            names = holders.keys() & tree.changes().keys()
-            if names:
-                self.run.warn(
-                    f"A person's stash changes {listing(sorted(names), 5)}, so that was taken out of the work."
-                )
-            work = tree.snapshot(names)
-            differing = {holder: tree.trees.differing(holder, work) for holder in set(holders.values())}
-            if also_edited := [name for name in names if name in differing[holders[name]]]:
-                self.job.note_kept(tree.trees.keep(tree.trees.commit(work, tree.head), self.job.task.id))
-                mixed += also_edited
-            tree.write_files(self.job.task.start, names)
-        return sorted(mixed)
