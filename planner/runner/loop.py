@@ -26,6 +26,7 @@ from planner.store.local.run_file import Assignment
 from planner.store.project import Project
 
 _HEARTBEAT_SECONDS = 1.0
+_SUBTASKS_BETWEEN_COLLECTIONS = 10
 
 
 def agent_names(project: Project, launcher: Launcher, jobs: int) -> list[str]:
@@ -57,7 +58,6 @@ class Loop:
                         future.result()
                     self._keep_claims_alive()
                     if ended:
-                        gc.collect()  # plans are full of cycles, and planner otherwise collects seldom
                         self._hand_out(pool.submit)
             except BaseException:
                 run.processes.stop.set()
@@ -91,6 +91,8 @@ class Loop:
             self._idle = found
             return None
         self._taken += 1
+        if not self._taken % _SUBTASKS_BETWEEN_COLLECTIONS:
+            gc.collect()  # plans are full of cycles, and planner otherwise collects seldom
         return found
 
     def _upcoming(self) -> Next:

@@ -1,6 +1,8 @@
 """One session folder, or a bugfix folder inside one."""
 
+import os
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from planner.core.fields import MalformedError
@@ -118,5 +120,9 @@ def all_sessions(project: Project) -> list[Session]:
 
 def plan_signatures(project: Project) -> list[str]:
     """They change whenever a protected file of any session is written, added or deleted."""
-    folders = [str(session.path) for session in all_sessions(project)]
+    folders = []
+    for name in project.session_names():
+        folders.append(f"{project.plan}/{name}")
+        if os.path.isdir(bugfixes := f"{folders[-1]}/{BUGFIX}"):
+            folders += [f"{bugfixes}/{inner}" for inner in numbered_folders(Path(bugfixes))]
     return [file_signature(f"{folder}/{name}") for folder in folders for name in SESSION_FILES]
