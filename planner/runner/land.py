@@ -2,6 +2,7 @@
 
 from planner.core.changed_tests import changed_tests
 from planner.core.file_kinds import is_manifest
+from planner.core.journal.records import RUN, Record
 from planner.core.listing import listing
 from planner.core.protection import PLAN
 from planner.runner.attempt import Attempt
@@ -40,7 +41,7 @@ def _commit(attempt: Attempt, files: list[str]) -> bool:
         run.require_its_branch()
         job.require_no_damage(attempt.checkout.damage(), f"The checks of {job.task.id} did that")
         job.require_as_given()
-        run.recorder.finish(job.task, job.take_spent(), attempt.checked if _is_proved(attempt) else None)
+        run.recorder.finish(job.task, job.take_spent(), _evidence(attempt))
         files = [*files, *run.root.changes_in([PLAN])]
         staged = run.root.stage_only(files)
         refusal = commit_work(run, job.task)
@@ -53,6 +54,11 @@ def _commit(attempt: Attempt, files: list[str]) -> bool:
     if refusal.is_for_the_files:
         raise AttemptFailed(f"Git refused the commit.\n{refusal.said}")
     raise run.abort("blocked", f"Git could not commit {job.task.id}. Mend that, and run again.\n{refusal.said}")
+
+
+def _evidence(attempt: Attempt) -> Record:
+    checked = attempt.checked if _is_proved(attempt) else None
+    return Record(RUN, checked=checked, tested=attempt.tested, review=attempt.review, existing=attempt.existing)
 
 
 def _is_proved(attempt: Attempt) -> bool:

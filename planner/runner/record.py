@@ -62,12 +62,13 @@ class RunRecorder:
                 own.change.claims.take(own.loaded, own.item, task.agent, self._project.settings.remote)
             return failures
 
-    def finish(self, task: Assignment, spent: Spent, checked: Checked | None) -> None:
+    def finish(self, task: Assignment, spent: Spent, evidence: Record) -> None:
         with self._open(task) as own:
-            checked = checked and checked._replace(passed=[own.item.as_mention()])
+            if evidence.checked:
+                evidence = evidence._replace(checked=evidence.checked._replace(passed=[own.item.as_mention()]))
             if own.item.status == COMPLETE:
                 own.save(IMPLEMENTING, Record(RUN))  # the agent's own mark
-            own.save(COMPLETE, Record(RUN, tokens=spent.tokens, cost=spent.cost, checked=checked))
+            own.save(COMPLETE, evidence._replace(tokens=spent.tokens, cost=spent.cost))
 
     def fail(self, task: Assignment, spent: Spent, error: str, checked: Checked | None, *, is_last: bool) -> None:
         with self._open(task) as own:

@@ -49,6 +49,7 @@ class RunState:
         self.red_at_start: list[CheckResult] = []  # until work that passes has landed
         self.can_root_judge: bool | None = True  # None once that must be tried again
         self.check_outputs: set[str] = set()  # files that the checks write without any work
+        self.reviewer: Launcher | None = None
         self._streak = 0
         self._warned_of: set[str] = set()
 

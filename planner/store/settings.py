@@ -29,9 +29,20 @@ class Settings(NamedTuple):
     commit_prefix: str = ""
     inherit: bool = False
     allow_files: Sequence[str] = ()
+    junit: Sequence[str] = ()
+    require_tests: bool = False
 
 
-_ABOUT_THE_CODE = ("checks", "check_minutes", "require_proof", "setup", "commit_prefix", "allow_files")
+_ABOUT_THE_CODE = (
+    "checks",
+    "check_minutes",
+    "require_proof",
+    "setup",
+    "commit_prefix",
+    "allow_files",
+    "junit",
+    "require_tests",
+)
 _SECTION_LISTS = ("work", "rules", "ignore")
 _SECTIONS_HINT = 'Give it lists called work, rules or ignore, as in: ignore = ["Status", "Appendix*"]'
 _warnings: ContextVar[list[str] | None] = ContextVar("warnings", default=None)  # None while the unknown is refused
@@ -83,8 +94,9 @@ def _values_in(root: Path) -> dict[str, Any]:
     if path.name == "pyproject.toml" or "tool" in table:
         table = table.get("tool", {}).get("planner", {})
     values = {key.replace("-", "_"): value for key, value in table.items()}
-    if isinstance(values.get("checks"), str):
-        values["checks"] = [values["checks"]]
+    for key in ("checks", "junit"):
+        if isinstance(values.get(key), str):
+            values[key] = [values[key]]
     if (warnings := _warnings.get()) is not None:
         for name in _remove_unknown(values):
             warning = f"{path}: '{name}' is not a setting, and is ignored. {MAY_NEED_AN_UPGRADE}"

@@ -7,6 +7,7 @@ from planner.core.backlog.changes import Placement
 from planner.core.backlog.order import USUAL_HANDLING, Handling
 from planner.core.backlog.status import CLOSED, COMPLETE, FAILED, IMPLEMENTING, IN_PROGRESS, read_status
 from planner.core.backlog.tree import Item
+from planner.core.journal.evidence import Tested
 from planner.core.journal.links import NO_LINK, PrdLink
 from planner.core.journal.proof import PROVED, UNCHECKED, CheckChange
 from planner.core.journal.records import ATTEMPT, MERGE, RUN, START, HandlingChange, Record
@@ -44,6 +45,9 @@ class ItemHistory:
     checks: Mapping[str, bool] | None = None  # each command, and whether a person has accepted it
     proof: str = UNCHECKED
     proof_trees: Sequence[str] = ()
+    tested: Tested | None = None  # like the next two, only of the work as it was last finished or tried
+    reviewed_by: Record | None = None
+    existing: Sequence[str] = ()
     begun_by: Record | None = None
     finished_by: Record | None = None
     item: Item | None = None  # the item that it is now, if the backlog still has it
@@ -92,6 +96,7 @@ class ItemHistory:
         if not (is_carried_over and self.finished_by):
             self.finished_by = record if after == COMPLETE else self.finished_by
             self.proof = UNCHECKED  # until this record, or a later one, says otherwise
+            self.tested, self.reviewed_by, self.existing = None, None, ()
 
     def _restarts_the_failures(self, before: str, after: str, record: Record) -> bool:
         """A run marks work Complete before it commits, and takes that back itself if the commit is refused."""
@@ -108,6 +113,10 @@ class ItemHistory:
             self.attempts += 1
         if record.op == RUN and record.error and read_status(self.status) != FAILED:
             self.failures += 1
+        self.tested = record.tested or self.tested
+        self.existing = record.existing or self.existing
+        if record.review:
+            self.reviewed_by = record
         self.cost += record.cost or 0
         self.step = record.step or self.step
         self.error = record.error or self.error

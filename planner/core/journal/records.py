@@ -11,6 +11,7 @@ from planner.core.fields import Fields, Json, MalformedError, as_text, as_text_t
 # Few records hold these, and loading them would slow every mark.
 if TYPE_CHECKING:
     from planner.core.journal.effects import RecordedEffect
+    from planner.core.journal.evidence import Review, Tested
     from planner.core.journal.links import ItemState, PrdLink
     from planner.core.journal.proof import CheckChange, Checked
 
@@ -101,6 +102,9 @@ class Record(NamedTuple):
     cost: float | None = None  # in US dollars
     checks: "Sequence[CheckChange]" = ()
     checked: "Checked | None" = None
+    tested: "Tested | None" = None
+    review: "Review | None" = None
+    existing: Sequence[str] = ()  # the paths that are said to hold the work already
     retires: Sequence[str] = ()
     undoes: str | None = None
     accepts_edits: bool = False
@@ -146,6 +150,8 @@ class Record(NamedTuple):
             record = record._replace(note=self.note._replace(text=rewrite(self.note.text)))
         if self.error:
             record = record._replace(error=rewrite(self.error))
+        if self.review:
+            record = record._replace(review=self.review.with_reasons(rewrite))
         handling = list(self.handling)
         for place, change in enumerate(handling):
             if change.reason:
@@ -186,6 +192,9 @@ class Record(NamedTuple):
             cost=fields.amount("cost"),
             checks=fields.each("checks", _check_change),
             checked=_checked(fields.required("checked", dict)) if "checked" in stored else None,
+            tested=_tested(fields.required("tested", dict)) if "tested" in stored else None,
+            review=_review(fields.required("review", dict)) if "review" in stored else None,
+            existing=fields.texts("existing"),
             retires=fields.texts("retires"),
             undoes=fields.optional("undoes", str),
             accepts_edits=fields.flag("accepts_edits"),
@@ -255,6 +264,18 @@ def _checked(value: object) -> "Checked":
     from planner.core.journal.proof import Checked
 
     return Checked.from_json(value)
+
+
+def _tested(value: object) -> "Tested":
+    from planner.core.journal.evidence import Tested
+
+    return Tested.from_json(value)
+
+
+def _review(value: object) -> "Review":
+    from planner.core.journal.evidence import Review
+
+    return Review.from_json(value)
 
 
 def _effect(value: object) -> "RecordedEffect":

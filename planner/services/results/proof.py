@@ -5,6 +5,7 @@ from functools import cached_property
 
 from planner.core.backlog.status import COMPLETE, OBSOLETE
 from planner.core.backlog.tree import Item
+from planner.core.journal.evidence import CHECKS, REVIEW, TESTS
 from planner.core.journal.proof import DISPROVED, PROVED, UNCHECKED
 from planner.services.loading.session import LoadedSession
 from planner.services.proof.checks import own_checks
@@ -20,6 +21,9 @@ class Proof:
     changed_tests: list[str] = field(default_factory=list)  # those that were there before the work
     checks: list[str] = field(default_factory=list)  # its own, beside those of the settings
     unaccepted: list[str] = field(default_factory=list)  # never run until `verify --accept`
+    evidence: list[str] = field(default_factory=list)  # which of checks, tests and review have shown it
+    tests: list[str] = field(default_factory=list)  # those that pass with it, and did not before
+    lost_tests: list[str] = field(default_factory=list)  # those that passed before, and are now gone or skipped
 
 
 class Proofs:
@@ -36,12 +40,33 @@ class Proofs:
         subtasks = [inner for inner in item.subtasks() if inner is item or inner.status != OBSOLETE]
         states = set(map(self._state, subtasks))
         state = DISPROVED if DISPROVED in states else PROVED if states == {PROVED} else UNCHECKED
+        histories = [loaded.ledger.of(subtask) for subtask in subtasks]
+        tested = [history.tested for history in histories if history.tested]
         return Proof(
             state,
-            *self.provenance.of(map(loaded.ledger.of, subtasks)),
+            *self.provenance.of(histories),
             checks=own_checks(loaded, item, accepted=True),
             unaccepted=own_checks(loaded, item, accepted=False),
+            evidence=self._evidence(subtasks),
+            tests=[name for own in tested for name in own.tests],
+            lost_tests=[name for own in tested for name in own.lost],
         )
+
+    def _evidence(self, subtasks: list[Item]) -> list[str]:
+        """The kinds that each of the subtasks has."""
+        each = [self._evidence_of(subtask) for subtask in subtasks]
+        return [kind for kind in (CHECKS, TESTS, REVIEW) if each and all(kind in own for own in each)]
+
+    def _evidence_of(self, subtask: Item) -> set[str]:
+        history, kinds = self._loaded.ledger.of(subtask), set()
+        if self._state(subtask) == PROVED:
+            kinds.add(CHECKS)
+            if history.tested and history.tested.need_the_code:
+                kinds.add(TESTS)
+        review = history.reviewed_by.review if history.reviewed_by else None
+        if review and review.confirms and subtask.status == COMPLETE:
+            kinds.add(REVIEW)
+        return kinds
 
     def _state(self, subtask: Item) -> str:
         """What passed for open work holds only until the code changes."""
