@@ -11,6 +11,14 @@ from planner.errors import MAY_NEED_AN_UPGRADE, SessionFileError
 from planner.store.disk import Disk
 
 
+class NamedAgent(NamedTuple):
+    """`[agents.builder]` or `[agents.reviewer]`. It has a host or a command, never both."""
+
+    host: str | None
+    command: str | None
+    flags: tuple[str, ...]
+
+
 class Settings(NamedTuple):
     prd: str = ""
     includes: bool = True
@@ -31,6 +39,7 @@ class Settings(NamedTuple):
     allow_files: Sequence[str] = ()
     junit: Sequence[str] = ()
     require_tests: bool = False
+    agents: Mapping[str, NamedAgent] = {}
 
 
 _ABOUT_THE_CODE = (
@@ -45,6 +54,10 @@ _ABOUT_THE_CODE = (
 )
 _SECTION_LISTS = ("work", "rules", "ignore")
 _SECTIONS_HINT = 'Give it lists called work, rules or ignore, as in: ignore = ["Status", "Appendix*"]'
+BUILDER, REVIEWER = "builder", "reviewer"
+_AGENTS = (BUILDER, REVIEWER)
+_AGENT_KEYS = ("with", "command", "flags")
+_AGENTS_HINT = '[agents.builder] and [agents.reviewer] each take with = "HOST" or command = "CMD", and a list of flags.'
 _warnings: ContextVar[list[str] | None] = ContextVar("warnings", default=None)  # None while the unknown is refused
 
 
@@ -75,6 +88,7 @@ def read_settings(root: Path, folders_above: Sequence[Path]) -> Settings:
         if inherits and settings_file(folder):
             above = _values_in(folder)
             values = {key: above[key] for key in _ABOUT_THE_CODE if key in above} | values
+            values["agents"] = above.get("agents", {}) | values.get("agents", {})
             inherits = above.get("inherit")
     return Settings(**values)
 
@@ -104,6 +118,8 @@ def _values_in(root: Path) -> dict[str, Any]:
                 warnings.append(warning)
     for key, value in values.items():
         _check(path, key, value)
+    if "agents" in values:
+        values["agents"] = {name: _read_agent(path, name, table) for name, table in values["agents"].items()}
     return values
 
 
@@ -115,13 +131,27 @@ def says_inherit(data: bytes | None) -> bool:
 
 
 def _remove_unknown(values: dict[str, Any]) -> list[str]:
-    """Take out the settings, lists of sections and permissions that planner does not know. Returns their names."""
+    """Take out whatever planner does not know, inside tables too. Returns the names."""
     removed = _keep_only(Settings._fields, values)
     if isinstance(sections := values.get("sections"), dict):
         removed += [f"sections.{name}" for name in _keep_only(_SECTION_LISTS, sections)]
     if isinstance(roles := values.get("roles"), dict):
         for role, table in roles.items():
             removed += [f"roles.{role}.can.{name}" for name in _remove_unknown_permissions(table)]
+    if isinstance(agents := values.get("agents"), dict):
+        removed += _remove_unknown_of_agents(agents)
+    return removed
+
+
+def _remove_unknown_of_agents(agents: dict[str, Any]) -> list[str]:
+    removed = [f"agents.{name}" for name in _keep_only(_AGENTS, agents)]
+    for name, table in list(agents.items()):
+        if not isinstance(table, dict):
+            continue
+        unknown = _keep_only(_AGENT_KEYS, table)
+        removed += [f"agents.{name}.{key}" for key in unknown]
+        if unknown and not table.keys() & {"with", "command"}:  # a newer planner may name an agent in another way
+            del agents[name]
     return removed
 
 
@@ -147,6 +177,10 @@ def _check(path: Path, key: str, value: Any) -> None:
     if key == "sections":
         _check_sections(path, value)
         return
+    if key == "agents":
+        if not isinstance(value, dict):
+            raise _invalid(path, "[agents] must be a table", _AGENTS_HINT)
+        return
     wanted, is_valid = {
         str: ("text in quotes", isinstance(value, str)),
         bool: ("true or false", isinstance(value, bool)),
@@ -168,6 +202,25 @@ def _check_sections(path: Path, table: Any) -> None:
             table[name] = [patterns]
         elif not isinstance(patterns, list) or not all(isinstance(pattern, str) for pattern in patterns):
             raise _invalid(path, f"'{name}' in [sections] must be a list of texts", _SECTIONS_HINT)
+
+
+def _read_agent(path: Path, name: str, table: Any) -> NamedAgent:
+    if name not in _AGENTS:
+        raise _invalid(path, f"'{name}' in [agents] is not a setting", f"{MAY_NEED_AN_UPGRADE} {_AGENTS_HINT}")
+    where = f"[agents.{name}]"
+    if not isinstance(table, dict):
+        raise _invalid(path, f"{where} must be a table", _AGENTS_HINT)
+    for key, value in table.items():
+        if key not in _AGENT_KEYS:
+            raise _invalid(path, f"'{key}' in {where} is not a setting", f"{MAY_NEED_AN_UPGRADE} {_AGENTS_HINT}")
+        if key == "flags":
+            if not isinstance(value, list) or not all(isinstance(flag, str) for flag in value):
+                raise _invalid(path, f"'flags' in {where} must be a list of texts", _AGENTS_HINT)
+        elif not isinstance(value, str) or not value.strip():
+            raise _invalid(path, f"'{key}' in {where} must be text in quotes, and not empty", _AGENTS_HINT)
+    if ("with" in table) == ("command" in table):
+        raise _invalid(path, f"{where} must have either 'with' or 'command'", _AGENTS_HINT)
+    return NamedAgent(table.get("with"), table.get("command"), tuple(table.get("flags", ())))
 
 
 def _invalid(path: Path, problem: str, hint: str) -> SessionFileError:
