@@ -1,7 +1,7 @@
 """The protocol that each host fills. A method with a body does what most hosts need."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
@@ -31,9 +31,18 @@ class Options(NamedTuple):
     flags: tuple[str, ...] = ()  # the user's own
     reads_only: bool = False
     budget: float | None = None  # in dollars
+    schema: Json | None = None  # of a reviewer's answer. It is set for a reviewer, and for no other agent
+    logs: Path = Path()  # the turn's own folder, which holds the agent's `files`
 
     def has_flag(self, *names: str) -> bool:
         return any(flag.partition("=")[0] in names for flag in self.flags)
+
+
+def _flag_name(word: str) -> str:
+    """The flag without a value that is joined to it, as in `--sandbox=x` and `-sx`."""
+    if word.startswith("--"):
+        return word.partition("=")[0]
+    return word[:2]
 
 
 class Agent(ABC):
@@ -58,6 +67,14 @@ class Agent(ABC):
     def why_unguarded(self, project: Project, options: Options) -> str | None:
         """The words that follow "The guard is off,", or None if the guard is on."""
 
+    def files(self, options: Options) -> dict[str, str]:
+        """The files that its command expects in `options.logs`: the text of each, by name."""
+        return {}
+
+    def reading_flags(self, flags: Sequence[str]) -> tuple[str, ...]:
+        """The flags, without those that would let it do more than read."""
+        return tuple(flags)
+
     def cautions(self, options: Options) -> list[str]:
         """What else a user should know before a run."""
         return []
@@ -79,6 +96,7 @@ class Host(Agent):
     building: str  # the arguments that let it change the project
     reading: str  # those that let it only read
     permission_flags: tuple[str, ...]  # flags of the user's that take the place of either
+    widening_flags: tuple[str, ...] = ()  # the other flags that can let it do more than read
 
     tools: Mapping[str, Tool]  # those that the guard judges, by the host's names for them
     guard_event = "PreToolUse"
@@ -106,11 +124,27 @@ class Host(Agent):
         return self.programs[-1]
 
     def permissions(self, options: Options) -> list[str]:
+        if options.schema is not None:
+            return self.reviewing(options)
         if options.has_flag(*self.permission_flags):
             return []
         if options.reads_only:
             return self.reading.split()
         return self.building.split()
+
+    def reviewing(self, options: Options) -> list[str]:
+        """A reviewer's arguments: it may read files and ask git, and is given the schema if the host takes one."""
+        return self.reading.split()
+
+    def reading_flags(self, flags: Sequence[str]) -> tuple[str, ...]:
+        kept = []
+        is_left_out = False
+        for word in flags:
+            if word.startswith("-"):  # any other word is a value, and goes with the flag before it
+                is_left_out = _flag_name(word) in (*self.permission_flags, *self.widening_flags)
+            if not is_left_out:
+                kept.append(word)
+        return tuple(kept)
 
     def require_usable(self, options: Options) -> None:
         import shutil

@@ -31,6 +31,14 @@ class Claude(Host):
     building = "--permission-mode acceptEdits --allowedTools Bash,mcp__planner"
     reading = "--allowedTools Read,Grep,Glob --disallowedTools Bash,Write,Edit,NotebookEdit,mcp__planner"
     permission_flags = ("--permission-mode", "--dangerously-skip-permissions", "--allowedTools", "--allowed-tools")
+    widening_flags = (
+        "--allow-dangerously-skip-permissions",
+        "--permission-prompt-tool",
+        "--tools",
+        "--settings",
+        "--setting-sources",
+        "--mcp-config",
+    )
 
     tools = _TOOLS
     hook_file = ".claude/settings.json"
@@ -46,6 +54,11 @@ class Claude(Host):
         if options.budget is not None:
             words += ["--max-budget-usd", f"{max(options.budget, 0.0001):.4f}"]
         return [*words, *options.flags]
+
+    def reviewing(self, options: Options) -> list[str]:
+        tools = ["--permission-mode", "dontAsk", "--tools", "Read,Grep,Glob,Bash"]
+        no_allow_rules = ["--setting-sources", ""]
+        return [*tools, *no_allow_rules, "--json-schema", json.dumps(options.schema)]
 
     def brings_guard(self, project: Project, options: Options) -> bool:
         if options.reads_only or options.has_flag("--settings"):
@@ -88,10 +101,16 @@ class Claude(Host):
         return hooks_switched_off(files, "disableAllHooks", off=True)
 
 
+def _answer_in(result: Json) -> str:
+    if structured := result.get("structured_output"):
+        return json.dumps(structured, ensure_ascii=False)
+    return str(result.get("result") or "")
+
+
 def _read_result(result: Json) -> Reply:
     denied = [str(table_in(denial).get("tool_name")) for denial in result.get("permission_denials") or ()]
     reply = Reply(
-        answer=str(result.get("result") or ""),
+        answer=_answer_in(result),
         tokens=total(table_in(result, "usage"), *_TOKENS),
         cost=amount(result.get("total_cost_usd")),
         denied=tuple(dict.fromkeys(denied)),

@@ -23,6 +23,7 @@ _BYPASS_HOOK_TRUST = "--dangerously-bypass-hook-trust"
 _TOOLS = {"Bash": Tool.SHELL, "apply_patch": Tool.PATCH}
 _CONFIG = ".codex/config.toml"
 _SANDBOX = "sandbox_workspace_write"
+_SCHEMA_FILE = "schema.json"
 _SERVER = """\
 command = "planner"
 args = ["mcp"]
@@ -37,6 +38,7 @@ class Codex(Host):
     building = "-s workspace-write"
     reading = "-s read-only --skip-git-repo-check"
     permission_flags = ("-s", "--sandbox", "--yolo", "--dangerously-bypass-approvals-and-sandbox")
+    widening_flags = ("--full-auto", "--add-dir", "-a", "--ask-for-approval")
 
     tools = _TOOLS
     hook_suffix = " --deny-json"  # PowerShell turns exit 2 into 1
@@ -51,6 +53,14 @@ class Codex(Host):
         if not options.reads_only:
             words += ["--add-dir", str(project.local)]  # its sandbox keeps .git read-only
         return [*words, *options.flags, "-"]
+
+    def reviewing(self, options: Options) -> list[str]:
+        return [*self.reading.split(), "--output-schema", str(options.logs / _SCHEMA_FILE)]
+
+    def files(self, options: Options) -> dict[str, str]:
+        if options.schema is None:
+            return {}
+        return {_SCHEMA_FILE: json.dumps(options.schema)}
 
     def why_unguarded(self, project: Project, options: Options) -> str | None:
         if reason := super().why_unguarded(project, options):

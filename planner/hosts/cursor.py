@@ -17,6 +17,7 @@ class Cursor(Host):
     building = ""
     reading = "--mode ask"
     permission_flags = ("--mode",)
+    widening_flags = (*_FORCE, "--approve-mcps", "--sandbox")
 
     tools = _TOOLS
     guard_event = "preToolUse"
@@ -35,7 +36,7 @@ class Cursor(Host):
         super().require_usable(options)
 
     def cautions(self, options: Options) -> list[str]:
-        if options.has_flag(*_FORCE):
+        if options.reads_only or options.has_flag(*_FORCE):
             return []
         return ["Cursor refuses every command unless you add: -- --force --trust"]
 

@@ -25,6 +25,14 @@ _TROUBLE_BY_EXIT = {
     145: "the service refused its login",
     173: "it has reached a rate limit",
 }
+_POLICY_FILE = "policy.toml"
+_REVIEWERS_POLICY = """\
+[[rule]]
+toolName = "run_shell_command"
+commandPrefix = "git diff"
+decision = "allow"
+priority = 100
+"""
 
 
 class Gemini(Host):
@@ -33,6 +41,7 @@ class Gemini(Host):
     building = "--approval-mode auto_edit"
     reading = "--approval-mode default"
     permission_flags = ("--approval-mode", "--yolo", "-y")
+    widening_flags = ("--allowed-tools", "--policy", "--admin-policy")
 
     tools = _TOOLS
     guard_event = "BeforeTool"
@@ -48,8 +57,16 @@ class Gemini(Host):
     def command(self, project: Project, options: Options) -> list[str]:
         return [self.program(), "-o", "json", *self.permissions(options), *options.flags]
 
+    def reviewing(self, options: Options) -> list[str]:
+        return [*self.reading.split(), "--policy", str(options.logs / _POLICY_FILE)]
+
+    def files(self, options: Options) -> dict[str, str]:
+        if options.schema is None:
+            return {}
+        return {_POLICY_FILE: _REVIEWERS_POLICY}
+
     def cautions(self, options: Options) -> list[str]:
-        if options.has_flag(*self.permission_flags):
+        if options.reads_only or options.has_flag(*self.permission_flags):
             return []
         return ["Gemini can edit files but has no shell, so it cannot run tests. To allow that, add: -- --yolo"]
 
