@@ -6,25 +6,43 @@ import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from planner.core.fields import Json
 from planner.core.quoting import command_line, is_batch_file
-from planner.errors import UsageError
+from planner.errors import PlannerError, UsageError
 from planner.hosts import HOSTS, host_named
 from planner.hosts.base import Agent, Options
 from planner.hosts.own_command import OwnCommand
 from planner.hosts.replies import Output, Reply
 from planner.runner.processes import TIMED_OUT, Ended, Processes
 from planner.store.project import Project
+from planner.store.settings import BUILDER, REVIEWER, NamedAgent
+
+_HOW_TO_NAME = f"Give --with {'|'.join(HOSTS)}, or --command CMD for any other."
 
 
 class Launcher:
     """A named host with the user's own flags, or any shell command."""
 
     def __init__(
-        self, host: str | None, command: str | None, flags: Sequence[str], *, reads_only: bool = False
+        self,
+        host: str | None,
+        command: str | None,
+        flags: Sequence[str],
+        *,
+        reads_only: bool = False,
+        schema: Json | None = None,
     ) -> None:
+        """With a `schema` it is a reviewer, which no flag can let do more than read."""
+        self._host, self._command = host, command
         self._agent = _choose_agent(host, command or "")
         self._options = Options(tuple(flags), reads_only)
+        if schema is not None:
+            self._options = Options(self._agent.reading_flags(flags), reads_only=True, schema=schema)
         self.name = self._agent.name
+
+    def as_reviewer(self, schema: Json) -> "Launcher":
+        """The same host or command, reading only, and with none of this one's flags."""
+        return Launcher(self._host, self._command, (), schema=schema)
 
     def measures(self, quantity: str) -> bool:
         return quantity in self._agent.measures
@@ -60,7 +78,9 @@ class Launcher:
         """Run one turn. The prompt goes in on stdin, where no length is too great."""
         stdin, stdout, stderr = (logs / name for name in ("prompt.md", "agent.out", "agent.err"))
         project.disk.write(stdin, prompt.encode(errors="replace"))
-        options = self._options._replace(budget=budget)
+        options = self._options._replace(budget=budget, logs=logs)
+        for name, text in self._agent.files(options).items():
+            project.disk.write(logs / name, text.encode())
         ended = processes.run(
             _startable(self._agent.command(project, options)),
             project.code.root,
@@ -75,9 +95,45 @@ class Launcher:
         return ended, self._agent.read(Output(ended.exit, has_failed, stdout, stderr), options)
 
 
+def builder_for(project: Project, host: str | None, command: str | None, flags: Sequence[str]) -> Launcher:
+    """The agent that `host` or `command` names. Failing that the settings' builder, with `flags` after its own."""
+    if host or command:
+        return Launcher(host, command, flags)
+    named = _named_agent(project, BUILDER)
+    if not named:
+        raise _no_agent(BUILDER)
+    return Launcher(named.host, named.command, [*named.flags, *flags])
+
+
+def reviewer_for(
+    project: Project, host: str | None, command: str | None, flags: Sequence[str], schema: Json
+) -> Launcher | None:
+    """The agent that `host` or `command` names, or else the settings' reviewer. It only reads."""
+    if host or command:
+        return Launcher(host, command, flags, schema=schema)
+    if named := _named_agent(project, REVIEWER):
+        return Launcher(named.host, named.command, [*named.flags, *flags], schema=schema)
+    if flags:
+        raise _no_agent(REVIEWER)
+    return None
+
+
+def _named_agent(project: Project, name: str) -> NamedAgent | None:
+    """The host is checked only now, so that one which a newer planner knows stops no other command."""
+    named = project.settings.agents.get(name)
+    if named and named.host and named.host not in HOSTS:
+        message = f"'{named.host}' in [agents.{name}] is not a host."
+        raise PlannerError("invalid-settings", message, f"Use one of: {', '.join(HOSTS)}; or set `command` instead.")
+    return named
+
+
+def _no_agent(name: str) -> UsageError:
+    return UsageError("Name one agent.", f"{_HOW_TO_NAME} Or set [agents.{name}] in planner.toml.")
+
+
 def _choose_agent(host: str | None, command: str) -> Agent:
     if bool(host) == bool(command.strip()):
-        raise UsageError("Name one agent.", f"Give --with {'|'.join(HOSTS)}, or --command CMD for any other.")
+        raise UsageError("Name one agent.", _HOW_TO_NAME)
     if not host:
         return OwnCommand(command)
     if host not in HOSTS:

@@ -12,7 +12,7 @@ from planner.runner.belongings import loss_in_words
 from planner.runner.cleanup import clean_up
 from planner.runner.commits import commit_plan
 from planner.runner.inspector import Inspector
-from planner.runner.launcher import Launcher
+from planner.runner.launcher import Launcher, builder_for
 from planner.runner.loop import Loop, agent_names
 from planner.runner.readiness import not_code, only_run, require_ready, require_repository
 from planner.runner.results import Ran, RunEvent
@@ -46,11 +46,14 @@ def run(
     dry_run: bool = False,
     watch: Callable[[RunEvent], None] = lambda event: None,
 ) -> Ran:
-    """Give each subtask to a fresh agent of a `host`, or to a shell `command`. `watch` hears of each step."""
-    launcher = Launcher(host, command, as_list(host_flags))
+    """Give each subtask to a fresh agent of a `host`, or to a shell `command`. `watch` hears of each step.
+
+    With neither, the agent is `[agents.builder]` of the settings.
+    """
+    found = find_project(project)
+    launcher = builder_for(found, host, command, as_list(host_flags))
     limits = Limits(scope, jobs, attempts, parse_seconds(timeout), max, max_tokens, max_cost)
     _check_limits(limits, launcher)
-    found = find_project(project)
     if dry_run:
         return _preview(found, launcher, limits)
     if not found.session_names() and not RunFile.left_behind(found):
