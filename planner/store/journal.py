@@ -83,6 +83,10 @@ class JournalFile:
         """`mark` asks, likewise."""
         return b'"checked":' in self._data
 
+    def has_verdicts(self) -> bool:
+        """A review's readers ask, so that they need not read the PRD for a plan that has had none."""
+        return b'"verdicts":' in self._data
+
     def require_readable(self) -> None:
         if not self.damaged_lines:
             return

@@ -77,3 +77,12 @@ class Review(NamedTuple):
     def to_json(self) -> Json:
         rest = without_empty({"trees": self.trees, "needs_no_test": self.needs_no_test})
         return {"by": self.by, "verdicts": [verdict.to_json() for verdict in self.verdicts], **rest, **self.unknown}
+
+
+def evidence_in_words(kinds: Sequence[str]) -> str:
+    """Says what was shown, and no more."""
+    words = {CHECKS: "its checks passed", TESTS: "they fail without its code", REVIEW: "a reviewer found it met"}
+    said = [words[kind] for kind in kinds]
+    if len(said) < 2:
+        return "".join(said)
+    return f"{', '.join(said[:-1])}, and {said[-1]}"

@@ -1,0 +1,125 @@
+"""The verdicts in a plan's journals, and whether each is still about the PRD's words."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from planner.core.backlog.tree import Item
+from planner.core.journal.evidence import Review, Verdict
+from planner.core.journal.records import Record
+from planner.core.prd.labels import canonical_label
+from planner.core.trace.clauses import Clause
+from planner.services.loading.session import LoadedSession
+from planner.services.proof.clauses import Clauses
+
+
+@dataclass
+class VerdictView:
+    requirement: str
+    met: bool | None  # None if the code cannot show it
+    evidence: list[str]
+    reason: str
+    by: str
+    time: str
+    out_of_date: bool  # its requirement has been edited since
+    item: str | None  # the subtask whose share was judged; None for the whole product
+
+
+class Judged(NamedTuple):
+    verdict: Verdict
+    review: Review
+    record: Record
+    item: str | None  # the id of the subtask whose share was judged
+
+    def view(self, clause: Clause | None) -> VerdictView:
+        verdict = self.verdict
+        return VerdictView(
+            requirement=verdict.requirement,
+            met=verdict.met,
+            evidence=list(verdict.evidence),
+            reason=verdict.reason,
+            by=self.review.by,
+            time=self.record.time,
+            out_of_date=not clause or clause.wording != verdict.wording,
+            item=self.item,
+        )
+
+
+class Verdicts:
+    def __init__(self, loaded: LoadedSession) -> None:
+        self.clauses = Clauses(loaded)
+
+    @cached_property
+    def _by_key(self) -> dict[str, list[Judged]]:
+        """Oldest first, without those on work that never landed."""
+        main = self.clauses.main
+        every: list[Judged] = []
+        for source in (main, *main.plan.readable_bugfixes([])):
+            if any(session.journal.has_verdicts() for session in source.carried_sessions):
+                for entry in source.ledger.replayed:
+                    if source.ledger.is_in_effect(entry.record) and not entry.record.error:
+                        every += _verdicts_in(entry.record, source)
+        found: dict[str, list[Judged]] = {}
+        for judged in sorted(every, key=lambda judged: judged.record.position):
+            found.setdefault(canonical_label(judged.verdict.requirement), []).append(judged)
+        return found
+
+    def __bool__(self) -> bool:
+        return bool(self._by_key)
+
+    def on(self, clause: Clause) -> list[Judged]:
+        return self._by_key.get(canonical_label(clause.key), [])
+
+    def last(self, clause: Clause) -> VerdictView | None:
+        """That one subtask kept a rule says nothing of the product."""
+        telling = [own for own in self.on(clause) if own.verdict.is_own or own.verdict.met is False]
+        return telling[-1].view(clause) if telling else None
+
+    def last_on(self, key: str, work_ids: Collection[str]) -> list[VerdictView]:
+        """On the clause with this key or, if there is none, on each that this work answers to."""
+        if not self:
+            return []
+        full_id = self.clauses.main.backlog.full_id
+        linked = [own for own in self.clauses.all if any(full_id(work.id) in work_ids for work in own.works)]
+        named = self.clauses.find(key)
+        return [last for clause in ([named] if named else linked) if (last := self.last(clause))]
+
+    def on_the_product(self, clause: Clause) -> Judged | None:
+        return next((own for own in reversed(self.on(clause)) if not own.record.items), None)
+
+    def trees_accepted_as(self, tree: str) -> set[str]:
+        """This code, and any earlier code whose review was completed on it."""
+        reviews = [own.review for found in self._by_key.values() for own in found if not own.record.items]
+        return {tree}.union(*(review.trees for review in reviews if review.trees[:1] == [tree]))
+
+    def of_subtask(self, loaded: LoadedSession, item: Item) -> list[Judged]:
+        """Those of its own last review, and any on its requirements from a later review of the product."""
+        history = loaded.ledger.of(item)
+        found = {own.verdict.requirement: own for own in _verdicts_in(history.reviewed_by, loaded)}
+        since = history.reviewed_by or history.finished_by
+        if self and since and history.finished:
+            for clause in self.clauses.of(loaded, item):
+                later = self.on_the_product(clause)
+                if later and later.record.position > since.position:
+                    found[clause.key] = later
+        return list(found.values())
+
+    def confirm(self, loaded: LoadedSession, item: Item) -> bool:
+        """Whether each of the subtask's requirements was last found met, and no rule broken."""
+        verdicts = [own.verdict for own in self.of_subtask(loaded, item)]
+        if not verdicts or not Review("", verdicts).confirms:
+            return False
+        return bool(loaded.ledger.of(item).reviewed_by) or len(verdicts) == len(self.clauses.of(loaded, item))
+
+    def view(self, judged: Judged, loaded: LoadedSession, item: Item) -> VerdictView:
+        key = judged.verdict.requirement
+        own = [clause for clause in self.clauses.of(loaded, item) if clause.key == key]
+        return judged.view(own[0] if own else self.clauses.find(key))
+
+
+def _verdicts_in(record: Record | None, source: LoadedSession) -> Iterator[Judged]:
+    if record and record.review:
+        item = source.backlog.full_id(record.items[0].id) if record.items else None
+        for verdict in record.review.verdicts:
+            yield Judged(verdict, record.review, record, item)
