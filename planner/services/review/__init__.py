@@ -1,0 +1,1 @@
+"""Putting work before a reviewer, and recording the answer."""

@@ -1,0 +1,61 @@
+"""A subtask's change, as git has it."""
+
+from typing import NamedTuple
+
+from planner.core.backlog.status import COMPLETE
+from planner.core.backlog.tree import Item
+from planner.core.changed_tests import changed_tests
+from planner.core.guard.gitignore import Patterns
+from planner.core.protection import ANY_SESSION, prefix_of_plan
+from planner.services.loading.session import LoadedSession
+from planner.services.proof.checks import commands_for
+from planner.services.proof.provenance import Provenance
+from planner.services.review.questions import Change
+from planner.store.git import Git
+from planner.store.git_trees import Trees
+from planner.store.prd import prd_files
+from planner.store.project import Project
+from planner.store.refused_files import refused_files
+from planner.store.working_tree import WorkingTree, is_within
+
+_PLAIN_DIFF = "-p", "--no-color", "--no-ext-diff", "--no-textconv", "--relative", "--find-renames"
+
+
+class Work(NamedTuple):
+    change: Change
+    commit: str | None  # the code to judge; None for the working files
+
+
+def diff_between(project: Project, *commits: str) -> str:
+    """Between two commits, or of one. It leaves out the plans."""
+    paths = ".", f":(top,glob,exclude){ANY_SESSION}/**"
+    output = Git(project.code).ask("diff-tree", "--no-commit-id", "--root", *_PLAIN_DIFF, *commits, "--", *paths)
+    return (output or b"").decode(errors="replace")
+
+
+def working_files_as_a_commit(project: Project) -> str:
+    """Makes a commit on no branch, without what a run would refuse to commit."""
+    tree = WorkingTree(project, prd_files(project))
+    changes = tree.changes()
+    refused = refused_files(tree, changes, Patterns(list(project.settings.allow_files)))
+    return tree.trees.commit(tree.snapshot(name for name in changes if not is_within(name, refused)), tree.head)
+
+
+def work_of(loaded: LoadedSession, item: Item) -> Work:
+    """Its commits, if it is finished and has any. Otherwise all that has changed since it was begun."""
+    project, history = loaded.plan.project, loaded.ledger.of(item)
+    change = Change("", [], lost_tests=history.tested.lost if history.tested else (), existing=history.existing)
+    made = Provenance(loaded).of([history])
+    if item.status == COMPLETE and made.commits:
+        change.diff = "".join(diff_between(project, commit) for commit in made.commits)
+        change.files, change.changed_tests = made.files, made.changed_tests
+        return Work(change, made.commits[-1])
+    if project.commit:
+        trees, base, now = Trees(project), project.commit, working_files_as_a_commit(project)
+        if item.status != COMPLETE and history.begun_by and trees.has(history.begun_by.commit or "HEAD", ""):
+            base = history.begun_by.commit or base
+        files = {name: how for name, how in trees.differing(base, now).items() if prefix_of_plan(name) is None}
+        files = {name.removeprefix(project.code.prefix): how for name, how in files.items()}
+        change.diff, change.files = diff_between(project, base, now), list(files)
+        change.changed_tests = changed_tests(files, commands_for(loaded, item))
+    return Work(change, None)
