@@ -53,6 +53,7 @@ if TYPE_CHECKING:
     from planner.ops.work.mark import mark as mark
     from planner.ops.work.next import next as next
     from planner.ops.work.reset import reset as reset
+    from planner.ops.work.review import Reviewed as Reviewed, review as review
     from planner.ops.work.show import show as show
     from planner.ops.work.status import status as status
     from planner.ops.work.trace import Trace as Trace, trace as trace
@@ -112,6 +113,7 @@ _EXPORTS = {
     "ops.work.mark": "mark",
     "ops.work.next": "next",
     "ops.work.reset": "reset",
+    "ops.work.review": "Reviewed review",
     "ops.work.show": "show",
     "ops.work.status": "status",
     "ops.work.trace": "Trace trace",

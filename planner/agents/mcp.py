@@ -50,6 +50,7 @@ def build_server(home: str | None, default_agent: str | None, role: str | None) 
         (tools.next_, _hints(writes=True, remote=True)),
         (tools.show, _hints()),
         (tools.mark, _hints(writes=True, idempotent=False, remote=True)),
+        (tools.review, _hints(writes=True, idempotent=False)),
         (tools.diff, _hints()),
         (tools.brief, _hints()),
         (tools.note, _hints(writes=True, idempotent=False)),

@@ -64,10 +64,11 @@ class Tools:
         step: str = "",
         tokens: int = 0,
         force: bool = False,
+        existing: list[str] = [],  # noqa: B006  (the schema shows a list's default, and nothing changes it)
     ) -> Any:
         """Set a status: implementing, done, failed (with `error`), blocked (with `note`), planned or obsolete.
 
-        Steps: plan, estimate, prepare, execute, save.
+        Steps: plan, estimate, prepare, execute, save. With done, `existing` lists tracked paths that did it already.
         """
         marked = planner.mark(
             ids,
@@ -78,10 +79,20 @@ class Tools:
             step=step,
             tokens=tokens or None,
             force=force,
+            existing=existing,
             agent=agent,
             role=self._role,
         )
         return clipped(_plain(marked))
+
+    def review(self, id: str = "", answer: str | dict[str, Any] = "", project: str = "", agent: str = "") -> Any:
+        """The prompt to judge a subtask, or with no `id` the product. Call again with its JSON as `answer`."""
+        if not answer:
+            reply = _plain(planner.review(id or None, project, print=True))
+            return {key: reply[key] for key in ("item", "keys", "prompt", "parts_left")}
+        given = answer if isinstance(answer, str) else json.dumps(answer)
+        reply = _plain(planner.review(id or None, project, answer=given.encode(), agent=agent, role=self._role))
+        return clipped({key: value for key, value in reply.items() if key not in ("prompt", "schema")})
 
     def diff(self, project: str = "", offset: int = 0) -> Any:
         """What changed in the PRD since the session began, and the work it affects."""

@@ -14,7 +14,7 @@ from planner.errors import PlannerError, UsageError
 # The modules of commands/ that declare them.
 GROUPS = {
     "sessions": ("init", "start", "diff", "lineage", "audit", "bugfix", "demo"),
-    "work": ("status", "next", "show", "mark", "verify", "add", "edit", "reset", "trace"),
+    "work": ("status", "next", "show", "mark", "verify", "review", "add", "edit", "reset", "trace"),
     "exchange": ("breakdown", "import", "export", "report", "board"),
     "safety": ("guard", "log", "undo", "checkpoint", "restore", "migrate", "gc"),
     "agents": ("run", "brief", "note", "claims", "install", "uninstall", "hook", "mcp", "reconcile", "merge-driver"),
@@ -23,7 +23,7 @@ GROUPS = {
 SECTIONS = {
     "Every day": ("start", "run", "status", "diff", "next", "mark", "board"),
     "Getting started": ("demo", "init", "install", "uninstall"),
-    "Looking closer": ("show", "trace", "verify", "report", "log", "lineage"),
+    "Looking closer": ("show", "trace", "verify", "review", "report", "log", "lineage"),
     "Shaping the plan": ("add", "edit", "breakdown", "import", "export", "bugfix", "note"),
     "Putting things right": ("undo", "audit", "restore", "reconcile", "checkpoint", "reset"),
     "Plumbing": ("brief", "claims", "guard", "migrate", "gc", "mcp", "hook"),

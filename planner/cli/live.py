@@ -58,7 +58,7 @@ def watching(*, as_json: bool) -> Iterator[Callable[[RunEvent], None]]:
 
 def _write(event: RunEvent, stream: TextIO) -> None:
     """After a hang-up nobody reads, and the run must still clear up."""
-    if event.kind != "step" or event.text == "agent":
+    if event.kind != "step" or event.text in ("agent", "review"):
         with suppress(OSError):
             stream.write(f"{_line(event)}\n")
             stream.flush()
@@ -67,9 +67,12 @@ def _write(event: RunEvent, stream: TextIO) -> None:
 def _line(event: RunEvent) -> Text:
     if event.kind == "notice":
         return line(("warning: ", "yellow"), event.text)
-    said = f"started by {event.agent}" if event.kind == "step" else f"{event.kind}, {event.text}"
+    said = f"{event.kind}, {event.text}"
+    if event.kind == "step":
+        said = "under review" if event.text == "review" else f"started by {event.agent}"
     cost = f" (${event.cost:,.2f})" if event.cost and event.kind != "step" else ""
-    return line(_LOOKS[event.kind], " ", (event.id or "", "cyan"), f" {shorten(event.title or '', 50)}: {said}{cost}")
+    name = f"{event.id} " if event.id else ""
+    return line(_LOOKS[event.kind], " ", (name, "cyan"), f"{shorten(event.title or '', 50)}: {said}{cost}")
 
 
 def _table(rows: dict[str | None, _Row]) -> Group:

@@ -8,7 +8,7 @@ from planner.errors import MAY_NEED_AN_UPGRADE, PlannerError, UsageError
 PERMISSIONS = {
     "shape": "shape the plan",
     "mark": "set any status on its own work",
-    "judge": "mark anyone's work Complete or Failed",
+    "judge": "give verdicts, or mark anyone's work Complete or Failed",
     "claim": "claim work",
     "assign": "assign work, or release or take over another's",
     "repair": "undo, reset, restore or merge the plan",

@@ -23,3 +23,23 @@ class Attempt:
     lacks_a_test: str | None = None  # in words for the builder; only a reviewer can waive it
     existing: Sequence[str] = ()  # the paths that are said to do what the subtask asks already
     review: Review | None = None
+
+    @property
+    def files_in_code(self) -> dict[str, str]:
+        """The candidate's files, named from where the checks run."""
+        prefix = self.job.run.project.code.prefix
+        return {name.removeprefix(prefix): letter for name, letter in self.candidate.files.items()}
+
+    @property
+    def has_work(self) -> bool:
+        candidate = self.candidate
+        return bool(candidate.files.keys() - self.job.written_by_checks or candidate.refused or candidate.hidden)
+
+    @property
+    def is_confirmed(self) -> bool:
+        return bool(self.review and self.review.confirms)
+
+    @property
+    def is_only_claimed(self) -> bool:
+        """Whether nothing but the builder's word says that the work is there."""
+        return bool(self.existing) and not self.is_confirmed

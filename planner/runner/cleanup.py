@@ -69,6 +69,7 @@ def _give_back(root: WorkingTree, task: Assignment, refs: list[str], warn: Calla
     recorder = RunRecorder(ResidentPlan(Project(root.project.root, root.project.repository)))
     with suppress(PlannerError):
         recorder.take_back_marks(task)
+        recorder.take_back_verdicts(task)
         recorder.give_back(task, Spent(), next(iter(refs), None), Aborted())
     for ref in refs:
         files = listing(list(root.trees.differing(f"{ref}~", ref)), 5)

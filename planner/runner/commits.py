@@ -47,6 +47,14 @@ def commit_plan(run: RunState, subject: str, also: Sequence[str] = ()) -> str | 
     return refusal.said if refusal else None
 
 
+def commit_record(run: RunState, subject: str) -> None:
+    """Commits the plan between landings. A refusal stops the run."""
+    with run.queue, run.lock:
+        run.recorder.tell_remote()
+        if refusal := commit_plan(run, subject):
+            run.stop("blocked", f"Git refused to commit the plan.\n{refusal}")
+
+
 def was_mended(root: WorkingTree, staged: str) -> bool:
     """Whether a hook that refused this tree changed some of the commit's files, and no others."""
     files = root.trees.differing("HEAD", staged).keys()

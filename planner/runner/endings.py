@@ -3,10 +3,9 @@
 from planner.runner.belongings import loss_in_words
 from planner.runner.checkout.base import Checkout
 from planner.runner.checks import failures_in_words, run_each
-from planner.runner.commits import commit_plan
+from planner.runner.commits import commit_record
 from planner.runner.job import Job
 from planner.runner.outcomes import Aborted, AttemptFailed
-from planner.runner.state import RunState
 
 
 def fail(job: Job, checkout: Checkout, failed: AttemptFailed) -> None:
@@ -20,11 +19,12 @@ def fail(job: Job, checkout: Checkout, failed: AttemptFailed) -> None:
         if is_last and (kept := checkout.put_aside()):
             job.note_kept(kept)
             summary += f" Its work is kept on {kept}."
-        run.recorder.fail(job.task, job.take_spent(), summary + newline + details, failed.checked, is_last=is_last)
+        failed.error = summary + newline + details
+        run.recorder.fail(job.task, job.take_spent(), failed, is_last=is_last)
         if is_last:
             job.conclude(has_failed=True)
     if is_last:
-        _commit_record(run, f"Record that {job.task.id} failed")
+        commit_record(run, f"Record that {job.task.id} failed")
     job.tell("failed" if is_last else "retry", f"attempt {job.failures} of {run.limits.attempts}: {summary}")
 
 
@@ -55,19 +55,13 @@ def give_back(job: Job, checkout: Checkout, aborted: Aborted) -> None:
             checkout.mend_plan()
         if run.recorder.holds_attempt(job.task, is_on_its_branch=is_on_its_branch):
             run.recorder.take_back_marks(job.task)
+            run.recorder.take_back_verdicts(job.task)
             run.recorder.give_back(job.task, job.take_spent(), kept, aborted)
         else:
             run.recorder.free(job.task)
         run.file.drop(job.task.agent)
     if aborted.hold:
         run.result.held.append(job.task.id)
-        _commit_record(run, f"Put {job.task.id} on hold")
+        commit_record(run, f"Put {job.task.id} on hold")
     where = f"; its work is kept on {kept}" if kept else ""
     job.tell("held" if aborted.hold else "stopped", f"it {aborted.outcome}{where}")
-
-
-def _commit_record(run: RunState, subject: str) -> None:
-    with run.queue, run.lock:
-        run.recorder.tell_remote()
-        if refusal := commit_plan(run, subject):
-            run.stop("blocked", f"Git refused to commit the plan.\n{refusal}")

@@ -2,6 +2,7 @@
 
 from planner.core.changed_tests import changed_tests
 from planner.core.file_kinds import is_manifest
+from planner.core.journal.evidence import CHECKS, REVIEW, TESTS, evidence_in_words
 from planner.core.journal.records import RUN, Record
 from planner.core.listing import listing
 from planner.core.protection import PLAN
@@ -11,10 +12,13 @@ from planner.runner.gates.checks import checks_pass
 from planner.runner.gates.contents import hidden_in_words
 from planner.runner.outcomes import AttemptFailed
 from planner.runner.processes import Stopped
+from planner.store.code import code_tree
 
 
 def land(attempt: Attempt) -> None:
     job, run = attempt.job, attempt.job.run
+    if attempt.review:
+        _check_again_if_changed(attempt)
     files = attempt.checkout.bring_in(attempt.candidate)
     head = run.root.head  # a person may have committed during the checks
     if _commit(attempt, files):
@@ -29,6 +33,15 @@ def land(attempt: Attempt) -> None:
         job.conclude(has_failed=False)
         run.recorder.tell_remote()
     _report(attempt)
+
+
+def _check_again_if_changed(attempt: Attempt) -> None:
+    """Other work may have landed during the review, or a file may have been saved."""
+    if attempt.checked:
+        tree = attempt.checkout.for_checks(attempt.candidate)
+        attempt.candidate = attempt.checkout.candidate()
+        if code_tree(tree.project) != attempt.checked.trees[-1]:
+            checks_pass(attempt)
 
 
 def _commit(attempt: Attempt, files: list[str]) -> bool:
@@ -62,7 +75,7 @@ def _evidence(attempt: Attempt) -> Record:
 
 
 def _is_proved(attempt: Attempt) -> bool:
-    return attempt.checked is not None and not attempt.candidate.hidden
+    return attempt.checked is not None and not attempt.candidate.hidden and not attempt.is_only_claimed
 
 
 def _report(attempt: Attempt) -> None:
@@ -71,11 +84,31 @@ def _report(attempt: Attempt) -> None:
         run.red_at_start, run.can_root_judge = [], None
     if attempt.candidate.hidden:
         run.warn(f"{job.task.id} is not proved, since no commit holds {hidden_in_words(attempt.candidate)}.")
-    from_code = {name.removeprefix(run.project.code.prefix): letter for name, letter in files.items()}
-    if tests := changed_tests(from_code, job.checks):
+    if tests := changed_tests(attempt.files_in_code, job.checks):
         run.warn(f"{job.task.id} changed tests that were there before: {listing(tests, 8)}.")
-    if _is_proved(attempt):
-        job.tell("done", "its checks passed")
-    else:
+    if attempt.existing:
+        run.result.existing.append(job.task.id)
+    if attempt.review:
+        run.result.unclear += [own.requirement for own in attempt.review.verdicts if own.is_own and own.met is None]
+    if not _is_proved(attempt):
         run.result.unchecked.append(job.task.id)
-        job.tell("done", "unchecked")
+    job.tell("done", _outcome_in_words(attempt))
+
+
+def _outcome_in_words(attempt: Attempt) -> str:
+    said, kinds = [], []
+    if attempt.existing:
+        said.append(f"said to exist in {listing(attempt.existing, 3)}")
+    if _is_proved(attempt):
+        kinds.append(CHECKS)
+        if attempt.tested and attempt.tested.need_the_code:
+            kinds.append(TESTS)
+    else:
+        said.append("unchecked")
+    if attempt.is_confirmed:
+        kinds.append(REVIEW)
+    if kinds:
+        said.append(evidence_in_words(kinds))
+    if attempt.review and not attempt.is_confirmed:
+        said.append("the reviewer could not tell")
+    return "; ".join(said)

@@ -7,6 +7,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 
 from planner.core.listing import listing
+from planner.runner.acceptance import Acceptance
 from planner.runner.agent import ROLE
 from planner.runner.baseline import take_baseline
 from planner.runner.checkout.folder import ProjectFolder
@@ -48,6 +49,14 @@ class Loop:
         run = self._run
         with suppress(Aborted, Stopped):
             take_baseline(run, self._agents[0], has_work=bool(self._upcoming().item))
+        if self._build() and run.reviewer and not run.limits.scope:
+            with suppress(Aborted, Stopped):
+                Acceptance(run, run.reviewer, self._agents[0]).carry_out(self._build)
+        self._conclude()
+
+    def _build(self) -> bool:
+        """Works through the queue. Returns whether it ended only for want of anything to start."""
+        run = self._run
         with ThreadPoolExecutor(run.limits.jobs) as pool:
             try:
                 self._hand_out(pool.submit)
@@ -62,7 +71,7 @@ class Loop:
             except BaseException:
                 run.processes.stop.set()
                 raise
-        self._conclude()
+        return not (run.result.stopped or run.processes.stop.is_set() or self._upcoming().item)
 
     def _hand_out(self, submit: Callable[..., Future[None]]) -> None:
         run = self._run

@@ -1,17 +1,22 @@
 """The ways in which an attempt ends without landing."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from planner.core.backlog.order import Handling, hold_in_words
+from planner.core.journal.evidence import Review
 from planner.core.journal.proof import Checked
 from planner.runner.checks import CheckResult
 
 
+@dataclass(eq=False)
 class AttemptFailed(Exception):
     """A gate refused the work. The next attempt is told the error."""
 
-    def __init__(self, error: str, checked: Checked | None = None, results: Sequence[CheckResult] = ()) -> None:
-        self.error, self.checked, self.results = error, checked, results
+    error: str
+    checked: Checked | None = None
+    results: Sequence[CheckResult] = ()
+    review: Review | None = None
 
 
 class TryAgain(Exception):

@@ -7,17 +7,17 @@ from typing import NamedTuple
 
 from planner.core.backlog.marking import set_statuses
 from planner.core.backlog.order import PROPOSED
-from planner.core.backlog.status import COMPLETE, FAILED, IMPLEMENTING, PLANNED
+from planner.core.backlog.status import COMPLETE, FAILED, IMPLEMENTING, OBSOLETE, PLANNED
 from planner.core.backlog.tree import Item
-from planner.core.journal.proof import Checked
 from planner.core.journal.records import ATTEMPT, RUN, HandlingChange, NoteText, Record
 from planner.errors import PlannerError
 from planner.runner.marks import agents_marks, find_item, was_dropped
-from planner.runner.outcomes import Aborted
+from planner.runner.outcomes import Aborted, AttemptFailed
 from planner.services.caller import Caller
 from planner.services.claims import ClaimStore
 from planner.services.loading.resident import ResidentPlan
 from planner.services.loading.session import LoadedSession
+from planner.services.review.findings import is_from_a_review
 from planner.services.transaction import Transaction, transaction
 from planner.store.local.run_file import Assignment
 
@@ -70,13 +70,19 @@ class RunRecorder:
                 own.save(IMPLEMENTING, Record(RUN))  # the agent's own mark
             own.save(COMPLETE, evidence._replace(tokens=spent.tokens, cost=spent.cost))
 
-    def fail(self, task: Assignment, spent: Spent, error: str, checked: Checked | None, *, is_last: bool) -> None:
+    def fail(self, task: Assignment, spent: Spent, failed: AttemptFailed, *, is_last: bool) -> None:
         with self._open(task) as own:
-            checked = checked and checked._replace(failed=[own.item.as_mention()])
-            record = Record(RUN, error=error, tokens=spent.tokens, cost=spent.cost, checked=checked)
+            record = Record(RUN, error=failed.error, tokens=spent.tokens, cost=spent.cost, review=failed.review)
+            if failed.checked:
+                record = record._replace(checked=failed.checked._replace(failed=[own.item.as_mention()]))
             own.save(FAILED if is_last else IMPLEMENTING, record)
             if not is_last:
                 own.change.claims.take(own.loaded, own.item, task.agent, self._project.settings.remote)
+
+    def note(self, agent: str, record: Record) -> None:
+        """Adds a record that is about no subtask."""
+        with self._change(agent) as change:
+            change.save(change.open_to_change(), record)
 
     def reopen(self, task: Assignment) -> None:
         with self._open(task) as own:
@@ -136,6 +142,25 @@ class RunRecorder:
                     change.save(loaded, Record(RUN))
                     taken_back += map(loaded.id_of, marks)
         return taken_back
+
+    def take_back_verdicts(self, task: Assignment) -> bool:
+        """A builder gives no verdicts, whatever name it takes. The bugs that they made go too."""
+        if task.folder or not task.tick:
+            return False  # it had a plan of its own, or never began
+        with self._change(task.agent) as change:
+            found = False
+            for loaded in (change.plan.open(), *change.plan.readable_bugfixes([])):
+                if loaded.session.journal.last_tick() <= task.tick:
+                    continue
+                loaded.identify()
+                for record in [own for own in loaded.records if own.tick > task.tick]:
+                    if record.review and not record.error and loaded.ledger.is_in_effect(record):
+                        change.save(loaded, Record("undo", undoes=record.id))
+                        found = True
+                    elif record.begins_journal and is_from_a_review(loaded) and loaded.has_open_work:
+                        set_statuses(loaded.backlog, loaded.backlog.subtasks(), OBSOLETE)
+                        change.save(loaded, Record(RUN))
+            return found
 
     def undo(self, task: Assignment, records: list[Record]) -> None:
         for record in records:

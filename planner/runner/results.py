@@ -11,7 +11,7 @@ EventKind = Literal["notice", "step", "retry", "done", "failed", "held", "stoppe
 
 @dataclass
 class RunEvent:
-    """`step` is setup, agent, checks, merging or committing. The kinds after it end an attempt."""
+    """`step` is setup, agent, checks, review, merging or committing. The kinds after it end an attempt."""
 
     kind: EventKind
     text: str
@@ -37,7 +37,10 @@ class Ran:
     command: str = ""
     dry_run: bool = False
     order: list[ItemView] = field(default_factory=list)  # for a dry run
+    existing: list[str] = field(default_factory=list)  # those of `completed` that were said to be there already
+    unmet: list[str] = field(default_factory=list)  # keys, after the review of the product
+    unclear: list[str] = field(default_factory=list)  # keys that the code cannot show, for a person to judge
 
     @property
     def ok(self) -> bool:
-        return self.dry_run or (self.stopped in ("done", "limit") and not self.failed)
+        return self.dry_run or (self.stopped in ("done", "limit") and not self.failed and not self.unmet)

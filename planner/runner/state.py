@@ -14,6 +14,7 @@ from planner.runner.outcomes import Aborted
 from planner.runner.processes import Processes
 from planner.runner.record import RunRecorder, Spent
 from planner.runner.results import Ran, RunEvent, Stop
+from planner.runner.review import Reviewer
 from planner.store.hidden_files import HiddenFiles
 from planner.store.local.run_file import RunFile
 from planner.store.project import Project
@@ -49,7 +50,7 @@ class RunState:
         self.red_at_start: list[CheckResult] = []  # until work that passes has landed
         self.can_root_judge: bool | None = True  # None once that must be tried again
         self.check_outputs: set[str] = set()  # files that the checks write without any work
-        self.reviewer: Launcher | None = None
+        self.reviewer: Reviewer | None = None
         self._streak = 0
         self._warned_of: set[str] = set()
 

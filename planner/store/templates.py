@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from planner.core.exchange.exports import inline
+from planner.core.journal.evidence import evidence_in_words
 from planner.core.text import decode_lines
 from planner.errors import SessionFileError
 from planner.store.project import Project
@@ -45,7 +46,12 @@ def render(project: Project, name: str, /, **values: Any) -> str:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters |= {"fenced": fenced, "inline": inline, "masked": masked}
+    environment.filters |= {
+        "fenced": fenced,
+        "inline": inline,
+        "evidence_in_words": evidence_in_words,
+        "masked": masked,
+    }
     try:
         with suppress(OSError):  # the cache could not be written
             return environment.get_template(name).render(values)

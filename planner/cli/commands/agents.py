@@ -22,6 +22,11 @@ _target = click.argument("target", type=click.Choice(["git", *HOSTS], case_sensi
 @click.option("--max", metavar="N", type=int, help="Stop after this many subtasks.")
 @click.option("--max-tokens", metavar="N", type=int, help="Stop once this many are used.")
 @click.option("--max-cost", metavar="USD", type=float, help="Stop once this much is spent.")
+@click.option(
+    "--review/--no-review",
+    default=None,
+    help="Have a fresh agent judge each subtask, and then the product. On if the settings name a reviewer.",
+)
 @dry_run_option
 def run(**options: Any) -> object:
     """Drive an agent through the plan, to checked commits.

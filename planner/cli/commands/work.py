@@ -8,9 +8,11 @@ import planner
 from planner.cli.declare import (
     Callback,
     Outcome,
+    agent_options,
     command,
     complete_ids,
     everywhere_option,
+    file_or_pipe,
     in_every_plan,
     prd_option,
     remote_option,
@@ -78,6 +80,9 @@ def show(**options: Any) -> object:
 @click.option("--step", type=click.Choice(STEPS, case_sensitive=False), help="How far the work has got.")
 @click.option("--tokens", metavar="N", type=click.IntRange(0), help="Tokens spent since the last count.")
 @click.option("--force", is_flag=True, help="Go ahead of a dependency, or mark another agent's item.")
+@click.option(
+    "--existing", metavar="PATH", multiple=True, help="With done: the code does this already, there. Repeatable."
+)
 @remote_option
 def mark(targets: tuple[str, ...], **options: Any) -> object:
     """Set the status of items.
@@ -174,6 +179,29 @@ def verify(**options: Any) -> object:
     """
     result = planner.verify(**options)
     return Outcome(result, int(not result.ok))
+
+
+@command(
+    "review",
+    "planner review --with claude\nplanner review P1.M2.T1.S1 --answer verdicts.json",
+    acts=True,
+)
+@click.argument("id", required=False, shell_complete=complete_ids)
+@click.option("--answer", metavar="FILE|-", type=click.Path(allow_dash=True), help="Take a reviewer's answer.")
+@click.option("--print", is_flag=True, help="Print the prompt, even if the settings name a reviewer.")
+@agent_options
+def review(id: str | None, answer: str | None, host_flags: tuple[str, ...], **options: Any) -> object:
+    """Judge a subtask, or the product, against the PRD.
+
+    With no agent it prints the prompt, and --answer then takes the answer. What is unmet becomes a bug. Exits 1 if
+    anything is unmet, and 3 if there is nothing to judge.
+    """
+    if id and id.startswith("-"):  # with no ID, click takes the first of the host's flags for one
+        host_flags = (id, *host_flags)
+        id = None
+    given = None if answer is None else file_or_pipe(answer)
+    result = planner.review(id, answer=given, host_flags=host_flags, **options)
+    return Outcome(result, int(not result.ok) if result.keys else 3)
 
 
 @command("reset", "planner reset P1.M2", reads_sessions=True, acts=True)

@@ -7,6 +7,7 @@ from planner.cli.screen import Lines, block, count, fitted, line, status_mark, t
 from planner.cli.views.exchange import change_lines
 from planner.cli.views.work import note_lines, short_time
 from planner.core.backlog.status import COMPLETE, FAILED
+from planner.core.listing import listing
 
 if TYPE_CHECKING:
     from planner.ops.agents.claims import Claims
@@ -116,6 +117,12 @@ def view_run(result: "Ran") -> Lines:
     facts += [f"${result.cost:,.2f}"] if result.cost else []
     yield f"{', '.join(facts)}, in {timedelta(seconds=round(result.seconds))}."
     yield from (line("Kept: ", ref) for ref in result.kept)
+    if result.existing:
+        yield from wrapped("Said to exist already: ", listing(result.existing, 20))
+    if result.unclear:
+        yield from wrapped("For a person to judge, as the code cannot show it: ", listing(result.unclear, 20))
+    if result.unmet:
+        yield from wrapped(("Not met: ", "red"), listing(result.unmet, 20))
     if result.failed or result.held:
         yield then(f"planner show {(result.failed or result.held)[0]}")
     else:

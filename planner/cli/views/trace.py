@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from planner.cli.screen import Lines, block, count, diff_block, fitted, heading, line, then, warnings, wrapped
+from planner.cli.views.review import verdict_in_brief, verdict_lines
 from planner.core.listing import listing
 
 if TYPE_CHECKING:
@@ -26,13 +27,17 @@ def view_trace(result: "Trace") -> Lines:
             yield from heading("Built in")
             yield from wrapped("  Commits: ", " ".join(commit[:10] for commit in result.commits), indent=4)
             yield from wrapped("  Files: ", listing(result.files, 40), indent=4)
+        if result.verdicts:
+            yield from heading("Last verdict")
+            yield from (entry for verdict in result.verdicts for entry in verdict_lines(verdict))
         return
     for requirement in result.requirements:
         mark = ("● ", "green") if requirement.items else ("○ ", "red")
         yield fitted(mark, (f"{requirement.selector} ", "dim"), requirement.title)
         named = listing(requirement.items, _NAMED) or "no work"
         guesses = f"; guessed: {listing(requirement.guessed_items, _NAMED)}" if requirement.guessed_items else ""
-        yield fitted("    ", (named, "cyan" if requirement.items else "red"), guesses)
+        verdict = verdict_in_brief(requirement.verdict) if requirement.verdict else ""
+        yield fitted("    ", (named, "cyan" if requirement.items else "red"), guesses, verdict)
     if guessed := [link for link in result.links if link.guessed]:
         yield from heading("Guessed links")
         for link in guessed:

@@ -16,10 +16,12 @@ from planner.cli.screen import (
     warnings,
 )
 from planner.cli.text import Text
+from planner.cli.views.review import verdict_lines, view_review as view_review
 from planner.cli.views.trace import view_trace as view_trace
 from planner.cli.views.tree import progress_line, tree
 from planner.core.backlog.nodes import shorten
 from planner.core.backlog.status import CLOSED, COMPLETE, FAILED, IMPLEMENTING, PLANNED
+from planner.core.journal.evidence import evidence_in_words
 from planner.core.listing import listing
 from planner.core.quoting import quote
 
@@ -149,6 +151,9 @@ def view_show(result: "Shown") -> Lines:
     if result.children:
         yield ""
         yield from tree(result.children)
+    if result.proof.review:
+        yield from heading("Review")
+        yield from (entry for verdict in result.proof.review.verdicts for entry in verdict_lines(verdict))
     if result.notes:
         yield from heading("Notes")
         yield from (entry for note in result.notes for entry in note_lines(note))
@@ -170,9 +175,16 @@ def view_show(result: "Shown") -> Lines:
 
 
 def _proof_facts(proof: "Proof", *, is_done: bool) -> dict[str, str]:
-    unchecked = "done, unchecked" if is_done else ""
+    said = [evidence_in_words(proof.evidence)]
+    if proof.state == "failed":
+        said.insert(0, "its checks failed")
+    elif proof.state == "unchecked" and is_done:
+        said.insert(0, "done, unchecked")
+    if proof.review and any(verdict.met is False for verdict in proof.review.verdicts):
+        said.append("a reviewer found it not met")
     return {
-        "Proof": {"proved": "its checks passed", "failed": "its checks failed"}.get(proof.state, unchecked),
+        "Proof": "; ".join(filter(None, said)),
+        "Said to exist already in": listing(proof.existing, _LISTED),
         "Checks": "; ".join(proof.checks),
         "Checks that wait for `verify --accept`": "; ".join(proof.unaccepted),
         "Commits": " ".join(commit[:10] for commit in proof.commits),

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 from planner.core.backlog.status import CLOSED
 from planner.core.durations import parse_seconds
+from planner.core.exchange.verdicts import SCHEMA
 from planner.core.listing import listing
 from planner.errors import PlannerError, UsageError
 from planner.hosts import HOSTS
@@ -12,10 +13,11 @@ from planner.runner.belongings import loss_in_words
 from planner.runner.cleanup import clean_up
 from planner.runner.commits import commit_plan
 from planner.runner.inspector import Inspector
-from planner.runner.launcher import Launcher, builder_for
+from planner.runner.launcher import Launcher, builder_for, reviewer_for
 from planner.runner.loop import Loop, agent_names
 from planner.runner.readiness import not_code, only_run, require_ready, require_repository
 from planner.runner.results import Ran, RunEvent
+from planner.runner.review import Reviewer
 from planner.runner.selection import order_of_work
 from planner.runner.state import Limits, RunState
 from planner.runner.worktrees import remove_worktrees
@@ -45,21 +47,25 @@ def run(
     max_cost: float | None = None,
     dry_run: bool = False,
     watch: Callable[[RunEvent], None] = lambda event: None,
+    review: bool | None = None,
 ) -> Ran:
     """Give each subtask to a fresh agent of a `host`, or to a shell `command`. `watch` hears of each step.
 
-    With neither, the agent is `[agents.builder]` of the settings.
+    With neither, the agent is `[agents.builder]` of the settings. `review` is on by default if they name a reviewer.
     """
     found = find_project(project)
     launcher = builder_for(found, host, command, as_list(host_flags))
     limits = Limits(scope, jobs, attempts, parse_seconds(timeout), max, max_tokens, max_cost)
     _check_limits(limits, launcher)
+    reviewer = _reviewer(found, launcher, is_wanted=review)
     if dry_run:
         return _preview(found, launcher, limits)
     if not found.session_names() and not RunFile.left_behind(found):
         Plan(found).require_sessions()
     require_repository(found)
     launcher.require_usable()
+    if reviewer:
+        reviewer.require_usable()
     with only_run(found):
         earlier: list[str] = []
         kept = clean_up(found, earlier.append)
@@ -69,11 +75,30 @@ def run(
         require_ready(plan, scope)
         state = RunState(plan.project, launcher, limits, watch)
         state.result.kept, state.result.warnings = kept, earlier
-        for text in _cautions(plan, launcher, state.inspector):
+        for text in _cautions(plan, launcher, state.inspector) + _uncounted(limits, reviewer):
             state.warn(text)
+        if reviewer:
+            state.reviewer = Reviewer(plan.project, reviewer, state.processes, limits.seconds, lambda: state.budget)
         with state.processes.stopping_on_signals():
             _drive(state)
         return state.result
+
+
+def _reviewer(project: Project, builder: Launcher, *, is_wanted: bool | None) -> Launcher | None:
+    if is_wanted is False:
+        return None
+    named = reviewer_for(project, None, None, (), SCHEMA)
+    if is_wanted and not named:
+        return builder.as_reviewer(SCHEMA)
+    return named
+
+
+def _uncounted(limits: Limits, reviewer: Launcher | None) -> list[str]:
+    return [
+        f"The reviewer does not report its {quantity}, so --max-{quantity} counts only the builder's."
+        for quantity, limit in (("tokens", limits.tokens), ("cost", limits.cost))
+        if limit and reviewer and not reviewer.measures(quantity)
+    ]
 
 
 def _drive(state: RunState) -> None:

@@ -39,10 +39,12 @@ def mark(
     session: SessionName = None,
     agent: str | None = None,
     role: str | None = None,
+    existing: Sequence[str] = (),
 ) -> Marked:
     """Set the status of subtasks, or of all those under a parent. All of them change, or none. Tokens add up.
 
     The statuses `blocked` and `deferred` put work on hold, with the note as the reason. Any other status frees it.
+    With `existing`, a subtask is done because these tracked paths do what it asks already. That proves nothing.
     """
     hold = read_hold(status or "")
     wanted = None if status is None else parse_status(PLANNED if hold else status)
@@ -63,7 +65,9 @@ def mark(
             record = record._replace(handling=_hold_changes(loaded, leaves, hold, note))
         remote = remote or change.project.settings.remote
         claims = _claims_on(change, loaded, leaves, force=force, remote=remote)
-        if wanted == COMPLETE and (finishing := [leaf for leaf in leaves if leaf.status != COMPLETE]):
+        if existing:
+            record = _claim_of_existing(change, loaded, items, wanted, record._replace(existing=as_list(existing)))
+        elif wanted == COMPLETE and (finishing := [leaf for leaf in leaves if leaf.status != COMPLETE]):
             record = record._replace(checked=_proof(loaded, finishing))
         unblocked = set_statuses(backlog, leaves, wanted, force=force) if wanted else []
         result = Marked(loaded.session.key, status_changes(backlog.unsaved, backlog), [*map(loaded.id_of, unblocked)])
@@ -73,7 +77,7 @@ def mark(
             from planner.services.sharing import warn_of_obsolete
 
             result.warnings += warn_of_obsolete(change, loaded)
-        if backlog.unsaved or has_remarks or record.handling:
+        if backlog.unsaved or has_remarks or record.handling or existing:
             named = dict.fromkeys(items + leaves if error or step else items)
             change.save(loaded, record._replace(items=[item.as_mention() for item in named]), bulk=len(leaves) > 1)
         change.after_publishing(lambda: result.warnings.extend(_tell_remote(loaded.plan, claims, remote)))
@@ -102,6 +106,24 @@ def _proof(loaded: LoadedSession, items: list[Item]) -> "Checked | None":
     from planner.services.proof.checks import proof_for_marking
 
     return proof_for_marking(loaded, items)
+
+
+def _claim_of_existing(
+    change: Transaction, loaded: LoadedSession, items: list[Item], status: str | None, record: Record
+) -> Record:
+    from planner.services.proof.existing import tracked_paths
+    from planner.store.local.run_file import is_agent_of_a_run
+
+    if status != COMPLETE or len(items) != 1 or not items[0].is_subtask:
+        raise UsageError("--existing goes with one subtask and the status done.", "Mark each with its own paths.")
+    record = record._replace(existing=tracked_paths(change.project, record.existing))
+    if is_agent_of_a_run(change.actor):
+        return record  # the run judges it
+    checked = _proof(loaded, items)
+    if checked and checked.failed:
+        message = f"The checks of {loaded.id_of(items[0])} failed on the code as it is now."
+        raise PlannerError("no-proof", message, f"Mend that, and run `planner verify {loaded.id_of(items[0])}`.")
+    return record._replace(checked=checked) if change.project.settings.require_proof else record
 
 
 def _hold_changes(

@@ -6,6 +6,7 @@ from planner.errors import UsageError
 from planner.services.loading.links import SessionLinks
 from planner.services.loading.plan import Plan, SessionName
 from planner.services.proof.provenance import Provenance
+from planner.services.proof.verdicts import Verdicts, VerdictView
 from planner.services.tracing.coverage import Coverage, Link, Requirement
 from planner.services.tracing.sections import SectionReading, read_as
 from planner.services.tracing.story import Chapter, tell_story
@@ -24,6 +25,7 @@ class Trace:
     sections: list[SectionReading] = field(default_factory=list)
     commits: list[str] = field(default_factory=list)  # of the subject's finished work, oldest first
     files: list[str] = field(default_factory=list)
+    verdicts: list[VerdictView] = field(default_factory=list)  # the last on each of its requirements
 
 
 def trace(
@@ -41,7 +43,9 @@ def trace(
         named = {work.id for chapter in story for work in chapter.work}
         links = [link for link in Coverage(SessionLinks(loaded)).links if link.item in named]
         made = Provenance(loaded).of_ids(named)
-        return Trace(loaded.session.key, links, [], [], title, story, commits=made.commits, files=made.files)
+        result = Trace(loaded.session.key, links, [], [], title, story, commits=made.commits, files=made.files)
+        result.verdicts = Verdicts(loaded).last_on(subject, named)
+        return result
     session_links = SessionLinks(plan.open(session))
     coverage = Coverage(session_links)
     requirements = coverage.requirements()

@@ -16,6 +16,7 @@ from planner.store.working_tree import WorkingTree, is_within
 
 
 class Candidate(NamedTuple):
+    base: str
     commit: str  # on no branch
     files: dict[str, str]  # those that it changes, each with git's letter
     refused: dict[str, str]  # what was left out of it, and why
@@ -73,6 +74,9 @@ class Checkout(ABC):
         if self.job.is_damaged or self.run.inspector.damage(self.run.project):
             self.run.inspector.mend()
 
+    def leave_queue(self) -> None:  # noqa: B027
+        """Lets other work land during a slow gate."""
+
     def disown_records(self, records: list[Record]) -> None:  # noqa: B027
         """Keeps records that the agent may not make out of the project's plan."""
 
@@ -101,7 +105,8 @@ class Checkout(ABC):
         work = tree.snapshot(name for name in changes if not is_within(name, refused))
         if start != tree.head:
             work = tree.trees.with_files_of(tree.head, work, tree.trees.differing(start, work))
-        return Candidate(tree.trees.commit(work, tree.head), tree.trees.differing(tree.head, work), refused, hidden)
+        base = tree.head
+        return Candidate(base, tree.trees.commit(work, base), tree.trees.differing(base, work), refused, hidden)
 
     def _spare_ignored_files(self) -> None:
         """An agent that rewrites .gitignore must not get a person's files committed, or cleared away."""

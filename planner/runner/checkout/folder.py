@@ -45,6 +45,8 @@ class ProjectFolder(Checkout):
     def take_in_records(self, records: list[Record]) -> None:
         if others := self.run.recorder.take_back_marks(self.job.task):
             self.run.warn(f"The agent's marks on {listing(others)} prove nothing, and were taken back.")
+        if self.run.recorder.take_back_verdicts(self.job.task):
+            self.run.warn(f"Verdicts that were given during the turn for {self.job.task.id} were taken back.")
 
     def disown_records(self, records: list[Record]) -> None:
         self.run.recorder.undo(self.job.task, records)

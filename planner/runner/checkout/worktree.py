@@ -50,10 +50,10 @@ class Worktree(Checkout):
 
     def _merge(self, candidate: Candidate, onto: str) -> str:
         job = self.job
-        if job.task.base == onto:
+        if candidate.base == onto:
             return candidate.commit
         job.tell("step", "merging")
-        if merged := self.tree.trees.merged(job.task.base, onto, candidate.commit):
+        if merged := self.tree.trees.merged(candidate.base, onto, candidate.commit):
             return merged
         branch = self.tree.trees.keep(candidate.commit, job.task.id, CONFLICTS)
         job.note_kept(branch)
@@ -139,13 +139,16 @@ class Worktree(Checkout):
         with self._held:
             yield
 
+    def leave_queue(self) -> None:
+        self._held.close()
+
     def for_checks(self, candidate: Candidate) -> WorkingTree:
         run = self.run
         if self.job.task.is_in_root:
             return run.root
         self._join_queue()
         if manifests := [name for name in candidate.files if is_manifest(name)]:
-            run.warn(f"{self.job.task.id} changes {listing(manifests, 3)}, so its checks run in its worktree.")
+            run.warn_once(f"{self.job.task.id} changes {listing(manifests, 3)}, so its checks run in its worktree.")
         elif self._can_root_judge():
             self.bring_in(candidate)
             return run.root
@@ -176,7 +179,7 @@ class Worktree(Checkout):
         self._join_queue()
         self._merged = self._merge(candidate, root.head)
         files = root.trees.differing(root.head, self._merged)
-        if not files:
+        if candidate.files and not files:
             self._move_to(root.head, None)
             raise TryAgain("the same changes have landed meanwhile")
         with run.lock:

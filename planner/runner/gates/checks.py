@@ -25,5 +25,5 @@ def checks_pass(attempt: Attempt) -> None:
     if failures := failures_in_words(results):
         raise AttemptFailed(failures, attempt.checked, results)
     require_nothing_refused(attempt.candidate)
-    if not attempt.candidate.files:
+    if not attempt.candidate.files and not attempt.existing:
         raise AttemptFailed("The checks took back all that the agent changed.")

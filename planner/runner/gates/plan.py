@@ -26,6 +26,9 @@ def plan_is_unharmed(attempt: Attempt) -> None:
             run.stop("prd-changed", f"{listing(changed)} changed during {job.task.id}.")
     if hold:
         raise Aborted(hold)
+    for record in records:
+        if record.existing and not attempt.has_work and record.items[0].identity == job.task.identity:
+            attempt.existing = record.existing
 
 
 def _said_during_the_turn(attempt: Attempt) -> tuple[list[Record], Handling | None]:

@@ -5,7 +5,7 @@ from planner.runner.outcomes import Aborted, AttemptFailed
 
 
 def turn_has_finished(attempt: Attempt) -> None:
-    run, turn, candidate = attempt.job.run, attempt.turn, attempt.candidate
+    run, turn = attempt.job.run, attempt.turn
     if turn.trouble:
         raise run.abort("host", f"{run.launcher.name} cannot work just now: {turn.trouble}")
     if turn.unfinished and run.result.stopped == "limit":
@@ -13,7 +13,7 @@ def turn_has_finished(attempt: Attempt) -> None:
     faults = list(attempt.mishaps)
     if turn.unfinished:
         faults.append(f"The agent did not finish: {turn.unfinished}.")
-    if not (candidate.files.keys() - attempt.job.written_by_checks or candidate.refused or candidate.hidden):
+    if not attempt.has_work and not attempt.existing:
         faults.append("The agent changed no code.")
     if faults and turn.denied:
         faults.append(f"It was denied: {', '.join(turn.denied)}.")

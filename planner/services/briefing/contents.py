@@ -78,6 +78,7 @@ class Briefing:
             "Step reached": about.step,
             "Attempts": about.attempts,
             "Last error": about.last_error,
+            "A reviewer found": self._objections(item),
             "Held by": about.claimed_by,
             "On hold": about.hold and (about.hold_reason or about.hold),
         }
@@ -106,6 +107,15 @@ class Briefing:
             "text": BriefPart("PRD text", "\n\n".join(passages), shown),
             "produced": BriefPart("What its dependencies produced", self._produced(item), "planner show ID"),
         }
+
+    def _objections(self, item: Item) -> str:
+        """From `planner review`. Those of a run are in the last error."""
+        record = self._loaded.ledger.of(item).reviewed_by
+        if not record or not record.review or record.error:
+            return ""
+        return " ".join(
+            f"{own.requirement} not met: {own.reason}" for own in record.review.verdicts if own.met is False
+        )
 
     def _from_the_prd(self) -> dict[str, BriefPart]:
         try:

@@ -19,7 +19,13 @@ if TYPE_CHECKING:
     from planner.core.journal.records import Record
     from planner.services.loading.plan import Plan
 
-_STATUS_OPS = ("mark", "note", "attempt", "run")  # they add no item and link none, so the known facts still hold
+_STATUS_OPS = (
+    "mark",
+    "note",
+    "attempt",
+    "run",
+    "review",
+)  # they add no item and link none, so the known facts still hold
 
 
 class LoadedSession:

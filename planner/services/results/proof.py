@@ -10,7 +10,14 @@ from planner.core.journal.proof import DISPROVED, PROVED, UNCHECKED
 from planner.services.loading.session import LoadedSession
 from planner.services.proof.checks import own_checks
 from planner.services.proof.provenance import Provenance
+from planner.services.proof.verdicts import Verdicts, VerdictView
 from planner.store.code import code_tree
+
+
+@dataclass
+class ReviewView:
+    by: str  # who gave the newest of them
+    verdicts: list[VerdictView]
 
 
 @dataclass
@@ -24,11 +31,14 @@ class Proof:
     evidence: list[str] = field(default_factory=list)  # which of checks, tests and review have shown it
     tests: list[str] = field(default_factory=list)  # those that pass with it, and did not before
     lost_tests: list[str] = field(default_factory=list)  # those that passed before, and are now gone or skipped
+    review: ReviewView | None = None
+    existing: list[str] = field(default_factory=list)  # the paths that were said to do it already
 
 
 class Proofs:
     def __init__(self, loaded: LoadedSession) -> None:
         self._loaded, self.provenance = loaded, Provenance(loaded)
+        self._verdicts = Verdicts(loaded)
 
     @cached_property
     def _tree(self) -> str:
@@ -50,6 +60,8 @@ class Proofs:
             evidence=self._evidence(subtasks),
             tests=[name for own in tested for name in own.tests],
             lost_tests=[name for own in tested for name in own.lost],
+            review=self._review(item) if item.is_subtask else None,
+            existing=[path for history in histories for path in history.existing],
         )
 
     def _evidence(self, subtasks: list[Item]) -> list[str]:
@@ -63,10 +75,14 @@ class Proofs:
             kinds.add(CHECKS)
             if history.tested and history.tested.need_the_code:
                 kinds.add(TESTS)
-        review = history.reviewed_by.review if history.reviewed_by else None
-        if review and review.confirms and subtask.status == COMPLETE:
+        if subtask.status == COMPLETE and self._verdicts.confirm(self._loaded, subtask):
             kinds.add(REVIEW)
         return kinds
+
+    def _review(self, subtask: Item) -> ReviewView | None:
+        verdicts = self._verdicts
+        views = [verdicts.view(own, self._loaded, subtask) for own in verdicts.of_subtask(self._loaded, subtask)]
+        return ReviewView(max(views, key=lambda view: view.time).by, views) if views else None
 
     def _state(self, subtask: Item) -> str:
         """What passed for open work holds only until the code changes."""

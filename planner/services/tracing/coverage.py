@@ -12,6 +12,7 @@ from planner.core.prd.targets import Target, at_lines, selectors_of, with_prose
 from planner.core.trace.guess import Guesser
 from planner.services.loading.kept import Stated
 from planner.services.loading.links import SessionLinks
+from planner.services.proof.verdicts import Verdicts, VerdictView
 
 
 @dataclass
@@ -31,6 +32,7 @@ class Requirement:
     line: int
     items: list[str]
     guessed_items: list[str]
+    verdict: VerdictView | None = None  # the last
 
 
 class Coverage:
@@ -79,8 +81,12 @@ class Coverage:
         for link in self.links:
             if link.guessed and link.selectors and link.status != OBSOLETE:
                 guesses.setdefault(link.selectors[0], []).append(link.item)
+        verdicts = Verdicts(self._session_links.loaded)
+        last = {clause.targets[0]: verdicts.last(clause) for clause in verdicts.clauses.all} if verdicts else {}
         return [
-            Requirement(title, first.selector, max(first.line, 1), items, guesses.get(first.selector, []))
+            Requirement(
+                title, first.selector, max(first.line, 1), items, guesses.get(first.selector, []), last.get(first)
+            )
             for (title, (first, *_)), items in self.covered.items()
         ]
 

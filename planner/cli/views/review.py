@@ -1,0 +1,58 @@
+"""The view of `review`, and of verdicts wherever they are shown."""
+
+from typing import TYPE_CHECKING
+
+from planner.cli.screen import Lines, block, count, line, then
+from planner.core.listing import listing
+
+if TYPE_CHECKING:
+    from planner.ops.work.review import Reviewed
+    from planner.services.proof.verdicts import VerdictView
+
+_LOOKS = {True: ("met", "green"), False: ("not met", "red"), None: ("not shown by the code", "yellow")}
+
+
+def view_review(result: "Reviewed") -> Lines:
+    again = f"planner review {result.item or ''}".rstrip()
+    if not result.keys:
+        yield "There is nothing to judge yet: all of the PRD's work is open."
+        yield then("planner next")
+    elif result.prompt:
+        yield result.prompt.rstrip("\n")
+        yield ""
+        if result.parts_left:
+            yield f"Once this is answered, `{again}` gives the next of {count(result.parts_left, 'more part')}."
+        yield then(f"{again} --answer FILE")
+    else:
+        for verdict in result.verdicts:
+            yield from verdict_lines(verdict)
+        yield ""
+        tally = f"{len(result.unmet)} not met, {len(result.unclear)} for a person"
+        yield f"{count(len(result.verdicts), 'verdict')}: {tally}."
+        if result.bugs:
+            yield f"Open bugs: {listing(result.bugs, 8)}"
+        yield then(again if result.parts_left else "planner next")
+
+
+def verdict_lines(verdict: "VerdictView") -> Lines:
+    share = f", for {verdict.item}" if verdict.item else ""
+    stale = " It is out of date, as the requirement has been edited since." if verdict.out_of_date else ""
+    yield line(
+        "  ",
+        (verdict.requirement, "bold"),
+        ": ",
+        _LOOKS[verdict.met],
+        (f", by {verdict.by}{share}.", "dim"),
+        (stale, "yellow"),
+    )
+    if verdict.reason:
+        yield from block(verdict.reason, "    ")
+    if verdict.evidence:
+        yield line("    ", (listing(verdict.evidence, 8), "dim"))
+
+
+def verdict_in_brief(verdict: "VerdictView") -> tuple[str, str]:
+    if verdict.out_of_date:
+        return "; its verdict is out of date", "yellow"
+    words, style = _LOOKS[verdict.met]
+    return f"; {words}", style

@@ -1,0 +1,104 @@
+"""The end of a reviewed run: judge the product against the PRD, build what is unmet, and judge that again."""
+
+from collections.abc import Callable
+
+from planner.core.backlog.status import COMPLETE
+from planner.core.journal.records import Record
+from planner.core.listing import listing
+from planner.core.prd.labels import canonical_label
+from planner.core.trace.clauses import Clause, Kind
+from planner.errors import PlannerError
+from planner.runner.commits import commit_record
+from planner.runner.record import Spent
+from planner.runner.results import RunEvent
+from planner.runner.review import HOST_TROUBLE, Reviewer
+from planner.runner.state import RunState
+from planner.services.caller import Caller
+from planner.services.proof.verdicts import Verdicts
+from planner.services.review.findings import Finding, findings_in, make_bugs, open_bugs
+from planner.services.review.questions import about_product, clauses_to_accept, in_parts, not_yet_judged
+from planner.services.transaction import transaction
+from planner.store.code import code_tree
+
+_ROUNDS, _BUGS_IN_A_ROUND = 2, 20
+_STILL_UNMET = f"It is still not met after {_ROUNDS} rounds of mending."
+
+
+class Acceptance:
+    def __init__(self, run: RunState, reviewer: Reviewer, agent: str) -> None:
+        self._run, self._reviewer, self._agent = run, reviewer, agent
+        self._trees: list[str] = []  # the code that has been judged, newest first
+
+    def carry_out(self, build: Callable[[], bool]) -> None:
+        """`build` works through the queue, and says whether it came to the end of that."""
+        run = self._run
+        if not any(item.status == COMPLETE for item in run.plan.current().open().backlog.subtasks()):
+            return
+        run.require_clean_root()
+        clauses, is_at_the_end = not_yet_judged(self._verdicts(), code_tree(run.project)), True
+        for rounds_left in range(_ROUNDS, -1, -1):
+            if not self._judge(clauses, hold=None if rounds_left else _STILL_UNMET) or not rounds_left:
+                break
+            if not (is_at_the_end := build()):
+                break
+            being_mended = open_bugs(run.plan.current())
+            clauses = [clause for clause in self._judged(False) if canonical_label(clause.key) not in being_mended]
+        self._report(is_at_the_end=is_at_the_end)
+
+    def _verdicts(self) -> Verdicts:
+        return Verdicts(self._run.plan.current().open())
+
+    def _judged(self, met: bool | None) -> list[Clause]:
+        """The clauses whose last verdict on the product is this."""
+        verdicts, found = self._verdicts(), []
+        for clause in clauses_to_accept(verdicts.clauses):
+            last = verdicts.on_the_product(clause)
+            if last and last.verdict.met is met and last.verdict.wording == clause.wording:
+                found.append(clause)
+        return found
+
+    def _judge(self, clauses: list[Clause], hold: str | None) -> list[str]:
+        """Returns the ids of the bugs that it made."""
+        run = self._run
+        self._trees.insert(0, code_tree(run.project))
+        findings: list[Finding] = []
+        for part in in_parts(clauses):
+            if not run.result.stopped:
+                findings += self._judge_part(part)
+        with transaction(run.project, Caller(self._agent, automated=True)) as change:
+            bugs = make_bugs(change, findings, _BUGS_IN_A_ROUND, hold)
+        if findings:
+            keys = listing([finding.clause.key for finding in findings], 8)
+            run.tell(RunEvent("retry", f"{keys} not met; new bugs: {len(bugs)}", self._agent, title="The product"))
+        commit_record(run, "Record the review of the product")
+        return bugs
+
+    def _judge_part(self, part: list[Clause]) -> list[Finding]:
+        run, spent = self._run, Spent()
+
+        def spend(more: Spent) -> None:
+            nonlocal spent
+            spent = spent.plus(more)
+            run.spend(more)
+
+        run.tell(RunEvent("step", "review", self._agent, title="The product"))
+        try:
+            review = self._reviewer.judge(about_product(run.plan.current().open(), part), run.root.head, spend)
+        except PlannerError as error:
+            if not run.result.stopped:
+                why = f"The product was not reviewed. {error.message}\n{error.hint}"
+                run.stop("host" if error.code == HOST_TROUBLE else "blocked", why)
+            return []
+        run.require_its_branch()
+        review = review._replace(trees=list(dict.fromkeys(self._trees)))
+        run.recorder.note(review.by, Record("review", review=review, tokens=spent.tokens, cost=spent.cost))
+        return findings_in(review, part)
+
+    def _report(self, *, is_at_the_end: bool) -> None:
+        result = self._run.result
+        result.unmet = [clause.key for clause in self._judged(False)]
+        settled = {clause.key for clause in self._judged(True)}.union(result.unmet)
+        unclear = [clause.key for clause in self._judged(None) if clause.kind is not Kind.TEXT]
+        result.unclear = [key for key in dict.fromkeys(result.unclear + unclear) if key not in settled]
+        if result.unmet and is_at_the_end and not result.stopped:
+            self._run.stop("blocked", f"The review of the product found {listing(result.unmet, 8)} not met.")

@@ -1,0 +1,64 @@
+"""A reviewer, if the run has one, agrees that the work meets its requirements."""
+
+from planner.core.backlog.order import BLOCKED, Handling
+from planner.core.changed_tests import changed_tests
+from planner.core.journal.evidence import Review
+from planner.core.listing import listing
+from planner.errors import PlannerError
+from planner.runner.attempt import Attempt
+from planner.runner.marks import find_item
+from planner.runner.outcomes import Aborted, AttemptFailed
+from planner.runner.review import HOST_TROUBLE, Reviewer
+from planner.services.review.changes import diff_between
+from planner.services.review.questions import Change, about_subtask
+
+_ERROR_LENGTH = 2400
+
+
+def reviewer_agrees(attempt: Attempt) -> None:
+    run = attempt.job.run
+    if run.reviewer:
+        attempt.review = _review(attempt, run.reviewer)
+        _require_no_objection(attempt, attempt.review)
+    if attempt.is_only_claimed and run.settings.require_proof:
+        reason = f"It is said to exist already, in {listing(attempt.existing, 5)}, and no reviewer has confirmed that."
+        raise Aborted(Handling(hold=BLOCKED, hold_reason=reason))
+
+
+def _review(attempt: Attempt, reviewer: Reviewer) -> Review:
+    job, run, candidate = attempt.job, attempt.job.run, attempt.candidate
+    attempt.checkout.leave_queue()
+    job.tell("step", "review")
+    change = Change(
+        diff=diff_between(run.project, candidate.base, candidate.commit),
+        files=list(attempt.files_in_code),
+        changed_tests=changed_tests(attempt.files_in_code, job.checks),
+        lost_tests=attempt.tested.lost if attempt.tested else (),
+        existing=attempt.existing,
+        lacks_a_test=bool(attempt.lacks_a_test),
+    )
+    with run.lock:
+        job.require_as_given()
+        question = about_subtask(*find_item(run.plan.current(), job.task), change)
+    try:
+        return reviewer.judge(question, candidate.commit, job.spend)
+    except PlannerError as error:
+        if error.code == HOST_TROUBLE:
+            raise run.abort("host", error.message) from None
+        if run.result.stopped == "limit":
+            raise Aborted from None
+        raise Aborted(Handling(hold=BLOCKED, hold_reason=f"{' '.join(error.message.split())} {error.hint}")) from None
+
+
+def _require_no_objection(attempt: Attempt, review: Review) -> None:
+    unmet = [verdict for verdict in review.verdicts if verdict.met is False]
+    said = []
+    if unmet:
+        said.append(f"A reviewer found {listing([verdict.requirement for verdict in unmet], 8)} not met.")
+    for verdict in unmet:
+        where = f" See {listing(verdict.evidence, 5)}." if verdict.evidence else ""
+        said.append(f"{verdict.requirement}: {verdict.reason[: _ERROR_LENGTH // len(unmet)]}{where}")
+    if attempt.lacks_a_test and not review.needs_no_test:
+        said.append(attempt.lacks_a_test)
+    if said:
+        raise AttemptFailed("\n".join(said), review=review)
