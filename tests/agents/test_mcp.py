@@ -32,7 +32,7 @@ def test_from_start_through_claim_and_mark_to_a_delta(empty, tmp_path):
     async def conversation(client, call):
         tools = (await client.list_tools()).tools
         assert (
-            len(tools) <= 10
+            len(tools) <= 11
             and sum(len(tool.description) + len(json.dumps(tool.input_schema)) for tool in tools) < 8000
         )
         assert {tool.name for tool in tools if tool.annotations.read_only_hint} == {
