@@ -7,7 +7,7 @@ from planner.errors import PlannerError
 from planner.runner.neighbours import Neighbours
 from planner.services.auditing.plan import find_faults
 from planner.services.loading.resident import ResidentPlan
-from planner.services.proof.checks import own_checks
+from planner.services.proof.checks import checks_in_force
 from planner.services.recovery.repairs import Repairs, make_repairs
 from planner.services.recovery.survey import Survey
 from planner.store.disk import read_quietly
@@ -30,7 +30,7 @@ class Inspector:
         plan = self.resident(project).current()
         self.session = plan.current.name
         self._checks = {
-            str(item.identity): own_checks(loaded, item, accepted=True)
+            str(item.identity): checks_in_force(loaded, item, accepted=True)
             for loaded in (plan.open(), *plan.open_bugfixes([]))
             for item in loaded.identify()
         }

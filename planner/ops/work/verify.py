@@ -12,7 +12,7 @@ from planner.runner.checks import CheckResult, run_checks
 from planner.runner.processes import Processes, Stopped
 from planner.services.caller import Caller
 from planner.services.loading.plan import Plan, SessionName
-from planner.services.proof.checks import commands_for, own_checks, require_a_person
+from planner.services.proof.checks import checks_in_force, commands_for, own_checks, require_a_person
 from planner.services.transaction import transaction
 from planner.store.local.outputs import new_output_folder
 from planner.store.project import Location, Project
@@ -55,7 +55,7 @@ def verify(
         subtask: commands_for(loaded, subtask) for subtask in subtasks if subtask is item or subtask.status != OBSOLETE
     }
     result = Verified(True, loaded.id_of(item) if item else None, is_done=bool(item and item.status == COMPLETE))
-    result.unaccepted = [command for subtask in subtasks for command in own_checks(loaded, subtask, accepted=False)]
+    result.unaccepted = [own for subtask in subtasks for own in checks_in_force(loaded, subtask, accepted=False)]
     wanted = list(dict.fromkeys([*found.settings.checks, *(command for own in commands.values() for command in own)]))
     if not wanted:
         result.warnings.append("Nothing was run. Set `checks` in planner.toml, or use `planner edit ID --check CMD`.")

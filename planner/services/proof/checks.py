@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from planner.core.backlog.tree import Item
+from planner.core.journal.links import RETIRE
 from planner.core.journal.proof import DISPROVED, PROVED, CheckChange, Checked, state_of
 from planner.core.journal.records import in_causal_order
 from planner.errors import PlannerError, UsageError
@@ -16,8 +17,23 @@ def own_checks(loaded: LoadedSession, item: Item, *, accepted: bool) -> list[str
     return [command for command, is_accepted in checks.items() if is_accepted == accepted]
 
 
+def is_retired(loaded: LoadedSession, item: Item) -> bool:
+    """Whether a subtask was finished, and all that it answered to has since left the PRD."""
+    history = loaded.ledger.of(item)
+    if not history.finished_by or history.link.kind == RETIRE:  # a retirement holds the text that it is to take out
+        return False
+    return bool(history.link.gone) and not item.selectors
+
+
+def checks_in_force(loaded: LoadedSession, item: Item, *, accepted: bool) -> list[str]:
+    """A subtask's own checks, unless its requirement is retired."""
+    if is_retired(loaded, item):
+        return []
+    return own_checks(loaded, item, accepted=accepted)
+
+
 def commands_for(loaded: LoadedSession, item: Item) -> list[str]:
-    return list(dict.fromkeys([*loaded.plan.project.settings.checks, *own_checks(loaded, item, accepted=True)]))
+    return list(dict.fromkeys([*loaded.plan.project.settings.checks, *checks_in_force(loaded, item, accepted=True)]))
 
 
 def change_checks(
@@ -58,7 +74,8 @@ def proof_for_marking(loaded: LoadedSession, items: list[Item]) -> Checked | Non
             exits.update(record.checked.exits)
     commands = {item: commands_for(loaded, item) for item in items}
     for item in items if project.settings.require_proof else ():
-        _require_proof(loaded.id_of(item), commands[item], state_of(commands[item], exits))
+        if commands[item] or not is_retired(loaded, item):
+            _require_proof(loaded.id_of(item), commands[item], state_of(commands[item], exits))
     checked = Checked([tree], exits).judging(commands)
     return checked._replace(exits={}) if checked.passed or checked.failed else None
 
