@@ -23,12 +23,12 @@ def land(attempt: Attempt) -> None:
     head = run.root.head  # a person may have committed during the checks
     if _commit(attempt, files):
         # What is proved must be what is committed, and a hook such as a formatter has changed it.
-        with run.lock:
-            run.root.git.require("reset", "-q", head)
-            run.recorder.reopen(job.task)
-        attempt.candidate = attempt.checkout.candidate()
+        _take_back(attempt, head)
         checks_pass(attempt)
-        _commit(attempt, attempt.checkout.bring_in(attempt.candidate))
+        if _commit(attempt, attempt.checkout.bring_in(attempt.candidate)) and _is_proved(attempt):
+            # A hook that changes every commit, as by a time stamp, would make each look amended.
+            _take_back(attempt, head)
+            _commit(attempt, attempt.checkout.bring_in(attempt.candidate), has_fingerprint=False)
     with run.lock:
         job.conclude(has_failed=False)
         run.recorder.tell_remote()
@@ -44,7 +44,15 @@ def _check_again_if_changed(attempt: Attempt) -> None:
             checks_pass(attempt)
 
 
-def _commit(attempt: Attempt, files: list[str]) -> bool:
+def _take_back(attempt: Attempt, head: str) -> None:
+    job, run = attempt.job, attempt.job.run
+    with run.lock:
+        run.root.git.require("reset", "-q", head)
+        run.recorder.reopen(job.task)
+    attempt.candidate = attempt.checkout.candidate()
+
+
+def _commit(attempt: Attempt, files: list[str], *, has_fingerprint: bool = True) -> bool:
     """Returns whether a hook rewrote the work."""
     job, run = attempt.job, attempt.job.run
     job.tell("step", "committing")
@@ -54,7 +62,10 @@ def _commit(attempt: Attempt, files: list[str]) -> bool:
         run.require_its_branch()
         job.require_no_damage(attempt.checkout.damage(), f"The checks of {job.task.id} did that")
         job.require_as_given()
-        run.recorder.finish(job.task, job.take_spent(), _evidence(attempt))
+        work = None
+        if has_fingerprint and _is_proved(attempt):
+            work = run.root.snapshot(files)
+        run.recorder.finish(job.task, job.take_spent(), _evidence(attempt), work)
         files = [*files, *run.root.changes_in([PLAN])]
         staged = run.root.stage_only(files)
         refusal = commit_work(run, job.task)

@@ -19,6 +19,7 @@ from planner.services.loading.resident import ResidentPlan
 from planner.services.loading.session import LoadedSession
 from planner.services.review.findings import is_from_a_review
 from planner.services.transaction import Transaction, transaction
+from planner.store.fingerprints import fingerprint_between
 from planner.store.local.run_file import Assignment
 
 
@@ -62,8 +63,12 @@ class RunRecorder:
                 own.change.claims.take(own.loaded, own.item, task.agent, self._project.settings.remote)
             return failures
 
-    def finish(self, task: Assignment, spent: Spent, evidence: Record) -> None:
+    def finish(self, task: Assignment, spent: Spent, evidence: Record, work: str | None = None) -> None:
+        """`work` is the tree that is about to be committed."""
         with self._open(task) as own:
+            if evidence.checked and work:
+                change = fingerprint_between(own.loaded.session, "HEAD", work)
+                evidence = evidence._replace(checked=evidence.checked._replace(change=change))
             if evidence.checked:
                 evidence = evidence._replace(checked=evidence.checked._replace(passed=[own.item.as_mention()]))
             if own.item.status == COMPLETE:

@@ -38,6 +38,8 @@ class Checked(NamedTuple):
     exits: Mapping[str, int] = {}  # by command
     passed: Sequence[Mention] = ()
     failed: Sequence[Mention] = ()
+    change: str | None = None  # the fingerprint of the change that a run landed
+    lapses: Sequence[str] = ()  # the tokens of the lapses that `verify` saw
     unknown: Mapping[str, Any] = {}
 
     @classmethod
@@ -45,11 +47,13 @@ class Checked(NamedTuple):
         fields = Fields(value)
         trees, exits = fields.texts("trees"), fields.table("exits", as_number)
         passed, failed = (fields.each(key, Mention.from_json) for key in ("passed", "failed"))
-        return cls(trees, exits, passed, failed, fields.unknown)
+        change, lapses = fields.optional("change", str), fields.texts("lapses")
+        return cls(trees, exits, passed, failed, change, lapses, fields.unknown)
 
     def to_json(self) -> Json:
         items = {"passed": [item.to_json() for item in self.passed], "failed": [item.to_json() for item in self.failed]}
-        return {"trees": self.trees, **without_empty({"exits": self.exits, **items}), **self.unknown}
+        optional = {"exits": self.exits, **items, "change": self.change, "lapses": self.lapses}
+        return {"trees": self.trees, **without_empty(optional), **self.unknown}
 
     def judging(self, commands: Mapping[Item, Sequence[str]]) -> "Checked":
         """With a verdict on each item whose commands these results settle."""
