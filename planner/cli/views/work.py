@@ -185,6 +185,7 @@ def _proof_facts(proof: "Proof", *, is_done: bool) -> dict[str, str]:
     return {
         "Proof": "; ".join(filter(None, said)),
         "Said to exist already in": listing(proof.existing, _LISTED),
+        "Its proof has lapsed": proof.lapsed or "",
         "Checks": "; ".join(proof.checks),
         "Checks that wait for `verify --accept`": "; ".join(proof.unaccepted),
         "Commits": " ".join(commit[:10] for commit in proof.commits),

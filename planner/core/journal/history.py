@@ -45,6 +45,7 @@ class ItemHistory:
     checks: Mapping[str, bool] | None = None  # each command, and whether a person has accepted it
     proof: str = UNCHECKED
     proof_trees: Sequence[str] = ()
+    passed_by: Sequence[Record] = ()  # those in which its checks passed, since its status last changed
     tested: Tested | None = None  # like the next two, only of the work as it was last finished or tried
     reviewed_by: Record | None = None
     existing: Sequence[str] = ()
@@ -96,6 +97,7 @@ class ItemHistory:
         if not (is_carried_over and self.finished_by):
             self.finished_by = record if after == COMPLETE else self.finished_by
             self.proof = UNCHECKED  # until this record, or a later one, says otherwise
+            self.passed_by = ()
             self.tested, self.reviewed_by, self.existing = None, None, ()
 
     def _restarts_the_failures(self, before: str, after: str, record: Record) -> bool:

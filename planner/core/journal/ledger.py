@@ -118,6 +118,8 @@ class Ledger:
             for proof, mentions in ((PROVED, checked.passed), (DISPROVED, checked.failed)):
                 for history in map(self._resolve, mentions):
                     history.proof, history.proof_trees = proof, checked.trees
+                    if proof == PROVED:
+                        history.passed_by = [*history.passed_by, record]
         for history in named:
             history.note_remarks(record)
         if record.accepts_edits:

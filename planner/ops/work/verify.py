@@ -13,6 +13,7 @@ from planner.runner.processes import Processes, Stopped
 from planner.services.caller import Caller
 from planner.services.loading.plan import Plan, SessionName
 from planner.services.proof.checks import checks_in_force, commands_for, own_checks, require_a_person
+from planner.services.proof.lapses import Lapses
 from planner.services.transaction import transaction
 from planner.store.local.outputs import new_output_folder
 from planner.store.project import Location, Project
@@ -60,9 +61,12 @@ def verify(
     if not wanted:
         result.warnings.append("Nothing was run. Set `checks` in planner.toml, or use `planner edit ID --check CMD`.")
         return result
+    lapses = Lapses(loaded)
+    seen = [lapse.token for subtask in commands for lapse in lapses.of(subtask)]
     with transaction(project, caller):
         logs = new_output_folder(found, "verify")  # the lock makes the local state, and hides it from git
     result.checks, checked = _run(found, wanted, logs, seconds or 60 * found.settings.check_minutes)
+    checked = checked._replace(lapses=seen)
     result.ok, result.tree = not any(checked.exits.values()), checked.trees[0]
     with transaction(project, caller) as change:
         holder = change.open_to_change(loaded.session if loaded.session.owner else None)

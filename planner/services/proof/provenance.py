@@ -11,9 +11,9 @@ from planner.core.backlog.ids import canonical_id
 from planner.core.changed_tests import changed_tests
 from planner.core.journal.history import ItemHistory
 from planner.core.journal.records import RUN, Record
-from planner.core.protection import REPORT
 from planner.errors import PlannerError
 from planner.services.loading.session import LoadedSession
+from planner.store.fingerprints import not_code
 from planner.store.git import Git
 from planner.store.git_commits import Commit, commits_since
 from planner.store.git_journals import commits
@@ -29,16 +29,12 @@ class Provenance:
     def __init__(self, loaded: LoadedSession) -> None:
         self._loaded, self._git = loaded, Git(loaded.plan.project)
         self._records = [entry.record for entry in loaded.ledger.replayed]
-        project = self._project = loaded.plan.project
-        names = ["planner.toml", REPORT, *([loaded.metadata.prd, *loaded.metadata.includes] if loaded.metadata else [])]
-        self._not_code = {project.code.disk.display_path(project.path_of(name)) for name in names}
+        self._project = loaded.plan.project
+        self._not_code = not_code(loaded.session)
 
     def of(self, histories: Iterable[ItemHistory]) -> Made:
         begun = [history for history in histories if history.finished_by or history.begun_by]
-        found = {name for history in begun for name in self._of(history)}
-        known = sorted((name for name in found if name in self._commits), key=lambda name: self._places[name])
-        commits = [self._commits[name] for name in known]
-        commits = [commit for commit in commits if commit.files.keys() - self._not_code]
+        commits = self.commits_of(begun)
         files: dict[str, str] = {}
         for commit in commits:
             for path, letter in commit.files.items():
@@ -46,6 +42,30 @@ class Provenance:
         files = {path: letter for path, letter in files.items() if path not in self._not_code}
         commands = {command for history in begun for command in self._checks_of(history)}
         return Made([commit.id for commit in commits], sorted(files), changed_tests(files, list(commands)))
+
+    def commits_of(self, histories: Iterable[ItemHistory]) -> list[Commit]:
+        """The commits of this work that changed the code, oldest first."""
+        found = {name for history in histories for name in self._of(history)}
+        return [commit for commit in self._in_order(found) if commit.files.keys() - self._not_code]
+
+    def named_for(self, history: ItemHistory) -> list[Commit]:
+        """The commits that have this subtask's trailer, oldest first."""
+        return self._in_order(self._named(history))
+
+    def all_commits(self) -> list[Commit]:
+        """Those since the plan began, oldest first."""
+        return list(self._commits.values())
+
+    def includes(self, newer: str | None, older: str) -> bool:
+        """Whether `older` is `newer`, or an ancestor of it."""
+        return bool(self._ancestry.get(newer or "", 0) >> self._places[older] & 1)
+
+    def _in_order(self, names: set[str]) -> list[Commit]:
+        known = sorted((name for name in names if name in self._commits), key=lambda name: self._places[name])
+        return [self._commits[name] for name in known]
+
+    def _named(self, history: ItemHistory) -> set[str]:
+        return {commit for name in (*history.identities, history.id) for commit in self._by_trailer.get(name, ())}
 
     def of_ids(self, ids: Iterable[str]) -> Made:
         """Of the finished subtasks that these ids name, in whichever session."""
@@ -69,7 +89,7 @@ class Provenance:
         return [*self._project.settings.checks, *own]
 
     def _of(self, history: ItemHistory) -> set[str]:
-        named = {commit for name in (*history.identities, history.id) for commit in self._by_trailer.get(name, ())}
+        named = self._named(history)
         finish = history.finished_by
         if finish and finish.op == RUN:
             return named or {self._carriers.get(finish.id, "")}  # a squash keeps the record, if not the trailer

@@ -9,6 +9,7 @@ from planner.core.journal.evidence import CHECKS, REVIEW, TESTS
 from planner.core.journal.proof import DISPROVED, PROVED, UNCHECKED
 from planner.services.loading.session import LoadedSession
 from planner.services.proof.checks import own_checks
+from planner.services.proof.lapses import Lapses
 from planner.services.proof.provenance import Provenance
 from planner.services.proof.verdicts import Verdicts, VerdictView
 from planner.store.code import code_tree
@@ -33,12 +34,14 @@ class Proof:
     lost_tests: list[str] = field(default_factory=list)  # those that passed before, and are now gone or skipped
     review: ReviewView | None = None
     existing: list[str] = field(default_factory=list)  # the paths that were said to do it already
+    lapsed: str | None = None  # why what was once shown no longer holds
 
 
 class Proofs:
     def __init__(self, loaded: LoadedSession) -> None:
         self._loaded, self.provenance = loaded, Provenance(loaded)
         self._verdicts = Verdicts(loaded)
+        self._lapses = Lapses(loaded, self.provenance)
 
     @cached_property
     def _tree(self) -> str:
@@ -62,7 +65,17 @@ class Proofs:
             lost_tests=[name for own in tested for name in own.lost],
             review=self._review(item) if item.is_subtask else None,
             existing=[path for history in histories for path in history.existing],
+            lapsed=self._lapsed(item, subtasks),
         )
+
+    def _lapsed(self, item: Item, subtasks: list[Item]) -> str | None:
+        reasons = []
+        for subtask in subtasks:
+            if self._loaded.ledger.of(subtask).proof == PROVED and (lapse := self._lapses.uncured(subtask)):
+                if subtask is item:
+                    return lapse.in_words
+                reasons.append(f"{self._loaded.id_of(subtask)}: {lapse.in_words}")
+        return "; ".join(reasons) or None
 
     def _evidence(self, subtasks: list[Item]) -> list[str]:
         """The kinds that each of the subtasks has."""
@@ -73,10 +86,12 @@ class Proofs:
         history, kinds = self._loaded.ledger.of(subtask), set()
         if self._state(subtask) == PROVED:
             kinds.add(CHECKS)
-            if history.tested and history.tested.need_the_code:
+            if history.tested and history.tested.need_the_code and not self._lapses.of(subtask):
                 kinds.add(TESTS)
         if subtask.status == COMPLETE and self._verdicts.confirm(self._loaded, subtask):
-            kinds.add(REVIEW)
+            judged = [own for own in self._verdicts.of_subtask(self._loaded, subtask) if own.verdict.is_own]
+            if not any(self._lapses.outdates(subtask, own.record) for own in judged):
+                kinds.add(REVIEW)
         return kinds
 
     def _review(self, subtask: Item) -> ReviewView | None:
@@ -88,5 +103,7 @@ class Proofs:
         """What passed for open work holds only until the code changes."""
         history = self._loaded.ledger.of(subtask)
         if history.proof == PROVED and subtask.status != COMPLETE and self._tree not in history.proof_trees:
+            return UNCHECKED
+        if history.proof == PROVED and self._lapses.uncured(subtask):
             return UNCHECKED
         return history.proof
