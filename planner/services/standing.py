@@ -9,6 +9,7 @@ from planner.services.caller import Caller
 from planner.services.claims import ClaimStore
 from planner.services.loading.drift import check_drift
 from planner.services.loading.session import LoadedSession
+from planner.services.proof.warnings import lapse_warnings
 from planner.services.results.items import Branch, view_branch
 from planner.services.scheduler import Next, Scheduler
 from planner.store.project import Location
@@ -54,6 +55,7 @@ def standing_of(loaded: LoadedSession, caller: Caller, prd: Location | None = No
         for item in subtasks
         if item.status not in STATUSES
     ]
+    warnings += lapse_warnings(loaded)
     bugfixes = loaded.plan.open_bugfixes([]) if loaded.is_current else []
     has_counts = any(carried.journal.counts_tokens() for carried in loaded.carried_sessions)
     status = Status(

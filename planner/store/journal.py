@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from planner.core.hashing import fingerprint
 from planner.core.journal.lines import DamagedLine, DecodedJournal, decode_journal, decode_line, lines_by_id
 from planner.core.journal.records import Record, in_causal_order
 from planner.core.protection import HISTORY, TASKS
@@ -86,6 +87,10 @@ class JournalFile:
     def has_verdicts(self) -> bool:
         """A review's readers ask, so that they need not read the PRD for a plan that has had none."""
         return b'"verdicts":' in self._data
+
+    def fingerprint(self) -> str:
+        """Stands for the records that count, without decoding them."""
+        return fingerprint(self._data) + " ".join(sorted(map(str, self.path.parent.glob(self.staged_path("*").name))))
 
     def require_readable(self) -> None:
         if not self.damaged_lines:

@@ -1,0 +1,65 @@
+"""What `status` says of proof that has lapsed. It starts git only when HEAD or the plan has changed."""
+
+import json
+from contextlib import suppress
+
+from planner.core.hashing import fingerprint
+from planner.errors import PlannerError
+from planner.services.loading.session import LoadedSession
+from planner.store.cache import read_cache, write_cache
+from planner.store.disk import file_signature
+
+_CACHE_FORMAT = "1"
+
+
+def lapse_warnings(loaded: LoadedSession) -> list[str]:
+    """For a session and its bugfixes. Work that is read-only has no cure, and so no warning."""
+    sources = [loaded]
+    if loaded.is_current:
+        sources += loaded.plan.readable_bugfixes([])
+    warnings = []
+    for source in sources:
+        with suppress(PlannerError):
+            source.require_writable()
+            if any(session.journal.has_check_results() for session in source.carried_sessions):
+                warnings += _cached_warnings(source)
+    return warnings
+
+
+def _cached_warnings(loaded: LoadedSession) -> list[str]:
+    project = loaded.plan.project
+    head = project.commit
+    if not project.repository or not head:
+        return []
+    name = f"lapses-{fingerprint(loaded.session.key)}"
+    journals = [session.journal.fingerprint() for session in loaded.carried_sessions]
+    shallow = file_signature(project.repository.common / "shallow")
+    settings = project.settings.inherit, bool(project.settings.checks)
+    stamp = repr([_CACHE_FORMAT, head, shallow, loaded.label, loaded.tasks.seal, journals, settings])
+    if kept := read_cache(project, name, stamp):
+        return list(json.loads(kept))
+    warnings, is_certain = _find_warnings(loaded)
+    if is_certain and loaded.remembers and project.commit == head:
+        write_cache(project, name, stamp, json.dumps(warnings).encode())
+    return warnings
+
+
+def _find_warnings(loaded: LoadedSession) -> tuple[list[str], bool]:
+    """The warnings, and whether git answered all that it was asked."""
+    from planner.core.journal.proof import PROVED
+    from planner.services.proof.checks import commands_for, is_retired
+    from planner.services.proof.lapses import Lapses
+
+    lapses, warnings = Lapses(loaded), []
+    for item in loaded.backlog.subtasks():
+        if loaded.ledger.of(item).proof != PROVED or is_retired(loaded, item):
+            continue
+        lapse, name = lapses.uncured(item), loaded.id_of(item)
+        if not lapse or lapse.is_planned:
+            continue
+        prove = f"`planner verify {name}`"
+        if not commands_for(loaded, item):
+            prove = f"`planner edit {name} --check CMD` and {prove}"
+        cures = f"Prove it again with {prove}, or reopen it with `planner mark {name} planned`."
+        warnings.append(f"{name} is no longer proved: {lapse.in_words}. {cures}")
+    return warnings, not lapses.has_git_failed
