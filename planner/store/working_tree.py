@@ -27,6 +27,7 @@ class WorkingTree:
         self.git, self.trees = Git(project.top), Trees(project)
         self.not_code = {self.from_top(name) for name in (PLAN, REPORT, *not_code)}
         self.spared: set[str] = set()  # untracked paths that are somebody else's, whether or not git ignores them
+        self._last_seconds: dict[str, int] = {}  # the mtime that each file had when it was replaced or deleted
 
     def from_top(self, name: str) -> str:
         return posixpath.normpath(self.project.prefix + name)
@@ -124,9 +125,15 @@ class WorkingTree:
         return any((self.top / parent).is_symlink() for parent in Path(name).parents[:-1])
 
     def write_files(self, source: str, names: Collection[str]) -> None:
-        """Makes these files as they are in a tree, and deletes those that it lacks. The index stays as it is."""
+        """Makes these files as they are in a tree, and deletes those that it lacks. The index stays as it is.
+
+        A rewritten file gets a later second as its mtime. Python would keep the bytecode of one of equal size.
+        """
         if not names:
             return
+        for name in names:
+            with suppress(OSError):
+                self._last_seconds[name] = int((self.top / name).lstat().st_mtime)
         with self.trees.scratch_index(source) as git:
             present = set(git.names("ls-files", "-z")).intersection(names)
             for name in set(names) - present:
@@ -136,6 +143,8 @@ class WorkingTree:
                     (self.top / name).unlink()
                     os.removedirs((self.top / name).parent)
             git.require(*NOT_SPARSE, "checkout-index", "--force", "-z", "--stdin", stdin=join_names(present))
+        for name in present.intersection(self._last_seconds):
+            _make_no_older_than(self.top / name, self._last_seconds[name] + 1)
 
     def remove_links_at_submodules(self) -> None:
         """An agent that finds a submodule empty may link to another copy, and then `git status` fails."""
@@ -154,6 +163,12 @@ class WorkingTree:
                 shutil.move(self.top / name, folder / name)
             with suppress(OSError):
                 os.removedirs((self.top / name).parent)
+
+
+def _make_no_older_than(path: Path, second: int) -> None:
+    with suppress(OSError):
+        if not path.is_symlink() and path.stat().st_mtime < second:
+            os.utime(path, (second, second))
 
 
 def is_within(name: str, paths: Collection[str]) -> bool:
