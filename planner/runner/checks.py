@@ -39,28 +39,42 @@ def failures_in_words(results: Sequence[CheckResult]) -> str:
 
 
 def run_checks(
-    project: Project, commands: Sequence[str], processes: Processes, logs: Path, seconds: float
+    project: Project,
+    commands: Sequence[str],
+    processes: Processes,
+    logs: Path,
+    seconds: float,
+    *,
+    item: str | None = None,
 ) -> tuple[list[CheckResult], Checked]:
     """They run a second time if a file changed while they passed, whether a check or a person changed it."""
     before = read_code(project)
-    results = run_each(project, commands, processes, logs, seconds)
+    results = run_each(project, commands, processes, logs, seconds, item=item)
     after = read_code(project)
     trees, changed_or_deleted = [before.tree, after.tree], before.files - after.files
     if changed_or_deleted and not any(result.exit for result in results):
-        results = run_each(project, commands, processes, logs, seconds)
+        results = run_each(project, commands, processes, logs, seconds, item=item)
         trees.append(code_tree(project))
     return results, Checked(list(dict.fromkeys(trees)), {result.command: result.exit for result in results})
 
 
 def run_each(
-    project: Project, commands: Sequence[str], processes: Processes, logs: Path, seconds: float
+    project: Project,
+    commands: Sequence[str],
+    processes: Processes,
+    logs: Path,
+    seconds: float,
+    *,
+    item: str | None = None,
 ) -> list[CheckResult]:
-    """Runs each in a shell as it was written, whether or not an earlier one failed."""
-    results = []
+    """Runs each in a shell as it was written, whether or not an earlier one failed. `item` is what they judge."""
+    results, environment = [], {}
+    if item:
+        environment["PLANNER_ITEM"] = item
     for number, command in enumerate(commands, 1):
         note_activity(f"running {command}")
         log = logs / f"check-{number}.log"
-        ended = processes.run(command, project.code.root, log, seconds=seconds)
+        ended = processes.run(command, project.code.root, log, seconds=seconds, environment=environment)
         results.append(
             CheckResult(
                 command, ended.exit, tail_of(log), ended.seconds, ended.timed_out, project.disk.display_path(log)

@@ -34,7 +34,7 @@ def _require_a_working_set_up(job: Job, checkout: Checkout, failed: AttemptFaile
     suspects = [result.command for result in run.red_at_start if is_last or result.was_not_found]
     results = [result for result in failed.results if result.command in suspects]
     if suspects and not results:
-        results = run_each(checkout.tree.project, suspects, run.processes, job.logs, run.check_seconds)
+        results = run_each(checkout.tree.project, suspects, run.processes, job.logs, run.check_seconds, item=job.task.id)
     if still_red := [result for result in results if result.was_not_found or (result.exit and is_last)]:
         reason = f"A check failed before any work, and still does after {job.task.id}. Mend it, and run again."
         aborted = run.abort("blocked", f"{reason}\n{failures_in_words(still_red)}")

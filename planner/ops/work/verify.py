@@ -65,7 +65,7 @@ def verify(
     seen = [lapse.token for subtask in commands for lapse in lapses.of(subtask)]
     with transaction(project, caller):
         logs = new_output_folder(found, "verify")  # the lock makes the local state, and hides it from git
-    result.checks, checked = _run(found, wanted, logs, seconds or 60 * found.settings.check_minutes)
+    result.checks, checked = _run(found, wanted, logs, seconds or 60 * found.settings.check_minutes, result.item)
     checked = checked._replace(lapses=seen)
     result.ok, result.tree = not any(checked.exits.values()), checked.trees[0]
     with transaction(project, caller) as change:
@@ -76,11 +76,13 @@ def verify(
     return result
 
 
-def _run(project: Project, commands: list[str], logs: Path, seconds: float) -> tuple[list[CheckResult], Checked]:
+def _run(
+    project: Project, commands: list[str], logs: Path, seconds: float, item: str | None
+) -> tuple[list[CheckResult], Checked]:
     processes = Processes()
     try:
         with processes.stopping_on_signals():
-            return run_checks(project, commands, processes, logs, seconds)
+            return run_checks(project, commands, processes, logs, seconds, item=item)
     except Stopped:
         raise PlannerError(
             "interrupted", "The checks were stopped, and nothing was recorded.", "Run them again."

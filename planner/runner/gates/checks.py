@@ -15,7 +15,9 @@ def checks_pass(attempt: Attempt) -> None:
     job.tell("step", "checks")
     before = tree.changes()
     with checkout.checking():
-        results, attempt.checked = run_checks(tree.project, job.checks, run.processes, job.logs, run.check_seconds)
+        results, attempt.checked = run_checks(
+            tree.project, job.checks, run.processes, job.logs, run.check_seconds, item=job.task.id
+        )
     run.require_its_branch()
     attempt.candidate = checkout.candidate()
     if written := [name for name in attempt.candidate.files if name not in before]:
