@@ -3,6 +3,7 @@
 from planner.core.file_kinds import is_made_by_tools
 from planner.core.listing import listing
 from planner.runner.checks import CheckResult, run_each
+from planner.runner.reports import Measured, TidyReportReader
 from planner.runner.results import RunEvent
 from planner.runner.state import RunState
 from planner.store.local.outputs import new_output_folder
@@ -24,9 +25,12 @@ def take_baseline(run: RunState, agent: str, *, has_work: bool) -> None:
 def try_root(run: RunState) -> list[CheckResult]:
     """Finds out whether the folder can judge work, and leaves it as it was. Returns the checks that failed."""
     logs = new_output_folder(run.project, "baseline")
+    head, reports = run.root.head, TidyReportReader(run.root, run.settings.checks)
     with run.hidden_in_root.accounting_for_writes():
-        results = run_each(run.project, run.settings.checks, run.processes, logs, run.check_seconds)
+        results = run_each(run.project, run.settings.checks, run.processes, logs, run.check_seconds, reports=reports)
     run.can_root_judge = not any(result.exit for result in results)
+    if run.can_root_judge:
+        run.measured = Measured(head, reports.report)
     with run.lock:
         run.require_its_branch()
         if written := list(run.root.changes()):

@@ -34,7 +34,7 @@ class Belongings:
         names_in, room = self._root.lister(), _ALL_COPIES
         self._root.spared.update(self._root.ignored())
         for name in sorted(self._root.spared, key=lambda name: (name.count("/"), name)):
-            if not is_made_by_tools(name, names_in):
+            if not is_made_by_tools(name, names_in) and not self._root.reports.matches(name):
                 self._files[name] = signature(self._root.top / name)
                 if room > 0:
                     room -= self._copy(name)

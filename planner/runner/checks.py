@@ -6,6 +6,7 @@ from pathlib import Path
 
 from planner.core.journal.proof import Checked
 from planner.runner.processes import Processes
+from planner.runner.reports import ReportReader
 from planner.store.activity import note_activity
 from planner.store.code import code_tree, read_code
 from planner.store.disk import tail_of
@@ -45,15 +46,16 @@ def run_checks(
     logs: Path,
     seconds: float,
     *,
+    reports: ReportReader,
     item: str | None = None,
 ) -> tuple[list[CheckResult], Checked]:
     """They run a second time if a file changed while they passed, whether a check or a person changed it."""
     before = read_code(project)
-    results = run_each(project, commands, processes, logs, seconds, item=item)
+    results = run_each(project, commands, processes, logs, seconds, reports=reports, item=item)
     after = read_code(project)
     trees, changed_or_deleted = [before.tree, after.tree], before.files - after.files
     if changed_or_deleted and not any(result.exit for result in results):
-        results = run_each(project, commands, processes, logs, seconds, item=item)
+        results = run_each(project, commands, processes, logs, seconds, reports=reports, item=item)
         trees.append(code_tree(project))
     return results, Checked(list(dict.fromkeys(trees)), {result.command: result.exit for result in results})
 
@@ -65,19 +67,19 @@ def run_each(
     logs: Path,
     seconds: float,
     *,
+    reports: ReportReader,
     item: str | None = None,
 ) -> list[CheckResult]:
     """Runs each in a shell as it was written, whether or not an earlier one failed. `item` is what they judge."""
     results, environment = [], {}
     if item:
         environment["PLANNER_ITEM"] = item
-    for number, command in enumerate(commands, 1):
-        note_activity(f"running {command}")
-        log = logs / f"check-{number}.log"
-        ended = processes.run(command, project.code.root, log, seconds=seconds, environment=environment)
-        results.append(
-            CheckResult(
-                command, ended.exit, tail_of(log), ended.seconds, ended.timed_out, project.disk.display_path(log)
-            )
-        )
+    with reports.round():
+        for number, command in enumerate(commands, 1):
+            note_activity(f"running {command}")
+            log = logs / f"check-{number}.log"
+            with reports.watching(command):
+                ended = processes.run(command, project.code.root, log, seconds=seconds, environment=environment)
+            where = project.disk.display_path(log)
+            results.append(CheckResult(command, ended.exit, tail_of(log), ended.seconds, ended.timed_out, where))
     return results

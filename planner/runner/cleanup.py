@@ -18,6 +18,7 @@ from planner.runner.worktrees import keep_worktrees_work, open_worktree, remove_
 from planner.services.loading.resident import ResidentPlan
 from planner.store.git_commits import IDENTITY_TRAILER
 from planner.store.hidden_files import HiddenFiles
+from planner.store.junit import report_globs
 from planner.store.local.run_file import Assignment, RunFile
 from planner.store.prd import prd_files
 from planner.store.project import Project
@@ -31,7 +32,7 @@ def clean_up(project: Project, warn: Callable[[str], None]) -> list[str]:
         return []
     end_processes(left.run_id)
     not_code, keeper = _prd_files(project) + Neighbours(project).files, Keeper(project, warn)
-    root, kept = WorkingTree(project, not_code), []
+    root, kept = WorkingTree(project, not_code, _report_globs(project)), []
     belongings = Belongings(root, warn)
     belongings.load()
     if left.tasks and (lost := belongings.put_back()):
@@ -39,7 +40,7 @@ def clean_up(project: Project, warn: Callable[[str], None]) -> list[str]:
     for task in list(left.tasks.values()):
         worktree = None
         if task.folder and Path(task.folder, ".git").exists() and task.base:
-            worktree = open_worktree(project, Path(task.folder), not_code)
+            worktree = open_worktree(project, Path(task.folder), not_code, root.reports.globs)
             worktree.remove_links_at_submodules()
             keeper.copy_hidden(worktree, HiddenFiles(worktree).edited(), task.id)
         if not _has_landed(root, task):
@@ -80,6 +81,12 @@ def _give_back(root: WorkingTree, task: Assignment, refs: list[str], warn: Calla
 def _has_landed(root: WorkingTree, task: Assignment) -> bool:
     trailer = f"--grep={IDENTITY_TRAILER}: {task.identity}"
     return bool(task.base and root.git.ask("rev-list", "-F", trailer, f"{task.base}..HEAD"))
+
+
+def _report_globs(project: Project) -> list[str]:
+    with suppress(PlannerError):  # the settings may be spoiled
+        return report_globs(project)
+    return []
 
 
 def _prd_files(project: Project) -> list[str]:

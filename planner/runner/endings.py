@@ -6,6 +6,7 @@ from planner.runner.checks import failures_in_words, run_each
 from planner.runner.commits import commit_record
 from planner.runner.job import Job
 from planner.runner.outcomes import Aborted, AttemptFailed
+from planner.runner.reports import TidyReportReader
 
 
 def fail(job: Job, checkout: Checkout, failed: AttemptFailed) -> None:
@@ -34,7 +35,10 @@ def _require_a_working_set_up(job: Job, checkout: Checkout, failed: AttemptFaile
     suspects = [result.command for result in run.red_at_start if is_last or result.was_not_found]
     results = [result for result in failed.results if result.command in suspects]
     if suspects and not results:
-        results = run_each(checkout.tree.project, suspects, run.processes, job.logs, run.check_seconds, item=job.task.id)
+        project, reports = checkout.tree.project, TidyReportReader(checkout.tree, ())
+        results = run_each(
+            project, suspects, run.processes, job.logs, run.check_seconds, reports=reports, item=job.task.id
+        )
     if still_red := [result for result in results if result.was_not_found or (result.exit and is_last)]:
         reason = f"A check failed before any work, and still does after {job.task.id}. Mend it, and run again."
         aborted = run.abort("blocked", f"{reason}\n{failures_in_words(still_red)}")

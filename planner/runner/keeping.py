@@ -20,6 +20,7 @@ class Keeper:
     def put_aside(self, tree: WorkingTree, start: str, label: str) -> str | None:
         """Clears all changes away. Returns the ref that keeps those made since `start`, if there are any."""
         tree.git.require("reset", "-q")
+        tree.clear_reports()
         self.flatten_repositories(tree, label)
         changes = tree.changes()
         refused = refused_files(tree, changes, Patterns([]))

@@ -91,6 +91,7 @@ def _is_proved(attempt: Attempt) -> bool:
 
 def _report(attempt: Attempt) -> None:
     job, run, files = attempt.job, attempt.job.run, attempt.candidate.files
+    run.measured = attempt.measured
     if run.red_at_start or any(map(is_manifest, files)):
         run.red_at_start, run.can_root_judge = [], None
     if attempt.candidate.hidden:

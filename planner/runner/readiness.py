@@ -15,6 +15,7 @@ from planner.services.loading.plan import Plan
 from planner.store.git import Git
 from planner.store.git_index import LOCK, patient_tries
 from planner.store.git_process import require_recent_git
+from planner.store.junit import report_globs
 from planner.store.prd import prd_files, read_prd
 from planner.store.project import Project
 from planner.store.settings import settings_file
@@ -66,7 +67,7 @@ def require_ready(plan: Plan, scope: str | None) -> None:
     if not is_session_of(prd := read_prd(project, project.prd_path()), plan.current):
         hint = "`planner diff` shows how, and `planner start` takes it in."
         raise PlannerError("prd-changed", f"{prd.path} has changed since this session began.", hint)
-    root = WorkingTree(project, not_code(project) + Neighbours(project).files)
+    root = WorkingTree(project, not_code(project) + Neighbours(project).files, report_globs(project))
     _require_git_at_rest(root)
     if dirty := list(root.changes()):
         message = f"There are uncommitted changes: {listing(dirty, 5)}."

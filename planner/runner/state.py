@@ -13,9 +13,11 @@ from planner.runner.launcher import Launcher
 from planner.runner.outcomes import Aborted
 from planner.runner.processes import Processes
 from planner.runner.record import RunRecorder, Spent
+from planner.runner.reports import Measured
 from planner.runner.results import Ran, RunEvent, Stop
 from planner.runner.review import Reviewer
 from planner.store.hidden_files import HiddenFiles
+from planner.store.junit import report_globs
 from planner.store.local.run_file import RunFile
 from planner.store.project import Project
 from planner.store.working_tree import WorkingTree
@@ -40,7 +42,7 @@ class RunState:
         self.settings, self.check_seconds = project.settings, 60 * project.settings.check_minutes
         self.plan = self.inspector.resident(self.project)  # used only under `lock`
         self.recorder = RunRecorder(self.plan)
-        self.root = WorkingTree(project, self.inspector.not_code)
+        self.root = WorkingTree(project, self.inspector.not_code, report_globs(project))
         self.hidden_in_root, self.belongings = HiddenFiles(self.root), Belongings(self.root, self.warn)
         self.keeper = Keeper(project, self.warn)
         self.file = RunFile(project, self.processes.run_id, self.root.branch)
@@ -49,6 +51,7 @@ class RunState:
         self.lock = threading.RLock()  # over the project's plan and git's index, for a moment at a time
         self.red_at_start: list[CheckResult] = []  # until work that passes has landed
         self.can_root_judge: bool | None = True  # None once that must be tried again
+        self.measured: Measured | None = None  # the tests of the baseline if it was green, then of each landing
         self.check_outputs: set[str] = set()  # files that the checks write without any work
         self.reviewer: Reviewer | None = None
         self._streak = 0

@@ -18,11 +18,11 @@ def worktrees_folder(run_id: str) -> Path:
     return Path(gettempdir()).resolve() / f"planner-run-{run_id}"
 
 
-def open_worktree(main: Project, folder: Path, not_code: Sequence[str]) -> WorkingTree:
+def open_worktree(main: Project, folder: Path, not_code: Sequence[str], report_globs: Sequence[str]) -> WorkingTree:
     if not folder.exists():
         folder.parent.mkdir(mode=0o700, exist_ok=True)
         Git(main).require("worktree", "add", "-q", "--detach", str(folder), "HEAD")
-    return WorkingTree(Project(folder / main.prefix, nearest_dot_git(folder)), not_code)
+    return WorkingTree(Project(folder / main.prefix, nearest_dot_git(folder)), not_code, report_globs)
 
 
 def keep_worktrees_work(tree: WorkingTree, task: Assignment, keeper: Keeper) -> str | None:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from planner.core.protection import ANY_SESSION, PLAN, REPORT
 from planner.store.git import Git
 from planner.store.git_process import NOT_SPARSE, run_git
+from planner.store.junit import ReportFiles
 from planner.store.project import Project
 from planner.store.repository import Repository
 
@@ -32,7 +33,8 @@ def read_code(project: Project) -> Code:
 
 @contextmanager
 def _code_staged(project: Project) -> Iterator[Git]:
-    """Stages all but the plans in a scratch index. A sandbox may keep the repository read-only."""
+    """Stages all but the plans and test reports in a scratch index. A sandbox may keep the repository read-only."""
+    reports = ReportFiles.of(project)
     if not project.repository:
         project = project.code
     with TemporaryDirectory() as folder:
@@ -50,10 +52,18 @@ def _code_staged(project: Project) -> Iterator[Git]:
             found_by = {"GIT_DIR": folder, "GIT_WORK_TREE": str(project.root)}
             project = Project(project.root, Repository(project.root, scratch, scratch, found_by))
         git = Git(project, **place)
-        not_code = PLAN, f":(top,glob){ANY_SESSION}/**", f":(top,glob)**/{REPORT}"
+        not_code = PLAN, f":(top,glob){ANY_SESSION}/**", f":(top,glob)**/{REPORT}", *_untracked(git, reports)
         _add_all(git)
         git.require(*NOT_SPARSE, "rm", "-r", "-q", "--cached", "--force", "--ignore-unmatch", "--", *not_code)
         yield git
+
+
+def _untracked(git: Git, reports: ReportFiles) -> list[str]:
+    """The pathspecs of the reports that git would add."""
+    if not reports.globs:
+        return []
+    names = git.names("ls-files", "-z", "--others", "--exclude-standard", "--full-name", ":/")
+    return [f":(top,literal){name}" for name in names if reports.matches(name)]
 
 
 def _add_all(git: Git) -> None:

@@ -13,6 +13,7 @@ from planner.core.protection import PLAN, REPORT
 from planner.store.git import Git, join_names, split_names
 from planner.store.git_process import NOT_SPARSE
 from planner.store.git_trees import Trees
+from planner.store.junit import ReportFiles
 from planner.store.project import Project
 
 MERGING = "A merge or a rebase is under way."
@@ -21,11 +22,15 @@ _UPDATE_INDEX = "update-index", "--add", "--remove", "--replace", "-z", "--stdin
 
 
 class WorkingTree:
-    def __init__(self, project: Project, not_code: Sequence[str]) -> None:
-        """`not_code` is named from the project's root. Like the plan, it is left out of all that is said of changes."""
+    def __init__(self, project: Project, not_code: Sequence[str], report_globs: Sequence[str] = ()) -> None:
+        """`not_code` is named from the project's root. Like the plan, it is left out of all that is said of changes.
+
+        So are the test reports that git does not track.
+        """
         self.project, self.top = project, project.top.root
         self.git, self.trees = Git(project.top), Trees(project)
         self.not_code = {self.from_top(name) for name in (PLAN, REPORT, *not_code)}
+        self.reports = ReportFiles(self.top, report_globs)
         self.spared: set[str] = set()  # untracked paths that are somebody else's, whether or not git ignores them
         self._last_seconds: dict[str, int] = {}  # the mtime that each file had when it was replaced or deleted
 
@@ -60,9 +65,25 @@ class WorkingTree:
         changed = {}
         for name, letters in self.status().items():
             is_new = letters[0] in "?A"
-            if not is_within(name, self.not_code) and not (is_new and is_within(name, self.spared)):
+            if is_new and (is_within(name, self.spared) or self.reports.matches(name)):
+                continue
+            if not is_within(name, self.not_code):
                 changed[name] = is_new
         return changed
+
+    def changed_reports(self) -> dict[str, bool]:
+        """The files that match `junit` and are not as HEAD has them, and whether each is new."""
+        if not self.reports.globs:
+            return {}
+        return {name: letters[0] in "?A" for name, letters in self.status().items() if self.reports.matches(name)}
+
+    def clear_reports(self, written: Collection[str] = ()) -> None:
+        """Makes test reports as HEAD has them. A file that no check has `written` must prove to be one."""
+        for name, is_new in self.changed_reports().items():
+            if is_new and (name in written or self.reports.is_readable(name)):
+                self.project.disk.delete(self.top / name)  # its folder stays, as a check may count on that
+            elif name in written:
+                self.write_files("HEAD", [name])
 
     def changes_in(self, names: Iterable[str]) -> list[str]:
         """The changed files at or under these paths, which are named from the project's root."""

@@ -54,6 +54,10 @@ class Patterns:
                 return not line.is_negated
         return False
 
+    def names_file(self, path: str) -> bool:
+        """Whether a pattern matches the file itself, as a glob would, and not only a folder above it."""
+        return any(line.names(path, is_folder=False) for line in self._lines)
+
     def may_match_inside(self, folder: str) -> bool:
         """False for a folder that a search can skip."""
         if ".git" in folder.split("/"):

@@ -10,11 +10,13 @@ from planner.core.journal.records import Record
 from planner.errors import PlannerError, UsageError
 from planner.runner.checks import CheckResult, run_checks
 from planner.runner.processes import Processes, Stopped
+from planner.runner.reports import ReportReader
 from planner.services.caller import Caller
 from planner.services.loading.plan import Plan, SessionName
 from planner.services.proof.checks import checks_in_force, commands_for, own_checks, require_a_person
 from planner.services.proof.lapses import Lapses
 from planner.services.transaction import transaction
+from planner.store.junit import ReportFiles
 from planner.store.local.outputs import new_output_folder
 from planner.store.project import Location, Project
 
@@ -65,7 +67,10 @@ def verify(
     seen = [lapse.token for subtask in commands for lapse in lapses.of(subtask)]
     with transaction(project, caller):
         logs = new_output_folder(found, "verify")  # the lock makes the local state, and hides it from git
-    result.checks, checked = _run(found, wanted, logs, seconds or 60 * found.settings.check_minutes, result.item)
+    reports = ReportReader(ReportFiles.of(found), found.settings.checks)
+    seconds = seconds or 60 * found.settings.check_minutes
+    result.checks, checked = _run(found, wanted, logs, seconds, reports, result.item)
+    result.warnings += [f"Some tests cannot be seen, as {fault}." for fault in reports.report.faults]
     checked = checked._replace(lapses=seen)
     result.ok, result.tree = not any(checked.exits.values()), checked.trees[0]
     with transaction(project, caller) as change:
@@ -77,12 +82,12 @@ def verify(
 
 
 def _run(
-    project: Project, commands: list[str], logs: Path, seconds: float, item: str | None
+    project: Project, commands: list[str], logs: Path, seconds: float, reports: ReportReader, item: str | None
 ) -> tuple[list[CheckResult], Checked]:
     processes = Processes()
     try:
         with processes.stopping_on_signals():
-            return run_checks(project, commands, processes, logs, seconds, item=item)
+            return run_checks(project, commands, processes, logs, seconds, reports=reports, item=item)
     except Stopped:
         raise PlannerError(
             "interrupted", "The checks were stopped, and nothing was recorded.", "Run them again."

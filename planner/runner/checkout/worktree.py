@@ -29,7 +29,7 @@ class Worktree(Checkout):
         run_id = job.run.processes.run_id
         folder = worktrees_folder(run_id) / f"{run_id}-{number}"
         job.update(folder=str(folder))
-        tree = open_worktree(job.run.project, folder, job.run.inspector.not_code)
+        tree = open_worktree(job.run.project, folder, job.run.inspector.not_code, job.run.root.reports.globs)
         super().__init__(job, tree, HiddenFiles(tree))
         self._held = ExitStack()
         self._brought: list[str] = []  # the files of its work, while they are in the project's folder

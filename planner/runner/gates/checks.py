@@ -5,6 +5,7 @@ from planner.runner.attempt import Attempt
 from planner.runner.checks import failures_in_words, run_checks
 from planner.runner.gates.contents import require_nothing_refused
 from planner.runner.outcomes import AttemptFailed
+from planner.runner.reports import Measured, TidyReportReader
 
 
 def checks_pass(attempt: Attempt) -> None:
@@ -13,13 +14,14 @@ def checks_pass(attempt: Attempt) -> None:
         return
     tree = checkout.for_checks(attempt.candidate)
     job.tell("step", "checks")
-    before = tree.changes()
+    before, reports = tree.changes(), TidyReportReader(tree, run.settings.checks)
     with checkout.checking():
         results, attempt.checked = run_checks(
-            tree.project, job.checks, run.processes, job.logs, run.check_seconds, item=job.task.id
+            tree.project, job.checks, run.processes, job.logs, run.check_seconds, reports=reports, item=job.task.id
         )
     run.require_its_branch()
     attempt.candidate = checkout.candidate()
+    attempt.checked_in, attempt.measured = tree, Measured(attempt.candidate.commit, reports.report)
     if written := [name for name in attempt.candidate.files if name not in before]:
         job.written_by_checks.update(written)
         advice = "If that is not meant, add them to .gitignore."
