@@ -18,6 +18,14 @@ _SOURCE = re.compile(
     r"\.(?:py|[cm]?[jt]sx?|vue|svelte|astro|go|rs|rb|php|java|kts?|scala|clj[cs]?|cs|fs|swift|mm?|c|cc|[ch]pp|cxx|h|zig"
     r"|dart|exs?|erl|hs|ml|lua|p[lm]|[rR]|jl|sh|bash|ps1|sql|proto|graphql|html|s?css|less|j2|erb|tf)$"
 )
+_INERT_NAME = re.compile(
+    r".+\.(?:mdx?|markdown|rst|adoc|asciidoc|txt|pdf)"
+    r"|(?:README|LICEN[CS]E|COPYING|NOTICE|AUTHORS|CHANGELOG|CHANGES|CONTRIBUTING|CODEOWNERS)(?:-[\w-]+)?"
+    r"|.+\.(?:toml|ya?ml|json[c5]?|ini|cfg|conf|properties|plist|webmanifest)|(?:Docker|Container|Proc)file"
+    r"|\.(?:\w*(?:ignore|rc|config)|gitattributes|gitkeep|keep|mailmap|[a-z]+-versions?|env\.\w+)"
+    r"|.+\.(?:png|jpe?g|gif|svg|webp|avif|ico|icns|bmp|woff2?|[ot]tf|eot|mp[34]|wav|ogg|webm|pot?)",
+    re.I,
+)
 _GENERATED_FILE = re.compile(
     r"(?:\.(?:py[cod]|o|a|so|dll|dylib|exe|class|log|tmp|sw[op]|pid|tsbuildinfo|d\.ts|min\.js|[a-z]*cache)|_pb2\w*\.py|~"
     r"|(?:^|/)(?:\.DS_Store|Thumbs\.db|\.coverage[^/]*|coverage\.(?:xml|out)|planner-report\.html))$"
@@ -48,6 +56,14 @@ def is_manifest(path: str) -> bool:
 
 def is_source(path: str) -> bool:
     return bool(_SOURCE.search(path))
+
+
+def is_inert(path: str) -> bool:
+    """Whether it is documentation, configuration or an asset. A file of an unknown kind is not."""
+    name = path.rpartition("/")[2]
+    if is_source(path) or name == "CMakeLists.txt":
+        return False
+    return is_manifest(path) or bool(_INERT_NAME.fullmatch(name))
 
 
 def looks_secret(path: str, beginning: bytes) -> bool:

@@ -45,13 +45,22 @@ def clean_up(project: Project, warn: Callable[[str], None]) -> list[str]:
             keeper.copy_hidden(worktree, HiddenFiles(worktree).edited(), task.id)
         if not _has_landed(root, task):
             warn(f"An earlier run was killed during {task.id}.")
-            refs = [worktree and keep_worktrees_work(worktree, task, keeper), _clear_root(root, task, left, keeper)]
+            refs = [_keep_work(root, worktree, task, keeper), _clear_root(root, task, left, keeper)]
             kept += _give_back(root, task, [ref for ref in refs if ref], warn)
         left.drop(task.agent)
     remove_worktrees(project, left.run_id)
     belongings.forget()
     left.close()
     return kept
+
+
+def _keep_work(root: WorkingTree, worktree: WorkingTree | None, task: Assignment, keeper: Keeper) -> str | None:
+    """Keeps the work that is not in the project's folder, or not all there."""
+    if worktree:
+        return keep_worktrees_work(worktree, task, keeper)
+    if task.pending:
+        return root.trees.keep(task.pending, task.id)
+    return None
 
 
 def _clear_root(root: WorkingTree, task: Assignment, left: RunFile, keeper: Keeper) -> str | None:

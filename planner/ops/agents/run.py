@@ -140,12 +140,14 @@ def _preview(project: Project, launcher: Launcher, limits: Limits) -> Ran:
 
 
 def _cautions(plan: Plan, launcher: Launcher, inspector: Inspector) -> list[str]:
-    if inspector.settings.require_proof and not inspector.settings.checks:
+    settings = inspector.settings
+    if (settings.require_proof or settings.require_tests) and not settings.checks:
+        required = "proof" if settings.require_proof else "tests"
         loaded = plan.open()
         for item in loaded.backlog.subtasks():
             if item.status not in CLOSED and not inspector.checks_for(str(item.identity)):
                 hint = "Set `checks` in planner.toml, or give it one with `planner edit ID --check CMD`."
-                raise PlannerError("no-proof", f"The settings require proof, and {item.id} has no checks.", hint)
+                raise PlannerError("no-proof", f"The settings require {required}, and {item.id} has no checks.", hint)
     waiting = [
         loaded.id_of(item)
         for loaded in (plan.open(), *plan.open_bugfixes([]))

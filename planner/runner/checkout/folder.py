@@ -26,6 +26,8 @@ class ProjectFolder(Checkout):
         return undone
 
     def put_aside(self) -> str | None:
+        if self.job.task.pending:  # some of the work could not be put back
+            self.job.note_kept(self.tree.trees.keep(self.job.task.pending, self.job.task.id))
         if self.job.task.base and self.undo_git_commands():
             return self.run.keeper.put_aside(self.tree, self.job.task.start, self.job.task.id)
         return None  # it never began, or a person has the folder on another branch

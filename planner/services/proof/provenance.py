@@ -69,13 +69,17 @@ class Provenance:
 
     def of_ids(self, ids: Iterable[str]) -> Made:
         """Of the finished subtasks that these ids name, in whichever session."""
+        return self.of(self.finished(ids))
+
+    def finished(self, ids: Iterable[str]) -> list[ItemHistory]:
+        """The histories of those that have been finished."""
         histories = []
         for name in ids:
             with suppress(PlannerError):
                 holder, item = self._loaded.plan.open_item(name, self._loaded.session.key)
                 holder.identify()
                 histories.append(self._loaded.ledger.find(item.as_mention()))
-        return self.of(history for history in histories if history and history.finished_by)
+        return [history for history in histories if history and history.finished_by]
 
     def subject(self, commit: str) -> str:
         return self._commits[commit].subject

@@ -1,0 +1,149 @@
+"""The work's tests are recorded. With `require_tests`, one of them needs it, and no other requirement loses any."""
+
+from functools import cached_property
+
+from planner.core.changed_tests import is_test_file
+from planner.core.file_kinds import is_inert
+from planner.core.journal.evidence import Tested
+from planner.core.journal.links import RETIRE
+from planner.core.junit import Outcome, Report
+from planner.core.listing import listing
+from planner.runner.attempt import Attempt
+from planner.runner.marks import find_item
+from planner.runner.outcomes import AttemptFailed
+from planner.runner.without_work import Trial, check_without
+from planner.services.proof.checks import own_checks
+from planner.services.proof.recorded_tests import RecordedTests
+from planner.store.working_tree import is_within
+
+_LACKS_A_TEST = (
+    "No test needs this work: the checks still pass when its changes to {files} are taken away.\n"
+    "Build what the subtask asks, and add a test that fails without that. planner knows a test file by its name or "
+    "folder, as in test_*, *_test.*, *.test.* and tests/."
+)
+
+
+def tests_need_the_code(attempt: Attempt) -> None:
+    settings = attempt.job.run.settings
+    if not settings.checks or not attempt.candidate.files:
+        return
+    gate = _Gate(attempt)
+    if settings.junit:
+        gate.record_tests()
+    if settings.junit and settings.require_tests:
+        gate.require_others_tests_kept()
+    if settings.require_tests and not gate.is_exempt():
+        gate.require_a_test()
+
+
+class _Gate:
+    def __init__(self, attempt: Attempt) -> None:
+        assert attempt.measured and attempt.checked_in
+        self._attempt, self._job, self._run = attempt, attempt.job, attempt.job.run
+        self._tree, self._report = attempt.checked_in, attempt.measured.report
+        self._files = attempt.candidate.files
+        self._test_files = [name for name in self._files if is_test_file(self._from_code(name))]
+        self._other_files = [name for name in self._files if not is_test_file(self._from_code(name))]
+
+    def _from_code(self, name: str) -> str:
+        return name.removeprefix(self._run.project.code.prefix)
+
+    def record_tests(self) -> None:
+        report, run, item_id = self._report, self._run, self._job.task.id
+        if others := [name for name, is_new in self._tree.changed_reports().items() if is_new]:
+            run.warn_once(f"{listing(others, 5)} is no test report, but matches `junit`. No commit takes it.")
+        if report.faults:
+            run.warn_once(f"No tests are recorded for {item_id}, as {listing(report.faults, 3)}.")
+        elif not self._before:
+            run.warn_once(f"No tests are recorded for {item_id}, as no report shows which passed without it.")
+        else:
+            lost = report.lost_since(self._before, self._before.passed)
+            self._attempt.tested = Tested(report.gained_since(self._before), lost)
+
+    @cached_property
+    def _before(self) -> Report | None:
+        """How the tests go without the work, if that can be known."""
+        if known := self._known_before():
+            return known
+        is_green, report = self._without_any_work
+        if report.unreadable or (report.missing and is_green):
+            return None
+        return report
+
+    def _known_before(self) -> Report | None:
+        measured = self._run.measured
+        if not measured or measured.report.faults:
+            return None
+        changed = self._tree.trees.differing(measured.commit, f"{self._attempt.candidate.commit}^")
+        if all(is_within(name, self._tree.not_code) for name in changed):
+            return measured.report
+        return None
+
+    @cached_property
+    def _without_any_work(self) -> Trial:
+        return check_without(self._attempt, self._files, "checks without the work")
+
+    def require_others_tests_kept(self) -> None:
+        faults = self._report.faults
+        if not faults and not self._before:
+            return
+        with self._run.lock:
+            loaded, item = find_item(self._run.plan.current(), self._job.task)
+            found = RecordedTests(loaded).of_others(loaded, item, self._no_longer_passing)
+        if not found:
+            return
+        lines = [own.in_words() for own in found[:10]]
+        if faults:
+            said = f"Tests that prove other requirements cannot be seen to pass, as {listing(faults, 3)}."
+            raise AttemptFailed("\n".join([said, *lines]))
+        said = f"The work removes, skips or breaks tests that prove {listing([own.requirement for own in found], 5)}."
+        raise AttemptFailed("\n".join([said, *lines, "Put them back under the same names, and make them pass."]))
+
+    def _no_longer_passing(self, tests: list[str]) -> list[str]:
+        report = self._report
+        if report.faults or not self._before:
+            return [test for test in tests if report.outcome_of(test) is not Outcome.PASSED]
+        before, lost = self._before, report.lost_since(self._before, tests)
+        return [test for test in tests if test in lost or (report.fails(test) and not before.fails(test))]
+
+    def is_exempt(self) -> bool:
+        if all(map(is_inert, self._files)):
+            return True
+        with self._run.lock:
+            loaded, item = find_item(self._run.plan.current(), self._job.task)
+            if own_checks(loaded, item, accepted=True):
+                return True
+            return loaded.own_ledger.of(item).link.kind == RETIRE
+
+    def require_a_test(self) -> None:
+        attempt = self._attempt
+        if self._is_needed():
+            attempt.tested = (attempt.tested or Tested())._replace(need_the_code=True)
+            return
+        kept_tests = [self._from_code(name) for name in self._test_files if self._files[name] != "D"]
+        if kept_tests and not self._changes_code:
+            attempt.existing = kept_tests
+            return
+        words = _LACKS_A_TEST.format(files=listing(self._other_files or self._test_files, 5))
+        if not self._run.reviewer:
+            raise AttemptFailed(words)
+        attempt.lacks_a_test = words
+
+    @property
+    def _changes_code(self) -> bool:
+        return not all(map(is_inert, self._other_files))
+
+    def _is_needed(self) -> bool:
+        if not self._other_files:
+            return False
+        if self._test_files:
+            trial = check_without(self._attempt, self._other_files, "checks without the code")
+        else:
+            trial = self._without_any_work
+        if not trial.is_green:
+            return True
+        tested = self._attempt.tested
+        if not tested or trial.report.faults or not self._changes_code:
+            return False
+        # Tests inside a source file, as in Rust, have gone away with it.
+        return any(test not in trial.report.outcomes for test in tested.tests)

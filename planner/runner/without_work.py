@@ -1,0 +1,76 @@
+"""Running the settings' checks with some of an attempt's work taken away, in the place where its checks decided."""
+
+import posixpath
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from planner.core.file_kinds import is_made_by_tools
+from planner.core.junit import Report
+from planner.core.listing import listing
+from planner.runner.attempt import Attempt
+from planner.runner.checks import run_each
+from planner.runner.job import Job
+from planner.runner.reports import TidyReportReader
+from planner.store.local.outputs import new_output_folder
+from planner.store.working_tree import WorkingTree, signature
+
+
+class Trial(NamedTuple):
+    is_green: bool
+    report: Report
+
+
+def check_without(attempt: Attempt, names: Collection[str], step: str) -> Trial:
+    """`step` says in words what is being done. The files are as they were afterwards."""
+    job, run, tree = attempt.job, attempt.job.run, attempt.checked_in
+    assert tree
+    job.tell("step", step)
+    reports, logs = TidyReportReader(tree, run.settings.checks), job.logs / step.replace(" ", "-")
+    with attempt.checkout.checking(), _taken_away(attempt, tree, names):
+        results = run_each(
+            tree.project, run.settings.checks, run.processes, logs, run.check_seconds, reports=reports, item=job.task.id
+        )
+    run.require_its_branch()
+    if reports.written:
+        for name in reports.written.intersection(tree.ignored()):  # they would tell of code that is not there
+            tree.project.disk.delete(tree.top / name)
+    return Trial(not any(result.exit for result in results), reports.report)
+
+
+@contextmanager
+def _taken_away(attempt: Attempt, tree: WorkingTree, names: Collection[str]) -> Iterator[None]:
+    job, work = attempt.job, attempt.candidate
+    whole, written = tree.snapshot(tree.changes()), []
+    # Without its .gitignore, all that the work has installed or built would look like changes.
+    names = [name for name in names if posixpath.basename(name) != ".gitignore"]
+    job.update(pending=work.commit)
+    try:
+        tree.write_files(f"{work.commit}^", names)
+        before = {name: signature(tree.top / name) for name in tree.changes()}
+        try:
+            yield
+        finally:
+            written = _written_since(tree, before)
+            _move_out(job, tree, written)
+    finally:
+        tree.write_files(whole, {*work.files, *written})
+        job.update(pending=None)
+
+
+def _written_since(tree: WorkingTree, before: dict[str, str | None]) -> list[str]:
+    return sorted(name for name in {*before, *tree.changes()} if signature(tree.top / name) != before.get(name, ""))
+
+
+def _move_out(job: Job, tree: WorkingTree, written: list[str]) -> None:
+    """Saves what is not plainly the checks' own, since a person may have saved a file just then."""
+    run, names_in = job.run, tree.lister()
+    known = job.written_by_checks | run.check_outputs
+    present = [name for name in written if signature(tree.top / name)]
+    if unknown := [name for name in present if name not in known and not is_made_by_tools(name, names_in)]:
+        folder = new_output_folder(run.project, f"{job.task.id}-left-out")
+        tree.move_out(unknown, folder)
+        run.warn(
+            f"{listing(unknown, 3)} was written while the checks ran without the work on {job.task.id}, "
+            f"and is now in {run.project.disk.display_path(folder)}."
+        )
