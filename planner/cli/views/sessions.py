@@ -138,6 +138,8 @@ def _change(change: "ChangeView") -> Lines:
             yield f"  → … and {len(entries) - _LISTED:,} more"
     if change.files:
         yield from wrapped("  Files: ", listing(change.files, _LISTED), indent=4)
+    if change.tests:
+        yield from wrapped("  Tests: ", listing(change.tests, _LISTED), indent=4)
     if not change.makes_work:
         yield line((f"  → No work. {change.reason}", "dim"))
     elif not change.work and not change.new_work:

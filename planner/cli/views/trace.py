@@ -27,6 +27,9 @@ def view_trace(result: "Trace") -> Lines:
             yield from heading("Built in")
             yield from wrapped("  Commits: ", " ".join(commit[:10] for commit in result.commits), indent=4)
             yield from wrapped("  Files: ", listing(result.files, 40), indent=4)
+        if result.tests:
+            yield from heading("Tests")
+            yield from wrapped("  ", listing(result.tests, 40), indent=2)
         if result.verdicts:
             yield from heading("Last verdict")
             yield from (entry for verdict in result.verdicts for entry in verdict_lines(verdict))

@@ -14,6 +14,7 @@ from planner.cli.screen import (
     status_word,
     then,
     warnings,
+    wrapped,
 )
 from planner.cli.text import Text
 from planner.cli.views.review import verdict_lines, view_review as view_review
@@ -259,6 +260,9 @@ def view_edit(result: "Shaped") -> Lines:
 
 
 def view_verify(result: "Verified") -> Lines:
+    for broken in result.broken:
+        yield line((f"{broken.requirement} is broken: ", "red"), broken.title)
+        yield from wrapped("  Failing: ", listing(broken.tests, 10), indent=4)
     for check in result.checks:
         outcome = "timed out" if check.timed_out else f"exit {check.exit}"
         mark = status_mark(FAILED if check.exit else COMPLETE)

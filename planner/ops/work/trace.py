@@ -6,6 +6,7 @@ from planner.errors import UsageError
 from planner.services.loading.links import SessionLinks
 from planner.services.loading.plan import Plan, SessionName
 from planner.services.proof.provenance import Provenance
+from planner.services.proof.recorded_tests import RecordedTests
 from planner.services.proof.verdicts import Verdicts, VerdictView
 from planner.services.tracing.coverage import Coverage, Link, Requirement
 from planner.services.tracing.sections import SectionReading, read_as
@@ -26,6 +27,7 @@ class Trace:
     commits: list[str] = field(default_factory=list)  # of the subject's finished work, oldest first
     files: list[str] = field(default_factory=list)
     verdicts: list[VerdictView] = field(default_factory=list)  # the last on each of its requirements
+    tests: list[str] = field(default_factory=list)  # those that its work brought, less any that later work lost
 
 
 def trace(
@@ -44,6 +46,7 @@ def trace(
         links = [link for link in Coverage(SessionLinks(loaded)).links if link.item in named]
         made = Provenance(loaded).of_ids(named)
         result = Trace(loaded.session.key, links, [], [], title, story, commits=made.commits, files=made.files)
+        result.tests = RecordedTests(loaded).of_ids(named)
         result.verdicts = Verdicts(loaded).last_on(subject, named)
         return result
     session_links = SessionLinks(plan.open(session))

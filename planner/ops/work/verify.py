@@ -15,6 +15,7 @@ from planner.services.caller import Caller
 from planner.services.loading.plan import Plan, SessionName
 from planner.services.proof.checks import checks_in_force, commands_for, own_checks, require_a_person
 from planner.services.proof.lapses import Lapses
+from planner.services.proof.recorded_tests import RecordedTests, RequirementTests
 from planner.services.transaction import transaction
 from planner.store.junit import ReportFiles
 from planner.store.local.outputs import new_output_folder
@@ -30,6 +31,7 @@ class Verified:
     tree: str | None = None  # the code that they ran on, without plan/
     is_done: bool = False
     warnings: list[str] = field(default_factory=list)
+    broken: list[RequirementTests] = field(default_factory=list)  # requirements, with their recorded tests that fail
 
 
 def verify(
@@ -71,6 +73,8 @@ def verify(
     seconds = seconds or 60 * found.settings.check_minutes
     result.checks, checked = _run(found, wanted, logs, seconds, reports, result.item)
     result.warnings += [f"Some tests cannot be seen, as {fault}." for fault in reports.report.faults]
+    if reports.report.outcomes:
+        result.broken = RecordedTests(loaded).failing_in(reports.report)
     checked = checked._replace(lapses=seen)
     result.ok, result.tree = not any(checked.exits.values()), checked.trees[0]
     with transaction(project, caller) as change:

@@ -1,11 +1,13 @@
 """The checks pass on the work as it would land."""
 
+from planner.core.junit import Report
 from planner.core.listing import listing
 from planner.runner.attempt import Attempt
 from planner.runner.checks import failures_in_words, run_checks
 from planner.runner.gates.contents import require_nothing_refused
 from planner.runner.outcomes import AttemptFailed
 from planner.runner.reports import Measured, TidyReportReader
+from planner.services.proof.recorded_tests import RecordedTests
 
 
 def checks_pass(attempt: Attempt) -> None:
@@ -27,7 +29,17 @@ def checks_pass(attempt: Attempt) -> None:
         advice = "If that is not meant, add them to .gitignore."
         run.warn_once(f"The checks write files that get committed, such as {listing(written, 3)}. {advice}", "written")
     if failures := failures_in_words(results):
-        raise AttemptFailed(failures, attempt.checked, results)
+        raise AttemptFailed(_broken_in_words(attempt, reports.report) + failures, attempt.checked, results)
     require_nothing_refused(attempt.candidate)
     if not attempt.candidate.files and not attempt.existing:
         raise AttemptFailed("The checks took back all that the agent changed.")
+
+
+def _broken_in_words(attempt: Attempt, report: Report) -> str:
+    """A line for each requirement with a recorded test that fails."""
+    run = attempt.job.run
+    if not report.outcomes:
+        return ""
+    with run.lock:
+        broken = RecordedTests(run.plan.current().open()).failing_in(report)
+    return "".join(f"The work breaks {own.in_words()}\n" for own in broken[:5])

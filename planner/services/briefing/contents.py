@@ -23,6 +23,7 @@ from planner.services.loading.links import SessionLinks
 from planner.services.loading.session import LoadedSession
 from planner.services.proof.checks import commands_for
 from planner.services.proof.provenance import Provenance
+from planner.services.proof.recorded_tests import RecordedTests
 from planner.services.results.details import Details
 from planner.services.results.history import notes_of, recent_history
 from planner.services.sessions.staleness import changed_since
@@ -85,6 +86,7 @@ class Briefing:
         known |= {
             "Waits for": ", ".join(about.blocked_by),
             "Files of the work that it follows": listing(Provenance(self._loaded).of_ids(about.follows).files, 30),
+            "Tests of the work that it follows": listing(RecordedTests(self._loaded).of_ids(about.follows), 30),
             "Checks": "; ".join(f"`{command}`" for command in commands_for(self._loaded, item)),
             "Part of": " > ".join(dict.fromkeys(parent.title for parent in item.ancestors()[::-1])),
         }

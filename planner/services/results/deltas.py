@@ -45,6 +45,7 @@ class ChangeView:
     makes_work: bool = False
     decision: str | None = None  # a person's: skipped or forced
     files: list[str] = field(default_factory=list)  # the code that its finished work made
+    tests: list[str] = field(default_factory=list)  # and the tests that it brought
 
 
 def view_effects(effects: Iterable[RecordedEffect], backlog: Backlog | None = None) -> list[ChangeView]:

@@ -7,6 +7,7 @@ from planner.services.loading.drift import is_session_of
 from planner.services.loading.links import SessionLinks
 from planner.services.loading.session import LoadedSession
 from planner.services.proof.provenance import Provenance
+from planner.services.proof.recorded_tests import RecordedTests
 from planner.services.results.deltas import ChangeView, WorkView, count_kinds, view_effects
 from planner.services.sessions.delta import account_of, plan_delta_from, unclosed_fence
 from planner.store.parsed import parsed
@@ -38,9 +39,10 @@ def preview_delta(loaded: LoadedSession, after: Session | Prd, *, is_next: bool,
     delta = plan_delta_from(links, parsed(plan.project, new_text), plan.next_session("").number, reopen=reopen)
     account = account_of(delta, backlog)
     changes = view_effects(account.effects, backlog)
-    provenance = Provenance(loaded)
+    provenance, recorded = Provenance(loaded), RecordedTests(loaded)
     for change in changes:
-        change.files = provenance.of_ids(work.id for work in change.work if work.status == COMPLETE).files
+        finished = [work.id for work in change.work if work.status == COMPLETE]
+        change.files, change.tests = provenance.of_ids(finished).files, recorded.of_ids(finished)
     is_preview = links.loaded.is_current and is_next
     if not is_preview:
         for change in changes:
