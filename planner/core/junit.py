@@ -25,8 +25,8 @@ class Outcome(IntEnum):
 
 
 def name_of_test(group: str, name: str) -> str:
-    """`group` is a class, a module or a file. Jest repeats the name there."""
-    if group in ("", name):
+    """`group` is a class, a module or a file. Jest repeats the title there, and Vitest a file that failed to load."""
+    if not group or (group == name and not re.fullmatch(r"\w+", name)):
         return name
     return f"{group}::{name}"
 
