@@ -10,6 +10,7 @@ from planner.runner.attempt import Attempt
 from planner.runner.commits import commit_work, was_mended, was_rewritten
 from planner.runner.gates.checks import checks_pass
 from planner.runner.gates.contents import hidden_in_words
+from planner.runner.gates.tests import others_keep_their_tests
 from planner.runner.outcomes import AttemptFailed
 from planner.runner.processes import Stopped
 from planner.store.code import code_tree
@@ -42,6 +43,7 @@ def _check_again_if_changed(attempt: Attempt) -> None:
         attempt.candidate = attempt.checkout.candidate()
         if code_tree(tree.project) != attempt.checked.trees[-1]:
             checks_pass(attempt)
+            others_keep_their_tests(attempt)
 
 
 def _take_back(attempt: Attempt, head: str) -> None:

@@ -46,7 +46,7 @@ def _taken_away(attempt: Attempt, tree: WorkingTree, names: Collection[str]) -> 
     names = [name for name in names if posixpath.basename(name) != ".gitignore"]
     job.update(pending=work.commit)
     try:
-        tree.write_files(f"{work.commit}^", names)
+        tree.write_files(work.base, names)
         before = {name: signature(tree.top / name) for name in tree.changes()}
         try:
             yield

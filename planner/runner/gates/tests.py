@@ -36,6 +36,13 @@ def tests_need_the_code(attempt: Attempt) -> None:
         gate.require_a_test()
 
 
+def others_keep_their_tests(attempt: Attempt) -> None:
+    """For work whose checks have run again, beside tests that landed after it had passed the gate."""
+    settings = attempt.job.run.settings
+    if settings.checks and settings.junit and settings.require_tests and attempt.candidate.files:
+        _Gate(attempt).require_others_tests_kept()
+
+
 class _Gate:
     def __init__(self, attempt: Attempt) -> None:
         assert attempt.measured and attempt.checked_in
@@ -74,7 +81,7 @@ class _Gate:
         measured = self._run.measured
         if not measured or measured.report.faults:
             return None
-        changed = self._tree.trees.differing(measured.commit, f"{self._attempt.candidate.commit}^")
+        changed = self._tree.trees.differing(measured.commit, self._attempt.candidate.base)
         if all(is_within(name, self._tree.not_code) for name in changed):
             return measured.report
         return None
