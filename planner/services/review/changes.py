@@ -13,6 +13,7 @@ from planner.services.proof.provenance import Provenance
 from planner.services.review.questions import Change
 from planner.store.git import Git
 from planner.store.git_trees import Trees
+from planner.store.junit import report_globs
 from planner.store.prd import prd_files
 from planner.store.project import Project
 from planner.store.refused_files import refused_files
@@ -35,7 +36,7 @@ def diff_between(project: Project, *commits: str) -> str:
 
 def working_files_as_a_commit(project: Project) -> str:
     """Makes a commit on no branch, without what a run would refuse to commit."""
-    tree = WorkingTree(project, prd_files(project))
+    tree = WorkingTree(project, prd_files(project), report_globs(project))
     changes = tree.changes()
     refused = refused_files(tree, changes, Patterns(list(project.settings.allow_files)))
     return tree.trees.commit(tree.snapshot(name for name in changes if not is_within(name, refused)), tree.head)
