@@ -74,7 +74,8 @@ class RecordedTests:
         for work in works:
             if tests := choose(work.tests):
                 for clause in self._proved_by(work):
-                    found.setdefault(clause.key, RequirementTests(clause.key, clause.title, [])).tests.extend(tests)
+                    title = clause.title.removeprefix(f"{clause.key}: ")
+                    found.setdefault(clause.key, RequirementTests(clause.key, title, [])).tests.extend(tests)
         return list(found.values())
 
     def _proved_by(self, work: _Work) -> list[Clause]:
