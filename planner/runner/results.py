@@ -11,7 +11,7 @@ EventKind = Literal["notice", "step", "retry", "done", "failed", "held", "stoppe
 
 @dataclass
 class RunEvent:
-    """`step` is setup, agent, checks, review, merging or committing. The kinds after it end an attempt."""
+    """`step` is setup, agent, review, merging, committing, or begins with checks. The kinds after it end an attempt."""
 
     kind: EventKind
     text: str

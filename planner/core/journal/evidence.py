@@ -11,7 +11,7 @@ CHECKS, TESTS, REVIEW = "checks", "tests", "review"
 class Tested(NamedTuple):
     tests: Sequence[str] = ()  # those that pass with the work, and did not before
     lost: Sequence[str] = ()  # those that passed before, and are now gone or skipped
-    need_the_code: bool = False  # whether the checks were seen to fail with only the work's tests
+    need_the_code: bool = False  # whether a test was seen not to pass without the rest of the work
     unknown: Mapping[str, Any] = {}
 
     @classmethod
@@ -81,7 +81,7 @@ class Review(NamedTuple):
 
 def evidence_in_words(kinds: Sequence[str]) -> str:
     """Says what was shown, and no more."""
-    words = {CHECKS: "its checks passed", TESTS: "they fail without its code", REVIEW: "a reviewer found it met"}
+    words = {CHECKS: "its checks passed", TESTS: "its tests need its code", REVIEW: "a reviewer found it met"}
     said = [words[kind] for kind in kinds]
     if len(said) < 2:
         return "".join(said)
