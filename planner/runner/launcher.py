@@ -105,6 +105,17 @@ def builder_for(project: Project, host: str | None, command: str | None, flags: 
     return Launcher(named.host, named.command, [*named.flags, *flags])
 
 
+def reader_for(project: Project, host: str | None, command: str | None, flags: Sequence[str]) -> Launcher:
+    """As `builder_for`, with tools that only read. Flags in the settings that would widen them are left out."""
+    if host or command:
+        return Launcher(host, command, flags, reads_only=True)
+    named = _named_agent(project, BUILDER)
+    if not named:
+        raise _no_agent(BUILDER)
+    own_flags = _choose_agent(named.host, named.command or "").reading_flags(named.flags)
+    return Launcher(named.host, named.command, [*own_flags, *flags], reads_only=True)
+
+
 def reviewer_for(
     project: Project, host: str | None, command: str | None, flags: Sequence[str], schema: Json
 ) -> Launcher | None:

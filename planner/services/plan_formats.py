@@ -26,7 +26,7 @@ def read_incoming(text: str, display_path: str, tag: str | None) -> Incoming:
         return read_answer(document)
     if isinstance(document, dict) and tags_of(document):
         return read_task_master(document, tag)
-    hint = "Give the JSON that `planner breakdown` asks for, a Task Master tasks.json, or a list of checkboxes."
+    hint = "Give the JSON that `planner breakdown --print` asks for, a Task Master tasks.json, or a list of checkboxes."
     raise SessionFileError(
         "unknown-format", f"{display_path} is not a plan that planner can read.", hint, path=display_path
     )

@@ -32,7 +32,8 @@ def run(**options: Any) -> object:
     """Drive an agent through the plan, to checked commits.
 
     Each subtask gets a fresh agent, and is done only if its turn ends well, the code changed and the checks pass. Exits
-    0 only if the run stopped at done or at a limit, with nothing failed.
+    0 only if the run stopped at done or at a limit, with nothing failed. With no --with or --command, the agent is
+    [agents.builder] of the settings.
     """
     from planner.cli.live import watching
 

@@ -9,14 +9,18 @@ from planner.cli.declare import agent_options, announce, command, dry_run_option
 
 
 @command(
-    "breakdown", "planner breakdown --with claude\nplanner breakdown | my-agent | planner import -", reads_sessions=True
+    "breakdown",
+    "planner breakdown --with claude\nplanner breakdown --print | my-agent | planner import -",
+    reads_sessions=True,
 )
 @click.option("--existing", is_flag=True, help="Ask the agent to look at the code, and to mark what is there already.")
+@click.option("--print", is_flag=True, help="Print the prompt, even if the settings name a builder.")
 @agent_options
 def breakdown(**options: Any) -> object:
     """Have an agent improve on the draft.
 
-    With no agent named, it prints the prompt. With one, it imports the answer, and sends errors back up to three times.
+    It asks the agent that a flag names, or else the settings' builder, imports the answer, and sends errors back up to
+    three times. With no agent, it prints the prompt.
     """
     return planner.breakdown(**options)
 

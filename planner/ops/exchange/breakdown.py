@@ -22,6 +22,7 @@ from planner.services.results.items import view_item
 from planner.services.sessions.drafted import drafted_phases, parent_of_delta
 from planner.services.sessions.past import effects_between
 from planner.store.project import Location
+from planner.store.settings import BUILDER
 from planner.store.templates import render
 
 _SHOWN = 12
@@ -44,19 +45,23 @@ def breakdown(
     command: str | None = None,
     host_flags: Sequence[str] = (),
     timeout: str | float = "60m",
+    print: bool = False,
 ) -> Breakdown:
     """The prompt holds the JSON Schema and the indexed PRD: in a delta, only what changed.
 
-    With `existing`, it asks the agent to mark what the code does already. With a `host` or a `command`, that agent is
-    sent the prompt, with tools that only read, and its answer is imported. Any progress on the draft stays.
+    With `existing`, it asks the agent to mark what the code does already. The agent that `host` or `command` names,
+    or else the settings' builder, is sent the prompt, with tools that only read, and its answer is imported. Any
+    progress on the draft stays. With `print`, no agent is started.
     """
     plan = Plan.at(project)
     result = _prompt(plan, session, existing=existing)
-    if host or command or host_flags:
+    if print:
+        return result
+    if host or command or host_flags or BUILDER in plan.project.settings.agents:
         from planner.runner.breakdown import ask_for_breakdown
-        from planner.runner.launcher import Launcher
+        from planner.runner.launcher import reader_for
 
-        launcher = Launcher(host, command, as_list(host_flags), reads_only=True)
+        launcher = reader_for(plan.project, host, command, as_list(host_flags))
         launcher.require_usable()
         plan.open(session).require_writable()
         result.imported = ask_for_breakdown(plan.project, launcher, result.prompt, session, parse_seconds(timeout))
