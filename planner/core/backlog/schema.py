@@ -62,6 +62,8 @@ def describe(error: ValidationError, document: Any) -> list[str]:
     for problem in error.errors():
         place, item_id, value = "", None, document
         for step in problem["loc"]:
+            if isinstance(step, str) and not isinstance(value, dict):
+                continue  # pydantic names each type that a field may have, as in `checks.list[str]`
             place += f"[{step}]" if isinstance(step, int) else f".{step}"
             value = _step_into(value, step)
             if isinstance(value, dict):
