@@ -139,6 +139,27 @@ def test_breakdown_sends_errors_back_and_imports_the_answer(shed, stand_in, tmp_
     assert "--disallowedTools Bash,Write" in shed.read("../flags") and list(shed.statuses()) == [ONE, TWO]
 
 
+@pytest.mark.parametrize(
+    ("host", "widening"),
+    [
+        ("claude", ["--allowedTools", "Bash", "Write", "--permission-mode=bypassPermissions"]),
+        ("codex", ["-sdanger-full-access", "--add-dir", "/", "--yolo"]),
+        ("gemini", ["-y", "--allowed-tools", "write_file"]),
+        ("cursor", ["--force"]),
+    ],
+)
+def test_the_settings_builder_only_reads_in_a_breakdown(shed, stand_in, host, widening):
+    stand_in(host, "")
+    shed.run("breakdown", "--with", host, "--", "--model", "big", "--typed")
+    reading = shed.read("../flags")
+    (shed.root.parent / "flags").unlink()
+    shed.write(
+        "planner.toml", f'[agents.builder]\nwith = "{host}"\nflags = {json.dumps([*widening, "--model", "big"])}'
+    )
+    shed.run("breakdown", "--", "--typed")
+    assert shed.read("../flags") == reading and "--model big --typed" in reading
+
+
 def test_breakdown_gives_up_after_three_returns(empty):
     empty.write("PRD.md", PRD)
     empty.json("start")

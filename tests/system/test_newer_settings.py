@@ -11,6 +11,8 @@ NEWER = {
     "a setting": "from_later = true",
     "a table": "[from_later]\nsize = 3",
     "a list of sections": '[sections]\nfrom_later = ["Appendix"]',
+    "an agent": '[agents.from_later]\nwith = "claude"',
+    "a key of an agent": '[agents.builder]\nfrom_later = "claude"',
 }
 
 
