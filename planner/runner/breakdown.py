@@ -7,6 +7,7 @@ from planner.services.caller import Caller
 from planner.services.importing import Imported, is_draft_touched, take_in
 from planner.services.loading.plan import SessionName
 from planner.services.plan_formats import read_incoming
+from planner.services.proof.existing_work import evidence_problems
 from planner.services.transaction import transaction
 from planner.store.activity import note_activity
 from planner.store.local.outputs import new_output_folder
@@ -18,7 +19,13 @@ _NAME = "The answer"
 
 
 def ask_for_breakdown(
-    project: Project, launcher: Launcher, prompt: str, session: SessionName, seconds: float
+    project: Project,
+    launcher: Launcher,
+    prompt: str,
+    session: SessionName,
+    seconds: float,
+    *,
+    needs_evidence: bool = False,
 ) -> Imported:
     processes, asked = Processes(), prompt
     environment = {"PLANNER_AGENT": f"breakdown-{launcher.name}", "PLANNER_ROLE": "validator"}
@@ -42,7 +49,7 @@ def ask_for_breakdown(
         ):
             raise PlannerError("host", f"{launcher.name} gave no answer: {trouble}", where)
         try:
-            return _take_in(project, reply.answer, session)
+            return _take_in(project, reply.answer, session, needs_evidence=needs_evidence)
         except SessionFileError as error:
             if error.path != _NAME:
                 raise
@@ -52,7 +59,8 @@ def ask_for_breakdown(
             returns += 1
 
 
-def _take_in(project: Project, answer: str, session: SessionName) -> Imported:
+def _take_in(project: Project, answer: str, session: SessionName, *, needs_evidence: bool) -> Imported:
     incoming = read_incoming(answer, _NAME, None)
+    incoming.problems += evidence_problems(project, incoming, is_required=needs_evidence)
     with transaction(project.root, Caller(), "shape") as change:
         return take_in(change, incoming, _NAME, session, merge=is_draft_touched(change, session))

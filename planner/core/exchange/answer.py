@@ -37,7 +37,10 @@ class _Item(BaseModel):
 class Subtask(_Item):
     story_points: Annotated[float, Field(ge=0.5, le=21, multiple_of=0.5)] = 1
     context_scope: Annotated[str | None, Field(description="The contract, in the form that the prompt gives")] = None
-    evidence: Annotated[str | None, Field(description="For work that exists already: the files and tests")] = None
+    evidence: Annotated[
+        list[str] | str | None,
+        Field(description="For work that exists already: its files and tests, each as path or path:line"),
+    ] = None
     checks: Annotated[list[str] | str | None, Field(description="Shell commands that exit 0 once it is done")] = None
 
 
@@ -97,6 +100,13 @@ def _text(given: Json, key: str) -> str:
     return str(given.get(key) or "")
 
 
+def _texts(value: Any) -> list[str]:
+    """A field that takes one text or a list of them, without those that are blank."""
+    if not isinstance(value, list):
+        value = [value]
+    return [text for text in value if isinstance(text, str) and text.strip()]
+
+
 def _node(given: Json, level: int, incoming: Incoming) -> Json:
     node = _subtask(given, incoming) if level == SUBTASK else _parent(given, level, incoming)
     node |= {key: value for key, value in given.items() if key not in node and value is not None}
@@ -129,12 +139,11 @@ def _subtask(given: Json, incoming: Incoming) -> Json:
     points = 1 if incoming.problems else float(given.get("story_points", 1))
     status = read_status(_text(given, "status") or PLANNED)
     scope = as_contract(scope)
-    if evidence := _text(given, "evidence"):
-        scope = scope.replace("1. RESEARCH NOTE:", f"1. RESEARCH NOTE: Found in the code: {evidence}\n", 1)
+    if evidence := _texts(given.get("evidence")):
+        scope = scope.replace("1. RESEARCH NOTE:", f"1. RESEARCH NOTE: Found in the code: {', '.join(evidence)}\n", 1)
     node = subtask_node(title, scope, points=points, status=status)
-    checks = given.get("checks") or given.get("check") or []
-    listed = checks if isinstance(checks, list) else [checks]
-    incoming.checks[id(node)] = [command for command in listed if isinstance(command, str) and command.strip()]
+    incoming.checks[id(node)] = _texts(given.get("checks") or given.get("check"))
+    incoming.evidence[id(node)] = evidence
     return node
 
 

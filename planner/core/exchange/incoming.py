@@ -22,6 +22,7 @@ class Incoming:
     holds: dict[int, str] = field(default_factory=dict)  # by id() of a node: blocked or deferred
     checks: dict[int, list[str]] = field(default_factory=dict)  # by id() of a node
     no_work: list[str] = field(default_factory=list)
+    evidence: dict[int, list[str]] = field(default_factory=dict)  # by id() of a node: what shows that it is built
 
     @property
     def is_strict(self) -> bool:

@@ -64,7 +64,9 @@ def breakdown(
         launcher = reader_for(plan.project, host, command, as_list(host_flags))
         launcher.require_usable()
         plan.open(session).require_writable()
-        result.imported = ask_for_breakdown(plan.project, launcher, result.prompt, session, parse_seconds(timeout))
+        result.imported = ask_for_breakdown(
+            plan.project, launcher, result.prompt, session, parse_seconds(timeout), needs_evidence=existing
+        )
     return result
 
 

@@ -7,6 +7,7 @@ from planner.services.importing import Imported, take_in
 from planner.services.inputs import read_input
 from planner.services.loading.plan import SessionName
 from planner.services.plan_formats import read_incoming
+from planner.services.proof.existing_work import evidence_problems
 from planner.services.transaction import transaction
 from planner.store.project import Location, find_project
 
@@ -30,7 +31,9 @@ def import_(
     """
     if replace + append + merge > 1:
         raise UsageError("--replace, --append and --merge exclude each other.", "Give one of them.")
-    text, name = read_input(find_project(project), source, MAX_TASKS_BYTES)
+    found = find_project(project)
+    text, name = read_input(found, source, MAX_TASKS_BYTES)
     incoming = read_incoming(text, name, tag)
+    incoming.problems += evidence_problems(found, incoming, is_required=False)
     with transaction(project, Caller(agent, role), "shape", dry_run=dry_run) as change:
         return take_in(change, incoming, name, session, replace=replace, append=append, merge=merge)

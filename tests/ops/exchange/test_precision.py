@@ -45,6 +45,7 @@ def test_in_a_delta_the_prompt_shows_finished_work_and_the_answer_may_need_none(
 def test_a_merge_keeps_progress_and_takes_in_what_the_code_has(shed):
     assert "evidence" in shed.json("breakdown", "--existing")["prompt"].partition("## JSON")[0]
     shed.json("mark", BORROW, "done", "--note", "In loans.py")
+    shed.write("tools.py", "TOOLS = []\n")
     subtasks = [
         {"title": "List", "status": "Complete", "evidence": "tools.py", "prd_selectors": ["FR-001"]},
         {"title": "Borrow", "prd_selectors": ["FR-002"]},
