@@ -38,7 +38,7 @@ class Codex(Host):
     building = "-s workspace-write"
     reading = "-s read-only --skip-git-repo-check"
     permission_flags = ("-s", "--sandbox", "--yolo", "--dangerously-bypass-approvals-and-sandbox")
-    widening_flags = ("--full-auto", "--add-dir", "-a", "--ask-for-approval")
+    widening_flags = ("--full-auto", "--approve-for-me", "--add-dir", "-a", "--ask-for-approval")
 
     tools = _TOOLS
     hook_suffix = " --deny-json"  # PowerShell turns exit 2 into 1
