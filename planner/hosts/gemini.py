@@ -18,20 +18,32 @@ from planner.hosts.settings import (
 from planner.store.project import Project
 
 _TOOLS = {"run_shell_command": Tool.SHELL, "write_file": Tool.WRITE, "replace": Tool.WRITE}
+_UNTRUSTED = 55
 _TROUBLE_BY_EXIT = {
     41: "it has no login or key",
-    55: "it does not trust this folder. Trust it in Gemini CLI, or set GEMINI_CLI_TRUST_WORKSPACE=true",
+    _UNTRUSTED: "it does not trust this folder. Trust it in Gemini CLI, or set GEMINI_CLI_TRUST_WORKSPACE=true",
     144: "the service refused its key or request",
     145: "the service refused its login",
     173: "it has reached a rate limit",
 }
+_COPY_IS_UNTRUSTED = (
+    "it does not trust the copy of the code, which is inside the repository's .git folder. "
+    "Trust the folder that holds that one in Gemini CLI, or set GEMINI_CLI_TRUST_WORKSPACE=true."
+)
 _POLICY_FILE = "policy.toml"
 _REVIEWERS_POLICY = """\
 [[rule]]
 toolName = "run_shell_command"
-commandPrefix = "git diff"
+commandPrefix = ["git diff", "git show", "git log"]
 decision = "allow"
 priority = 100
+
+# With this flag, each of them writes a file.
+[[rule]]
+toolName = "run_shell_command"
+argsPattern = "--output"
+decision = "deny"
+priority = 200
 """
 
 
@@ -77,6 +89,8 @@ class Gemini(Host):
             return reply
         error = table_in(last_object_in(output.stderr) or result, "error")
         said = str(error.get("message") or "")
+        if output.exit == _UNTRUSTED and options.schema is not None:
+            return reply._replace(trouble=_COPY_IS_UNTRUSTED)
         if output.exit in _TROUBLE_BY_EXIT:
             return reply._replace(trouble=f"{_TROUBLE_BY_EXIT[output.exit]}. {said[:300]}".strip())
         if said:
