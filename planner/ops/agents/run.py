@@ -54,23 +54,28 @@ def run(
     With neither, the agent is `[agents.builder]` of the settings. `review` is on by default if they name a reviewer.
     """
     found = find_project(project)
-    launcher = builder_for(found, host, command, as_list(host_flags))
     limits = Limits(scope, jobs, attempts, parse_seconds(timeout), max, max_tokens, max_cost)
+    kept: list[str] = []
+    earlier: list[str] = []
+    if not dry_run and RunFile.left_behind(found):
+        # This comes before the settings are read, as the killed run's agent may have named its own agents there.
+        require_repository(found)
+        with only_run(found):
+            kept += _clean_up(found, earlier, watch)
+        found = find_project(found.root)
+    launcher = builder_for(found, host, command, as_list(host_flags))
     _check_limits(limits, launcher)
     reviewer = _reviewer(found, launcher, is_wanted=review)
     if dry_run:
         return _preview(found, launcher, limits)
-    if not found.session_names() and not RunFile.left_behind(found):
+    if not found.session_names():
         Plan(found).require_sessions()
     require_repository(found)
     launcher.require_usable()
     if reviewer:
         reviewer.require_usable()
     with only_run(found):
-        earlier: list[str] = []
-        kept = clean_up(found, earlier.append)
-        for text in earlier:
-            watch(RunEvent("notice", text))
+        kept += _clean_up(found, earlier, watch)
         plan = Plan.at(found.root)
         require_ready(plan, scope)
         state = RunState(plan.project, launcher, limits, watch)
@@ -82,6 +87,16 @@ def run(
         with state.processes.stopping_on_signals():
             _drive(state)
         return state.result
+
+
+def _clean_up(project: Project, notices: list[str], watch: Callable[[RunEvent], None]) -> list[str]:
+    """Clean up after a killed run, if there was one, and add to `notices`. Returns the refs that keep its changes."""
+    said: list[str] = []
+    kept = clean_up(project, said.append)
+    for text in said:
+        watch(RunEvent("notice", text))
+    notices += said
+    return kept
 
 
 def _reviewer(project: Project, builder: Launcher, *, is_wanted: bool | None) -> Launcher | None:
