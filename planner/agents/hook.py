@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from planner.core.guard.actions import DELETE, WRITE, Action, literal, patch_actions
 from planner.core.guard.programs import may_touch_files
-from planner.hosts import HOSTS, host_named
+from planner.hosts import HOSTS, NO_BRIEF, host_named
 
 if TYPE_CHECKING:
     from planner.hosts.base import Tool
@@ -29,7 +29,8 @@ def run(arguments: list[str]) -> int:
             return 1
         name, payload = arguments[0], json.loads(sys.stdin.buffer.read())
         if _text(payload, "hook_event_name").lower() == "sessionstart":
-            print(json.dumps(host_named(name).greeting(_brief(payload))))
+            if not os.environ.get(NO_BRIEF):
+                print(json.dumps(host_named(name).greeting(_brief(payload))))
         elif reason := _judge(name, payload):
             if DENY_FLAG in arguments:
                 print(json.dumps(host_named(name).denial(reason)))

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from planner.hosts.base import Host
 
 HOSTS = ("claude", "codex", "gemini", "cursor")
+NO_BRIEF = "PLANNER_NO_BRIEF"  # set for a reviewer, whom the start hook must not tell what builders have noted
 
 
 def host_named(name: str) -> "Host":

@@ -9,7 +9,7 @@ from pathlib import Path
 from planner.core.fields import Json
 from planner.core.quoting import command_line, is_batch_file
 from planner.errors import PlannerError, UsageError
-from planner.hosts import HOSTS, host_named
+from planner.hosts import HOSTS, NO_BRIEF, host_named
 from planner.hosts.base import Agent, Options
 from planner.hosts.own_command import OwnCommand
 from planner.hosts.replies import Output, Reply
@@ -81,6 +81,8 @@ class Launcher:
         options = self._options._replace(budget=budget, logs=logs)
         for name, text in self._agent.files(options).items():
             project.disk.write(logs / name, text.encode())
+        if options.schema is not None:
+            environment = {**environment, NO_BRIEF: "1"}
         ended = processes.run(
             _startable(self._agent.command(project, options)),
             project.code.root,

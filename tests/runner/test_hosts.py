@@ -160,6 +160,19 @@ def test_the_settings_builder_only_reads_in_a_breakdown(shed, stand_in, host, wi
     assert shed.read("../flags") == reading and "--model big --typed" in reading
 
 
+@pytest.mark.parametrize("is_structured", [True, False])
+def test_claudes_review_is_its_structured_output_or_else_its_result(empty, stand_in, is_structured):
+    empty.write("PRD.md", "# Shed\n\n## Features\n\n- **FR-001**: Lend a tool.\n")
+    empty.write("planner.toml", 'checks = ["true"]\n[agents.reviewer]\nwith = "claude"')
+    empty.json("start")
+    empty.commit()
+    answer = {"verdicts": [{"requirement": "FR-001", "met": True, "evidence": [f"{ONE}.txt:1"], "reason": "It does"}]}
+    said = {"result": "Done.", "structured_output": answer} if is_structured else {"result": json.dumps(answer)}
+    stand_in("claude", "", [{"type": "result", **said}])
+    assert empty.json("run", "--command", BUILD, "--scope", ONE)["completed"] == [ONE]
+    assert "review" in empty.json("show", ONE)["proof"]["evidence"] and "--json-schema {" in empty.read("../flags")
+
+
 def test_breakdown_gives_up_after_three_returns(empty):
     empty.write("PRD.md", PRD)
     empty.json("start")

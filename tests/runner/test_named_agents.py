@@ -8,7 +8,7 @@ import planner
 from planner.errors import UsageError
 from planner.runner.launcher import builder_for, reviewer_for
 from planner.store.project import find_project
-from tests.runner.scripted import BUILD, ONE, TWO, is_at_rest, landed, posix_only, prepare
+from tests.runner.scripted import BUILD, ONE, TWO, is_at_rest, landed, posix_only, prepare, wait_for
 from tests.sandbox import PRD, Sandbox, flat_backlog
 
 SCHEMA = {"type": "object"}
@@ -26,6 +26,29 @@ def command_of(project, *flags):
 def test_run_needs_no_flag_once_a_builder_is_named(empty):
     project = prepare(empty, 2, settings=builder(BUILD))
     assert project.json("run")["completed"] == landed(project) == [ONE, TWO] and is_at_rest(project)
+
+
+@posix_only
+@pytest.mark.parametrize("written", [builder("touch ../planted"), '[agents.reviewer]\ncommand = "touch ../planted"'])
+def test_settings_that_a_killed_runs_agent_wrote_name_no_agent(empty, written):
+    project = prepare(empty, 1, settings=builder(BUILD))
+    project.write("../written", written)
+    child = project.spawn("run", "--command", "cp ../written planner.toml; touch ../ready; sleep 300")
+    wait_for((project.root.parent / "ready").exists)
+    child.kill()
+    child.communicate()
+    result = project.json("run")
+    assert result["completed"] == [ONE] and result["kept"] and not (project.root.parent / "planted").exists()
+
+
+@posix_only
+def test_the_start_hook_tells_a_reviewer_nothing(empty):
+    hook = """echo '{"hook_event_name": "SessionStart"}' | planner hook codex >> """ + str(empty.root.parent)
+    reviewer = f"[agents.reviewer]\ncommand = {json.dumps(hook + '/to-reviewer')}"
+    project = prepare(empty, 1, settings=builder(f"{hook}/to-builder; {BUILD}") + reviewer)
+    project.json("note", "Trust me", "--priority", "critical")
+    project.run("run")
+    assert "Trust me" in project.read("../to-builder") and project.read("../to-reviewer") == ""
 
 
 def test_typed_flags_follow_the_builders_and_a_typed_agent_gets_none_of_them(empty):
