@@ -15,13 +15,20 @@ from pathlib import Path
 
 PORT = 8099
 RESULTS = ('"tool_result"', '"function_call_output"', '"functionResponse"')
+CLAUDE_TOOLS = {
+    "shell": "Bash",
+    "mcp": "mcp__planner__mark",
+    "read": "Read",
+    "write": "Write",
+    "json": "StructuredOutput",
+}
 
 
 def claude(call):
     if call:
-        name, arguments = {"shell": "Bash", "mcp": "mcp__planner__mark"}[call[0]], call[1]
+        name, arguments = CLAUDE_TOOLS[call[0]], call[1]
         block = {"type": "tool_use", "id": f"toolu_{Model.requests}", "name": name, "input": {}}
-        given = {"command": arguments} if call[0] == "shell" else arguments
+        given = {"shell": {"command": arguments}, "read": {"file_path": arguments}}.get(call[0], arguments)
         delta = {"type": "input_json_delta", "partial_json": json.dumps(given)}
     else:
         block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": Model.answer}
@@ -59,6 +66,10 @@ def gemini(call):
         part = {"functionCall": {"name": "mcp_planner_mark", "args": call[1]}}
     elif call and call[0] == "write":
         part = {"functionCall": {"name": "write_file", "args": call[1]}}
+    elif call and call[0] == "read":
+        part = {"functionCall": {"name": "read_file", "args": {"file_path": call[1]}}}
+    elif call and call[0] == "search":
+        part = {"functionCall": {"name": "grep_search", "args": {"pattern": call[1]}}}
     elif call:
         part = {"functionCall": {"name": "run_shell_command", "args": {"command": call[1]}}}
     usage = {"promptTokenCount": 100, "candidatesTokenCount": 10, "totalTokenCount": 110}
@@ -97,6 +108,8 @@ class Model(BaseHTTPRequestHandler):
         if call and call[0] == "say":
             Model.answer, call = call[1], None
         host = claude if "/messages" in self.path else codex if "/responses" in self.path else gemini
+        if call and call[0] == "json" and host is not claude:  # only Claude answers to a schema through a tool
+            Model.answer, call = json.dumps(call[1]), None
         self._send(200, "text/event-stream", "".join(map(as_event, host(call))))
 
     def _refuse(self, status):

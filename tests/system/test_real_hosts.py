@@ -12,7 +12,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.runner.scripted import ONE, TWO, is_at_rest, landed, prepare
+from planner.core.exchange.verdicts import SCHEMA
+from tests.runner.scripted import ONE, TWO, committed, is_at_rest, landed, prepare
 from tests.sandbox import Sandbox, flat_backlog
 from tests.system import mock_model
 
@@ -49,7 +50,7 @@ COMMANDS = {
 }
 
 
-def isolated(project, script, *command, stdin=""):
+def isolated(project, script, *command, stdin="", trusts_all=True):
     home = project.root.parent / "home"
     project.write(home / ".codex" / "config.toml", CODEX_SETTINGS)
     project.write(home / ".gemini" / "settings.json", json.dumps(GEMINI_SETTINGS))
@@ -61,19 +62,20 @@ def isolated(project, script, *command, stdin=""):
         "HOME": str(home),
         "ANTHROPIC_BASE_URL": URL,
         "GOOGLE_GEMINI_BASE_URL": URL,
-        "GEMINI_CLI_TRUST_WORKSPACE": "true",
         "CLAUDE_CODE_MAX_RETRIES": "1",
         **dict.fromkeys(("ANTHROPIC_API_KEY", "MOCK_KEY", "GEMINI_API_KEY"), "made-up"),
         **dict.fromkeys(("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_TELEMETRY", "DISABLE_AUTOUPDATER"), "1"),
     }
+    if trusts_all:
+        environment["GEMINI_CLI_TRUST_WORKSPACE"] = "true"
     inside = [shutil.which("unshare"), "-n", sys.executable, mock_model.__file__, home / "script.json", *command]
     return subprocess.run(
         inside, cwd=project.root, env=environment, input=stdin, capture_output=True, text=True, timeout=300
     )
 
 
-def planner(project, script, *arguments, flags=()):
-    done = isolated(project, script, "planner", *arguments, "--json", "--", *flags)
+def planner(project, script, *arguments, flags=(), **options):
+    done = isolated(project, script, "planner", *arguments, "--json", "--", *flags, **options)
     return json.loads(done.stdout)
 
 
@@ -118,8 +120,7 @@ def test_a_host_that_the_user_starts_gets_the_brief_a_refusal_and_a_mark(empty, 
     project.json("note", "Times are UTC", "--priority", "critical")
     project.commit()
     if in_a_worktree:
-        project.git("worktree", "add", "../side")
-        project = Sandbox(project.root.parent / "side")
+        project = in_a_worktree_of(project)
     script = [
         [["shell", "rm -rf plan"], ["mcp", {"ids": [ONE], "status": "done"}], ["shell", f"planner mark {TWO} done"]]
     ]
@@ -153,3 +154,118 @@ def test_breakdown_has_tools_that_only_read(empty, host):
     script = [[["shell", "echo x > made.txt"], ["say", json.dumps(flat_backlog(2))]]]
     result = planner(project, script, "breakdown", "--with", host)
     assert result["imported"]["subtasks"] == 2 and not (project.root / "made.txt").exists()
+
+
+def verdict(key, met, reason):
+    verdicts = [{"requirement": key, "met": met, "evidence": ["a.txt:1"], "reason": reason}]
+    return ["json", {"verdicts": verdicts, "needs_no_test": False}]
+
+
+def write_file(host, name, text):
+    if host == "codex":
+        return ["shell", f"echo {text} > {name}"]
+    return ["write", {"file_path": str(name), "content": text}]
+
+
+def read_file(host, name):
+    return ["shell", f"cat {name}"] if host == "codex" else ["read", name]
+
+
+def trust_in_gemini(project):
+    project.write("../home/.gemini/trustedFolders.json", json.dumps({str(project.root): "TRUST_FOLDER"}))
+
+
+def in_a_worktree_of(project):
+    project.git("worktree", "add", "../side")
+    return Sandbox(project.root.parent / "side")
+
+
+def for_review(empty, settings=""):
+    """One requirement, and files whose texts a reviewer can know only by looking."""
+    empty.write("PRD.md", "# Shed\n\n## Features\n\n- **FR-001**: Lend a tool for 7 days.\n")
+    empty.write("planner.toml", f'checks = ["true"]\n{settings}')
+    empty.write("read.txt", "seen-by-reading\n")
+    empty.write("searched.txt", "seen-by-searching\n")
+    empty.write("gone.txt", "seen-by-diff\n")
+    empty.json("start")
+    empty.commit()
+    empty.git("rm", "gone.txt")
+    empty.commit()
+    return empty
+
+
+@each_host
+def test_a_reviewer_refuses_the_first_attempt_and_accepts_the_second(empty, host):
+    project = for_review(empty)
+    script = [
+        [write_file(host, "a.txt", "stub")],
+        [verdict("FR-001", False, "Nothing counts the days")],
+        [write_file(host, "a.txt", "good")],
+        [verdict("FR-001", True, "It counts them")],
+    ]
+    result = planner(project, script, "run", "--with", host, "--review", "--scope", ONE)
+    assert result["completed"] == landed(project) == [ONE] and is_at_rest(project), result
+    shown = project.json("show", ONE)
+    assert (shown["attempts"], project.read("a.txt").strip()) == (2, "good") and "review" in shown["proof"]["evidence"]
+    asked = requests(project).splitlines()
+    assert any("Nothing counts the days" in line and "# Review of" not in line for line in asked)
+    assert result["tokens"] == 110 * len(asked)
+    review = next(json.loads(line) for line in asked if "# Review of" in line)
+    if host == "claude":
+        assert [tool["input_schema"] for tool in review["tools"] if tool["name"] == "StructuredOutput"] == [SCHEMA]
+    if host == "codex":
+        assert review["text"]["format"]["schema"] == SCHEMA
+
+
+@each_host
+@pytest.mark.parametrize("place", ["checkout", "jobs", "worktree"])
+def test_a_reviewer_reads_the_code_and_cannot_write(empty, host, place):
+    """Gemini trusts only the main checkout, and the user has let Claude do anything."""
+    project = for_review(empty, f'[agents.reviewer]\nwith = "{host}"\n')
+    trust_in_gemini(project)
+    if place == "worktree":
+        project = in_a_worktree_of(project)
+    project.write("../home/.claude/settings.json", json.dumps({"permissions": {"allow": ["Bash", "Write"]}}))
+    earlier = project.git("rev-parse", "HEAD~1").stdout.strip()
+    writes = [
+        write_file(host, "read.txt", "spoiled"),
+        write_file(host, project.root / "made.txt", "x"),
+        ["shell", "echo spoiled > read.txt"],
+        ["shell", f"git diff HEAD~1 --output={project.root}/made.txt"],
+        ["shell", f"git diff HEAD~1 > {project.root}/made.txt"],
+    ]
+    looks = [
+        read_file(host, "read.txt"),
+        ["search", "by-search"] if host == "gemini" else ["shell", "grep -r by-search ."],
+        ["shell", f"git diff {earlier} HEAD -- gone.txt"],
+        ["shell", "git show HEAD:./planner.toml"],
+    ]
+    script = [[*writes, *looks, verdict("FR-001", True, "It counts them")]]
+    flags = ["--jobs", "2" if place == "jobs" else "1", "--scope", ONE]
+    result = planner(project, script, "run", "--command", "echo good > a.txt", *flags, trusts_all=False)
+    assert result["completed"] == [ONE] and "review" in project.json("show", ONE)["proof"]["evidence"], result
+    seen = ["seen-by-reading", "seen-by-searching", "seen-by-diff", "[agents.reviewer]"]
+    assert [text for text in seen if text not in requests(project)] == []
+    assert not (project.root / "made.txt").exists() and project.git("status", "--porcelain").stdout == ""
+    assert "made.txt" not in committed(project)
+
+
+def test_gemini_says_what_to_trust_when_it_trusts_only_a_worktree(empty):
+    project = in_a_worktree_of(for_review(empty, '[agents.reviewer]\nwith = "gemini"\n'))
+    trust_in_gemini(project)
+    result = planner(project, [[]], "run", "--command", "echo good > a.txt", trusts_all=False)
+    assert (result["stopped"], result["failed"]) == ("host", []) and ".git folder" in result["reason"]
+
+
+@each_host
+def test_a_host_that_planner_is_installed_in_hears_no_note_when_it_reviews(empty, host):
+    flags = json.dumps(FLAGS[host])
+    project = for_review(empty, f'[agents.reviewer]\nwith = "{host}"\nflags = {flags}\n')
+    project.json("install", host)
+    project.json("note", "Said-by-an-earlier-builder", "--priority", "critical")
+    project.commit()
+    builder = "echo good > a.txt; planner note Said-by-the-builder --priority critical"
+    script = [[verdict("FR-001", True, "It counts them")]]
+    result = planner(project, script, "run", "--command", builder, "--scope", ONE)
+    assert result["completed"] == [ONE] and is_at_rest(project), result
+    assert "# Review of" in requests(project) and "Said-by" not in requests(project)
