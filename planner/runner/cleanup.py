@@ -22,6 +22,7 @@ from planner.store.junit import report_globs
 from planner.store.local.run_file import Assignment, RunFile
 from planner.store.prd import prd_files
 from planner.store.project import Project
+from planner.store.settings import Settings, read_settings
 from planner.store.working_tree import WorkingTree
 
 
@@ -31,8 +32,9 @@ def clean_up(project: Project, warn: Callable[[str], None]) -> list[str]:
     if not left:
         return []
     end_processes(left.run_id)
-    not_code, keeper = _prd_files(project) + Neighbours(project).files, Keeper(project, warn)
-    root, kept = WorkingTree(project, not_code, _report_globs(project)), []
+    project = _with_usable_settings(project)
+    not_code, keeper = prd_files(project) + Neighbours(project).files, Keeper(project, warn)
+    root, kept = WorkingTree(project, not_code, report_globs(project)), []
     belongings = Belongings(root, warn)
     belongings.load()
     if left.tasks and (lost := belongings.put_back()):
@@ -92,16 +94,11 @@ def _has_landed(root: WorkingTree, task: Assignment) -> bool:
     return bool(task.base and root.git.ask("rev-list", "-F", trailer, f"{task.base}..HEAD"))
 
 
-def _report_globs(project: Project) -> list[str]:
-    with suppress(PlannerError):  # the settings may be spoiled
-        return report_globs(project)
-    return []
-
-
-def _prd_files(project: Project) -> list[str]:
+def _with_usable_settings(project: Project) -> Project:
     """The agent may have spoiled the settings, which are put back only with its other changes."""
+    project = Project(project.root, project.repository)
     try:
-        return prd_files(project)
+        read_settings(project.root, project.folders_above)
     except PlannerError:
-        metadata = project.newest_metadata()
-        return [metadata.prd, *metadata.includes] if metadata else []
+        project.settings = Settings()
+    return project

@@ -141,3 +141,12 @@ def test_a_terminal_shows_each_agent_at_work(empty):
     child.communicate()
     os.close(reading)
     assert all(text in shown for text in (b"run-agent-1", b"run-agent-2", b"Step 2", b" agent ", b"0:0"))
+
+
+def test_settings_that_a_killed_agent_spoiled_are_put_back(empty):
+    project = prepare(empty, 1)
+    child = project.spawn("run", "--command", "echo half > a.txt; echo [ > planner.toml; echo $$ > ../pids; sleep 300")
+    wait_for(lambda: pids(project))
+    child.kill()
+    child.communicate()
+    assert run(project, BUILD)["completed"] == [ONE] and is_at_rest(project)
