@@ -30,9 +30,17 @@ def write_brief(job: Job, remark: str, *, keeps_work: bool) -> str:
     """Returns the brief, which is also saved with the plan. `remark` is what the last turn must hear."""
     plan, caller = job.run.plan.current(), Caller(job.task.agent, ROLE, automated=True)
     loaded, item = find_item(plan, job.task)
-    facts = {"id": loaded.id_of(item), "checks": job.checks, "is_retry": job.failures > 0, "keeps_work": keeps_work}
-    facts["requires_tests"] = job.run.settings.require_tests
-    closing = [remark, render(plan.project, "run.md.j2", **facts).strip()]
+    rules = render(
+        plan.project,
+        "run.md.j2",
+        id=loaded.id_of(item),
+        checks=job.checks,
+        is_retry=job.failures > 0,
+        keeps_work=keeps_work,
+        requires_tests=job.run.settings.require_tests,
+        is_reviewed=job.run.reviewer is not None,
+    )
+    closing = [remark, rules.strip()]
     if job.run.red_at_start and not job.failures:
         closing.append(f"The checks failed before any work, and must pass:\n{failures_in_words(job.run.red_at_start)}")
     text = compose_brief(plan, caller, loaded.id_of(item), closing="\n\n".join(filter(None, closing)))[0].text

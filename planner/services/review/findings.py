@@ -17,6 +17,8 @@ from planner.services.sessions.bugfixes import open_bugfix
 from planner.services.transaction import Transaction
 from planner.store.secrets import masked
 
+_TITLE_LENGTH = 90
+
 
 class Finding(NamedTuple):
     clause: Clause
@@ -66,10 +68,9 @@ def make_bugs(
 def _reported(finding: Finding) -> str:
     """What others wrote is quoted, so that no heading in it can begin another bug."""
     clause, verdict = finding
-    title = " ".join(clause.title.removeprefix(clause.key).lstrip(": ").split())
     reason = masked(verdict.reason) or "No reason was given."
+    heading = shorten(f"{clause.key} is not met: {reason}", _TITLE_LENGTH)
     if verdict.evidence:
         reason += f"\nSee {', '.join(verdict.evidence)}."
     said, asked = (quote("\n".join(text.splitlines())) for text in (reason, clause.text))
-    heading = f"{clause.key} is not met: {shorten(title)}"
     return f"{heading}\n\nA reviewer found:\n\n{said}\n\nWhat is asked for:\n\n{asked}"
