@@ -191,6 +191,8 @@ def _proof_facts(proof: "Proof", *, is_done: bool) -> dict[str, str]:
         "Checks that wait for `verify --accept`": "; ".join(proof.unaccepted),
         "Commits": " ".join(commit[:10] for commit in proof.commits),
         "Files": listing(proof.files, _LISTED),
+        "Its tests": listing(proof.tests, _LISTED),
+        "Tests that it lost": listing(proof.lost_tests, _LISTED),
         "Tests that it changed": listing(proof.changed_tests, _LISTED),
     }
 
