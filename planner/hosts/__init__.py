@@ -15,3 +15,13 @@ NO_BRIEF = "PLANNER_NO_BRIEF"  # set for a reviewer, whom the start hook must no
 def host_named(name: str) -> "Host":
     host: Host = __import__(f"planner.hosts.{name}", fromlist=["HOST"]).HOST
     return host
+
+
+def steers_agents(path: str) -> bool:
+    """Whether some host reads this file as its instructions or settings."""
+    names = set(path.split("/"))
+    for host in map(host_named, HOSTS):
+        own = {host.instruction_file, host.hook_file.partition("/")[0], host.server_file.partition("/")[0]}
+        if names & own:
+            return True
+    return False

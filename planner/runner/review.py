@@ -6,16 +6,19 @@ from dataclasses import dataclass
 from planner.core.exchange.verdicts import BAD_ANSWER, ReviewAnswer
 from planner.core.journal.evidence import Review
 from planner.errors import PlannerError
+from planner.hosts import steers_agents
 from planner.runner.launcher import Launcher
 from planner.runner.processes import Processes
 from planner.runner.record import Spent
 from planner.services.proof.evidence import JudgedCode
 from planner.services.review.questions import Question
 from planner.store.code_copy import copy_of
+from planner.store.git_trees import Trees
 from planner.store.local.outputs import new_output_folder
 from planner.store.project import Project
 from planner.store.secrets import masked
 from planner.store.templates import render
+from planner.store.working_tree import WorkingTree
 
 HOST_TROUBLE = "host"
 _RETURNS = 2  # how often a bad answer goes back
@@ -30,16 +33,21 @@ class Reviewer:
     seconds: float
     budget: Callable[[], float | None] = lambda: None
 
-    def judge(self, question: Question, commit: str, spend: Callable[[Spent], None]) -> Review:
-        """Raises an error with the code BAD_ANSWER or HOST_TROUBLE if it gets no review."""
+    def judge(self, question: Question, commit: str, spend: Callable[[Spent], None], base: str = "") -> Review:
+        """Raises an error with the code BAD_ANSWER or HOST_TROUBLE if it gets no review.
+
+        What hosts read as instructions is as `base` has it, so that the builder cannot steer its reviewer.
+        """
         name, code, prompt = f"reviewer-{self.launcher.name}", JudgedCode(self.project, commit), question.prompt
         environment = {"PLANNER_AGENT": name, "PLANNER_ROLE": "validator"}
         if question.item:
             environment["PLANNER_ITEM"] = question.item
+        steering = list(filter(steers_agents, Trees(self.project).differing(base or commit, commit)))
         for _ in range(1 + _RETURNS):
             logs = new_output_folder(self.project, f"review-{question.item or 'product'}")
             # Under the project's folder, a host that trusts the project trusts the copy too.
             with copy_of(self.project, commit, logs / "code") as copy:
+                WorkingTree(copy, ()).write_files(base, steering)
                 ended, reply = self.launcher.ask(
                     copy,
                     prompt,

@@ -41,7 +41,7 @@ def _review(attempt: Attempt, reviewer: Reviewer) -> Review:
         job.require_as_given()
         question = about_subtask(*find_item(run.plan.current(), job.task), change)
     try:
-        return reviewer.judge(question, candidate.commit, job.spend)
+        return reviewer.judge(question, candidate.commit, job.spend, candidate.base)
     except PlannerError as error:
         if error.code == HOST_TROUBLE:
             raise run.abort("host", error.message) from None
