@@ -161,10 +161,11 @@ def test_work_that_never_finishes_fails_though_its_checks_pass(empty, jobs):
     assert result["failed"] == [ONE] and kept_file(project, *result["kept"], f"{ONE}.txt") == "made"
 
 
-def test_ignored_source_from_an_earlier_run_still_keeps_work_from_being_proved(empty):
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_ignored_source_from_an_earlier_run_still_keeps_work_from_being_proved(empty, jobs):
     empty.write(".gitignore", "lib/\n")
     project = prepare(empty, 3)
     assert run(project, f"{BUILD}; mkdir -p lib; echo 7 > lib/days.py", "--max", 1)["unchecked"] == [ONE]
-    assert len(run(project, BUILD, "--max", 1)["unchecked"]) == 1
+    assert len(run(project, BUILD, "--max", 1, "--jobs", jobs)["unchecked"]) == 1
     project.write("lib/days.py", "mine now")
     assert run(project, BUILD)["unchecked"] == []

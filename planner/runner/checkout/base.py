@@ -89,11 +89,11 @@ class Checkout(ABC):
 
     def candidate(self) -> Candidate:
         """Makes a commit of the work as it stands."""
-        return self._candidate_in(self.tree, self.job.task.start)
+        return self._candidate_in(self.tree, self.job.task.start, self._hidden.edited())
 
-    def _candidate_in(self, tree: WorkingTree, start: str) -> Candidate:
+    def _candidate_in(self, tree: WorkingTree, start: str, hidden: list[HiddenFile]) -> Candidate:
         """`start` is HEAD, or a commit on it with changes that are not the agent's."""
-        hidden = [own for own in self._hidden.edited() if not is_allowed(tree, own.name, self._allowed)]
+        hidden = [own for own in hidden if not is_allowed(tree, own.name, self._allowed)]
         tree.not_code.update(own.submodule for own in hidden if own.submodule)
         if tree.spared and (exposed := tree.exposed()):
             self.run.warn_once(f"Git does not ignore {listing(exposed, 5)}, which is no agent's. No commit takes it.")

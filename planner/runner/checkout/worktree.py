@@ -111,7 +111,8 @@ class Worktree(Checkout):
 
     def candidate(self) -> Candidate:
         if self.job.task.is_in_root:
-            return self._candidate_in(self.run.root, self.run.root.head)
+            hidden = self._hidden.edited() + self.run.hidden_in_root.edited()  # which an earlier run may have left
+            return self._candidate_in(self.run.root, self.run.root.head, hidden)
         return super().candidate()
 
     def damage(self) -> list[str]:
@@ -206,7 +207,8 @@ class Worktree(Checkout):
             with super().checking():
                 yield
             return
-        yield
+        with self.run.hidden_in_root.accounting_for_writes():
+            yield
         for name, is_new in self.run.root.changes().items():
             if self._is_ours(name):
                 continue
