@@ -101,12 +101,19 @@ def _severities(bug: Target) -> Iterator[int]:
         yield from (level for level, name in enumerate(PRIORITY_LISTS) if opens_with(section.name, name))
 
 
+def bug_text(bug: Target) -> str:
+    """A report with no heading is one bug, even where a passage of it reads as a requirement of its own."""
+    if bug.unit or bug.whole:
+        return bug.text
+    return bug.section.text
+
+
 def bugfix_backlog(report: Document, bugs: list[Target]) -> Backlog:
     tasks = []
     for bug in bugs:
         title = _title(report, bug)
         scope = contract(
-            f"Fix this bug:\n{quote(bug.text if bug.unit or bug.whole else bug.section.text)}",
+            f"Fix this bug:\n{quote(bug_text(bug))}",
             research="From the bug report, which is kept in this bugfix's folder as TEST_RESULTS.md.",
             given="The project.",
             output="The bug is gone, and a test that failed before now passes.",

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from planner.core.draft.bugs import bug_text
 from planner.core.draft.citations import labels_cited
 from planner.core.hashing import hash_text
 from planner.core.prd.includes import MAX_PRD_BYTES
@@ -39,7 +40,7 @@ def bugfix(
         if same:
             return _result("resumed", same[0])
         known = _requirement_ids(change.plan.open())
-        return _result("created", open_bugfix(change, text, name, lambda bug: labels_cited(bug.text, known)))
+        return _result("created", open_bugfix(change, text, name, lambda bug: labels_cited(bug_text(bug), known)))
 
 
 def _result(action: Literal["created", "resumed"], loaded: LoadedSession) -> Bugfix:

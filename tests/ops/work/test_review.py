@@ -181,3 +181,8 @@ def test_the_mcp_tool_gives_the_prompt_and_takes_the_answer(built):
 
     assert "FR-002" in Tools("builder").review(project=str(built.root))["keys"]
     assert Tools("validator").review(answer=json.loads(answer(**ALL_MET)), project=str(built.root))["ok"]
+
+
+def test_a_report_that_opens_with_an_id_cites_that_requirement(built):
+    (bug,) = built.json("bugfix", built.write("../bug.md", "FR-001 is broken: it lends for 8 days.\n"))["bugs"]
+    assert built.json("review", bug["id"])["keys"] == ["FR-001", "NFR-001"]
