@@ -12,7 +12,7 @@ from planner.core.draft.wording import heading_title
 from planner.core.hashing import fingerprint
 from planner.core.journal.links import RETIRE
 from planner.core.prd.document import Document, Role, Section, Unit
-from planner.core.prd.labels import section_label
+from planner.core.prd.labels import canonical_label, section_label
 from planner.core.prd.shape import is_metadata
 from planner.core.prd.targets import Target, holder_of, join_units, with_prose
 
@@ -101,5 +101,6 @@ def _give_keys(clauses: list[Clause]) -> None:
         elif not name:
             heading = heading_title(clause.targets[0].section).lower()
             name = re.sub(r"\W+", "-", heading)[:_LONGEST_KEY].strip("-") or "text"
-        seen[name] += 1
-        clause.key = name if seen[name] == 1 else f"{name}~{seen[name]}"
+        same = canonical_label(name)  # as answers, verdicts and bugs are matched to keys
+        seen[same] += 1
+        clause.key = name if seen[same] == 1 else f"{name}~{seen[same]}"

@@ -186,3 +186,11 @@ def test_the_mcp_tool_gives_the_prompt_and_takes_the_answer(built):
 def test_a_report_that_opens_with_an_id_cites_that_requirement(built):
     (bug,) = built.json("bugfix", built.write("../bug.md", "FR-001 is broken: it lends for 8 days.\n"))["bugs"]
     assert built.json("review", bug["id"])["keys"] == ["FR-001", "NFR-001"]
+
+
+def test_keys_that_differ_only_in_hyphens_get_a_verdict_each(empty):
+    sections = "## Background\n\nNeighbours share tools.\n\n### Set up\n\nIt was a barn.\n\n### Setup\n\nIt is red.\n"
+    project = shed(empty, prd=f"# Shed\n\n{sections}\n## Features\n\n- **FR-001**: Lend a tool for 7 days.\n")
+    _, first, second = project.json("review")["keys"]
+    result = give(project, answer(**{"background": None, first: False, second: None}), code=1)
+    assert result["unmet"] == ["set-up"]
