@@ -92,11 +92,15 @@ def _settle_kind(clause: Clause) -> bool:
 
 
 def _give_keys(clauses: list[Clause]) -> None:
-    """With no id, a clause takes that of its first subtask, or else its heading. Edits to its text change neither."""
+    """With no id, a clause takes that of its first subtask, or else its heading. Edits to its text change neither.
+
+    A subtask that serves several clauses, as in other tools' plans, names none of them.
+    """
     seen: Counter[str] = Counter()
+    served = Counter(clause.works[0].id for clause in clauses if clause.works and not clause.key)
     for clause in sorted(clauses, key=lambda clause: clause.kind is not Kind.REQUIREMENT):
         name = clause.key
-        if not name and clause.works:
+        if not name and clause.works and served[clause.works[0].id] == 1:
             name = clause.works[0].id
         elif not name:
             heading = heading_title(clause.targets[0].section).lower()

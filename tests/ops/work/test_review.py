@@ -194,3 +194,11 @@ def test_keys_that_differ_only_in_hyphens_get_a_verdict_each(empty):
     _, first, second = project.json("review")["keys"]
     result = give(project, answer(**{"background": None, first: False, second: None}), code=1)
     assert result["unmet"] == ["set-up"]
+
+
+def test_text_that_shares_its_subtask_goes_by_its_heading(empty):
+    sections = "## Background\n\nNeighbours share tools.\n\n## Glossary\n\nA loan is a tool that is out.\n"
+    project = shed(empty, prd=f"# Shed\n\n{sections}\n## Features\n\n- Lend a tool for 7 days.\n")
+    project.json("add", "Write the guide", "--to", "P1.M1.T1", "--link", "h2.0", "--link", "h2.1")
+    project.json("mark", "P1", "done")
+    assert project.json("review")["keys"] == ["background", "glossary", ONE]
