@@ -54,8 +54,9 @@ def clauses_of(
         clauses.append(
             Clause(_label_of(targets), Kind.REQUIREMENT, title, text, wording, [*targets], index.covering(places))
         )
+    stated_ids = {canonical_label(clause.key) for clause in clauses}
     for section in document.sections:
-        clauses += _rest_of(section, taken, index)
+        clauses += _rest_of(section, taken, stated_ids, index)
     kept = [clause for clause in clauses if _settle_kind(clause)]
     kept.sort(key=lambda clause: clause.targets[0].line)
     _give_keys(kept)
@@ -67,13 +68,15 @@ def _label_of(targets: tuple[Target, ...]) -> str:
     return first.unit.label if first.unit else section_label(first.section)
 
 
-def _rest_of(section: Section, taken: set[Unit | None], index: LinkIndex) -> Iterator[Clause]:
-    """A passage with an id stands alone. The others stay together, as they may lean on each other."""
+def _rest_of(section: Section, taken: set[Unit | None], stated_ids: set[str], index: LinkIndex) -> Iterator[Clause]:
+    """A passage with an id of its own stands alone. The others stay together, as they may lean on each other."""
     groups: dict[tuple[Kind, str], list[Unit]] = {}
     for unit in section.units:
         if unit not in taken and unit.role is not Role.EXCLUDED and not is_metadata(unit):
             is_rule = unit.role is Role.RULE or (unit.role, section.role) == (Role.WORK, Role.RULE)
-            groups.setdefault((Kind.RULE if is_rule else Kind.TEXT, unit.label), []).append(unit)
+            # A row in a table of progress only refers to a requirement.
+            label = "" if canonical_label(unit.label) in stated_ids else unit.label
+            groups.setdefault((Kind.RULE if is_rule else Kind.TEXT, label), []).append(unit)
     for (kind, label), units in groups.items():
         targets = [Target(section, unit) for unit in units]
         wording = fingerprint(" ".join(unit.key for unit in units))

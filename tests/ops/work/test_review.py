@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.runner.reviewing import answer, reviewer_command, reviews, shed
+from tests.runner.reviewing import PRD, answer, reviewer_command, reviews, shed
 from tests.runner.scripted import ONE, TWO, posix_only
 
 ALL_MET = {"FR_001": True, "FR_002": True, "NFR_001": True, "background": None}
@@ -202,3 +202,10 @@ def test_text_that_shares_its_subtask_goes_by_its_heading(empty):
     project.json("add", "Write the guide", "--to", "P1.M1.T1", "--link", "h2.0", "--link", "h2.1")
     project.json("mark", "P1", "done")
     assert project.json("review")["keys"] == ["background", "glossary", ONE]
+
+
+def test_a_table_that_repeats_the_ids_does_not_have_them_judged_twice(empty):
+    rows = "| Requirement | Status |\n|---|---|\n| FR-001 | Pending |\n| FR-002 | Pending |"
+    project = shed(empty, prd=f"{PRD}\n## Traceability\n\n{rows}\n")
+    project.json("mark", "P1", "done")
+    assert project.json("review")["keys"] == ["background", "FR-001", "FR-002", "NFR-001", "traceability"]
