@@ -55,4 +55,6 @@ def verdict_in_brief(verdict: "VerdictView") -> tuple[str, str]:
     if verdict.out_of_date:
         return "; its verdict is out of date", "yellow"
     words, style = _LOOKS[verdict.met]
+    if verdict.item:
+        words += f" for {verdict.item}"
     return f"; {words}", style

@@ -209,3 +209,9 @@ def test_a_table_that_repeats_the_ids_does_not_have_them_judged_twice(empty):
     project = shed(empty, prd=f"{PRD}\n## Traceability\n\n{rows}\n")
     project.json("mark", "P1", "done")
     assert project.json("review")["keys"] == ["background", "FR-001", "FR-002", "NFR-001", "traceability"]
+
+
+def test_trace_says_when_a_verdict_covers_only_one_subtask(built):
+    built.json("add", "Show the due date", "--to", "P1.M1.T1", "--link", "FR-001")
+    give(built, answer(FR_001=True, NFR_001=None), ONE)
+    assert f"; met for {ONE}" in built.run("trace").out
