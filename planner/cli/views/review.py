@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from planner.cli.screen import Lines, block, count, line, then
+from planner.cli.screen import Lines, block, count, line, then, warnings
 from planner.core.listing import listing
 
 if TYPE_CHECKING:
@@ -14,6 +14,7 @@ _LOOKS = {True: ("met", "green"), False: ("not met", "red"), None: ("not shown b
 
 def view_review(result: "Reviewed") -> Lines:
     again = f"planner review {result.item or ''}".rstrip()
+    yield from warnings(result.warnings)
     if not result.keys:
         yield "There is nothing to judge yet: all of the PRD's work is open."
         yield then("planner next")

@@ -22,6 +22,7 @@ from planner.runner.review import Reviewer
 from planner.services.arguments import as_list
 from planner.services.caller import Caller
 from planner.services.inputs import read_input
+from planner.services.loading.drift import check_drift
 from planner.services.loading.plan import Plan
 from planner.services.loading.session import LoadedSession
 from planner.services.proof.clauses import Clauses
@@ -57,6 +58,7 @@ class Reviewed:
     tokens: int = 0
     cost: float = 0
     ok: bool = True
+    warnings: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -91,6 +93,7 @@ def review(
         raise UsageError("--answer goes with no agent, and not with --print.", "Give one of them.")
     subject = _subject(plan, id)
     result = Reviewed(subject.loaded.id_of(subject.item) if subject.item else None)
+    check_drift(plan.current, result.warnings)
     if not subject.questions:
         return result
     if answer is not None:

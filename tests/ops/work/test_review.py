@@ -215,3 +215,10 @@ def test_trace_says_when_a_verdict_covers_only_one_subtask(built):
     built.json("add", "Show the due date", "--to", "P1.M1.T1", "--link", "FR-001")
     give(built, answer(FR_001=True, NFR_001=None), ONE)
     assert f"; met for {ONE}" in built.run("trace").out
+
+
+def test_it_warns_that_an_edit_to_the_prd_is_not_yet_judged(built):
+    assert built.json("review")["warnings"] == []
+    built.write("PRD.md", PRD.replace("7 days", "14 days"))
+    assert "PRD.md has changed" in give(built, answer(**ALL_MET))["warnings"][0]
+    assert "planner start" in built.run("review").out
