@@ -30,6 +30,9 @@ def view_review(result: "Reviewed") -> Lines:
         yield ""
         tally = f"{len(result.unmet)} not met, {len(result.unclear)} for a person"
         yield f"{count(len(result.verdicts), 'verdict')}: {tally}."
+        if result.tokens:
+            cost = f", ${result.cost:,.2f}" if result.cost else ""
+            yield f"The reviewer used {count(result.tokens, 'token')}{cost}."
         if result.bugs:
             yield f"Open bugs: {listing(result.bugs, 8)}"
         yield then(again if result.parts_left else "planner next")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import reduce
 
 from planner.core.backlog.status import COMPLETE
 from planner.core.backlog.tree import Item
@@ -136,7 +137,7 @@ def _take_answer(subject: _Subject, answer: ReviewAnswer, caller: Caller, result
     code, by = JudgedCode(project, subject.commit), caller.name_in(project)
     reviews = [(question, question.review_from(answer, code, by)) for question in answered or subject.questions[:1]]
     for question, given in reviews:
-        _record(subject, question, given, caller, result)
+        _record(subject, question, given, caller, result, Spent())
     result.parts_left = len(_waiting(subject))
 
 
@@ -148,30 +149,34 @@ def _ask_agent(subject: _Subject, launcher: Launcher, seconds: float, caller: Ca
     launcher.require_usable()
     reviewer, commit = Reviewer(project, launcher, Processes(), seconds), subject.commit
 
-    def spend(spent: Spent) -> None:
-        result.tokens += spent.tokens or 0
-        result.cost += spent.cost or 0
-
     commit = commit or working_files_as_a_commit(project)
     try:
         with reviewer.processes.stopping_on_signals():
             for question in _waiting(subject) or subject.questions:
-                _record(subject, question, reviewer.judge(question, commit, spend), caller, result)
+                turns: list[Spent] = []
+                given = reviewer.judge(question, commit, turns.append)
+                _record(subject, question, given, caller, result, reduce(Spent.plus, turns))
     except Stopped:
         raise PlannerError("interrupted", "The reviewer was stopped.", "Run it again to go on.") from None
 
 
-def _record(subject: _Subject, question: Question, given: Review, caller: Caller, result: Reviewed) -> None:
+def _record(
+    subject: _Subject, question: Question, given: Review, caller: Caller, result: Reviewed, spent: Spent
+) -> None:
     clauses = [*question.own, *question.rules]
     given = given._replace(trees=[subject.tree] if subject.tree else [])
     with transaction(subject.loaded.plan.project.root, caller, "judge") as change:
         loaded, items = change.open_items(as_list(question.item), None)
-        record = change.save(loaded, Record("review", review=given, items=[item.as_mention() for item in items]))
+        mentions = [item.as_mention() for item in items]
+        record = Record("review", review=given, items=mentions, tokens=spent.tokens, cost=spent.cost)
+        record = change.save(loaded, record)
         findings = findings_in(given, clauses)
         if all(item.status == COMPLETE for item in items):  # open work needs no bug, as its builder gets the verdict
             make_bugs(change, findings)
     bugs = open_bugs(Plan(change.project))
     result.keys += question.keys
+    result.tokens += spent.tokens or 0
+    result.cost += spent.cost or 0
     for clause, verdict in zip(clauses, given.verdicts, strict=True):
         result.verdicts.append(Judged(verdict, given, record, question.item).view(clause))
         if verdict.met is False:

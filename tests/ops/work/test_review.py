@@ -222,3 +222,15 @@ def test_it_warns_that_an_edit_to_the_prd_is_not_yet_judged(built):
     built.write("PRD.md", PRD.replace("7 days", "14 days"))
     assert "PRD.md has changed" in give(built, answer(**ALL_MET))["warnings"][0]
     assert "planner start" in built.run("review").out
+
+
+@posix_only
+def test_what_a_reviewer_spent_is_shown_and_recorded(built, monkeypatch):
+    reply = {"type": "result", "result": answer(**ALL_MET), "usage": {"input_tokens": 120}, "total_cost_usd": 0.5}
+    built.write("../bin/reply", json.dumps(reply))
+    folder = built.root.parent / "bin"
+    built.write("../bin/claude", f"#!/bin/sh\ncat > /dev/null; cat {folder}/reply\n")
+    (folder / "claude").chmod(0o755)
+    monkeypatch.setenv("PATH", str(folder), prepend=":")
+    assert "120 tokens, $0.50" in built.run("review", "--with", "claude").out
+    assert built.json("log")["entries"][0]["tokens"] == 120
