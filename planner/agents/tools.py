@@ -89,7 +89,7 @@ class Tools:
         """The prompt to judge a subtask, or with no `id` the product. Call again with its JSON as `answer`."""
         if not answer:
             reply = _plain(planner.review(id or None, project, print=True))
-            return {key: reply[key] for key in ("item", "keys", "prompt", "parts_left")}
+            return {key: reply[key] for key in ("item", "keys", "prompt", "parts_left", "warnings")}
         given = answer if isinstance(answer, str) else json.dumps(answer)
         reply = _plain(planner.review(id or None, project, answer=given.encode(), agent=agent, role=self._role))
         return clipped({key: value for key, value in reply.items() if key not in ("prompt", "schema")})

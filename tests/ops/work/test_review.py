@@ -179,7 +179,9 @@ def test_existing_work_needs_tracked_code_and_proves_nothing(empty):
 def test_the_mcp_tool_gives_the_prompt_and_takes_the_answer(built):
     from planner.agents.tools import Tools
 
-    assert "FR-002" in Tools("builder").review(project=str(built.root))["keys"]
+    built.write("PRD.md", PRD.replace("7 days", "14 days"))
+    asked = Tools("builder").review(project=str(built.root))
+    assert "FR-002" in asked["keys"] and "PRD.md has changed" in asked["warnings"][0]
     assert Tools("validator").review(answer=json.loads(answer(**ALL_MET)), project=str(built.root))["ok"]
 
 
