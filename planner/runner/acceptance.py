@@ -15,7 +15,7 @@ from planner.runner.review import HOST_TROUBLE, Reviewer
 from planner.runner.state import RunState
 from planner.services.caller import Caller
 from planner.services.proof.verdicts import Verdicts
-from planner.services.review.findings import Finding, findings_in, make_bugs, open_bugs
+from planner.services.review.findings import Finding, findings_in, has_bug_since, make_bugs, open_bugs
 from planner.services.review.questions import about_product, clauses_to_accept, in_parts, not_yet_judged
 from planner.services.transaction import transaction
 from planner.store.code import code_tree
@@ -61,7 +61,7 @@ class Acceptance:
         """Returns the ids of the bugs that it made."""
         run = self._run
         self._trees.insert(0, code_tree(run.project))
-        findings: list[Finding] = []
+        findings = self._left_without_a_bug(clauses)
         for part in in_parts(clauses):
             if not run.result.stopped:
                 findings += self._judge_part(part)
@@ -72,6 +72,19 @@ class Acceptance:
             run.tell(RunEvent("retry", f"{keys} not met; new bugs: {len(bugs)}", self._agent, title="The product"))
         commit_record(run, "Record the review of the product")
         return bugs
+
+    def _left_without_a_bug(self, to_judge: list[Clause]) -> list[Finding]:
+        """What an earlier run found, and was stopped before it could make a bug of. Nobody would judge it again."""
+        plan, verdicts = self._run.plan.current(), self._verdicts()
+        being_mended, keys = open_bugs(plan), {clause.key for clause in to_judge}
+        found = []
+        for clause in self._judged(False):
+            if clause.key in keys or canonical_label(clause.key) in being_mended:
+                continue
+            last = verdicts.on_the_product(clause)
+            if last and not has_bug_since(plan, clause.key, last.record):
+                found.append(Finding(clause, last.verdict))
+        return found
 
     def _judge_part(self, part: list[Clause]) -> list[Finding]:
         run, spent = self._run, Spent()

@@ -1,5 +1,9 @@
 """A run with a reviewer, and work that is said to exist already."""
 
+import json
+import subprocess
+import sys
+
 import pytest
 
 from tests.runner.reviewing import reviewer_command, reviews, shed
@@ -140,3 +144,29 @@ def test_existing_work_must_pass_its_checks(empty):
     project = shed(empty)
     project.json("edit", ONE, "--check", "grep three seed.txt")
     assert run(project, EXISTS, "--scope", ONE, "--attempts", 1, code=1)["failed"] == [ONE]
+
+
+def test_findings_of_an_interrupted_review_become_bugs_in_the_next_run(empty):
+    rules = "".join(f"- **NFR-{number}**: It must obey law w{number}x.\n" for number in range(1, 36))
+    prd = f"# Shed\n\n## Features\n\n- Lend a tool.\n\n## Constraints\n\n{rules}"
+    outside = empty.root.parent
+    script = (
+        "if [ $item != all ] || [ $(cat P1*.txt | wc -l) = 2 ]; then answer; "
+        f'elif grep -q NFR-35 "$prompt" && mkdir {outside}/once; then kill -TERM $(cat {outside}/pid); sleep 30; '
+        "else answer NFR-1=false; fi"
+    )
+    project = shed(empty, script, prd=prd)
+    command = f"echo $$ > {outside}/pid; exec {sys.executable} -m planner run --json --command '{BUILD_ANYTHING}'"
+    first = subprocess.run(["sh", "-c", command], cwd=project.root, capture_output=True, check=False)
+    assert json.loads(first.stdout)["stopped"] == "interrupted"
+    result = run(project, BUILD_ANYTHING)
+    assert (result["stopped"], len(result["completed"]), result["unmet"]) == ("done", 1, [])
+
+
+def test_a_bug_that_a_person_dropped_is_not_made_again_from_the_same_verdict(empty):
+    project = shed(empty, "if [ $item = all ]; then answer NFR-001=false; else answer; fi")
+    run(project, BUILD_ANYTHING, code=1)
+    (bug,) = project.json("status")["open_bugs"]
+    project.json("mark", bug["id"], "obsolete")
+    project.commit()
+    assert run(project, BUILD_ANYTHING, code=1)["completed"] == project.json("status")["open_bugs"] == []

@@ -44,6 +44,16 @@ def open_bugs(plan: Plan) -> dict[str, str]:
     return found
 
 
+def has_bug_since(plan: Plan, key: str, record: Record) -> bool:
+    """Whether a review has made a bug for this key after that record, whatever became of it."""
+    for bugfix in filter(is_from_a_review, plan.readable_bugfixes([])):
+        if bugfix.records[0].position > record.position:
+            cited = (bugfix.own_ledger.of(item).link.cites for item in bugfix.backlog.subtasks())
+            if any(canonical_label(key) in keys for keys in cited):
+                return True
+    return False
+
+
 def make_bugs(
     change: Transaction, findings: list[Finding], most: int | None = None, hold: str | None = None
 ) -> list[str]:
