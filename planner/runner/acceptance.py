@@ -67,7 +67,9 @@ class Acceptance:
                 findings += self._judge_part(part)
         with transaction(run.project, Caller(self._agent, automated=True)) as change:
             bugs = make_bugs(change, findings, _BUGS_IN_A_ROUND, hold)
-        if findings:
+        if hold:
+            run.result.held += bugs
+        elif findings:
             keys = listing([finding.clause.key for finding in findings], 8)
             run.tell(RunEvent("retry", f"{keys} not met; new bugs: {len(bugs)}", self._agent, title="The product"))
         commit_record(run, "Record the review of the product")

@@ -105,8 +105,9 @@ def test_the_product_is_reviewed_mended_and_judged_again_and_only_once(empty, jo
 
 def test_what_stays_unmet_for_two_rounds_stops_the_run_and_waits_for_a_person(empty):
     project = shed(empty, "if [ $item = all ]; then answer NFR-001=false FR-002=null; else answer; fi")
-    for _ in range(2):
+    for held in (1, 0):
         result = run(project, BUILD_ANYTHING, code=1)
+        assert len(result["held"]) == held
         assert (result["stopped"], result["unmet"], result["unclear"]) == ("blocked", ["NFR-001"], ["FR-002"])
         assert (len(calls(project)), reviews(project).count("all")) == (4, 3)
     assert len(project.json("status")["on_hold"]) == 1 and is_at_rest(project)
