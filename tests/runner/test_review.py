@@ -141,6 +141,12 @@ def test_under_require_proof_only_a_reviewer_confirms_existing_work(empty, jobs,
     assert (result[outcome], proof(project)["state"]) == ([ONE], state) and is_at_rest(project)
 
 
+def test_the_hold_on_unconfirmed_work_says_how_to_get_past_it(empty):
+    project = shed(empty, settings='checks = ["true"]\nrequire_proof = true\n')
+    run(project, EXISTS, "--scope", ONE, code=1)
+    assert "--review" in project.json("show", ONE)["hold_reason"]
+
+
 def test_existing_work_must_pass_its_checks(empty):
     project = shed(empty)
     project.json("edit", ONE, "--check", "grep three seed.txt")

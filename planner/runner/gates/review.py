@@ -21,7 +21,8 @@ def reviewer_agrees(attempt: Attempt) -> None:
         attempt.review = _review(attempt, run.reviewer)
         _require_no_objection(attempt, attempt.review)
     if attempt.is_only_claimed and run.settings.require_proof:
-        reason = f"It is said to exist already, in {listing(attempt.existing, 5)}, and no reviewer has confirmed that."
+        paths = listing(attempt.existing, 5)
+        reason = f"It is said to exist already, in {paths}, which only a run with --review can confirm"
         raise Aborted(Handling(hold=BLOCKED, hold_reason=reason))
 
 
