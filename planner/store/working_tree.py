@@ -60,10 +60,14 @@ class WorkingTree:
         output = self.git.require("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", *options)
         return {entry[3:]: entry[:2] for entry in split_names(output)}
 
+    def _status_of_code(self, *options: str) -> dict[str, str]:
+        """Leaves out the plan, whose size would otherwise add to each look at the code."""
+        return self.status(*options, "--", f":(exclude,literal){self.from_top(PLAN)}")
+
     def changes(self) -> dict[str, bool]:
         """The files of the code that are not as HEAD has them, and whether each is new."""
         changed = {}
-        for name, letters in self.status().items():
+        for name, letters in self._status_of_code().items():
             is_new = letters[0] in "?A"
             if is_new and (is_within(name, self.spared) or self.reports.matches(name)):
                 continue
@@ -93,14 +97,14 @@ class WorkingTree:
     def ignored(self) -> list[str]:
         """The files that git ignores, and those that are spared. A folder that a tool made stands for its files."""
         listed = []
-        for name, letters in self.status("--ignored=matching").items():
+        for name, letters in self._status_of_code("--ignored=matching").items():
             if letters == "!!" or (letters == "??" and is_within(name, self.spared)):
                 listed.append(name)
         return list(self.files_under(listed))
 
     def exposed(self) -> list[str]:
         """The files that are spared, though git does not ignore them."""
-        return [name for name, letters in self.status().items() if letters == "??" and is_within(name, self.spared)]
+        return [name for name, letters in self._status_of_code().items() if letters == "??" and is_within(name, self.spared)]
 
     def files_under(self, names: Iterable[str]) -> Iterator[str]:
         names_in, pending = self.lister(), list(names)
