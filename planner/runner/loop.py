@@ -134,6 +134,6 @@ class Loop:
 
 
 def _why_blocked(upcoming: Next) -> str:
-    reasons = [f"{entry.id} {entry.reason}" for entry in upcoming.blocked]
+    reasons = [f"{entry.id} {entry.reason.rstrip('.')}" for entry in upcoming.blocked]
     reasons += [f"{name} has no subtasks" for name in upcoming.unplanned]
     return f"Nothing more can start: {listing(reasons, 5) or 'the plan is empty'}."

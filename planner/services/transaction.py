@@ -43,7 +43,7 @@ def transaction(
 ) -> Iterator["Transaction"]:
     """A dry run takes no lock, needs no permission and writes nothing. Everything else about it is the same."""
     project = location if isinstance(location, Project) else find_project(location)
-    if needs_plan:
+    if needs_plan and not resident:
         Plan(project).require_sessions()  # before a lock file is made in a folder that has no plan
     if not dry_run:
         caller.require(project, *any_permission)
@@ -59,8 +59,9 @@ def transaction(
         try:
             with own.step(caller):
                 yield own
+            has_records = own.has_records
             own.publish()
-            if resident:
+            if resident and has_records:
                 resident.note_published()
         except BaseException:
             if resident:
@@ -121,6 +122,10 @@ class Transaction:
         if len(holders) > 1:
             raise UsageError("These items are not all in one session.", "Run one command for each session or bugfix.")
         return self.open_to_change(holders.pop() if holders else session), [item for _, item in found]
+
+    @property
+    def has_records(self) -> bool:
+        return bool(self._changed)
 
     @property
     def actor(self) -> str:

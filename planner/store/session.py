@@ -2,7 +2,6 @@
 
 import os
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from planner.core.fields import MalformedError
@@ -118,11 +117,17 @@ def all_sessions(project: Project) -> list[Session]:
     return [inner for session in sessions for inner in (session, *session.bugfixes)]
 
 
+def session_keys(project: Project, names: list[str]) -> list[str]:
+    """Those of these sessions and their bugfixes. A run asks often, and plain text is much quicker than paths."""
+    keys, plan = [], str(project.plan)
+    for name in names:
+        keys.append(name)
+        if os.access(f"{plan}/{name}/{BUGFIX}", os.F_OK):
+            keys += [f"{name}/{BUGFIX}/{inner}" for inner in numbered_folders(project.plan / name / BUGFIX)]
+    return keys
+
+
 def plan_signatures(project: Project) -> list[str]:
     """They change whenever a protected file of any session is written, added or deleted."""
-    folders = []
-    for name in project.session_names():
-        folders.append(f"{project.plan}/{name}")
-        if os.path.isdir(bugfixes := f"{folders[-1]}/{BUGFIX}"):
-            folders += [f"{bugfixes}/{inner}" for inner in numbered_folders(Path(bugfixes))]
-    return [file_signature(f"{folder}/{name}") for folder in folders for name in SESSION_FILES]
+    plan, keys = str(project.plan), session_keys(project, project.session_names())
+    return [file_signature(f"{plan}/{key}/{name}") for key in keys for name in SESSION_FILES]

@@ -104,7 +104,9 @@ class WorkingTree:
 
     def exposed(self) -> list[str]:
         """The files that are spared, though git does not ignore them."""
-        return [name for name, letters in self._status_of_code().items() if letters == "??" and is_within(name, self.spared)]
+        return [
+            name for name, letters in self._status_of_code().items() if letters == "??" and is_within(name, self.spared)
+        ]
 
     def files_under(self, names: Iterable[str]) -> Iterator[str]:
         names_in, pending = self.lister(), list(names)
