@@ -60,10 +60,6 @@ def being_merged(git: Git) -> list[str]:
     return named or (git.ask("rev-parse", "--verify", "--quiet", "MERGE_HEAD") or b"").decode().split()
 
 
-def stashes(git: Git) -> list[str]:
-    return (git.ask("rev-list", "--walk-reflogs", "refs/stash", "--") or b"").decode().split()
-
-
 def _read_patch(patch: bytes) -> tuple[JournalLines, JournalLines]:
     added: JournalLines = {}
     removed: JournalLines = {}

@@ -10,7 +10,8 @@ from planner.services.loading.versions import FileVersions
 from planner.store.cache import read_cache, write_cache
 from planner.store.disk import file_signature
 from planner.store.git import Git
-from planner.store.git_journals import JournalChange, JournalLines, being_merged, commits, staged, stashes
+from planner.store.git_journals import JournalChange, JournalLines, being_merged, commits, staged
+from planner.store.git_stashes import list_stashes
 from planner.store.project import Project
 
 _REMEMBERED, _HISTORY = "committed-records", "history-of-head"
@@ -25,7 +26,8 @@ def in_git(versions: FileVersions) -> InGit:
     head = ["HEAD", *being_merged(git)] if project.commit else []
     standing, parked = _history(git, project)
     follow(commits(git, *head[1:], "--not", "HEAD") if head[1:] else (), standing, parked)
-    dropped = _added(commits(git, "--reflog", "--not", "--all", *(stashed := stashes(git))), {})
+    stashed = [stash.commit for stash in reversed(list_stashes(git))]
+    dropped = _added(commits(git, "--reflog", "--not", "--all", *stashed), {})
     _remember(
         versions,
         dropped,
