@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 
 from planner.core.file_kinds import is_made_by_tools
 from planner.core.listing import listing
-from planner.store.git_stashes import Stash, list_stashes, set_stashes
+from planner.store.git_stashes import Stash, list_stashes, put_back_stashes
 from planner.store.local.outputs import new_output_folder
 from planner.store.local.run_file import is_agent_of_a_run
 from planner.store.local.state import read_state, write_state
@@ -58,9 +58,7 @@ class Belongings:
 
     def put_back(self) -> list[str]:
         """Puts back what has gone, and returns the files of which there is no copy."""
-        present = list_stashes(self._root.git)
-        if taken := [stash for stash in self.stashes if stash not in present]:
-            set_stashes(self._root.git, present, self.stashes + [own for own in present if own not in self.stashes])
+        if self.stashes and (taken := put_back_stashes(self._root.git, self.stashes)):
             self.taken_stashes += taken
             self._warn(f"A stash was popped or dropped, and is back: {listing([own.message for own in taken], 3)}.")
         now = {name: signature(self._root.top / name) for name in self._files}

@@ -2,7 +2,10 @@
 
 from typing import NamedTuple
 
+from planner.errors import PlannerError
 from planner.store.git import Git
+
+_MOST_SURPRISES = 50
 
 
 class Stash(NamedTuple):
@@ -17,18 +20,48 @@ def list_stashes(git: Git) -> list[Stash]:
     return [Stash(*line.split("\0")) for line in reversed(lines) if line.count("\0") == 2]
 
 
-def set_stashes(git: Git, present: list[Stash], wanted: list[Stash]) -> None:
-    """Git adds only at the top, so the later ones are stored again before their old places are dropped."""
-    same = 0
-    while same < len(present) and present[same] == wanted[same]:
-        same += 1
-    stale = present[same:]
-    if stale and stale[-1].commit == wanted[same].commit:
-        stale.pop()  # storing the one that is at the top adds nothing
-    for stash in wanted[same:]:
-        git.require("stash", "store", "-q", "-m", stash.message, stash.commit)
-    for _ in stale:
-        git.require("stash", "drop", "-q", f"stash@{{{len(wanted) - same}}}")
+def put_back_stashes(git: Git, stashes: list[Stash]) -> list[Stash]:
+    """Makes these the oldest, in this order, and keeps all others. Returns those that may have been popped.
+
+    Git has no lock for the whole list, and an agent may be changing it. So it is read again after each step.
+    """
+    present = list_stashes(git)
+    taken, wanted = [stash for stash in stashes if stash not in present], list(stashes)
+    if not taken:
+        return []
+    for _ in range(_MOST_SURPRISES):
+        wanted += dict.fromkeys(stash for stash in present if stash not in wanted)
+        expected = present
+        while present == expected:
+            if present == wanted:
+                return taken
+            expected = _step_toward(git, present, wanted)
+            present = list_stashes(git)
+        taken = list(stashes)  # nothing tells which of them the other command touched
+    missing = " ".join(stash.commit for stash in stashes if stash not in present)
+    raise PlannerError(
+        "git-failed",
+        f"Git would not put the stashes back as they were. Missing from the list: {missing or 'none'}.",
+        "`git stash store COMMIT` puts one back.",
+    )
+
+
+def _step_toward(git: Git, present: list[Stash], wanted: list[Stash]) -> list[Stash]:
+    """Git adds only at the top, so one that is out of place is stored again before its old place is dropped.
+
+    Returns what the list should be afterwards.
+    """
+    in_place, surplus = 0, 0
+    for position, stash in enumerate(present):
+        if [stash] == wanted[in_place : in_place + 1]:
+            in_place += 1
+        else:
+            surplus = position
+    if in_place < len(wanted):
+        git.ask("stash", "store", "-q", "-m", wanted[in_place].message, wanted[in_place].commit)
+        return [*present, wanted[in_place]]
+    git.ask("stash", "drop", "-q", f"stash@{{{len(present) - 1 - surplus}}}")
+    return present[:surplus] + present[surplus + 1 :]
 
 
 def forget_conflicts(git: Git) -> None:
