@@ -8,7 +8,7 @@ from pathlib import Path
 
 from planner.core.fields import Json
 from planner.hosts.base import Host, Options, Tool
-from planner.hosts.replies import Output, Reply, amount, events_in, silent_reply, total, with_error
+from planner.hosts.replies import Output, Reply, Trouble, amount, events_in, silent_reply, total, with_error
 from planner.hosts.settings import hooks_switched_off, table_in
 from planner.store.disk import tail_of
 from planner.store.project import Project
@@ -85,7 +85,7 @@ class Claude(Host):
                 result = last
         if last.get("subtype") == "api_retry":
             error = str(last.get("error") or "the service does not answer")
-            return Reply(trouble=error.replace("_", " "))
+            return Reply(trouble=Trouble(error.replace("_", " ")))
         if not last:
             return silent_reply(output)
         return _read_result(result)
@@ -119,7 +119,7 @@ def _read_result(result: Json) -> Reply:
         return reply
     status = result.get("api_error_status")
     if status or result.get("terminal_reason") == "api_error":
-        return reply._replace(trouble=f"{reply.answer} (status {status or 'unknown'})".strip())
+        return reply._replace(trouble=Trouble(f"{reply.answer} (status {status or 'unknown'})".strip()))
     subtype = str(result.get("subtype"))
     if "max" in subtype:
         return reply._replace(cut_short=subtype.replace("_", " "))

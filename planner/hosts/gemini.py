@@ -5,7 +5,7 @@ from pathlib import Path
 
 from planner.core.fields import Json
 from planner.hosts.base import Host, Options, Tool
-from planner.hosts.replies import Output, Reply, last_object_in, silent_reply, total, with_error
+from planner.hosts.replies import Output, Reply, Trouble, last_object_in, silent_reply, total, with_error
 from planner.hosts.settings import (
     HOOK_SECONDS,
     SERVER,
@@ -90,9 +90,9 @@ class Gemini(Host):
         error = table_in(last_object_in(output.stderr) or result, "error")
         said = str(error.get("message") or "")
         if output.exit == _UNTRUSTED and options.schema is not None:
-            return reply._replace(trouble=_COPY_IS_UNTRUSTED)
+            return reply._replace(trouble=Trouble(_COPY_IS_UNTRUSTED))
         if output.exit in _TROUBLE_BY_EXIT:
-            return reply._replace(trouble=f"{_TROUBLE_BY_EXIT[output.exit]}. {said[:300]}".strip())
+            return reply._replace(trouble=Trouble(f"{_TROUBLE_BY_EXIT[output.exit]}. {said[:300]}".strip()))
         if said:
             return with_error(reply, said)
         return silent_reply(output)

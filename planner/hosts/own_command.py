@@ -3,11 +3,12 @@
 from planner.core.backlog.file import MAX_TASKS_BYTES
 from planner.core.quoting import quote, require_quotable
 from planner.hosts.base import Agent, Options
-from planner.hosts.replies import Output, Reply
+from planner.hosts.replies import Output, Reply, Trouble
 from planner.store.disk import tail_of
 from planner.store.project import Project
 
 _COULD_NOT_START = (126, 127)
+_TRY_LATER = 75  # EX_TEMPFAIL in sysexits.h
 
 
 class OwnCommand(Agent):
@@ -21,7 +22,10 @@ class OwnCommand(Agent):
 
     def read(self, output: Output, options: Options) -> Reply:
         if output.exit in _COULD_NOT_START and not output.stdout.stat().st_size:
-            return Reply(trouble=f"the shell could not start it: {tail_of(output.stderr, 300)}")
+            return Reply(trouble=Trouble(f"the shell could not start it: {tail_of(output.stderr, 300)}"))
+        if output.exit == _TRY_LATER:
+            said = tail_of(output.stderr, 300) or tail_of(output.stdout, 300)
+            return Reply(trouble=Trouble(f"it asked to be tried later. {said}".strip(), is_temporary=True))
         if options.reads_only:  # its answer is all that it makes
             return Reply(answer=tail_of(output.stdout, MAX_TASKS_BYTES))
         return Reply(answer=tail_of(output.stdout))

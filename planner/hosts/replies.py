@@ -28,11 +28,19 @@ class Output(NamedTuple):
     stderr: Path
 
 
+class Trouble(NamedTuple):
+    """Why a host cannot work just now, which is no fault of the subtask's."""
+
+    reason: str
+    is_temporary: bool = False  # a limit or an outage, which waiting may cure
+    resets_at: float | None = None  # in Unix seconds, if the host says
+
+
 class Reply(NamedTuple):
     answer: str = ""
     tokens: int | None = None
     cost: float | None = None
-    trouble: str | None = None  # why the host cannot work just now, which is no fault of the subtask's
+    trouble: Trouble | None = None
     cut_short: str | None = None  # why its turn ended early
     denied: tuple[str, ...] = ()  # the tools that it was refused
 
@@ -40,7 +48,7 @@ class Reply(NamedTuple):
 def with_error(reply: Reply, error: str) -> Reply:
     """Add a host's error to its reply: as trouble with the host, or else as the reason that the turn ended."""
     if re.search(_NOT_THE_WORK, error):
-        return reply._replace(trouble=error[:400])
+        return reply._replace(trouble=Trouble(error[:400]))
     return reply._replace(cut_short=error[:400])
 
 
@@ -48,7 +56,7 @@ def silent_reply(output: Output) -> Reply:
     """The reply of a host that printed nothing. If it failed, it never began the work."""
     if not output.has_failed:
         return Reply()
-    return Reply(trouble=f"it exited with {output.exit}: {tail_of(output.stderr, 400)}")
+    return Reply(trouble=Trouble(f"it exited with {output.exit}: {tail_of(output.stderr, 400)}"))
 
 
 def events_in(path: Path) -> Iterator[Json]:

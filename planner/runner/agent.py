@@ -69,4 +69,4 @@ def take_turn(job: Job, project: Project, brief: str) -> Turn:
     elif ended.exit and not unfinished:
         unfinished = f"it exited with {ended.exit}"
     last_words = masked(reply.answer)[-_LAST_WORDS:].strip() or tail_of(job.logs / "agent.err", _LAST_WORDS)
-    return Turn(last_words, unfinished, reply.trouble, reply.denied)
+    return Turn(last_words, unfinished, reply.trouble and reply.trouble.reason, reply.denied)

@@ -43,7 +43,7 @@ def ask_for_breakdown(
             ) from None
         where = f"Its output is in {project.disk.display_path(logs)}."
         if (
-            trouble := reply.trouble
+            trouble := (reply.trouble and reply.trouble.reason)
             or (ended.timed_out and "it ran out of time")
             or (ended.exit and not reply.answer and f"it exited with {ended.exit}")
         ):

@@ -3,7 +3,7 @@
 import os
 import shutil
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from planner.core.fields import Json
@@ -15,7 +15,7 @@ from planner.hosts.own_command import OwnCommand
 from planner.hosts.replies import Output, Reply
 from planner.runner.processes import TIMED_OUT, Ended, Processes
 from planner.store.project import Project
-from planner.store.settings import BUILDER, REVIEWER, NamedAgent
+from planner.store.settings import BUILDER, FALLBACK, REVIEWER, NamedAgent
 
 _HOW_TO_NAME = f"Give --with {'|'.join(HOSTS)}, or --command CMD for any other."
 
@@ -74,6 +74,8 @@ class Launcher:
         seconds: float,
         environment: Mapping[str, str],
         budget: float | None = None,
+        resume: Reply | None = None,
+        watch: Callable[[str], None] = lambda doing: None,
     ) -> tuple[Ended, Reply]:
         """Run one turn. The prompt goes in on stdin, where no length is too great."""
         stdin, stdout, stderr = (logs / name for name in ("prompt.md", "agent.out", "agent.err"))
@@ -128,6 +130,13 @@ def reviewer_for(
         return Launcher(named.host, named.command, [*named.flags, *flags], schema=schema)
     if flags:
         raise _no_agent(REVIEWER)
+    return None
+
+
+def fallback_for(project: Project) -> Launcher | None:
+    """The settings' agent for a subtask's last attempt, and for while the builder's host is limited."""
+    if named := _named_agent(project, FALLBACK):
+        return Launcher(named.host, named.command, named.flags)
     return None
 
 

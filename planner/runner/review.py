@@ -60,7 +60,7 @@ class Reviewer:
             spend(Spent(reply.tokens, reply.cost))
             where = f"Its output is in {self.project.disk.display_path(logs)}."
             if reply.trouble:
-                raise PlannerError(HOST_TROUBLE, f"The reviewer cannot work just now: {reply.trouble}", where)
+                raise PlannerError(HOST_TROUBLE, f"The reviewer cannot work just now: {reply.trouble.reason}", where)
             if ended.timed_out or reply.cut_short:
                 raise PlannerError(
                     BAD_ANSWER, f"The reviewer did not finish: {reply.cut_short or 'out of time'}.", where

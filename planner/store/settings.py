@@ -12,7 +12,7 @@ from planner.store.disk import Disk
 
 
 class NamedAgent(NamedTuple):
-    """`[agents.builder]` or `[agents.reviewer]`. It has a host or a command, never both."""
+    """A table under `[agents]`. It has a host or a command, never both."""
 
     host: str | None
     command: str | None
@@ -40,6 +40,7 @@ class Settings(NamedTuple):
     junit: Sequence[str] = ()
     require_tests: bool = False
     agents: Mapping[str, NamedAgent] = {}
+    notify: str = ""
 
 
 _ABOUT_THE_CODE = (
@@ -51,13 +52,17 @@ _ABOUT_THE_CODE = (
     "allow_files",
     "junit",
     "require_tests",
+    "notify",
 )
 _SECTION_LISTS = ("work", "rules", "ignore")
 _SECTIONS_HINT = 'Give it lists called work, rules or ignore, as in: ignore = ["Status", "Appendix*"]'
-BUILDER, REVIEWER = "builder", "reviewer"
-_AGENTS = (BUILDER, REVIEWER)
+BUILDER, REVIEWER, FALLBACK = "builder", "reviewer", "fallback"
+_AGENTS = (BUILDER, REVIEWER, FALLBACK)
 _AGENT_KEYS = ("with", "command", "flags")
-_AGENTS_HINT = '[agents.builder] and [agents.reviewer] each take with = "HOST" or command = "CMD", and a list of flags.'
+_AGENTS_HINT = (
+    '[agents.builder], [agents.reviewer] and [agents.fallback] each take with = "HOST" or command = "CMD", '
+    "and a list of flags."
+)
 _warnings: ContextVar[list[str] | None] = ContextVar("warnings", default=None)  # None while the unknown is refused
 
 
