@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from planner.core.journal.evidence import Review, Tested
     from planner.core.journal.links import ItemState, PrdLink
     from planner.core.journal.proof import CheckChange, Checked
+    from planner.core.journal.turns import RecordedTurn
 
 START, ADOPT, OUTSIDE, MERGE = "start", "adopt", "outside", "merge"
 REREAD = "reread"
@@ -104,6 +105,7 @@ class Record(NamedTuple):
     checked: "Checked | None" = None
     tested: "Tested | None" = None
     review: "Review | None" = None
+    turn: "RecordedTurn | None" = None
     existing: Sequence[str] = ()  # the paths that are said to hold the work already
     retires: Sequence[str] = ()
     undoes: str | None = None
@@ -152,6 +154,8 @@ class Record(NamedTuple):
             record = record._replace(error=rewrite(self.error))
         if self.review:
             record = record._replace(review=self.review.with_reasons(rewrite))
+        if self.turn:
+            record = record._replace(turn=self.turn._replace(last_words=rewrite(self.turn.last_words)))
         handling = list(self.handling)
         for place, change in enumerate(handling):
             if change.reason:
@@ -194,6 +198,7 @@ class Record(NamedTuple):
             checked=_checked(fields.required("checked", dict)) if "checked" in stored else None,
             tested=_tested(fields.required("tested", dict)) if "tested" in stored else None,
             review=_review(fields.required("review", dict)) if "review" in stored else None,
+            turn=_turn(fields.required("turn", dict)) if "turn" in stored else None,
             existing=fields.texts("existing"),
             retires=fields.texts("retires"),
             undoes=fields.optional("undoes", str),
@@ -276,6 +281,12 @@ def _review(value: object) -> "Review":
     from planner.core.journal.evidence import Review
 
     return Review.from_json(value)
+
+
+def _turn(value: object) -> "RecordedTurn":
+    from planner.core.journal.turns import RecordedTurn
+
+    return RecordedTurn.from_json(value)
 
 
 def _effect(value: object) -> "RecordedEffect":
