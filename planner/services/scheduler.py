@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from planner.core.backlog.dependencies import Dependencies, loop_errors
-from planner.core.backlog.order import USUAL_HANDLING, hold_in_words
+from planner.core.backlog.order import BLOCKED, USUAL_HANDLING, answer_command, hold_in_words
 from planner.core.backlog.queue import Queue, build_queue
 from planner.core.backlog.status import CLOSED, FAILED
 from planner.core.backlog.tree import Item
@@ -27,6 +27,7 @@ class Blocked:
     title: str
     reason: str
     by: list[str]
+    answer_with: str | None = None  # the command that answers its question
 
 
 @dataclass
@@ -103,11 +104,13 @@ class Scheduler:
         return result
 
     def on_hold(self) -> list[Blocked]:
-        return [
-            Blocked(source.id_of(item), item.title, hold_in_words(self._handling[source][item]), [])
-            for source, queue in self._queues.items()
-            for item in queue.on_hold
-        ]
+        held = []
+        for source, queue in self._queues.items():
+            for item in queue.on_hold:
+                name, handling = source.id_of(item), self._handling[source][item]
+                answer_with = answer_command(name) if handling.hold == BLOCKED else None
+                held.append(Blocked(name, item.title, hold_in_words(handling), [], answer_with))
+        return held
 
     def _sort_candidates(
         self, holder: Callable[[LoadedSession, Item], StoredClaim | None]

@@ -22,6 +22,7 @@ class Standing:
     id: str
     title: str
     remark: str | None  # who has it, why it failed, or why it is on hold
+    answer_with: str | None = None  # the command that answers its question
 
 
 @dataclass
@@ -69,7 +70,10 @@ def standing_of(loaded: LoadedSession, caller: Caller, prd: Location | None = No
         warnings=warnings + loaded.journal_warnings() if has_counts else warnings,
         tokens_used=sum(history.tokens for history in loaded.ledger.histories) if has_counts else 0,
         tokens_remaining=_tokens_remaining(loaded) if has_counts else None,
-        on_hold=[Standing(entry.id, entry.title, entry.reason.removeprefix("is ")) for entry in scheduler.on_hold()],
+        on_hold=[
+            Standing(entry.id, entry.title, entry.reason.removeprefix("is "), entry.answer_with)
+            for entry in scheduler.on_hold()
+        ],
     )
     for source in (*bugfixes, loaded):
         _list_open_work(source, claims, status)

@@ -52,3 +52,8 @@ def read_hold(typed: str) -> str | None:
     """The hold that a user means by a status, if any."""
     word = "".join(filter(str.isalpha, typed.lower()))
     return {BLOCKED: BLOCKED, "onhold": BLOCKED, "hold": BLOCKED, DEFERRED: DEFERRED}.get(word)
+
+
+def answer_command(item_id: str) -> str:
+    """What frees blocked work, and gives its next agent the answer."""
+    return f'planner mark {item_id} planned --note "your answer"'
