@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from planner.cli.hints import pointed
 from planner.cli.screen import (
     Lines,
     block,
@@ -17,6 +18,7 @@ from planner.cli.screen import (
     wrapped,
 )
 from planner.cli.text import Text
+from planner.cli.views.attempts import attempt_lines
 from planner.cli.views.review import verdict_lines, view_review as view_review
 from planner.cli.views.trace import view_trace as view_trace
 from planner.cli.views.tree import progress_line, tree
@@ -76,8 +78,14 @@ def _standing(name: str, entries: list["Standing"]) -> Lines:
     for entry in entries[:_NAMED]:
         remark = (f" ({entry.remark})" if entry.remark else "", "dim")
         yield fitted((f"{name}: ", "bold"), (entry.id, "cyan"), " ", shorten(entry.title, 60), remark)
+        yield from _answer_hint(entry.answer_with)
     if len(entries) > _NAMED:
         yield f"… and {len(entries) - _NAMED:,} more"
+
+
+def _answer_hint(command: str | None) -> Lines:
+    if command:
+        yield line(("  Answer with: ", "dim"), pointed(command))
 
 
 def view_next(result: "Next") -> Lines:
@@ -105,7 +113,9 @@ def _nothing_next(result: "Next") -> Lines:
         yield then(f'planner add "TITLE" --to {result.unplanned[0]}' if result.unplanned else 'planner add "TITLE"')
     else:
         yield line(("Blocked: ", "red"), "nothing can start now.")
-        yield from (fitted("  ", (entry.id, "cyan"), " ", entry.reason) for entry in result.blocked[:_LISTED])
+        for entry in result.blocked[:_LISTED]:
+            yield fitted("  ", (entry.id, "cyan"), " ", entry.reason)
+            yield from _answer_hint(entry.answer_with)
         if len(result.blocked) > _LISTED:
             yield f"  … and {len(result.blocked) - _LISTED:,} more"
         first = result.blocked[0]
@@ -129,6 +139,7 @@ def _mark_hint(item: "ItemView", holder: str | None, *, force: bool = False) -> 
 
 def view_show(result: "Shown") -> Lines:
     yield from _item(result.item)
+    is_told_below = any(attempt.error == result.last_error for attempt in result.attempt_history)
     facts = {
         "Blocked by": ", ".join(result.blocked_by),
         "Follows": ", ".join(result.follows),
@@ -144,7 +155,7 @@ def view_show(result: "Shown") -> Lines:
         "For": result.manual and "a person only",
         "On hold": result.hold and ": ".join(filter(None, [result.hold, result.hold_reason])),
         "Held by": result.claimed_by,
-        "Last error": result.item.status != COMPLETE and result.last_error,
+        "Last error": result.item.status != COMPLETE and not is_told_below and result.last_error,
     }
     if any(facts.values()):
         yield ""
@@ -152,6 +163,9 @@ def view_show(result: "Shown") -> Lines:
     if result.children:
         yield ""
         yield from tree(result.children)
+    if result.attempt_history:
+        yield from heading("Attempts")
+        yield from attempt_lines(result.attempt_history)
     if result.proof.review:
         yield from heading("Review")
         yield from (entry for verdict in result.proof.review.verdicts for entry in verdict_lines(verdict))
@@ -168,7 +182,7 @@ def view_show(result: "Shown") -> Lines:
     if result.item.status not in CLOSED and result.item.type == "Subtask":
         yield ""
         if result.hold:
-            yield then(f"planner mark {result.item.id} planned")
+            yield then(result.answer_with or f"planner mark {result.item.id} planned")
         elif result.blocked_by:
             yield then(f"planner show {result.blocked_by[0]}")
         else:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from planner.core.backlog.dependencies import Dependencies
-from planner.core.backlog.order import USUAL_HANDLING
+from planner.core.backlog.order import BLOCKED, USUAL_HANDLING, answer_command
 from planner.core.backlog.tree import Item
 from planner.core.delta.links import LinkedSubtask, PendingEdit
 from planner.core.delta.worddiff import Segment, marked, word_diff
@@ -16,6 +16,7 @@ from planner.errors import PlannerError, SessionFileError
 from planner.services.claims import ClaimStore
 from planner.services.loading.links import SessionLinks
 from planner.services.loading.session import LoadedSession
+from planner.services.results.attempts import Attempts, AttemptView
 from planner.services.results.items import Branch, ItemView, view_branch, view_item
 from planner.services.results.proof import Proof
 
@@ -63,6 +64,8 @@ class Shown:
     proof: Proof = field(default_factory=Proof)
     cost: float = 0  # in US dollars, where a host gave one
     followed_by: list[str] = field(default_factory=list)  # follow-ups, made as its PRD text changed
+    attempt_history: list[AttemptView] = field(default_factory=list)  # those of runs, oldest first
+    answer_with: str | None = None  # the command that answers its question, if it is blocked
 
 
 class Details:
@@ -71,7 +74,7 @@ class Details:
     def __init__(self, loaded: LoadedSession) -> None:
         self._loaded, self._links, self._claims = loaded, SessionLinks(loaded), ClaimStore(loaded.plan)
         self._handling, self._warnings = loaded.handling(), loaded.journal_warnings()
-        self._passage = cache(passage)
+        self._passage, self._attempts = cache(passage), Attempts(loaded)
         self.dependencies = Dependencies(loaded.backlog)
         self._notes = [note for note in read_notes(loaded.ledger, loaded.backlog) if not note.retired]
         self._followers: dict[str, list[str]] = {}
@@ -117,6 +120,8 @@ class Details:
             hold_reason=handling.hold_reason,
             cost=round(sum(loaded.ledger.of(inner).cost for inner in item.walk()), 6),
             followed_by=self._followers.get(item.id, []),
+            attempt_history=self._attempts.of(item),
+            answer_with=answer_command(loaded.id_of(item)) if handling.hold == BLOCKED else None,
         )
 
 

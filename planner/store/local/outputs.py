@@ -11,9 +11,17 @@ def output_folders(project: Project) -> list[Path]:
     return sorted((project.worktree_state / "output").glob("*"))
 
 
+def output_folder(project: Project, name: str) -> Path | None:
+    """`name` comes from the journal, which anyone may have written."""
+    folder = project.worktree_state / "output" / name
+    if name == file_name(name) and folder.is_dir():
+        return folder
+    return None
+
+
 def new_output_folder(project: Project, name: str) -> Path:
     time = re.sub(r"\D", "", timestamp())
-    return project.worktree_state / "output" / f"{time[:8]}-{time[8:]}-{file_name(name)}"
+    return project.worktree_state / "output" / file_name(f"{time[:8]}-{time[8:]}-{name}")
 
 
 def file_name(item_id: str) -> str:
