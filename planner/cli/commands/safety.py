@@ -24,7 +24,7 @@ def guard(**options: Any) -> object:
     return Outcome(result, int(not result.ok))
 
 
-@command("log", "planner log --item P1.M2 --since 2d", reads_sessions=True)
+@command("log", "planner log --item P1.M2 --since 2d\nplanner log --run > night.md", reads_sessions=True)
 @click.option("--item", metavar="ID", shell_complete=complete_ids, help="Only this item and those under it.")
 @click.option("--actor", metavar="NAME", help="Only this person or agent.")
 @click.option("--since", metavar="TIME", help="From this date, UTC time or age, such as 2h.")
@@ -32,6 +32,7 @@ def guard(**options: Any) -> object:
 @click.option(
     "--limit", "-n", type=click.IntRange(0), help="At most this many; 0 for all. By default 30, or all with --json."
 )
+@click.option("--run", is_flag=True, help="Give the digest of the last run instead. Piped, it is Markdown.")
 @click.pass_context
 def log(context: click.Context, /, limit: int | None, **options: Any) -> object:
     """Show who changed what, newest first."""

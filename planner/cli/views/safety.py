@@ -1,8 +1,10 @@
 """Views of the guard, the history and repairs."""
 
+import sys
 from typing import TYPE_CHECKING
 
 from planner.cli.screen import Lines, block, count, fitted, heading, line, then, warnings, wrapped
+from planner.cli.views.digest import Markdown, Terminal, view_digest
 from planner.cli.views.exchange import change_lines
 from planner.cli.views.tree import progress_line
 from planner.cli.views.work import short_time
@@ -35,6 +37,9 @@ def view_guard(result: "Guarded") -> Lines:
 
 
 def view_log(result: "Log") -> Lines:
+    if result.run:
+        yield from view_digest(result.run, Terminal() if sys.stdout.isatty() else Markdown())
+        return
     yield from warnings(result.warnings)
     for entry in result.entries:
         yield from _entry(entry)

@@ -3,13 +3,17 @@
 import re
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from typing import TYPE_CHECKING
 
-from planner.errors import SessionFileError, UsageError
+from planner.errors import PlannerError, SessionFileError, UsageError
 from planner.services.loading.plan import Plan, SessionName
 from planner.services.loading.session import LoadedSession
 from planner.services.results.history import Entry, history_of
 from planner.store.clock import timestamp
 from planner.store.project import Location
+
+if TYPE_CHECKING:
+    from planner.services.digest.run import Digest
 
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
@@ -19,6 +23,7 @@ class Log:
     entries: list[Entry]  # newest first
     total: int
     warnings: list[str] = field(default_factory=list)
+    run: "Digest | None" = None
 
 
 def log(
@@ -30,9 +35,17 @@ def log(
     until: str | None = None,
     limit: int = 0,
     session: SessionName = None,
+    run: bool = False,
 ) -> Log:
-    """The history, newest first, of a session, those it carries on and their bugfixes. A `limit` of 0 means all."""
+    """The history, newest first, of a session, those it carries on and their bugfixes. A `limit` of 0 means all.
+
+    With `run`, it gives the digest of the last run in place of that.
+    """
     plan = Plan.at(project)
+    if run and any((item, actor, since, until, session)):
+        raise UsageError("--run gives the whole of the last run, and takes no filter.", "Leave one of them out.")
+    if run:
+        return Log([], 0, run=_last_run(plan))
     loaded, about = plan.open_scope(item, session)
     earliest = _moment(since) if since else ""
     latest = _moment(until, end_of_day=True) if until else "~"  # sorts after any time
@@ -42,6 +55,18 @@ def log(
     found = [entry for entry in entries if earliest <= entry.time <= latest and actor in (None, entry.actor)]
     found.sort(key=lambda entry: positions[entry.id], reverse=True)
     return Log(found[: limit or None], len(found), loaded.journal_warnings())
+
+
+def _last_run(plan: Plan) -> "Digest":
+    from planner.services.digest.run import digest_of
+    from planner.store.local.run_report import read_report
+
+    plan.require_sessions()
+    report = read_report(plan.project)
+    if not report:
+        hint = "`planner run` starts one, and `planner log` has what was done elsewhere."
+        raise PlannerError("no-run", "This checkout has no record of a run.", hint)
+    return digest_of(plan, report)
 
 
 def _with_bugfixes(loaded: LoadedSession) -> list[LoadedSession]:

@@ -1,0 +1,194 @@
+"""The digest of a run: for a terminal, or as Markdown that can be a pull request's description."""
+
+import re
+from collections.abc import Sequence
+from datetime import timedelta
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from planner.cli.hints import pointed
+from planner.cli.screen import Lines, block, count, heading, line, then, wrapped
+from planner.core.journal.evidence import evidence_in_words
+from planner.core.listing import listing
+
+if TYPE_CHECKING:
+    from planner.services.digest.needs import Need
+    from planner.services.digest.run import Digest, Landed
+
+_KINDS = {
+    "question": "Question",
+    "held": "On hold",
+    "failed": "Failed",
+    "unmet": "Not met",
+    "unclear": "For a person to judge",
+    "unchecked": "Unchecked",
+    "existing": "Said to exist already",
+    "proposed": "Proposed by an agent",
+    "manual": "For a person to do",
+}
+_QUOTED_IN_ALL = 15_000  # characters for each kind of quote; GitHub takes 65,536 for a whole description
+_SHORTEST_QUOTE, _LONGEST_QUOTE = 120, 1200
+RUN_AGAIN = "the same `planner run` again, to carry on"
+
+
+class Terminal:
+    def heading(self, text: str) -> Lines:
+        yield from heading(text)
+
+    def paragraph(self, text: str) -> Lines:
+        yield from wrapped(text, indent=0)
+
+    def entry(self, label: str, name: str, text: str) -> Lines:
+        yield from wrapped((f"{label}: " if label else "", "yellow"), (f"{name} " if name else "", "cyan"), text)
+
+    def quote(self, text: str) -> Lines:
+        yield from block(text, "    ")
+
+    def command(self, command: str) -> Lines:
+        yield line("  ", then(command))
+
+    def closing(self, command: str) -> Lines:
+        yield ""
+        yield then(command)
+
+
+class Markdown(Terminal):
+    """What people and agents wrote stays text: it makes no link, image, mention or heading."""
+
+    def heading(self, text: str) -> Lines:
+        yield from ("", f"## {text}", "")
+
+    def paragraph(self, text: str) -> Lines:
+        yield _escaped(text)
+
+    def entry(self, label: str, name: str, text: str) -> Lines:
+        parts = [label and f"**{label}:**", name and _code(name), _escaped(text)]
+        yield f"- {' '.join(filter(None, parts))}"
+
+    def quote(self, text: str) -> Lines:
+        fence = _backticks_around(text, 3)
+        yield from block(f"{fence}text\n{text}\n{fence}")
+
+    def command(self, command: str) -> Lines:
+        yield f"  Next: {_code(pointed(command))}"
+
+    def closing(self, command: str) -> Lines:
+        yield ""
+        yield f"Next: {command if command == RUN_AGAIN else _code(pointed(command))}"
+
+
+def _backticks_around(text: str, fewest: int) -> str:
+    return "`" * max([fewest, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def _code(text: str) -> str:
+    marks, padding = _backticks_around(text, 1), " " if "`" in text else ""
+    return f"{marks}{padding}{' '.join(text.split())}{padding}{marks}"
+
+
+def _escaped(text: str) -> str:
+    """A word that could be markup, a link or a mention goes in as code, since a forge reads past a backslash."""
+    words = []
+    for word in text.split():
+        is_plain = not re.search(r"[\\`*\[\]<>&|~$@#]|\b_|_\b|://|www\.", word)
+        words.append(word if is_plain else _code(word))
+    return " ".join(words)
+
+
+def view_digest(digest: "Digest", style: Terminal) -> Lines:
+    yield from style.paragraph(_summary(digest))
+    if details := digest.reason.partition("\n")[2]:
+        yield from style.quote(details)
+    yield from style.heading("What needs a person")
+    yield from need_lines(digest.needs, style) if digest.needs else style.paragraph("Nothing.")
+    if digest.landed:
+        yield from style.heading("What landed")
+    for landed in digest.landed:
+        yield from style.entry("", landed.id, f"{landed.title.rstrip('.')}: {_shown_of(landed)}.")
+        if landed.last_words:
+            yield from style.quote(_cut(landed.last_words, len(digest.landed)))
+    if digest.left:
+        yield from style.heading("What is left")
+        yield from style.paragraph(f"{count(len(digest.left), 'subtask')}: {listing(digest.left, 20)}.")
+    if digest.waits:
+        yield from style.heading("Waits")
+    for wait in digest.waits:
+        said = f"{_duration(wait.seconds)} from {wait.began[:19]}Z, for the {wait.agent}: {wait.reason}"
+        yield from style.entry("", "", said)
+    if digest.warnings:
+        yield from style.heading("Warnings")
+    for warning in digest.warnings:
+        yield from style.entry("", "", warning)
+    yield from style.heading("Cost")
+    yield from style.paragraph(
+        f"{', '.join([_duration(digest.seconds), *spent_in_words(digest.tokens, digest.cost)])}."
+    )
+    yield from style.closing(_next_command(digest))
+
+
+def need_lines(needs: Sequence["Need"], style: Terminal) -> Lines:
+    """Neighbours that one command deals with share it."""
+    for command, group in groupby(needs, key=lambda need: need.command):
+        for need in group:
+            yield from style.entry(_KINDS[need.kind], need.id, need.title)
+            if need.kind == "question":
+                yield from style.quote(need.text)
+            elif need.text:
+                yield from style.quote(_cut(need.text, len(needs)))
+            if need.last_words:
+                yield from style.quote(f"Its last words: {_cut(need.last_words, len(needs))}")
+        yield from style.command(command)
+
+
+def spent_in_words(tokens: int, cost: float) -> list[str]:
+    said = []
+    if tokens:
+        said.append(count(tokens, "token"))
+    if cost:
+        said.append(f"${cost:,.2f}")
+    return said
+
+
+def _summary(digest: "Digest") -> str:
+    reason = digest.reason.partition("\n")[0]
+    state = {
+        "running": "is at work.",
+        "waiting": f"is waiting for a host: {reason}",
+        "died": "was killed, or its machine went down. The next run clears up after it.",
+        "stopped": f"stopped ({digest.stopped}): {reason}",
+    }[digest.state]
+    tally = f"{len(digest.landed):,} landed, {len(digest.needs):,} for a person, {len(digest.left):,} left"
+    return f"{tally}. The run that began at {digest.began[:19]}Z {state}"
+
+
+def _shown_of(landed: "Landed") -> str:
+    said = [evidence_in_words(landed.evidence)]
+    if landed.state != "proved":
+        said.insert(0, "not proved")
+    if landed.tests:
+        said.append(f"it brought {count(len(landed.tests), 'test')}")
+    if landed.agent == "fallback":
+        said.append("made by the fallback")
+    if landed.commit:
+        said.append(f"commit {landed.commit[:10]}")
+    return "; ".join(filter(None, said))
+
+
+def _cut(text: str, among: int) -> str:
+    """An error's first line says what failed, and its end says why."""
+    length = min(max(_QUOTED_IN_ALL // among, _SHORTEST_QUOTE), _LONGEST_QUOTE)
+    if len(text) <= length:
+        return text
+    return f"{text[: length // 2]} … {text[-length // 2 :]}"
+
+
+def _duration(seconds: float) -> str:
+    return str(timedelta(seconds=round(seconds)))
+
+
+def _next_command(digest: "Digest") -> str:
+    if digest.state in ("running", "waiting"):
+        return "planner board"
+    if digest.state == "died" or digest.left or digest.needs:
+        return RUN_AGAIN
+    return "planner trace"

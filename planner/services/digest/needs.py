@@ -1,0 +1,125 @@
+"""What in a plan waits for a person, each with the command that deals with it.
+
+It is read from the plan as it stands, so what has been dealt with is no longer listed.
+"""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from planner.core.backlog.order import BLOCKED, PROPOSED, USUAL_HANDLING, answer_command
+from planner.core.backlog.status import CLOSED, FAILED
+from planner.core.backlog.tree import Item
+from planner.core.journal.evidence import REVIEW
+from planner.core.journal.notes import read_notes
+from planner.core.journal.proof import DISPROVED, PROVED
+from planner.core.listing import listing
+from planner.core.prd.labels import canonical_label
+from planner.core.quoting import quote
+from planner.core.trace.clauses import Kind
+from planner.services.loading.plan import Plan
+from planner.services.loading.session import LoadedSession
+from planner.services.proof.checks import commands_for
+from planner.services.proof.verdicts import Verdicts, VerdictView
+from planner.services.results.attempts import Attempts
+from planner.services.results.proof import Proof
+from planner.services.review.findings import open_bugs
+from planner.store.settings import BUILDER
+
+NeedKind = Literal["question", "held", "failed", "unmet", "unclear", "unchecked", "existing", "proposed", "manual"]
+
+
+@dataclass
+class Need:
+    kind: NeedKind
+    id: str  # a subtask's, or the key of a requirement for a verdict
+    title: str
+    text: str  # the question, the error or the reason
+    command: str
+    last_words: str = ""  # of the agent that failed
+
+
+def needs_of(plan: Plan, landed: Collection[tuple[LoadedSession, Item, Proof]]) -> list[Need]:
+    """The most pressing first. Only of the work that has `landed` is it said that it lacks proof."""
+    needs = list(_verdicts_to_settle(plan))
+    commands = {need.command for need in needs}
+    for source in (*plan.open_bugfixes([]), plan.open()):
+        needs += [need for need in _open_work(source) if need.command not in commands]
+    for source, item, proof in landed:
+        needs += _lack_of_proof(source, item, proof)
+    return sorted(needs, key=lambda need: get_args(NeedKind).index(need.kind))
+
+
+def _open_work(source: LoadedSession) -> Iterator[Need]:
+    handlings, attempts = source.handling(), Attempts(source)
+    notes = {(name, note.text) for note in read_notes(source.ledger, source.backlog) for name in note.items}
+    for item in source.backlog.subtasks():
+        if item.status in CLOSED:
+            continue
+        name, handling = source.id_of(item), handlings.get(item, USUAL_HANDLING)
+        reason = handling.hold_reason or ""
+        if handling.hold == BLOCKED and (name, reason) in notes:
+            yield Need("question", name, item.title, reason, answer_command(name))
+        elif handling.hold == BLOCKED:
+            yield Need("held", name, item.title, reason, _retry_command(name))
+        elif handling.hold == PROPOSED:
+            yield Need("proposed", name, item.title, reason, f"planner mark {name} planned")
+        elif handling.hold:
+            continue  # a person has put it off
+        elif item.status == FAILED:
+            error = source.ledger.of(item).error or ""
+            last = next((own for own in reversed(attempts.of(item)) if own.error == error), None)
+            words = last.last_words if last else ""
+            yield Need("failed", name, item.title, error.removesuffix(words).rstrip(), _retry_command(name), words)
+        elif handling.is_manual:
+            yield Need("manual", name, item.title, "", f"planner mark {name} done")
+
+
+def _retry_command(name: str) -> str:
+    return f'planner mark {name} planned --note "your advice"'
+
+
+def _verdicts_to_settle(plan: Plan) -> Iterator[Need]:
+    verdicts = Verdicts(plan.open())
+    if not verdicts:
+        return
+    bugs = open_bugs(plan)
+    for clause in verdicts.clauses.all:
+        last = verdicts.last(clause)
+        if not last or last.out_of_date or last.met:
+            continue
+        if last.met is False:
+            command = _mending_command(plan, bugs.get(canonical_label(clause.key)), last)
+            yield Need("unmet", clause.key, clause.title, last.reason, command)
+        elif clause.kind is not Kind.TEXT:
+            yield Need("unclear", clause.key, clause.title, last.reason, f"{_review_command(last.item)} --print")
+
+
+def _mending_command(plan: Plan, bug: str | None, verdict: VerdictView) -> str:
+    if not bug:
+        return _review_command(verdict.item)
+    source, item = plan.open_item(bug)
+    if item.status == FAILED or source.handling().get(item, USUAL_HANDLING).hold:
+        return _retry_command(bug)
+    if BUILDER in plan.project.settings.agents:
+        return "planner run"
+    return f"planner show {bug}"
+
+
+def _review_command(item_id: str | None) -> str:
+    if item_id:
+        return f"planner review {quote(item_id)}"
+    return "planner review"
+
+
+def _lack_of_proof(source: LoadedSession, item: Item, proof: Proof) -> list[Need]:
+    name = source.id_of(item)
+    if proof.state == PROVED or (proof.existing and REVIEW in proof.evidence):
+        return []
+    if proof.existing:
+        said = f"Its agent says that it is in {listing(proof.existing, 5)}."
+        return [Need("existing", name, item.title, said, _review_command(name))]
+    if not commands_for(source, item):
+        return [Need("unchecked", name, item.title, "", "planner init --with HOST")]
+    said = "Its checks fail now." if proof.state == DISPROVED else proof.lapsed or ""
+    return [Need("unchecked", name, item.title, said, f"planner verify {name}")]
