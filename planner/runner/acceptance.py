@@ -1,6 +1,7 @@
 """The end of a reviewed run: judge the product against the PRD, build what is unmet, and judge that again."""
 
 from collections.abc import Callable
+from functools import partial
 
 from planner.core.backlog.status import COMPLETE
 from planner.core.journal.records import Record
@@ -9,10 +10,12 @@ from planner.core.prd.labels import canonical_label
 from planner.core.trace.clauses import Clause, Kind
 from planner.errors import PlannerError
 from planner.runner.commits import commit_record
+from planner.runner.outcomes import Aborted
 from planner.runner.record import Spent
-from planner.runner.results import RunEvent
-from planner.runner.review import HOST_TROUBLE, Reviewer
+from planner.runner.results import EventKind, RunEvent
+from planner.runner.review import Reviewer
 from planner.runner.state import RunState
+from planner.runner.waiting import review_patiently
 from planner.services.caller import Caller
 from planner.services.proof.verdicts import Verdicts
 from planner.services.review.findings import Finding, findings_in, has_bug_since, make_bugs, open_bugs
@@ -45,6 +48,9 @@ class Acceptance:
             clauses = [clause for clause in self._judged(False) if canonical_label(clause.key) not in being_mended]
         self._report(is_at_the_end=is_at_the_end)
 
+    def _tell(self, kind: EventKind, text: str) -> None:
+        self._run.tell(RunEvent(kind, text, self._agent, title="The product"))
+
     def _verdicts(self) -> Verdicts:
         return Verdicts(self._run.plan.current().open())
 
@@ -63,7 +69,7 @@ class Acceptance:
         self._trees.insert(0, code_tree(run.project))
         findings = self._left_without_a_bug(clauses)
         for part in in_parts(clauses):
-            if not run.result.stopped:
+            if not run.has_stopped():
                 findings += self._judge_part(part)
         with transaction(run.project, Caller(self._agent, automated=True)) as change:
             bugs = make_bugs(change, findings, _BUGS_IN_A_ROUND, hold)
@@ -71,7 +77,7 @@ class Acceptance:
             run.result.held += bugs
         elif findings:
             keys = listing([finding.clause.key for finding in findings], 8)
-            run.tell(RunEvent("retry", f"{keys} not met; new bugs: {len(bugs)}", self._agent, title="The product"))
+            self._tell("retry", f"{keys} not met; new bugs: {len(bugs)}")
         commit_record(run, "Record the review of the product")
         return bugs
 
@@ -96,13 +102,15 @@ class Acceptance:
             spent = spent.plus(more)
             run.spend(more)
 
-        run.tell(RunEvent("step", "review", self._agent, title="The product"))
+        question = about_product(run.plan.current().open(), part)
+        ask = partial(self._reviewer.judge, question, run.root.head, spend, watch=partial(self._tell, "activity"))
         try:
-            review = self._reviewer.judge(about_product(run.plan.current().open(), part), run.root.head, spend)
+            review = review_patiently(run, ask, partial(self._tell, "step"))
+        except Aborted:
+            return []
         except PlannerError as error:
             if not run.result.stopped:
-                why = f"The product was not reviewed. {error.message}\n{error.hint}"
-                run.stop("host" if error.code == HOST_TROUBLE else "blocked", why)
+                run.stop("blocked", f"The product was not reviewed. {error.message}\n{error.hint}")
             return []
         run.require_its_branch()
         review = review._replace(trees=list(dict.fromkeys(self._trees)))

@@ -1,7 +1,9 @@
 """The agent's turn: its brief, and how the turn ended."""
 
+from functools import partial
 from typing import NamedTuple
 
+from planner.hosts.replies import Reply
 from planner.runner.checks import failures_in_words
 from planner.runner.job import Job
 from planner.runner.marks import find_item
@@ -16,14 +18,13 @@ from planner.store.secrets import masked
 from planner.store.templates import render
 
 ROLE = "builder"
-_LAST_WORDS = 600
+_FIRST_WORDS, _LAST_WORDS = 200, 600  # of a long answer, whose beginning is often its summary
 
 
 class Turn(NamedTuple):
     last_words: str
     unfinished: str | None  # why it did not come to its end
-    trouble: str | None  # why the host cannot work just now
-    denied: tuple[str, ...]
+    reply: Reply
 
 
 def write_brief(job: Job, remark: str, *, keeps_work: bool) -> str:
@@ -59,8 +60,17 @@ def take_turn(job: Job, project: Project, brief: str) -> Turn:
         "PLANNER_ROLE": ROLE,
         "GIT_COMMITTER_NAME": task.agent,  # which tells its commits, stashes and resets from a person's
     }
-    ended, reply = run.launcher.ask(
-        project, brief, run.processes, job.logs, seconds=run.limits.seconds, environment=environment, budget=run.budget
+    interruption, job.interruption = job.interruption, None
+    ended, reply = run.agents[job.turn.agent].ask(
+        project,
+        brief,
+        run.processes,
+        job.logs,
+        seconds=run.limits.seconds,
+        environment=environment,
+        budget=run.budget,
+        resume=interruption.reply if interruption and interruption.agent == job.turn.agent else None,
+        watch=partial(job.tell, "activity"),
     )
     job.spend(Spent(reply.tokens, reply.cost))
     unfinished = reply.cut_short
@@ -68,5 +78,12 @@ def take_turn(job: Job, project: Project, brief: str) -> Turn:
         unfinished = f"it ran out of time after {run.limits.seconds:g} s"
     elif ended.exit and not unfinished:
         unfinished = f"it exited with {ended.exit}"
-    last_words = masked(reply.answer)[-_LAST_WORDS:].strip() or tail_of(job.logs / "agent.err", _LAST_WORDS)
-    return Turn(last_words, unfinished, reply.trouble and reply.trouble.reason, reply.denied)
+    last_words = _cut(masked(reply.answer).strip()) or tail_of(job.logs / "agent.err", _LAST_WORDS)
+    job.turn = job.turn._replace(last_words=last_words, denied=reply.denied)
+    return Turn(last_words, unfinished, reply)
+
+
+def _cut(answer: str) -> str:
+    if len(answer) <= _FIRST_WORDS + _LAST_WORDS:
+        return answer
+    return f"{answer[:_FIRST_WORDS]} … {answer[-_LAST_WORDS:]}"

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from planner.core.journal.records import RUN, Record
+from planner.core.journal.turns import RecordedTurn
 from planner.core.listing import listing
 from planner.errors import PlannerError
 from planner.runner.belongings import Belongings, loss_in_words
@@ -13,7 +15,7 @@ from planner.runner.keeping import Keeper
 from planner.runner.neighbours import Neighbours
 from planner.runner.outcomes import Aborted
 from planner.runner.processes import end_processes
-from planner.runner.record import RunRecorder, Spent
+from planner.runner.record import RunRecorder
 from planner.runner.worktrees import keep_worktrees_work, open_worktree, remove_worktrees
 from planner.services.loading.resident import ResidentPlan
 from planner.store.git_commits import IDENTITY_TRAILER
@@ -82,7 +84,7 @@ def _give_back(root: WorkingTree, task: Assignment, refs: list[str], warn: Calla
     with suppress(PlannerError):
         recorder.take_back_marks(task)
         recorder.take_back_verdicts(task)
-        recorder.give_back(task, Spent(), next(iter(refs), None), Aborted())
+        recorder.give_back(task, Record(RUN, turn=RecordedTurn(kept=refs[0]) if refs else None), Aborted())
     for ref in refs:
         files = listing(list(root.trees.differing(f"{ref}~", ref)), 5)
         warn(f"The changes to {files} have been taken out, and are kept on {ref}.")

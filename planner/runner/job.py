@@ -1,17 +1,29 @@
 """One subtask in the hands of one agent: what all of its attempts share."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
+from planner.core.journal.records import RUN, Record
+from planner.core.journal.turns import RecordedTurn
 from planner.errors import PlannerError
+from planner.hosts import HOSTS
+from planner.hosts.replies import Reply
 from planner.runner.marks import find_item, was_dropped
 from planner.runner.outcomes import Aborted
 from planner.runner.record import Spent
 from planner.runner.results import EventKind, RunEvent
-from planner.runner.state import RunState
+from planner.runner.state import Fruitless, RunState
 from planner.services.proof.checks import commands_for
 from planner.store.local.outputs import new_output_folder
 from planner.store.local.run_file import Assignment
 from planner.store.local.ticks import latest_tick
+from planner.store.settings import BUILDER, FALLBACK
+
+
+class Interruption(NamedTuple):
+    """A turn that trouble with its host has cut off. The next turn carries on the same attempt."""
+
+    agent: str
+    reply: Reply
 
 
 class Job:
@@ -20,9 +32,12 @@ class Job:
         self.checks = run.inspector.checks_for(task.identity)
         self.logs = new_output_folder(run.project, task.id)  # of the attempt at hand
         self.first_tick = latest_tick(run.project)
-        self.failures = 0
+        self.failures = run.recorder.failures_of(task)
         self.spent, self.cost = Spent(), 0.0
         self.written_by_checks: set[str] = set()
+        self.turn = RecordedTurn()  # the newest
+        self.interruption: Interruption | None = None
+        self.is_fruitless = True  # until a turn ends well or changes something
         self.is_damaged = self.has_verdict = False
 
     def tell(self, kind: EventKind, text: str) -> None:
@@ -34,14 +49,25 @@ class Job:
     def update(self, **fields: Any) -> None:
         self.task = self.run.file.put(self.task._replace(**fields))
 
-    def begin_attempt(self) -> None:
+    @property
+    def agents(self) -> list[str]:
+        """Those that may take the next turn, the preferred one first."""
+        if FALLBACK not in self.run.agents:
+            return [BUILDER]
+        if self.failures and self.failures + 1 >= self.run.limits.attempts:
+            return [FALLBACK, BUILDER]
+        return [BUILDER, FALLBACK]
+
+    def begin_turn(self, agent: str) -> None:
         self.require_as_given()
-        # The journal counts fewer failures than there were if the agent has stashed it.
-        self.failures = max(self.failures, self.run.recorder.begin(self.task))
+        host = self.run.agents[agent].name
+        self.turn = RecordedTurn(self.run.report.id, agent, host if host in HOSTS else "", self.logs.name)
+        self.run.recorder.begin(self.task, self.turn, is_new_attempt=not self.interruption)
         self.update(tick=latest_tick(self.run.project))
 
     def conclude(self, *, has_failed: bool) -> None:
         self.has_verdict = True
+        self.run.fruitless = Fruitless(self.task, self.first_tick) if self.is_fruitless else None
         self.run.file.drop(self.task.agent)
         self.run.count(self.task.id, has_failed=has_failed)
 
@@ -50,10 +76,13 @@ class Job:
         self.cost += spent.cost or 0
         self.run.spend(spent)
 
-    def take_spent(self) -> Spent:
-        """Returns what has not been recorded yet."""
+    def take_record(self, kept: str | None = None) -> Record:
+        """The record that ends an attempt: its turn, and what it has spent that is not on record yet."""
         spent, self.spent = self.spent, Spent()
-        return spent
+        record = Record(RUN, tokens=spent.tokens, cost=spent.cost)
+        if self.turn.agent or kept:
+            return record._replace(turn=self.turn._replace(kept=kept or ""))
+        return record
 
     def note_kept(self, ref: str | None) -> None:
         if ref:

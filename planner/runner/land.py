@@ -3,7 +3,7 @@
 from planner.core.changed_tests import changed_tests
 from planner.core.file_kinds import is_manifest
 from planner.core.journal.evidence import CHECKS, REVIEW, TESTS, evidence_in_words
-from planner.core.journal.records import RUN, Record
+from planner.core.journal.records import Record
 from planner.core.listing import listing
 from planner.core.protection import PLAN
 from planner.runner.attempt import Attempt
@@ -67,7 +67,7 @@ def _commit(attempt: Attempt, files: list[str], *, has_fingerprint: bool = True)
         work = None
         if has_fingerprint and _is_proved(attempt):
             work = run.root.snapshot(files)
-        run.recorder.finish(job.task, job.take_spent(), _evidence(attempt), work)
+        run.recorder.finish(job.task, _evidence(attempt), work)
         files = [*files, *run.root.changes_in([PLAN])]
         staged = run.root.stage_only(files)
         refusal = commit_work(run, job.task)
@@ -84,7 +84,8 @@ def _commit(attempt: Attempt, files: list[str], *, has_fingerprint: bool = True)
 
 def _evidence(attempt: Attempt) -> Record:
     checked = attempt.checked if _is_proved(attempt) else None
-    return Record(RUN, checked=checked, tested=attempt.tested, review=attempt.review, existing=attempt.existing)
+    record = attempt.job.take_record()
+    return record._replace(checked=checked, tested=attempt.tested, review=attempt.review, existing=attempt.existing)
 
 
 def _is_proved(attempt: Attempt) -> bool:

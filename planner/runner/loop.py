@@ -6,6 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 
+from planner.core.backlog.nodes import shorten
 from planner.core.listing import listing
 from planner.runner.acceptance import Acceptance
 from planner.runner.agent import ROLE
@@ -25,6 +26,7 @@ from planner.services.scheduler import Next
 from planner.store.local.agents import AgentFiles
 from planner.store.local.run_file import Assignment
 from planner.store.project import Project
+from planner.store.settings import BUILDER
 
 _HEARTBEAT_SECONDS = 1.0
 _SUBTASKS_BETWEEN_COLLECTIONS = 10
@@ -39,7 +41,7 @@ def agent_names(project: Project, launcher: Launcher, jobs: int) -> list[str]:
 class Loop:
     def __init__(self, run: RunState) -> None:
         self._run = run
-        self._agents = agent_names(run.project, run.launcher, run.limits.jobs)
+        self._agents = agent_names(run.project, run.agents[BUILDER], run.limits.jobs)
         self._working: dict[Future[None], str] = {}
         self._taken = 0
         self._idle: Next | None = None  # why the last free agent got nothing
@@ -71,7 +73,7 @@ class Loop:
             except BaseException:
                 run.processes.stop.set()
                 raise
-        return not (run.result.stopped or run.processes.stop.is_set() or self._upcoming().item)
+        return not (run.has_stopped() or run.processes.stop.is_set() or self._upcoming().item)
 
     def _hand_out(self, submit: Callable[..., Future[None]]) -> None:
         run = self._run
@@ -88,7 +90,7 @@ class Loop:
 
     def _claim(self, agent: str) -> Assignment | None:
         run = self._run
-        if run.result.stopped or run.processes.stop.is_set() or self._taken == run.limits.subtasks:
+        if run.has_stopped() or run.processes.stop.is_set() or self._taken == run.limits.subtasks:
             return None
         run.require_its_branch()
         if changed := run.inspector.changed_prd(run.project):
@@ -134,6 +136,6 @@ class Loop:
 
 
 def _why_blocked(upcoming: Next) -> str:
-    reasons = [f"{entry.id} {entry.reason.rstrip('.')}" for entry in upcoming.blocked]
+    reasons = [f"{entry.id} {shorten(entry.reason).rstrip('.')}" for entry in upcoming.blocked]
     reasons += [f"{name} has no subtasks" for name in upcoming.unplanned]
     return f"Nothing more can start: {listing(reasons, 5) or 'the plan is empty'}."

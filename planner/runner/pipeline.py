@@ -1,5 +1,7 @@
 """A subtask's attempts, up to its verdict. Each goes: checkout, agent, candidate, gates, land."""
 
+from functools import partial
+
 from planner.core.listing import listing
 from planner.runner.agent import Turn, take_turn, write_brief
 from planner.runner.attempt import Attempt
@@ -12,6 +14,7 @@ from planner.runner.land import land
 from planner.runner.outcomes import Aborted, AttemptFailed, TryAgain
 from planner.runner.processes import Stopped
 from planner.runner.stashes import half_applied_stashes, take_out_stashes
+from planner.runner.waiting import first_ready
 from planner.store.git_stashes import forget_conflicts
 from planner.store.local.outputs import new_output_folder
 from planner.store.local.ticks import latest_tick
@@ -44,16 +47,17 @@ def _attempt_until_verdict(job: Job, checkout: Checkout) -> None:
             fail(job, checkout, failed)
         if job.has_verdict:
             return
-        if job.run.result.stopped:
+        if job.run.has_stopped():
             raise Aborted
         job.logs = new_output_folder(job.run.project, job.task.id)
 
 
 def _attempt(job: Job, checkout: Checkout, remark: str) -> None:
     run = job.run
+    agent = first_ready(run, job.agents, partial(job.tell, "step"))
     checkout.prepare()
     with run.lock:
-        job.begin_attempt()
+        job.begin_turn(agent)
         brief = write_brief(job, remark, keeps_work=bool(job.failures and checkout.tree.changes()))
         run.belongings.note_stashes()
         if run.belongings.stashes:

@@ -10,6 +10,7 @@ from planner.core.backlog.order import PROPOSED
 from planner.core.backlog.status import COMPLETE, FAILED, IMPLEMENTING, OBSOLETE, PLANNED
 from planner.core.backlog.tree import Item
 from planner.core.journal.records import ATTEMPT, RUN, HandlingChange, NoteText, Record
+from planner.core.journal.turns import RecordedTurn
 from planner.errors import PlannerError
 from planner.runner.marks import agents_marks, find_item, was_dropped
 from planner.runner.outcomes import Aborted, AttemptFailed
@@ -54,16 +55,21 @@ class RunRecorder:
         with self._change(task.agent) as change:
             yield _Open(change, *find_item(change.plan, task))
 
-    def begin(self, task: Assignment) -> int:
-        """Returns how many attempts have failed before."""
+    def failures_of(self, task: Assignment) -> int:
+        """How many attempts have failed in earlier runs."""
+        loaded, item = find_item(self._resident.current(), task)
+        return loaded.ledger.of(item).failures
+
+    def begin(self, task: Assignment, turn: RecordedTurn, *, is_new_attempt: bool) -> None:
         with self._open(task) as own:
-            failures = own.loaded.ledger.of(own.item).failures
-            own.save(IMPLEMENTING, Record(ATTEMPT))
+            if is_new_attempt:
+                own.save(IMPLEMENTING, Record(ATTEMPT, turn=turn))
+            elif own.item.status != IMPLEMENTING:
+                own.save(IMPLEMENTING, Record(RUN))  # the agent's own mark
             if not own.change.claims.unfinished_on(own.loaded, own.item):
                 own.change.claims.take(own.loaded, own.item, task.agent, self._project.settings.remote)
-            return failures
 
-    def finish(self, task: Assignment, spent: Spent, evidence: Record, work: str | None = None) -> None:
+    def finish(self, task: Assignment, evidence: Record, work: str | None = None) -> None:
         """`work` is the tree that is about to be committed."""
         with self._open(task) as own:
             if evidence.checked and work:
@@ -73,11 +79,11 @@ class RunRecorder:
                 evidence = evidence._replace(checked=evidence.checked._replace(passed=[own.item.as_mention()]))
             if own.item.status == COMPLETE:
                 own.save(IMPLEMENTING, Record(RUN))  # the agent's own mark
-            own.save(COMPLETE, evidence._replace(tokens=spent.tokens, cost=spent.cost))
+            own.save(COMPLETE, evidence)
 
-    def fail(self, task: Assignment, spent: Spent, failed: AttemptFailed, *, is_last: bool) -> None:
+    def fail(self, task: Assignment, ending: Record, failed: AttemptFailed, *, is_last: bool) -> None:
         with self._open(task) as own:
-            record = Record(RUN, error=failed.error, tokens=spent.tokens, cost=spent.cost, review=failed.review)
+            record = ending._replace(error=failed.error, review=failed.review)
             if failed.checked:
                 record = record._replace(checked=failed.checked._replace(failed=[own.item.as_mention()]))
             own.save(FAILED if is_last else IMPLEMENTING, record)
@@ -93,22 +99,23 @@ class RunRecorder:
         with self._open(task) as own:
             own.save(IMPLEMENTING, Record(RUN))
 
-    def set_aside_conflict(self, task: Assignment, spent: Spent, branch: str) -> None:
+    def set_aside_conflict(self, task: Assignment, ending: Record, branch: str) -> None:
         note = NoteText(
             f"Earlier work on this conflicted with what landed meanwhile, and is on {branch}.", "checkpoint"
         )
         with self._open(task) as own:
-            own.save(None, Record(RUN, note=note, tokens=spent.tokens, cost=spent.cost))
+            own.save(None, ending._replace(note=note))
 
-    def give_back(self, task: Assignment, spent: Spent, kept: str | None, aborted: Aborted) -> None:
+    def give_back(self, task: Assignment, ending: Record, aborted: Aborted) -> None:
         """Makes the subtask Planned again. The attempt does not count, unless it ended in a hold."""
         with self._open(task) as own:
             is_dropped, hold = was_dropped(own.loaded, own.item, task), aborted.hold
+            spent = Spent(ending.tokens, ending.cost)
             for void in _void_records(own, aborted):
                 own.change.save(own.loaded, Record("undo", undoes=void.id))
                 spent = spent.plus(Spent(void.tokens, void.cost))
-            record = Record(RUN, tokens=spent.tokens, cost=spent.cost)
-            if kept:
+            record = ending._replace(tokens=spent.tokens, cost=spent.cost)
+            if ending.turn and (kept := ending.turn.kept):
                 record = record._replace(note=NoteText(f"Unfinished work on this is kept on {kept}.", "checkpoint"))
             if hold:
                 record = record._replace(
@@ -116,6 +123,16 @@ class RunRecorder:
                 )
             own.save(None if is_dropped else PLANNED, record)
             own.change.claims.release(own.change.claims.on(own.loaded, own.item))
+
+    def take_back_failure(self, task: Assignment, first_tick: int) -> bool:
+        """Makes a Failed subtask Planned, with no attempt counted. Returns False if a person has decided since."""
+        with suppress(PlannerError):
+            if find_item(self._resident.current(), task)[1].status == FAILED:
+                aborted = Aborted()
+                aborted.voids_after = first_tick
+                self.give_back(task, Record(RUN), aborted)
+                return True
+        return False
 
     def holds_attempt(self, task: Assignment, *, is_on_its_branch: bool) -> bool:
         """The subtask may have been removed. Another branch has the attempt only if git carried plan/ along."""

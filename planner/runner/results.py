@@ -3,15 +3,19 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from planner.services.digest.needs import Need
 from planner.services.results.items import ItemView
 
 Stop = Literal["done", "blocked", "limit", "failures", "host", "damaged", "prd-changed", "interrupted"]
-EventKind = Literal["notice", "step", "retry", "done", "failed", "held", "stopped"]
+EventKind = Literal["notice", "waiting", "activity", "step", "retry", "done", "failed", "held", "stopped"]
 
 
 @dataclass
 class RunEvent:
-    """`step` is setup, agent, review, merging, committing, or begins with checks. The kinds after it end an attempt."""
+    """`step` is setup, agent, waiting, review, merging, committing, or begins with checks.
+
+    The kinds after it end an attempt. `activity` is something that an agent does, and is told only with `verbose`.
+    """
 
     kind: EventKind
     text: str
@@ -23,7 +27,7 @@ class RunEvent:
 
 @dataclass
 class Ran:
-    stopped: Stop | None  # None for a dry run
+    stopped: Stop | None  # None for a dry run, and for `stop`
     reason: str = ""
     completed: list[str] = field(default_factory=list)
     failed: list[str] = field(default_factory=list)
@@ -40,7 +44,12 @@ class Ran:
     existing: list[str] = field(default_factory=list)  # those of `completed` that were said to be there already
     unmet: list[str] = field(default_factory=list)  # keys, after the review of the product
     unclear: list[str] = field(default_factory=list)  # keys that the code cannot show, for a person to judge
+    resets_at: str | None = None  # when the limit that stopped it ends, if the host says
+    needs: list[Need] = field(default_factory=list)  # what waits for a person, as in the digest
+    is_stopping: bool = False  # for `stop`: another run has been asked to
 
     @property
     def ok(self) -> bool:
-        return self.dry_run or (self.stopped in ("done", "limit") and not self.failed and not self.unmet)
+        if self.dry_run or self.is_stopping:
+            return True
+        return self.stopped in ("done", "limit") and not self.failed and not self.unmet

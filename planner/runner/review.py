@@ -7,6 +7,7 @@ from planner.core.exchange.verdicts import BAD_ANSWER, ReviewAnswer
 from planner.core.journal.evidence import Review
 from planner.errors import PlannerError
 from planner.hosts import steers_agents
+from planner.hosts.replies import Trouble
 from planner.runner.launcher import Launcher
 from planner.runner.processes import Processes
 from planner.runner.record import Spent
@@ -20,9 +21,14 @@ from planner.store.secrets import masked
 from planner.store.templates import render
 from planner.store.working_tree import WorkingTree
 
-HOST_TROUBLE = "host"
 _RETURNS = 2  # how often a bad answer goes back
 _ANSWER_SHOWN = 20_000
+
+
+class ReviewerTrouble(PlannerError):
+    def __init__(self, trouble: Trouble, hint: str) -> None:
+        super().__init__("host", f"The reviewer cannot work just now: {trouble.reason}", hint)
+        self.trouble = trouble
 
 
 @dataclass
@@ -33,8 +39,15 @@ class Reviewer:
     seconds: float
     budget: Callable[[], float | None] = lambda: None
 
-    def judge(self, question: Question, commit: str, spend: Callable[[Spent], None], base: str = "") -> Review:
-        """Raises an error with the code BAD_ANSWER or HOST_TROUBLE if it gets no review.
+    def judge(
+        self,
+        question: Question,
+        commit: str,
+        spend: Callable[[Spent], None],
+        base: str = "",
+        watch: Callable[[str], None] = lambda doing: None,
+    ) -> Review:
+        """Raises ReviewerTrouble, or an error with the code BAD_ANSWER, if it gets no review.
 
         What hosts read as instructions is as `base` has it, so that the builder cannot steer its reviewer.
         """
@@ -56,11 +69,12 @@ class Reviewer:
                     seconds=self.seconds,
                     environment=environment,
                     budget=self.budget(),
+                    watch=watch,
                 )
             spend(Spent(reply.tokens, reply.cost))
             where = f"Its output is in {self.project.disk.display_path(logs)}."
             if reply.trouble:
-                raise PlannerError(HOST_TROUBLE, f"The reviewer cannot work just now: {reply.trouble.reason}", where)
+                raise ReviewerTrouble(reply.trouble, where)
             if ended.timed_out or reply.cut_short:
                 raise PlannerError(
                     BAD_ANSWER, f"The reviewer did not finish: {reply.cut_short or 'out of time'}.", where

@@ -1,15 +1,19 @@
 """What the agents of one run share: its limits, what it has come to, and the project's folder."""
 
 import threading
+import time
 from collections.abc import Callable
 from typing import NamedTuple
 
 from planner.core.listing import listing
+from planner.hosts import HOSTS
 from planner.runner.belongings import Belongings
 from planner.runner.checks import CheckResult
 from planner.runner.inspector import Inspector
 from planner.runner.keeping import Keeper
 from planner.runner.launcher import Launcher
+from planner.runner.notify import News, notify
+from planner.runner.outages import Outages
 from planner.runner.outcomes import Aborted
 from planner.runner.processes import Processes
 from planner.runner.record import RunRecorder, Spent
@@ -18,8 +22,11 @@ from planner.runner.results import Ran, RunEvent, Stop
 from planner.runner.review import Reviewer
 from planner.store.hidden_files import HiddenFiles
 from planner.store.junit import report_globs
-from planner.store.local.run_file import RunFile
+from planner.store.local.run_file import Assignment, RunFile
+from planner.store.local.run_report import RunReport, is_asked_to_stop, read_report, write_report
 from planner.store.project import Project
+from planner.store.secrets import masked
+from planner.store.settings import BUILDER, REVIEWER
 from planner.store.working_tree import WorkingTree
 
 _FAILURES_IN_A_ROW = 3
@@ -33,11 +40,22 @@ class Limits(NamedTuple):
     subtasks: int | None
     tokens: int | None
     cost: float | None
+    wait: float  # in seconds, for limits and outages
+
+
+class Fruitless(NamedTuple):
+    """A subtask that got only turns which failed and changed nothing."""
+
+    task: Assignment
+    first_tick: int
 
 
 class RunState:
-    def __init__(self, project: Project, launcher: Launcher, limits: Limits, watch: Callable[[RunEvent], None]) -> None:
-        self.project, self.launcher, self.limits, self.tell = project, launcher, limits, watch
+    def __init__(
+        self, project: Project, agents: dict[str, Launcher], limits: Limits, watch: Callable[[RunEvent], None]
+    ) -> None:
+        """`agents` has the builder, and may have the fallback and the reviewer."""
+        self.project, self.agents, self.limits, self.tell = project, agents, limits, watch
         self.inspector, self.processes = Inspector(project), Processes()
         self.settings, self.check_seconds = project.settings, 60 * project.settings.check_minutes
         self.plan = self.inspector.resident(self.project)  # used only under `lock`
@@ -46,7 +64,7 @@ class RunState:
         self.hidden_in_root, self.belongings = HiddenFiles(self.root), Belongings(self.root, self.warn)
         self.keeper = Keeper(project, self.warn)
         self.file = RunFile(project, self.processes.run_id, self.root.branch)
-        self.result = Ran(None, command=launcher.typed(project, limits.cost))
+        self.result = Ran(None, command=agents[BUILDER].typed(project, limits.cost))
         self.queue = threading.RLock()  # held by the one attempt that may use the project's folder; taken before `lock`
         self.lock = threading.RLock()  # over the project's plan and git's index, for a moment at a time
         self.red_at_start: list[CheckResult] = []  # until work that passes has landed
@@ -54,12 +72,42 @@ class RunState:
         self.measured: Measured | None = None  # the tests of the baseline if it was green, then of each landing
         self.check_outputs: set[str] = set()  # files that the checks write without any work
         self.reviewer: Reviewer | None = None
+        if REVIEWER in agents:
+            self.reviewer = Reviewer(project, agents[REVIEWER], self.processes, limits.seconds, lambda: self.budget)
+        self.outages = Outages(limits.wait)
+        self.fruitless: Fruitless | None = None  # if the last subtask to get its verdict was that
+        self.is_host_at_fault = False  # after two of those in a row
+        self.reviews_unanswered = 0  # in a row
+        self.report = _report_to_carry_on(project, self.processes.run_id)
         self._streak = 0
         self._warned_of: set[str] = set()
 
     def warn(self, text: str) -> None:
         self.result.warnings.append(text)
         self.tell(RunEvent("notice", text))
+
+    def notify(self, event: News, message: str, item: str | None = None) -> None:
+        if self.settings.notify and (warning := notify(self.project, self.processes, event, message, item)):
+            self.warn_once(warning, "notify")
+
+    def name_of(self, agent: str) -> str:
+        if self.agents[agent].name in HOSTS:
+            return f"The {agent} ({self.agents[agent].name})"
+        return f"The {agent}"
+
+    def save_report(self, stopped: str = "", reason: str = "") -> None:
+        earlier, result = self.report, self.result
+        with self.lock:
+            report = earlier._replace(
+                updated=time.time(),
+                stopped=stopped,
+                reason=masked(reason),
+                tokens=earlier.tokens + result.tokens,
+                cost=round(earlier.cost + result.cost, 6),
+                waits=(*earlier.waits, *self.outages.waits),
+                warnings=tuple(dict.fromkeys([*earlier.warnings, *map(masked, result.warnings)])),
+            )
+            write_report(self.project, report)
 
     def warn_once(self, text: str, topic: str = "") -> None:
         if (topic or text) not in self._warned_of:
@@ -73,6 +121,12 @@ class RunState:
                 self.result.stopped, self.result.reason = why, reason
         if why == "damaged":
             self.processes.stop.set()
+
+    def has_stopped(self) -> bool:
+        """Whether no more work may start. This is also how the run hears of `run --stop`."""
+        if not self.result.stopped and is_asked_to_stop(self.project, self.report):
+            self.stop("interrupted", "It was asked to stop.")
+        return bool(self.result.stopped)
 
     def abort(self, why: Stop, reason: str) -> Aborted:
         """Stops the run, and returns what ends the attempt at hand."""
@@ -101,6 +155,7 @@ class RunState:
                 self.stop("limit", f"It has used {self.result.tokens:,} tokens.")
             if self.limits.cost and self.result.cost >= self.limits.cost:
                 self.stop("limit", f"It has spent ${self.result.cost:,.2f}.")
+            self.save_report()
 
     @property
     def budget(self) -> float | None:
@@ -111,3 +166,12 @@ class RunState:
         self._streak = self._streak + 1 if has_failed else 0
         if self._streak >= _FAILURES_IN_A_ROW:
             self.stop("failures", f"{_FAILURES_IN_A_ROW} subtasks in a row have failed.")
+
+
+def _report_to_carry_on(project: Project, run_id: str) -> RunReport:
+    """A run that picks up after a killed one is part of the same night, and shares its digest."""
+    report = read_report(project)
+    if not report or report.stopped:
+        return RunReport(run_id, time.time(), time.time(), 0, 0).in_this_process()
+    waits = tuple(wait._replace(until=min(wait.until, time.time())) for wait in report.waits)
+    return report._replace(waits=waits).in_this_process()

@@ -13,7 +13,9 @@ _target = click.argument("target", type=click.Choice(["git", *HOSTS], case_sensi
 
 
 @command(
-    "run", "planner run --with claude --max-cost 20\nplanner run --with codex --jobs 3 -- --model NAME", lasting=True
+    "run",
+    "planner run --wait 8h\nplanner run --with claude --max-cost 20\nplanner run --with codex --jobs 3 -- --model NAME",
+    lasting=True,
 )
 @agent_options
 @click.option("--scope", metavar="ID", shell_complete=complete_ids, help="Take only the work under this item.")
@@ -27,8 +29,11 @@ _target = click.argument("target", type=click.Choice(["git", *HOSTS], case_sensi
     default=None,
     help="Have a fresh agent judge each subtask, and then the product. On if the settings name a reviewer.",
 )
+@click.option("--wait", metavar="TIME", help="Wait out usage limits and outages, for this long in all, such as 8h.")
+@click.option("--verbose", "-v", is_flag=True, help="Print all that each agent does.")
+@click.option("--stop", is_flag=True, help="Ask the run that is at work here to land what it has begun, and end.")
 @dry_run_option
-def run(**options: Any) -> object:
+def run(verbose: bool, **options: Any) -> object:
     """Drive an agent through the plan, to checked commits.
 
     Each subtask gets a fresh agent, and is done only if its turn ends well, the code changed and the checks pass. Exits
@@ -37,8 +42,8 @@ def run(**options: Any) -> object:
     """
     from planner.cli.live import watching
 
-    with watching(as_json=click.get_current_context().meta["as_json"]) as watch:
-        result = planner.run(watch=watch, **options)
+    with watching(as_json=click.get_current_context().meta["as_json"], verbose=verbose) as watch:
+        result = planner.run(watch=watch, verbose=True, **options)  # the live view shows the latest of it
     return Outcome(result, int(not result.ok))
 
 

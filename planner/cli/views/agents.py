@@ -3,11 +3,11 @@
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
-from planner.cli.screen import Lines, block, count, fitted, line, status_mark, then, warnings, wrapped
+from planner.cli.screen import Lines, block, fitted, heading, line, status_mark, then, warnings, wrapped
+from planner.cli.views.digest import RUN_AGAIN, Terminal, need_lines, spent_in_words
 from planner.cli.views.exchange import change_lines
 from planner.cli.views.work import note_lines, short_time
 from planner.core.backlog.status import COMPLETE, FAILED
-from planner.core.listing import listing
 
 if TYPE_CHECKING:
     from planner.ops.agents.claims import Claims
@@ -91,9 +91,11 @@ def view_reconcile(result: "Reconciled") -> Lines:
         yield "There is nothing to reconcile."
 
 
+_NEEDS_LISTED = 20
 _AFTER_A_RUN = {
-    "done": "planner status",
-    "blocked": "planner status",
+    "done": "planner log --run",
+    "blocked": "planner log --run",
+    "failures": "planner log --run",
     "damaged": "planner audit",
     "prd-changed": "planner diff",
 }
@@ -102,6 +104,10 @@ _AFTER_A_RUN = {
 def view_run(result: "Ran") -> Lines:
     if result.dry_run:
         yield from _run_preview(result)
+        return
+    if result.is_stopping:
+        yield result.reason
+        yield then("planner log --run")
         return
     yield ""
     reason, _, details = result.reason.partition("\n")
@@ -113,20 +119,16 @@ def view_run(result: "Ran") -> Lines:
         f"{len(result.failed):,} failed",
         f"{len(result.held):,} on hold",
     ]
-    facts += [count(result.tokens, "token")] if result.tokens else []
-    facts += [f"${result.cost:,.2f}"] if result.cost else []
+    facts += spent_in_words(result.tokens, result.cost)
     yield f"{', '.join(facts)}, in {timedelta(seconds=round(result.seconds))}."
     yield from (line("Kept: ", ref) for ref in result.kept)
-    if result.existing:
-        yield from wrapped("Said to exist already: ", listing(result.existing, 20))
-    if result.unclear:
-        yield from wrapped("For a person to judge, as the code cannot show it: ", listing(result.unclear, 20))
-    if result.unmet:
-        yield from wrapped(("Not met: ", "red"), listing(result.unmet, 20))
-    if result.failed or result.held:
-        yield then(f"planner show {(result.failed or result.held)[0]}")
-    else:
-        yield then(_AFTER_A_RUN.get(str(result.stopped), "the same `planner run` again, to carry on"))
+    if result.needs:
+        yield from heading("What needs a person")
+        yield from need_lines(result.needs[:_NEEDS_LISTED], Terminal())
+        if len(result.needs) > _NEEDS_LISTED:
+            yield f"… and {len(result.needs) - _NEEDS_LISTED:,} more"
+        yield ""
+    yield then(_AFTER_A_RUN.get(str(result.stopped), RUN_AGAIN))
 
 
 def _run_preview(result: "Ran") -> Lines:

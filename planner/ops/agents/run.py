@@ -2,6 +2,8 @@
 
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 
 from planner.core.backlog.status import CLOSED
 from planner.core.durations import parse_seconds
@@ -13,23 +15,29 @@ from planner.runner.belongings import loss_in_words
 from planner.runner.cleanup import clean_up
 from planner.runner.commits import commit_plan
 from planner.runner.inspector import Inspector
-from planner.runner.launcher import Launcher, builder_for, reviewer_for
+from planner.runner.launcher import Launcher, builder_for, fallback_for, reviewer_for
 from planner.runner.loop import Loop, agent_names
 from planner.runner.readiness import not_code, only_run, require_ready, require_repository
 from planner.runner.results import Ran, RunEvent
-from planner.runner.review import Reviewer
 from planner.runner.selection import order_of_work
 from planner.runner.state import Limits, RunState
 from planner.runner.worktrees import remove_worktrees
 from planner.services.arguments import as_list
 from planner.services.caller import Caller
+from planner.services.digest.run import digest_of
 from planner.services.loading.plan import Plan
 from planner.services.proof.checks import own_checks
 from planner.store.local.run_file import RunFile, is_agent_of_a_run
+from planner.store.local.run_report import ask_to_stop, read_report
 from planner.store.project import Location, Project, find_project
+from planner.store.secrets import masker
+from planner.store.settings import BUILDER, FALLBACK, REVIEWER
 
 MOST_JOBS = 32
-_NO_CHECKS = "No checks are set, so work is recorded as unchecked. Set `checks` in planner.toml to have it proved."
+_NO_CHECKS = (
+    "No checks are set, so work is recorded as unchecked. "
+    "To have it proved, run `planner init --with HOST` or set `checks` in planner.toml."
+)
 
 
 def run(
@@ -48,13 +56,20 @@ def run(
     dry_run: bool = False,
     watch: Callable[[RunEvent], None] = lambda event: None,
     review: bool | None = None,
+    wait: str | float | None = None,
+    verbose: bool = False,
+    stop: bool = False,
 ) -> Ran:
     """Give each subtask to a fresh agent of a `host`, or to a shell `command`. `watch` hears of each step.
 
     With neither, the agent is `[agents.builder]` of the settings. `review` is on by default if they name a reviewer.
+    With `verbose`, `watch` also hears what each agent does. `stop` starts nothing, and asks the run at work to end.
     """
     found = find_project(project)
-    limits = Limits(scope, jobs, attempts, parse_seconds(timeout), max, max_tokens, max_cost)
+    if stop:
+        return _ask_to_stop(found, dry_run=dry_run)
+    seconds_to_wait = parse_seconds(wait) if wait else 0
+    limits = Limits(scope, jobs, attempts, parse_seconds(timeout), max, max_tokens, max_cost, seconds_to_wait)
     kept: list[str] = []
     earlier: list[str] = []
     if not dry_run and RunFile.left_behind(found):
@@ -65,28 +80,49 @@ def run(
         found = find_project(found.root)
     launcher = builder_for(found, host, command, as_list(host_flags))
     _check_limits(limits, launcher)
-    reviewer = _reviewer(found, launcher, is_wanted=review)
+    named = {BUILDER: launcher, FALLBACK: fallback_for(found), REVIEWER: _reviewer(found, launcher, is_wanted=review)}
+    agents = {name: agent for name, agent in named.items() if agent}
     if dry_run:
-        return _preview(found, launcher, limits)
+        return _preview(found, agents, limits)
     if not found.session_names():
         Plan(found).require_sessions()
     require_repository(found)
-    launcher.require_usable()
-    if reviewer:
-        reviewer.require_usable()
+    for agent in agents.values():
+        agent.require_usable()
     with only_run(found):
         kept += _clean_up(found, earlier, watch)
         plan = Plan.at(found.root)
         require_ready(plan, scope)
-        state = RunState(plan.project, launcher, limits, watch)
+        state = RunState(plan.project, agents, limits, _told_to(watch, verbose=verbose))
         state.result.kept, state.result.warnings = kept, earlier
-        for text in _cautions(plan, launcher, state.inspector) + _uncounted(limits, reviewer):
+        for text in _cautions(plan, agents, state.inspector) + _uncounted(limits, agents):
             state.warn(text)
-        if reviewer:
-            state.reviewer = Reviewer(plan.project, reviewer, state.processes, limits.seconds, lambda: state.budget)
         with state.processes.stopping_on_signals():
-            _drive(state)
+            _drive_and_report(state)
         return state.result
+
+
+def _ask_to_stop(project: Project, *, dry_run: bool) -> Ran:
+    if dry_run:
+        raise UsageError("--stop does not go with --dry-run.", "`planner log --run` says whether a run is at work.")
+    report = read_report(project)
+    if not report or not report.is_alive:
+        hint = "`planner log --run` says how the last one ended."
+        raise PlannerError("not-running", "No run is at work on this plan.", hint)
+    ask_to_stop(project, report)
+    return Ran(None, "The run will let the attempts under way land, and start no more.", is_stopping=True)
+
+
+def _told_to(watch: Callable[[RunEvent], None], *, verbose: bool) -> Callable[[RunEvent], None]:
+    mask = masker()
+
+    def tell(event: RunEvent) -> None:
+        if event.kind != "activity":
+            watch(event)
+        elif verbose:
+            watch(replace(event, text=mask(event.text)))
+
+    return tell
 
 
 def _clean_up(project: Project, notices: list[str], watch: Callable[[RunEvent], None]) -> list[str]:
@@ -108,12 +144,29 @@ def _reviewer(project: Project, builder: Launcher, *, is_wanted: bool | None) ->
     return named
 
 
-def _uncounted(limits: Limits, reviewer: Launcher | None) -> list[str]:
+def _uncounted(limits: Limits, agents: dict[str, Launcher]) -> list[str]:
     return [
-        f"The reviewer does not report its {quantity}, so --max-{quantity} counts only the builder's."
+        f"The {name} does not report its {quantity}, so --max-{quantity} leaves that out."
+        for name, agent in agents.items()
         for quantity, limit in (("tokens", limits.tokens), ("cost", limits.cost))
-        if limit and reviewer and not reviewer.measures(quantity)
+        if limit and not agent.measures(quantity)
     ]
+
+
+def _drive_and_report(state: RunState) -> None:
+    result = state.result
+    state.save_report()
+    try:
+        _drive(state)
+    except Exception as error:
+        state.notify("stopped", f"The run stopped (error): {error}")
+        state.save_report("error", str(error))
+        raise
+    with suppress(PlannerError):  # a plan that cannot be read must not hide why the run stopped
+        result.needs = digest_of(Plan.at(state.project.root), state.report).needs
+    tally = f"{len(result.completed)} done, {len(result.failed)} failed, {len(result.held)} on hold."
+    state.notify("stopped", f"{tally} The run stopped ({result.stopped}): {result.reason}")
+    state.save_report(str(result.stopped), result.reason)
 
 
 def _drive(state: RunState) -> None:
@@ -137,12 +190,12 @@ def _drive(state: RunState) -> None:
     state.result.seconds = round(time.monotonic() - began, 1)
 
 
-def _preview(project: Project, launcher: Launcher, limits: Limits) -> Ran:
-    plan = Plan(project, remember=False)
+def _preview(project: Project, agents: dict[str, Launcher], limits: Limits) -> Ran:
+    plan, launcher = Plan(project, remember=False), agents[BUILDER]
     caller = Caller(agent_names(project, launcher, 1)[0], automated=True)
     result = Ran(None, command=launcher.typed(project, limits.cost), dry_run=True)
     result.order = list(order_of_work(project, caller, limits.scope, limits.subtasks))
-    result.warnings = _cautions(plan, launcher, Inspector(project))
+    result.warnings = _cautions(plan, agents, Inspector(project))
     if RunFile.left_behind(project):
         result.warnings.append("Another run is at work, or was killed. A new one would first clear up after that.")
         return result
@@ -154,7 +207,7 @@ def _preview(project: Project, launcher: Launcher, limits: Limits) -> Ran:
     return result
 
 
-def _cautions(plan: Plan, launcher: Launcher, inspector: Inspector) -> list[str]:
+def _cautions(plan: Plan, agents: dict[str, Launcher], inspector: Inspector) -> list[str]:
     settings = inspector.settings
     if (settings.require_proof or settings.require_tests) and not settings.checks:
         required = "proof" if settings.require_proof else "tests"
@@ -172,7 +225,10 @@ def _cautions(plan: Plan, launcher: Launcher, inspector: Inspector) -> list[str]
     said = [] if inspector.has_checks else [_NO_CHECKS]
     if waiting:
         said.append(f"Checks of {listing(waiting, 5)} are not run until a person gives `planner verify --accept ID`.")
-    return said + launcher.cautions(plan.project)
+    said += agents[BUILDER].cautions(plan.project)
+    if FALLBACK in agents:
+        said += [f"For the fallback: {text}" for text in agents[FALLBACK].cautions(plan.project) if text not in said]
+    return said
 
 
 def _check_limits(limits: Limits, launcher: Launcher) -> None:

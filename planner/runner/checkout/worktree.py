@@ -58,7 +58,7 @@ class Worktree(Checkout):
         branch = self.tree.trees.keep(candidate.commit, job.task.id, CONFLICTS)
         job.note_kept(branch)
         with self.run.lock:
-            self.run.recorder.set_aside_conflict(job.task, job.take_spent(), branch)
+            self.run.recorder.set_aside_conflict(job.task, job.take_record(branch), branch)
         self._move_to(onto, None)
         raise TryAgain(f"it conflicts with work that has landed, and is kept on {branch}")
 

@@ -1,5 +1,7 @@
 """A reviewer, if the run has one, agrees that the work meets its requirements."""
 
+from functools import partial
+
 from planner.core.backlog.order import BLOCKED, Handling
 from planner.core.changed_tests import changed_tests
 from planner.core.journal.evidence import Review
@@ -8,11 +10,13 @@ from planner.errors import PlannerError
 from planner.runner.attempt import Attempt
 from planner.runner.marks import find_item
 from planner.runner.outcomes import Aborted, AttemptFailed
-from planner.runner.review import HOST_TROUBLE, Reviewer
+from planner.runner.review import Reviewer
+from planner.runner.waiting import review_patiently
 from planner.services.review.changes import diff_between
 from planner.services.review.questions import Change, about_subtask
 
 _ERROR_LENGTH = 2400
+_UNANSWERED_IN_A_ROW = 2
 
 
 def reviewer_agrees(attempt: Attempt) -> None:
@@ -29,7 +33,6 @@ def reviewer_agrees(attempt: Attempt) -> None:
 def _review(attempt: Attempt, reviewer: Reviewer) -> Review:
     job, run, candidate = attempt.job, attempt.job.run, attempt.candidate
     attempt.checkout.leave_queue()
-    job.tell("step", "review")
     change = Change(
         diff=diff_between(run.project, candidate.base, candidate.commit),
         files=list(attempt.files_in_code),
@@ -41,14 +44,19 @@ def _review(attempt: Attempt, reviewer: Reviewer) -> Review:
     with run.lock:
         job.require_as_given()
         question = about_subtask(*find_item(run.plan.current(), job.task), change)
+    ask = partial(reviewer.judge, question, candidate.commit, job.spend, candidate.base, partial(job.tell, "activity"))
     try:
-        return reviewer.judge(question, candidate.commit, job.spend, candidate.base)
+        review = review_patiently(run, ask, partial(job.tell, "step"))
     except PlannerError as error:
-        if error.code == HOST_TROUBLE:
-            raise run.abort("host", error.message) from None
         if run.result.stopped == "limit":
             raise Aborted from None
-        raise Aborted(Handling(hold=BLOCKED, hold_reason=f"{' '.join(error.message.split())} {error.hint}")) from None
+        reason = f"{' '.join(error.message.split())} {error.hint}"
+        run.reviews_unanswered += 1
+        if run.reviews_unanswered >= _UNANSWERED_IN_A_ROW:  # or the whole night's work would be built and put on hold
+            run.stop("host", f"{_UNANSWERED_IN_A_ROW} subtasks in a row got no review. {reason}")
+        raise Aborted(Handling(hold=BLOCKED, hold_reason=reason)) from None
+    run.reviews_unanswered = 0
+    return review
 
 
 def _require_no_objection(attempt: Attempt, review: Review) -> None:

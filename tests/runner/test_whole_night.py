@@ -1,0 +1,80 @@
+"""A night of outages, questions, failures and kills, all at random.
+
+NIGHT_SUBTASKS=100 runs a longer one, and NIGHT_SEED another.
+"""
+
+import json
+import os
+import random
+import shlex
+import subprocess
+import sys
+
+from tests.runner.scripted import BUILD, each_mode, is_at_rest, landed, posix_only, prepare
+
+pytestmark = posix_only
+SUBTASKS, SEED = int(os.environ.get("NIGHT_SUBTASKS", 12)), int(os.environ.get("NIGHT_SEED", 1))
+IMPATIENT_PLANNER = "import planner.runner.outages as o, planner.__main__ as m; o.FIRST_PAUSE = 0.1; m.main()"
+# A kill goes to the run that this test started, whose id is in ../pid.
+MISHAPS = [
+    "echo half > $PLANNER_ITEM.txt; exit 75",
+    "exit 75",
+    "echo bad > $PLANNER_ITEM.txt",
+    "echo half > $PLANNER_ITEM.txt; exit 1",
+    "exit 1",
+    'planner mark $PLANNER_ITEM blocked --note "Which way for $PLANNER_ITEM?"',
+    "echo half > $PLANNER_ITEM.txt; kill -9 $(cat $outside/pid)",
+]
+
+
+def write_agent(project, dice):
+    """Each subtask's first turns are drawn beforehand."""
+    for item in project.statuses():
+        turns = dice.choices(MISHAPS, k=dice.choice([0, 0, 1, 1, 2, 3]))
+        if dice.random() < 0.1:
+            turns = ["echo bad > $PLANNER_ITEM.txt"] * 2
+        for number, turn in enumerate(turns, 1):
+            project.write(f"../turns/{item}-{number}", turn)
+    script = f"""
+        outside={project.root.parent}; echo >> $outside/turns/$PLANNER_ITEM
+        turn=$outside/turns/$PLANNER_ITEM-$(grep -c '' $outside/turns/$PLANNER_ITEM)
+        if test -e $turn; then . $turn; else {BUILD}; fi
+    """
+    return f"sh {project.write('../agent.sh', script)}"
+
+
+def run_to_its_end(project, agent, jobs, dice):
+    """It is started again after a kill, and after a stop that leaves work which could start."""
+    flags = ["--command", agent, "--jobs", str(jobs), "--wait", "1h", "--attempts", "2", "--json"]
+    for kills in range(10 * SUBTASKS):
+        command = [sys.executable, "-c", IMPATIENT_PLANNER, "run", *flags]
+        child = subprocess.Popen(command, cwd=project.root, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+        project.write("../pid", str(child.pid))
+        try:
+            printed = child.communicate(timeout=dice.uniform(2, 10) + kills / 2)[0]
+        except subprocess.TimeoutExpired:
+            child.kill()
+            child.communicate()
+        if child.returncode >= 0:
+            result = json.loads(printed)
+            assert result.get("stopped") in ("done", "blocked", "failures", "host"), result
+            if result["stopped"] in ("done", "blocked"):
+                return
+    raise AssertionError("The run came to no end.")
+
+
+@each_mode
+def test_each_subtask_has_landed_once_or_is_in_the_digest_with_a_hint_that_works(empty, jobs):
+    project, dice = prepare(empty, SUBTASKS, checks=["! grep -l bad P1*.txt"]), random.Random(SEED)
+    agent, everything = write_agent(project, dice), sorted(project.statuses())
+    mornings = []
+    while sorted(landed(project)) != everything:
+        run_to_its_end(project, agent, jobs, dice)
+        needs = project.json("log", "--run")["run"]["needs"]
+        assert sorted(landed(project) + [need["id"] for need in needs]) == everything and is_at_rest(project)
+        mornings.append([need["kind"] for need in needs])
+        assert len(mornings) <= 4
+        for need in needs:
+            project.json(*shlex.split(need["command"])[1:])
+    print(mornings)
+    assert mornings[0] and set(project.statuses().values()) == {"Complete"}
