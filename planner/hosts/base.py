@@ -33,6 +33,7 @@ class Options(NamedTuple):
     budget: float | None = None  # in dollars
     schema: Json | None = None  # of a reviewer's answer. It is set for a reviewer, and for no other agent
     logs: Path = Path()  # the turn's own folder, which holds the agent's `files`
+    session: str | None = None  # the one to resume, from an earlier reply
 
     def has_flag(self, *names: str) -> bool:
         return any(flag.partition("=")[0] in names for flag in self.flags)
@@ -50,6 +51,7 @@ class Agent(ABC):
 
     name: str
     measures: tuple[str, ...] = ()  # which of "tokens" and "cost" it reports
+    reports_whole_session = False  # whether those count the earlier turns too, after a resume
 
     @abstractmethod
     def command(self, project: Project, options: Options) -> str | list[str]:
@@ -77,6 +79,10 @@ class Agent(ABC):
 
     def cautions(self, options: Options) -> list[str]:
         """What else a user should know before a run."""
+        return []
+
+    def activity(self, event: Json) -> list[str]:
+        """What one of its events shows the agent doing: a `tool_call`, or its own words. It never raises."""
         return []
 
     def is_stuck(self, stdout: Path) -> bool:

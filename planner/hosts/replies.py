@@ -14,10 +14,21 @@ from planner.core.fields import Json
 from planner.hosts.settings import table_in
 from planner.store.disk import tail_of
 
-_NOT_THE_WORK = (
-    r"(?i)\b(?:40[13]|429|5[0-9][0-9])\b|(?:usage|rate|your)[ _-]limit|quota|credit|unauthori[sz]ed|log(?:ged)? ?in|"
-    r"api key|authenticat|overloaded|disconnected|connection"
+# What an error's words show. They are tried in this order, since a refusal can come as a broken stream,
+# and an empty account as a 429.
+_OF_THE_TASK = r"content.?filter|flagged|usage polic|context.(?:window|length)|too long|incomplete response"
+_NO_CREDIT = r"credit balance|insufficient.(?:quota|credit|funds|balance)|out of credits|^quota exceeded\. check"
+_NO_LOGIN = r"unauthori[sz]ed|unauthenticated|authenticat|api.?key|not logged in|\b(?:log|sign) ?in\b"
+_PASSING = (
+    r"(?:usage|rate|hit your[ a-z]*).limit|quota|resource.exhausted|too many requests|overloaded|at capacity|"
+    r"high demand|unavailable|fetch failed|disconnected|connection|(?:cannot|unable to) connect|network|timed out|"
+    r"error sending request|\b(?:econn[a-z]+|enotfound|etimedout|eai_again)\b"
 )
+_STATUS = r"\bstatus:? ([45][0-9][0-9])\b"
+_LOGIN_STATUSES = (401, 402, 403)
+_PASSING_STATUSES = (408, 429, *range(500, 600))
+_SUBJECT_KEYS = ("command", "file_path", "filePath", "pattern", "path", "dir_path", "url", "query", "description")
+_LONGEST_REASON = 400
 _LONGEST_LINE = 2**24
 
 
@@ -43,13 +54,72 @@ class Reply(NamedTuple):
     trouble: Trouble | None = None
     cut_short: str | None = None  # why its turn ended early
     denied: tuple[str, ...] = ()  # the tools that it was refused
+    session: str | None = None  # the host's id for it. None if the host opened none, as when asked for an unknown one
+    session_tokens: int = 0  # over all the session's turns. The launcher keeps these two
+    session_cost: float = 0
 
 
-def with_error(reply: Reply, error: str) -> Reply:
+def with_error(reply: Reply, error: str, status: Any = None) -> Reply:
     """Add a host's error to its reply: as trouble with the host, or else as the reason that the turn ended."""
-    if re.search(_NOT_THE_WORK, error):
-        return reply._replace(trouble=Trouble(error[:400]))
-    return reply._replace(cut_short=error[:400])
+    if trouble := trouble_in(error, status):
+        return reply._replace(trouble=trouble)
+    return reply._replace(cut_short=_reason(error))
+
+
+def trouble_in(error: str, status: Any = None) -> Trouble | None:
+    """The trouble that a host's own error shows. `status` is its HTTP status, if the host gives that apart."""
+    words = error.lower()
+    if not status and (named := re.search(_STATUS, words)):
+        status = int(named[1])
+    if re.search(_OF_THE_TASK, words):
+        return None
+    if status in _LOGIN_STATUSES or re.search(_NO_CREDIT, words):
+        return Trouble(_reason(error))
+    if status in _PASSING_STATUSES:
+        return Trouble(_reason(error), is_temporary=True)
+    if re.search(_NO_LOGIN, words):
+        return Trouble(_reason(error))
+    if not status and re.search(_PASSING, words):
+        return Trouble(_reason(error), is_temporary=True)
+    return None
+
+
+def _reason(error: str) -> str:
+    from planner.store.secrets import masked
+
+    return masked(error).strip()[:_LONGEST_REASON] or "it gave no reason"
+
+
+def tool_call(name: Any, arguments: Any) -> str:
+    """A call as a person would read it, such as "Bash: pytest -q"."""
+    for key in _SUBJECT_KEYS:
+        if subject := text_in(arguments, key):
+            return f"{name}: {subject}"
+    return str(name or "")
+
+
+def session_in(event: Json, key: str) -> str | None:
+    """The session's id, if it is safe to put on a command line."""
+    session = text_in(event, key)
+    if re.fullmatch(r"\w[\w.-]{0,199}", session, re.ASCII):
+        return session
+    return None
+
+
+def text_in(value: Any, *keys: str) -> str:
+    """The text under these keys, or nothing if anything else is there."""
+    found = table_in(value, *keys[:-1]).get(keys[-1])
+    if isinstance(found, str):
+        return found
+    return ""
+
+
+def tables_in(value: Any, *keys: str) -> list[Json]:
+    """The objects of the list under these keys."""
+    found = table_in(value, *keys[:-1]).get(keys[-1])
+    if isinstance(found, list):
+        return [entry for entry in found if isinstance(entry, dict)]
+    return []
 
 
 def silent_reply(output: Output) -> Reply:
@@ -68,9 +138,14 @@ def events_in(path: Path) -> Iterator[Json]:
             return
         file.seek(0)
         for line in lines:
-            with suppress(ValueError, RecursionError):
-                if event := table_in(json.loads(line)):
-                    yield event
+            if event := event_in(line.decode(errors="replace")):
+                yield event
+
+
+def event_in(line: str) -> Json:
+    with suppress(ValueError, RecursionError):
+        return table_in(json.loads(line))
+    return {}
 
 
 def last_object_in(path: Path) -> Json:
