@@ -1,20 +1,24 @@
-"""A model that follows a script, for the three real hosts. It is run inside `unshare -n`, and runs one command there.
+"""A model that follows a script, for the real hosts. It is run inside `unshare -n`, and runs one command there.
 
 Usage: mock_model.py SCRIPT.json COMMAND...
 
 The script is a list with one entry for each time that an agent is started: the tool calls to make, or an HTTP status.
-Each request is appended to requests.jsonl beside it.
+Among the calls, ["outage", STATUS] fails every request until planner starts the agent again, and ["refuse"] is the
+model's refusal. Each request is appended to requests.jsonl beside it.
 """
 
 import json
 import subprocess
 import sys
 import threading
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import psutil
+
 PORT = 8099
-RESULTS = ('"tool_result"', '"function_call_output"', '"functionResponse"')
+RESULTS = ('"tool_result"', '"function_call_output"', '"functionResponse"', '"role": "tool"')
 CLAUDE_TOOLS = {
     "shell": "Bash",
     "mcp": "mcp__planner__mark",
@@ -81,46 +85,120 @@ def gemini(call):
     ]
 
 
+def chat(call, tools):
+    """OpenCode and Copilot, which differ in their tools' names. ["tool", NAME, ARGUMENTS] calls any tool."""
+    delta, finish = {"role": "assistant", "content": Model.answer}, "stop"
+    if call:
+        is_copilot = "view" in tools
+        if call[0] == "tool":
+            name, arguments = call[1:]
+        elif call[0] == "mcp":
+            name, arguments = "planner-mark" if is_copilot else "planner_mark", call[1]
+        elif call[0] == "read":
+            name, arguments = ("view", {"path": call[1]}) if is_copilot else ("read", {"filePath": call[1]})
+        elif call[0] == "write" and is_copilot:
+            name, arguments = "create", {"path": call[1]["file_path"], "file_text": call[1]["content"]}
+        elif call[0] == "write":
+            name, arguments = "write", {"filePath": call[1]["file_path"], "content": call[1]["content"]}
+        else:
+            name, arguments = "bash", {"command": call[1], "description": "Run it"}
+        function = {"name": name, "arguments": json.dumps(arguments)}
+        calls = [{"index": 0, "id": f"call_{Model.requests}", "type": "function", "function": function}]
+        delta, finish = {"role": "assistant", "tool_calls": calls}, "tool_calls"
+    usage = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}
+    choice = {"index": 0, "delta": delta, "finish_reason": finish}
+    return [{"id": "1", "object": "chat.completion.chunk", "model": "m", "choices": [choice], "usage": usage}]
+
+
+def refusal(path):
+    if "/messages" in path:
+        events = claude(None)
+        events[-2]["delta"]["stop_reason"] = "refusal"
+    elif "/responses" in path:
+        error = {"code": "invalid_prompt", "message": "Invalid prompt: your prompt was flagged."}
+        events = [{"type": "response.failed", "response": {"id": "1", "error": error}}]
+    elif "/chat/" in path:
+        events = chat(None, [])
+        events[0]["choices"][0] |= {"delta": {"role": "assistant", "content": ""}, "finish_reason": "content_filter"}
+    else:
+        events = gemini(None)
+        events[0]["candidates"] = [{"finishReason": "SAFETY"}]
+    return events
+
+
 def as_event(event):
     name = f"event: {event['type']}\n" if "type" in event else ""
     return f"{name}data: {json.dumps(event)}\n\n"
+
+
+def running_agent():
+    """planner's id for the agent that it has started, which tells a host's own retry from a new start."""
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            if "PLANNER_ROLE" in process.environ():
+                return process.environ().get("PLANNER_PROCESS")
+    return None
 
 
 class Model(BaseHTTPRequestHandler):
     script, folder = (), Path()
     starts = requests = 0
     answer = "Finished."
+    agent = None
 
     def do_POST(self):
-        body = self.rfile.read(int(self.headers["Content-Length"])).decode()
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         with open(Model.folder / "requests.jsonl", "a") as log:
-            log.write(json.dumps(json.loads(body)) + "\n")
+            log.write(json.dumps(request) + "\n")
         Model.requests += 1
-        request = json.loads(body)
+        call = self._next_call(request) if request.get("tools") else None
+        if call and call[0] == "outage":
+            self._fail(call[1])
+            return
+        events = refusal(self.path) if call == ["refuse"] else self._events(call, request)
+        self._send(
+            200, "text/event-stream", "".join(map(as_event, events)) + "data: [DONE]\n\n" * ("/chat/" in self.path)
+        )
+
+    def _next_call(self, request):
         conversation = json.dumps([request.get(key) for key in ("messages", "input", "contents")])
         made = sum(map(conversation.count, RESULTS))
-        Model.starts += bool(request.get("tools")) and not made
-        turn = Model.script[min(Model.starts, len(Model.script)) - 1] if request.get("tools") else []
+        agent = running_agent()
+        Model.starts += not made and (agent is None or agent != Model.agent)
+        Model.agent = agent
+        turn = Model.script[min(Model.starts, len(Model.script)) - 1]
         if isinstance(turn, int):
-            self._refuse(turn)
-            return
-        call = turn[made] if made < len(turn) else None
+            return ["outage", turn]
+        while made < len(turn) and turn[made][0] == "outage":
+            turn[made].append(agent)
+            if turn[made][2] == agent:  # the first agent to meet it
+                break
+            del turn[made]
+        return turn[made] if made < len(turn) else None
+
+    def _events(self, call, request):
         if call and call[0] == "say":
             Model.answer, call = call[1], None
-        host = claude if "/messages" in self.path else codex if "/responses" in self.path else gemini
-        if call and call[0] == "json" and host is not claude:  # only Claude answers to a schema through a tool
+        if "/messages" in self.path:
+            return claude(call)
+        if call and call[0] == "json":  # only Claude answers to a schema through a tool
             Model.answer, call = json.dumps(call[1]), None
-        self._send(200, "text/event-stream", "".join(map(as_event, host(call))))
+        if "/chat/" in self.path:
+            return chat(call, [tool.get("function", {}).get("name") for tool in request.get("tools", [])])
+        return codex(call) if "/responses" in self.path else gemini(call)
 
-    def _refuse(self, status):
-        violation = {"quotaId": "GenerateRequestsPerDayPerProjectPerModel"}
-        details = [{"@type": "type.googleapis.com/google.rpc.QuotaFailure", "violations": [violation]}]
-        error = {"type": "rate_limit_error", "code": status, "message": "Slow down", "details": details}
+    def _fail(self, status):
+        error = {"type": "api_error", "code": status, "message": "Something went wrong"}
+        if status == 429:
+            violation = {"quotaId": "GenerateRequestsPerDayPerProjectPerModel"}
+            details = [{"@type": "type.googleapis.com/google.rpc.QuotaFailure", "violations": [violation]}]
+            error |= {"type": "rate_limit_error", "message": "Slow down", "details": details}
         self._send(status, "application/json", json.dumps({"type": "error", "error": error}))
 
     def _send(self, status, kind, text):
         self.send_response(status)
         self.send_header("Content-Type", kind)
+        self.send_header("Retry-After-Ms", "10")  # which keeps some hosts' retries short
         self.send_header("Content-Length", str(len(text.encode())))
         self.end_headers()
         self.wfile.write(text.encode())

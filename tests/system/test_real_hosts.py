@@ -1,44 +1,16 @@
-"""The real Claude Code, Codex and Gemini CLIs, against a mock model, with no network, no real key and a scratch home.
-
-Opt in with HOSTS_FOLDER, the node_modules/.bin of a scratch folder into which their npm packages were installed.
-"""
+"""The real hosts, against a mock model. real_hosts.py says how to opt in."""
 
 import json
-import os
-import shutil
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
 from planner.core.exchange.verdicts import SCHEMA
 from tests.runner.scripted import ONE, TWO, committed, is_at_rest, landed, prepare
 from tests.sandbox import Sandbox, flat_backlog
-from tests.system import mock_model
+from tests.system.real_hosts import isolated, opt_in, planner, requests
 
-FOLDER = os.environ.get("HOSTS_FOLDER")
-pytestmark = pytest.mark.skipif(not FOLDER, reason="HOSTS_FOLDER names no copies of the hosts")
+pytestmark = opt_in
 each_host = pytest.mark.parametrize("host", ["claude", "codex", "gemini"])
-URL = f"http://127.0.0.1:{mock_model.PORT}"
-CODEX_SETTINGS = f"""\
-model = "mock-model"
-model_provider = "mock"
-check_for_update_on_startup = false
-analytics.enabled = false
-sandbox_workspace_write.exclude_slash_tmp = true
-[model_providers.mock]
-name = "mock"
-base_url = "{URL}/v1"
-wire_api = "responses"
-env_key = "MOCK_KEY"
-"""
-GEMINI_SETTINGS = {
-    "security": {"auth": {"selectedType": "gemini-api-key"}},
-    "privacy": {"usageStatisticsEnabled": False},
-    "general": {"enableAutoUpdate": False},
-    "model": {"name": "gemini-2.5-pro"},
-}
 # What a user adds after `--` to give each host a shell and turn its guard on.
 FLAGS = {"claude": [], "codex": ["--trust", "--dangerously-bypass-hook-trust"], "gemini": ["--yolo"]}
 
@@ -48,39 +20,6 @@ COMMANDS = {
     "codex": ["codex", "exec", "--json"],
     "gemini": ["gemini", "-o", "json"],
 }
-
-
-def isolated(project, script, *command, stdin="", trusts_all=True):
-    home = project.root.parent / "home"
-    project.write(home / ".codex" / "config.toml", CODEX_SETTINGS)
-    project.write(home / ".gemini" / "settings.json", json.dumps(GEMINI_SETTINGS))
-    project.write(home / ".gitconfig", "[user]\nname = test\nemail = test@example.invalid\n")
-    project.write(home / "script.json", json.dumps(script))
-    tools = [Path(shutil.which(name)).parent for name in ("node", "git", "ip", "sh")]
-    environment = {
-        "PATH": os.pathsep.join(map(str, [FOLDER, Path(sys.executable).parent, *tools])),
-        "HOME": str(home),
-        "ANTHROPIC_BASE_URL": URL,
-        "GOOGLE_GEMINI_BASE_URL": URL,
-        "CLAUDE_CODE_MAX_RETRIES": "1",
-        **dict.fromkeys(("ANTHROPIC_API_KEY", "MOCK_KEY", "GEMINI_API_KEY"), "made-up"),
-        **dict.fromkeys(("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_TELEMETRY", "DISABLE_AUTOUPDATER"), "1"),
-    }
-    if trusts_all:
-        environment["GEMINI_CLI_TRUST_WORKSPACE"] = "true"
-    inside = [shutil.which("unshare"), "-n", sys.executable, mock_model.__file__, home / "script.json", *command]
-    return subprocess.run(
-        inside, cwd=project.root, env=environment, input=stdin, capture_output=True, text=True, timeout=300
-    )
-
-
-def planner(project, script, *arguments, flags=(), **options):
-    done = isolated(project, script, "planner", *arguments, "--json", "--", *flags, **options)
-    return json.loads(done.stdout)
-
-
-def requests(project):
-    return project.read("../home/requests.jsonl")
 
 
 @each_host
