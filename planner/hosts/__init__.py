@@ -17,11 +17,18 @@ def host_named(name: str) -> "Host":
     return host
 
 
+def skills_folder(name: str) -> str:
+    """Claude Code reads only its own folder, and the other hosts share one."""
+    if name == "claude":
+        return ".claude/skills"
+    return ".agents/skills"
+
+
 def steers_agents(path: str) -> bool:
     """Whether some host reads this file as its instructions or settings."""
     names = set(path.split("/"))
     for host in map(host_named, HOSTS):
         own = {host.instruction_file, host.hook_file.partition("/")[0], host.server_file.partition("/")[0]}
-        if names & own:
+        if names & own or f"/{skills_folder(host.name)}/" in f"/{path}/":
             return True
     return False

@@ -10,6 +10,7 @@ from planner.services.installing import formatters, githooks
 from planner.services.installing.applying import Installed, SetupCheck, apply_edits, project_for
 from planner.services.installing.checking import NO_MCP, NOT_ON_PATH, check_git, check_host
 from planner.services.installing.hosts import host_edits
+from planner.services.installing.skill import skill_cautions
 from planner.store.local.lock import locked
 from planner.store.project import Location, Project, starting_folder
 from planner.store.projects import all_projects
@@ -35,6 +36,7 @@ def _check_host(project: Project, host: Host, start: Path) -> Installed:
     cautions = []
     if not host.is_trust_readable:
         cautions.append(f"The guard may still be off: {host.when_off}")
+    cautions += skill_cautions(project, host)  # not a fault, since the guard and MCP work without it
     return _checked(host.name, check_host(project, host, start), cautions)
 
 
@@ -59,7 +61,7 @@ def _install_git(top: Project) -> Installed:
 
 def _install_host(project: Project, host: Host) -> Installed:
     changed = apply_edits(project, host_edits(project, host, removing=False), adding=True)
-    warnings = [f"The guard can be off. {host.when_off}", *host.sandbox_faults(project)]
+    warnings = [f"The guard can be off. {host.when_off}", *host.sandbox_faults(project), *skill_cautions(project, host)]
     if not shutil.which("planner"):
         warnings.append(NOT_ON_PATH)
     if not has_mcp():

@@ -10,6 +10,8 @@ from planner.core.hashing import fingerprint
 from planner.core.text import decode
 from planner.errors import UsageError
 from planner.hosts import HOSTS
+from planner.services.guarding.judging import children
+from planner.services.guarding.paths import nearest_folder
 from planner.services.installing import githooks
 from planner.services.installing.edits import Edit
 from planner.store.git import Git
@@ -18,6 +20,7 @@ from planner.store.local.state import read_state
 from planner.store.project import Location, Project, find_project
 
 TARGETS = ("git", *HOSTS)
+_EMPTY_FOLDERS = "/"  # the key, which is no file's name, of the folders that were empty before an install
 
 
 @dataclass
@@ -74,9 +77,17 @@ def apply_edits(project: Project, edits: list[Edit], *, adding: bool) -> list[st
             writes[path] = new
         else:
             writes[path] = None
+    users_folders = originals.setdefault(_EMPTY_FOLDERS, [])
+    for path in writes:
+        folder = nearest_folder(path)
+        if not children(folder):
+            users_folders.append(disk.display_path(folder))
     disk.write(record, json.dumps(originals).encode())
     for path, data in writes.items():
-        _write_or_delete(project, path, data)
+        if data is None:
+            _delete_with_folders(project, path, users_folders)
+        else:
+            disk.write(path, data)
     return [disk.display_path(path) for path in writes]
 
 
@@ -94,11 +105,11 @@ def _from_hex(text: str | None) -> bytes | None:
     return None if text is None else bytes.fromhex(text)
 
 
-def _write_or_delete(project: Project, path: Path, data: bytes | None) -> None:
-    if data is not None:
-        project.disk.write(path, data)
-        return
+def _delete_with_folders(project: Project, path: Path, users_folders: list[str]) -> None:
+    """The folders that this leaves empty go too, unless they were there before."""
     project.disk.delete(path)
-    if path.parent.name.startswith("."):
-        with suppress(OSError):  # a host's folder goes too, if that left it empty
-            path.parent.rmdir()
+    with suppress(OSError):  # a folder holds something else
+        for folder in path.parents:
+            if project.root not in folder.parents or project.disk.display_path(folder) in users_folders:
+                break
+            folder.rmdir()

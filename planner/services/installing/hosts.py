@@ -8,20 +8,29 @@ from planner.hosts import HOSTS, host_named
 from planner.hosts.base import Host
 from planner.hosts.settings import JsonEntries, TomlTables
 from planner.services.installing.edits import Edit, block_edit, json_edit
+from planner.services.installing.skill import skill_edit
 from planner.store.project import Project
 from planner.store.templates import template_text
 
 
 def host_edits(project: Project, host: Host, *, removing: bool) -> list[Edit]:
+    """When removing, a file stays as it is if another installed host uses it too."""
+    edits = _edits(project, host)
+    if not removing:
+        return edits
+    others = [other for other in map(host_named, HOSTS) if other is not host and other.is_installed(project)]
+    in_use = {edit.path.resolve() for other in others for edit in _edits(project, other)}
+    return [edit for edit in edits if edit.path.resolve() not in in_use]
+
+
+def _edits(project: Project, host: Host) -> list[Edit]:
     edits = []
     for addition in host.additions(project):
         if isinstance(addition, TomlTables):
             edits.append(_toml_edit(project.root / addition.file, addition.tables))
         else:
             edits.append(_json_edit(project, host, addition))
-    if not (removing and _shares_instructions(project, host)):
-        edits.append(_instructions_edit(project, host))
-    return edits
+    return [*edits, _instructions_edit(project, host), skill_edit(project, host)]
 
 
 def _json_edit(project: Project, host: Host, addition: JsonEntries) -> Edit:
@@ -49,13 +58,6 @@ def _toml_edit(path: Path, tables: dict[str, str]) -> Edit:
         return block_edit(path, "\n\n".join(missing)).add(text)
 
     return Edit(path, add, remove)
-
-
-def _shares_instructions(project: Project, host: Host) -> bool:
-    """Whether another installed host reads the same file."""
-    own = (project.root / host.instruction_file).resolve()
-    others = [other for other in map(host_named, HOSTS) if other is not host and other.is_installed(project)]
-    return any((project.root / other.instruction_file).resolve() == own for other in others)
 
 
 def _instructions_edit(project: Project, host: Host) -> Edit:
