@@ -1,14 +1,13 @@
 """One subtask in the hands of one agent: what all of its attempts share."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from planner.core.journal.records import RUN, Record
 from planner.core.journal.turns import RecordedTurn
 from planner.errors import PlannerError
 from planner.hosts import HOSTS
-from planner.hosts.replies import Reply
 from planner.runner.marks import find_item, was_dropped
-from planner.runner.outcomes import Aborted
+from planner.runner.outcomes import Aborted, Interruption
 from planner.runner.record import Spent
 from planner.runner.results import EventKind, RunEvent
 from planner.runner.state import Fruitless, RunState
@@ -17,13 +16,6 @@ from planner.store.local.outputs import new_output_folder
 from planner.store.local.run_file import Assignment
 from planner.store.local.ticks import latest_tick
 from planner.store.settings import BUILDER, FALLBACK
-
-
-class Interruption(NamedTuple):
-    """A turn that trouble with its host has cut off. The next turn carries on the same attempt."""
-
-    agent: str
-    reply: Reply
 
 
 class Job:

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from planner.core.backlog.order import Handling, hold_in_words
 from planner.core.journal.evidence import Review
 from planner.core.journal.proof import Checked
+from planner.hosts.replies import Reply
 from planner.runner.checks import CheckResult
 
 
@@ -19,11 +21,18 @@ class AttemptFailed(Exception):
     review: Review | None = None
 
 
+class Interruption(NamedTuple):
+    """A turn that trouble with its host has cut off. The next turn carries on the same attempt."""
+
+    agent: str
+    reply: Reply
+
+
 class TryAgain(Exception):
     """The agent gets another turn, which costs no attempt."""
 
-    def __init__(self, reason: str, for_the_agent: str = "") -> None:
-        self.reason, self.for_the_agent = reason, for_the_agent
+    def __init__(self, reason: str, for_the_agent: str = "", interruption: Interruption | None = None) -> None:
+        self.reason, self.for_the_agent, self.interruption = reason, for_the_agent, interruption
 
 
 class Aborted(Exception):

@@ -40,7 +40,7 @@ def _attempt_until_verdict(job: Job, checkout: Checkout) -> None:
             with checkout.attempt():
                 _attempt(job, checkout, remark)
         except TryAgain as again:
-            remark = again.for_the_agent
+            remark, job.interruption = again.for_the_agent, again.interruption
             job.tell("retry", again.reason)
         except AttemptFailed as failed:
             remark = ""

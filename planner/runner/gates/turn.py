@@ -3,8 +3,7 @@
 from functools import partial
 
 from planner.runner.attempt import Attempt
-from planner.runner.job import Interruption
-from planner.runner.outcomes import Aborted, AttemptFailed, TryAgain
+from planner.runner.outcomes import Aborted, AttemptFailed, Interruption, TryAgain
 from planner.runner.waiting import first_ready, note_turn
 
 _CARRY_ON = "A limit or an outage cut off the last turn. Any work that it did is still here, so go on from that."
@@ -35,9 +34,8 @@ def _require_no_trouble(attempt: Attempt) -> None:
     note_turn(job.run, job.turn.agent, reply.trouble)
     if not reply.trouble:
         return
-    job.interruption = Interruption(job.turn.agent, reply)
     agent = first_ready(job.run, job.agents, partial(job.tell, "step"))
     reason = "it goes on after the wait"
     if agent != job.turn.agent:
         reason = f"the {agent} takes over, as the {job.turn.agent} cannot work just now"
-    raise TryAgain(reason, "\n".join([_CARRY_ON, *attempt.mishaps]))
+    raise TryAgain(reason, "\n".join([_CARRY_ON, *attempt.mishaps]), Interruption(job.turn.agent, reply))
