@@ -34,6 +34,7 @@ class Options(NamedTuple):
     schema: Json | None = None  # of a reviewer's answer. It is set for a reviewer, and for no other agent
     logs: Path = Path()  # the turn's own folder, which holds the agent's `files`
     session: str | None = None  # the one to resume, from an earlier reply
+    session_tokens: int = 0  # what its earlier turns used
 
     def has_flag(self, *names: str) -> bool:
         return any(flag.partition("=")[0] in names for flag in self.flags)
@@ -52,6 +53,7 @@ class Agent(ABC):
     name: str
     measures: tuple[str, ...] = ()  # which of "tokens" and "cost" it reports
     reports_whole_session = False  # whether those count the earlier turns too, after a resume
+    prints_events = False  # whether its stdout is JSON lines, for `activity`, and not text to show as it is
 
     @abstractmethod
     def command(self, project: Project, options: Options) -> str | list[str]:
@@ -85,6 +87,10 @@ class Agent(ABC):
         """What one of its events shows the agent doing: a `tool_call`, or its own words. It never raises."""
         return []
 
+    def fragment(self, event: Json) -> str:
+        """The piece of text that this event holds, if it gives its words in pieces."""
+        return ""
+
     def is_stuck(self, stdout: Path) -> bool:
         """Whether a turn that is still going can come to nothing, and should be ended."""
         return False
@@ -98,6 +104,7 @@ class Host(Agent):
     """
 
     measures: tuple[str, ...] = ("tokens",)
+    prints_events = True
     programs: tuple[str, ...]  # the first that is on the PATH is started
     building: str  # the arguments that let it change the project
     reading: str  # those that let it only read

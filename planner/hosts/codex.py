@@ -3,10 +3,26 @@
 import json
 import os
 import re
+import time
+from contextlib import suppress
 from pathlib import Path
 
+from planner.core.fields import Json
 from planner.hosts.base import Host, Options, Tool
-from planner.hosts.replies import Output, Reply, events_in, silent_reply, total, with_error
+from planner.hosts.replies import (
+    Output,
+    Reply,
+    event_in,
+    events_in,
+    session_in,
+    silent_reply,
+    tables_in,
+    text_in,
+    tool_call,
+    total,
+    trouble_in_retries,
+    with_error,
+)
 from planner.hosts.settings import (
     Addition,
     JsonEntries,
@@ -16,13 +32,17 @@ from planner.hosts.settings import (
     read_host_file,
     table_in,
 )
-from planner.store.disk import read_quietly
+from planner.store.disk import read_quietly, tail_of
 from planner.store.project import Project
 
 _BYPASS_HOOK_TRUST = "--dangerously-bypass-hook-trust"
 _TOOLS = {"Bash": Tool.SHELL, "apply_patch": Tool.PATCH}
 _CONFIG = ".codex/config.toml"
 _SANDBOX = "sandbox_workspace_write"
+_NETWORK = f"{_SANDBOX}.network_access"
+_RETRY = "Reconnecting..."
+_OFFLINE_TRIES = 3  # which gives a short break in the network time to mend
+_RESET_TIME = r"(?i)try again at (?:([a-z]{3} [0-9]{1,2})[a-z]{0,2}, ([0-9]{4}) )?([0-9]{1,2}:[0-9]{2})\s([AP]M)"
 _SCHEMA_FILE = "schema.json"
 _SERVER = """\
 command = "planner"
@@ -34,6 +54,7 @@ env_vars = ["PLANNER_AGENT", "PLANNER_ROLE", "PLANNER_PROJECT", "PLANNER_ITEM"]"
 
 class Codex(Host):
     name = "codex"
+    reports_whole_session = True
     programs = ("codex",)
     building = "-s workspace-write"
     reading = "-s read-only --skip-git-repo-check"
@@ -52,6 +73,8 @@ class Codex(Host):
         words = [self.program(), "exec", "--json", *self.permissions(options)]
         if not options.reads_only:
             words += ["--add-dir", str(project.local)]  # its sandbox keeps .git read-only
+        if options.session:
+            return [*words, *options.flags, "resume", options.session, "-"]
         return [*words, *options.flags, "-"]
 
     def reviewing(self, options: Options) -> list[str]:
@@ -70,22 +93,55 @@ class Codex(Host):
         flags = f"-- --trust {_BYPASS_HOOK_TRUST}"
         return f"unless you have trusted this project and its hook in Codex, or you add `{flags}`"
 
+    def cautions(self, options: Options) -> list[str]:
+        if options.reads_only or _has_network(options):
+            return []
+        return [
+            "Codex's sandbox has no network, so it cannot install packages or reach a local server. "
+            f"To allow that, add: -- -c {_NETWORK}=true"
+        ]
+
+    def activity(self, event: Json) -> list[str]:
+        kind, item = event.get("type"), table_in(event, "item")
+        if kind == "error":
+            return [text_in(event, "message")]
+        if kind == "item.started" and item.get("type") in ("command_execution", "mcp_tool_call"):
+            return [tool_call(_tool_of(item), item)]
+        if kind != "item.completed":
+            return []
+        if item.get("type") == "agent_message":
+            return [text_in(item, "text")]
+        if item.get("type") == "web_search":
+            return [tool_call("Search", item)]
+        return [tool_call("Edit", change) for change in tables_in(item, "changes")]
+
+    def is_stuck(self, stdout: Path) -> bool:
+        """Whether it is offline, when it would wait for ever."""
+        last = tail_of(stdout).splitlines()[-_OFFLINE_TRIES:]
+        return sum("waiting for network" in _retry_in(event_in(line)) for line in last) == _OFFLINE_TRIES
+
     def read(self, output: Output, options: Options) -> Reply:
-        reply, failure, is_silent = Reply(), "", True
-        for event in events_in(output.stdout):
-            is_silent = False
-            kind, item = event.get("type"), table_in(event, "item")
-            if kind == "item.completed" and item.get("type") == "agent_message":
-                reply = reply._replace(answer=str(item.get("text") or ""))
+        reply, denied = Reply(), []
+        last: Json = {}
+        for last in events_in(output.stdout):
+            kind, item = last.get("type"), table_in(last, "item")
+            if kind == "thread.started":
+                reply = reply._replace(session=session_in(last, "thread_id"))
+            elif kind == "item.completed" and item.get("type") == "agent_message":
+                reply = reply._replace(answer=text_in(item, "text"))
+            elif kind == "item.completed" and _was_denied(item):
+                denied.append(_tool_of(item))
             elif kind == "turn.completed":
-                reply = reply._replace(tokens=total(table_in(event, "usage"), "input_tokens", "output_tokens"))
+                reply = reply._replace(tokens=_tokens(table_in(last, "usage")))
             elif kind == "turn.failed":
-                failure = str(table_in(event, "error").get("message"))
-        if is_silent:
+                reply = _with_failure(reply, text_in(last, "error", "message"))
+        if not last:
             return silent_reply(output)
-        if failure and output.exit:
-            return with_error(reply, failure)
-        return reply
+        if retry := _retry_in(last):
+            reply = reply._replace(trouble=trouble_in_retries(retry))
+        if reply.tokens is None and reply.session:
+            reply = reply._replace(tokens=_tokens_on_record(reply.session))
+        return reply._replace(denied=tuple(dict.fromkeys(denied)))
 
     def additions(self, project: Project) -> list[Addition]:
         required = json.dumps(has_mcp())  # Codex will not start without a required server
@@ -116,6 +172,78 @@ class Codex(Host):
         if folder.encode() in (read_quietly(project.root / _CONFIG) or b""):
             return []
         return [f'Add "{folder}" to writable_roots in {_CONFIG}, or Codex cannot mark work.']
+
+
+def _has_network(options: Options) -> bool:
+    flags = " ".join(options.flags)
+    if options.has_flag("--yolo", "--dangerously-bypass-approvals-and-sandbox") or "danger-full-access" in flags:
+        return True
+    if given := re.findall(r"network_access ?= ?(true|false)", flags):
+        return bool(given[-1] == "true")
+    return table_in(read_host_file(_users_config()), _SANDBOX).get("network_access") is True
+
+
+def _tool_of(item: Json) -> str:
+    if item.get("type") == "mcp_tool_call":
+        return f"{text_in(item, 'server')}.{text_in(item, 'tool')}"
+    if item.get("type") == "file_change":
+        return "Edit"
+    return "Bash"
+
+
+def _was_denied(item: Json) -> bool:
+    return item.get("status") == "declined" or "approval" in text_in(item, "error", "message")
+
+
+def _retry_in(event: Json) -> str:
+    """The message of an event that says a request is being tried again."""
+    message = text_in(event, "message")
+    if event.get("type") == "error" and message.startswith(_RETRY):
+        return message
+    return ""
+
+
+def _with_failure(reply: Reply, error: str) -> Reply:
+    reply = with_error(reply, error)
+    if reply.trouble and (resets_at := _reset_time(error)):
+        return reply._replace(trouble=reply.trouble._replace(resets_at=resets_at))
+    return reply
+
+
+def _reset_time(error: str) -> float | None:
+    """Reads "try again at 5:33 PM" and "try again at Dec 30th, 2026 9:40 AM", which are in local time."""
+    from datetime import datetime, timedelta
+
+    found = re.search(_RESET_TIME, error)
+    if not found:
+        return None
+    day, year, clock, half = found.groups()
+    with suppress(ValueError, OverflowError, OSError):
+        time_of_day = datetime.strptime(clock + half, "%I:%M%p").time()
+        if day:
+            return datetime.combine(datetime.strptime(f"{day} {year}", "%b %d %Y"), time_of_day).timestamp()
+        earliest = datetime.fromtimestamp(time.time()) - timedelta(
+            minutes=10
+        )  # a time that has just gone is not tomorrow's
+        reset = datetime.combine(earliest, time_of_day)
+        if reset < earliest:
+            reset += timedelta(days=1)
+        return reset.timestamp()
+    return None
+
+
+def _tokens(usage: Json) -> int | None:
+    return total(usage, "input_tokens", "output_tokens")
+
+
+def _tokens_on_record(session: str) -> int | None:
+    """The session's tokens, from Codex's own record of it, since a turn that fails prints none."""
+    usage: Json = {}
+    with suppress(OSError):
+        for record in _users_config().parent.glob(f"sessions/*/*/*/rollout-*-{session}.jsonl"):
+            for event in events_in(record):
+                usage = table_in(event, "payload", "info", "total_token_usage") or usage
+    return _tokens(usage)
 
 
 def _state_folder(project: Project) -> str:

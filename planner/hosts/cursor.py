@@ -3,8 +3,20 @@
 from planner.core.fields import Json
 from planner.errors import PlannerError
 from planner.hosts.base import Host, Options, Tool
-from planner.hosts.replies import Output, Reply, last_object_in, silent_reply, total
+from planner.hosts.replies import (
+    Output,
+    Reply,
+    activity_in,
+    events_in,
+    session_in,
+    silent_reply,
+    text_in,
+    tool_call,
+    total,
+    with_error,
+)
 from planner.hosts.settings import table_in
+from planner.store.disk import tail_of
 from planner.store.project import Project
 
 _FORCE = ("--force", "-f", "--yolo")
@@ -27,7 +39,10 @@ class Cursor(Host):
     when_off = "Cursor runs hooks only in a workspace that you trust."
 
     def command(self, project: Project, options: Options) -> list[str]:
-        return [self.program(), "-p", "--output-format", "json", *self.permissions(options), *options.flags]
+        words = [self.program(), "-p", "--output-format", "stream-json", *self.permissions(options)]
+        if options.session:
+            words += ["--resume", options.session]
+        return [*words, *options.flags]
 
     def require_usable(self, options: Options) -> None:
         if not options.reads_only and not options.has_flag(*_FORCE):
@@ -40,12 +55,29 @@ class Cursor(Host):
             return []
         return ["Cursor refuses every command unless you add: -- --force --trust"]
 
+    def activity(self, event: Json) -> list[str]:
+        if event.get("type") == "assistant":
+            return activity_in(table_in(event, "message"))
+        if event.get("subtype") == "started":
+            return [tool_call(name, call.get("args")) for name, call in _calls_in(event).items()]
+        return []
+
     def read(self, output: Output, options: Options) -> Reply:
-        result = last_object_in(output.stdout)
-        if not result:
+        reply = Reply()
+        denied: list[str] = []
+        last: Json = {}
+        for last in events_in(output.stdout):
+            reply = reply._replace(session=session_in(last, "session_id") or reply.session)
+            denied += [name for name, call in _calls_in(last).items() if "rejected" in table_in(call, "result")]
+            if last.get("type") == "result":
+                tokens = total(table_in(last, "usage"), "inputTokens", "outputTokens")
+                reply = reply._replace(answer=text_in(last, "result"), tokens=tokens)
+        if not last:
             return silent_reply(output)
-        tokens = total(table_in(result, "usage"), "inputTokens", "outputTokens")
-        return Reply(answer=str(result.get("result") or ""), tokens=tokens)
+        reply = reply._replace(denied=tuple(dict.fromkeys(denied)))
+        if output.has_failed:
+            return with_error(reply, tail_of(output.stderr, 360))
+        return reply
 
     def denial(self, reason: str) -> Json:
         return {"permission": "deny", "user_message": reason, "agent_message": reason}
@@ -58,8 +90,11 @@ class Cursor(Host):
         hooks = {self.guard_event: [handler | {"matcher": self.matcher()}], self.start_event: [handler]}
         return {"version": 1, "hooks": hooks}
 
-    def matcher(self) -> str:
-        return "Shell|Write|Delete"
+
+def _calls_in(event: Json) -> dict[str, Json]:
+    """The event's tool calls by name. A key such as "shellToolCall" names each."""
+    calls = table_in(event, "tool_call")
+    return {key.removesuffix("ToolCall"): table_in(calls, key) for key in calls if key.endswith("ToolCall")}
 
 
 HOST = Cursor()

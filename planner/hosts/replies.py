@@ -5,6 +5,7 @@ A limit or a failed login is read only from a failed run's own error, and never 
 
 import json
 import re
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -16,14 +17,16 @@ from planner.store.disk import tail_of
 
 # What an error's words show. They are tried in this order, since a refusal can come as a broken stream,
 # and an empty account as a 429.
-_OF_THE_TASK = r"content.?filter|flagged|usage polic|context.(?:window|length)|too long|incomplete response"
+_OF_THE_TASK = r"content.?filter|flagged|usage polic|context.(?:window|length)|is too long|incomplete response"
 _NO_CREDIT = r"credit balance|insufficient.(?:quota|credit|funds|balance)|out of credits|^quota exceeded\. check"
 _NO_LOGIN = r"unauthori[sz]ed|unauthenticated|authenticat|api.?key|not logged in|\b(?:log|sign) ?in\b"
-_PASSING = (
-    r"(?:usage|rate|hit your[ a-z]*).limit|quota|resource.exhausted|too many requests|overloaded|at capacity|"
-    r"high demand|unavailable|fetch failed|disconnected|connection|(?:cannot|unable to) connect|network|timed out|"
-    r"error sending request|\b(?:econn[a-z]+|enotfound|etimedout|eai_again)\b"
+_LIMIT = r"(?:usage|rate|hit your[ a-z]*).limit|quota|resource.exhausted|too many requests"
+_OUTAGE = (
+    r"overloaded|at capacity|high demand|unavailable|fetch failed|disconnected|connection|(?:cannot|unable to) connect|"
+    r"network|timed out|error sending request|\b(?:econn[a-z]+|enotfound|etimedout|eai_again)\b"
 )
+_DELAY = r"(?:retry|try again|reset) (?:in|after) ((?:[0-9]{1,9}(?:\.[0-9]+)?(?:ms|[hms]))+)\b"
+_SECONDS_IN = {"h": 3600, "m": 60, "s": 1, "ms": 0.001}
 _STATUS = r"\bstatus:? ([45][0-9][0-9])\b"
 _LOGIN_STATUSES = (401, 402, 403)
 _PASSING_STATUSES = (408, 429, *range(500, 600))
@@ -75,13 +78,28 @@ def trouble_in(error: str, status: Any = None) -> Trouble | None:
         return None
     if status in _LOGIN_STATUSES or re.search(_NO_CREDIT, words):
         return Trouble(_reason(error))
-    if status in _PASSING_STATUSES:
-        return Trouble(_reason(error), is_temporary=True)
+    passing = Trouble(_reason(error), is_temporary=True, resets_at=_time_after_delay(words))
+    if status in _PASSING_STATUSES or re.search(_LIMIT, words):
+        return passing
     if re.search(_NO_LOGIN, words):
         return Trouble(_reason(error))
-    if not status and re.search(_PASSING, words):
-        return Trouble(_reason(error), is_temporary=True)
+    if not status and re.search(_OUTAGE, words):
+        return passing
     return None
+
+
+def trouble_in_retries(error: str, status: Any = None) -> Trouble:
+    """The trouble of a turn that was ended while its host was trying a request again."""
+    return trouble_in(error, status) or Trouble(_reason(error), is_temporary=True)
+
+
+def _time_after_delay(words: str) -> float | None:
+    """Reads "retry in 34.5s" and "reset after 2h3m4s"."""
+    delay = re.search(_DELAY, words)
+    if not delay:
+        return None
+    parts = re.findall(r"([0-9.]+)(ms|[hms])", delay[1])
+    return time.time() + sum(float(number) * _SECONDS_IN[unit] for number, unit in parts)
 
 
 def _reason(error: str) -> str:
@@ -96,6 +114,17 @@ def tool_call(name: Any, arguments: Any) -> str:
         if subject := text_in(arguments, key):
             return f"{name}: {subject}"
     return str(name or "")
+
+
+def activity_in(message: Json) -> list[str]:
+    """The text and the tool calls of a message whose `content` is a list of blocks."""
+    shown = []
+    for block in tables_in(message, "content"):
+        if block.get("type") == "tool_use":
+            shown.append(tool_call(block.get("name"), block.get("input")))
+        else:
+            shown.append(text_in(block, "text"))
+    return shown
 
 
 def session_in(event: Json, key: str) -> str | None:
@@ -126,7 +155,10 @@ def silent_reply(output: Output) -> Reply:
     """The reply of a host that printed nothing. If it failed, it never began the work."""
     if not output.has_failed:
         return Reply()
-    return Reply(trouble=Trouble(f"it exited with {output.exit}: {tail_of(output.stderr, 400)}"))
+    said = f"it exited with {output.exit}: {tail_of(output.stderr, 360)}"
+    if re.search(_OF_THE_TASK, said.lower()):
+        return Reply(cut_short=said)
+    return Reply(trouble=trouble_in(said) or Trouble(said))
 
 
 def events_in(path: Path) -> Iterator[Json]:

@@ -84,7 +84,7 @@ def test_claude_is_given_what_is_left_of_the_budget_and_the_guard(empty, stand_i
         ),
         ("codex", "", {"type": "turn.failed", "error": {"message": "You hit your usage limit"}}, 1, "usage limit"),
         ("codex", "", {"type": "turn.failed", "error": {"message": "unexpected status 401"}}, 1, "401"),
-        ("gemini", f"echo {shlex.quote(GEMINI_ERROR)} >&2", None, 173, "rate limit"),
+        ("gemini", f"echo {shlex.quote(GEMINI_ERROR)} >&2", None, 173, "Resource exhausted"),
         ("gemini", "", None, 55, "GEMINI_CLI_TRUST_WORKSPACE"),
         ("codex", "echo unexpected argument >&2", None, 2, "unexpected argument"),
     ],
