@@ -12,12 +12,15 @@ from planner.errors import PlannerError, UsageError
 from planner.hosts import HOSTS, NO_BRIEF, host_named
 from planner.hosts.base import Agent, Options
 from planner.hosts.own_command import OwnCommand
-from planner.hosts.replies import Output, Reply
-from planner.runner.processes import TIMED_OUT, Ended, Processes
+from planner.hosts.replies import Output, Reply, Trouble
+from planner.runner.processes import TIMED_OUT, CannotStart, Ended, Processes
+from planner.runner.watcher import Watcher
 from planner.store.project import Project
 from planner.store.settings import BUILDER, FALLBACK, REVIEWER, NamedAgent
 
 _HOW_TO_NAME = f"Give --with {'|'.join(HOSTS)}, or --command CMD for any other."
+_PROMPT = "prompt.md"
+_NOT_STARTED = 127  # as a shell has it
 
 
 class Launcher:
@@ -77,26 +80,70 @@ class Launcher:
         resume: Reply | None = None,
         watch: Callable[[str], None] = lambda doing: None,
     ) -> tuple[Ended, Reply]:
-        """Run one turn. The prompt goes in on stdin, where no length is too great."""
-        stdin, stdout, stderr = (logs / name for name in ("prompt.md", "agent.out", "agent.err"))
-        project.disk.write(stdin, prompt.encode(errors="replace"))
+        """Run one turn. The prompt goes in on stdin, where no length is too great.
+
+        `resume` is the reply of a turn that trouble cut off. `watch` hears each thing that the agent does.
+        """
+        project.disk.write(logs / _PROMPT, prompt.encode(errors="replace"))
         options = self._options._replace(budget=budget, logs=logs)
         for name, text in self._agent.files(options).items():
             project.disk.write(logs / name, text.encode())
+        environment = {**_path_with_planner(), "PLANNER_PROJECT": str(project.root), **environment}
         if options.schema is not None:
-            environment = {**environment, NO_BRIEF: "1"}
-        ended = processes.run(
-            _startable(self._agent.command(project, options)),
-            project.code.root,
-            stdout,
-            seconds=seconds,
-            stdin=stdin,
-            errors=stderr,
-            environment={**_path_with_planner(), "PLANNER_PROJECT": str(project.root), **environment},
-            should_end=lambda: self._agent.is_stuck(stdout),
-        )
+            environment[NO_BRIEF] = "1"
+        elif resume and resume.session:
+            resuming = options._replace(session=resume.session, session_tokens=resume.session_tokens)
+            ended, reply = self._run(project, resuming, processes, seconds, environment, watch)
+            if reply.session or ended.timed_out or not ended.exit:  # otherwise the host does not know the session
+                return ended, self._counted(reply, resume)
+        ended, reply = self._run(project, options, processes, seconds, environment, watch)
+        return ended, self._counted(reply, Reply())
+
+    def _run(
+        self,
+        project: Project,
+        options: Options,
+        processes: Processes,
+        seconds: float,
+        environment: Mapping[str, str],
+        watch: Callable[[str], None],
+    ) -> tuple[Ended, Reply]:
+        stdout, stderr = options.logs / "agent.out", options.logs / "agent.err"
+        watcher = Watcher(self._agent, stdout, stderr, watch)
+        try:
+            ended = processes.run(
+                _startable(self._agent.command(project, options)),
+                project.code.root,
+                stdout,
+                seconds=seconds,
+                stdin=options.logs / _PROMPT,
+                errors=stderr,
+                environment=environment,
+                meanwhile=watcher.look,
+                should_end=lambda: self._agent.is_stuck(stdout),
+            )
+        except CannotStart as error:
+            return Ended(_NOT_STARTED, 0, timed_out=False), Reply(trouble=Trouble(f"it could not be started: {error}"))
+        watcher.look(is_last=True)
         has_failed = ended.exit > 0 and ended.exit != TIMED_OUT
         return ended, self._agent.read(Output(ended.exit, has_failed, stdout, stderr), options)
+
+    def _counted(self, reply: Reply, earlier: Reply) -> Reply:
+        """The reply with what this turn alone spent, and with the session's totals for the next resume."""
+        if reply.session not in (None, earlier.session):
+            earlier = Reply()
+        if self._agent.reports_whole_session:
+            # A figure below the earlier total shows that the host has begun to count again.
+            if reply.tokens is not None and reply.tokens < earlier.session_tokens:
+                earlier = Reply()
+            if reply.tokens is not None:
+                reply = reply._replace(tokens=reply.tokens - earlier.session_tokens)
+            if reply.cost is not None:
+                reply = reply._replace(cost=max(reply.cost - earlier.session_cost, 0))
+        return reply._replace(
+            session_tokens=earlier.session_tokens + (reply.tokens or 0),
+            session_cost=earlier.session_cost + (reply.cost or 0),
+        )
 
 
 def builder_for(project: Project, host: str | None, command: str | None, flags: Sequence[str]) -> Launcher:

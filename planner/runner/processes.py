@@ -29,6 +29,10 @@ class Stopped(Exception):
     """A signal, or the caller, asked for the work to stop."""
 
 
+class CannotStart(OSError):
+    """The system would not start the program."""
+
+
 class Processes:
     def __init__(self) -> None:
         self.run_id = os.urandom(6).hex()
@@ -57,6 +61,7 @@ class Processes:
         stdin: Path | None = None,
         errors: Path | None = None,
         environment: Mapping[str, str] = {},
+        meanwhile: Callable[[], None] = lambda: None,
         should_end: Callable[[], bool] = lambda: False,
         is_stoppable: bool = True,
     ) -> Ended:
@@ -66,21 +71,28 @@ class Processes:
         owner, began = f"{self.run_id}/{os.urandom(4).hex()}", time.monotonic()
         output.parent.mkdir(parents=True, exist_ok=True)
         with ExitStack() as files:
-            child = subprocess.Popen(
-                command,
-                shell=isinstance(command, str),
-                cwd=folder,
-                env={**os.environ, **environment, _OWNER: owner},
-                stdin=files.enter_context(open(stdin, "rb")) if stdin else subprocess.DEVNULL,
-                stdout=files.enter_context(open(output, "wb")),
-                stderr=files.enter_context(open(errors, "wb")) if errors else subprocess.STDOUT,
-                start_new_session=True,
-            )
+            source = files.enter_context(open(stdin, "rb")) if stdin else subprocess.DEVNULL
+            stdout = files.enter_context(open(output, "wb"))
+            stderr = files.enter_context(open(errors, "wb")) if errors else subprocess.STDOUT
+            try:
+                child = subprocess.Popen(
+                    command,
+                    shell=isinstance(command, str),
+                    cwd=folder,
+                    env={**os.environ, **environment, _OWNER: owner},
+                    stdin=source,
+                    stdout=stdout,
+                    stderr=stderr,
+                    start_new_session=True,
+                )
+            except OSError as error:
+                raise CannotStart(error.errno, error.strerror, error.filename) from error
         timed_out = False
         try:
             while not _has_ended(child) and not should_end() and not timed_out:
                 if is_stoppable and self.stop.is_set():
                     raise Stopped
+                meanwhile()
                 timed_out = time.monotonic() - began > seconds
             took = round(time.monotonic() - began, 2)
         finally:
