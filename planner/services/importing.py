@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from planner.core.backlog.tree import Item
+from planner.core.backlog.tree import Backlog, Item
 from planner.core.delta.links import LinkedSubtask
+from planner.core.draft.first_subtask import make_wait
 from planner.core.exchange.incoming import Incoming, settle
 from planner.core.exchange.linking import Handles
 from planner.core.journal.difference import between
@@ -18,9 +19,12 @@ from planner.services.loading.links import SessionLinks
 from planner.services.loading.plan import SessionName
 from planner.services.loading.session import LoadedSession
 from planner.services.results.changes import ItemChange, view_changes
-from planner.services.sessions.drafted import drafted_phases, touched_among
+from planner.services.sessions.drafted import drafted_phases, touched_among, without_holder_of
 from planner.services.sessions.keeping import carry_progress, prune_untouched
+from planner.services.sessions.leads import run_command
+from planner.services.sessions.new_project import open_first_subtask
 from planner.services.transaction import Transaction
+from planner.store.settings import BUILDER
 
 
 @dataclass
@@ -35,6 +39,7 @@ class Imported:
     changes: list[ItemChange] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     no_work: list[str] = field(default_factory=list)  # the changes that the answer says need none, with its reasons
+    next: str = "planner status"
 
 
 def take_in(
@@ -58,6 +63,8 @@ def take_in(
     works = _links(SessionLinks(loaded), incoming, arrived)
     if merge:
         carry_progress(SessionLinks(loaded), staying, works, incoming)
+    if first := open_first_subtask(loaded):
+        make_wait(Backlog(), arrived, first)  # they are not in the backlog yet, so there is no change to record
     links = [ItemState(item.as_mention(), work.stored_link()) for item, work in works.items()]
     result = Imported(
         session=loaded.session.key,
@@ -89,13 +96,17 @@ def take_in(
         note=_decision(incoming),
     )
     change.save(loaded, record, bulk=True)
+    if BUILDER in change.project.settings.agents and change.caller.is_a_person:
+        result.next = run_command(change.project)
     return result
 
 
 def _phases_to_replace(loaded: LoadedSession, *, replace: bool, append: bool) -> list[Item]:
     if append:
         return []
-    return list(loaded.backlog.phases) if replace else drafted_phases(loaded)
+    if replace:
+        return without_holder_of(open_first_subtask(loaded), loaded.backlog.phases)
+    return drafted_phases(loaded)
 
 
 def _settled(incoming: Incoming, staying: list[Item], name: str) -> list[Item]:

@@ -35,7 +35,7 @@ def view_import(result: "Imported") -> Lines:
         yield from wrapped(("mended: ", "yellow"), mended)
     yield from warnings(result.warnings)
     if not result.dry_run:
-        yield then("planner status")
+        yield then(result.next)
 
 
 def change_lines(changes: list["ItemChange"]) -> Lines:

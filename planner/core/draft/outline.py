@@ -18,8 +18,8 @@ _MANY_MILESTONES = 30
 _Placed = tuple[list[Section], Json]
 
 
-def draft_backlog(document: Document) -> tuple[Backlog, dict[str, Drafted]]:
-    """The backlog, and what each of its subtasks was drafted from."""
+def draft_backlog(document: Document, opening: Json | None = None) -> tuple[Backlog, dict[str, Drafted]]:
+    """The backlog, and what each of its subtasks was drafted from. An `opening` phase comes before the PRD's."""
     entries = sorted(draft_requirements(document), key=_order)
     nodes = {entry: entry.node() for entry in entries}
     paths = (
@@ -27,7 +27,10 @@ def draft_backlog(document: Document) -> tuple[Backlog, dict[str, Drafted]]:
         if any(entry.phase for entry in entries)
         else _heading_paths(entries, document)
     )
-    backlog = Backlog(numbered_document(_group([(paths[entry], node) for entry, node in nodes.items()], 0)))
+    phases = _group([(paths[entry], node) for entry, node in nodes.items()], 0)
+    if opening:
+        phases.insert(0, opening)
+    backlog = Backlog(numbered_document(phases))
     drafted = {node["id"]: entry for entry, node in nodes.items()}
     add_stated_dependencies(backlog, drafted)
     return backlog, drafted

@@ -20,8 +20,10 @@ from planner.services.loading.plan import Plan, SessionName
 from planner.services.results.deltas import ChangeView, view_effects
 from planner.services.results.items import view_item
 from planner.services.sessions.drafted import drafted_phases, parent_of_delta
+from planner.services.sessions.leads import run_command
+from planner.services.sessions.new_project import open_first_subtask
 from planner.services.sessions.past import effects_between
-from planner.store.project import Location
+from planner.store.project import Location, Project
 from planner.store.settings import BUILDER
 from planner.store.templates import render
 
@@ -67,7 +69,15 @@ def breakdown(
         result.imported = ask_for_breakdown(
             plan.project, launcher, result.prompt, session, parse_seconds(timeout), needs_evidence=existing
         )
+        if host and BUILDER not in plan.project.settings.agents:
+            result.imported.next = _on_to_a_run(plan.project, host)
     return result
+
+
+def _on_to_a_run(project: Project, host: str) -> str:
+    if not project.settings.checks:
+        return f"planner init --with {host}"
+    return f"{run_command(project)} --with {host}"
 
 
 def _prompt(plan: Plan, session: SessionName, *, existing: bool) -> Breakdown:
@@ -91,6 +101,7 @@ def _prompt(plan: Plan, session: SessionName, *, existing: bool) -> Breakdown:
         sections=[section for section in session_links.document.sections if section.text],
         changes=changes,
         existing=existing,
+        first_subtask=open_first_subtask(loaded),
         rules={
             section.line: [unit.label for unit in named_rules(section)] for section in session_links.document.sections
         },

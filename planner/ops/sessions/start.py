@@ -1,7 +1,7 @@
 """`start`: resume the session for this PRD, or make one."""
 
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -15,13 +15,17 @@ from planner.services.auditing.soundness import require_no_session_missing, requ
 from planner.services.caller import Caller
 from planner.services.loading.drift import is_session_of
 from planner.services.loading.plan import Plan
+from planner.services.loading.session import LoadedSession
 from planner.services.recovery.survey import deleted_sessions
 from planner.services.results.reading import DraftSummary, Reread
 from planner.services.sessions.drafted import is_read_otherwise
+from planner.services.sessions.leads import breakdown_command, has_open_work, is_bare_draft, run_command
+from planner.services.sessions.new_project import lacks_first_subtask, needs_setting_up, open_first_subtask
 from planner.store.prd import Prd, prd_files, read_prd, require_settled
 from planner.store.project import Location, Project, find_project
 from planner.store.projects import path_from_here
 from planner.store.session import Session
+from planner.store.settings import BUILDER
 
 if TYPE_CHECKING:
     from planner.services.sessions.files import NewSession
@@ -44,8 +48,11 @@ class Started:
     unknown: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     draft: DraftSummary | None = None  # for a first session that planner drafted
-    reread: Reread | None = None  # if the `[sections]` setting had changed
+    reread: Reread | None = None  # if settings that shape the draft had changed
     project: str | None = None  # with `new`, the folder that holds the plan, as `-C` takes it
+    first_subtask: str | None = None  # the one that sets up a new project, while it is open
+    next: str = "planner next"
+    hints: list[str] = field(default_factory=list)  # the other ways on
 
 
 @dataclass
@@ -90,7 +97,7 @@ def start(
         from planner.services.sessions.placing import require_no_other_plan
 
         require_no_other_plan(found, found.prd_path(prd))
-    return _start(found, read_prd(found, found.prd_path(prd)), request)
+    return _start_and_lead_on(found, read_prd(found, found.prd_path(prd)), request)
 
 
 def _start_new(found: Project, path: Path, request: _Request) -> Started:
@@ -109,19 +116,51 @@ def _start_new(found: Project, path: Path, request: _Request) -> Started:
             request.caller.require(found, "shape")
             mark_as_project(own)
     if own.session_names() or not request.dry_run:
-        result = _start(Project(own.root, own.repository), text, request)
+        result = _start_and_lead_on(Project(own.root, own.repository), text, request)
     result.project = path_from_here(own.root)
     return result
 
 
-def _start(found: Project, text: Prd, request: _Request) -> Started:
-    tasks, dry_run, triage = request.tasks, request.dry_run, request.triage
-    plan = Plan(found, remember=not dry_run)
+def _start_and_lead_on(found: Project, text: Prd, request: _Request) -> Started:
+    plan = Plan(found, remember=not request.dry_run)
+    result = _start(plan, text, request)
+    if request.dry_run:
+        return result
+    if request.tasks and needs_setting_up(found):  # the given file is taken as it is, and then added to
+        result.progress = _start(Plan(found), text, replace(request, tasks=None)).progress
+    if result.action == "delta":
+        result.next = "planner status"
+    if not request.caller.is_a_person:
+        return result
+    if BUILDER in found.settings.agents:
+        is_as_loaded = result.action == "resumed" and not result.reread and not request.tasks
+        _lead_to_the_builder(result, plan.open() if is_as_loaded else Plan(found).open())
+    elif result.draft:
+        result.hints.append(f"An agent can improve on this draft: `{breakdown_command(found)} --with HOST`.")
+    if not found.settings.checks:
+        result.hints.append("No checks are set. `planner init --with HOST` sets them, and names the agents for a run.")
+    return result
+
+
+def _lead_to_the_builder(result: Started, loaded: LoadedSession) -> None:
+    project = loaded.plan.project
+    if needs_setting_up(project) and (first := open_first_subtask(loaded)):
+        result.first_subtask = first.id
+    if is_bare_draft(loaded):
+        result.next = breakdown_command(project)
+        result.hints.append("If the draft will do as it is, `planner run` builds it. By hand, use `planner next`.")
+    elif has_open_work(loaded):
+        result.next = run_command(project)
+        result.hints.append("To work by hand, use `planner next`.")
+
+
+def _start(plan: Plan, text: Prd, request: _Request) -> Started:
+    found, tasks, dry_run, triage = plan.project, request.tasks, request.dry_run, request.triage
     may_resume = bool(plan.names) and is_session_of(text, plan.current)
     resumed = _resume(plan, text, tasks, dry_run) if may_resume else None
     if triage != NO_TRIAGE and (resumed or not plan.names):
         raise UsageError("--skip and --work decide about changes to the PRD, and there are none.", "Leave them out.")
-    if resumed and not is_read_otherwise(plan.open()) and not _has_moved(plan.current, text):
+    if resumed and not _have_settings_changed(plan.open()) and not _has_moved(plan.current, text):
         return resumed
     require_settled(text)
     from planner.services.sessions.delta import unclosed_fence
@@ -158,6 +197,10 @@ def _start(found: Project, text: Prd, request: _Request) -> Started:
         return result
 
 
+def _have_settings_changed(loaded: LoadedSession) -> bool:
+    return is_read_otherwise(loaded) or lacks_first_subtask(loaded)
+
+
 def _has_moved(session: Session, prd: Prd) -> bool:
     """The PRD, or a part of it, is no longer where the session has it, and its text is the same."""
     recorded = [session.metadata.prd, *session.metadata.includes] if session.metadata else []
@@ -178,7 +221,7 @@ def _keep_formatters_off(project: Project, *, is_first: bool) -> list[str]:
 def _reread(change: "Transaction") -> Reread | None:
     from planner.services.sessions.rereading import reread
 
-    if not is_read_otherwise(change.plan.open()):
+    if not _have_settings_changed(change.plan.open()):
         return None
     result = reread(change, change.open_to_change(None))
     change.publish()

@@ -7,6 +7,7 @@ from planner.core.journal.records import REREAD, START
 from planner.services.claims import ClaimStore
 from planner.services.loading.outside import ledger_up_to_date
 from planner.services.loading.session import LoadedSession
+from planner.services.sessions.new_project import first_subtask
 from planner.store.session import Session
 
 
@@ -22,6 +23,15 @@ def parent_of_delta(loaded: LoadedSession) -> Session | None:
 
 
 def drafted_phases(loaded: LoadedSession) -> list[Item]:
+    """The phases that an import replaces. The one that sets up a new project is not among them."""
+    return without_holder_of(first_subtask(loaded), _own_phases(loaded))
+
+
+def without_holder_of(subtask: Item | None, phases: list[Item]) -> list[Item]:
+    return [phase for phase in phases if not subtask or phase not in subtask.ancestors()]
+
+
+def _own_phases(loaded: LoadedSession) -> list[Item]:
     """In a delta, the phases that it did not carry over. In any other session, all."""
     if not loaded.metadata or not loaded.metadata.parents or loaded.session.is_foreign:
         return list(loaded.backlog.phases)

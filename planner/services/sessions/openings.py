@@ -3,10 +3,13 @@
 from planner.core.backlog.changes import BacklogChange, FieldChange
 from planner.core.backlog.checks import check_backlog
 from planner.core.backlog.file import MAX_TASKS_BYTES, TasksFile, render_new
+from planner.core.backlog.tree import Backlog
 from planner.core.delta.links import linked_to
 from planner.core.delta.planning import DeltaPlan
+from planner.core.draft.first_subtask import link_of_first, make_wait
 from planner.core.draft.outline import draft_backlog
 from planner.core.journal.difference import since_journal
+from planner.core.journal.links import PrdLink
 from planner.core.journal.records import START, Record
 from planner.core.prd.document import Document
 from planner.core.protection import DELTA_PRD
@@ -15,17 +18,29 @@ from planner.services.loading.session import LoadedSession
 from planner.services.results.deltas import count_kinds, view_effects
 from planner.services.sessions.delta import DeltaAccount, inherited_states
 from planner.services.sessions.files import NewSession
+from planner.services.sessions.new_project import open_first_subtask, opening_phase
 from planner.store.prd import Prd
-from planner.store.project import Location
+from planner.store.project import Location, Project
 from planner.store.session import Session
 from planner.store.templates import render
 
 
-def drafted_session(session: Session, prd: Prd, document: Document) -> NewSession:
-    backlog, drafted = draft_backlog(document)
+def draft_with_links(project: Project, document: Document) -> tuple[Backlog, dict[str, PrdLink]]:
+    """A first backlog, with the link of each subtask by its id."""
+    opening = opening_phase(project)
+    backlog, drafted = draft_backlog(document, opening)
     links = {
         item_id: linked_to(entry.targets, entry.link(backlog.items[item_id].node)) for item_id, entry in drafted.items()
     }
+    if opening:
+        first = backlog.subtasks()[0]
+        make_wait(backlog, backlog.walk(), first)
+        links[first.id] = link_of_first(first)
+    return backlog, links
+
+
+def drafted_session(session: Session, prd: Prd, document: Document) -> NewSession:
+    backlog, links = draft_with_links(session.project, document)
     record = Record(START, drafted=[phase.id for phase in backlog.phases])
     return NewSession(session, prd, backlog, render_new(backlog), links, record)
 
@@ -47,7 +62,10 @@ def delta_session(
     """Applies the delta to the parent's backlog, in memory."""
     unrecorded = since_journal(parent.own_ledger, parent.backlog, None) if parent.records else []
     facts = parent.identify()
+    first = open_first_subtask(parent)
     delta.apply(parent.backlog)
+    if first:
+        make_wait(parent.backlog, [parent.backlog.items[work.id] for work in delta.new_work], first)
     record = delta_record(delta, account, [*unrecorded, *parent.backlog.unsaved])
     return NewSession(
         session=session,

@@ -1,4 +1,4 @@
-"""Bringing a session's work into line with a `[sections]` setting that has changed."""
+"""Bringing a session's work into line with settings that have changed: `[sections]`, or those of a new project."""
 
 from planner.core.backlog.marking import set_statuses
 from planner.core.backlog.nodes import number, parent_node
@@ -6,9 +6,9 @@ from planner.core.backlog.status import OBSOLETE, PLANNED
 from planner.core.backlog.tree import Item
 from planner.core.delta.links import LinkIndex, linked_to
 from planner.core.draft.drafted import Drafted
-from planner.core.draft.outline import draft_backlog
+from planner.core.draft.first_subtask import first_phase, link_of_first, make_wait
 from planner.core.draft.requirements import draft_requirements
-from planner.core.journal.links import ItemState
+from planner.core.journal.links import ItemState, PrdLink
 from planner.core.journal.records import REREAD, Record
 from planner.core.prd.overrides import Overrides
 from planner.core.prd.parse import parse
@@ -17,6 +17,8 @@ from planner.services.loading.links import SessionLinks
 from planner.services.loading.session import LoadedSession
 from planner.services.results.reading import Reread
 from planner.services.sessions.drafted import sections_applied, touched_among
+from planner.services.sessions.new_project import lacks_first_subtask, open_first_subtask
+from planner.services.sessions.openings import draft_with_links
 from planner.services.transaction import Transaction
 
 _NEW_PHASE = "Read as work by the settings"
@@ -28,7 +30,7 @@ def reread(change: Transaction, loaded: LoadedSession) -> Reread:
     record = Record(REREAD, sections=change.project.settings.sections)
     is_first = not (loaded.metadata and loaded.metadata.parents)
     if is_first and not touched_among(loaded, loaded.backlog.phases, change.claims):
-        added = _redraft(loaded)
+        links = _redraft(loaded)
         result = Reread(True, [], [])
         record = record._replace(drafted=[phase.id for phase in loaded.backlog.phases])
     else:
@@ -36,27 +38,39 @@ def reread(change: Transaction, loaded: LoadedSession) -> Reread:
         revived = _revive(loaded, _lines_of(entries))
         added, dropped = _amend(change, loaded, entries)
         result = Reread(False, [*map(loaded.id_of, [*revived, *added])], [*map(loaded.id_of, dropped)])
+        links = {item: linked_to(entry.targets, entry.link(item.node)) for item, entry in added.items()}
+        if lacks_first_subtask(loaded):
+            links |= _add_first_subtask(loaded)
+        elif first := open_first_subtask(loaded):
+            make_wait(loaded.backlog, added, first)
         marks = dict.fromkeys(revived, "") | {item: item.title for item in dropped}
         states = [
             ItemState(item.as_mention(), loaded.own_ledger.of(item).link._replace(put_off=mark))
             for item, mark in marks.items()
         ]
         record = record._replace(links=states)
-    links = [
-        ItemState(item.as_mention(), linked_to(entry.targets, entry.link(item.node))) for item, entry in added.items()
-    ]
-    change.save(loaded, record._replace(links=[*record.links, *links]), bulk=True)
+    new_states = [ItemState(item.as_mention(), link) for item, link in links.items()]
+    change.save(loaded, record._replace(links=[*record.links, *new_states]), bulk=True)
     return result
 
 
-def _redraft(loaded: LoadedSession) -> dict[Item, Drafted]:
+def _redraft(loaded: LoadedSession) -> dict[Item, PrdLink]:
     backlog = loaded.backlog
-    draft, entries = draft_backlog(SessionLinks(loaded).document)
+    draft, links = draft_with_links(loaded.plan.project, SessionLinks(loaded).document)
     for phase in reversed(list(backlog.phases)):
         backlog.remove(phase)
     for phase in draft.phases:
         backlog.add(None, phase.node)
-    return {backlog.items[item_id]: entry for item_id, entry in entries.items()}
+    return {backlog.items[item_id]: link for item_id, link in links.items()}
+
+
+def _add_first_subtask(loaded: LoadedSession) -> dict[Item, PrdLink]:
+    """It stands last, so that no id changes."""
+    backlog = loaded.backlog
+    phase = backlog.add(None, number(first_phase(loaded.plan.project.settings.junit), backlog.next_id(None)))
+    (first,) = phase.subtasks()
+    make_wait(backlog, backlog.walk(), first)
+    return {first: link_of_first(first)}
 
 
 def _revive(loaded: LoadedSession, is_work: set[int]) -> list[Item]:
