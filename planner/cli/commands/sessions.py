@@ -15,17 +15,25 @@ from planner.cli.declare import (
     in_every_plan,
     prd_option,
 )
+from planner.hosts import HOSTS
 
 reopen_option = click.option(
     "--reopen", is_flag=True, help="Put affected finished work back to Planned, in place of follow-ups."
 )
 
 
-@command("init", "planner init --name Toolshed")
+@command("init", "planner init --name Toolshed\nplanner init --with claude")
+@click.option(
+    "--with", "host", type=click.Choice(HOSTS, case_sensitive=False), help="Set the project up for this agent host."
+)
 @click.option("--name", help="The PRD's title. By default, the folder's name.")
 @prd_option
 def init(**options: Any) -> object:
-    """Write a starter PRD."""
+    """Write a starter PRD, or set the project up for a run.
+
+    With --with, it keeps a PRD that is there, finds the project's tests, adds the checks and agents that the settings
+    lack, and installs planner for git and that host. It runs none of the project's commands.
+    """
     return planner.init(**options)
 
 

@@ -1,5 +1,6 @@
 """Views of sessions and deltas."""
 
+import json
 import posixpath
 from typing import TYPE_CHECKING
 
@@ -30,8 +31,29 @@ _LISTED = 8
 
 
 def view_init(result: "Initialised") -> Lines:
-    yield line("Wrote ", (result.prd, "bold"), ". Say in it what is to be built.")
-    yield then("planner start" if result.prd == "PRD.md" else f"planner start --prd {result.prd}")
+    if result.prd_kept:
+        yield line("Kept ", (result.prd, "bold"), ".")
+    else:
+        yield line("Wrote ", (result.prd, "bold"), ". Say in it what is to be built.")
+    if result.next:
+        yield from _set_up(result)
+        yield then(result.next)
+    else:
+        yield then("planner start" if result.prd == "PRD.md" else f"planner start --prd {result.prd}")
+
+
+def _set_up(result: "Initialised") -> Lines:
+    if result.settings:
+        yield f"Added to {result.settings_file}:"
+    for name, value in result.settings.items():
+        yield line("  ", (name, "cyan"), f" = {json.dumps(value, ensure_ascii=False)}")
+    if result.kept:
+        yield from wrapped(f"Kept your settings: {', '.join(result.kept)}.")
+    if result.changed:
+        yield from wrapped(f"Changed: {', '.join(result.changed)}")
+    else:
+        yield "No file needed a change."
+    yield from warnings(result.warnings)
 
 
 def view_start(result: "Started") -> Lines:
@@ -46,20 +68,23 @@ def view_start(result: "Started") -> Lines:
     if result.action == "delta":
         yield from _delta(result)
     if result.reread and result.reread.is_redrafted:
-        yield "The [sections] setting has changed. Nobody had touched the backlog, so it is drafted again."
-    elif result.reread:
+        yield "The settings have changed. Nobody had touched the backlog, so it is drafted again."
+    elif result.reread and (result.reread.added or result.reread.dropped or not result.first_subtask):
         added, dropped = count(len(result.reread.added), "subtask"), len(result.reread.dropped)
         yield f"The [sections] setting has changed: {added} added, {dropped:,} made Obsolete."
     if result.draft:
         yield from _draft(result.draft)
+    if result.first_subtask:
+        yield from wrapped(
+            f"There is no code yet, so {result.first_subtask} sets the project up. All else waits for it."
+        )
     yield progress_line(result.progress)
     yield from warnings(result.warnings)
     if result.dry_run:
         yield then("the same `planner start` without --dry-run")
-    elif result.action == "resumed":
-        yield then("planner next")
-    else:
-        yield then("planner status")
+        return
+    yield from (line((pointed(hint), "dim")) for hint in result.hints)
+    yield then(result.next)
 
 
 def _draft(draft: "DraftSummary") -> Lines:
@@ -211,8 +236,9 @@ def view_demo(result: "Demo") -> Lines:
         yield line((f"# {step.story}", "italic"))
         yield line((f"$ planner {step.command}", "bold"))
         view = views[f"view_{step.command.split()[0]}"]
+        hints = getattr(step.result, "hints", ())
         for entry in view(step.result):
-            if not str(entry).startswith("Next: "):
+            if not str(entry).startswith("Next: ") and str(entry) not in hints:
                 yield entry
         yield ""
     yield line("The demo's project is in ", (result.folder, "bold"), ". Delete it when you like.")

@@ -63,7 +63,10 @@ def verify(
     result.unaccepted = [own for subtask in subtasks for own in checks_in_force(loaded, subtask, accepted=False)]
     wanted = list(dict.fromkeys([*found.settings.checks, *(command for own in commands.values() for command in own)]))
     if not wanted:
-        result.warnings.append("Nothing was run. Set `checks` in planner.toml, or use `planner edit ID --check CMD`.")
+        result.warnings.append(
+            "Nothing was run. `planner init --with HOST` finds the project's tests. "
+            "Or set `checks` in planner.toml, or use `planner edit ID --check CMD`."
+        )
         return result
     lapses = Lapses(loaded)
     seen = [lapse.token for subtask in commands for lapse in lapses.of(subtask)]

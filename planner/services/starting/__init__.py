@@ -1,0 +1,1 @@
+"""What `init --with` finds in a project, and writes into its settings."""
