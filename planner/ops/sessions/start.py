@@ -19,7 +19,7 @@ from planner.services.loading.session import LoadedSession
 from planner.services.recovery.survey import deleted_sessions
 from planner.services.results.reading import DraftSummary, Reread
 from planner.services.sessions.drafted import is_read_otherwise
-from planner.services.sessions.leads import breakdown_command, has_open_work, is_bare_draft, run_command
+from planner.services.sessions.leads import breakdown_command, is_bare_draft, run_command
 from planner.services.sessions.new_project import lacks_first_subtask, needs_setting_up, open_first_subtask
 from planner.store.prd import Prd, prd_files, read_prd, require_settled
 from planner.store.project import Location, Project, find_project
@@ -124,17 +124,17 @@ def _start_new(found: Project, path: Path, request: _Request) -> Started:
 def _start_and_lead_on(found: Project, text: Prd, request: _Request) -> Started:
     plan = Plan(found, remember=not request.dry_run)
     result = _start(plan, text, request)
-    if request.dry_run:
-        return result
-    if request.tasks and needs_setting_up(found):  # the given file is taken as it is, and then added to
-        result.progress = _start(Plan(found), text, replace(request, tasks=None)).progress
+    if not request.dry_run and needs_setting_up(found):
+        if request.tasks:  # the given file is taken as it is, and then added to
+            result.progress = _start(Plan(found), text, replace(request, tasks=None)).progress
+        if first := open_first_subtask(Plan(found).open()):
+            result.first_subtask = first.id
     if result.action == "delta":
         result.next = "planner status"
     if not request.caller.is_a_person:
         return result
     if BUILDER in found.settings.agents:
-        is_as_loaded = result.action == "resumed" and not result.reread and not request.tasks
-        _lead_to_the_builder(result, plan.open() if is_as_loaded else Plan(found).open())
+        _lead_to_the_builder(result, plan)
     elif result.draft:
         result.hints.append(f"An agent can improve on this draft: `{breakdown_command(found)} --with HOST`.")
     if not found.settings.checks:
@@ -142,15 +142,12 @@ def _start_and_lead_on(found: Project, text: Prd, request: _Request) -> Started:
     return result
 
 
-def _lead_to_the_builder(result: Started, loaded: LoadedSession) -> None:
-    project = loaded.plan.project
-    if needs_setting_up(project) and (first := open_first_subtask(loaded)):
-        result.first_subtask = first.id
-    if is_bare_draft(loaded):
-        result.next = breakdown_command(project)
-        result.hints.append("If the draft will do as it is, `planner run` builds it. By hand, use `planner next`.")
-    elif has_open_work(loaded):
-        result.next = run_command(project)
+def _lead_to_the_builder(result: Started, plan: Plan) -> None:
+    if result.draft or (result.action == "resumed" and is_bare_draft(plan.open())):
+        result.next = breakdown_command(plan.project)
+        result.hints.append("If the draft will do, `planner run` builds it. By hand, use `planner next`.")
+    elif result.progress.complete < result.progress.total:
+        result.next = run_command(plan.project)
         result.hints.append("To work by hand, use `planner next`.")
 
 

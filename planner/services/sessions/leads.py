@@ -1,6 +1,5 @@
 """The command that leads on from a plan to an agent's work."""
 
-from planner.core.backlog.status import CLOSED
 from planner.core.journal.records import REREAD, START
 from planner.core.protection import PLAN
 from planner.services.loading.session import LoadedSession
@@ -23,10 +22,6 @@ def is_bare_draft(loaded: LoadedSession) -> bool:
     if not records or parent_of_delta(loaded):
         return False
     return bool(records[0].drafted) and all(record.op in (START, REREAD) for record in records)
-
-
-def has_open_work(loaded: LoadedSession) -> bool:
-    return any(item.status not in CLOSED for item in loaded.backlog.subtasks())
 
 
 def after_committing(project: Project, command: str, message: str) -> str:
