@@ -107,6 +107,7 @@ class Record(NamedTuple):
     review: "Review | None" = None
     turn: "RecordedTurn | None" = None
     existing: Sequence[str] = ()  # the paths that are said to hold the work already
+    keeps: Sequence[str] = ()  # the ids of the records whose tests or review are about the work as it is finished
     retires: Sequence[str] = ()
     undoes: str | None = None
     accepts_edits: bool = False
@@ -200,6 +201,7 @@ class Record(NamedTuple):
             review=_review(fields.required("review", dict)) if "review" in stored else None,
             turn=_turn(fields.required("turn", dict)) if "turn" in stored else None,
             existing=fields.texts("existing"),
+            keeps=fields.texts("keeps"),
             retires=fields.texts("retires"),
             undoes=fields.optional("undoes", str),
             accepts_edits=fields.flag("accepts_edits"),
