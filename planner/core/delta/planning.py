@@ -8,6 +8,7 @@ from planner.core.backlog.tree import Backlog
 from planner.core.delta.additions import add_dependencies, add_new_work, added_by, draft_new_work
 from planner.core.delta.carrying import rewrite_carried_work
 from planner.core.delta.changes import Comparison
+from planner.core.delta.decisions import follow_decisions, is_about_questions
 from planner.core.delta.edits import dismissal, update_work
 from planner.core.delta.effects import Effect
 from planner.core.delta.links import LinkedSubtask, PendingEdit
@@ -85,9 +86,13 @@ def _plan(delta: Workspace, session_number: str, triage: Triage) -> DeltaPlan:
             del added[target]
     dismissed |= take_statuses(delta)
     draft_new_work(delta, {target: effect for target, effect in added.items() if effect not in dismissed}, dismissed)
-    for effect in delta.effects:
-        if effect not in dismissed:
+    on_questions = []
+    for effect in [effect for effect in delta.effects if effect not in dismissed]:
+        if is_about_questions(delta, effect):
+            on_questions.append(effect)
+        else:
             update_work(delta, effect)
+    follow_decisions(delta, on_questions)
     warnings = guard_against_mass_loss(delta)
     rewrite_carried_work(delta)
     add_new_work(delta, session_number)

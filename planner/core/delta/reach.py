@@ -69,7 +69,7 @@ def area_of(rule: Section) -> Section | None:
 
 
 def requirements_cited(fresh: list[Unit], known: Collection[str]) -> list[str]:
-    """By notes in the context, such as a resolved question. An open question and a record of the past cite none."""
+    """By notes in the context, such as a remark on a risk. An open question and a record of the past cite none."""
     cited = []
     for unit in fresh:
         headings = " ".join(part.name for part in (unit.section, *unit.section.ancestors()) if part.parent)

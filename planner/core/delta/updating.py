@@ -63,6 +63,15 @@ class WorkUpdater:
         if follow_up:
             follow_up.follow(work.id for work in finished)
 
+    def join(self, effect: Effect, follow_up: LinkedSubtask, entry: PendingEdit, finished: list[LinkedSubtask]) -> None:
+        """Adds an edit to a follow-up that this delta has made."""
+        finished, _ = self._split(effect, finished)
+        follow_up.targets.append(entry.target)
+        follow_up.pending.append(entry)
+        follow_up.follow(work.id for work in finished)
+        if follow_up not in effect.new_work:
+            effect.new_work.append(follow_up)
+
     def _new_follow_up(
         self, effect: Effect, target: Target, edit: TextEdit, finished: list[LinkedSubtask]
     ) -> LinkedSubtask:

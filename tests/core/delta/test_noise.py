@@ -130,7 +130,7 @@ RULED = (
         (
             RULED,
             RULED.replace("book?", "book? FR-1 is for members."),
-            ["Update: FR-1, after “Open questions” (add “FR-1 is for members”)"],
+            ["Update: FR-1, after “Who may book? FR-1 is for members” (add “FR-1 is for members”)"],
         ),
         (
             as_item("Book a kiln online."),

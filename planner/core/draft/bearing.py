@@ -1,0 +1,29 @@
+"""Which work a PRD's decision bears on: that whose requirement it cites, or else that which shares its rare words."""
+
+from collections.abc import Sequence
+
+from planner.core.backlog.contract import telling_parts
+from planner.core.draft.likeness import Likeness
+from planner.core.prd.labels import canonical_label, ids_in
+
+_LEAST_LIKENESS = 0.1
+_SHARE_OF_THE_BEST = 0.6
+
+
+def bearing(decisions: Sequence[str], works: Sequence[tuple[str, str]]) -> list[dict[int, float]]:
+    """For each decision, the positions of its work, with a weight up to 1. Each work is a title and a scope."""
+    if not decisions:
+        return []
+    passages = [(title, telling_parts(scope)) for title, scope in works]
+    likeness = Likeness([*passages, *(("", decision) for decision in decisions)])
+    holders: dict[str, list[int]] = {}
+    for position, (title, text) in enumerate(passages):
+        for label in ids_in(f"{title}\n{text}"):
+            holders.setdefault(canonical_label(label), []).append(position)
+    found = []
+    for place, decision in enumerate(decisions, len(works)):
+        cited = {position: 1.0 for label in ids_in(decision) for position in holders.get(canonical_label(label), ())}
+        scores = {position: score for position, score in likeness.neighbours(place).items() if position < len(works)}
+        least = max(_LEAST_LIKENESS, _SHARE_OF_THE_BEST * max(scores.values(), default=0))
+        found.append(cited or {position: score for position, score in scores.items() if score >= least})
+    return found
