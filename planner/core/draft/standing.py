@@ -1,9 +1,12 @@
 """What a PRD says of all its work: its rules, its goals and what it leaves out."""
 
+import re
+from collections.abc import Collection
 from math import sqrt
 
 from planner.core.draft.likeness import Likeness
 from planner.core.draft.wording import heading_title
+from planner.core.prd.decisions import questions_in
 from planner.core.prd.document import Document, Role, Section, Unit
 from planner.core.prd.labels import ids_in
 from planner.core.prd.shape import is_metadata
@@ -13,9 +16,9 @@ _BEARING_OF_ANY_RULE = 0.1  # a rule can hold for work that shares no word with 
 _SHORT_RULE = 80
 
 
-def standing_rules(document: Document, title: str, text: str) -> list[str]:
+def standing_rules(document: Document, title: str, text: str, without: Collection[Unit] = ()) -> list[str]:
     """Those that bear most on this work, for their length, come first. So a brief that is cut loses the least."""
-    rules = [rule for section in document.sections for rule in _rules_in(section)]
+    rules = [rule for section in document.sections for rule in _rules_in(section, without)]
     likeness = Likeness([(title, text), *(("", rule) for rule in rules)]).neighbours(0)
     cited = set(ids_in(text))
 
@@ -27,24 +30,43 @@ def standing_rules(document: Document, title: str, text: str) -> list[str]:
     return [rule for _, rule in sorted(enumerate(rules, 1), key=worth, reverse=True)]
 
 
-def _rules_in(section: Section) -> list[str]:
+def _rules_in(section: Section, without: Collection[Unit]) -> list[str]:
     """A rule with an id stands alone. The others stay together, as they may lean on each other."""
     units = [
         unit for unit in section.units if unit.role is Role.RULE or (unit.role, section.role) == (Role.WORK, Role.RULE)
     ]
+    units = [unit for unit in units if unit not in without]
     labelled = [unit for unit in units if unit.label and unit.kind != "row"]
     rest = [unit for unit in units if not unit.label or unit.kind == "row"]
     return [unit.text for unit in labelled] + _under_heading(section, rest)
 
 
 def goals(document: Document) -> list[str]:
-    """Under the narrowest heading first, since an overview is longer than a list of goals and says less."""
+    """The first prose of the context says what the product is, whatever its heading. A title's may only be a remark."""
+    titles = (document.opening, *document.covers)
+    context = [section for section in document.sections if section.role is Role.CONTEXT and section not in titles]
+    first = [section for section in context if _describes(section) and not questions_in(section)][:1]
     stating = [section for section in document.sections if section.reading.states_goals]
+    if first and not _comes_after_the_work(first[0], document):
+        stating = sorted({*stating, *first}, key=lambda section: section.line)
+    stating.sort(key=lambda section: not _describes(section))
     return [
         passage
-        for section in sorted(stating, key=lambda section: -section.level)
+        for section in stating
         for passage in _under_heading(section, [unit for unit in section.units if not is_metadata(unit)])
     ]
+
+
+def _comes_after_the_work(section: Section, document: Document) -> bool:
+    return any(other.role is Role.WORK and other.units and other.line < section.line for other in document.sections)
+
+
+def _describes(section: Section) -> bool:
+    """Whether it has a sentence, as a title page's `Status: Draft` is not."""
+    return any(
+        unit.kind in ("para", "quote") and re.search(r"[.!](?: |$)|。", unit.key) and not is_metadata(unit)
+        for unit in section.units
+    )
 
 
 def exclusions(document: Document) -> list[str]:

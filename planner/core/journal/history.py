@@ -2,15 +2,23 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from planner.core.backlog.changes import Placement
-from planner.core.backlog.order import USUAL_HANDLING, Handling
+from planner.core.backlog.order import BLOCKED, USUAL_HANDLING, Handling
 from planner.core.backlog.status import CLOSED, COMPLETE, FAILED, IMPLEMENTING, IN_PROGRESS, read_status
 from planner.core.backlog.tree import Item
 from planner.core.journal.evidence import Tested
 from planner.core.journal.links import NO_LINK, PrdLink
 from planner.core.journal.proof import PROVED, UNCHECKED, CheckChange
 from planner.core.journal.records import ATTEMPT, MERGE, RUN, START, HandlingChange, Record
+
+
+class Question(NamedTuple):
+    """Work is blocked with a note, and freed with another."""
+
+    asked: tuple[str, ...]  # several, if it was asked anew before any answer came
+    answered_by: Record | None = None
 
 
 @dataclass(eq=False, slots=True)
@@ -33,6 +41,8 @@ class ItemHistory:
     set_back: Record | None = None  # the outside edit that reopened it, likewise
     link: PrdLink = NO_LINK
     said: Handling = USUAL_HANDLING  # by users; the PRD's part is in the link
+    hold_reasons: Sequence[str] = ()  # all that it has had
+    questions: Sequence[Question] = ()  # oldest first
     touched: bool = False
     started: str | None = None
     finished: str | None = None
@@ -62,14 +72,31 @@ class ItemHistory:
     def handling(self) -> Handling:
         return self.link.applied_to(self.said)
 
-    def note_handling(self, change: HandlingChange) -> None:
+    def note_handling(self, change: HandlingChange, record: Record) -> None:
         self.touched = True
+        if change.hold and change.reason:
+            self.hold_reasons = [*self.hold_reasons, change.reason]
+        if change.hold == BLOCKED and change.reason:
+            self._note_question(change.reason)
+        elif change.hold == "" and record.note and read_status(self.status) not in (*CLOSED, FAILED):
+            self._note_answer(record)
         if change.priority is not None:
             self.said = self.said._replace(priority=change.priority)
         if change.manual is not None:
             self.said = self.said._replace(is_manual=change.manual)
         if change.hold is not None:
             self.said = self.said._replace(hold=change.hold or None, hold_reason=change.reason)
+
+    def _note_question(self, text: str) -> None:
+        """A run records its agent's question a second time."""
+        if not self.questions or self.questions[-1].answered_by:
+            self.questions = [*self.questions, Question((text,))]
+        elif text not in self.questions[-1].asked:
+            self.questions = [*self.questions[:-1], Question((*self.questions[-1].asked, text))]
+
+    def _note_answer(self, record: Record) -> None:
+        if self.questions and not self.questions[-1].answered_by:
+            self.questions = [*self.questions[:-1], self.questions[-1]._replace(answered_by=record)]
 
     def note_check(self, change: CheckChange) -> None:
         self.touched = True
@@ -115,14 +142,17 @@ class ItemHistory:
             self.attempts += 1
         if record.op == RUN and record.error and read_status(self.status) != FAILED:
             self.failures += 1
-        self.tested = record.tested or self.tested
+        self.note_evidence(record)
         self.existing = record.existing or self.existing
-        if record.review:
-            self.reviewed_by = record
         self.cost += record.cost or 0
         self.step = record.step or self.step
         self.error = record.error or self.error
         self.tokens += record.tokens or 0
+
+    def note_evidence(self, record: Record) -> None:
+        self.tested = record.tested or self.tested
+        if record.review:
+            self.reviewed_by = record
 
     def absorb(self, other: "ItemHistory") -> None:
         other.became = self
@@ -131,6 +161,8 @@ class ItemHistory:
         self.cost += other.cost
         self.checks = {**(other.checks or {}), **(self.checks or {})}
         self.attempts += other.attempts
+        self.hold_reasons = [*self.hold_reasons, *other.hold_reasons]
+        self.questions = [*other.questions, *self.questions]
         self.step = self.step or other.step
         self.error = self.error or other.error
         self.said = other.said if self.said == USUAL_HANDLING else self.said

@@ -49,6 +49,7 @@ class Ledger:
         self.tallies: list[Tally] = []
         self.rollbacks: set[str] = set()  # outside edits that put back an earlier version of the file
         self._outdated: set[str | None] = set()
+        self._evidence: dict[str, tuple[Record, list[ItemHistory]]] = {}  # by the record's id
         for session, records in journals.items():
             self._session = session
             self._has_journal = bool(records)
@@ -111,7 +112,7 @@ class Ledger:
         for state in record.links:
             self._resolve(state.item).link = state.link
         for change in record.handling:
-            self._resolve(change.item).note_handling(change)
+            self._resolve(change.item).note_handling(change, record)
         for check in record.checks:
             self._resolve(check.item).note_check(check)
         if checked := record.checked:
@@ -122,6 +123,11 @@ class Ledger:
                         history.passed_by = [*history.passed_by, record]
         for history in named:
             history.note_remarks(record)
+        if record.tested or record.review:
+            self._evidence[record.id] = record, named
+        for earlier, about in (self._evidence[name] for name in record.keeps if name in self._evidence):
+            for history in about:
+                history.note_evidence(earlier)
         if record.accepts_edits:
             for history in self.histories:
                 history.lost = history.set_back = None

@@ -1,5 +1,6 @@
 """A brief, fitted to its budget."""
 
+import re
 from dataclasses import dataclass
 
 from planner.core.backlog.status import COMPLETE, IMPLEMENTING
@@ -17,34 +18,70 @@ from planner.store.projects import as_typed_here
 from planner.store.templates import render
 
 BUDGET, LEAST_BUDGET = 8000, 500
-# What gives way first, and down to how many eighths of the budget. After these, each gives way wholly.
-_SHORTENED = (
+_CODE_OR_ROW = re.compile(r"```(?s:.*?)```|^(?:> )?(\|.*\|)$", re.M)
+_PRINTED = (
+    "critical",
+    "facts",
+    "work",
+    "questions",
+    "error",
+    "contract",
+    "changed",
+    "text",
+    "decided",
+    "own",
+    "produced",
+    "followed",
+    "high",
+    "normal",
+    "about",
+    "rules",
+    "excluded",
+    "commands",
+)
+# What gives way first, and down to how many sixteenths of the budget.
+_STAGES = (
+    ("normal", 4),
+    ("excluded", 2),
+    ("about", 2),
+    ("rules", 4),
+    ("normal", 2),
+    ("text", 6),
+    ("decided", 3),
     ("excluded", 1),
     ("about", 1),
     ("rules", 2),
     ("normal", 1),
-    ("text", 3),
-    ("contract", 3),
-    ("produced", 1),
-    ("changed", 1),
-    ("high", 1),
-    ("text", 2),
+    ("text", 4),
+    ("excluded", 0),
+    ("contract", 10),
+    ("changed", 2),
+    ("decided", 2),
     ("rules", 1),
-)
-_DROPPED = (
-    "excluded",
-    "about",
-    "recent",
-    "normal",
-    "rules",
-    "text",
-    "produced",
-    "high",
-    "changed",
-    "contract",
-    "facts",
-    "work",
-    "critical",
+    ("normal", 0),
+    ("followed", 2),
+    ("produced", 2),
+    ("own", 2),
+    ("high", 2),
+    ("text", 2),
+    ("contract", 6),
+    ("error", 4),
+    ("about", 0),
+    ("rules", 0),
+    ("text", 0),
+    ("decided", 0),
+    ("followed", 0),
+    ("produced", 0),
+    ("own", 0),
+    ("high", 0),
+    ("changed", 0),
+    ("facts", 0),
+    ("contract", 2),
+    ("error", 0),
+    ("contract", 0),
+    ("questions", 0),
+    ("work", 0),
+    ("critical", 0),
 )
 
 
@@ -75,6 +112,13 @@ def owed_brief(project: Location | None, caller: Caller) -> str:
     return text
 
 
+def _without_padding(found: re.Match[str]) -> str:
+    """The spaces that line up a table's columns can take most of a budget."""
+    if found[1]:
+        return re.sub(r" {2,}\|", " |", found[0])
+    return found[0]
+
+
 def _fitted(project: Project, parts: dict[str, BriefPart], budget: int) -> tuple[str, list[str]]:
     def rendered() -> str:
         left_out: dict[str, list[str]] = {}
@@ -82,12 +126,12 @@ def _fitted(project: Project, parts: dict[str, BriefPart], budget: int) -> tuple
             left_out.setdefault(part.rest, []).append(f"the rest of {part.title}" if part.text else part.title)
         return render(project, "brief.md.j2", parts=[part for part in parts.values() if part.text], left_out=left_out)
 
-    stages = [*_SHORTENED, *((name, 0) for name in _DROPPED)]
-    fit(
-        [(parts[name], eighths * budget // 8) for name, eighths in stages if name in parts],
-        lambda: len(rendered()),
-        budget,
-    )
+    for part in parts.values():
+        part.text = _CODE_OR_ROW.sub(_without_padding, part.text)
+        if len(part.text) > budget:  # so that thousands of notes are not rendered again and again
+            part.shorten(budget)
+    stages = [(parts[name], sixteenths * budget // 16) for name, sixteenths in _STAGES if name in parts]
+    fit(stages, lambda: len(rendered()), budget)
     return rendered()[:budget], [f"{part.title}: {part.rest}" for part in parts.values() if part.cut]
 
 
@@ -119,7 +163,8 @@ def compose_brief(
         id = upcoming.item.id if upcoming.item else None
     loaded, item = plan.open_scope(id, session)
     briefing = Briefing(loaded, item, caller, state)
-    parts = briefing.parts()
+    found = briefing.parts()
+    parts = {name: found[name] for name in _PRINTED if name in found}
     if closing:
         parts["commands"] = BriefPart("How this work is judged", closing, "planner --help")
     else:

@@ -19,11 +19,10 @@ def test_a_brief_has_all_that_is_needed_to_go_on(shed):
         "stale",
         "PRD.md has changed",
         "prepare",
-        "CONTRACT",
+        "Build this",
         "[-7-]{+14+}",
         "tools.db",
         "Neighbours lend",
-        "ada: mark",
         f"planner mark {BORROW} done",
     ]
     positions = [brief["text"].index(words) for words in wanted]
