@@ -58,6 +58,7 @@ class Review(NamedTuple):
     verdicts: Sequence[Verdict]
     trees: Sequence[str] = ()  # the code that was judged, and then any whose review this one completes
     needs_no_test: bool = False
+    source: str = ""  # for open work, a fingerprint of that code without the caches that tools leave
     unknown: Mapping[str, Any] = {}
 
     @property
@@ -72,10 +73,12 @@ class Review(NamedTuple):
     def from_json(cls, value: object) -> "Review":
         fields = Fields(value)
         by, verdicts = fields.text("by"), fields.each("verdicts", Verdict.from_json)
-        return cls(by, verdicts, fields.texts("trees"), fields.flag("needs_no_test"), fields.unknown)
+        return cls(
+            by, verdicts, fields.texts("trees"), fields.flag("needs_no_test"), fields.text("source"), fields.unknown
+        )
 
     def to_json(self) -> Json:
-        rest = without_empty({"trees": self.trees, "needs_no_test": self.needs_no_test})
+        rest = without_empty({"trees": self.trees, "needs_no_test": self.needs_no_test, "source": self.source})
         return {"by": self.by, "verdicts": [verdict.to_json() for verdict in self.verdicts], **rest, **self.unknown}
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from planner.core.backlog.marking import leaves_to_mark, set_statuses
 from planner.core.backlog.order import read_hold
@@ -20,9 +19,6 @@ from planner.services.loading.session import LoadedSession
 from planner.services.results.statuses import Marked, status_changes
 from planner.services.transaction import Transaction, transaction
 from planner.store.project import Location
-
-if TYPE_CHECKING:
-    from planner.core.journal.proof import Checked
 
 
 def mark(
@@ -65,12 +61,16 @@ def mark(
             record = record._replace(handling=_hold_changes(loaded, leaves, hold, note))
         remote = remote or change.project.settings.remote
         claims = _claims_on(change, loaded, leaves, force=force, remote=remote)
+        warnings: list[str] = []
         if existing:
-            record = _claim_of_existing(change, loaded, items, wanted, record._replace(existing=as_list(existing)))
+            record = _claim_of_existing(
+                change, loaded, items, wanted, record._replace(existing=as_list(existing)), warnings
+            )
         elif wanted == COMPLETE and (finishing := [leaf for leaf in leaves if leaf.status != COMPLETE]):
-            record = record._replace(checked=_proof(loaded, finishing))
+            record = _with_evidence(loaded, finishing, record, warnings)
         unblocked = set_statuses(backlog, leaves, wanted, force=force) if wanted else []
         result = Marked(loaded.session.key, status_changes(backlog.unsaved, backlog), [*map(loaded.id_of, unblocked)])
+        result.warnings += warnings
         result.on_hold = [backlog.full_id(entry.item.id) for entry in record.handling if entry.hold]
         result.freed = [backlog.full_id(entry.item.id) for entry in record.handling if not entry.hold]
         if wanted == OBSOLETE:
@@ -99,17 +99,30 @@ def _check_request(ids: list[str], status: str | None, record: Record, has_remar
         raise UsageError("`mark` takes one or more ids, then a status.", "For example: planner mark P1.M1.T1.S1 done")
 
 
-def _proof(loaded: LoadedSession, items: list[Item]) -> "Checked | None":
+def _with_evidence(loaded: LoadedSession, items: list[Item], record: Record, warnings: list[str]) -> Record:
+    """What `verify` and `review` showed of the code as it stands."""
     sessions = [loaded.session, loaded.plan.current] if loaded.session.owner else [loaded.session]
-    if not loaded.plan.project.settings.require_proof and not any(own.journal.has_check_results() for own in sessions):
-        return None
+    is_checked = loaded.plan.project.settings.require_proof or any(own.journal.has_check_results() for own in sessions)
+    if not is_checked and not loaded.session.journal.has_verdicts():
+        return record
     from planner.services.proof.checks import proof_for_marking
+    from planner.services.proof.standing_evidence import CodeNow, standing_evidence
 
-    return proof_for_marking(loaded, items)
+    code = CodeNow(loaded.plan.project)
+    if is_checked:
+        record = record._replace(checked=proof_for_marking(loaded, items, code.tree))
+    kept, outdated = standing_evidence(loaded, items, code)
+    warnings += outdated
+    return record._replace(keeps=kept)
 
 
 def _claim_of_existing(
-    change: Transaction, loaded: LoadedSession, items: list[Item], status: str | None, record: Record
+    change: Transaction,
+    loaded: LoadedSession,
+    items: list[Item],
+    status: str | None,
+    record: Record,
+    warnings: list[str],
 ) -> Record:
     from planner.services.proof.existing import tracked_paths
     from planner.store.local.run_file import is_agent_of_a_run
@@ -119,11 +132,11 @@ def _claim_of_existing(
     record = record._replace(existing=tracked_paths(change.project, record.existing))
     if is_agent_of_a_run(change.actor):
         return record  # the run judges it
-    checked = _proof(loaded, items)
-    if checked and checked.failed:
+    record = _with_evidence(loaded, items, record, warnings)
+    if record.checked and record.checked.failed:
         message = f"The checks of {loaded.id_of(items[0])} failed on the code as it is now."
         raise PlannerError("no-proof", message, f"Mend that, and run `planner verify {loaded.id_of(items[0])}`.")
-    return record._replace(checked=checked) if change.project.settings.require_proof else record
+    return record if change.project.settings.require_proof else record._replace(checked=None)
 
 
 def _hold_changes(

@@ -28,6 +28,7 @@ from planner.services.loading.plan import Plan
 from planner.services.loading.session import LoadedSession
 from planner.services.proof.clauses import Clauses
 from planner.services.proof.evidence import JudgedCode
+from planner.services.proof.standing_evidence import CodeNow
 from planner.services.proof.verdicts import Judged, Verdicts, VerdictView
 from planner.services.review.changes import work_of, working_files_as_a_commit
 from planner.services.review.findings import findings_in, make_bugs, open_bugs
@@ -41,6 +42,7 @@ from planner.services.review.questions import (
 )
 from planner.services.transaction import transaction
 from planner.store.code import code_tree
+from planner.store.local.evidence import EvidenceFiles
 from planner.store.project import Location
 from planner.store.secrets import masked
 
@@ -69,6 +71,7 @@ class _Subject:
     questions: list[Question]
     commit: str | None = None  # the code to judge; None for the working files
     tree: str | None = None  # its fingerprint, for the working files
+    source: str = ""  # likewise, without what tools leave, for a subtask
 
 
 def review(
@@ -106,6 +109,8 @@ def review(
     else:
         question, *later = _waiting(subject) or subject.questions
         result.keys, result.prompt, result.parts_left = question.keys, question.prompt, len(later)
+        if subject.item:
+            EvidenceFiles(plan.project).note_prompt(subject.loaded.ledger.of(subject.item).identity, subject.source)
     return result
 
 
@@ -118,7 +123,10 @@ def _subject(plan: Plan, id: str | None) -> _Subject:
         raise UsageError(f"{loaded.id_of(item)} is not a subtask.", "Name one, or give no id to judge the product.")
     change, commit = work_of(loaded, item)
     question = about_subtask(loaded, item, change, None if commit == plan.project.commit else commit)
-    return _Subject(loaded, item, [question], commit, None if commit else code_tree(plan.project))
+    if commit:
+        return _Subject(loaded, item, [question], commit)
+    code = CodeNow(plan.project)
+    return _Subject(loaded, item, [question], tree=code.tree, source=code.source)
 
 
 def _waiting(subject: _Subject) -> list[Question]:
@@ -136,9 +144,23 @@ def _take_answer(subject: _Subject, answer: ReviewAnswer, caller: Caller, result
     answered = [question for question in subject.questions if any(map(answer.names, question.keys))]
     code, by = JudgedCode(project, subject.commit), caller.name_in(project)
     reviews = [(question, question.review_from(answer, code, by)) for question in answered or subject.questions[:1]]
+    if subject.item:
+        _go_by_the_prompt(subject, subject.item, result)
     for question, given in reviews:
         _record(subject, question, given, caller, result, Spent())
     result.parts_left = len(_waiting(subject))
+
+
+def _go_by_the_prompt(subject: _Subject, item: Item, result: Reviewed) -> None:
+    """An answer is about the code that its prompt showed. A prompt is answered once."""
+    files, identity = EvidenceFiles(subject.loaded.plan.project), subject.loaded.ledger.of(item).identity
+    shown = files.source_in_prompt(identity)
+    files.note_prompt(identity, "")
+    if shown and subject.source and shown != subject.source:
+        subject.tree, subject.source = None, shown
+        result.warnings.append(
+            f"The code has changed since the prompt was made. Run `planner review {result.item}` again."
+        )
 
 
 def _ask_agent(subject: _Subject, launcher: Launcher, seconds: float, caller: Caller, result: Reviewed) -> None:
@@ -164,7 +186,7 @@ def _record(
     subject: _Subject, question: Question, given: Review, caller: Caller, result: Reviewed, spent: Spent
 ) -> None:
     clauses = [*question.own, *question.rules]
-    given = given._replace(trees=[subject.tree] if subject.tree else [])
+    given = given._replace(trees=[subject.tree] if subject.tree else [], source=subject.source)
     with transaction(subject.loaded.plan.project.root, caller, "judge") as change:
         loaded, items = change.open_items(as_list(question.item), None)
         mentions = [item.as_mention() for item in items]

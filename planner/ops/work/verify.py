@@ -13,6 +13,7 @@ from planner.runner.processes import Processes, Stopped
 from planner.runner.reports import ReportReader
 from planner.services.caller import Caller
 from planner.services.loading.plan import Plan, SessionName
+from planner.services.proof.brought_tests import keep_report, tests_brought
 from planner.services.proof.checks import checks_in_force, commands_for, own_checks, require_a_person
 from planner.services.proof.lapses import Lapses
 from planner.services.proof.recorded_tests import RecordedTests, RequirementTests
@@ -20,6 +21,11 @@ from planner.services.transaction import transaction
 from planner.store.junit import ReportFiles
 from planner.store.local.outputs import new_output_folder
 from planner.store.project import Location, Project
+
+_NO_EARLIER_REPORT = (
+    "No tests are recorded for {id}, as no report shows which passed before it. "
+    "For later work, run `planner verify` before you begin."
+)
 
 
 @dataclass
@@ -80,11 +86,16 @@ def verify(
         result.broken = RecordedTests(loaded).failing_in(reports.report)
     checked = checked._replace(lapses=seen)
     result.ok, result.tree = not any(checked.exits.values()), checked.trees[0]
+    record = Record("verify", items=[item.as_mention()] if item else [], checked=checked.judging(commands))
+    if found.settings.junit and found.settings.checks:
+        if item and item.is_subtask and not result.is_done and result.ok and not reports.report.faults:
+            record = record._replace(tested=tests_brought(loaded, item, reports.report))
+            if record.tested is None:
+                result.warnings.append(_NO_EARLIER_REPORT.format(id=result.item))
+        keep_report(found, checked, reports.report)
     with transaction(project, caller) as change:
         holder = change.open_to_change(loaded.session if loaded.session.owner else None)
-        change.save(
-            holder, Record("verify", items=[item.as_mention()] if item else [], checked=checked.judging(commands))
-        )
+        change.save(holder, record)
     return result
 
 

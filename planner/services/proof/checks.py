@@ -9,7 +9,6 @@ from planner.core.journal.records import in_causal_order
 from planner.errors import PlannerError, UsageError
 from planner.services.caller import Caller
 from planner.services.loading.session import LoadedSession
-from planner.store.code import code_tree
 
 
 def own_checks(loaded: LoadedSession, item: Item, *, accepted: bool) -> list[str]:
@@ -62,10 +61,9 @@ def require_a_person(caller: Caller, action: str) -> None:
         raise PlannerError("person-only", f"Only a person may {action}.", hint)
 
 
-def proof_for_marking(loaded: LoadedSession, items: list[Item]) -> Checked | None:
+def proof_for_marking(loaded: LoadedSession, items: list[Item], tree: str) -> Checked | None:
     """What earlier runs of `verify` show of work that is being marked done. Nothing is run."""
     project = loaded.plan.project
-    tree = code_tree(project)
     exits: dict[str, int] = {}
     sources = [loaded.plan.open(), loaded] if loaded.session.owner else [loaded]
     records = in_causal_order(entry.record for source in sources for entry in source.ledger.replayed)
