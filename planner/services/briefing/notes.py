@@ -112,7 +112,9 @@ class Lessons:
 
 def _lessons_in(source: LoadedSession) -> list[_Lesson]:
     """Oldest first. Why work was put on hold is no lesson, until it has an answer."""
-    ledger, held, answered = source.ledger, set(), {}
+    ledger = source.ledger
+    held: set[str] = set()
+    answered: dict[str, Question] = {}
     for history in ledger.histories:
         held.update(history.hold_reasons)
         answered |= {question.answered_by.id: question for question in history.questions if question.answered_by}
