@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 REFUSED = 2
 DENY_FLAG = "--deny-json"
+_TEXT_KEYS = ("content", "contents", "file_text", "new_string", "newString", "new_str")
 
 Payload = dict[str, object]
 
@@ -28,7 +29,7 @@ def run(arguments: list[str]) -> int:
             print(f"planner hook: give one of {', '.join(HOSTS)}, and its payload on stdin.", file=sys.stderr)
             return 1
         name, payload = arguments[0], json.loads(sys.stdin.buffer.read())
-        if _text(payload, "hook_event_name").lower() == "sessionstart":
+        if _is_start(payload):
             if not os.environ.get(NO_BRIEF):
                 print(json.dumps(host_named(name).greeting(_brief(payload))))
         elif reason := _judge(name, payload):
@@ -49,6 +50,24 @@ def _text(source: Payload, *keys: str) -> str:
         if isinstance(value, str) and value:
             return value
     return ""
+
+
+def _is_start(payload: Payload) -> bool:
+    if event := _text(payload, "hook_event_name"):
+        return event.lower() == "sessionstart"
+    return "source" in payload  # Copilot does not name its events
+
+
+def _arguments(payload: Payload) -> Payload:
+    """The call's arguments. Copilot gives a patch as bare text, and may give any other call as JSON in a text."""
+    given = payload.get("tool_input", payload.get("toolArgs"))
+    if isinstance(given, str) and given.startswith("{"):
+        given = json.loads(given)
+    if isinstance(given, str):
+        return {"input": given}
+    if isinstance(given, dict):
+        return given
+    return payload
 
 
 def _project_folder(payload: Payload) -> str:
@@ -75,9 +94,7 @@ def _brief(payload: Payload) -> str:
 
 def _judge(host: str, payload: Payload) -> str:
     """The reason to refuse, or nothing."""
-    given = payload.get("tool_input")
-    if not isinstance(given, dict):
-        given = payload
+    given = _arguments(payload)
     command = _command(given)
     is_named = os.environ.get("PLANNER_AGENT") or os.environ.get("PLANNER_ROLE")
     if not (is_named or _path(given) or may_touch_files(command) or patch_actions(command)):
@@ -92,7 +109,7 @@ def _judge(host: str, payload: Payload) -> str:
 
     folder = Path(_project_folder(payload), _text(given, "dir_path", "working_directory", "workdir")).resolve()
     actions: list[Action] = []
-    match _tool(host, _text(payload, "tool_name")):
+    match _tool(host, _text(payload, "tool_name", "toolName")):
         case Tool.SHELL:
             actions = command_actions(command, folder)
         case Tool.POWERSHELL:
@@ -141,11 +158,11 @@ def _command(given: Payload) -> str:
 
 
 def _path(given: Payload) -> str:
-    return literal(_text(given, "file_path", "notebook_path", "path").replace("\\", "/"))
+    return literal(_text(given, "file_path", "filePath", "notebook_path", "path").replace("\\", "/"))
 
 
 def _written(given: Payload) -> str:
     edits = given.get("edits")
     if not isinstance(edits, list):
         edits = [given]
-    return "\n".join(_text(edit, "content", "contents", "new_string") for edit in edits)
+    return "\n".join(_text(edit, *_TEXT_KEYS) for edit in edits)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from planner.hosts.base import Host
 
-HOSTS = ("claude", "codex", "gemini", "cursor")
+HOSTS = ("claude", "codex", "gemini", "cursor", "opencode", "copilot")
 NO_BRIEF = "PLANNER_NO_BRIEF"  # set for a reviewer, whom the start hook must not tell what builders have noted
 
 
@@ -26,9 +26,10 @@ def skills_folder(name: str) -> str:
 
 def steers_agents(path: str) -> bool:
     """Whether some host reads this file as its instructions or settings."""
-    names = set(path.split("/"))
     for host in map(host_named, HOSTS):
-        own = {host.instruction_file, host.hook_file.partition("/")[0], host.server_file.partition("/")[0]}
-        if names & own or f"/{skills_folder(host.name)}/" in f"/{path}/":
-            return True
+        # A host lists its paths if the folder of its hooks holds other things too, or if it reads more.
+        own = getattr(host, "steering_paths", [host.hook_file.partition("/")[0]])
+        for name in (*own, host.instruction_file, host.server_file, skills_folder(host.name)):
+            if f"/{name}/" in f"/{path}/":
+                return True
     return False

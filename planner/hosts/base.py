@@ -75,6 +75,10 @@ class Agent(ABC):
         """The files that its command expects in `options.logs`: the text of each, by name."""
         return {}
 
+    def environment(self, options: Options) -> dict[str, str]:
+        """The variables that its command needs."""
+        return {}
+
     def reading_flags(self, flags: Sequence[str]) -> tuple[str, ...]:
         """The flags, without those that would let it do more than read."""
         return tuple(flags)

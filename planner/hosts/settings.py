@@ -25,7 +25,14 @@ class TomlTables(NamedTuple):
     tables: dict[str, str]
 
 
-Addition = JsonEntries | TomlTables
+class ScriptBlock(NamedTuple):
+    """JavaScript to keep between marker lines in a file of the project's."""
+
+    file: str
+    text: str
+
+
+Addition = JsonEntries | TomlTables | ScriptBlock
 
 
 def has_mcp() -> bool:

@@ -89,6 +89,7 @@ class Launcher:
         for name, text in self._agent.files(options).items():
             project.disk.write(logs / name, text.encode())
         environment = {**_path_with_planner(), "PLANNER_PROJECT": str(project.root), **environment}
+        environment |= self._agent.environment(options)
         if options.schema is not None:
             environment[NO_BRIEF] = "1"
         elif resume and resume.session:

@@ -11,9 +11,10 @@ from typing import Any
 
 from planner.core.protection import PLAN, TASKS
 from planner.hosts.base import Host
-from planner.hosts.settings import read_host_file, table_in
+from planner.hosts.settings import ScriptBlock, read_host_file, table_in
 from planner.services.installing.applying import SetupCheck
 from planner.services.installing.githooks import Hooks
+from planner.store.disk import read_quietly
 from planner.store.git import Git
 from planner.store.project import Project
 from planner.store.projects import all_projects
@@ -62,20 +63,31 @@ def _check(name: str, *faults: list[str]) -> SetupCheck:
 
 
 def _hook_faults(project: Project, host: Host, event: str, payload: dict[str, Any], expected: str) -> list[str]:
-    entries = json.dumps(table_in(read_host_file(project.root / host.hook_file), "hooks").get(event))
-    if f"planner hook {host.name}" not in entries:
-        return [f"{host.hook_file} has no such hook, or is not valid JSON. Run `planner install {host.name}`."]
+    again = f"Run `planner install {host.name}`."
     faults = host.why_hook_is_off(project, event)
-    if event == host.guard_event and not _matches_every_tool(json.loads(entries), host):
-        faults.append(f"Its matcher leaves out some tools. Make that {host.matcher()} in {host.hook_file}.")
-    if host.hook_command() not in entries:
-        faults.append(f"The hook is from an earlier planner. Run `planner install {host.name}`.")
+    if plugins := [addition for addition in host.additions(project) if isinstance(addition, ScriptBlock)]:
+        if not all(_is_there(project, plugin) for plugin in plugins):
+            return [f"{host.hook_file} is missing, was edited or is from an earlier planner. {again}"]
+    else:
+        entries = json.dumps(table_in(read_host_file(project.root / host.hook_file), "hooks").get(event))
+        if f"planner hook {host.name}" not in entries:
+            return [f"{host.hook_file} has no such hook, or is not valid JSON. {again}"]
+        if event == host.guard_event and not _matches_every_tool(json.loads(entries), host):
+            faults.append(f"Its matcher leaves out some tools. Make that {host.matcher()} in {host.hook_file}.")
+        if host.hook_command() not in entries:
+            faults.append(f"The hook is from an earlier planner. {again}")
     said = _ask_planner(project, ["hook", host.name], payload | {"hook_event_name": event, "cwd": str(project.root)})
     if said is not None and expected not in said:
         faults.append(
             f"{shutil.which('planner')} did not answer as the hook should. Put this planner first on the PATH."
         )
     return faults
+
+
+def _is_there(project: Project, plugin: ScriptBlock) -> bool:
+    """A formatter may have laid it out anew, so only its words are compared."""
+    text = (read_quietly(project.root / plugin.file) or b"").decode(errors="replace")
+    return re.sub(r"\W", "", plugin.text) in re.sub(r"\W", "", text)
 
 
 def _matches_every_tool(entries: Any, host: Host) -> bool:

@@ -88,15 +88,23 @@ def _without(theirs: Any, ours: Any, is_ours: Callable[[Any], bool]) -> Any:
     if not isinstance(theirs, dict) or not isinstance(ours, dict):
         return theirs
     if "command" in ours:
-        return {} if theirs.get("args") == ours.get("args") else theirs
+        return {} if _arguments(theirs) == _arguments(ours) else theirs
     kept = {}
     for key, value in theirs.items():
         remaining = _without(value, ours[key], is_ours) if key in ours else value
         was_emptied = not remaining and remaining != value
         if not was_emptied:
             kept[key] = remaining
-    only_version_is_left = kept.keys() <= {"version"} and kept != theirs
-    return {} if only_version_is_left else kept
+    only_header_is_left = kept.keys() <= {"version", "$schema"} and kept != theirs
+    return {} if only_header_is_left else kept
+
+
+def _arguments(server: dict[str, Any]) -> Any:
+    """What follows an MCP server's program. Some hosts keep the two in one list."""
+    command = server.get("command")
+    if isinstance(command, list):
+        return command[1:]
+    return server.get("args")
 
 
 def _without_entries(entries: list[Any], is_ours: Callable[[Any], bool]) -> list[Any]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from planner.hosts import HOSTS, host_named
 from planner.hosts.base import Host
-from planner.hosts.settings import JsonEntries, TomlTables
+from planner.hosts.settings import JsonEntries, ScriptBlock, TomlTables
 from planner.services.installing.edits import Edit, block_edit, json_edit
 from planner.services.installing.skill import skill_edit
 from planner.store.project import Project
@@ -28,6 +28,8 @@ def _edits(project: Project, host: Host) -> list[Edit]:
     for addition in host.additions(project):
         if isinstance(addition, TomlTables):
             edits.append(_toml_edit(project.root / addition.file, addition.tables))
+        elif isinstance(addition, ScriptBlock):
+            edits.append(block_edit(project.root / addition.file, addition.text, comment="// {}"))
         else:
             edits.append(_json_edit(project, host, addition))
     return [*edits, _instructions_edit(project, host), skill_edit(project, host)]
@@ -40,7 +42,8 @@ def _json_edit(project: Project, host: Host, addition: JsonEntries) -> Edit:
     def is_ours(entry: Any) -> bool:
         if not isinstance(entry, dict):
             return False
-        return entry.get("command") in (command, earlier) or any(map(is_ours, entry.get("hooks") or ()))
+        line = entry.get("command", entry.get("bash"))
+        return line in (command, earlier) or any(map(is_ours, entry.get("hooks") or ()))
 
     edit = json_edit(project.root / addition.file, addition.entries, is_ours)
     return edit._replace(add=lambda text: edit.add(text.replace(json.dumps(earlier), json.dumps(command))))
