@@ -105,8 +105,10 @@ class Codex(Host):
         kind, item = event.get("type"), table_in(event, "item")
         if kind == "error":
             return [text_in(event, "message")]
-        if kind == "item.started" and item.get("type") in ("command_execution", "mcp_tool_call"):
-            return [tool_call(_tool_of(item), item)]
+        if kind == "item.started" and item.get("type") == "command_execution":
+            return [f"Bash: {_without_shell(text_in(item, 'command'))}"]
+        if kind == "item.started" and item.get("type") == "mcp_tool_call":
+            return [tool_call(_tool_of(item), item.get("arguments"))]
         if kind != "item.completed":
             return []
         if item.get("type") == "agent_message":
@@ -139,6 +141,8 @@ class Codex(Host):
             return silent_reply(output)
         if retry := _retry_in(last):
             reply = reply._replace(trouble=trouble_in_retries(retry))
+        if "blocked by PreToolUse hook" in tail_of(output.stderr, 20_000):  # no event tells of that
+            denied.append("a command")
         if reply.tokens is None and reply.session:
             reply = reply._replace(tokens=_tokens_on_record(reply.session))
         return reply._replace(denied=tuple(dict.fromkeys(denied)))
@@ -181,6 +185,17 @@ def _has_network(options: Options) -> bool:
     if given := re.findall(r"network_access ?= ?(true|false)", flags):
         return bool(given[-1] == "true")
     return table_in(read_host_file(_users_config()), _SANDBOX).get("network_access") is True
+
+
+def _without_shell(command: str) -> str:
+    """The agent's own command, which Codex shows as in `/bin/bash -lc 'pytest -q'`."""
+    import shlex
+
+    with suppress(ValueError):
+        _, flag, own = shlex.split(command)
+        if flag in ("-c", "-lc"):
+            return own
+    return command
 
 
 def _tool_of(item: Json) -> str:
