@@ -3,14 +3,16 @@
 Usage: mock_model.py SCRIPT.json COMMAND...
 
 The script is a list with one entry for each time that an agent is started: the tool calls to make, or an HTTP status.
-Among the calls, ["outage", STATUS] fails every request until planner starts the agent again, and ["refuse"] is the
-model's refusal. Each request is appended to requests.jsonl beside it.
+Among the calls, ["outage", STATUS] fails every request until planner starts the agent again, and with "offline" for a
+status nothing listens until then. ["refuse"] is the model's refusal.
+Each request is appended to requests.jsonl beside it.
 """
 
 import json
 import subprocess
 import sys
 import threading
+import time
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -140,11 +142,27 @@ def running_agent():
     return None
 
 
+def serve():
+    threading.Thread(target=ThreadingHTTPServer(("127.0.0.1", PORT), Model).serve_forever, daemon=True).start()
+
+
+def go_offline(server):
+    if not Model.online.acquire(blocking=False):
+        return
+    server.shutdown()
+    server.socket.close()
+    while running_agent() == Model.agent:
+        time.sleep(0.2)
+    serve()
+    Model.online.release()
+
+
 class Model(BaseHTTPRequestHandler):
     script, folder = (), Path()
     starts = requests = 0
     answer = "Finished."
     agent = None
+    online = threading.Lock()
 
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
@@ -152,6 +170,9 @@ class Model(BaseHTTPRequestHandler):
             log.write(json.dumps(request) + "\n")
         Model.requests += 1
         call = self._next_call(request) if request.get("tools") else None
+        if call and call[:2] == ["outage", "offline"]:
+            threading.Thread(target=go_offline, args=[self.server], daemon=True).start()
+            return
         if call and call[0] == "outage":
             self._fail(call[1])
             return
@@ -210,5 +231,5 @@ class Model(BaseHTTPRequestHandler):
 if __name__ == "__main__":
     Model.folder, Model.script = Path(sys.argv[1]).parent, json.loads(Path(sys.argv[1]).read_text())
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
-    threading.Thread(target=ThreadingHTTPServer(("127.0.0.1", PORT), Model).serve_forever, daemon=True).start()
+    serve()
     sys.exit(subprocess.run(sys.argv[2:]).returncode)

@@ -28,11 +28,13 @@ name = "mock"
 base_url = "{URL}/v1"
 wire_api = "responses"
 env_key = "MOCK_KEY"
+request_max_retries = 1
+stream_max_retries = 1
 """
 GEMINI_SETTINGS = {
     "security": {"auth": {"selectedType": "gemini-api-key"}},
     "privacy": {"usageStatisticsEnabled": False},
-    "general": {"enableAutoUpdate": False},
+    "general": {"enableAutoUpdate": False, "maxAttempts": 2},
     "model": {"name": "gemini-2.5-pro"},
 }
 OPENCODE_SETTINGS = {
