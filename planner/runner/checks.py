@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from planner.core.draft import first_subtask
 from planner.core.journal.proof import Checked
 from planner.runner.processes import Processes
 from planner.runner.reports import ReportReader
@@ -27,7 +28,8 @@ class CheckResult:
 
     @property
     def was_not_found(self) -> bool:
-        return self.exit in _NOT_FOUND
+        """Some shells say the same of a script that is missing, and a new project's is the first agent's to write."""
+        return self.exit in _NOT_FOUND and self.command != first_subtask.CHECK
 
     def in_words(self, length: int) -> str:
         outcome = "ran out of time" if self.timed_out else f"exited with {self.exit}"

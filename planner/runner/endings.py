@@ -62,7 +62,10 @@ def _require_a_working_set_up(job: Job, checkout: Checkout, failed: AttemptFaile
         )
     if still_red := [result for result in results if result.was_not_found or (result.exit and is_last)]:
         reason = f"A check failed before any work, and still does after {job.task.id}. Mend it, and run again."
-        aborted = run.abort("blocked", f"{reason}\n{failures_in_words(still_red)}")
+        details = failures_in_words(still_red)
+        if job.is_fruitless:
+            details += f"\n{failed.error}"  # the agent may be what needs mending
+        aborted = run.abort("blocked", f"{reason}\n{details}")
         aborted.voids_after = job.first_tick
         raise aborted
 

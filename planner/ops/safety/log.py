@@ -3,17 +3,15 @@
 import re
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
-from typing import TYPE_CHECKING
 
 from planner.errors import PlannerError, SessionFileError, UsageError
+from planner.services.digest.run import Digest, digest_of
 from planner.services.loading.plan import Plan, SessionName
 from planner.services.loading.session import LoadedSession
 from planner.services.results.history import Entry, history_of
 from planner.store.clock import timestamp
+from planner.store.local.run_report import read_report
 from planner.store.project import Location
-
-if TYPE_CHECKING:
-    from planner.services.digest.run import Digest
 
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
@@ -23,7 +21,7 @@ class Log:
     entries: list[Entry]  # newest first
     total: int
     warnings: list[str] = field(default_factory=list)
-    run: "Digest | None" = None
+    run: Digest | None = None
 
 
 def log(
@@ -57,10 +55,7 @@ def log(
     return Log(found[: limit or None], len(found), loaded.journal_warnings())
 
 
-def _last_run(plan: Plan) -> "Digest":
-    from planner.services.digest.run import digest_of
-    from planner.store.local.run_report import read_report
-
+def _last_run(plan: Plan) -> Digest:
     plan.require_sessions()
     report = read_report(plan.project)
     if not report:
