@@ -1,12 +1,13 @@
 """Which work a PRD's decision bears on: that whose requirement it cites, or else that which shares its rare words."""
 
+import re
 from collections.abc import Sequence
 
 from planner.core.backlog.contract import telling_parts
 from planner.core.draft.likeness import Likeness
 from planner.core.prd.labels import canonical_label, ids_in
 
-_LEAST_LIKENESS = 0.1
+_LEAST_LIKENESS = 0.08
 _SHARE_OF_THE_BEST = 0.6
 
 
@@ -15,7 +16,7 @@ def bearing(decisions: Sequence[str], works: Sequence[tuple[str, str]]) -> list[
     if not decisions:
         return []
     passages = [(title, telling_parts(scope)) for title, scope in works]
-    likeness = Likeness([*passages, *(("", decision) for decision in decisions)])
+    likeness = Likeness([*passages, *map(_subject_and_answer, decisions)])
     holders: dict[str, list[int]] = {}
     for position, (title, text) in enumerate(passages):
         for label in ids_in(f"{title}\n{text}"):
@@ -27,3 +28,9 @@ def bearing(decisions: Sequence[str], works: Sequence[tuple[str, str]]) -> list[
         least = max(_LEAST_LIKENESS, _SHARE_OF_THE_BEST * max(scores.values(), default=0))
         found.append(cited or {position: score for position, score in scores.items() if score >= least})
     return found
+
+
+def _subject_and_answer(decision: str) -> tuple[str, str]:
+    """The question names the work, as a title would, while the answer brings new words."""
+    subject, *answer = re.split("[?？]", decision, maxsplit=1)
+    return subject, "".join(answer)

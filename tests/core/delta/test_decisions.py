@@ -1,5 +1,6 @@
 import pytest
 
+from planner.core.draft.bearing import bearing
 from planner.core.prd.decisions import decisions_in
 from planner.core.prd.parse import parse
 from tests.sandbox import BORROW, LIST, PRD, REMINDERS
@@ -129,3 +130,9 @@ def test_a_follow_up_outlasts_the_deleting_of_its_decision(asked):
     asked.revise(f"{DECIDED}\n", "")
     (follow_up,) = open_work(asked)
     assert "until Monday" in asked.json("brief", follow_up)["text"]
+
+
+def test_a_long_answer_does_not_hide_what_the_question_is_about():
+    works = [("Lend a tool", "Lend a tool for 7 days."), ("Remind the borrower", "Remind the borrower by mail.")]
+    (reached,) = bearing([f"{ASKED} Decided: never on Sundays, as people rest then; they wait until Monday."], works)
+    assert list(reached) == [1]
