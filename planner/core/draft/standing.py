@@ -11,6 +11,7 @@ from planner.core.prd.document import Document, Role, Section, Unit
 from planner.core.prd.labels import ids_in
 from planner.core.prd.shape import is_metadata
 from planner.core.prd.targets import join_units
+from planner.core.prd.vocabulary import lists_in
 
 _BEARING_OF_ANY_RULE = 0.1  # a rule can hold for work that shares no word with it
 _SHORT_RULE = 80
@@ -35,7 +36,8 @@ def _rules_in(section: Section, without: Collection[Unit]) -> list[str]:
     units = [
         unit for unit in section.units if unit.role is Role.RULE or (unit.role, section.role) == (Role.WORK, Role.RULE)
     ]
-    units = [unit for unit in units if unit not in without]
+    undecided = {unit for question in questions_in(section) if not question.is_decided for unit in question.units}
+    units = [unit for unit in units if unit not in without and unit not in undecided]
     labelled = [unit for unit in units if unit.label and unit.kind != "row"]
     rest = [unit for unit in units if not unit.label or unit.kind == "row"]
     return [unit.text for unit in labelled] + _under_heading(section, rest)
@@ -45,6 +47,7 @@ def goals(document: Document) -> list[str]:
     """The first prose of the context says what the product is, whatever its heading. A title's may only be a remark."""
     titles = (document.opening, *document.covers)
     context = [section for section in document.sections if section.role is Role.CONTEXT and section not in titles]
+    context = [section for section in context if "words.history" not in lists_in(section.name)]
     first = [section for section in context if _describes(section) and not questions_in(section)][:1]
     stating = [section for section in document.sections if section.reading.states_goals]
     if first and not _comes_after_the_work(first[0], document):

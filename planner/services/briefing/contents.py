@@ -12,8 +12,10 @@ from planner.core.backlog.tree import Item
 from planner.core.budget import BriefPart
 from planner.core.draft.bearing import bearing
 from planner.core.draft.standing import exclusions, goals, standing_rules
+from planner.core.draft.wording import unit_title
 from planner.core.listing import listing
 from planner.core.prd.decisions import PrdQuestion, decisions_in
+from planner.core.prd.targets import Target
 from planner.core.protection import SNAPSHOT
 from planner.core.quoting import quote
 from planner.errors import SessionFileError
@@ -65,7 +67,7 @@ class Briefing:
             }
         shown = f"planner show {self.id}"
         item, about = self._item, Details(self._loaded).of(self._item)
-        parents = [parent.title for parent in item.ancestors()[::-1]]
+        parents = [parent.title for parent in item.ancestors()[::-1]] + self._listed_under()
         known = {
             "Step reached": about.step,
             "Attempts": about.attempts,
@@ -142,7 +144,10 @@ class Briefing:
         whole = f"cat {self._main.plan.project.code.disk.display_path(self._main.session.path / SNAPSHOT)}"
         decisions = decisions_in(document)
         own = self._bearing_on_the_work(decisions)
-        rules = standing_rules(document, title, text, {unit for decision in own for unit in decision.units})
+        given = {unit for decision in own for unit in decision.units}
+        for target in self._targets():
+            given.update([target.unit] if target.unit else target.section.prose)
+        rules = standing_rules(document, title, text, given)
         quoted = _on_one_line(re.sub(r"\[-.*?-\]|\{\+|\+\}|(?m:^> ?)", "", text))
         return {
             "decided": BriefPart.listing(
@@ -154,6 +159,20 @@ class Briefing:
             "about": BriefPart("About the project", "\n\n".join(goals(document)), whole),
             "excluded": BriefPart("Not to be built", "\n\n".join(exclusions(document)), whole),
         }
+
+    def _targets(self) -> list[Target]:
+        """The subtask's own text in the PRD, which the brief gives in full."""
+        if not self._item or not self._item.is_subtask or self._loaded is not self._main:
+            return []
+        try:
+            return SessionLinks(self._main).work(self._item).targets
+        except SessionFileError:
+            return []
+
+    def _listed_under(self) -> list[str]:
+        """A nested item, such as `ask for its number`, means little without the one above it."""
+        nested = [target.unit for target in self._targets()[:1] if target.unit and target.unit.under]
+        return [unit_title(above) for unit in nested for above in unit.section.units if above.line == unit.under]
 
     def _bearing_on_the_work(self, decisions: list[PrdQuestion]) -> list[PrdQuestion]:
         """The nearest first. One that names no work may bear on any, and so may a statement such as `Language: Go`."""

@@ -89,3 +89,18 @@ def test_a_brief_says_what_the_product_is_and_nothing_idle(empty, opening):
     text = brief(empty, LIST, "--role", "builder")
     assert are_in_order(text, "Build this:\n> - **FR-001**", "Neighbours share tools.", "Fewer drills")
     assert not any(words in text for words in ("last changed", "may only", "Last actions", "INPUT", "The project."))
+
+
+def test_a_nested_item_names_the_one_above_it(empty):
+    empty.write("PRD.md", "# Shed\n\n## Desk\n\n- [ ] Take a tool back\n  - [ ] note any damage\n- [ ] Print a label\n")
+    empty.json("start")
+    assert "> Take a tool back\n" in brief(empty, BORROW)
+
+
+def test_a_follow_up_does_not_repeat_its_rule_among_the_rules(empty):
+    rules = "## Constraints\n\n- Pages load in 2 seconds.\n\n## Decisions\n\n- Use SQLite.\n- Which font?\n"
+    empty.write("PRD.md", f"# Shed\n\n## Features\n\n- FR-1: Lend a tool.\n\n{rules}")
+    empty.json("start")
+    empty.json("mark", LIST, "done")
+    empty.revise("2 seconds", "3 seconds")
+    assert "## Rules for all the work\nDecisions:\n- Use SQLite.\n\n" in empty.json("brief")["text"]
