@@ -9,13 +9,13 @@ import random
 import shlex
 import subprocess
 import sys
+import time
 
 from tests.runner.scripted import BUILD, each_mode, is_at_rest, landed, posix_only, prepare
 
 pytestmark = posix_only
 SUBTASKS, SEED = int(os.environ.get("NIGHT_SUBTASKS", 12)), int(os.environ.get("NIGHT_SEED", 1))
 IMPATIENT_PLANNER = "import planner.runner.outages as o, planner.__main__ as m; o.FIRST_PAUSE = 0.1; m.main()"
-# A kill goes to the run that this test started, whose id is in ../pid.
 MISHAPS = [
     "echo half > $PLANNER_ITEM.txt; exit 75",
     "exit 75",
@@ -23,7 +23,7 @@ MISHAPS = [
     "echo half > $PLANNER_ITEM.txt; exit 1",
     "exit 1",
     'planner mark $PLANNER_ITEM blocked --note "Which way for $PLANNER_ITEM?"',
-    "echo half > $PLANNER_ITEM.txt; kill -9 $(cat $outside/pid)",
+    "echo half > $PLANNER_ITEM.txt; touch $outside/kill-me; sleep 300",
 ]
 
 
@@ -46,17 +46,18 @@ def write_agent(project, dice):
 def run_to_its_end(project, agent, jobs, dice):
     """It is started again after a kill, and after a stop that leaves work which could start."""
     flags = ["--command", agent, "--jobs", str(jobs), "--wait", "1h", "--attempts", "2", "--json"]
+    printed, request = project.root.parent / "printed", project.root.parent / "kill-me"
     for kills in range(10 * SUBTASKS):
         command = [sys.executable, "-c", IMPATIENT_PLANNER, "run", *flags]
-        child = subprocess.Popen(command, cwd=project.root, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
-        project.write("../pid", str(child.pid))
-        try:
-            printed = child.communicate(timeout=dice.uniform(2, 10) + kills / 2)[0]
-        except subprocess.TimeoutExpired:
-            child.kill()
-            child.communicate()
-        if child.returncode >= 0:
-            result = json.loads(printed)
+        with open(printed, "wb") as out:
+            child = subprocess.Popen(command, cwd=project.root, stdout=out, stderr=subprocess.DEVNULL)
+        deadline = time.monotonic() + dice.uniform(2, 10) + kills / 2
+        while child.poll() is None and time.monotonic() < deadline and not request.exists():
+            time.sleep(0.02)
+        child.kill()
+        request.unlink(missing_ok=True)
+        if child.wait() >= 0:
+            result = json.loads(printed.read_bytes())
             assert result.get("stopped") in ("done", "blocked", "failures", "host"), result
             if result["stopped"] in ("done", "blocked"):
                 return
