@@ -8,6 +8,7 @@ from planner.hosts.base import Host, Options, Tool
 from planner.hosts.replies import (
     Output,
     Reply,
+    Trouble,
     events_in,
     session_in,
     silent_reply,
@@ -98,8 +99,7 @@ class Copilot(Host):
                 reply = reply._replace(session=session_in(event, "sessionId"))
         reply = reply._replace(denied=tuple(dict.fromkeys(denied)))
         if error and output.exit:
-            said = f"{text_in(error, 'errorType')}: {text_in(error, 'message')}"
-            return with_error(reply, said, error.get("statusCode"))
+            return _with_error(reply, error)
         if reply.answer == _FILTERED:  # it exits 0, and no event tells
             return reply._replace(cut_short=_FILTERED)
         if output.has_failed and not (called or reply.answer):
@@ -122,6 +122,14 @@ class Copilot(Host):
         own = project.root / ".github/copilot"
         files = [own / "settings.local.json", own / "settings.json", home / "settings.json"]
         return hooks_switched_off(files, "disableAllHooks", off=True)
+
+
+def _with_error(reply: Reply, error: Json) -> Reply:
+    message = text_in(error, "message")
+    reply = with_error(reply, f"{text_in(error, 'errorType')}: {message}", error.get("statusCode"))
+    if reply.cut_short and message.startswith("Could not connect"):
+        return reply._replace(trouble=Trouble(reply.cut_short, is_temporary=True), cut_short=None)
+    return reply
 
 
 def _tokens(usage_file: Path) -> int | None:

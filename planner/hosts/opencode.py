@@ -4,13 +4,13 @@ import json
 import os
 
 from planner.core.fields import Json
+from planner.errors import PlannerError
 from planner.hosts.base import Host, Options, Tool
 from planner.hosts.replies import (
     Output,
     Reply,
     Trouble,
     amount,
-    event_in,
     events_in,
     session_in,
     silent_reply,
@@ -26,7 +26,11 @@ _TOOLS = {"bash": Tool.SHELL, "write": Tool.WRITE, "edit": Tool.WRITE, "apply_pa
 _SETTINGS = "OPENCODE_CONFIG_CONTENT"
 _READER = "planner-reader"
 # Of the rules that match a call, the last decides.
-_READING = {"*": "deny", "read": "allow", "grep": "allow", "glob": "allow", "edit": "deny", "bash": "deny"}
+_READING = {
+    **dict.fromkeys(("*", "edit", "bash"), "deny"),
+    **dict.fromkeys(("grep", "glob"), "allow"),
+    "read": {"*": "allow", "*.env": "deny", "*.env.*": "deny"},  # which OpenCode does not read unasked
+}
 _ASKING_GIT = {
     "*": "deny",
     **dict.fromkeys(("git diff *", "git show *", "git log *"), "allow"),
@@ -98,17 +102,19 @@ class OpenCode(Host):
         return [*words, *options.flags]
 
     def environment(self, options: Options) -> dict[str, str]:
-        settings = event_in(os.environ.get(_SETTINGS, ""))
-        # Otherwise one refused call would end the turn.
-        settings["experimental"] = {"continue_loop_on_deny": True} | table_in(settings, "experimental")
+        settings: Json = {"experimental": {"continue_loop_on_deny": True}}  # or one refused call would end the turn
         if not options.reads_only:
-            return {_SETTINGS: json.dumps(settings)}
+            return _with_users_settings(settings)
         rules: Json = dict(_READING)
         if options.schema is not None:
             rules["bash"] = _ASKING_GIT
         # General rules are merged with the user's, in the user's order. An agent's own come after them all.
-        settings["agent"] = table_in(settings, "agent") | {_READER: {"mode": "primary", "permission": rules}}
-        return {_SETTINGS: json.dumps(settings), "OPENCODE_PERMISSION": json.dumps(rules)}
+        settings["agent"] = {_READER: {"mode": "primary", "permission": rules}}
+        return _with_users_settings(settings) | {"OPENCODE_PERMISSION": json.dumps(rules)}
+
+    def require_usable(self, options: Options) -> None:
+        super().require_usable(options)
+        _users_settings()
 
     def cautions(self, options: Options) -> list[str]:
         if options.reads_only or options.has_flag("--auto"):
@@ -164,6 +170,20 @@ class OpenCode(Host):
         return [ScriptBlock(self.hook_file, _PLUGIN % values), JsonEntries(self.server_file, settings)]
 
 
+def _with_users_settings(ours: Json) -> dict[str, str]:
+    """The variable that adds settings for one turn, with what the user has put in it."""
+    theirs = _users_settings()
+    return {_SETTINGS: json.dumps(theirs | {key: table_in(theirs, key) | ours[key] for key in ours})}
+
+
+def _users_settings() -> Json:
+    try:
+        return table_in(json.loads(os.environ.get(_SETTINGS) or "{}"))
+    except ValueError as error:
+        hint = "planner adds settings to it. Take out any comments, or move yours to opencode.jsonc."
+        raise PlannerError("invalid-settings", f"${_SETTINGS} is not plain JSON: {error}.", hint) from error
+
+
 def _with_step(reply: Reply, step: Json) -> Reply:
     tokens = total(table_in(step, "tokens"), "total") or 0
     cost = amount(step.get("cost")) or 0
@@ -172,7 +192,10 @@ def _with_step(reply: Reply, step: Json) -> Reply:
 
 def _with_error(reply: Reply, error: Json) -> Reply:
     kind, data = text_in(error, "name"), table_in(error, "data")
-    reply = with_error(reply, f"{kind}: {text_in(data, 'message')}", data.get("statusCode"))
+    said, status = f"{kind}: {text_in(data, 'message')}", data.get("statusCode")
+    if status:
+        said += f" (status {status})"
+    reply = with_error(reply, said, status)
     never_began = kind in ("ProviderAuthError", "UnknownError") and reply.tokens is None  # as with an unknown model
     if reply.cut_short and never_began:
         return reply._replace(trouble=Trouble(reply.cut_short), cut_short=None)
