@@ -26,6 +26,12 @@ def payloads(root, path):
         ),
         ("cursor", {"workspace_roots": [str(root)], "tool_name": "Delete", "tool_input": {"path": path}}),
         ("cursor", cwd | {"hook_event_name": "beforeShellExecution", "command": f"rm {path}"}),
+        ("opencode", cwd | {"tool_name": "edit", "tool_input": {"filePath": path, "newString": ""}}),
+        ("opencode", cwd | {"tool_name": "apply_patch", "tool_input": {"patchText": patch}}),
+        ("opencode", cwd | {"tool_name": "bash", "tool_input": {"command": f"rm ../{path}", "workdir": "src"}}),
+        ("copilot", cwd | {"toolName": "create", "toolArgs": {"path": absolute, "file_text": ""}}),
+        ("copilot", cwd | {"toolName": "apply_patch", "toolArgs": patch}),
+        ("copilot", cwd | {"toolName": "bash", "toolArgs": json.dumps({"command": f"rm {path}"})}),
     ]
 
 
@@ -35,6 +41,20 @@ def test_every_host_is_refused_a_protected_file_and_passes_another_silently(shed
         assert (code, out) == (2, "") and "`planner " in err, payload
     for host, payload in payloads(shed.root, "src/tasks.json"):
         assert shed.process("hook", host, stdin=json.dumps(payload)) == (0, "", ""), payload
+
+
+@pytest.mark.parametrize(
+    "tool, key", [("write", "content"), ("edit", "newString"), ("create", "file_text"), ("edit", "new_str")]
+)
+def test_the_text_that_a_tool_writes_is_judged(shed, tool, key):
+    payload = {"cwd": str(shed.root), "toolName": tool, "toolArgs": {"path": ".gitignore", key: "plan/"}}
+    answer = json.loads(shed.process("hook", "copilot", "--deny-json", stdin=json.dumps(payload)).out)
+    assert answer["permissionDecision"] == "deny"
+
+
+def test_copilots_start_is_known_without_a_name(shed):
+    payload = {"sessionId": "1", "cwd": str(shed.root), "source": "new"}
+    assert "subtasks" in json.loads(shed.process("hook", "copilot", stdin=json.dumps(payload)).out)["additionalContext"]
 
 
 def test_a_link_does_not_get_round_the_guard(shed):

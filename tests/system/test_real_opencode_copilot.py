@@ -147,6 +147,23 @@ def test_breakdown_has_tools_that_only_read(empty, host):
     assert "Neighbours" in results(project)[2]
 
 
+def test_a_subagent_of_opencode_hears_no_note(empty):
+    project = installed(empty, "opencode")
+    task = ["tool", "task", {"description": "Review", "prompt": "Judge-this", "subagent_type": "general"}]
+    isolated(project, [[task], []], *CHATS["opencode"], stdin="Go.")
+    asked = [json.loads(line)["messages"] for line in requests(project).splitlines()]
+    (subagents,) = [messages for messages in asked if messages[-1]["content"] == "Judge-this"]
+    assert "Times are UTC" not in json.dumps(subagents) and "Times are UTC" in json.dumps(asked[-1])
+
+
+def test_copilot_also_runs_claudes_hooks_and_is_briefed_once(empty):
+    project = installed(empty, "copilot")
+    project.json("install", "claude")
+    isolated(project, [[["shell", "rm -rf plan"], ["shell", "echo good > a.txt"]]], *CHATS["copilot"], stdin="Go.")
+    assert "never deleted or moved" in results(project)[0] and project.read("a.txt") == "good\n"
+    assert requests(project).splitlines()[0].count("Times are UTC") == 1
+
+
 @pytest.mark.parametrize("host", CHATS)
 def test_the_skill_is_offered_to_the_model(empty, host):
     project = installed(empty, host)

@@ -38,6 +38,42 @@ def test_a_host_twice_then_out_again(shed, host, has_settings):
     assert user_files(shed) == before
 
 
+@pytest.mark.parametrize("host, name", [("opencode", "opencode.json"), ("copilot", ".mcp.json")])
+@pytest.mark.parametrize("has_settings", [True, False])
+@pytest.mark.parametrize("is_another_clone", [True, False])
+def test_a_host_with_a_file_of_planners_own_twice_then_out_again(shed, host, name, has_settings, is_another_clone):
+    if has_settings:
+        shed.write(name, '{\n  "model": "x"\n}\n')
+        shed.write(".github/workflows/ci.yml", "on: push")
+    before, entries = user_files(shed), {*os.listdir(shed.root), ".planner"}
+    assert name in shed.json("install", host)["changed"] and shed.json("install", host)["changed"] == []
+    if is_another_clone:
+        next(shed.root.rglob("installed.json")).unlink()
+    shed.json("uninstall", host)
+    left = user_files(shed)
+    if has_settings and is_another_clone:  # it cannot know who wrote OpenCode's "$schema"
+        assert json.loads(left.pop(name)).keys() - {"$schema"} == json.loads(before.pop(name)).keys()
+    assert left == before and set(os.listdir(shed.root)) == entries
+
+
+@pytest.mark.parametrize("first, last", [("claude", "copilot"), ("copilot", "claude")])
+def test_a_server_that_two_hosts_read_stays_until_both_are_out(shed, first, last):
+    before = user_files(shed)
+    shed.json("install", "claude")
+    shed.json("install", "copilot")
+    shed.json("uninstall", first)
+    assert "planner" in json.loads(shed.read(".mcp.json"))["mcpServers"]
+    shed.json("uninstall", last)
+    assert user_files(shed) == before
+
+
+def test_a_server_that_the_user_starts_otherwise_stays(shed):
+    mine = json.dumps({"mcp": {"planner": {"type": "local", "command": ["uv", "run", "planner", "mcp"]}}})
+    shed.write("opencode.json", mine)
+    shed.json("uninstall", "opencode")
+    assert shed.read("opencode.json") == mine
+
+
 def test_what_the_user_changed_in_between_stays(shed):
     shed.write("shared.json", THEIRS)
     (shed.root / ".claude").mkdir()

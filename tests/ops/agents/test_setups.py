@@ -6,6 +6,7 @@ import tomllib
 
 import pytest
 
+from planner.hosts import HOSTS
 from tests.runner.scripted import posix_only
 from tests.sandbox import LIST, PRD, Sandbox, flat_backlog
 
@@ -14,7 +15,7 @@ pytestmark = posix_only
 
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
-    for name in ("CODEX_HOME", "CLAUDE_CONFIG_DIR", "GEMINI_CLI_HOME", "GEMINI_CLI_TRUST_WORKSPACE"):
+    for name in ("CODEX_HOME", "COPILOT_HOME", "CLAUDE_CONFIG_DIR", "GEMINI_CLI_HOME", "GEMINI_CLI_TRUST_WORKSPACE"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
     return Sandbox(tmp_path / "home")
@@ -140,7 +141,7 @@ def test_pre_commits_entry_guards_a_project_in_a_subfolder(empty):
     assert empty.process("guard", "--staged", "-C", "gone/").code == 0
 
 
-@pytest.mark.parametrize("host", ["claude", "codex", "gemini", "cursor"])
+@pytest.mark.parametrize("host", HOSTS)
 def test_check_says_what_is_missing_until_all_would_work(shed, home, host):
     def missing(code):
         return {

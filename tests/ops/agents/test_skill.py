@@ -47,7 +47,13 @@ def test_its_commands_take_a_subtask_through_a_refusal_to_done(chat):
         chat.json(*typed(chat, "planner verify"))
         assert review(chat, is_met).code == int(not is_met)
     chat.json(*typed(chat, "planner mark ID done"))
-    assert chat.statuses()[LIST] == "Complete"
+    assert chat.statuses()[LIST] == "Complete" and "review" in chat.json("show", LIST)["proof"]["evidence"]
+
+
+def test_the_guard_lets_its_commands_through(chat):
+    for command in re.findall("`(planner [^`]*)`", chat.read(CLAUDE)):
+        call = {"cwd": str(chat.root), "tool_name": "Bash", "tool_input": {"command": command.replace("ID", LIST)}}
+        assert chat.process("hook", "claude", stdin=json.dumps(call)).code == 0, command
 
 
 def test_its_commands_ask_a_question_and_give_up(chat):
