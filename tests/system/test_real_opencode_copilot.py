@@ -168,4 +168,5 @@ def test_copilot_also_runs_claudes_hooks_and_is_briefed_once(empty):
 def test_the_skill_is_offered_to_the_model(empty, host):
     project = installed(empty, host)
     isolated(project, [[]], *CHATS[host], stdin="Go.")
-    assert "Take the next subtask of this project" in requests(project)
+    listed = "planner/SKILL.md" if host == "codex" else "Take the next subtask of this project"
+    assert listed in requests(project)  # Codex tells the mock model no skill's description
