@@ -115,8 +115,8 @@ def claims(**options: Any) -> object:
 def install(**options: Any) -> object:
     """Set up git or an agent host, for every plan here.
 
-    For git: the commit guard and the merge driver. For a host: the guard hook, the start hook, the MCP server and a few
-    lines of instructions. Your own hooks and settings stay.
+    For git: the commit guard and the merge driver. For a host: the guard hook, the start hook, the MCP server, a few
+    lines of instructions, and a skill for working through the plan in a chat. Your own hooks and settings stay.
     """
     result = planner.install(**options)
     return Outcome(result, int(not result.ok))

@@ -35,16 +35,16 @@ def chat(shed):
     shed.write("planner.toml", f"checks = [{json.dumps(check)}]\n")
     shed.json("install", "claude")
     shed.commit()
-    for step in ("planner next", "planner brief", "planner mark ID implementing"):
-        shed.json(*typed(shed, step))
+    for step, code in (("next", 0), ("brief", 0), ("verify --as", 1), ("mark ID implementing", 0)):
+        shed.json(*typed(shed, f"planner {step}"), code=code)
     return shed
 
 
 def test_its_commands_take_a_subtask_through_a_refusal_to_done(chat):
-    chat.json(*typed(chat, "planner verify"), code=1)
+    chat.json(*typed(chat, "planner verify ID"), code=1)
     for code, is_met in (("TOOLS = None\n", False), ("TOOLS = []\n", True)):
         chat.write("tools.py", code)
-        chat.json(*typed(chat, "planner verify"))
+        chat.json(*typed(chat, "planner verify ID"))
         assert review(chat, is_met).code == int(not is_met)
     chat.json(*typed(chat, "planner mark ID done"))
     assert chat.statuses()[LIST] == "Complete" and "review" in chat.json("show", LIST)["proof"]["evidence"]
