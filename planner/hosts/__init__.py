@@ -17,19 +17,11 @@ def host_named(name: str) -> "Host":
     return host
 
 
-def skills_folder(name: str) -> str:
-    """Claude Code reads only its own folder, and the other hosts share one."""
-    if name == "claude":
-        return ".claude/skills"
-    return ".agents/skills"
-
-
 def steers_agents(path: str) -> bool:
     """Whether some host reads this file as its instructions or settings."""
     for host in map(host_named, HOSTS):
-        # A host lists its paths if the folder of its hooks holds other things too, or if it reads more.
-        own = getattr(host, "steering_paths", [host.hook_file.partition("/")[0]])
-        for name in (*own, host.instruction_file, host.server_file, skills_folder(host.name)):
+        own = host.steering_paths or [host.hook_file.partition("/")[0]]
+        for name in (*own, host.instruction_file, host.server_file, host.skills_folder):
             if f"/{name}/" in f"/{path}/":
                 return True
     return False

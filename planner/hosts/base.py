@@ -125,6 +125,8 @@ class Host(Agent):
     server_file: str
     servers_key = "mcpServers"
     instruction_file = "AGENTS.md"
+    skills_folder = ".agents/skills"
+    steering_paths: tuple[str, ...] = ()  # what else it reads as instructions, if not just the folder of `hook_file`
 
     when_off: str  # when it skips hooks that are installed
     is_trust_readable = False  # whether `why_untrusted` can tell

@@ -60,6 +60,7 @@ class Claude(Host):
     hook_file = ".claude/settings.json"
     server_file = ".mcp.json"
     instruction_file = "CLAUDE.md"
+    skills_folder = ".claude/skills"
     when_off = "Claude Code loads no hook if it is started in a subfolder, or if you do not trust this folder."
     needs_root = True
 

@@ -7,7 +7,6 @@ that the user has written or edited.
 from pathlib import Path
 
 from planner.core.hashing import fingerprint
-from planner.hosts import skills_folder
 from planner.hosts.base import Host
 from planner.services.installing.edits import Edit
 from planner.store.disk import read_quietly
@@ -18,7 +17,7 @@ _SEAL = "\n<!-- planner wrote this file, and leaves it alone once it is edited: 
 
 
 def _path(project: Project, host: Host) -> Path:
-    return project.root / skills_folder(host.name) / "planner" / "SKILL.md"
+    return project.root / host.skills_folder / "planner" / "SKILL.md"
 
 
 def skill_edit(project: Project, host: Host) -> Edit:
