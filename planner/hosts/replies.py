@@ -22,7 +22,7 @@ _NO_CREDIT = r"credit balance|insufficient.(?:quota|credit|funds|balance)|out of
 _NO_LOGIN = r"unauthori[sz]ed|unauthenticated|authenticat|api.?key|not logged in|\b(?:log|sign) ?in\b"
 _LIMIT = r"(?:usage|rate|hit your[ a-z]*).limit|quota|resource.exhausted|too many requests"
 _OUTAGE = (
-    r"overloaded|at capacity|high demand|unavailable|fetch failed|disconnected|connection|(?:cannot|unable to) connect|"
+    r"overloaded|at capacity|high demand|unavailable|fetch failed|disconnected|connection|(?:not|unable to) connect|"
     r"network|timed out|error sending request|\b(?:econn[a-z]+|enotfound|etimedout|eai_again)\b"
 )
 _DELAY = r"(?:retry|try again|reset) (?:in|after) ((?:[0-9]{1,9}(?:\.[0-9]+)?(?:ms|[hms]))+)\b"

@@ -127,6 +127,7 @@ def test_trouble_is_told_from_failure(read, host, event, exit, kind):
     ("said", "kinds"),
     [
         ("Error: rate limit reached", [PASSES, PASSES]),
+        ("Could not connect to the provider", [PASSES, PASSES]),
         ("Error: Authentication required", [LASTS, LASTS]),
         ("Error: blocked by a content filter", [FAILS, FAILS]),
         ("error: unknown option", [LASTS, FAILS]),

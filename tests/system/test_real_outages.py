@@ -1,6 +1,7 @@
 """A run goes on through what the real hosts meet at night. real_hosts.py says how to opt in."""
 
 import json
+import sys
 
 import pytest
 
@@ -12,6 +13,20 @@ each_host = pytest.mark.parametrize("host", ["claude", "codex", "gemini", "openc
 FLAGS = {"gemini": ["--yolo"]}
 HALF, REST, SECOND = (["shell", f"echo good > {name}.txt"] for name in ("half", "a", "b"))
 NOT_RESUMED = [["shell", "echo bad > fresh.txt"]]
+
+RESUME_UNKNOWN = """
+import sys
+from planner.hosts.replies import Reply
+from planner.runner.launcher import Launcher
+from planner.runner.processes import Processes
+from planner.store.project import find_project
+
+project, earlier = find_project(), Reply(session="11111111-1111-4111-8111-111111111111", session_tokens=50)
+logs = project.root.parent / "logs"
+launcher = Launcher(sys.argv[1], None, ())
+_, reply = launcher.ask(project, "Go", Processes(), logs, seconds=200, environment={}, resume=earlier)
+print(reply.answer, reply.tokens, reply.trouble)
+"""
 
 
 def run(project, host, script, *arguments):
@@ -40,7 +55,7 @@ def test_a_run_waits_out_two_outages_and_resumes_the_session(empty, host):
     assert_resumed(project, run(project, host, script, "--wait", "10m", "--attempts", "1"))
 
 
-@pytest.mark.parametrize("host", ["claude", "codex", "gemini"])
+@each_host
 def test_a_run_waits_for_the_network(empty, host):
     project = prepare(empty, 1)
     script = [[HALF, ["outage", "offline"], REST], NOT_RESUMED]
@@ -77,3 +92,9 @@ def test_a_failed_login_is_not_waited_for(empty, host):
     project = prepare(empty, 1)
     result = run(project, host, [401], "--wait", "10m")
     assert (result["stopped"], result["failed"]) == ("host", []) and "--wait" not in result["reason"], result
+
+
+@each_host
+def test_a_session_that_the_host_does_not_know_is_begun_again(empty, host):
+    done = isolated(prepare(empty, 1), [[]], sys.executable, "-c", RESUME_UNKNOWN, host)
+    assert done.stdout == "Finished. 110 None\n", done.stderr
