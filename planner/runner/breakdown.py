@@ -1,8 +1,9 @@
 """Having an agent answer the breakdown prompt."""
 
 from planner.errors import PlannerError, SessionFileError
+from planner.hosts.replies import Reply
 from planner.runner.launcher import Launcher
-from planner.runner.processes import Processes, Stopped
+from planner.runner.processes import Ended, Processes, Stopped
 from planner.services.caller import Caller
 from planner.services.importing import Imported, is_draft_touched, take_in
 from planner.services.loading.plan import SessionName
@@ -42,12 +43,8 @@ def ask_for_breakdown(
                 "interrupted", "The agent was stopped, and the plan is as it was.", "Run it again."
             ) from None
         where = f"Its output is in {project.disk.display_path(logs)}."
-        if (
-            trouble := (reply.trouble and reply.trouble.reason)
-            or (ended.timed_out and "it ran out of time")
-            or (ended.exit and not reply.answer and f"it exited with {ended.exit}")
-        ):
-            raise PlannerError("host", f"{launcher.name} gave no answer: {trouble}", where)
+        if reason := _why_no_answer(ended, reply):
+            raise PlannerError("host", f"{launcher.name} gave no answer: {reason}", where)
         try:
             return _take_in(project, reply.answer, session, needs_evidence=needs_evidence)
         except SessionFileError as error:
@@ -57,6 +54,18 @@ def ask_for_breakdown(
                 raise PlannerError(error.code, f"After {returns + 1} tries: {error.message}", where) from None
             asked = render(project, "breakdown_again.md.j2", prompt=prompt, answer=reply.answer, error=error.message)
             returns += 1
+
+
+def _why_no_answer(ended: Ended, reply: Reply) -> str | None:
+    if reply.trouble:
+        return reply.trouble.reason
+    if ended.timed_out:
+        return "it ran out of time"
+    if reply.cut_short:
+        return reply.cut_short
+    if ended.exit and not reply.answer:
+        return f"it exited with {ended.exit}"
+    return None
 
 
 def _take_in(project: Project, answer: str, session: SessionName, *, needs_evidence: bool) -> Imported:

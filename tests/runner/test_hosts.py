@@ -178,3 +178,11 @@ def test_breakdown_gives_up_after_three_returns(empty):
     empty.json("start")
     assert "4 tries" in empty.error("breakdown", "--command", "echo x >> ../calls; echo Sorry.")["message"]
     assert empty.read("../calls") == "x\n" * 4
+
+
+def test_a_refusal_ends_a_breakdown_with_the_hosts_own_words(shed, stand_in, tmp_path):
+    refusal = {"type": "turn.failed", "error": {"message": "This request was flagged."}}
+    partial = {"type": "item.completed", "item": {"type": "agent_message", "text": "Let me see."}}
+    stand_in("codex", f"echo turn >> {tmp_path}/turns", [partial, refusal], exit=1)
+    assert "flagged" in shed.error("breakdown", "--with", "codex")["message"]
+    assert (tmp_path / "turns").read_text() == "turn\n"
