@@ -177,3 +177,17 @@ def test_a_bug_that_a_person_dropped_is_not_made_again_from_the_same_verdict(emp
     project.json("mark", bug["id"], "obsolete")
     project.commit()
     assert run(project, BUILD_ANYTHING, code=1)["completed"] == project.json("status")["open_bugs"] == []
+
+
+def test_the_reviewer_is_told_a_persons_answers_and_not_a_builders_own(empty):
+    project = shed(empty, "answer")
+    run(project, 'planner mark $PLANNER_ITEM blocked --note "Which days?"', "--max", 1, code=0)
+    project.json("mark", ONE, "planned", "--note", "Working days")
+    own_answer = (
+        'planner mark $PLANNER_ITEM blocked --note "May I?"; planner mark $PLANNER_ITEM planned --note Anything'
+    )
+    run(project, f"{own_answer}; {BUILD}")
+    for name in (ONE, "all"):
+        prompt = project.read(f"../prompt.{name}")
+        assert "Question: Which days?\nAnswer: Working days" in prompt and "Anything" not in prompt
+    assert "has decided" not in project.read(f"../prompt.{TWO}")

@@ -8,11 +8,13 @@ from planner.core.backlog.tree import Item
 from planner.core.draft.likeness import Likeness
 from planner.core.exchange.verdicts import ReviewAnswer
 from planner.core.journal.evidence import Review
+from planner.core.journal.history import ItemHistory
 from planner.core.trace.clauses import Clause, Kind
 from planner.services.loading.session import LoadedSession
 from planner.services.proof.clauses import Clauses
 from planner.services.proof.evidence import JudgedCode
 from planner.services.proof.verdicts import Verdicts
+from planner.store.local.run_file import is_agent_of_a_run
 from planner.store.templates import render
 
 _PART_LENGTH, _PART_KEYS = 30_000, 30
@@ -65,6 +67,7 @@ def about_subtask(loaded: LoadedSession, item: Item, change: Change, commit: str
         siblings={
             clause.key: [work for work in clause.works if work.is_open and work.item is not item] for clause in own
         },
+        answers=_answers([loaded.ledger.of(item), *_histories(clauses.main, own)]),
         rules=rules,
         change=change,
         diff=change.diff[:_LONGEST_DIFF],
@@ -72,6 +75,20 @@ def about_subtask(loaded: LoadedSession, item: Item, change: Change, commit: str
         commit=commit,
     )
     return Question(prompt, own, rules, loaded.id_of(item))
+
+
+def _histories(main: LoadedSession, clauses: list[Clause]) -> list[ItemHistory]:
+    return [main.ledger.of(work.item) for clause in clauses for work in clause.works if work.item]
+
+
+def _answers(histories: list[ItemHistory]) -> list[tuple[str, str]]:
+    """Each question on this work with its answer, but for those that a builder answered itself."""
+    found = []
+    for history in dict.fromkeys(histories):
+        for asked, answer in history.questions:
+            if answer and answer.note and not is_agent_of_a_run(answer.actor):
+                found.append((" ".join(asked), answer.note.text))
+    return found
 
 
 def _nearest(rules: list[Clause], item: Item) -> list[Clause]:
@@ -117,6 +134,7 @@ def about_product(main: LoadedSession, clauses: list[Clause]) -> Question:
         requirements=[clause for clause in clauses if clause.kind is Kind.REQUIREMENT],
         rules=[clause for clause in clauses if clause.kind is Kind.RULE],
         other=[clause for clause in clauses if clause.kind is Kind.TEXT],
+        answers=_answers(_histories(main, clauses)),
         keys=[clause.key for clause in clauses],
         unbuilt=unbuilt[:_OPEN_WORK_LISTED],
         more_unbuilt=max(len(unbuilt) - _OPEN_WORK_LISTED, 0),
