@@ -14,6 +14,7 @@ _SECRET_NAME = (
     r"|_PWD$|(?:^|_)AUTH(?:ORIZATION)?$"
 )
 _NAME_OF_A_PLACE = r"_(?:PATH|FILE|DIR|DIRECTORY|FOLDER|SOCK|SOCKET)$"
+_PASSWORD_IN_A_URL = r"://[^\s/:@]*:([^\s/@]+)@"
 _NAME_OF_A_GIT_SETTING = "GIT_CONFIG_KEY"
 
 
@@ -23,6 +24,8 @@ def secrets_in(environment: Mapping[str, str]) -> set[str]:
     for name, value in environment.items():
         if len(value) >= SHORTEST and _holds_a_secret(name, value):
             secrets.update(form for form in _forms_of(value) if len(form) >= SHORTEST and not form.isspace())
+        if "@" in value:
+            secrets.update(found for found in re.findall(_PASSWORD_IN_A_URL, value) if len(found) >= SHORTEST)
     return secrets
 
 

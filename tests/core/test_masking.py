@@ -52,3 +52,8 @@ def test_a_value_of_several_lines_is_found_however_they_are_printed(name):
         assert masked(f"<{line_end.join(LINES)}>", **environment) == "<***>"
     for printed in (json.dumps(environment), "".join(f"E   {line}\n" for line in LINES)):
         assert LINES[1] not in masked(printed, **environment)
+
+
+def test_a_password_in_a_url_is_a_secret_whatever_the_name():
+    environment = {"DATABASE_URL": "postgres://ada:long-password-7@db.invalid/x", "CACHE": "redis://:short@c.invalid"}
+    assert secrets_in(environment) == {"long-password-7"}
