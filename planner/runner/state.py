@@ -78,7 +78,9 @@ class RunState:
         self.fruitless: Fruitless | None = None  # if the last subtask to get its verdict was that
         self.is_host_at_fault = False  # after two of those in a row
         self.reviews_unanswered = 0  # in a row
-        self.report = _report_to_carry_on(project, self.processes.run_id)
+        self._last_report = read_report(project)
+        self.report = _report_to_carry_on(self._last_report, self.processes.run_id)
+        self._has_had_a_turn = False
         self._streak = 0
         self._warned_of: set[str] = set()
 
@@ -107,6 +109,8 @@ class RunState:
                 waits=(*earlier.waits, *self.outages.waits),
                 warnings=tuple(dict.fromkeys([*earlier.warnings, *map(masked, result.warnings)])),
             )
+            if stopped and self._last_report and not self._has_had_a_turn:  # the night's digest must not be lost
+                report = self._last_report._replace(stopped=report.stopped, reason=report.reason)
             write_report(self.project, report)
 
     def warn_once(self, text: str, topic: str = "") -> None:
@@ -149,6 +153,7 @@ class RunState:
 
     def spend(self, spent: Spent) -> None:
         with self.lock:
+            self._has_had_a_turn = True
             self.result.tokens += spent.tokens or 0
             self.result.cost = round(self.result.cost + (spent.cost or 0), 6)
             if self.limits.tokens and self.result.tokens >= self.limits.tokens:
@@ -168,9 +173,8 @@ class RunState:
             self.stop("failures", f"{_FAILURES_IN_A_ROW} subtasks in a row have failed.")
 
 
-def _report_to_carry_on(project: Project, run_id: str) -> RunReport:
+def _report_to_carry_on(report: RunReport | None, run_id: str) -> RunReport:
     """A run that picks up after a killed one is part of the same night, and shares its digest."""
-    report = read_report(project)
     if not report or report.stopped:
         return RunReport(run_id, time.time(), time.time(), 0, 0).in_this_process()
     waits = tuple(wait._replace(until=min(wait.until, time.time())) for wait in report.waits)

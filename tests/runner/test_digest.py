@@ -162,3 +162,22 @@ def test_with_no_run_or_a_damaged_report_it_says_so(empty):
     report.write_text('{"id": 7}')
     assert project.error("log", "--run")["code"] == "no-run"
     assert run(project, BUILD)["stopped"] == "done" and digest(project)["landed"] == []
+
+
+def test_a_run_with_nothing_to_do_keeps_the_nights_digest_whose_last_hint_leads_on(empty):
+    project = prepare(empty)
+    run(project, MIXED_NIGHT, "--attempts", 1, code=1)
+    night = digest(project)
+    run(project, MIXED_NIGHT, code=1)
+    assert digest(project) == night
+    assert night["needs"][0]["command"] in project.run("log", "--run").out.splitlines()[-1]
+
+
+def test_an_edited_prd_comes_first_since_no_run_can_start(empty):
+    project = prepare(empty)
+    run(project, BUILD, "--max", 1)
+    project.edit("7 days", "14 days")
+    (need,) = digest(project)["needs"]
+    assert need["kind"] == "prd-changed" and project.run("log", "--run").out.endswith("Next: `planner start`\n")
+    follow(project, need)
+    assert digest(project)["needs"] == []

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from planner.services.digest.run import Digest, Landed
 
 _KINDS = {
+    "prd-changed": "Changed",
     "question": "Question",
     "held": "On hold",
     "failed": "Failed",
@@ -189,6 +190,8 @@ def _duration(seconds: float) -> str:
 def _next_command(digest: "Digest") -> str:
     if digest.state in ("running", "waiting"):
         return "planner board"
+    if digest.needs and (digest.stopped in ("done", "blocked") or digest.needs[0].kind == "prd-changed"):
+        return digest.needs[0].command
     if digest.state == "died" or digest.left or digest.needs:
         return RUN_AGAIN
     return "planner trace"

@@ -17,6 +17,7 @@ from planner.core.listing import listing
 from planner.core.prd.labels import canonical_label
 from planner.core.quoting import quote
 from planner.core.trace.clauses import Kind
+from planner.services.loading.drift import check_drift
 from planner.services.loading.plan import Plan
 from planner.services.loading.session import LoadedSession
 from planner.services.proof.checks import commands_for
@@ -26,13 +27,15 @@ from planner.services.results.proof import Proof
 from planner.services.review.findings import open_bugs
 from planner.store.settings import BUILDER
 
-NeedKind = Literal["question", "held", "failed", "unmet", "unclear", "unchecked", "existing", "proposed", "manual"]
+NeedKind = Literal[
+    "prd-changed", "question", "held", "failed", "unmet", "unclear", "unchecked", "existing", "proposed", "manual"
+]
 
 
 @dataclass
 class Need:
     kind: NeedKind
-    id: str  # a subtask's, or the key of a requirement for a verdict
+    id: str  # a subtask's, the key of a requirement, or the PRD's path
     title: str
     text: str  # the question, the error or the reason
     command: str
@@ -44,7 +47,11 @@ def needs_of(plan: Plan, landed: Collection[tuple[LoadedSession, Item, Proof]]) 
     needs = list(_verdicts_to_settle(plan))
     commands = {need.command for need in needs}
     for source in (*plan.open_bugfixes([]), plan.open()):
-        needs += [need for need in _open_work(source) if need.command not in commands]
+        needs += [need for need in _open_work(source) if _retry_command(need.id) not in commands]  # a verdict's bug
+    warnings: list[str] = []
+    if check_drift(plan.current, warnings):
+        prd = plan.project.disk.display_path(plan.project.prd_path())
+        needs.append(Need("prd-changed", prd, "No run can start until this is taken in", warnings[0], "planner start"))
     for source, item, proof in landed:
         needs += _lack_of_proof(source, item, proof)
     return sorted(needs, key=lambda need: get_args(NeedKind).index(need.kind))
@@ -61,7 +68,7 @@ def _open_work(source: LoadedSession) -> Iterator[Need]:
         if handling.hold == BLOCKED and (name, reason) in notes:
             yield Need("question", name, item.title, reason, answer_command(name))
         elif handling.hold == BLOCKED:
-            yield Need("held", name, item.title, reason, _retry_command(name))
+            yield Need("held", name, item.title, reason, f"planner mark {name} planned")
         elif handling.hold == PROPOSED:
             yield Need("proposed", name, item.title, reason, f"planner mark {name} planned")
         elif handling.hold:
