@@ -29,6 +29,7 @@ _KINDS = {
 }
 _QUOTED_IN_ALL = 15_000  # characters for each kind of quote; GitHub takes 65,536 for a whole description
 _SHORTEST_QUOTE, _LONGEST_QUOTE = 120, 1200
+_MARKUP = r"[\\`*\[\]<>&|~@#]|\b_|_\b|://|www\."
 RUN_AGAIN = "the same `planner run` again, to carry on"
 
 
@@ -90,9 +91,12 @@ def _code(text: str) -> str:
 def _escaped(text: str) -> str:
     """A word that could be markup, a link or a mention goes in as code, since a forge reads past a backslash."""
     words = []
-    for word in text.split():
-        is_plain = not re.search(r"[\\`*\[\]<>&|~$@#]|\b_|_\b|://|www\.", word)
-        words.append(word if is_plain else _code(word))
+    for code, word in re.findall(r"(?<!\S)`([^`\n]+)`(?!\S)|(\S+)", text):
+        is_formula = "$" in word and text.count("$") > 1
+        if code or is_formula or re.search(_MARKUP, word):
+            words.append(_code(code or word))
+        else:
+            words.append(word)
     return " ".join(words)
 
 
