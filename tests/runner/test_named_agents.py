@@ -128,3 +128,11 @@ def test_breakdown_asks_the_builder_unless_told_to_print(shed):
     printed = shed.run("breakdown", "--print").out
     assert planner.breakdown(shed.root, print=True).imported is None and not (shed.root.parent / "asked").exists()
     assert shed.json("breakdown")["imported"]["subtasks"] == 2 and shed.read("../asked").strip() == printed.strip()
+
+
+def test_an_answer_leads_back_to_the_builder_and_a_question_to_no_other_work(empty):
+    asks = "planner mark $PLANNER_ITEM blocked --note Why"
+    project = prepare(empty, 1, settings=f"[agents.builder]\ncommand = '{asks}'\n")
+    project.json("run", code=1)
+    assert "Next:" not in project.json("show", ONE)["attempt_history"][0]["last_words"]
+    assert project.run("mark", ONE, "planned", "--note", "Because").out.endswith("Next: planner run\n")

@@ -253,7 +253,8 @@ def view_mark(result: "Marked") -> Lines:
     yield from warnings(result.warnings)
     for diff in result.changed_since_claim.values():
         yield from block(diff)
-    yield then("planner next")
+    if result.next:
+        yield then(result.next)
 
 
 view_reset = view_mark

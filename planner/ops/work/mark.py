@@ -1,5 +1,6 @@
 """`mark`: set the status of items, and record how far they got."""
 
+import os
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -19,6 +20,7 @@ from planner.services.loading.session import LoadedSession
 from planner.services.results.statuses import Marked, status_changes
 from planner.services.transaction import Transaction, transaction
 from planner.store.project import Location
+from planner.store.settings import BUILDER
 
 
 def mark(
@@ -73,6 +75,7 @@ def mark(
         result.warnings += warnings
         result.on_hold = [backlog.full_id(entry.item.id) for entry in record.handling if entry.hold]
         result.freed = [backlog.full_id(entry.item.id) for entry in record.handling if not entry.hold]
+        result.next = _next_command(change, is_given_back=wanted == PLANNED and not hold)
         if wanted == OBSOLETE:
             from planner.services.sharing import warn_of_obsolete
 
@@ -84,6 +87,14 @@ def mark(
     if wanted == COMPLETE and claims:
         _note_changed_requirements(result, loaded, claims)
     return result
+
+
+def _next_command(change: Transaction, *, is_given_back: bool) -> str | None:
+    if os.environ.get("PLANNER_ITEM"):
+        return None
+    if is_given_back and change.caller.is_a_person and BUILDER in change.project.settings.agents:
+        return "planner run"
+    return "planner next"
 
 
 def _check_request(ids: list[str], status: str | None, record: Record, has_remarks: bool) -> None:

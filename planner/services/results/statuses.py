@@ -25,6 +25,7 @@ class Marked:
     changed_since_claim: dict[str, str] = field(default_factory=dict)  # a diff of the requirement, by id
     on_hold: list[str] = field(default_factory=list)
     freed: list[str] = field(default_factory=list)
+    next: str | None = "planner next"  # None for an agent of a run, which takes no other work
 
 
 def status_changes(changes: Iterable[BacklogChange], backlog: Backlog) -> list[StatusChange]:
