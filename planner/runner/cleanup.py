@@ -27,6 +27,8 @@ from planner.store.project import Project
 from planner.store.settings import Settings, read_settings
 from planner.store.working_tree import WorkingTree
 
+_WAY_BACK = "If one was yours, `git checkout REF -- FILE` brings it back."
+
 
 def clean_up(project: Project, warn: Callable[[str], None]) -> list[str]:
     """Returns the refs on which changes were kept."""
@@ -87,7 +89,7 @@ def _give_back(root: WorkingTree, task: Assignment, refs: list[str], warn: Calla
         recorder.give_back(task, Record(RUN, turn=RecordedTurn(kept=refs[0]) if refs else None), Aborted())
     for ref in refs:
         files = listing(list(root.trees.differing(f"{ref}~", ref)), 5)
-        warn(f"The changes to {files} have been taken out, and are kept on {ref}.")
+        warn(f"The changes to {files} have been taken out, and are kept on {ref}. {_WAY_BACK}")
     return refs
 
 

@@ -8,6 +8,7 @@ from planner.runner.commits import commit_record
 from planner.runner.job import Job
 from planner.runner.outcomes import Aborted, AttemptFailed
 from planner.runner.reports import TidyReportReader
+from planner.store.settings import FALLBACK
 
 
 def fail(job: Job, checkout: Checkout, failed: AttemptFailed) -> None:
@@ -29,6 +30,8 @@ def fail(job: Job, checkout: Checkout, failed: AttemptFailed) -> None:
             job.conclude(has_failed=True)
     if is_last:
         commit_record(run, f"Record that {job.task.id} failed")
+    if not is_last and job.agents[0] == FALLBACK:
+        summary += " The fallback makes the last one."
     job.tell("failed" if is_last else "retry", f"attempt {job.failures} of {run.limits.attempts}: {summary}")
     if is_last:
         run.notify("failed", f"{job.task.id} ({job.task.title}) has failed. {summary}", job.task.id)
@@ -47,7 +50,8 @@ def _require_a_working_host(job: Job, failed: AttemptFailed, *, is_last: bool) -
         if run.is_on_its_branch and run.recorder.take_back_failure(earlier.task, earlier.first_tick):
             run.result.failed.remove(earlier.task.id)
     reason = f"Each turn for {earlier.task.id} and {job.task.id} failed and changed nothing, so the agent is at fault."
-    raise run.abort("host", f"{reason} Neither counts as failed.\n{failed.error}")
+    way_past = "If it is only these that it cannot do, `planner mark ID failed` lets a run go past each."
+    raise run.abort("host", f"{reason} Neither counts as failed. {way_past}\n{failed.error}")
 
 
 def _require_a_working_set_up(job: Job, checkout: Checkout, failed: AttemptFailed, *, is_last: bool) -> None:

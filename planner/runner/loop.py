@@ -138,4 +138,5 @@ class Loop:
 def _why_blocked(upcoming: Next) -> str:
     reasons = [f"{entry.id} {shorten(entry.reason).rstrip('.')}" for entry in upcoming.blocked]
     reasons += [f"{name} has no subtasks" for name in upcoming.unplanned]
-    return f"Nothing more can start: {listing(reasons, 5) or 'the plan is empty'}."
+    said = f"Nothing more can start: {listing(reasons, 5) or 'the plan is empty'}"
+    return said if said.endswith("?") else f"{said}."

@@ -188,6 +188,8 @@ class Briefing:
     def _facts(self) -> str:
         progress = measure(self._loaded.backlog.subtasks())
         facts = [f"Session {self._loaded.session.key}: {progress.complete} of {progress.total} subtasks are Complete."]
+        project = self._loaded.plan.project
+        facts.append(f"The whole PRD is in {project.code.disk.display_path(project.prd_path())}.")
         if self.stale and self.idle:
             facts.append(f"The plan last changed {_age(self.idle)} ago. That is stale: check the code against it.")
         if self._caller.role:
