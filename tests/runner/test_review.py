@@ -183,9 +183,7 @@ def test_the_reviewer_is_told_a_persons_answers_and_not_a_builders_own(empty):
     project = shed(empty, "answer")
     run(project, 'planner mark $PLANNER_ITEM blocked --note "Which days?"', "--max", 1, code=0)
     project.json("mark", ONE, "planned", "--note", "Working days")
-    own_answer = (
-        'planner mark $PLANNER_ITEM blocked --note "May I?"; planner mark $PLANNER_ITEM planned --note Anything'
-    )
+    own_answer = "planner mark $PLANNER_ITEM blocked --note Well; planner mark $PLANNER_ITEM planned --note Anything"
     run(project, f"{own_answer}; {BUILD}")
     for name in (ONE, "all"):
         prompt = project.read(f"../prompt.{name}")
