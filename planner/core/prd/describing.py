@@ -1,19 +1,15 @@
 """A unit's role, attributes and phase, from its own words and from the line before its list."""
 
-import re
 from typing import NamedTuple
 
-from planner.core.backlog.nodes import shorten
-from planner.core.prd.attributes import CROSS_MARKS, DONE_MARKS, NOTHING_SAID, Attributes, read_tag, split_attributes
-from planner.core.prd.document import Genre, RoadmapPhase, Role, Section, Unit
+from planner.core.prd.attributes import NOTHING_SAID, Attributes, read_tag, split_attributes
+from planner.core.prd.document import RoadmapPhase, Role, Section, Unit
 from planner.core.prd.labels import CONTEXT_PREFIXES, RULE_PREFIXES, WORK_PREFIXES, prefix_of
-from planner.core.prd.openings import read_opening, read_row
 from planner.core.prd.overrides import Overrides
-from planner.core.prd.shape import cells_of, demands_a_mechanism, field_name, is_link, is_metadata, says_nothing
+from planner.core.prd.shape import demands_a_mechanism, field_name, is_link, is_metadata, says_nothing
 from planner.core.prd.topics import LISTS_OF_WORK, Certainty, HeadingTopic, Topic, names, phase_number, topic_of
-from planner.core.prd.vocabulary import lists_in, lists_of, terms
-
-_DECORATIVE_RUN = 2
+from planner.core.prd.unit_tags import read_tags
+from planner.core.prd.vocabulary import lists_of, terms
 
 
 class LeadIn(NamedTuple):
@@ -62,18 +58,7 @@ class UnitDescriber:
 
     def describe(self, unit: Unit, lead_in: LeadIn, columns: list[frozenset[str]]) -> None:
         unit.role = self._role(unit, lead_in)
-        if unit.kind not in ("para", "item", "row"):
-            return
-        unit.headline, own = read_row(unit, columns) if unit.kind == "row" else read_opening(unit)
-        if own.is_done and self._is_tick_a_bullet(unit, lead_in):
-            own = own._replace(is_done=None)
-        if unit.checked is not None:
-            own = own._replace(is_done=unit.checked or bool(own.is_done))
-        unit.attributes = own.over(lead_in.attributes)
-        unit.phase = lead_in.phase or _own_phase(unit, columns)
-        is_crossed_out = self._section.reading.genre is Genre.SUMMARY and unit.key[:1] in CROSS_MARKS
-        if unit.role is Role.WORK and (is_crossed_out or (own.is_deferred and not unit.label)):
-            unit.role = Role.EXCLUDED
+        read_tags(unit, lead_in.attributes, lead_in.phase, columns)
 
     def _role(self, unit: Unit, lead_in: LeadIn) -> Role:
         prefix = prefix_of(unit.label)
@@ -101,33 +86,3 @@ class UnitDescriber:
         """Among requirements or rules, an item such as `Version: 3.11` is one of them."""
         is_listed = unit.kind == "item" and self._section.parent is not None
         return is_listed and "words.prescribable" in lists_of(field_name(unit))
-
-    def _is_tick_a_bullet(self, unit: Unit, lead_in: LeadIn) -> bool:
-        """Authors also tick what is in scope. To call that finished would hide work, so a run of ticks needs more."""
-        if unit.key[:1] not in DONE_MARKS or split_attributes(unit.key[1:].lstrip("\ufe0f "))[1].is_done:
-            return False
-        if self._section.reading.genre is Genre.SUMMARY and not lists_in(self._section.name) & {
-            "attributes.status",
-            "attributes.done",
-        }:
-            return True
-        items = [other for other in self._section.units if other.kind == unit.kind]
-        is_all_ticks = len(items) > _DECORATIVE_RUN and all(other.key[:1] in DONE_MARKS for other in items)
-        headings = " ".join(part.name for part in (self._section, *self._section.ancestors()[:1]))
-        return (
-            is_all_ticks
-            and not lists_in(headings) & {"attributes.status", "attributes.done"}
-            and not lead_in.attributes.is_done
-        )
-
-
-def _own_phase(unit: Unit, columns: list[frozenset[str]]) -> RoadmapPhase | None:
-    """From its opening, or from a column of phases."""
-    texts = [unit.key]
-    if unit.kind == "row":
-        cells = zip(cells_of(unit), columns, strict=False)
-        texts = [f"Phase {cell}" if cell.isdigit() else cell for cell, lists in cells if "words.phase" in lists]
-    for text in texts:
-        if (number := phase_number(text)) is not None:
-            return RoadmapPhase(number, shorten(re.split(r" [—–-] |[(（]", text)[0], 60))
-    return None
