@@ -24,6 +24,7 @@ _BLOCK_KINDS = {
     "html_block": "html",
 }
 _HEADING_OR_FENCE = re.compile(r"\n(?:#{1,6} |(```|~~~))")
+_ANCHOR = re.compile(r" \{#[^\s{}]*\}$")  # as Google Docs and Pandoc name a heading
 _SENTINEL = "\n# end"
 
 
@@ -99,7 +100,7 @@ def _read_chunk(text: str, lines: list[str], *, is_last: bool) -> list[Block] | 
 
 def _block(node: SyntaxTreeNode, lines: list[str]) -> Block:
     if node.type == "heading":
-        content = node.children[0].content
+        content = _ANCHOR.sub("", node.children[0].content)
         heading = Heading(int(node.tag[1]), plain(content), *split_number(prose_key(content)))
         return Block(node.tag, [span(node)[0] + 1], heading, [])
     kind, reader = _BLOCK_KINDS[node.type], UnitReader(lines)

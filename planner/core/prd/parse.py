@@ -5,6 +5,7 @@ from bisect import bisect_right
 
 from planner.core.fences import fenced_lines
 from planner.core.prd.blocks import Heading, PlacedBlock, read_blocks
+from planner.core.prd.dialects import as_markdown
 from planner.core.prd.document import Document, Section, Unit
 from planner.core.prd.layout import with_implied_headings
 from planner.core.prd.memo import Memo
@@ -31,6 +32,14 @@ def parse(text: str, overrides: Overrides = NO_OVERRIDES, memo: Memo | None = No
 
 def parse_outline(text: str, memo: Memo) -> Document:
     """The sections and units, with no reading of what they mean. That is enough to resolve a selector."""
+    meant = as_markdown(text)
+    document = _outline(meant, memo)
+    if meant != text:
+        _place_in(read_blocks(text, text.split("\n"), memo), document.sections)
+    return document
+
+
+def _outline(text: str, memo: Memo) -> Document:
     lines = text.split("\n")
     opening = Section(level=0, line=0)
     if front_matter := _FRONT_MATTER.match(text):

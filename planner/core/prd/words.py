@@ -9,7 +9,7 @@ CJK = "\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef"
 _CODE_SPAN = re.compile(r"(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)", re.S)
 _EMPHASIS = re.compile(r"(?<![0-9A-Za-z*_\\])(\*{1,3}|_{1,3})(?![\s*_])(.{1,400}?)(?<![\s*_\\])\1(?![0-9A-Za-z])")
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
-_MARKUP = frozenset("[`*_")
+_MARKUP = frozenset("[`*_\\")
 _HELD = "\x00"  # stands for a code span; no PRD holds it, since it marks a binary file
 
 _NUMBER = r"[0-9]{1,3}(?:\.[0-9]{1,3})*[a-z]?"
@@ -69,7 +69,8 @@ def plain(text: str) -> str:
         return text
     text = re.sub(r"!?\[([^\[\]]+)\]\([^()\s]*\)", r"\1", text)
     pieces = _CODE_SPAN.split(text)
-    first, *rest = _EMPHASIS.sub(r"\2", _EMPHASIS.sub(r"\2", _HELD.join(pieces[::3]))).split(_HELD)
+    prose = _EMPHASIS.sub(r"\2", _EMPHASIS.sub(r"\2", _HELD.join(pieces[::3])))
+    first, *rest = _ESCAPE.sub(r"\1", prose).split(_HELD)
     return first + "".join(span + after for span, after in zip(pieces[2::3], rest, strict=False))
 
 
