@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from planner.errors import PlannerError
@@ -19,8 +20,23 @@ _INDEX_ENTRY = (
 Locate = Callable[[str], str | None]
 
 
+class _Expanded(NamedTuple):
+    text: str
+    size: int  # the bytes of every file that went into it, counted each time that it was included
+    named: frozenset[str]  # the files that its tokens name, at any depth
+    left_as_typed: frozenset[str]  # those of them that were already being expanded
+
+
+class _Token(NamedTuple):
+    typed: str
+    path: str
+
+
 class Expansion:
-    """A PRD with its includes expanded. `locate` gives the file that a token names, if planner may take it."""
+    """A PRD with its includes expanded. `locate` gives the file that a token names, if planner may take it.
+
+    A file that is included many times is expanded once, so includes that fan out cost no more than their text.
+    """
 
     def __init__(
         self, entry: str, locate: Locate, read: Callable[[str], str], fenced_lines: Callable[[str, str], list[int]]
@@ -29,7 +45,9 @@ class Expansion:
         self._entry = entry
         self._room = MAX_PRD_BYTES
         self._texts: dict[str, str] = {}
-        self.text = self._expand([entry])
+        self._pieces: dict[str, list[str | _Token]] = {}
+        self._expanded: dict[tuple[str, int], _Expanded] = {}  # by file and depth
+        self.text = self._expand([entry]).text
 
     @property
     def parts(self) -> list[str]:
@@ -37,36 +55,72 @@ class Expansion:
 
     def append_linked(self, locate: Locate) -> None:
         """Each part comes once, after the index and in its order."""
+        texts = [self.text]
         for token in linked_parts(self._texts[self._entry]):
             path = locate(token)
             if path and path not in self._texts:
-                self.text = f"{self.text.rstrip()}\n\n{self._expand([self._entry, path])}"
+                texts.append(self._expand([self._entry, path]).text)
+        *earlier, last = texts
+        self.text = "\n\n".join([*(text.rstrip() for text in earlier if text.strip()), last])
 
-    def _expand(self, stack: list[str]) -> str:
-        if stack[-1] not in self._texts:
-            self._texts[stack[-1]] = self._read(stack[-1])
-        text = self._texts[stack[-1]]
-        self._room -= len(text.encode())
+    def _expand(self, stack: list[str]) -> _Expanded:
+        """Expand the last file of the stack, which the others include in turn."""
+        key = (stack[-1], len(stack))
+        known = self._expanded.get(key)
+        if known and known.named.intersection(stack) == known.left_as_typed:
+            self._spend(known.size)
+            return known
+        self._expanded[key] = self._expand_afresh(stack)
+        return self._expanded[key]
+
+    def _expand_afresh(self, stack: list[str]) -> _Expanded:
+        path, room = stack[-1], self._room
+        if path not in self._texts:
+            self._texts[path] = self._read(path)
+            self._pieces[path] = self._split(path)
+        self._spend(len(self._texts[path].encode()))
+        texts = []
+        named: set[str] = set()
+        for piece in self._pieces[path]:
+            if isinstance(piece, str):
+                texts.append(piece)
+            elif piece.path in stack:
+                texts.append(piece.typed)
+                named.add(piece.path)
+            elif len(stack) > MAX_DEPTH:
+                raise _too_deep([*stack, piece.path])
+            else:
+                inner = self._expand([*stack, piece.path])
+                texts.append(inner.text.rstrip("\n"))
+                named.update(inner.named, [piece.path])
+        return _Expanded("".join(texts), room - self._room, frozenset(named), frozenset(named.intersection(stack)))
+
+    def _spend(self, size: int) -> None:
+        self._room -= size
         if self._room < 0:
-            raise too_large(stack[0])
-        named = set(map(self._locate, re.findall(_TOKEN, text))) if "@" in text else set()
-        if named <= {None, *stack}:
-            return text
-        lines = text.split("\n")
-        fenced = set(self._fenced_lines(stack[-1], text))
-        for position, line in enumerate(lines):
-            if "@" in line and position not in fenced:
-                lines[position] = re.sub(f"{_CODE_SPAN}|{_TOKEN}", lambda token: self._replace(token, stack), line)
-        return "\n".join(lines)
+            raise too_large(self._entry)
 
-    def _replace(self, token: re.Match[str], stack: list[str]) -> str:
-        path = token[2] and self._locate(token[2])
-        if not path or path in stack:
-            return token[0]
-        if len(stack) > MAX_DEPTH:
-            message = f"Includes go more than {MAX_DEPTH} deep: {' -> '.join([*stack, path])}."
-            raise PlannerError("includes-too-deep", message, f"Include {path} from {stack[0]} itself.")
-        return self._expand([*stack, path]).rstrip("\n")
+    def _split(self, path: str) -> list[str | _Token]:
+        """A file's text, cut at each token that names a part and stands outside code."""
+        text = self._texts[path]
+        if "@" not in text or not any(map(self._locate, re.findall(_TOKEN, text))):
+            return [text]
+        fenced = set(self._fenced_lines(path, text))
+        pieces: list[str | _Token] = []
+        taken = offset = 0
+        for position, line in enumerate(text.split("\n")):
+            if "@" in line and position not in fenced:
+                for found in re.finditer(f"{_CODE_SPAN}|{_TOKEN}", line):
+                    if found[2] and (part := self._locate(found[2])):
+                        pieces += [text[taken : offset + found.start()], _Token(found[0], part)]
+                        taken = offset + found.end()
+            offset += len(line) + 1
+        return [*pieces, text[taken:]]
+
+
+def _too_deep(stack: list[str]) -> PlannerError:
+    message = f"Includes go more than {MAX_DEPTH} deep: {' -> '.join(stack)}."
+    return PlannerError("includes-too-deep", message, f"Include {stack[-1]} from {stack[0]} itself.")
 
 
 def too_large(entry: str) -> PlannerError:
