@@ -3,6 +3,8 @@
 Each command is a function of the same name. Names are imported on first use, so that a quick command stays quick.
 """
 
+from planner.core.version import VERSION
+
 TYPE_CHECKING = False  # importing `typing` for this alone would slow the hook
 
 if TYPE_CHECKING:
@@ -73,7 +75,7 @@ if TYPE_CHECKING:
     from planner.services.shaping import Shaped as Shaped
     from planner.services.standing import Status as Status
 
-__version__ = "0.3.0"
+__version__ = VERSION
 
 _EXPORTS = {
     "core.backlog.progress": "Progress",

@@ -4,7 +4,7 @@ from planner.core.backlog.changes import changes_to
 from planner.core.backlog.status import OBSOLETE
 from planner.services.loading.session import LoadedSession
 from planner.services.transaction import Transaction
-from planner.store.cache import read_cache, write_cache
+from planner.store.local.remembered import has_warned_of_obsolete, note_warning_of_obsolete
 
 _REFUSED_BY_TSK = (
     "tasks.json now holds the status Obsolete, and `tsk` refuses such a file. `hack` and planner can go on with it. "
@@ -19,7 +19,7 @@ def warn_of_obsolete(change: Transaction, loaded: LoadedSession) -> list[str]:
         return []
     first = next(iter(change.plan.sessions.values()))
     is_drafted_here = not first.is_foreign and any(record.drafted for record in first.journal.records[:1])
-    if is_drafted_here or read_cache(change.project, "said-obsolete", "") is not None:
+    if is_drafted_here or has_warned_of_obsolete(change.project):
         return []
-    change.after_publishing(lambda: write_cache(change.project, "said-obsolete", ""))
+    change.after_publishing(lambda: note_warning_of_obsolete(change.project))
     return [_REFUSED_BY_TSK]

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from planner.errors import PlannerError
-from planner.store.cache import read_cache, write_cache
+from planner.store.cache import CacheEntry
 from planner.store.disk import file_signature
 from planner.store.project import Project
 
@@ -24,12 +24,12 @@ def _git_user(project: Project) -> str:
         Path(os.environ.get("XDG_CONFIG_HOME") or f"{home}/.config", "git", "config"),
         *([project.repository.common / "config"] if project.repository else []),
     ]
-    stamp = "\n".join([*named, *map(file_signature, files)])
-    if (kept := read_cache(project, "git-user", stamp)) is None:
+    entry = CacheEntry(project, "git-user", *named, *map(file_signature, files))
+    if (kept := entry.read()) is None:
         from planner.store.git import Git
 
         kept = b""
         with suppress(PlannerError):
             kept = Git(project).run("config", "user.name").stdout.strip()
-        write_cache(project, "git-user", stamp, kept)
+        entry.write(kept)
     return kept.decode(errors="replace")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from planner.core.backlog.order import USUAL_HANDLING, Handling
 from planner.core.hashing import fingerprint
 from planner.core.protection import HISTORY
-from planner.store.cache import read_cache, write_cache
+from planner.store.cache import CacheEntry
 from planner.store.disk import file_signature
 from planner.store.session import Session
 
@@ -23,7 +23,7 @@ class SessionFacts(NamedTuple):
 
 
 def read_facts(session: Session, tasks_seal: str) -> SessionFacts | None:
-    kept = read_cache(session.project, _cache_name(session), _stamp(session, tasks_seal))
+    kept = _entry(session, tasks_seal).read()
     if kept is None:
         return None
     rows, vanished = json.loads(kept)
@@ -35,15 +35,10 @@ def read_facts(session: Session, tasks_seal: str) -> SessionFacts | None:
 
 def keep_facts(session: Session, tasks_seal: str, facts: SessionFacts) -> None:
     rows = [[identities, None if handling == USUAL_HANDLING else handling] for identities, handling in facts.items]
-    write_cache(
-        session.project, _cache_name(session), _stamp(session, tasks_seal), json.dumps([rows, facts.vanished]).encode()
-    )
+    _entry(session, tasks_seal).write(json.dumps([rows, facts.vanished]).encode())
 
 
-def _cache_name(session: Session) -> str:
-    return f"facts-{fingerprint(session.key)}"
-
-
-def _stamp(session: Session, tasks_seal: str) -> str:
+def _entry(session: Session, tasks_seal: str) -> CacheEntry:
     """The same tasks.json can come about twice with other items in it, but only as the journal changes."""
-    return f"{tasks_seal} {file_signature(session.path / HISTORY)} {Handling._fields} {SessionFacts._fields}"
+    journal = file_signature(session.path / HISTORY)
+    return CacheEntry(session.project, f"facts-{fingerprint(session.key)}", tasks_seal, journal)

@@ -8,7 +8,7 @@ from planner.core.hashing import fingerprint
 from planner.core.protection import ANY_SESSION, OWN_SETTINGS, REPORT
 from planner.core.trace.fingerprints import FileChange, Sides, fingerprint_of, sides_of_edit
 from planner.errors import PlannerError
-from planner.store.cache import read_cache, write_cache
+from planner.store.cache import CacheEntry
 from planner.store.git import Git
 from planner.store.git_commits import Commit, changes_between
 from planner.store.session import Session
@@ -16,7 +16,6 @@ from planner.store.session import Session
 _PATCH = "-r", "-p", "-U0", "--text", "--full-index", "--no-renames", "--no-ext-diff", "--no-textconv", "--no-color"
 _EDITS_OF_CODE = "--diff-filter=M", "--no-commit-id", "--", ".", f":(top,glob,exclude){ANY_SESSION}/**"
 _BLOBS = re.compile(rb"^index ([0-9a-f]+\.\.[0-9a-f]+)", re.M)
-_CACHE_FORMAT = "1"
 
 
 def not_code(session: Session) -> set[str]:
@@ -40,8 +39,9 @@ class Fingerprints:
     def __init__(self, session: Session, *, remember: bool) -> None:
         self._project, self._remember = session.project, remember
         self._not_code = not_code(session)
-        self._cache_name = f"edits-{fingerprint((session.owner or session).key)}"
-        kept = json.loads(read_cache(self._project, self._cache_name, _CACHE_FORMAT) or b"{}")
+        # Each edit in it is named by the hashes of its two blobs, which are all its inputs.
+        self._entry = CacheEntry(self._project, f"edits-{fingerprint((session.owner or session).key)}")
+        kept = json.loads(self._entry.read() or b"{}")
         self._edits = {blobs: Sides(*sides) for blobs, sides in kept.items()}
 
     def files(self, commit: Commit) -> dict[str, FileChange]:
@@ -56,7 +56,7 @@ class Fingerprints:
             return
         self._edits |= _read_edits(Git(self._project.code), ["--stdin"], names, set().union(*unknown.values()))
         if self._remember:
-            write_cache(self._project, self._cache_name, _CACHE_FORMAT, json.dumps(self._edits).encode())
+            self._entry.write(json.dumps(self._edits).encode())
 
     def of(self, commit: Commit, only: Collection[str] | None = None) -> str:
         """The fingerprint of a commit that has been read, or of what it did to some of its files."""

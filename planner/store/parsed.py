@@ -10,7 +10,7 @@ from planner.core.hashing import fingerprint
 from planner.core.prd.attributes import Attributes
 from planner.core.prd.document import Document, Genre, Reading, RoadmapPhase, Role, Section, Unit
 from planner.core.prd.overrides import Overrides
-from planner.store.cache import read_cache, write_cache
+from planner.store.cache import CacheEntry
 from planner.store.project import Project
 
 _SECTION_FIELDS = ("level", "line", "title", "selector", "number", "name", "origin", "text")
@@ -31,7 +31,7 @@ _UNIT_FIELDS = (
 
 def parsed(project: Project, text: str, *, keep: bool = False) -> Document:
     """With `keep`, the next command finds it parsed."""
-    if kept := read_cache(project, "parsed.json", _stamp(project, text)):
+    if kept := CacheEntry(project, "parsed.json", _stamp(project, text)).read():
         return _document(json.loads(kept))
     from planner.core.prd.parse import parse
 
@@ -57,8 +57,8 @@ def keep_parsed(project: Project, text: str, document: Document) -> None:
         ]
         for section in document.sections
     ]
-    write_cache(
-        project, "parsed.json", _stamp(project, text), json.dumps(rows, default=lambda member: member.value).encode()
+    CacheEntry(project, "parsed.json", _stamp(project, text)).write(
+        json.dumps(rows, default=lambda member: member.value).encode()
     )
 
 

@@ -12,7 +12,7 @@ from planner.core.metadata import SessionMetadata
 from planner.core.prd.includes import MAX_PRD_BYTES, Expansion
 from planner.core.text import decode_lines, refuse_conflict
 from planner.errors import PlannerError, SessionFileError
-from planner.store.cache import read_cache, write_cache
+from planner.store.cache import CacheEntry
 from planner.store.project import Project
 from planner.store.projects import other_plans_hint
 
@@ -84,11 +84,11 @@ def _fenced_lines(project: Project, path: str, text: str) -> list[int]:
     """Kept, because `next` and the hook read the PRD too and cannot afford the Markdown parser."""
     if not may_have_fences(text):
         return []
-    name = f"fences-{fingerprint(path)}"
-    if (kept := read_cache(project, name, text)) is not None:
+    entry = CacheEntry(project, f"fences-{fingerprint(path)}", text)
+    if (kept := entry.read()) is not None:
         return list(json.loads(kept))
     lines = fenced_lines(text)
-    write_cache(project, name, text, json.dumps(lines).encode())
+    entry.write(json.dumps(lines).encode())
     return lines
 
 

@@ -26,6 +26,7 @@ class Project:
         self.plan = root / PLAN
         self.disk = Disk(root)
         self.parse_memo: dict[Hashable, Any] = {}  # what follows from PRD text and the settings alone
+        self.has_trimmed_cache = False  # once is enough for a command
 
     @cached_property
     def settings(self) -> Settings:

@@ -3,7 +3,7 @@
 from planner.core.backlog.file import MAX_TASKS_BYTES, TasksFile
 from planner.core.hashing import fingerprint
 from planner.core.protection import TASKS
-from planner.store.cache import read_cache, write_cache
+from planner.store.cache import CacheEntry
 from planner.store.session import Session
 
 
@@ -12,7 +12,7 @@ def read_tasks_file(session: Session, *, remember: bool = True) -> TasksFile:
     if not session.has(TASKS):
         raise session.missing(TASKS)
     data = session.project.disk.read(session.path / TASKS, MAX_TASKS_BYTES)
-    checked = read_cache(session.project, _cache_name(session), fingerprint(data)) is not None
+    checked = _validity(session, data).read() is not None
     tasks = TasksFile(data, session.display_path(TASKS), checked=checked)
     if remember and not checked:
         remember_valid(session, data)
@@ -20,8 +20,8 @@ def read_tasks_file(session: Session, *, remember: bool = True) -> TasksFile:
 
 
 def remember_valid(session: Session, data: bytes) -> None:
-    write_cache(session.project, _cache_name(session), fingerprint(data))
+    _validity(session, data).write()
 
 
-def _cache_name(session: Session) -> str:
-    return f"valid-2-{fingerprint(session.key)}"
+def _validity(session: Session, data: bytes) -> CacheEntry:
+    return CacheEntry(session.project, f"valid-{fingerprint(session.key)}", data)

@@ -18,7 +18,7 @@ from planner.core.protection import SESSION_FILES
 from planner.errors import SessionFileError
 from planner.services.loading.kept import Codec, Stated
 from planner.services.loading.session import LoadedSession
-from planner.store.cache import read_cache, write_cache
+from planner.store.cache import CacheEntry
 from planner.store.disk import file_signature
 from planner.store.parsed import parsed, reading_stamp
 
@@ -61,12 +61,12 @@ class SessionLinks:
         session, index = self.session, self.session.text("prd_index.txt") or ""
         name = f"dangling-{fingerprint(session.key)}"
         stamp = " ".join([self.loaded.tasks.seal, fingerprint(session.snapshot), index, reading_stamp(session.project)])
-        if kept := read_cache(session.project, name, stamp):
+        if kept := CacheEntry(session.project, name, stamp).read():
             return list(json.loads(kept))
         from planner.core.prd.parse import parse_outline
 
         found = self._dangling_in(Selectors(parse_outline(session.snapshot, session.project.parse_memo), index))
-        write_cache(session.project, name, stamp, json.dumps(found).encode())
+        CacheEntry(session.project, name, stamp).write(json.dumps(found).encode())
         return found
 
     def _dangling_in(self, selectors: Selectors) -> list[str]:
@@ -77,14 +77,14 @@ class SessionLinks:
         """The requirements. Finding those that repeat one another is slow, so the current session's are kept."""
         project, codec = self.session.project, Codec(self.document)
         stamp = fingerprint(self.session.snapshot) + reading_stamp(project)
-        if kept := read_cache(project, "stated.json", stamp):
+        if kept := CacheEntry(project, "stated.json", stamp).read():
             return codec.decode_stated(kept)
         from planner.core.draft.requirements import draft_requirements
 
         entries = remembered(project.parse_memo, self.document, partial(draft_requirements, self.document))
         stated = [Stated(entry.title, tuple(entry.targets)) for entry in entries]
         if self.loaded.is_current and self.loaded.remembers:
-            write_cache(project, "stated.json", stamp, codec.encode_stated(stated))
+            CacheEntry(project, "stated.json", stamp).write(codec.encode_stated(stated))
         return stated
 
     def work(self, item: Item) -> LinkedSubtask:
@@ -118,11 +118,11 @@ class SessionLinks:
         lineage = [*plan.lineage.ancestors(self.session.name), self.session.name]
         files = (project.plan / name / file for name in lineage for file in (*SESSION_FILES, "prd_index.txt"))
         stamp = " ".join([reading_stamp(project), *lineage, *map(file_signature, files)])
-        if kept := read_cache(project, "inherited.json", stamp):
+        if kept := CacheEntry(project, "inherited.json", stamp).read():
             return Codec(self.document).decode_inherited(kept)
         works = self._from_ancestors()
         if self.loaded.is_current and self.loaded.remembers and not self.warnings:
-            write_cache(project, "inherited.json", stamp, Codec(self.document).encode_inherited(works))
+            CacheEntry(project, "inherited.json", stamp).write(Codec(self.document).encode_inherited(works))
         return works
 
     def _from_ancestors(self) -> list[LinkedSubtask]:

@@ -6,10 +6,8 @@ from contextlib import suppress
 from planner.core.hashing import fingerprint
 from planner.errors import PlannerError
 from planner.services.loading.session import LoadedSession
-from planner.store.cache import read_cache, write_cache
+from planner.store.cache import CacheEntry
 from planner.store.disk import file_signature
-
-_CACHE_FORMAT = "1"
 
 
 def lapse_warnings(loaded: LoadedSession) -> list[str]:
@@ -35,12 +33,12 @@ def _cached_warnings(loaded: LoadedSession) -> list[str]:
     journals = [session.journal.fingerprint() for session in loaded.carried_sessions]
     shallow = file_signature(project.repository.common / "shallow")
     settings = project.settings.inherit, bool(project.settings.checks)
-    stamp = repr([_CACHE_FORMAT, head, shallow, loaded.label, loaded.tasks.seal, journals, settings])
-    if kept := read_cache(project, name, stamp):
+    entry = CacheEntry(project, name, head, shallow, loaded.label, loaded.tasks.seal, repr([journals, settings]))
+    if kept := entry.read():
         return list(json.loads(kept))
     warnings, is_certain = _find_warnings(loaded)
     if is_certain and loaded.remembers and project.commit == head:
-        write_cache(project, name, stamp, json.dumps(warnings).encode())
+        entry.write(json.dumps(warnings).encode())
     return warnings
 
 

@@ -1,7 +1,7 @@
 """Git can take a journal back with its backlog, which then looks whole. The quick commands ask when there is a sign."""
 
 from planner.core.protection import HISTORY
-from planner.store.cache import read_cache, write_cache
+from planner.store.cache import CacheEntry
 from planner.store.local.log_position import LogPosition
 from planner.store.session import Session
 
@@ -13,8 +13,8 @@ def losses_in_git(session: Session, *, is_done: bool) -> dict[str, str]:
     signs = [*position.changed_journals(), *([str(position.losses)] if position.losses else [])]
     if is_done and project.repository and session.has(HISTORY):
         signs.append(str(project.commit))
-    name, stamp = f"nothing-lost-{is_done}", " ".join(signs)
-    if not signs or read_cache(project, name, stamp) is not None:
+    nothing_lost = CacheEntry(project, f"nothing-lost-{is_done}", *signs)
+    if not signs or nothing_lost.read() is not None:
         return {}
     from planner.services.recovery.findings import check_losses
     from planner.services.recovery.survey import Survey
@@ -23,5 +23,5 @@ def losses_in_git(session: Session, *, is_done: bool) -> dict[str, str]:
         own for own in check_losses(Survey(project).sessions) if own.code in ("changes-missing", "session-missing")
     ]
     if not findings:
-        write_cache(project, name, stamp)
+        nothing_lost.write()
     return {str(finding.path): f"{finding.message} {finding.hint}" for finding in findings}

@@ -7,14 +7,14 @@ from typing import TypeVar
 from planner.core.protection import PLAN, SESSION_FILES, rule_for, session_key_of
 from planner.core.recovery.evidence import InGit
 from planner.services.loading.versions import FileVersions
-from planner.store.cache import read_cache, write_cache
+from planner.store.cache import CacheEntry
 from planner.store.disk import file_signature
 from planner.store.git import Git
 from planner.store.git_journals import JournalChange, JournalLines, being_merged, commits, staged
 from planner.store.git_stashes import list_stashes
+from planner.store.local.remembered import committed_records, keep_committed_records
 from planner.store.project import Project
 
-_REMEMBERED, _HISTORY = "committed-records", "history-of-head"
 Old = TypeVar("Old")
 New = TypeVar("New")
 
@@ -48,15 +48,16 @@ def in_git(versions: FileVersions) -> InGit:
 def _history(git: Git, project: Project) -> tuple[JournalLines, JournalLines]:
     """What stands in HEAD's history, and what was reverted. Only the commits since the last time are read."""
     head, repository = project.commit, project.repository
-    stamp = file_signature(repository.common / "shallow") if repository else ""
-    known, *stored = json.loads(read_cache(project, _HISTORY, stamp) or b"[null, {}, {}]")
+    shallow = file_signature(repository.common / "shallow") if repository else ""
+    entry = CacheEntry(project, "history-of-head", shallow)
+    known, *stored = json.loads(entry.read() or b"[null, {}, {}]")
     if not head or (known and known != head and git.ask("merge-base", "--is-ancestor", known, head) is None):
         known, stored = None, [{}, {}]
     standing, reverted = (_recoded(held, lambda line: line.encode("latin-1")) for held in stored)
     if head and known != head:
         follow(commits(git, head, *([f"^{known}"] if known else [])), standing, reverted)
         stored = [_recoded(held, lambda line: line.decode("latin-1")) for held in (standing, reverted)]
-        write_cache(project, _HISTORY, stamp, json.dumps([head, *stored]).encode())
+        entry.write(json.dumps([head, *stored]).encode())
     return standing, reverted
 
 
@@ -92,13 +93,13 @@ def _added(changes: Iterable[JournalChange], held: JournalLines) -> JournalLines
 
 def _remember(versions: FileVersions, dropped: JournalLines, others: list[JournalLines]) -> None:
     """Git forgets a dropped commit when its reflog expires, and the log's records must not be missed from then on."""
-    kept = read_cache(versions.project, _REMEMBERED, "") or b"[]"
-    known = set(json.loads(kept))
+    kept = committed_records(versions.project)
+    known = set(kept)
     for key, session in versions.log.sessions.items():
         live = set().union(*(held.get(key, ()) for held in others))
         known.update(session.lines.keys() & live.union(dropped.get(key, ())))
         dropped.setdefault(key, {}).update(
             {name: session.lines[name] for name in (session.lines.keys() & known) - live}
         )
-    if (updated := json.dumps(sorted(known)).encode()) != kept:
-        write_cache(versions.project, _REMEMBERED, "", updated)
+    if known != kept:
+        keep_committed_records(versions.project, known)

@@ -3,19 +3,18 @@
 import json
 
 from planner.core.protection import HISTORY, METADATA, TASKS
-from planner.store.cache import read_cache, write_cache
+from planner.store.cache import CacheEntry
 from planner.store.disk import file_signature
 from planner.store.project import Project
 from planner.store.session import Session
 
 LOG = "log"
-_CACHE = "log-position-2"
 
 
 class LogPosition:
     def __init__(self, project: Project) -> None:
         self._project = project
-        stored = json.loads(read_cache(project, _CACHE, file_signature(project.worktree_state / LOG)) or b"[0, 0, {}]")
+        stored = json.loads(self._entry().read() or b"[0, 0, {}]")
         self.tick: int = stored[0]  # of the last record that was written here, on whatever branch
         self.losses: int = stored[1]  # how often a write found that records or sessions had gone
         self.signatures: dict[str, list[str]] = stored[2]
@@ -29,8 +28,10 @@ class LogPosition:
         return [f"{key} {signature}" for key, signature in now.items() if signature != self.signatures[key][0]]
 
     def save(self) -> None:
-        stored = json.dumps([self.tick, self.losses, self.signatures]).encode()
-        write_cache(self._project, _CACHE, file_signature(self._project.worktree_state / LOG), stored)
+        self._entry().write(json.dumps([self.tick, self.losses, self.signatures]).encode())
+
+    def _entry(self) -> CacheEntry:
+        return CacheEntry(self._project, "log-position", file_signature(self._project.worktree_state / LOG))
 
 
 def signatures_of(session: Session) -> list[str]:

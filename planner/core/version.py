@@ -1,0 +1,3 @@
+"""planner's version. The build reads it from here."""
+
+VERSION = "0.3.0"
