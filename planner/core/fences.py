@@ -1,5 +1,6 @@
 """Where a Markdown text has fenced code. Importing the parser is slow, so ask only about text that may have some."""
 
+import re
 from typing import NamedTuple
 
 
@@ -30,3 +31,9 @@ def find_fences(text: str) -> list[Fence]:
 
 def fenced_lines(text: str) -> list[int]:
     return [line for fence in find_fences(text) for line in range(fence.first_line, fence.end_line)]
+
+
+def fenced(text: str, language: str = "") -> str:
+    """A code block that nothing inside it can close."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", text))])
+    return f"{fence}{language}\n{text}\n{fence}"

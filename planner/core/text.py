@@ -79,4 +79,4 @@ def refuse_conflict(
 
 
 def without_colours(text: str) -> str:
-    return re.sub(r"\x1b\[[0-9;]*m", "", text)
+    return re.sub(r"\x1b(?:\[[0-9;?]*[A-Za-z]|\(B)", "", text)

@@ -1,7 +1,6 @@
 """Templates: the project's own where it has one, else planner's."""
 
 import os
-import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from planner.core.exchange.exports import inline
+from planner.core.fences import fenced
 from planner.core.journal.evidence import evidence_in_words
 from planner.core.text import decode_lines
 from planner.errors import SessionFileError
@@ -83,9 +83,3 @@ def _folder_for_compiled(project: Project) -> Path | None:
     with suppress(OSError):
         folder.mkdir(exist_ok=True)
     return folder if os.access(folder, os.W_OK) else None
-
-
-def fenced(text: str, language: str = "") -> str:
-    """A code block that nothing inside it can close."""
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", text))])
-    return f"{fence}{language}\n{text}\n{fence}"

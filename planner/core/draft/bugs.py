@@ -13,12 +13,13 @@ from planner.core.prd.topics import Topic, names
 from planner.core.prd.vocabulary import lists_in, lists_of, opens_with
 from planner.core.prd.words import plain, without_outline
 
-_NUMBERED_BUG = re.compile(r"(?i)\W*(?:bug|issue|defect|finding)[ #-]*[0-9]")
+NUMBERED_BUG = re.compile(r"(?i)\W*(?:bug|issue|defect|finding)[ #-]*[0-9]")
 _NOTHING = re.compile(
     r"(?i)\W*(?:(?:none|nothing|n/a)(?: \w+)?\W*$|(?:no|0|zero) (?:\w+ ){0,2}(?:issues|bugs|defects|failures)\b)"
 )
 _TAGS = re.compile(r"^([^:：]{1,24})[:：]|^(.{1,24}?) [—–-] |[(\[]([^()\[\]]{1,24})[)\]]")
 _USUAL_SEVERITY = 2
+_LONGEST_LEAD_IN = 400
 
 
 def find_bugs(report: Document) -> list[Target]:
@@ -28,7 +29,7 @@ def find_bugs(report: Document) -> list[Target]:
 
 def _reported(report: Document) -> list[Target]:
     """Headings like `Issue 3` if there are any. Otherwise each other section, or each item of a list of bugs."""
-    if numbered := [section for section in report.sections if _NUMBERED_BUG.match(section.title)]:
+    if numbered := [section for section in report.sections if NUMBERED_BUG.match(section.title)]:
         return [
             Target(section, whole=True) for section in numbered if not set(section.ancestors()).intersection(numbered)
         ]
@@ -36,7 +37,7 @@ def _reported(report: Document) -> list[Target]:
     sections = report.title.children if report.title else report.roots
     if any(map(_may_hold_bugs, sections)):
         return [bug for section in sections for bug in _bugs_in(section)]
-    if any(_is_part_of_a_bug(section.name) for section in sections):
+    if any(is_part_of_a_bug(section.name) for section in sections):
         return [Target(top if top.level else sections[0], whole=True)]
     if listed := _listed(top):
         return listed
@@ -45,7 +46,7 @@ def _reported(report: Document) -> list[Target]:
     return [Target(top, whole=bool(top.level))]
 
 
-def _is_part_of_a_bug(name: str) -> bool:
+def is_part_of_a_bug(name: str) -> bool:
     return "words.bug_parts" in lists_of(name)
 
 
@@ -55,7 +56,7 @@ def _says_all_is_well(text: str) -> bool:
 
 def _may_hold_bugs(section: Section) -> bool:
     name = section.name
-    if _is_part_of_a_bug(name) or _says_all_is_well(name) or "words.report_parts" in lists_of(name):
+    if is_part_of_a_bug(name) or _says_all_is_well(name) or "words.report_parts" in lists_of(name):
         return False
     return not (len(name.split()) <= 3 and names(name, Topic.EXCLUDED))
 
@@ -64,7 +65,7 @@ def _bugs_in(section: Section) -> list[Target]:
     if not _may_hold_bugs(section):
         return []
     is_a_list = "words.bugs" in lists_in(section.name) and len(section.name.split()) <= 5
-    if is_a_list and not any(_is_part_of_a_bug(child.name) for child in section.children):
+    if is_a_list and not any(is_part_of_a_bug(child.name) for child in section.children):
         inner = [bug for child in section.children for bug in _bugs_in(child)] or _listed(section)
         if inner or not section.units or _says_all_is_well(section.units[0].key):
             return inner
@@ -72,7 +73,7 @@ def _bugs_in(section: Section) -> list[Target]:
 
 
 def _listed(section: Section) -> list[Target]:
-    if any(_is_part_of_a_bug(unit.key) for unit in section.units):
+    if any(is_part_of_a_bug(unit.key) for unit in section.units):
         return []  # they are the steps of one bug
     return [
         Target(section, unit)
@@ -115,7 +116,7 @@ def bugfix_backlog(report: Document, bugs: list[Target]) -> Backlog:
         scope = contract(
             f"Fix this bug:\n{quote(bug_text(bug))}",
             research="From the bug report, which is kept in this bugfix's folder as TEST_RESULTS.md.",
-            given="The project.",
+            given=f"The project.{_lead_in(report, bug)}",
             output="The bug is gone, and a test that failed before now passes.",
         )
         subtask = subtask_node(title, scope, points=min(estimate(bug.text), 3), selectors=selectors_of([bug]))
@@ -124,6 +125,15 @@ def bugfix_backlog(report: Document, bugs: list[Target]) -> Backlog:
     return Backlog(
         numbered_document([parent_node(0, title, "", [parent_node(1, "Fixes", "One task for each bug.", tasks)])])
     )
+
+
+def _lead_in(report: Document, bug: Target) -> str:
+    """A few words above the bugs, such as where they were seen, hold for each."""
+    if not NUMBERED_BUG.match(bug.section.title):
+        return ""
+    above = bug.section.parent or report.opening
+    text = " ".join(unit.key for unit in above.units if unit.kind == "para")
+    return f" The report leads in with: {text}" if 0 < len(text) <= _LONGEST_LEAD_IN else ""
 
 
 def _title(report: Document, bug: Target) -> str:

@@ -5,6 +5,7 @@ from typing import Literal
 
 from planner.core.draft.bugs import bug_text
 from planner.core.draft.citations import labels_cited
+from planner.core.draft.reports import with_a_heading_for_each_bug
 from planner.core.hashing import hash_text
 from planner.core.prd.includes import MAX_PRD_BYTES
 from planner.core.prd.labels import labels_stated
@@ -35,12 +36,15 @@ def bugfix(
     The same report resumes one that is still open.
     """
     with transaction(project, Caller(agent, role), "shape", "judge") as change:
-        text, name = read_input(change.project, report, MAX_PRD_BYTES)
-        same = [loaded for loaded in change.plan.open_bugfixes([]) if loaded.session.hash == hash_text(text)]
+        given, name = read_input(change.project, report, MAX_PRD_BYTES)
+        text = with_a_heading_for_each_bug(given)
+        hashes = (hash_text(text), hash_text(given))
+        same = [loaded for loaded in change.plan.open_bugfixes([]) if loaded.session.hash in hashes]
         if same:
             return _result("resumed", same[0])
         known = _requirement_ids(change.plan.open())
-        return _result("created", open_bugfix(change, text, name, lambda bug: labels_cited(bug_text(bug), known)))
+        opened = open_bugfix(change, text, name, lambda bug: labels_cited(bug_text(bug), known), as_given=given)
+        return _result("created", opened)
 
 
 def _result(action: Literal["created", "resumed"], loaded: LoadedSession) -> Bugfix:

@@ -21,9 +21,14 @@ from planner.store.session import Session
 
 
 def open_bugfix(
-    change: Transaction, text: str, name: str, cited_by: Callable[[Target], Sequence[str]], source: str | None = None
+    change: Transaction,
+    text: str,
+    name: str,
+    cited_by: Callable[[Target], Sequence[str]],
+    source: str | None = None,
+    as_given: str | None = None,
 ) -> LoadedSession:
-    """`cited_by` gives the requirements that a bug is about."""
+    """`cited_by` gives the requirements that a bug is about. `as_given` is the report, if `text` was made from it."""
     document = parse(text)
     bugs = find_bugs(document) if document.units or document.roots else []
     if not bugs:
@@ -42,7 +47,7 @@ def open_bugfix(
             for item, bug in zip(backlog.subtasks(), bugs, strict=True)
         },
         record=Record(START, drafted=["P1"], source=source),
-        other_files={BUG_REPORT: text.encode(errors="replace")},
+        other_files={BUG_REPORT: (as_given or text).encode(errors="replace")},
     )
     change.write_now(lambda: new.publish(change.actor))
     return change.plan.open(session)
