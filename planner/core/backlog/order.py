@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 SETUP_PHASE, CLOSING_PHASE = -1, 10_000
+LATER_RELEASES = 20_000  # added to the number of a phase that comes after the current release
 _NO_PHASE, _USUAL_PRIORITY = 9_999, 2
 USER_PRIORITIES = ("high", "normal", "low")
 BLOCKED, DEFERRED, PROPOSED = "blocked", "deferred", "proposed"
@@ -16,7 +17,7 @@ class Rank(NamedTuple):
 
     @property
     def key(self) -> tuple[int, int]:
-        """What the roadmap does not name comes after all that it does."""
+        """What the roadmap does not name comes after all that it names for the current release."""
         phase = _NO_PHASE if self.phase is None else self.phase
         return phase, _USUAL_PRIORITY if self.priority is None else self.priority
 

@@ -37,7 +37,7 @@ def take_statuses(delta: Workspace) -> set[Effect]:
 
 def _is_newly_done(old: Drafted, new: Drafted, work: LinkedSubtask) -> bool:
     builds_only_this = set(work.targets) <= set(with_prose(new.targets))
-    return bool(new.attributes.is_done) and not old.attributes.is_done and builds_only_this
+    return bool(new.tags.is_done) and not old.tags.is_done and builds_only_this
 
 
 def _put_off(delta: Workspace, effect: Effect, work: LinkedSubtask) -> None:

@@ -3,13 +3,13 @@
 from dataclasses import dataclass, field
 
 from planner.core.backlog.nodes import subtask_node
-from planner.core.backlog.order import CLOSING_PHASE, SETUP_PHASE, Rank
+from planner.core.backlog.order import CLOSING_PHASE, LATER_RELEASES, SETUP_PHASE, Rank
 from planner.core.backlog.status import COMPLETE, PLANNED
+from planner.core.draft.tags import NO_TAGS, Tags
 from planner.core.draft.wording import drafted_mark, estimate, scope_of, work_text
 from planner.core.fields import Json
 from planner.core.journal.links import PrdLink
-from planner.core.prd.attributes import NOTHING_SAID, Attributes
-from planner.core.prd.document import Genre, RoadmapPhase, Role, Section
+from planner.core.prd.document import Genre, Role, Section
 from planner.core.prd.targets import Target, selectors_of
 from planner.core.prd.vocabulary import lists_in, terms
 
@@ -21,12 +21,14 @@ class Drafted:
     title: str
     own: list[Target]  # the requirement, then its details
     genre: Genre = Genre.PROSE
-    label: str = ""
-    attributes: Attributes = NOTHING_SAID
-    phase: RoadmapPhase | None = None
+    tags: Tags = NO_TAGS
     restatements: list["Drafted"] = field(default_factory=list)
     roadmap_line: int | None = None  # where the roadmap names it
     is_leftovers: bool = False  # lines of a summary, or criteria, that belong to no one feature
+
+    @property
+    def label(self) -> str:
+        return self.tags.label
 
     @property
     def targets(self) -> list[Target]:
@@ -53,18 +55,20 @@ class Drafted:
     def is_an_aside(self) -> bool:
         """It reads as work, but stands among the context or the rules."""
         above = [section for section in (self.section, *self.section.ancestors()) if section.parent]
-        return not self.phase and any(section.role in (Role.CONTEXT, Role.RULE) for section in above)
+        return not self.tags.phase and any(section.role in (Role.CONTEXT, Role.RULE) for section in above)
 
     @property
     def rank(self) -> Rank:
+        if self.tags.phase and self.tags.is_later:
+            return Rank(LATER_RELEASES + self.tags.phase.number, self.tags.priority)
         if self.sets_up_project:
-            return Rank(SETUP_PHASE, self.attributes.priority)
+            return Rank(SETUP_PHASE, self.tags.priority)
         if self.is_leftovers or self.is_an_aside:
-            return Rank(CLOSING_PHASE, self.attributes.priority)
-        return Rank(self.phase.number if self.phase else None, self.attributes.priority)
+            return Rank(CLOSING_PHASE, self.tags.priority)
+        return Rank(self.tags.phase.number if self.tags.phase else None, self.tags.priority)
 
     def node(self) -> Json:
-        status = COMPLETE if self.attributes.is_done else PLANNED
+        status = COMPLETE if self.tags.is_done else PLANNED
         selectors = selectors_of(self.targets)
         return subtask_node(
             self.title, scope_of(self.targets), points=estimate(self.text), selectors=selectors, status=status

@@ -5,6 +5,7 @@ from itertools import groupby
 
 from planner.core.backlog.ids import SUBTASK
 from planner.core.backlog.nodes import numbered_document, parent_node, shorten
+from planner.core.backlog.order import SETUP_PHASE
 from planner.core.backlog.tree import Backlog
 from planner.core.draft.dependencies import add_stated_dependencies
 from planner.core.draft.drafted import Drafted
@@ -22,11 +23,10 @@ def draft_backlog(document: Document, opening: Json | None = None) -> tuple[Back
     """The backlog, and what each of its subtasks was drafted from. An `opening` phase comes before the PRD's."""
     entries = sorted(draft_requirements(document), key=_order)
     nodes = {entry: entry.node() for entry in entries}
-    paths = (
-        _roadmap_paths(entries, document)
-        if any(entry.phase for entry in entries)
-        else _heading_paths(entries, document)
-    )
+    current = [entry for entry in entries if not entry.tags.is_later]
+    paths = _roadmap_paths(entries, document)
+    if current and not any(entry.tags.phase for entry in current):
+        paths |= _heading_paths(current, document)
     phases = _group([(paths[entry], node) for entry, node in nodes.items()], 0)
     if opening:
         phases.insert(0, opening)
@@ -54,14 +54,19 @@ def _heading_paths(entries: list[Drafted], document: Document) -> dict[Drafted, 
 
 def _roadmap_paths(entries: list[Drafted], document: Document) -> dict[Drafted, list[Section]]:
     """The roadmap's phases are the plan's. Under each, the work stands in the sections that state it."""
-    phases = {entry.phase.number: Section(1, 0, entry.phase.title) for entry in reversed(entries) if entry.phase}
-    first, other_work = phases[min(phases)], Section(1, 0, "Not in the roadmap")
+    named = [entry.tags.phase for entry in reversed(entries) if entry.tags.phase]
+    if not named:
+        return {}
+    phases = {phase.number: Section(1, 0, phase.title) for phase in named}
+    other_work = Section(1, 0, "Not in the roadmap")
     paths = {}
     for entry in entries:
-        phase = phases[entry.phase.number] if entry.phase else other_work
+        phase = phases[entry.tags.phase.number] if entry.tags.phase else other_work
+        if entry.rank.phase == SETUP_PHASE:
+            phase = phases[min(phases)]
         path = _path(entry.section, document)
         inside = [part for part in path if part.parent and part.parent.phase] or path[-1:]
-        paths[entry] = [first if entry.sets_up_project else phase, *(inside if entry.section.phase else path[-2:])]
+        paths[entry] = [phase, *(inside if entry.section.phase else path[-2:])]
     return paths
 
 

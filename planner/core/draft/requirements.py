@@ -6,12 +6,14 @@ from collections import Counter
 from planner.core.backlog.nodes import shorten
 from planner.core.draft.drafted import Drafted
 from planner.core.draft.restatements import merge_restatements
+from planner.core.draft.tags import tags_of
 from planner.core.draft.wording import heading_title, unit_title
 from planner.core.prd.document import Document, Genre, Role, Section, Unit
-from planner.core.prd.labels import STORY_PREFIXES, WORK_PREFIXES, prefix_of, section_label
+from planner.core.prd.labels import STORY_PREFIXES, WORK_PREFIXES, prefix_of
 from planner.core.prd.shape import is_lead_in, is_story
 from planner.core.prd.targets import Target
 from planner.core.prd.topics import LISTS_OF_WORK, Topic, names
+from planner.core.prd.unit_tags import is_later_part
 from planner.core.prd.vocabulary import lists_in, lists_of
 from planner.core.prd.words import words
 
@@ -46,17 +48,7 @@ def _stated_in(section: Section, repeated: Counter[str], is_flat: bool) -> list[
             repeated[section.name] > 1 and section.parent and section.parent.level > 1 and not re.search("[0-9]", title)
         ):
             title = f"{shorten(heading_title(section.parent), 40)}: {title}"
-        stated.insert(
-            0,
-            Drafted(
-                title,
-                [Target(section), *details],
-                section.reading.genre,
-                section_label(section),
-                section.attributes,
-                section.phase,
-            ),
-        )
+        stated.insert(0, Drafted(title, [Target(section), *details], section.reading.genre, tags_of(Target(section))))
     return stated
 
 
@@ -71,14 +63,7 @@ def _from_unit(unit: Unit) -> Drafted:
         genre = Genre.SUMMARY
     elif unit.phase and not section.phase and not unit.label:
         genre = Genre.ROADMAP
-    return Drafted(
-        unit_title(unit),
-        [Target(section, unit)],
-        genre,
-        unit.label,
-        unit.attributes.over(section.attributes),
-        unit.phase,
-    )
+    return Drafted(unit_title(unit), [Target(section, unit)], genre, tags_of(Target(section, unit)))
 
 
 def _asks_for_work(section: Section) -> bool:
@@ -86,7 +71,7 @@ def _asks_for_work(section: Section) -> bool:
     if section.is_bare:
         return bool(section.name) and not any(names(section.name, topic) for topic in (*LISTS_OF_WORK, Topic.CRITERIA))
     prose = [unit for unit in section.prose if unit.role is Role.WORK and unit.kind != "header"]
-    if section.reading.is_feature or (not section.requirements and not section.children):
+    if section.reading.is_feature or (_lists_only_later_parts(section) and not section.children):
         return bool(prose) and not (
             section.reading.genre is Genre.SUMMARY
             and all(unit.kind == "para" for unit in prose)
@@ -96,6 +81,15 @@ def _asks_for_work(section: Section) -> bool:
     if section.reading.genre is not Genre.PROSE:
         return _demands(prose) and section.reading.genre is Genre.REQUIREMENTS
     return _demands(prose) or sum(len(words(unit.key[:2000])) for unit in prose) >= _SUBSTANTIAL_WORDS
+
+
+def _lists_only_later_parts(section: Section) -> bool:
+    """Whether it has no requirements but the lines that a tag took out of its own work."""
+    if not section.requirements:
+        return True
+    return all(map(is_later_part, section.requirements)) and any(
+        unit.role is Role.WORK and unit.kind != "header" and not is_lead_in(unit) for unit in section.prose
+    )
 
 
 def _demands(units: list[Unit]) -> bool:

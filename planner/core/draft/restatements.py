@@ -5,11 +5,11 @@ from collections import Counter
 from planner.core.draft.citations import labels_cited, without_dependencies
 from planner.core.draft.drafted import Drafted
 from planner.core.draft.likeness import Likeness, acts_differ, keywords
+from planner.core.draft.tags import Tags, last_current_phase, tags_of
 from planner.core.draft.wording import heading_title
-from planner.core.prd.attributes import Attributes
 from planner.core.prd.document import Document, Genre, Role, Section
 from planner.core.prd.labels import canonical_label
-from planner.core.prd.topics import phase_number
+from planner.core.prd.targets import Target
 
 # How alike a statement must be to the one that owns it. A summary or a criterion is expected to repeat something.
 _LIKENESS = {
@@ -28,13 +28,30 @@ _ENOUGH_WORK, _FULL_LIST = 3, 5
 
 
 def merge_restatements(stated: list[Drafted], document: Document) -> list[Drafted]:
+    rows = _status_rows(stated, document)
+    _mark_later_releases([*stated, *rows])
     merger = _Merger(stated)
     merger.merge_repeated_ids()
     merger.merge_citations()
     merger.merge_likes()
-    merger.take_status_tables(document)
-    owners = [entry for entry in stated if entry not in merger.merged and not entry.attributes.is_deferred]
+    merger.take_status_rows(rows)
+    owners = [entry for entry in stated if entry not in merger.merged and not entry.tags.is_deferred]
     return _with_leftovers_gathered(_without_phase_summaries(owners))
+
+
+def _status_rows(stated: list[Drafted], document: Document) -> list[Drafted]:
+    """A row of context that opens with a known id may give its status, priority or release."""
+    known = {canonical_label(entry.label) for entry in stated if entry.label}
+    rows = [unit for unit in document.units if unit.role is Role.CONTEXT and unit.kind == "row"]
+    targets = [Target(unit.section, unit) for unit in rows if canonical_label(unit.label) in known]
+    return [Drafted("", [target], tags=tags_of(target)) for target in targets]
+
+
+def _mark_later_releases(stated: list[Drafted]) -> None:
+    last = last_current_phase(entry.tags for entry in stated)
+    for entry in stated:
+        if entry.tags.phase and entry.tags.phase.number > last:
+            entry.tags = entry.tags._replace(is_later=True)
 
 
 class _Merger:
@@ -53,10 +70,10 @@ class _Merger:
             self.merged[moving] = owner
             owner.restatements.append(moving)
         entry.restatements = []
-        said = entry.attributes
+        said = entry.tags
         if entry.genre in (Genre.SUMMARY, Genre.CRITERIA):  # it may be only a part of the feature
-            said = Attributes(priority=said.priority)
-        owner.attributes = owner.attributes.over(said._replace(is_deferred=False))
+            said = Tags(priority=said.priority)
+        owner.tags = owner.tags.with_status_of(said)
         _schedule(owner, entry)
 
     def merge_repeated_ids(self) -> None:
@@ -75,6 +92,8 @@ class _Merger:
             text = without_dependencies(entry.text if entry.genre in MAY_REPEAT else entry.title)
             cited = [self._owner(label) for label in labels_cited(text, self._by_label)]
             owners = [owner for owner in dict.fromkeys(cited) if _owning_order(owner) < _owning_order(entry)]
+            if any(_are_two_of_a_series(entry, owner) for owner in owners) or _adds_to_it_later(entry):
+                continue
             if len(owners) == 1 and not _is_phase_summary(entry):
                 self._merge(entry, owners[0])
             elif owners and entry.genre in MAY_REPEAT:
@@ -99,6 +118,8 @@ class _Merger:
                 pairs.append((-scores[owners[0]], position, owners[0]))
         for _, position, at in sorted(pairs):
             entry, owner = entries[position], self.merged.get(entries[at], entries[at])
+            if _are_two_of_a_series(entry, owner):
+                continue
             if self._lists_stay_apart(entry, owner) and not acts_differ(entry.title, entries[at].title):
                 self._merge(entry, owner)
 
@@ -106,29 +127,50 @@ class _Merger:
         if self._lists[owner] == self._lists[entry] or _owning_order(owner) >= _owning_order(entry):
             return False
         are_two_requirements = owner.label and entry.label and owner.genre is entry.genre
-        return not are_two_requirements and not _is_phase_summary(owner) and not owner.attributes.is_deferred
+        if are_two_requirements or _are_two_of_a_series(entry, owner):
+            return False
+        return not _is_phase_summary(owner) and not owner.tags.is_deferred and not entry.tags.is_deferred
 
     def _lists_stay_apart(self, entry: Drafted, owner: Drafted) -> bool:
         taken = {self._lists[other] for other in (owner, *owner.restatements)}
         repeats = [other for other in (entry, *entry.restatements) if self._lists[other] in taken]
         return all(other.genre in MAY_REPEAT and self._lists[other] != self._lists[owner] for other in repeats)
 
-    def take_status_tables(self, document: Document) -> None:
-        """A row of context that opens with a known id may give its status, priority or phase."""
-        for unit in document.units:
-            label = canonical_label(unit.label)
-            if unit.role is Role.CONTEXT and unit.kind == "row" and label in self._by_label:
-                owner = self._owner(label)
-                owner.attributes = owner.attributes.over(unit.attributes)
-                owner.phase = owner.phase or unit.phase
+    def take_status_rows(self, rows: list[Drafted]) -> None:
+        for row in rows:
+            owner = self._owner(canonical_label(row.label))
+            owner.tags = owner.tags.with_status_of(row.tags)
+            if row.tags.is_deferred:
+                owner.tags = owner.tags._replace(is_deferred=True)
+            if not owner.tags.phase and not owner.tags.has_release_tag:
+                owner.tags = owner.tags.with_release_of(row.tags)
+
+
+def _are_two_of_a_series(entry: Drafted, owner: Drafted) -> bool:
+    """FR-5 and FR-6 are two things, also by way of a third. Criteria are parts of a feature, and it may have many."""
+    own, others = (
+        [part.tags for part in (side, *side.restatements) if part.genre is not Genre.CRITERIA]
+        for side in (entry, owner)
+    )
+    return any(tags.is_another_of_series(other) for tags in own for other in others)
+
+
+def _adds_to_it_later(entry: Drafted) -> bool:
+    """A story for a later release that cites a requirement builds on it."""
+    return entry.genre is Genre.STORIES and (
+        entry.tags.is_deferred or (entry.tags.is_later and entry.tags.has_release_tag)
+    )
 
 
 def _is_alike_enough(entry: Drafted, owner: Drafted, best_scores: list[float]) -> bool:
     """Less will do where one candidate stands well clear of the next. Open work must not vanish into finished work."""
     best, *others = best_scores
-    statuses = {entry.attributes.is_done, owner.attributes.is_done}
+    statuses = {entry.tags.is_done, owner.tags.is_done}
     if True in statuses and len(statuses) > 1:
         return False not in statuses and best >= _ACROSS_STATUSES
+    is_tagged = entry.tags.has_release_tag or owner.tags.has_release_tag
+    if is_tagged and entry.tags.is_later != owner.tags.is_later:
+        return best >= _ACROSS_STATUSES
     stands_clear = bool(others) and best >= _CLEAR_LEAD * others[0]
     if entry.genre is Genre.PROSE and set(keywords(entry.title)).isdisjoint(keywords(owner.text)):
         stands_clear = False  # its heading names something that the other never mentions
@@ -136,9 +178,12 @@ def _is_alike_enough(entry: Drafted, owner: Drafted, best_scores: list[float]) -
 
 
 def _schedule(owner: Drafted, line: Drafted) -> None:
-    if line.phase and (not owner.phase or line.phase.number < owner.phase.number):
-        owner.phase, owner.roadmap_line = line.phase, line.roadmap_line
-    elif owner.roadmap_line is None and not owner.phase:
+    own, named = owner.tags.phase, line.tags.phase
+    if owner.tags.has_release_tag:
+        return
+    if named and (not own or named.number < own.number):
+        owner.tags, owner.roadmap_line = owner.tags.with_release_of(line.tags), line.roadmap_line
+    elif owner.roadmap_line is None and not own:
         owner.roadmap_line = line.roadmap_line
 
 
@@ -159,11 +204,7 @@ def _list_of(entry: Drafted) -> tuple[Genre, Section | None]:
 
 
 def _is_phase_summary(entry: Drafted) -> bool:
-    """A line that is a whole phase, such as `Phase 2: search and export`."""
-    unit = entry.own[0].unit
-    if not unit:
-        return entry.genre is Genre.ROADMAP and phase_number(entry.section.title) is not None
-    return entry.genre is Genre.ROADMAP and phase_number(unit.key) is not None
+    return entry.genre is Genre.ROADMAP and entry.tags.is_whole_phase
 
 
 def _without_phase_summaries(owners: list[Drafted]) -> list[Drafted]:
@@ -186,7 +227,8 @@ def _with_leftovers_gathered(owners: list[Drafted]) -> list[Drafted]:
     kept = []
     for entry in owners:
         top = _top_heading(entry)
-        if entry.genre not in titles or entry.attributes.is_done or (entry.label and entry.genre is Genre.SUMMARY):
+        stands_alone = entry.tags.is_done or entry.tags.is_later or (entry.label and entry.genre is Genre.SUMMARY)
+        if entry.genre not in titles or stands_alone:
             kept.append(entry)
         elif top in gathered:
             gathered[top].own += entry.own

@@ -8,6 +8,7 @@ from planner.core.hashing import fingerprint
 from planner.core.prd.attributes import split_attributes
 from planner.core.prd.document import Role, Section, Unit
 from planner.core.prd.targets import Target, prose_text
+from planner.core.prd.unit_tags import is_later_part
 from planner.core.prd.words import plain, without_outline, words
 
 _QUOTE_LIMIT = 12000
@@ -56,6 +57,7 @@ def work_text(target: Target) -> str:
     if target.unit or target.whole:
         return target.text
     wanted = [unit for unit in target.section.prose if unit.role not in (Role.CONTEXT, Role.EXCLUDED)]
+    wanted = [unit for unit in wanted if not is_later_part(unit)]
     return prose_text(target.section, wanted if target.section.role is not Role.CONTEXT else target.section.prose)
 
 

@@ -8,6 +8,7 @@ from planner.core.draft.citations import labels_cited, without_dependencies
 from planner.core.draft.drafted import Drafted
 from planner.core.draft.likeness import keywords
 from planner.core.draft.requirements import draft_requirements
+from planner.core.draft.tags import Tags
 from planner.core.prd.document import Document, Role, Section, Unit
 from planner.core.prd.labels import canonical_label
 from planner.core.prd.lookup import find_targets
@@ -68,7 +69,7 @@ class Handles:
         if not target.whole or target.unit:
             return [target]
         rules = [
-            Drafted(unit.label, [Target(section, unit)], label=unit.label)
+            Drafted(unit.label, [Target(section, unit)], tags=Tags(unit.label))
             for section in target.section.walk()
             for unit in named_rules(section)
         ]

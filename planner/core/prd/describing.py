@@ -78,7 +78,7 @@ class UnitDescriber:
         if prefix in RULE_PREFIXES:
             return Role.RULE
         name = field_name(unit) if unit.kind != "row" else ""
-        if name and names(name, Topic.EXCLUDED):
+        if name and names(name, Topic.EXCLUDED) and "attributes.dropped" not in lists_of(name):
             return Role.EXCLUDED
         return Role.CONTEXT if "words.aside" in lists_of(name) and not unit.label else Role.WORK
 

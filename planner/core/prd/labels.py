@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from planner.core.prd.attributes import read_whole_tag
 from planner.core.prd.document import Document, Section
 from planner.core.prd.words import LEADING_MARKS, STANDARD_NAME
 
@@ -14,6 +15,7 @@ _USUAL_ID = re.compile(
     r"(?:N?FR|US|REQ|SC|UC|BR|TR)(?:-[A-Z]+)*-?[0-9]|[A-Z]+-[0-9]{2}|F-?[0-9]+\b(?!\.[0-9]*[a-z])|T[0-9]{3}"
 )
 _TAG_THEN_COLON = re.compile(r"[(\[][^()\[\]]{1,20}[)\]] ?[:：] ?\S")
+_LEADING_TAG = re.compile(r"[(\[【]([^()\[\]【】]{2,40})[)\]】] ?")
 _HYPHENS = str.maketrans(dict.fromkeys("‐‑‒−﹣－", "-"))
 
 # What the usual prefixes say of their text. Any other prefix says nothing, and its section decides.
@@ -46,6 +48,8 @@ def split_label(key: str) -> tuple[str, str]:
     """The requirement id that opens a text, and the rest. `UTF-8 only`, `S3 buckets` and `P0: urgent` have none."""
     marks = LEADING_MARKS.match(key)
     start = marks.end() if marks else 0
+    while (tag := _LEADING_TAG.match(key, start)) and read_whole_tag(tag[1], may_have_remark=True):
+        start = tag.end()
     match = _LEADING_ID.match(plain_hyphens(key[: start + 60]), start)
     if not match or STANDARD_NAME.match(match[1]) or re.fullmatch(r"P[0-4]|V[0-9.]+|Q[1-4]", match[1]):
         return "", key

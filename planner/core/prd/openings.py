@@ -1,21 +1,17 @@
-"""What a requirement's first line, its row or its body says of it."""
+"""What a requirement's first line or its body says of it."""
 
 import re
 from functools import lru_cache
 
-from planner.core.prd.attributes import NOTHING_SAID, Attributes, read_cell, read_field, split_attributes
+from planner.core.prd.attributes import NOTHING_SAID, Attributes, read_field, split_attributes
 from planner.core.prd.document import Unit
 from planner.core.prd.labels import split_label
-from planner.core.prd.shape import cells_of, own_text
-from planner.core.prd.vocabulary import terms
+from planner.core.prd.shape import own_text
 from planner.core.prd.words import plain, prose_key
 
 BOX = re.compile(r"^\s*(?:[-*+]|[0-9]+[.)])\s+\[(.)\]", re.M)
 _NESTED = re.compile(r"\n\s*(?:\n|[-*+] |[0-9]+[.)] |```|\*\*[^*\n]{1,30}(?:\*\*[:：]|[:：]\*\*))")
 _BOLD_LINE = re.compile(r"\A(\*\*[^*\n]+[^*\n.:：。])\*\*\s*\n")
-_NOT_A_NAME = frozenset(
-    {"attributes.status", "attributes.priority", "columns.id", "words.phase", "words.depends", "words.aside"}
-)
 
 
 def read_opening(unit: Unit) -> tuple[str, Attributes]:
@@ -29,19 +25,6 @@ def read_opening(unit: Unit) -> tuple[str, Attributes]:
     if label:
         opening = f"~~{rest}" if struck else rest
     return split_attributes(opening)
-
-
-def read_row(unit: Unit, columns: list[frozenset[str]]) -> tuple[str, Attributes]:
-    """Its first two cells that say what it is, and what its Status and Priority cells say."""
-    said, texts = NOTHING_SAID, []
-    for cell, lists in zip(cells_of(unit), [*columns, *[frozenset[str]()] * 50], strict=False):
-        if lists & {"attributes.status", "attributes.priority"}:
-            said = said.over(read_cell(cell))
-        elif cell != unit.label and terms(cell) and not cell.isdigit() and not lists & _NOT_A_NAME:
-            text, own = split_attributes(plain(cell))
-            texts.append(text)
-            said = said.over(own) if len(texts) == 1 else said
-    return ": ".join(texts[:2]), said
 
 
 @lru_cache(maxsize=4096)

@@ -11,6 +11,7 @@ from planner.core.prd.openings import read_body
 from planner.core.prd.overrides import Overrides
 from planner.core.prd.shape import bold_name, cells_of, is_field, is_lead_in, is_story, lead_in_of
 from planner.core.prd.topics import LISTS_OF_WORK, Certainty, Topic, names_a_list, phase_number, topic_of
+from planner.core.prd.unit_tags import is_later_part, is_later_work
 from planner.core.prd.vocabulary import lists_of
 
 _MANY_SECTIONS = 8
@@ -82,18 +83,22 @@ class _UnitMarker:
             if unit.line in self._groups:
                 nested[unit.line] = self._describer.lead_in(unit.key, above)
             self._describer.describe(unit, above, self._columns)
-            if head and self._is_detail_of(head, unit, above):
+            is_detail = head is not None and self._is_detail_of(head, unit, above)
+            if head and is_detail and not is_later_part(unit, head):
                 _absorb(head, unit)
                 continue
-            unit.is_requirement = self._is_requirement(unit, above)
-            head = unit if unit.is_requirement else None
+            unit.is_requirement = is_later_work(unit) or self._is_requirement(unit, above)
+            if not is_detail:
+                head = unit if unit.is_requirement else None
             kept.append(unit)
         self._section.units = kept
         for unit in self._section.requirements:
             unit.attributes = _with_body(unit)
 
     def _is_detail_of(self, head: Unit, unit: Unit, lead_in: LeadIn) -> bool:
-        if (unit.label and prefix_of(unit.label) not in CRITERIA_PREFIXES) or unit.role is not Role.WORK or unit.under:
+        if (unit.label and prefix_of(unit.label) not in CRITERIA_PREFIXES) or unit.under:
+            return False
+        if unit.role is not Role.WORK and not is_later_part(unit, head):
             return False
         if head.kind == "row" or (is_story(unit) and is_story(head)):
             return False
@@ -144,7 +149,8 @@ class _UnitMarker:
         line = lead_in_of(unit)
         if is_story(unit):
             return True
-        if line and (lead_in.lists_work or lead_in.holds_details or lead_in.attributes != NOTHING_SAID):
+        gives_a_status = lead_in.attributes._replace(release="") != NOTHING_SAID
+        if line and (lead_in.lists_work or lead_in.holds_details or gives_a_status):
             return False
         if self._is_flat:
             return not is_lead_in(unit)
@@ -191,6 +197,6 @@ def _of_section(section: Section) -> Attributes:
     """A feature's fields and boxes speak for the whole section. A list's speak only for their own items."""
     parts = [section, *(inner for inner in section.walk() if inner.role is Role.DETAIL)]
     own = read_body("\n".join(unit.text for part in parts for unit in part.prose if unit.kind != "code"))
-    if section.requirements or any(child.role is Role.WORK for child in section.children):
+    if not all(map(is_later_part, section.requirements)) or any(child.role is Role.WORK for child in section.children):
         own = own._replace(is_done=None)
     return own.over(section.attributes)._replace(is_done=section.attributes.over(own).is_done)

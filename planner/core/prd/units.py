@@ -1,15 +1,17 @@
 """One top-level Markdown block to units."""
 
 import re
+from collections.abc import Iterator
 from textwrap import dedent
 from typing import NamedTuple
 
 from markdown_it.tree import SyntaxTreeNode
 
+from planner.core.prd.attributes import NOTHING_SAID, is_for_later, split_attributes
 from planner.core.prd.labels import CRITERIA_PREFIXES, prefix_of, split_label
 from planner.core.prd.topics import Topic, names, names_a_list, phase_number
 from planner.core.prd.vocabulary import lists_in
-from planner.core.prd.words import prose_key
+from planner.core.prd.words import plain, prose_key
 
 _BOX = re.compile(r"\[([^\w\]]|[xX])\]\*?(?: |$|(?=[^\x00-\x7f]))")
 _TYPED_BULLET = re.compile(r"\s*(?:[•●▪◦·・]|[✅❌☐☑✔]\ufe0f?)")
@@ -70,14 +72,24 @@ class UnitReader:
             return True
         if not line[:1].isupper() and line[:1] not in "*_[":
             return False
+        if self._opens_with_later_tag(position) or self._ends_a_later_line(position - 1):
+            return True
         label = split_label(prose_key(line[:200]))[0]
         if not label:
             return False
         follows_a_sentence = self._lines[position - 1].rstrip("*_ \\").endswith((".", "。", ":", "："))
         return line[0] in "*_[" or follows_a_sentence or line[len(label) : len(label) + 1] in (":", "：")
 
+    def _opens_with_later_tag(self, position: int) -> bool:
+        line = self._lines[position]
+        return line.lstrip(" *_")[:1] == "[" and _is_for_later(line, "")
+
+    def _ends_a_later_line(self, position: int) -> bool:
+        return self._opens_with_later_tag(position) and self._lines[position].rstrip("*_ \\").endswith((".", "。"))
+
     def _read_item(self, item: SyntaxTreeNode, under: int = 0) -> None:
         nested = self._nested_requirements(item, is_group=_names_a_group(item))
+        nested = sorted([*nested, *_later_items(item, _first_text(item), nested)], key=span)
         taken = {line for inner in nested for line in range(*span(inner))}
         if own := [line for line in range(*span(item)) if line not in taken]:
             self._add("item", own, self._key(item, frozenset(nested)), under)
@@ -135,6 +147,27 @@ def _first_text(node: SyntaxTreeNode) -> str:
     while node.children:
         node = node.children[0]
     return node.content if node.type == "inline" else ""
+
+
+def _later_items(item: SyntaxTreeNode, opening: str, taken: list[SyntaxTreeNode]) -> Iterator[SyntaxTreeNode]:
+    """The inner items that are tagged for a later release than the requirement that opens with `opening`."""
+    for inner in (inner for child in item.children if child.type in _LISTS for inner in child.children):
+        if inner in taken:
+            continue
+        if _is_for_later(_first_text(inner), opening) and not any(_holds(inner, other) for other in taken):
+            yield inner
+        else:
+            yield from _later_items(inner, opening, taken)
+
+
+def _holds(outer: SyntaxTreeNode, inner: SyntaxTreeNode) -> bool:
+    return span(outer)[0] <= span(inner)[0] < span(outer)[1]
+
+
+def _is_for_later(line: str, whole: str) -> bool:
+    """Struck text stays where it is, since it shows what was there before."""
+    own = split_attributes(plain(line[:400]).replace("~~", ""))[1]
+    return is_for_later(own, NOTHING_SAID) and is_for_later(own, split_attributes(plain(whole[:400]))[1])
 
 
 def _names_a_group(item: SyntaxTreeNode) -> bool:
