@@ -7,13 +7,15 @@ from planner.core.fields import Json
 from planner.core.hashing import fingerprint
 from planner.core.prd.attributes import split_attributes
 from planner.core.prd.document import Role, Section, Unit
+from planner.core.prd.shape import is_story
 from planner.core.prd.targets import Target, prose_text
 from planner.core.prd.unit_tags import is_later_part
 from planner.core.prd.words import plain, without_outline, words
 
 _QUOTE_LIMIT = 12000
-
-
+_SHORTEST_SENTENCE = 15
+_SENTENCE_END = re.compile(r"[.!?](?= [A-Z])|。")
+_ABBREVIATION = re.compile(r"\b(?:[A-Z][a-z]{1,2}|[A-Za-z]|Prof|etc|vs|incl|approx)\.$")  # `Dr.`, `e.g.` and the like
 _POINTS = ((20, 1), (80, 2), (250, 3), (600, 5))
 
 
@@ -42,10 +44,19 @@ def heading_title(section: Section) -> str:
 
 def unit_title(unit: Unit) -> str:
     """The id and the opening sentence of a requirement. A story is named by its wish, without its reason."""
-    opening = re.split(r",? so that ", unit.headline or plain(unit.key[:2000]), maxsplit=1)[0]
-    sentence = re.match(r".{15,}?(?<!e\.g)(?<!i\.e)(?<!etc)(?:[.!?](?= [A-Z])|。)", opening)
-    text = (sentence[0] if sentence else opening).rstrip(".:。： ") or unit.key
+    opening = unit.headline or plain(unit.key[:2000])
+    if is_story(unit):
+        opening = re.split(r",? so that ", opening, maxsplit=1)[0]
+    text = _first_sentence(opening).rstrip(".:。： ") or unit.key
     return shorten(f"{unit.label}: {text}" if unit.label else text, 140)
+
+
+def _first_sentence(text: str) -> str:
+    for stop in _SENTENCE_END.finditer(text, _SHORTEST_SENTENCE):
+        sentence = text[: stop.end()]
+        if not _ABBREVIATION.search(sentence):
+            return sentence
+    return text
 
 
 def target_title(target: Target) -> str:

@@ -113,3 +113,17 @@ def test_every_draft_is_strict(lines):
 def test_real_documents_draft():
     paths = [*CORPUS.glob("projects/*/plan/0*/prd_snapshot.md"), *CORPUS.glob("specs/**/*.md")]
     assert all(titles(path.read_bytes().decode()) for path in paths) and paths
+
+
+@pytest.mark.parametrize(
+    ("line", "title"),
+    [
+        ("Send the list of firings to Dr. Green.", "Send the list of firings to Dr. Green"),
+        ("Ship the glazes by U.S. Mail. It is cheap.", "Ship the glazes by U.S. Mail"),
+        ("Compare gas kilns vs. Raku kilns.", "Compare gas kilns vs. Raku kilns"),
+        ("Make it so that late pots are shown in red.", "Make it so that late pots are shown in red"),
+        ("As a potter, I want a kiln, so that I can fire.", "As a potter, I want a kiln"),
+    ],
+)
+def test_a_title_is_the_whole_first_sentence(line, title):
+    assert titles(f"# Studio\n\n## Features\n\n- {line}\n") == [title]
