@@ -9,7 +9,8 @@ from planner.core.draft.tags import NO_TAGS, Tags
 from planner.core.draft.wording import drafted_mark, estimate, scope_of, work_text
 from planner.core.fields import Json
 from planner.core.journal.links import PrdLink
-from planner.core.prd.document import Genre, Role, Section
+from planner.core.prd.document import Genre, Section
+from planner.core.prd.introduction import stands_aside
 from planner.core.prd.targets import Target, selectors_of
 from planner.core.prd.vocabulary import lists_in, terms
 
@@ -54,8 +55,7 @@ class Drafted:
     @property
     def is_an_aside(self) -> bool:
         """It reads as work, but stands among the context or the rules."""
-        above = [section for section in (self.section, *self.section.ancestors()) if section.parent]
-        return not self.tags.phase and any(section.role in (Role.CONTEXT, Role.RULE) for section in above)
+        return not self.tags.phase and stands_aside(self.section)
 
     @property
     def rank(self) -> Rank:

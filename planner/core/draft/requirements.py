@@ -8,9 +8,10 @@ from planner.core.draft.drafted import Drafted
 from planner.core.draft.restatements import merge_restatements
 from planner.core.draft.tags import tags_of
 from planner.core.draft.wording import heading_title, unit_title
-from planner.core.prd.document import Document, Genre, Role, Section, Unit
+from planner.core.prd.document import Document, Force, Genre, Role, Section, Unit
 from planner.core.prd.labels import STORY_PREFIXES, WORK_PREFIXES, prefix_of
 from planner.core.prd.shape import is_lead_in, is_story
+from planner.core.prd.statements import force_of
 from planner.core.prd.targets import Target
 from planner.core.prd.topics import LISTS_OF_WORK, Topic, names
 from planner.core.prd.unit_tags import is_later_part
@@ -57,13 +58,27 @@ def _from_unit(unit: Unit) -> Drafted:
     genre = section.reading.genre
     if prefix in STORY_PREFIXES or (is_story(unit) and genre is not Genre.ROADMAP):
         genre = Genre.STORIES
-    elif prefix in WORK_PREFIXES and genre is not Genre.ROADMAP:
+    elif (prefix in WORK_PREFIXES and genre is not Genre.ROADMAP) or _is_under_the_title(unit):
         genre = Genre.REQUIREMENTS
-    elif section.role is Role.CONTEXT:
+    elif section.reading.states_goals or (section.reading.overruled_by is Force.DESCRIBES and not unit.label):
         genre = Genre.SUMMARY
     elif unit.phase and not section.phase and not unit.label:
         genre = Genre.ROADMAP
-    return Drafted(unit_title(unit), [Target(section, unit)], genre, tags_of(Target(section, unit)))
+    return Drafted(_title_of(unit), [Target(section, unit)], genre, tags_of(Target(section, unit)))
+
+
+def _is_under_the_title(unit: Unit) -> bool:
+    section = unit.section
+    return section.reading.is_opening and (unit.checked is not None or names(section.name, Topic.REQUIREMENTS))
+
+
+def _title_of(unit: Unit) -> str:
+    """A nested item, such as `ask for its number`, means little without the item above it."""
+    if unit.under and not unit.label and not is_story(unit):
+        for above in unit.section.requirements:
+            if above.line == unit.under:
+                return shorten(f"{shorten(above.headline or unit_title(above), 50)}: {unit_title(unit)}", 140)
+    return unit_title(unit)
 
 
 def _asks_for_work(section: Section) -> bool:
@@ -80,6 +95,11 @@ def _asks_for_work(section: Section) -> bool:
     prose = [unit for unit in prose if not is_lead_in(unit)]
     if section.reading.genre is not Genre.PROSE:
         return _demands(prose) and section.reading.genre is Genre.REQUIREMENTS
+    if all(unit.kind in ("para", "quote") for unit in prose):
+        if any(force_of(unit) >= Force.ASKS for unit in prose):
+            return True
+        if section.requirements and all(force_of(unit) is Force.NONE for unit in prose):
+            return _demands(prose)
     return _demands(prose) or sum(len(words(unit.key[:2000])) for unit in prose) >= _SUBSTANTIAL_WORDS
 
 

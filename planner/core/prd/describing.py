@@ -3,10 +3,11 @@
 from typing import NamedTuple
 
 from planner.core.prd.attributes import NOTHING_SAID, Attributes, read_tag, split_attributes
-from planner.core.prd.document import RoadmapPhase, Role, Section, Unit
+from planner.core.prd.document import Genre, RoadmapPhase, Role, Section, Unit
 from planner.core.prd.labels import CONTEXT_PREFIXES, RULE_PREFIXES, WORK_PREFIXES, prefix_of
 from planner.core.prd.overrides import Overrides
 from planner.core.prd.shape import demands_a_mechanism, field_name, is_link, is_metadata, says_nothing
+from planner.core.prd.statements import force_of, is_log_entry
 from planner.core.prd.topics import LISTS_OF_WORK, Certainty, HeadingTopic, Topic, names, phase_number, topic_of
 from planner.core.prd.unit_tags import read_tags
 from planner.core.prd.vocabulary import lists_of, terms
@@ -68,7 +69,9 @@ class UnitDescriber:
             return Role.CONTEXT
         if lead_in.role is Role.EXCLUDED or self._section.reading.is_forced:
             return lead_in.role
-        if prefix in WORK_PREFIXES and self._section.reading.states_goals:
+        if self._section.reading.states_goals and (prefix in WORK_PREFIXES or self._is_listed_under_the_title(unit)):
+            return Role.WORK
+        if lead_in.role is self._section.role and self._overrules_its_heading(unit):
             return Role.WORK
         if lead_in.role is Role.RULE:
             is_deliverable = "deliverable.anywhere" in lists_of(field_name(unit)) and unit.kind == "item"
@@ -77,10 +80,29 @@ class UnitDescriber:
             return Role.CONTEXT
         if prefix in RULE_PREFIXES:
             return Role.RULE
+        if self._is_log_entry(unit):
+            return Role.CONTEXT
         name = field_name(unit) if unit.kind != "row" else ""
         if name and names(name, Topic.EXCLUDED) and "attributes.dropped" not in lists_of(name):
             return Role.EXCLUDED
         return Role.CONTEXT if "words.aside" in lists_of(name) and not unit.label else Role.WORK
+
+    def _is_listed_under_the_title(self, unit: Unit) -> bool:
+        """A box that stands before the first section, or an item under a title such as `To do`."""
+        if not self._section.reading.is_opening or unit.kind != "item":
+            return False
+        return unit.checked is not None or (names(self._section.name, Topic.REQUIREMENTS) and not field_name(unit))
+
+    def _overrules_its_heading(self, unit: Unit) -> bool:
+        needed = self._section.reading.overruled_by
+        if needed is None or prefix_of(unit.label) in CONTEXT_PREFIXES or "words.aside" in lists_of(field_name(unit)):
+            return False
+        return force_of(unit) >= needed
+
+    def _is_log_entry(self, unit: Unit) -> bool:
+        """The dates of a roadmap are yet to come."""
+        is_planned = unit.checked is not None or self._section.reading.genre is Genre.ROADMAP
+        return unit.kind != "row" and not is_planned and is_log_entry(unit.key)
 
     def _prescribes(self, unit: Unit) -> bool:
         """Among requirements or rules, an item such as `Version: 3.11` is one of them."""

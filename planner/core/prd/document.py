@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from enum import Enum
+from enum import Enum, IntEnum
 from functools import cached_property
 from typing import NamedTuple
 
@@ -32,6 +32,15 @@ class Genre(Enum):
     CRITERIA = "criteria"
 
 
+class Force(IntEnum):
+    """How plainly a statement calls for work."""
+
+    NONE = 0
+    DESCRIBES = 1  # it says what the product does
+    ASKS = 2  # it says what the product should or can do
+    ORDERS = 3  # it is an open box, or says what to build or what must be done
+
+
 class RoadmapPhase(NamedTuple):
     number: int
     title: str
@@ -47,6 +56,9 @@ class Reading(NamedTuple):
     is_forced: bool = False  # by the settings
     states_goals: bool = False
     is_feature: bool = False  # the heading names one piece of work, and all beneath it is that work
+    is_opening: bool = False  # the title, a subtitle or the text before them
+    is_preamble: bool = False  # it is kept as work, but stands in the introduction
+    overruled_by: Force | None = None  # a statement with this much force is work, though the section is not
 
 
 @dataclass(eq=False, slots=True)

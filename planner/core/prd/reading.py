@@ -6,7 +6,8 @@ from functools import partial
 from typing import NamedTuple
 
 from planner.core.prd.attributes import split_attributes
-from planner.core.prd.document import Document, Genre, Reading, Role, Section
+from planner.core.prd.document import Document, Force, Genre, Reading, Role, Section
+from planner.core.prd.introduction import preamble, subtitles
 from planner.core.prd.labels import (
     RULE_PREFIXES,
     WORK_PREFIXES,
@@ -26,6 +27,7 @@ from planner.core.prd.shape import (
     is_story,
     states_a_need,
 )
+from planner.core.prd.statements import describes_the_product, force_of, is_log_entry
 from planner.core.prd.topics import (
     Certainty,
     HeadingTopic,
@@ -66,6 +68,7 @@ _TOPIC_WORDS = {
     Topic.DESIGN: "design",
 }
 _INHERITED_WEIGHTS = {Role.RULE: 3, Role.CONTEXT: 4.25, Role.DETAIL: 4.25, Role.EXCLUDED: 4.25}
+_LISTING_GENRES = (Genre.REQUIREMENTS, Genre.STORIES, Genre.ROADMAP)
 _UNSURE_MARGIN = 1.0
 _MANY_REQUIREMENTS = 5
 
@@ -80,13 +83,15 @@ def read_sections(document: Document, overrides: Overrides, memo: Memo) -> None:
     _SectionReader(document, overrides, memo, design_is_work=True).read_all()
     if _listed_requirements(document) >= _MANY_REQUIREMENTS:
         _SectionReader(document, overrides, memo, design_is_work=False).read_all()
+    for section in preamble(document):
+        section.reading = section.reading._replace(is_preamble=True)
 
 
 def _listed_requirements(document: Document) -> int:
     listing = [
         section
         for section in document.sections
-        if section.role is Role.WORK and section.reading.genre in (Genre.REQUIREMENTS, Genre.STORIES, Genre.ROADMAP)
+        if section.role is Role.WORK and section.reading.genre in _LISTING_GENRES
     ]
     return sum(1 if section.reading.is_feature else len(section.units) for section in listing)
 
@@ -99,6 +104,7 @@ class _SectionReader:
 
     def read_all(self) -> None:
         is_flat = len(self._document.sections) <= 2
+        openers = [self._document.opening, *self._document.covers, *subtitles(self._document)]
         for section in self._document.sections:
             name = split_attributes(section.name)[0]
             section.attributes = heading_attributes(section.title, section.name)
@@ -109,8 +115,8 @@ class _SectionReader:
                 section.reading = Reading(
                     Role.WORK, "The PRD has no sections, so all of it is read as work.", Genre.REQUIREMENTS
                 )
-            elif section is self._document.opening or section in self._document.covers:
-                section.reading = Reading(Role.CONTEXT, "It opens the document.", states_goals=True)
+            elif section in openers:
+                section.reading = Reading(Role.CONTEXT, "It opens the document.", states_goals=True, is_opening=True)
             else:
                 key = self._all_that_bears_on(section, parent)
                 section.reading = remembered(self._memo, key, partial(self._read, section, name, parent))
@@ -126,7 +132,7 @@ class _SectionReader:
         return (
             self._design_is_work,
             *((inner.level, inner.text) for inner in section.walk()),
-            parent and (parent.reading, parent.title),
+            parent and (parent.reading, parent.title, bool(parent.units)),
             above and (above.role, above.children[0] is section),
             *(self._mentions[canonical_label(unit.label)] for unit in section.units if unit.label),
         )
@@ -159,7 +165,10 @@ class _SectionReader:
                 genre=genre_of(section, topic, parent), is_feature=is_one_feature(section, sure_topic)
             )
         is_under_goals = parent is not None and parent.reading.states_goals and not sure_topic
-        return reading._replace(states_goals=role is Role.CONTEXT and (sure_topic is Topic.GOALS or is_under_goals))
+        states_goals = role is Role.CONTEXT and (sure_topic is Topic.GOALS or is_under_goals)
+        return reading._replace(
+            states_goals=states_goals, overruled_by=_force_to_overrule(section, role, topic, parent)
+        )
 
     def _from_heading(self, section: Section, topic: HeadingTopic | None) -> Iterator[_Evidence]:
         yield _Evidence(Role.WORK, 0.5, "Nothing marks it as context, so it is kept")
@@ -177,18 +186,22 @@ class _SectionReader:
                 Role.WORK, 7.5 if not topic or topic.topic is not Topic.EXCLUDED else 0, "Its heading names a phase"
             )
         if not self._design_is_work and section.units and all(unit.kind == "code" for unit in section.units):
-            yield _Evidence(Role.RULE, 1, "It holds only code or a diagram")
+            yield _Evidence(Role.RULE, 2, "It holds only code or a diagram")
         labels = [unit.label for unit in section.units if prefix_of(unit.label) in WORK_PREFIXES]
         if labels and all(self._mentions[canonical_label(label)] == 1 for label in labels):
             yield _Evidence(Role.WORK, 4.5, "It states requirements by ids that are stated nowhere else")
         if lists_finished_work(section.name):
             yield _Evidence(Role.WORK, 4.5, "Its heading names finished work")
+        if is_log_entry(section.title):
+            yield _Evidence(Role.CONTEXT, 3, "Its heading is the date of an entry in a log")
         if not topic:
             return
+        if _may_name_a_feature(section, topic) and describes_the_product(section.units):
+            yield _Evidence(Role.WORK, 4.5, "Its heading may name a feature, and it says what the product does")
         role, reason = _TOPIC_ROLES.get(topic.topic, Role.WORK), f"Its heading names {_TOPIC_WORDS[topic.topic]}"
         weight = _HEADING_WEIGHTS[topic.certainty]
         if topic.topic is Topic.DESIGN:
-            if self._design_is_work:
+            if self._design_is_work or _is_among_features(section):
                 weight = min(weight, 1.5)
             else:
                 role, reason = Role.RULE, f"{reason}, and the requirements are listed elsewhere"
@@ -199,6 +212,33 @@ class _SectionReader:
         yield _Evidence(role, weight, reason)
 
 
+def _is_among_features(section: Section) -> bool:
+    parent = section.parent
+    return parent is not None and parent.role is Role.WORK and parent.reading.genre in _LISTING_GENRES
+
+
+def _may_name_a_feature(section: Section, topic: HeadingTopic) -> bool:
+    """As `History` and `Feedback` may, and `Background` does not."""
+    is_doubtful = topic.certainty is not Certainty.PLAINLY and "context.doubtful" in lists_in(section.name)
+    return topic.topic is Topic.CONTEXT and is_doubtful
+
+
+def _force_to_overrule(
+    section: Section, role: Role, topic: HeadingTopic | None, parent: Section | None
+) -> Force | None:
+    """Design tells what is built, and rules may ask for something. Goals, personas and risks only seem to."""
+    if role is Role.EXCLUDED:
+        return None
+    has_own_topic = topic is not None and topic.certainty > Certainty.PARTLY
+    if parent and parent.role is not Role.WORK and (parent.reading.overruled_by is None or not has_own_topic):
+        return parent.reading.overruled_by
+    if role is Role.RULE:
+        return Force.DESCRIBES if topic and topic.topic is Topic.DESIGN else Force.ASKS
+    if topic and topic.topic is Topic.CONTEXT and topic.certainty is not Certainty.PLAINLY:
+        return Force.ASKS if "context.doubtful" in lists_in(section.name) else Force.ORDERS
+    return None
+
+
 def _from_parent(parent: Section | None) -> Iterator[_Evidence]:
     if not parent:
         return
@@ -207,6 +247,8 @@ def _from_parent(parent: Section | None) -> Iterator[_Evidence]:
         yield _Evidence(parent.role, 1 if parent.reading.is_unsure else _INHERITED_WEIGHTS[parent.role], reason)
     elif parent.reading.genre is not Genre.PROSE or parent.reading.is_forced:
         yield _Evidence(Role.WORK, 3, reason)
+    elif not parent.reading.is_unsure or not parent.units:
+        yield _Evidence(Role.WORK, 1, reason)
 
 
 def _from_shape(section: Section) -> Iterator[_Evidence]:
@@ -234,5 +276,5 @@ def _from_shape(section: Section) -> Iterator[_Evidence]:
     if not written and "words.example" in lists_in(section.name) and any(unit.kind == "code" for unit in section.units):
         yield _Evidence(Role.CONTEXT, 4, "It only shows an example")
     items = [unit for unit in written if unit.kind in ("item", "row")]
-    if items and "values.anywhere" in lists_in(section.name) and not any(states_a_need(unit.key) for unit in written):
+    if items and "values.anywhere" in lists_in(section.name) and not any(map(force_of, written)):
         yield _Evidence(Role.RULE, 6, "It lists values or fields")

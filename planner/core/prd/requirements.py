@@ -96,6 +96,8 @@ class _UnitMarker:
             unit.attributes = _with_body(unit)
 
     def _is_detail_of(self, head: Unit, unit: Unit, lead_in: LeadIn) -> bool:
+        if self._section.role is not Role.WORK and lead_in_of(head) and unit.kind != "para":
+            return not unit.label and unit.checked is None and unit.role is not Role.EXCLUDED  # it ends the sentence
         if (unit.label and prefix_of(unit.label) not in CRITERIA_PREFIXES) or unit.under:
             return False
         if unit.role is not Role.WORK and not is_later_part(unit, head):
@@ -118,8 +120,10 @@ class _UnitMarker:
         is_criterion = lead_in.holds_details and self._section.reading.genre is not Genre.CRITERIA
         if is_group or (is_criterion and not lead_in.lists_work and not unit.label):
             return False
-        if unit.label or unit.checked is not None or self._section.role is not Role.WORK:
-            return bool(unit.label) or unit.kind != "para"
+        if unit.label or unit.checked is not None:
+            return True
+        if self._section.role is not Role.WORK:
+            return unit.kind != "para" or not lead_in.lists_work
         if is_field(unit) and not is_story(unit):
             return False
         if unit.kind == "para":

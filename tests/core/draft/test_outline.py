@@ -59,7 +59,7 @@ def test_acceptance_criteria_stay_inside_their_subtask(criteria):
 
 def test_nested_checkboxes_are_subtasks_unless_they_are_criteria():
     text = "# A\n## Work\n- [ ] Parent\n  - [x] Child\n- US-3: Pay\n  - Acceptance criteria:\n    - [ ] Receipt\n"
-    assert titles(text) == ["Parent", "Child", "US-3: Pay"]
+    assert titles(text) == ["Parent", "Parent: Child", "US-3: Pay"]
 
 
 @pytest.mark.parametrize(
