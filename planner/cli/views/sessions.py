@@ -27,6 +27,14 @@ if TYPE_CHECKING:
 _KIND_STYLES = {"added": "green", "modified": "yellow", "removed": "red", "renamed": "blue", "moved": "blue"}
 _START_VERBS = {"created": "Created", "resumed": "Resumed", "delta": "Made the delta"}
 _DRY_RUN_VERBS = {"created": "Would create", "resumed": "Would resume", "delta": "Would make the delta"}
+_FATE_WORDS = {
+    "subtask": "in subtasks",
+    "brief": "in briefs",
+    "context": "context",
+    "deferred": "deferred",
+    "done": "done",
+    "uncovered": "without work",
+}
 _LISTED = 8
 
 
@@ -74,6 +82,10 @@ def view_start(result: "Started") -> Lines:
         yield f"The [sections] setting has changed: {added} added, {dropped:,} made Obsolete."
     if result.draft:
         yield from _draft(result.draft)
+    if any(result.blocks.values()):
+        yield from _blocks(result.blocks)
+    if result.draft or result.blocks.get("uncovered"):
+        yield line((pointed("`planner trace --sections` says what became of each block, and why."), "dim"))
     if result.first_subtask:
         yield from wrapped(
             f"There is no code yet, so {result.first_subtask} sets the project up. All else waits for it."
@@ -101,8 +113,11 @@ def _draft(draft: "DraftSummary") -> Lines:
         "Unsure of": draft.unsure,
     }
     yield from (fitted((f"{name}: ", "dim"), ", ".join(titles)) for name, titles in readings.items() if titles)
-    if any(readings.values()) or not draft.subtasks:
-        yield line((pointed("`planner trace --sections` says how each section was read, and why."), "dim"))
+
+
+def _blocks(counts: dict[str, int]) -> Lines:
+    said = [f"{number:,} {_FATE_WORDS[fate]}" for fate, number in counts.items() if number or fate != "uncovered"]
+    yield from wrapped(f"{count(sum(counts.values()), 'block')}: {', '.join(said)}.")
 
 
 def _delta(result: "Started") -> Lines:

@@ -3,16 +3,18 @@
 from typing import TYPE_CHECKING
 
 from planner.cli.screen import Lines, block, count, diff_block, fitted, heading, line, then, warnings, wrapped
+from planner.cli.text import Text
 from planner.cli.views.review import verdict_in_brief, verdict_lines
 from planner.core.listing import listing
 
 if TYPE_CHECKING:
     from planner.ops.work.trace import Trace
-    from planner.services.tracing.sections import SectionReading
+    from planner.services.tracing.sections import BlockReading, SectionReading
     from planner.services.tracing.story import Chapter
 
 _NAMED = 3
 _READING_STYLES = {"work": "green", "detail": "green", "rule": "blue", "excluded": "red"}
+_FATE_STYLES = {"subtask": "green", "brief": "blue", "deferred": "yellow", "uncovered": "red"}
 
 
 def view_trace(result: "Trace") -> Lines:
@@ -60,8 +62,15 @@ def _sections(sections: list["SectionReading"]) -> Lines:
         yield fitted((f"{section.reading:<9}", style), indent, section.title, tail=line(doubt))
         others = [f"{count(number, 'passage')} read as {reading}." for reading, number in section.exceptions.items()]
         yield line(" " * 11, indent, (" ".join([section.reason, *others]), "dim"))
+        yield from (_block(reading, indent) for reading in section.blocks)
     yield ""
     yield "To correct a reading, name the heading under `work`, `rules` or `ignore` in the `[sections]` setting."
+
+
+def _block(reading: "BlockReading", indent: str) -> Text:
+    fate = (f"{reading.fate:<9}", _FATE_STYLES.get(reading.fate, "dim"))
+    items = (f"  {listing(reading.items, 1)}" if reading.items else "", "cyan")
+    return fitted(" " * 11, indent, fate, f" {reading.opening}", tail=items)
 
 
 def _chapter(chapter: "Chapter") -> Lines:

@@ -5,19 +5,22 @@ from planner.core.delta.additions import draft_entry
 from planner.core.delta.changes import ADDED, MODIFIED, MOVED, REMOVED, RENAMED, Change
 from planner.core.delta.editorial import editorial_reason
 from planner.core.delta.effects import Effect
+from planner.core.delta.fates import Fate
 from planner.core.delta.links import LinkedSubtask
-from planner.core.delta.reach import area_of, edits_a_rule, fresh_units, requirements_cited
+from planner.core.delta.reach import edits_a_rule, fresh_units, requirements_cited
 from planner.core.delta.removals import remove_text
 from planner.core.delta.returns import gone_text
 from planner.core.delta.triage import FORCED
 from planner.core.delta.workspace import Workspace, is_put_off
 from planner.core.draft.drafted import Drafted
+from planner.core.draft.standing import area_of
 from planner.core.draft.wording import target_title
 from planner.core.hashing import fingerprint
 from planner.core.journal.links import TextEdit
 from planner.core.prd.document import Genre, Role, Unit
 from planner.core.prd.targets import Target, requirements_in
 from planner.core.prd.vocabulary import matches, terms
+from planner.core.prd.words import figures
 
 _WORK_REASONS = {
     ADDED: "It asks for something new.",
@@ -93,7 +96,29 @@ def _reached_by(delta: Workspace, effect: Effect, target: Target) -> list[Linked
         places = [place for label in cited for place in delta.labelled[label].targets]
         reached = [work for work in delta.now.covering(places) if not work.kind]
         return reached + [work for work in delta.now.covering([target]) if work.is_open]
+    if beside := _work_beside(delta, effect.change, fresh):
+        effect.reason = "It changes text that goes with a feature, and reaches that feature's work."
+        return beside + [work for work in delta.now.covering([target]) if work.is_open]
     return []
+
+
+def _work_beside(delta: Workspace, change: Change, fresh: list[Unit]) -> list[LinkedSubtask]:
+    """The work whose briefs hold an edited table, list or formula, or a sentence with a changed figure."""
+    if change.kind != MODIFIED:
+        return []
+    changes_a_figure = not _figures(change.units[0]) <= _figures(change.units[1])
+    works: list[LinkedSubtask] = []
+    for unit in fresh:
+        is_plain_prose = unit.kind in ("para", "quote", "header") and not changes_a_figure
+        if unit.role is Role.WORK and not unit.is_requirement and not is_plain_prose:
+            place = delta.fates.get(Target(unit.section, unit))
+            if place and place.fate is Fate.BRIEF:
+                works += place.works
+    return [work for work in dict.fromkeys(works) if not work.kind and work not in delta.drafted_from]
+
+
+def _figures(units: list[Unit]) -> set[str]:
+    return {figure for unit in units for figure in figures(unit.key)}
 
 
 def _asks_for_work(delta: Workspace, change: Change) -> bool:

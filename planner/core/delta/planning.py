@@ -18,6 +18,7 @@ from planner.core.delta.statuses import take_statuses
 from planner.core.delta.triage import FORCED, NO_TRIAGE, Triage
 from planner.core.delta.workspace import Workspace
 from planner.core.journal.applying import apply_changes
+from planner.core.prd.targets import Target
 
 _SKIPPED = "It was skipped: the built work is taken to match the new text."
 
@@ -30,6 +31,7 @@ class DeltaPlan:
     new_work: list[LinkedSubtask]
     unknown: list[LinkedSubtask]  # the earlier work that has no link, and so may or may not be affected
     warnings: list[str]
+    stated: list[Target]  # the text that a draft of the new PRD would plan
 
     @property
     def new_phases(self) -> list[str]:
@@ -97,4 +99,6 @@ def _plan(delta: Workspace, session_number: str, triage: Triage) -> DeltaPlan:
     rewrite_carried_work(delta)
     add_new_work(delta, session_number)
     add_dependencies(delta)
-    return DeltaPlan(delta.backlog.unsaved, delta.effects, delta.works, delta.updater.new_work, unknown, warnings)
+    return DeltaPlan(
+        delta.backlog.unsaved, delta.effects, delta.works, delta.updater.new_work, unknown, warnings, list(delta.drafts)
+    )

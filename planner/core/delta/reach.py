@@ -11,7 +11,7 @@ from planner.core.delta.pairing import align
 from planner.core.delta.substance import tokens
 from planner.core.delta.terms import Term
 from planner.core.draft.citations import labels_cited
-from planner.core.prd.document import Role, Section, Unit
+from planner.core.prd.document import Role, Unit
 from planner.core.prd.shape import is_metadata
 from planner.core.prd.vocabulary import lists_in
 from planner.core.prd.words import figures
@@ -59,13 +59,6 @@ def _changes_a_defined_figure(change: Change, fresh: list[Unit]) -> bool:
 
 def _is_a_drawing(unit: Unit) -> bool:
     return unit.kind == "code" and bool(re.search(r"[─│├└┌→]|-->|\A\W*mermaid", unit.text))
-
-
-def area_of(rule: Section) -> Section | None:
-    """The section of work that a rule stands in. None if it holds for the whole project."""
-    return next(
-        (section for section in (rule, *rule.ancestors()) if section.role is Role.WORK and section.parent), None
-    )
 
 
 def requirements_cited(fresh: list[Unit], known: Collection[str]) -> list[str]:

@@ -5,6 +5,7 @@ from functools import cached_property
 from planner.core.backlog.tree import Backlog
 from planner.core.delta.changes import Comparison
 from planner.core.delta.effects import Effect
+from planner.core.delta.fates import Place, block_fates
 from planner.core.delta.links import LinkedSubtask, LinkIndex
 from planner.core.delta.relocations import Relocations
 from planner.core.delta.updating import WorkUpdater
@@ -32,6 +33,10 @@ class Workspace:
     @cached_property
     def now(self) -> LinkIndex:
         return LinkIndex(self.works)
+
+    @cached_property
+    def fates(self) -> dict[Target, Place]:
+        return block_fates(self.matching.new, [*self.works, *self.drafted_from], self.drafts)
 
     @cached_property
     def labelled(self) -> dict[str, Drafted]:

@@ -10,40 +10,58 @@ from planner.core.prd.decisions import questions_in
 from planner.core.prd.document import Document, Role, Section, Unit
 from planner.core.prd.labels import ids_in
 from planner.core.prd.shape import is_metadata
-from planner.core.prd.targets import join_units
+from planner.core.prd.targets import Target, join_units
 from planner.core.prd.vocabulary import lists_in
 
 _BEARING_OF_ANY_RULE = 0.1  # a rule can hold for work that shares no word with it
 _SHORT_RULE = 80
 
 
-def standing_rules(document: Document, title: str, text: str, without: Collection[Unit] = ()) -> list[str]:
-    """Those that bear most on this work, for their length, come first. So a brief that is cut loses the least."""
-    rules = [rule for section in document.sections for rule in _rules_in(section, without)]
-    likeness = Likeness([(title, text), *(("", rule) for rule in rules)]).neighbours(0)
+def is_standing_rule(block: Target) -> bool:
+    role = (block.unit or block.section).role
+    return role is Role.RULE or (role is Role.WORK and block.section.role is Role.RULE)
+
+
+def area_of(rule: Section) -> Section | None:
+    """The section of work that a rule stands in. None if it holds for the whole project."""
+    return next(
+        (section for section in (rule, *rule.ancestors()) if section.role is Role.WORK and section.parent), None
+    )
+
+
+def standing_rules(
+    document: Document, title: str, text: str, without: Collection[Unit], around: Collection[Section]
+) -> list[str]:
+    """Those that bear most on this work come first, so a brief that is cut loses the least.
+
+    They are the rules that it cites, then those in the sections `around` it, then the most alike for their length.
+    """
+    rules = [(section, rule) for section in document.sections for rule in _rules_in(section, without)]
+    likeness = Likeness([(title, text), *(("", rule) for _, rule in rules)]).neighbours(0)
     cited = set(ids_in(text))
 
-    def worth(entry: tuple[int, str]) -> tuple[bool, float]:
-        position, rule = entry
-        bearing = _BEARING_OF_ANY_RULE + likeness.get(position, 0)
-        return not cited.isdisjoint(ids_in(rule)), bearing / sqrt(max(len(rule), _SHORT_RULE))
+    def worth(position: int) -> tuple[bool, bool, float]:
+        section, rule = rules[position]
+        bearing = _BEARING_OF_ANY_RULE + likeness.get(position + 1, 0)
+        is_cited = not cited.isdisjoint(ids_in(rule))
+        return is_cited, area_of(section) in around, bearing / sqrt(max(len(rule), _SHORT_RULE))
 
-    return [rule for _, rule in sorted(enumerate(rules, 1), key=worth, reverse=True)]
+    return [rules[position][1] for position in sorted(range(len(rules)), key=worth, reverse=True)]
 
 
 def _rules_in(section: Section, without: Collection[Unit]) -> list[str]:
     """A rule with an id stands alone. The others stay together, as they may lean on each other."""
-    units = [
-        unit for unit in section.units if unit.role is Role.RULE or (unit.role, section.role) == (Role.WORK, Role.RULE)
-    ]
+    if section.is_bare:
+        return [heading_title(section)] if section.role is Role.RULE else []
+    units = [unit for unit in section.units if is_standing_rule(Target(section, unit))]
     undecided = {unit for question in questions_in(section) if not question.is_decided for unit in question.units}
     units = [unit for unit in units if unit not in without and unit not in undecided]
     labelled = [unit for unit in units if unit.label and unit.kind != "row"]
     rest = [unit for unit in units if not unit.label or unit.kind == "row"]
-    return [unit.text for unit in labelled] + _under_heading(section, rest)
+    return [unit.text for unit in labelled] + under_heading(section, rest)
 
 
-def goals(document: Document) -> list[str]:
+def goals(document: Document, without: Collection[Unit]) -> list[str]:
     """The first prose of the context says what the product is, whatever its heading. A title's may only be a remark."""
     titles = (document.opening, *document.covers)
     context = [section for section in document.sections if section.role is Role.CONTEXT and section not in titles]
@@ -53,11 +71,11 @@ def goals(document: Document) -> list[str]:
     if first and not _comes_after_the_work(first[0], document):
         stating = sorted({*stating, *first}, key=lambda section: section.line)
     stating.sort(key=lambda section: not _describes(section))
-    return [
-        passage
-        for section in stating
-        for passage in _under_heading(section, [unit for unit in section.units if not is_metadata(unit)])
-    ]
+    passages = []
+    for section in stating:
+        units = [unit for unit in section.units if not is_metadata(unit) and unit not in without]
+        passages += under_heading(section, units)
+    return passages
 
 
 def _comes_after_the_work(section: Section, document: Document) -> bool:
@@ -73,12 +91,22 @@ def _describes(section: Section) -> bool:
 
 
 def exclusions(document: Document) -> list[str]:
-    return [
-        passage
-        for section in document.sections
-        for passage in _under_heading(section, [unit for unit in section.units if unit.role is Role.EXCLUDED])
-    ]
+    passages = []
+    for section in document.sections:
+        if section.is_bare and section.role is Role.EXCLUDED:
+            passages.append(heading_title(section))
+        passages += under_heading(section, [unit for unit in section.units if unit.role is Role.EXCLUDED])
+    return passages
 
 
-def _under_heading(section: Section, units: list[Unit]) -> list[str]:
-    return [f"{heading_title(section)}:\n{join_units(units)}"] if units else []
+def under_heading(section: Section, units: list[Unit]) -> list[str]:
+    """One passage, or none. Rows come with their table's header, and a header never comes alone."""
+    wanted = set(units)
+    tables = {unit.block for unit in section.units if unit.kind == "row"}
+    wanted_tables = {unit.block for unit in units if unit.kind == "row"}
+    shown = []
+    for unit in section.units:
+        heads_rows = unit.kind == "header" and unit.block in tables
+        if unit.block in wanted_tables if heads_rows else unit in wanted:
+            shown.append(unit)
+    return [f"{heading_title(section)}:\n{join_units(shown)}"] if shown else []

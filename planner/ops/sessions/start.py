@@ -53,6 +53,7 @@ class Started:
     first_subtask: str | None = None  # the one that sets up a new project, while it is open
     next: str = "planner next"
     hints: list[str] = field(default_factory=list)  # the other ways on
+    blocks: dict[str, int] = field(default_factory=dict)  # in a new session, how many of the PRD's have each fate
 
 
 @dataclass
@@ -258,8 +259,8 @@ def _result(action: Literal["created", "resumed", "delta"], session: Session, pr
 
 
 def _first(plan: Plan, prd: Prd, document: Document, tasks: Location | None) -> tuple[Started, "NewSession"]:
-    from planner.services.sessions.openings import drafted_session, given_session
-    from planner.services.tracing.sections import summarise_draft, unread_parts
+    from planner.services.sessions.openings import drafted_session, first_fates, given_session
+    from planner.services.tracing.sections import count_fates, summarise_draft, unread_parts
 
     session = plan.next_session(prd.hash)
     warnings: list[str] = []
@@ -267,14 +268,17 @@ def _first(plan: Plan, prd: Prd, document: Document, tasks: Location | None) -> 
     result = _result("created", session, prd, new.backlog)
     result.warnings = warnings + unread_parts(plan.project, prd)
     result.draft = None if tasks else summarise_draft(document, new.backlog)
+    result.blocks = count_fates(first_fates(new, document))
     return result, new
 
 
 def _delta(plan: Plan, prd: Prd, document: Document, reopen: bool, triage: Triage) -> tuple[Started, "NewSession"]:
+    from planner.core.delta.fates import block_fates
     from planner.services.loading.links import SessionLinks
     from planner.services.results.deltas import count_kinds
     from planner.services.sessions.delta import account_of, plan_delta_from
     from planner.services.sessions.openings import delta_session
+    from planner.services.tracing.sections import count_fates
 
     session, parent = plan.next_session(prd.hash), plan.open()
     parent.identify()
@@ -289,6 +293,7 @@ def _delta(plan: Plan, prd: Prd, document: Document, reopen: bool, triage: Triag
     result.new_work = [work.id for work in account.new_work]
     result.unknown = [work.id for work in account.unknown]
     result.warnings = links.warnings + delta.warnings
+    result.blocks = count_fates(block_fates(document, [*delta.carried, *delta.new_work], delta.stated))
     return result, new
 
 

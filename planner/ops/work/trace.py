@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from planner.errors import UsageError
+from planner.services.loading.fates import session_fates
 from planner.services.loading.links import SessionLinks
 from planner.services.loading.plan import Plan, SessionName
 from planner.services.proof.provenance import Provenance
@@ -35,7 +36,7 @@ def trace(
 ) -> Trace:
     """Every link, and the requirements that have none. With a section, requirement id or item: its story.
 
-    With `sections`, also how each section of the PRD was read.
+    With `sections`, also how each section of the PRD was read, and what became of each block.
     """
     if sections and subject is not None:
         raise UsageError("--sections lists the whole PRD.", f"Leave out '{subject}', or leave out --sections.")
@@ -54,5 +55,6 @@ def trace(
     requirements = coverage.requirements()
     uncovered = [requirement for requirement in requirements if not requirement.items]
     result = Trace(session_links.session.key, coverage.links, uncovered, requirements, warnings=session_links.warnings)
-    result.sections = read_as(session_links.document) if sections else []
+    if sections:
+        result.sections = read_as(session_links.document, session_fates(session_links), session_links.loaded.backlog)
     return result

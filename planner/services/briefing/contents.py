@@ -10,11 +10,13 @@ from planner.core.backlog.progress import measure
 from planner.core.backlog.status import CLOSED, COMPLETE, IMPLEMENTING, OBSOLETE
 from planner.core.backlog.tree import Item
 from planner.core.budget import BriefPart
+from planner.core.delta.fates import Fate
 from planner.core.draft.bearing import bearing
-from planner.core.draft.standing import exclusions, goals, standing_rules
+from planner.core.draft.standing import exclusions, goals, standing_rules, under_heading
 from planner.core.draft.wording import unit_title
 from planner.core.listing import listing
 from planner.core.prd.decisions import PrdQuestion, decisions_in
+from planner.core.prd.document import Section, Unit
 from planner.core.prd.targets import Target
 from planner.core.protection import SNAPSHOT
 from planner.core.quoting import quote
@@ -23,6 +25,7 @@ from planner.services.briefing.notes import Lessons
 from planner.services.caller import Caller
 from planner.services.claims import ClaimStore
 from planner.services.loading.drift import check_drift
+from planner.services.loading.fates import session_fates
 from planner.services.loading.links import SessionLinks
 from planner.services.loading.session import LoadedSession
 from planner.services.proof.checks import commands_for
@@ -145,18 +148,23 @@ class Briefing:
         decisions = decisions_in(document)
         own = self._bearing_on_the_work(decisions)
         given = {unit for decision in own for unit in decision.units}
-        for target in self._targets():
+        targets = self._targets()
+        for target in targets:
             given.update([target.unit] if target.unit else target.section.prose)
-        rules = standing_rules(document, title, text, given)
+        beside = [unit for unit in self._beside_the_work(targets) if unit not in given]
+        given.update(beside)
+        around = {section for target in targets for section in (target.section, *target.section.ancestors())}
+        rules = standing_rules(document, title, text, given, around)
         quoted = _on_one_line(re.sub(r"\[-.*?-\]|\{\+|\+\}|(?m:^> ?)", "", text))
         return {
+            "beside": BriefPart("What the PRD says around it", "\n\n".join(_by_section(beside)), whole),
             "decided": BriefPart.listing(
                 "Decided in the PRD",
                 [decision.text for decision in own if _on_one_line(decision.text) not in quoted],
                 whole,
             ),
             "rules": BriefPart("Rules for all the work", "\n\n".join(rules), whole),
-            "about": BriefPart("About the project", "\n\n".join(goals(document)), whole),
+            "about": BriefPart("About the project", "\n\n".join(goals(document, given)), whole),
             "excluded": BriefPart("Not to be built", "\n\n".join(exclusions(document)), whole),
         }
 
@@ -168,6 +176,17 @@ class Briefing:
             return SessionLinks(self._main).work(self._item).targets
         except SessionFileError:
             return []
+
+    def _beside_the_work(self, targets: list[Target]) -> list[Unit]:
+        """The blocks that have no subtask and go with this one, the nearest first."""
+        if not targets:
+            return []
+        units = [
+            block.unit
+            for block, place in session_fates(SessionLinks(self._main)).items()
+            if block.unit and place.fate is Fate.BRIEF and any(work.item is self._item for work in place.works)
+        ]
+        return sorted(units, key=lambda unit: min(abs(unit.line - target.line) for target in targets))
 
     def _listed_under(self) -> list[str]:
         """A nested item, such as `ask for its number`, means little without the one above it."""
@@ -231,6 +250,13 @@ class Briefing:
         else:
             commands.append("planner status")
         return "\n".join(commands)
+
+
+def _by_section(units: list[Unit]) -> list[str]:
+    grouped: dict[Section, list[Unit]] = {}
+    for unit in units:
+        grouped.setdefault(unit.section, []).append(unit)
+    return [passage for section, own in grouped.items() for passage in under_heading(section, own)]
 
 
 def _on_one_line(text: str) -> str:

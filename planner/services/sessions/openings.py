@@ -4,14 +4,17 @@ from planner.core.backlog.changes import BacklogChange, FieldChange
 from planner.core.backlog.checks import check_backlog
 from planner.core.backlog.file import MAX_TASKS_BYTES, TasksFile, render_new
 from planner.core.backlog.tree import Backlog
-from planner.core.delta.links import linked_to
+from planner.core.delta.fates import Place, block_fates
+from planner.core.delta.links import Orphans, linked_subtask, linked_to
 from planner.core.delta.planning import DeltaPlan
 from planner.core.draft.first_subtask import link_of_first, make_wait
 from planner.core.draft.outline import draft_backlog
+from planner.core.draft.requirements import draft_requirements
 from planner.core.journal.difference import since_journal
-from planner.core.journal.links import PrdLink
+from planner.core.journal.links import NO_LINK, PrdLink
 from planner.core.journal.records import START, Record
 from planner.core.prd.document import Document
+from planner.core.prd.targets import Selectors, Target
 from planner.core.protection import DELTA_PRD
 from planner.errors import SessionFileError
 from planner.services.loading.session import LoadedSession
@@ -54,6 +57,19 @@ def given_session(session: Session, prd: Prd, tasks: Location, warnings: list[st
         raise SessionFileError(errors[0].code, message, errors[0].hint, path=given.display_path)
     warnings += [finding.message for finding in findings]
     return NewSession(session, prd, given.backlog, given.data)
+
+
+def first_fates(new: NewSession, document: Document) -> dict[Target, Place]:
+    selectors = Selectors(document)
+    works = [
+        linked_subtask(item, new.links.get(item.id, NO_LINK), document, selectors) for item in new.backlog.subtasks()
+    ]
+    orphans = Orphans(document, [line for link in new.links.values() for line in link.lines])
+    for work in works:
+        work.targets += orphans.adopted_by(work.targets)
+    if new.record.drafted:  # all that is stated has its subtask
+        return block_fates(document, works, stated=())
+    return block_fates(document, works, [target for entry in draft_requirements(document) for target in entry.targets])
 
 
 def delta_session(

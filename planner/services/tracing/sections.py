@@ -1,18 +1,30 @@
 """How a PRD was read, for a person to check."""
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
+from planner.core.backlog.nodes import shorten
 from planner.core.backlog.status import COMPLETE
 from planner.core.backlog.tree import Backlog
+from planner.core.delta.fates import Fate, Place
 from planner.core.draft.wording import heading_title
 from planner.core.listing import listing
 from planner.core.prd.document import Document, Role, Section, Unit
 from planner.core.prd.includes import linked_parts
 from planner.core.prd.overrides import matches_any, names_of
+from planner.core.prd.targets import Target
 from planner.services.results.reading import DraftSummary
 from planner.store.prd import Prd, locate_part
 from planner.store.project import Project
+
+
+@dataclass
+class BlockReading:
+    line: int
+    opening: str  # its first words
+    fate: str  # subtask, brief, context, deferred, done or uncovered
+    items: list[str]  # the subtasks that hold it, or whose briefs do. None for a rule or a decision
 
 
 @dataclass
@@ -25,9 +37,20 @@ class SectionReading:
     reason: str
     unsure: bool
     exceptions: dict[str, int]  # how many of its passages have each other reading
+    blocks: list[BlockReading] = field(default_factory=list)
 
 
-def read_as(document: Document) -> list[SectionReading]:
+def count_fates(fates: Mapping[Target, Place]) -> dict[str, int]:
+    counts = Counter(place.fate for place in fates.values())
+    return {fate.value: counts[fate] for fate in Fate}
+
+
+def read_as(document: Document, fates: Mapping[Target, Place], backlog: Backlog) -> list[SectionReading]:
+    blocks: dict[Section, list[BlockReading]] = {}
+    for block, place in fates.items():
+        items = list(dict.fromkeys(backlog.full_id(work.id) for work in place.works))
+        reading = BlockReading(block.line, _opening_of(block), place.fate.value, items)
+        blocks.setdefault(block.section, []).append(reading)
     return [
         SectionReading(
             title=section.display_title,
@@ -38,10 +61,17 @@ def read_as(document: Document) -> list[SectionReading]:
             reason=section.reading.reason,
             unsure=_is_unsure(section),
             exceptions=dict(Counter(unit.role.value for unit in section.units if _is_exception(unit))),
+            blocks=blocks.get(section, []),
         )
         for section in document.sections
         if section.level or section.units
     ]
+
+
+def _opening_of(block: Target) -> str:
+    if not block.unit:
+        return shorten(block.section.title)
+    return shorten(" ".join(f"{block.unit.label} {block.unit.key[:400]}".split()))
 
 
 def _is_unsure(section: Section) -> bool:
