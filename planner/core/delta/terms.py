@@ -27,10 +27,10 @@ class Term:
 
     @cached_property
     def _either(self) -> re.Pattern[str]:
-        return _pattern(*sorted((self.old, self.new), key=len, reverse=True))
+        return _pattern(self.old, self.new)
 
     def apply(self, text: str) -> str:
-        return self._old.sub(lambda match: self.new, text)
+        return self._old.sub(lambda match: self.new if len(match[0]) == len(self.old) else _plural(self.new), text)
 
     def without_replaced(self, old: str, new: str) -> str:
         """`new`, with the old term put back wherever it gave way to the new one."""
@@ -44,9 +44,18 @@ class Term:
 
 
 def _pattern(*terms: str) -> re.Pattern[str]:
-    """The terms in any letter case, as words or as parts of a name such as `SKPP_DIR` or `skppPath`."""
-    spellings = "|".join(r"[ _-]".join(map(re.escape, re.split(r"[ _-]", term))) for term in terms)
-    return re.compile(rf"(?:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z]))((?i:{spellings}))(?:(?=s?(?![a-z])))")
+    """The terms and their plurals in any letter case, as words or as parts of a name such as `SHED_DIR`."""
+    forms = sorted((*terms, *map(_plural, terms)), key=len, reverse=True)
+    spellings = "|".join(r"[ _-]".join(map(re.escape, re.split(r"[ _-]", form))) for form in forms)
+    return re.compile(rf"(?:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z]))((?i:{spellings}))(?![a-z])")
+
+
+def _plural(term: str) -> str:
+    if re.search(r"[b-df-hj-np-tv-z]y$", term):
+        return f"{term[:-1]}ies"
+    if term.endswith(("s", "x", "ch", "sh")):
+        return f"{term}es"
+    return f"{term}s"
 
 
 def find_terms(matching: Matching) -> list[Term]:
@@ -64,6 +73,10 @@ def find_terms(matching: Matching) -> list[Term]:
             key = (term.old.lower(), term.new.lower())
             places.setdefault(key, set()).add(section)
             spellings.setdefault(key, Counter())[term] += 1
+    for old, new in list(places):
+        plural = (_plural(old), _plural(new))
+        if plural in places and (old, new) in places:
+            places[old, new] |= places.pop(plural)
     terms: list[Term] = []
     for key in sorted(places, key=lambda key: -len(places[key]))[:_MAX_TERMS]:
         term = spellings[key].most_common(1)[0][0]
