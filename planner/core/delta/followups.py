@@ -15,6 +15,9 @@ from planner.core.prd.targets import Target
 from planner.core.prd.words import figures, plain
 
 _NAMED, _SUBJECT = 12, 70
+_HEADING_OR_LIST_NUMBER = re.compile(
+    r"\A#+ .*|^[ \t]*(?:[-*+] )?[0-9]{1,3}(?:[.)]|(?:\.[0-9]{1,3})+\.?(?= [A-Z])) ", re.M
+)
 _MILESTONES = {
     REVIEW: ("Review", "What a person must decide."),
     None: ("New requirements", "What the PRD asks for that it did not before."),
@@ -76,7 +79,7 @@ def _subject(work: LinkedSubtask, target: Target) -> str:
 
 def _what_changed(work: LinkedSubtask) -> str:
     """The first difference with a figure in it, or else the longest."""
-    runs = [run for entry in work.pending[:1] for run in changed_runs(*_without_headings(entry.edit))]
+    runs = [run for entry in work.pending[:1] for run in changed_runs(*_without_numbering(entry.edit))]
     if not runs:
         return ""
     old, new = max(runs, key=lambda run: (figures(run[0]) != figures(run[1]), min(len(run[0] + run[1]), _SUBJECT)))
@@ -91,9 +94,9 @@ def _what_changed(work: LinkedSubtask) -> str:
     return f" (add “{new}”)" if new else ""
 
 
-def _without_headings(edit: TextEdit) -> tuple[str, str]:
-    """A heading's new number or wording is not the news, if the text beneath it changed too."""
-    before, after = (re.sub(r"\A#+ .*", "", text) for text in (edit.before, edit.after))
+def _without_numbering(edit: TextEdit) -> tuple[str, str]:
+    """A new heading, or a new number in a list, is not the news if the text changed too."""
+    before, after = (_HEADING_OR_LIST_NUMBER.sub("", text) for text in (edit.before, edit.after))
     return (before, after) if before != after else (edit.before, edit.after)
 
 

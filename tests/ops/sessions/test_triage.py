@@ -139,3 +139,32 @@ def test_a_follow_up_to_manual_work_is_manual(shed):
     shed.json("mark", "P1", "done")
     shed.revise("7 days", "9 days")
     assert planner.next(shed.root, agent="ada").state == "blocked"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [(("potter", "potters"), ("maker", "makers")), (("entry", "entries"), ("batch", "batches"))]
+)
+def test_a_term_and_its_plural_are_replaced_as_one(empty, old, new):
+    text = (
+        "# S\n\n## A\n\nName each {0}.\n\n## B\n\nShow one {0}.\n\n## C\n\nList all {1}.\n\n## D\n\nCount {1} daily.\n"
+    )
+    empty.write("PRD.md", text.format(*old))
+    empty.json("start")
+    empty.json("mark", "P1.M1", "P1.M2", "P1.M3", "done")
+    empty.write("PRD.md", text.format(*new))
+    (follow_up,) = empty.json("start")["new_work"]
+    assert empty.backlog().items[follow_up].title == f"Replace “{old[0]}” with “{new[0]}”"
+    assert f"Count {new[1]} daily" in empty.titled("D").text
+
+
+@pytest.mark.parametrize("number", ["{}.", "{})", "- 2.{}"])
+def test_a_new_number_in_a_list_is_not_given_as_the_change(empty, number):
+    def listed(*lines):
+        return "# S\n\n## Features\n\n" + "".join(f"{number.format(at)} {line}\n" for at, line in enumerate(lines, 9))
+
+    empty.write("PRD.md", listed("Book a kiln.", "Print a paper slip for each firing."))
+    empty.json("start")
+    empty.json("mark", "P1", "done")
+    empty.write("PRD.md", listed("Book a kiln.", "Count the visitors.", "Print a waterproof slip for each firing."))
+    empty.json("start")
+    assert empty.titled("Update").title.endswith("(paper → waterproof)")
