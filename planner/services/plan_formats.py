@@ -5,9 +5,11 @@ import re
 from planner.core.exchange.answer import read_answer
 from planner.core.exchange.checklists import read_checklist
 from planner.core.exchange.incoming import Incoming
+from planner.core.exchange.ralph import STORIES, read_ralph
 from planner.core.exchange.taskmaster import read_task_master, tags_of
 from planner.core.fences import find_fences
 from planner.core.prd.parse import parse
+from planner.core.quoting import quote
 from planner.core.text import parse_json, without_colours
 from planner.errors import SessionFileError
 
@@ -26,10 +28,29 @@ def read_incoming(text: str, display_path: str, tag: str | None) -> Incoming:
         return read_answer(document)
     if isinstance(document, dict) and tags_of(document):
         return read_task_master(document, tag)
-    hint = "Give the JSON that `planner breakdown --print` asks for, a Task Master tasks.json, or a list of checkboxes."
+    if isinstance(document, dict) and STORIES in document:
+        return read_ralph(document)
+    hint = (
+        "Give the JSON that `planner breakdown --print` asks for, Task Master's tasks.json, Ralph's prd.json, "
+        "or a list of checkboxes."
+    )
     raise SessionFileError(
         "unknown-format", f"{display_path} is not a plan that planner can read.", hint, path=display_path
     )
+
+
+def refuse_task_list(text: str, display_path: str) -> None:
+    """Given as a PRD, another tool's JSON would become one subtask of braces and quotes."""
+    try:
+        incoming = read_incoming(text, display_path, tag=None)
+    except SessionFileError:
+        return
+    message = f"{display_path} is a list of tasks ({incoming.format}), and not a PRD."
+    hint = (
+        "Run `planner start --prd FILE` with the Markdown that it was made from, or `planner init` to write one. "
+        f"Then `planner import {quote(display_path)}` takes the tasks in."
+    )
+    raise SessionFileError("prd-is-a-plan", message, hint, path=display_path)
 
 
 def _fenced_json(text: str) -> str | None:

@@ -1,5 +1,6 @@
 """A plan on its way in: nodes that still carry their source's ids, and what was mended or is wrong."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from itertools import groupby
 
@@ -28,6 +29,13 @@ class Incoming:
     def is_strict(self) -> bool:
         """An agent can correct its answer. Another tool's file is what it is, so that is mended."""
         return self.format == "planner"
+
+
+def repeated_ids(names: list[str]) -> list[str]:
+    repeated = [name for name, count in Counter(names).items() if count > 1]
+    return [
+        f"The id {name} is repeated. Each item was kept, and a dependency on it means the first." for name in repeated
+    ]
 
 
 def arrange(placed: list[tuple[list[str], Json]], level: int = 0) -> list[Json]:

@@ -8,7 +8,7 @@ from planner.core.backlog.nodes import contract, parent_node, subtask_node
 from planner.core.backlog.order import read_hold
 from planner.core.backlog.schema import describe
 from planner.core.backlog.status import CLOSED, COMPLETE, IMPLEMENTING, OBSOLETE, PLANNED, STATUSES, read_status
-from planner.core.exchange.incoming import Incoming
+from planner.core.exchange.incoming import Incoming, repeated_ids
 from planner.core.fields import Json
 
 
@@ -50,23 +50,11 @@ def read_task_master(document: Json, tag: str | None) -> Incoming:
     incoming.mended += [
         f"The tag '{other}' was left out; --tag {other} --append adds it." for other in tags if other != tag
     ]
-    incoming.mended += _repeats([str(entry.id) for entry in entries])
+    incoming.mended += repeated_ids([str(entry.id) for entry in entries])
     title = "Tasks" if tag == "master" else tag
     tasks = [_task(entry, incoming) for entry in entries]
     incoming.phases = [parent_node(0, title, "", [parent_node(1, title, "", tasks)])] if tasks else []
     return incoming
-
-
-def _repeats(names: list[str]) -> list[str]:
-    seen = set()
-    repeated = []
-    for name in names:
-        if name in seen and name not in repeated:
-            repeated.append(name)
-        seen.add(name)
-    return [
-        f"The id {name} is repeated. Each item was kept, and a dependency on it means the first." for name in repeated
-    ]
 
 
 def _task(entry: _Entry, incoming: Incoming) -> Json:
@@ -75,7 +63,7 @@ def _task(entry: _Entry, incoming: Incoming) -> Json:
     hold = read_hold(entry.status or "")
     inherited = [str(other) for other in entry.dependencies or ()]
     siblings = [str(inner.id).removeprefix(f"{name}.") for inner in entry.subtasks or ()]
-    incoming.mended += _repeats([f"{name}.{sibling}" for sibling in siblings])
+    incoming.mended += repeated_ids([f"{name}.{sibling}" for sibling in siblings])
     subtasks = []
     for inner, own in zip(entry.subtasks or (), siblings, strict=True):
         node = _subtask(inner, f"{name}.{own}", _status(inner, f"{name}.{own}", incoming))

@@ -262,6 +262,10 @@ def _first(plan: Plan, prd: Prd, document: Document, tasks: Location | None) -> 
     from planner.services.sessions.openings import drafted_session, first_fates, given_session
     from planner.services.tracing.sections import count_fates, summarise_draft, unread_parts
 
+    if not tasks and prd.text.lstrip().startswith("{"):
+        from planner.services.plan_formats import refuse_task_list
+
+        refuse_task_list(prd.text, prd.path)
     session = plan.next_session(prd.hash)
     warnings: list[str] = []
     new = given_session(session, prd, tasks, warnings) if tasks else drafted_session(session, prd, document)

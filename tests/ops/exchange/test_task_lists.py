@@ -1,0 +1,43 @@
+"""Other tools' lists of tasks, as their users really keep them."""
+
+import json
+
+import pytest
+
+STORIES = [
+    {"id": "US-002", "title": "Mail", "acceptanceCriteria": ["A day before"], "priority": 2, "dependsOn": ["US-003"]},
+    {"id": "US-001", "title": "Lend", "description": "As a volunteer…", "priority": 1, "passes": True},
+    {"id": "US-003", "title": "Store", "priority": 3, "passes": False, "notes": "Use the old table."},
+]
+
+
+def imported(project, text, *options):
+    project.write("tasks.md", text)
+    return project.json("import", "tasks.md", *options)
+
+
+def titles(project):
+    return [item.title for item in project.backlog().subtasks()]
+
+
+def test_ralphs_stories_come_in_their_order_with_their_criteria_and_progress(shed):
+    assert imported(shed, json.dumps({"project": "Shed", "userStories": STORIES}))["format"] == "ralph"
+    lend, mail, store = shed.backlog().subtasks()
+    assert titles(shed) == ["US-001: Lend", "US-002: Mail", "US-003: Store"]
+    assert [item.status for item in (lend, mail, store)] == ["Complete", "Planned", "Planned"]
+    assert "- A day before" in mail.text and mail.dependencies == [store.id] and "old table" in store.text
+
+
+def test_a_story_without_a_title_is_named(shed):
+    shed.write("prd.json", json.dumps({"userStories": [{"id": "US-1"}]}))
+    assert "title" in shed.error("import", "prd.json")["message"]
+
+
+@pytest.mark.parametrize("document", [{"userStories": STORIES}, {"master": {"tasks": [{"id": 1, "title": "Lend"}]}}])
+def test_a_list_of_tasks_is_refused_as_a_prd_and_the_hint_works(empty, document):
+    empty.write("prd.json", json.dumps(document, indent=2))
+    assert "`planner import prd.json`" in empty.error("start", "--prd", "prd.json")["hint"]
+    assert not (empty.root / "plan").exists()
+    empty.json("init")
+    empty.json("start")
+    assert empty.json("import", "prd.json")["subtasks"]
