@@ -8,7 +8,7 @@ from planner.core.backlog.nodes import contract, shorten, subtask_node
 from planner.core.backlog.status import COMPLETE, IMPLEMENTING, PLANNED
 from planner.core.draft.citations import stated_after, without_dependencies
 from planner.core.exchange.incoming import Incoming, arrange
-from planner.core.exchange.ordering import TaskNames, add_waves
+from planner.core.exchange.ordering import TASK_NAME, TaskNames, add_waves
 from planner.core.fields import Json
 from planner.core.listing import listing
 from planner.core.prd.document import Document, Section, Unit
@@ -17,9 +17,7 @@ from planner.core.prd.shape import is_metadata
 from planner.core.prd.vocabulary import opens_with
 from planner.core.prd.words import plain, without_outline
 
-_ENTRY = re.compile(
-    r"\s*(?:[-*+]|[0-9]+[.)])\s+\[(.)\](\\?\*)?\s*(?:\**(T[0-9]+[a-z]?|[0-9]+(?:\.[0-9]+)*)\b\.?\**:?\s+)?(.*)", re.S
-)
+_ENTRY = re.compile(rf"\s*(?:[-*+]|[0-9]+[.)])\s+\[(.)\](\\?\*)?\s*(?:\**({TASK_NAME})\b\.?\**:?\s+)?(.*)", re.S)
 _TAG = re.compile(r"\[(P|US[0-9]+)\]\s*")
 _CRITERIA = re.compile(
     r"(?i)(?<![a-z])(?:requirements?|reqs?|validates|satisfies|implements|covers)[*_ ]*(?:[:：]|(?=[0-9]+\.[0-9]))"
@@ -155,7 +153,7 @@ def _dependencies(entry: _Entry, owner: _Entry | None, order: TaskNames, incomin
             )
         needed += named
     for stated in stated_after(text, "words.follows"):
-        if re.match(r"(?i)tasks? [0-9]|T[0-9]|[0-9]+\.[0-9]+(?:$|[,)]| and )", stated):
+        if re.match(r"(?i)tasks? [0-9]|T[0-9]|[0-9]+\.[0-9]+[a-z]?(?:$|[,)]| and )", stated):
             needed += order.named_in(stated)
     return needed
 

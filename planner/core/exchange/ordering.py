@@ -3,11 +3,13 @@
 import json
 import re
 from itertools import pairwise
+from string import ascii_lowercase
 
 from planner.core.fields import Json
 from planner.core.prd.document import Unit
 
-_NAME = r"\bT[0-9]+[a-z]?\b|(?<![\w.-])[0-9]+(?:\.[0-9]+)*\b"
+TASK_NAME = r"T[0-9]+[a-z]?|[0-9]+(?:(?:\.[0-9]+)+[a-z]?)?"
+_NAME = rf"(?<![\w.-])(?:{TASK_NAME})\b"
 
 
 class TaskNames:
@@ -18,14 +20,16 @@ class TaskNames:
         for name in names:
             if "." in name:
                 self._members.setdefault(name.partition(".")[0], []).append(name)
+            if (stem := name.rstrip(ascii_lowercase)) not in self._places:  # 1.2 stands for 1.2a and 1.2b
+                self._members.setdefault(stem, []).append(name)
 
     def named_in(self, text: str) -> list[str]:
         """A range stands for every task in it, and a group for its tasks. A name that no task has is kept."""
         if re.match(r"(?i)\s*(?:phase|requirement|stor)", text):
             return []
-        found = re.findall(_NAME, re.sub(r"(?<=[0-9])-(?=[0-9])", " - ", text))
+        found = re.findall(_NAME, re.sub(r"([0-9][a-z]?)(?:-|\.\.+)(?=T?[0-9])", r"\1 - ", text))
         found = [name for name in found if name[0] == "T" or not self._names[:1] or self._names[0][0] != "T"]
-        for first, last in re.findall(rf"({_NAME}) ?(?:[-–]|\.\.+|to|through) ?(T?[0-9]+(?:\.[0-9]+)*)", text):
+        for first, last in re.findall(rf"({_NAME}) ?(?:[-–]|\.\.+|to|through) ?({TASK_NAME})", text):
             if first in self._places and last in self._places:
                 found += self._names[self._places[first] : self._places[last] + 1]
         return [member for name in dict.fromkeys(found) for member in self._members.get(name, [name])]

@@ -41,3 +41,14 @@ def test_a_list_of_tasks_is_refused_as_a_prd_and_the_hint_works(empty, document)
     empty.json("init")
     empty.json("start")
     assert empty.json("import", "prd.json")["subtasks"]
+
+
+@pytest.mark.parametrize(
+    ("named", "needed"), [("1.2b", ["Fire"]), ("1.2", ["Glaze", "Fire"]), ("1.1-1.2a", ["Throw", "Glaze"])]
+)
+def test_a_number_with_a_letter_stays_in_its_group_and_can_be_depended_on(shed, named, needed):
+    steps = "- [ ] 1. Pots\n  - [ ] 1.1 Throw\n  - [ ] 1.2a Glaze\n  - [ ] 1.2b Fire\n"
+    imported(shed, f"{steps}- [ ] 2. Sell\n  - Depends on {named}\n- [ ] 3d preview\n")
+    assert titles(shed) == ["Throw", "Glaze", "Fire", "Sell", "3d preview"]
+    assert shed.titled("Fire").parent.title == "Pots"
+    assert [shed.backlog().items[name].title for name in shed.titled("Sell").dependencies] == needed
