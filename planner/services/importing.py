@@ -8,6 +8,7 @@ from planner.core.delta.links import LinkedSubtask
 from planner.core.draft.first_subtask import make_wait
 from planner.core.exchange.incoming import Incoming, settle
 from planner.core.exchange.linking import Handles
+from planner.core.exchange.task_labels import is_for_a_person, is_optional
 from planner.core.journal.difference import between
 from planner.core.journal.links import NO_LINK, ItemState
 from planner.core.journal.proof import CheckChange
@@ -87,12 +88,14 @@ def take_in(
         result.changes = view_changes(between(before, backlog), backlog)
     checks = [CheckChange(item.as_mention(), own) for item in arrived for own in incoming.checks.get(id(item.node), ())]
     result.warnings += [_unaccepted(loaded.backlog.full_id(check.item.id), check.command) for check in checks]
+    handling = [said for item in arrived if item.is_subtask and (said := _handling(incoming, item))]
+    result.mended += _handling_in_words(loaded, handling)
     record = Record(
         "import",
         checks=checks,
         links=links,
         source=Path(name).name,
-        handling=_holds(incoming, arrived),
+        handling=handling,
         note=_decision(incoming),
     )
     change.save(loaded, record, bulk=True)
@@ -166,12 +169,25 @@ def _unaccepted(item_id: str, command: str) -> str:
     return f"The check `{command}` is not run until a person gives `planner verify --accept {item_id}`."
 
 
-def _holds(incoming: Incoming, arrived: list[Item]) -> list[HandlingChange]:
-    return [
-        HandlingChange(item.as_mention(), hold=incoming.holds[id(item.node)], reason="as it was when it was imported")
-        for item in arrived
-        if id(item.node) in incoming.holds
-    ]
+def _handling(incoming: Incoming, item: Item) -> HandlingChange | None:
+    """Whether the source has it on hold, as optional or as a step for a person. A task speaks for its subtasks."""
+    said = unsaid = HandlingChange(item.as_mention())
+    if hold := incoming.holds.get(id(item.node)):
+        said = said._replace(hold=hold, reason="as it was when it was imported")
+    titles = [item.title, item.parent.title] if item.parent else [item.title]
+    if id(item.node) in incoming.optional or any(map(is_optional, titles)):
+        said = said._replace(priority="low")
+    if any(map(is_for_a_person, titles)):
+        said = said._replace(manual=True)
+    return None if said == unsaid else said
+
+
+def _handling_in_words(loaded: LoadedSession, handling: list[HandlingChange]) -> list[str]:
+    kinds = {
+        "For a person, so given to no agent": [said.item.id for said in handling if said.manual],
+        "Optional, so of low priority": [said.item.id for said in handling if said.priority],
+    }
+    return [f"{kind}: {listing([*map(loaded.backlog.full_id, ids)])}." for kind, ids in kinds.items() if ids]
 
 
 def _decision(incoming: Incoming) -> NoteText | None:

@@ -36,6 +36,7 @@ class _Entry:
     status: str
     notes: list[str]
     links: list[str]
+    is_optional: bool
 
 
 def read_checklist(document: Document) -> Incoming:
@@ -58,6 +59,8 @@ def read_checklist(document: Document) -> Incoming:
         node = _subtask(entry, owner)
         node["dependencies"] = _dependencies(entry, owner, order, incoming)
         incoming.links[id(node)] = entry.links + (owner.links if owner else [])
+        if entry.is_optional or (owner and owner.is_optional):
+            incoming.optional.add(id(node))
         placed.append((_path(entry, owner, document, has_phases=has_phases), node))
     unread = [unit for unit in document.units if unit.checked is None]
     waves = [unit for unit in unread if add_waves(unit, order, [node for _, node in placed])]
@@ -94,6 +97,7 @@ def _entry(unit: Unit) -> _Entry | None:
         status=_status(unit, box),
         notes=notes,
         links=_links(tags, rest),
+        is_optional=bool(optional),
     )
 
 

@@ -21,6 +21,7 @@ class Incoming:
     mended: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     holds: dict[int, str] = field(default_factory=dict)  # by id() of a node: blocked or deferred
+    optional: set[int] = field(default_factory=set)  # by id() of a node
     checks: dict[int, list[str]] = field(default_factory=dict)  # by id() of a node
     no_work: list[str] = field(default_factory=list)
     evidence: dict[int, list[str]] = field(default_factory=dict)  # by id() of a node: what shows that it is built

@@ -52,3 +52,24 @@ def test_a_number_with_a_letter_stays_in_its_group_and_can_be_depended_on(shed, 
     assert titles(shed) == ["Throw", "Glaze", "Fire", "Sell", "3d preview"]
     assert shed.titled("Fire").parent.title == "Pots"
     assert [shed.backlog().items[name].title for name in shed.titled("Sell").dependencies] == needed
+
+
+def offered(project):
+    return [item["title"] for item in project.json("next", "--all", "--as", "bot")["items"]]
+
+
+@pytest.mark.parametrize(
+    "step", ["Manual: stick them on", "**Manual test:** look", "[MANUAL] Look", "Look (manual)", "Manually verify it"]
+)
+def test_a_manual_step_is_given_to_no_agent(shed, step):
+    said = imported(shed, f"## Labels\n\n- [ ] 1.1 Manual entry: add a form\n- [ ] 1.2 {step}\n")["mended"]
+    assert len(titles(shed)) == 2 and offered(shed) == ["Manual entry: add a form"]
+    assert said == ["For a person, so given to no agent: P1.M1.T1.S2."]
+
+
+@pytest.mark.parametrize(
+    "task", ["[ ]* 1. Polish", "[ ]\\* 1. Polish", "[ ] 1. Polish (optional)", "[ ]* 1. Extras\n  - [ ] 1.1 Polish"]
+)
+def test_an_optional_task_comes_after_required_work(shed, task):
+    imported(shed, f"- {task}\n- [ ] 2. Mail\n")
+    assert [title.split()[0] for title in offered(shed)] == ["Mail", "Polish"]
