@@ -21,7 +21,7 @@ from planner.services.loading.plan import SessionName
 from planner.services.loading.session import LoadedSession
 from planner.services.results.changes import ItemChange, view_changes
 from planner.services.sessions.drafted import drafted_phases, touched_among, without_holder_of
-from planner.services.sessions.keeping import carry_progress, prune_untouched
+from planner.services.sessions.keeping import carry_progress, keep_repeats, prune_untouched
 from planner.services.sessions.leads import run_command
 from planner.services.sessions.new_project import open_first_subtask
 from planner.services.transaction import Transaction
@@ -60,6 +60,8 @@ def take_in(
     if merge and (touched := touched_among(loaded, leaving, change.claims)):
         replaced, leaving = prune_untouched(loaded, leaving, touched), []
     staying = [phase for phase in backlog.phases if phase not in leaving]
+    if merge:
+        keep_repeats(loaded, staying, incoming)
     arrived = _settled(incoming, staying, name)
     works = _links(SessionLinks(loaded), incoming, arrived)
     if merge:
@@ -114,7 +116,7 @@ def _phases_to_replace(loaded: LoadedSession, *, replace: bool, append: bool) ->
 
 def _settled(incoming: Incoming, staying: list[Item], name: str) -> list[Item]:
     arrived = settle(incoming, [phase.node for phase in staying])
-    if incoming.problems or not (arrived or incoming.no_work):
+    if incoming.problems or not (arrived or incoming.no_work or incoming.held):
         problems = "\n".join(f"- {problem}" for problem in incoming.problems or ["It holds no tasks."])
         hint = "Correct all of these, and import it again."
         raise SessionFileError("invalid-import", f"{name} cannot be imported:\n{problems}", hint, path=name)

@@ -37,6 +37,11 @@ def telling_parts(scope: str) -> str:
     return "\n".join(filter(None, lines))
 
 
+def logic_of(scope: str) -> str:
+    parts = _parts(scope)
+    return parts[-2] if parts else scope
+
+
 def output_of(scope: str) -> str:
     parts = _parts(scope)
     return parts[-1] if parts else scope.partition("4. OUTPUT:")[2].strip()

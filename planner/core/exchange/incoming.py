@@ -25,11 +25,28 @@ class Incoming:
     checks: dict[int, list[str]] = field(default_factory=dict)  # by id() of a node
     no_work: list[str] = field(default_factory=list)
     evidence: dict[int, list[str]] = field(default_factory=dict)  # by id() of a node: what shows that it is built
+    held: dict[str, list[str]] = field(default_factory=dict)  # by a source's id: its subtasks that the plan has already
+
+    def leave_out(self, nodes: set[int]) -> None:
+        """Subtasks, by id() of the node, and the parents that held nothing else."""
+        self.phases = _without(self.phases, nodes, level=0)
 
     @property
     def is_strict(self) -> bool:
         """An agent can correct its answer. Another tool's file is what it is, so that is mended."""
         return self.format == "planner"
+
+
+def _without(siblings: list[Json], nodes: set[int], level: int) -> list[Json]:
+    if level == SUBTASK:
+        return [node for node in siblings if id(node) not in nodes]
+    kept = []
+    for parent in siblings:
+        children = parent[CHILD_KEYS[level]]
+        parent[CHILD_KEYS[level]] = _without(children, nodes, level + 1)
+        if parent[CHILD_KEYS[level]] or not children:
+            kept.append(parent)
+    return kept
 
 
 def repeated_ids(names: list[str]) -> list[str]:
@@ -62,6 +79,8 @@ def settle(incoming: Incoming, kept: list[Json]) -> list[Item]:
     def new_ids(item: Item, name: str) -> list[str]:
         """What a dependency on `name` becomes."""
         node = by_source_id.get(name)
+        if not node and name in incoming.held:
+            return []
         if not node and incoming.is_strict and (found := staying.get(name)):
             node = found.node
         if not node:
@@ -77,6 +96,7 @@ def settle(incoming: Incoming, kept: list[Json]) -> list[Item]:
     for item in arrived:
         if item.dependencies:
             needed = [new_id for name in item.dependencies for new_id in new_ids(item, name)]
+            needed += [held for name in item.dependencies for held in incoming.held.get(name, ())]
             item.node["dependencies"] = list(dict.fromkeys(needed))
     _break_loops(incoming, whole, names)
     store_parent_statuses(arrived)

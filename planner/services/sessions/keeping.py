@@ -5,6 +5,8 @@ from planner.core.backlog.status import COMPLETE, OBSOLETE, PLANNED
 from planner.core.backlog.tree import Item
 from planner.core.delta.links import LinkedSubtask, LinkIndex
 from planner.core.exchange.incoming import Incoming, store_parent_statuses
+from planner.core.exchange.repeats import drop_repeats
+from planner.core.listing import listing
 from planner.services.loading.links import SessionLinks
 from planner.services.loading.session import LoadedSession
 
@@ -30,6 +32,19 @@ def prune_untouched(loaded: LoadedSession, phases: list[Item], touched: list[Ite
         loaded.backlog.remove(item)
     loaded.backlog.roll_up(kept)
     return gone
+
+
+def keep_repeats(loaded: LoadedSession, staying: list[Item], incoming: Incoming) -> None:
+    """What the backlog holds already keeps its place and its progress. A box that was ticked since is taken in."""
+    repeats = drop_repeats(incoming, staying)
+    ticked = [item for item, node in repeats.items() if item.status == PLANNED and node["status"] == COMPLETE]
+    for item in ticked:
+        loaded.backlog.set(item, "status", COMPLETE)
+    loaded.backlog.roll_up(ticked)
+    if repeats:
+        incoming.mended.append(f"The backlog has {listing([item.id for item in repeats])} already.")
+    if ticked:
+        incoming.mended.append(f"Complete, as the file says: {listing([item.id for item in ticked])}.")
 
 
 def carry_progress(

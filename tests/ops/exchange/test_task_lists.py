@@ -73,3 +73,19 @@ def test_a_manual_step_is_given_to_no_agent(shed, step):
 def test_an_optional_task_comes_after_required_work(shed, task):
     imported(shed, f"- {task}\n- [ ] 2. Mail\n")
     assert [title.split()[0] for title in offered(shed)] == ["Mail", "Polish"]
+
+
+def test_a_second_merge_takes_in_only_what_is_new(shed):
+    imported(shed, "## Pots\n\n- [ ] 1.1 Throw\n- [ ] 1.2 Glaze\n- [ ] 1.3 Fire\n", "--merge")
+    shed.json("mark", shed.titled("Throw").id, "done")
+    before = shed.statuses()
+    assert shed.json("import", "tasks.md", "--merge")["subtasks"] == 0 and shed.statuses() == before
+    imported(
+        shed,
+        "## Pots\n\n- [ ] 1.1 Throw\n- [x] 1.2 Glaze\n- [ ] 1.3 Sell\n  Depends on 1.4\n- [ ] 1.4 Fire\n",
+        "--merge",
+    )
+    assert titles(shed) == ["Throw", "Glaze", "Fire", "Sell"]
+    assert [item.status for item in shed.backlog().subtasks()] == ["Complete", "Complete", "Planned", "Planned"]
+    assert shed.titled("Sell").dependencies == [shed.titled("Fire").id]
+    assert shed.codes() == []

@@ -1,0 +1,27 @@
+"""Leaving out of an import the subtasks that the backlog holds already."""
+
+from planner.core.backlog.contract import logic_of
+from planner.core.backlog.tree import Backlog, Item
+from planner.core.exchange.incoming import Incoming
+from planner.core.fields import Json
+
+
+def drop_repeats(incoming: Incoming, staying: list[Item]) -> dict[Item, Json]:
+    """Each subtask that stays, with the incoming node that it stands for. A task's number may have changed."""
+    held: dict[tuple[str, str], list[Item]] = {}
+    for item in (item for phase in staying for item in phase.subtasks()):
+        held.setdefault(_work_of(item), []).append(item)
+    source = Backlog({"backlog": incoming.phases})
+    repeats = {}
+    for item in list(source.subtasks()):
+        if namesakes := held.get(_work_of(item)):
+            kept = namesakes.pop(0)
+            repeats[kept] = item.node
+            for name in {part.id for part in (item, *item.ancestors())}:
+                incoming.held.setdefault(name, []).append(kept.id)
+    incoming.leave_out({id(node) for node in repeats.values()})
+    return repeats
+
+
+def _work_of(item: Item) -> tuple[str, str]:
+    return item.title, logic_of(item.text)
