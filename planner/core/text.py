@@ -9,6 +9,13 @@ import webencodings
 from planner.errors import SessionFileError
 
 _RESTORE = "Mend that line, or run `planner restore`."
+_OFFICE_FORMATS = {
+    "docx": "a Word file",
+    "doc": "a Word file",
+    "odt": "an OpenDocument file",
+    "pages": "a Pages file",
+    "pdf": "a PDF",
+}
 
 
 def decode(data: bytes, display_path: str) -> tuple[str, str]:
@@ -16,7 +23,7 @@ def decode(data: bytes, display_path: str) -> tuple[str, str]:
     try:
         text, encoding = webencodings.decode(data, "utf-8", errors="strict")
     except UnicodeDecodeError as error:
-        if b"\0" in data and error.encoding == "utf-8":
+        if _office_format(display_path) or (b"\0" in data and error.encoding == "utf-8"):
             raise _binary(display_path) from None
         line = error.object[: error.start].count(b"\n") + 1
         message = (
@@ -28,7 +35,14 @@ def decode(data: bytes, display_path: str) -> tuple[str, str]:
     return text, encoding.name
 
 
+def _office_format(display_path: str) -> str | None:
+    return _OFFICE_FORMATS.get(display_path.rpartition(".")[2].lower())
+
+
 def _binary(display_path: str) -> SessionFileError:
+    if kind := _office_format(display_path):
+        hint = "Export it as Markdown or plain text, and name that file. pandoc converts a .docx or an .odt."
+        return SessionFileError("binary-file", f"{display_path} is {kind}, and not text.", hint, path=display_path)
     message = f"{display_path} is not text: it holds zero bytes, as a binary file or UTF-16 without a BOM does."
     return SessionFileError("binary-file", message, "Save or export it as plain text in UTF-8.", path=display_path)
 
