@@ -8,13 +8,22 @@ from typing import NamedTuple
 
 from planner.core.fences import fenced_lines, may_have_fences
 from planner.core.hashing import fingerprint, hash_text
+from planner.core.listing import listing
 from planner.core.metadata import SessionMetadata
 from planner.core.prd.includes import MAX_PRD_BYTES, Expansion
 from planner.core.text import decode_lines, refuse_conflict
 from planner.errors import PlannerError, SessionFileError
 from planner.store.cache import CacheEntry
 from planner.store.project import Project
-from planner.store.projects import other_plans_hint
+from planner.store.projects import other_plans_hint, path_from_here
+
+# Where people, Task Master, Ralph, Spec Kit and Kiro keep one.
+_LIKELY_PLACES = (
+    *(f"{folder}*[Pp][Rr][Dd]*" for folder in ("", "docs/", ".taskmaster/docs/", "tasks/")),
+    "specs/*/spec.md",
+    ".kiro/specs/*/requirements.md",
+)
+_TEXT_SUFFIXES = (".md", ".markdown", ".txt", ".adoc")
 
 
 class Prd(NamedTuple):
@@ -32,7 +41,7 @@ def read_prd(project: Project, path: Path) -> Prd:
         if project.session_names():
             hint = "Run `planner restore` to bring it back, or `planner start --prd FILE` if it has moved."
         else:
-            hint = other_plans_hint(project) or hint
+            hint = other_plans_hint(project) or _likely_prds_hint(project) or hint
         raise SessionFileError("prd-missing", f"There is no {entry} in {project.root}.", hint, path=entry)
 
     def locate(token: str) -> str | None:
@@ -48,6 +57,16 @@ def read_prd(project: Project, path: Path) -> Prd:
         raise SessionFileError("prd-empty", f"{entry} is empty.", "Write what is to be built in it.", path=entry)
     stored = Path(os.path.relpath(path, project.root)).as_posix() if path.drive == project.root.drive else entry
     return Prd(stored, expansion.text, hash_text(expansion.text), expansion.parts)
+
+
+def _likely_prds_hint(project: Project) -> str | None:
+    found = {path for pattern in _LIKELY_PLACES for path in project.root.glob(pattern)}
+    names = sorted(path_from_here(path) for path in found if path.suffix.lower() in _TEXT_SUFFIXES)
+    if not names:
+        return None
+    from planner.core.quoting import quote
+
+    return f"It may be {listing(names)}. Name it, as in `planner start --prd {quote(names[0])}`."
 
 
 def prd_files(project: Project, metadata: SessionMetadata | None = None) -> list[str]:

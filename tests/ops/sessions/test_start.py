@@ -197,3 +197,21 @@ CONFLICT = "<<<<<<< HEAD\nOne way.\n=======\nAnother.\n>>>>>>> other\n"
 def test_conflict_markers_count_only_outside_code(empty, text, is_refused):
     empty.write("PRD.md", f"{PRD}\n{text}")
     assert ("merge-conflict" in empty.run("start", "--json").out) == is_refused
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "kind"),
+    [("PRD.docx", b"PK\x03\x04\x00\x00", "Word"), ("prd.PDF", b"%PDF-1.7\n%\xe2\xe3", "PDF")],
+)
+def test_an_office_file_is_named_as_one(empty, name, content, kind):
+    empty.write(name, content)
+    error = empty.error("start", "--prd", name)
+    assert kind in error["message"] and "Markdown" in error["hint"]
+
+
+@pytest.mark.parametrize("name", [".taskmaster/docs/prd.txt", "docs/PRD.md", "specs/001-loans/spec.md"])
+def test_a_prd_in_another_tools_place_is_named(empty, monkeypatch, name):
+    empty.write(name, PRD)
+    monkeypatch.chdir(empty.root)
+    assert f"`planner start --prd {name}`" in empty.error("start")["hint"]
+    assert empty.json("start", "--prd", name)["action"] == "created"
