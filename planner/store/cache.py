@@ -3,7 +3,6 @@
 There is one rule: an entry counts only under its key, which is the hash of planner's version and of all its inputs.
 """
 
-import os
 from contextlib import suppress
 from pathlib import Path
 
@@ -20,42 +19,26 @@ class CacheEntry:
 
     def __init__(self, project: Project, name: str, *inputs: str | bytes) -> None:
         self._project, self._path = project, cache_folder(project) / name
-        self._key = fingerprint(" ".join([VERSION, *map(fingerprint, inputs)]))
+        self._key = fingerprint(" ".join([VERSION, name, *map(fingerprint, inputs)]))
 
     def read(self) -> bytes | None:
-        parts = self.read_parts()
-        return parts[0] if parts else None
-
-    def read_parts(self) -> list[bytes]:
-        """What was written, and each addition since. There are none if any is damaged or under another key."""
-        parts = []
-        with suppress(OSError, ValueError), open(self._path, "rb") as file:
-            size = os.fstat(file.fileno()).st_size
-            while header := file.readline(100):
-                content = file.read(min(int(header.partition(b" ")[0]), size))
-                if header != self._header(content):
-                    return []
-                parts.append(content)
-            return parts
-        return []
+        """None if it is missing, damaged or under another key."""
+        with suppress(OSError), open(self._path, "rb") as file:
+            header = file.readline(100)
+            if header.startswith(self._key.encode()) and header == self._header(content := file.read()):
+                return content
+        return None
 
     def write(self, content: bytes = b"") -> None:
-        self._put("wb", content)
-
-    def add(self, content: bytes) -> None:
-        self._put("ab", content)
-
-    def _put(self, mode: str, content: bytes) -> None:
         if not self._project.repository and not self._project.local.is_dir():
             return  # outside git, a read leaves no folder behind
         with suppress(OSError):
             if not self._path.exists():
                 self._make_room()
-            with open(self._path, mode) as file:
-                file.write(self._header(content) + content)
+            self._path.write_bytes(self._header(content) + content)
 
     def _header(self, content: bytes) -> bytes:
-        return f"{len(content)} {self._key} {fingerprint(content)}\n".encode()
+        return f"{self._key} {fingerprint(content)}\n".encode()
 
     def _make_room(self) -> None:
         self._path.parent.mkdir(parents=True, exist_ok=True)

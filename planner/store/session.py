@@ -65,6 +65,11 @@ class Session:
         return text
 
     @cached_property
+    def files_state(self) -> str:
+        """It differs once any file that says what the session is has changed."""
+        return " ".join(file_signature(self.path / name) for name in (*SESSION_FILES, "prd_index.txt"))
+
+    @cached_property
     def metadata(self) -> SessionMetadata | None:
         """None for a session that another tool made."""
         text = self.text(METADATA)

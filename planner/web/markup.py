@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import partial
 from html import escape
 from itertools import pairwise
 from urllib.parse import quote
@@ -11,7 +10,6 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from planner.core.prd.document import Document
-from planner.core.prd.memo import Memo, remembered
 
 _WEB_LINK = re.compile(r"https?://|mailto:", re.I)
 _BLOCKS = ("heading_open", "paragraph_open", "list_item_open", "tr_open", "blockquote_open", "fence", "code_block")
@@ -26,8 +24,8 @@ class Mark:
     work: list[str] = field(default_factory=list)
 
 
-def to_html(text: str, document: Document, marks: dict[int, Mark], memo: Memo) -> str:
-    """`marks` are by the line at which a block begins."""
+def with_marks(slotted: str, marks: dict[int, Mark]) -> str:
+    """Fill the slots that `html_with_slots` left. `marks` are by the line at which a block begins."""
 
     def fill(slot: re.Match[str]) -> str:
         mark = marks.get(int(slot[2]))
@@ -35,10 +33,10 @@ def to_html(text: str, document: Document, marks: dict[int, Mark], memo: Memo) -
             return f"mark {mark.state}"
         return _badge(mark) if mark and mark.is_first else ""
 
-    return _SLOT.sub(fill, remembered(memo, ("html", document), partial(_with_slots, text, document)))
+    return _SLOT.sub(fill, slotted)
 
 
-def _with_slots(text: str, document: Document) -> str:
+def html_with_slots(text: str, document: Document) -> str:
     """The work changes far more often than the text, so what depends on it is filled in afterwards."""
     parser = MarkdownIt("commonmark", {"html": False, "maxNesting": 120}).enable(["table", "strikethrough"])
     lines = _lines(text, document)

@@ -3,17 +3,20 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from planner.core.delta.changes import MODIFIED
 from planner.core.delta.links import LinkedSubtask
 from planner.core.prd.document import Document, Section
+from planner.core.prd.memo import remembered
 from planner.core.prd.targets import Target
 from planner.services.loading.links import SessionLinks
 from planner.services.tracing.coverage import Coverage
+from planner.store.kept import Kept
 from planner.web.deltas import DeltaStep
 from planner.web.homes import Homes
-from planner.web.markup import Mark, to_html
+from planner.web.markup import Mark, html_with_slots, with_marks
 
 DONE, OPEN, CHANGED, UNCOVERED = STATES = ("done", "open", "changed", "uncovered")
 _DEEPEST_HEADING = 3
@@ -58,7 +61,7 @@ def colour_prd(session_links: SessionLinks, homes: Homes, deltas: list[DeltaStep
         marks |= {line: Mark(state, is_first=True, work=named) for line in lines[:1]}
     return ColouredPrd(
         title=document.title.title if document.title else "",
-        html=to_html(session_links.session.snapshot, document, marks, session_links.session.project.parse_memo),
+        html=with_marks(_html_of(session_links), marks),
         counts={state: counts[state] for state in STATES},
         unlinked=sum(work.is_unlinked for work in coverage.works),
         contents=[
@@ -67,6 +70,14 @@ def colour_prd(session_links: SessionLinks, homes: Homes, deltas: list[DeltaStep
             if section not in document.covers and (depth := _depth(section, document)) < _DEEPEST_HEADING
         ],
     )
+
+
+def _html_of(session_links: SessionLinks) -> str:
+    session, document = session_links.session, session_links.document
+    kept: Kept[str] = Kept(session.project, "prd-html", session.snapshot)
+    draw = partial(html_with_slots, session.snapshot, document)
+    read = partial(kept.or_else, draw, keep=session_links.loaded.plan.remembers)
+    return remembered(session.project.parse_memo, ("html", document), read)
 
 
 def _depth(section: Section, document: Document) -> int:

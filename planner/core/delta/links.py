@@ -133,6 +133,12 @@ class LinkIndex:
                 else:
                     self._exact.setdefault(target._replace(whole=False), []).append(work)
 
+    def within(self, subject: list[Target]) -> list[LinkedSubtask]:
+        """The work on any part of the subject. A section's units need not be read for that."""
+        sections = {inner for part in subject if part.whole and not part.unit for inner in part.section.walk()}
+        inside = [target for target in self._exact if target.section in sections]
+        return self.covering([*(part._replace(whole=False) for part in subject), *map(Target, sections), *inside])
+
     def covering(self, targets: list[Target]) -> list[LinkedSubtask]:
         found = {work for target in targets for work in self._exact.get(target, ())}
         for section in {target.section for target in targets}:

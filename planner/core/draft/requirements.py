@@ -125,16 +125,3 @@ def _last_resort(document: Document) -> list[Drafted]:
     if goals:
         return [Drafted(unit_title(unit), [Target(unit.section, unit)]) for unit in goals]
     return [Drafted(heading_title(section), [Target(section)]) for section in written or document.sections[-1:]]
-
-
-def repeated_ids(document: Document) -> dict[str, list[int]]:
-    """Ids that the list of requirements gives to several, as two branches may. Elsewhere a repeat is a reference."""
-    stated: dict[tuple[str, Section | None], dict[str, int]] = {}
-    for section in document.sections:
-        if section.role is Role.WORK and section.reading.genre in (Genre.REQUIREMENTS, Genre.PROSE):
-            for unit in section.requirements:
-                if prefix_of(unit.label) in WORK_PREFIXES and unit.kind != "row":
-                    stated.setdefault((unit.label, section.parent), {}).setdefault(unit.key, unit.line)
-            if prefix_of(section.number) in WORK_PREFIXES:
-                stated.setdefault((section.number, section.parent), {}).setdefault(section.name, section.line)
-    return {label: list(lines.values()) for (label, _), lines in stated.items() if len(lines) > 1}

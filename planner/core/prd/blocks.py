@@ -1,17 +1,16 @@
 """Markdown to top-level blocks, read from heading to heading so that two revisions share all that is the same."""
 
-import re
 from collections import Counter
-from collections.abc import Iterator
 from functools import cache, partial
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
+from planner.core.hashing import fingerprint
+from planner.core.prd.headings import Heading, chunk_ends, heading_of
 from planner.core.prd.memo import Memo, remembered
 from planner.core.prd.units import BareUnit, UnitReader, span
-from planner.core.prd.words import plain, prose_key, split_number
 
 _BLOCK_KINDS = {
     "paragraph": "para",
@@ -23,25 +22,16 @@ _BLOCK_KINDS = {
     "blockquote": "quote",
     "html_block": "html",
 }
-_HEADING_OR_FENCE = re.compile(r"\n(?:#{1,6} |(```|~~~))")
-_ANCHOR = re.compile(r" \{#[^\s{}]*\}$")  # as Google Docs and Pandoc name a heading
 _SENTINEL = "\n# end"
-
-
-class Heading(NamedTuple):
-    level: int
-    title: str
-    number: str
-    name: str
 
 
 class Block(NamedTuple):
     """Its lines count from the start of its chunk."""
 
     kind: str
-    starts: list[int]  # its first line or, for a list, that of each item
+    starts: tuple[int, ...]  # its first line or, for a list, that of each item
     heading: Heading | None
-    units: list[BareUnit]
+    units: tuple[BareUnit, ...]
 
 
 class PlacedBlock(NamedTuple):
@@ -61,13 +51,12 @@ def read_blocks(text: str, written: list[str], memo: Memo) -> list[PlacedBlock]:
     counts: Counter[str] = Counter()
     placed = []
     start = offset = 0
-    for end in _chunk_ends(text):
+    for end in chunk_ends(text):
         length = text.count("\n", start, end) + 1
         chunk, lines = text[start:end], written[offset : offset + length]
         is_last = end == len(text)
-        blocks = remembered(
-            memo, ("chunk", chunk, is_last, *lines), partial(_read_chunk, chunk, lines, is_last=is_last)
-        )
+        key = ("chunk", fingerprint("\n".join([chunk, *lines])), is_last)
+        blocks = remembered(memo, key, partial(_read_chunk, chunk, lines, is_last=is_last))
         if blocks is None:  # what looked like a heading is inside another block
             blocks, is_last = _read_chunk(text[start:], written[offset:], is_last=True), True
         for block in blocks or ():
@@ -77,17 +66,6 @@ def read_blocks(text: str, written: list[str], memo: Memo) -> list[PlacedBlock]:
             break
         start, offset = end + 1, offset + length
     return placed
-
-
-def _chunk_ends(text: str) -> Iterator[int]:
-    """A guess at where the headings are, which the parser then confirms."""
-    fence = None
-    for found in _HEADING_OR_FENCE.finditer(text):
-        if found[1] and fence in (None, found[1]):
-            fence = None if fence else found[1]
-        elif not fence:
-            yield found.start()
-    yield len(text)
 
 
 def _read_chunk(text: str, lines: list[str], *, is_last: bool) -> list[Block] | None:
@@ -100,11 +78,8 @@ def _read_chunk(text: str, lines: list[str], *, is_last: bool) -> list[Block] | 
 
 def _block(node: SyntaxTreeNode, lines: list[str]) -> Block:
     if node.type == "heading":
-        content = _ANCHOR.sub("", node.children[0].content)
-        heading = Heading(int(node.tag[1]), plain(content), *split_number(prose_key(content)))
-        return Block(node.tag, [span(node)[0] + 1], heading, [])
+        return Block(node.tag, (span(node)[0] + 1,), heading_of(int(node.tag[1]), node.children[0].content), ())
     kind, reader = _BLOCK_KINDS[node.type], UnitReader(lines)
     reader.read(node, kind)
-    return Block(
-        kind, [span(piece)[0] + 1 for piece in (node.children if kind == "list" else [node])], None, reader.units
-    )
+    pieces = node.children if kind == "list" else [node]
+    return Block(kind, tuple(span(piece)[0] + 1 for piece in pieces), None, tuple(reader.units))

@@ -22,6 +22,11 @@ def as_markdown(text: str) -> str:
     return text
 
 
+def may_be_dialect(piece: str) -> bool:
+    """If no piece of a text may be, the text is Markdown."""
+    return "\n== " in piece or bool(_EXPORTED_LINE.search(f"\n{piece}\n"))
+
+
 def _from_export(text: str) -> str:
     lines = text.split("\n")
     is_code = False

@@ -1,4 +1,4 @@
-"""A parsed PRD. Lines count from 1."""
+"""A parsed PRD. Only the parser sets anything in it. Lines count from 1."""
 
 import re
 from bisect import bisect_right
@@ -80,6 +80,7 @@ class Unit:
     attributes: Attributes = NOTHING_SAID
     phase: RoadmapPhase | None = None
     headline: str = ""  # its first sentence or cells, without marks, tags or id
+    detail_blocks: tuple[str, ...] = ()  # the selectors of the blocks that it took in as its details
 
 
 @dataclass(eq=False, slots=True)
@@ -121,6 +122,15 @@ class Section:
     @property
     def display_title(self) -> str:
         return self.title or ("Untitled section" if self.level else "Opening text")
+
+    def place_after(self, previous: "Section") -> None:
+        """Make it a child of the nearest heading above it that has a lower level."""
+        parent: Section | None = previous
+        while parent and not 0 < parent.level < self.level:
+            parent = parent.parent
+        self.parent = parent
+        if parent:
+            parent.children.append(self)
 
     def walk(self) -> Iterator["Section"]:
         yield self
@@ -183,5 +193,6 @@ class Document:
     def blocks(self) -> dict[str, list[Unit]]:
         blocks: dict[str, list[Unit]] = {}
         for unit in self.units:
-            blocks.setdefault(unit.block, []).append(unit)
+            for selector in (unit.block, *unit.detail_blocks):
+                blocks.setdefault(selector, []).append(unit)
         return blocks

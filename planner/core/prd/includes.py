@@ -103,7 +103,7 @@ class Expansion:
     def _split(self, path: str) -> list[str | _Token]:
         """A file's text, cut at each token that names a part and stands outside code."""
         text = self._texts[path]
-        if "@" not in text or not any(map(self._locate, re.findall(_TOKEN, text))):
+        if "@" not in text or {*map(self._locate, re.findall(_TOKEN, text))} <= {None, path}:
             return [text]
         fenced = set(self._fenced_lines(path, text))
         pieces: list[str | _Token] = []

@@ -16,7 +16,7 @@ _USUAL_ID = re.compile(
 )
 _TAG_THEN_COLON = re.compile(r"[(\[][^()\[\]]{1,20}[)\]] ?[:：] ?\S")
 _LEADING_TAG = re.compile(r"[(\[【]([^()\[\]【】]{2,40})[)\]】] ?")
-_HYPHENS = str.maketrans(dict.fromkeys("‐‑‒−﹣－", "-"))
+_HYPHENS = re.compile("[‐‑‒−﹣－]")
 
 # What the usual prefixes say of their text. Any other prefix says nothing, and its section decides.
 WORK_PREFIXES = frozenset({"FR", "US", "REQ", "UC", "RF", "HU", "FEAT", "STORY"})
@@ -27,7 +27,7 @@ CONTEXT_PREFIXES = frozenset({"SC", "OQ", "KPI", "RISK", "ADR"})
 
 
 def plain_hyphens(text: str) -> str:
-    return text if text.isascii() else text.translate(_HYPHENS)
+    return text if text.isascii() else _HYPHENS.sub("-", text)
 
 
 def ids_in(text: str) -> list[str]:

@@ -1,6 +1,7 @@
 """The part of a PRD that a person means."""
 
 import re
+from functools import lru_cache
 
 from planner.core.prd.document import Document, Role, Section
 from planner.core.prd.labels import canonical_label, section_label
@@ -16,11 +17,11 @@ def find_targets(document: Document, typed: str) -> list[Target]:
     name = typed.strip().lstrip("§ ").rstrip(".").lower()
     if targets := labelled(document, name):
         return targets
-    wanted = " ".join(words(typed))
+    wanted = _spelled_out(typed)
     tests = (
         lambda section: section.number.lower() == name,
-        lambda section: wanted in (" ".join(words(section.name)), " ".join(words(section.title))),
-        lambda section: not name[:1].isdigit() and f" {wanted} " in f" {' '.join(words(section.title))} ",
+        lambda section: wanted in (_spelled_out(section.name), _spelled_out(section.title)),
+        lambda section: not name[:1].isdigit() and f" {wanted} " in f" {_spelled_out(section.title)} ",
     )
     if not wanted:
         return []
@@ -28,6 +29,11 @@ def find_targets(document: Document, typed: str) -> list[Target]:
         if found := [*filter(test, document.sections[1:])]:
             return [Target(_only(found, typed), whole=True)]
     return []
+
+
+@lru_cache(maxsize=8192)  # a story looks through every snapshot's headings
+def _spelled_out(title: str) -> str:
+    return " ".join(words(title))
 
 
 def labelled(document: Document, label: str) -> list[Target]:

@@ -4,59 +4,50 @@ import re
 from bisect import bisect_right
 
 from planner.core.fences import fenced_lines
-from planner.core.prd.blocks import Heading, PlacedBlock, read_blocks
+from planner.core.prd.blocks import PlacedBlock, read_blocks
 from planner.core.prd.dialects import as_markdown
 from planner.core.prd.document import Document, Section, Unit
+from planner.core.prd.headings import Heading, without_fences
 from planner.core.prd.layout import with_implied_headings
 from planner.core.prd.memo import Memo
+from planner.core.prd.outline import split_front_matter
 from planner.core.prd.overrides import NO_OVERRIDES, Overrides
 from planner.core.prd.reading import read_sections
 from planner.core.prd.requirements import read_units
 
-_FRONT_MATTER = re.compile(
-    r"---[ \t]*\n(?:#.*\n)*[\w\"'-][^\n:]*:(?:.*\n)*?(?:---|\.\.\.)[ \t]*(?=\n|\Z)|\+\+\+\n(?:.*\n)*?\+\+\+(?=\n|\Z)"
-)
-_TAG_LINE = re.compile(r"^(</?[A-Za-z][\w-]*>)[ \t]*$(?=\n(?:</?[\w-]+>[ \t]*\n){0,5}#{1,6} )", re.M)
-_INDENTED_HEADING = re.compile(r"\n {2,}#{1,6} ")
+_TAG_LINE = re.compile(r"\n(</?[A-Za-z][\w-]*>)[ \t]*(?=\n(?:</?[\w-]+>[ \t]*\n){0,5}#{1,6} )")
 _ODD_SPACE = re.compile(r"^([ \xa0]*(?:#{1,6}|[-*+]|[0-9]{1,9}[.)]))[\xa0\u202f\u3000]", re.M)
+_INDENTED_HEADING = re.compile(r"\n {2,}#{1,6} ")
 
 
 def parse(text: str, overrides: Overrides = NO_OVERRIDES, memo: Memo | None = None) -> Document:
-    """One `memo` may serve many revisions, if they are read with the same overrides."""
+    """One `memo` may serve many revisions, if they are read with the same overrides. It never changes the result."""
     memo = {} if memo is None else memo
-    document = parse_outline(text, memo)
-    read_sections(document, overrides, memo)
-    read_units(document, overrides, memo)
-    return document
-
-
-def parse_outline(text: str, memo: Memo) -> Document:
-    """The sections and units, with no reading of what they mean. That is enough to resolve a selector."""
     meant = as_markdown(text)
-    document = _outline(meant, memo)
+    sections = _unread_sections(meant, memo)
     if meant != text:
-        _place_in(read_blocks(text, text.split("\n"), memo), document.sections)
-    return document
+        _place_in(read_blocks(text, text.split("\n"), memo), sections)
+    # A document remembers what it has worked out, so the one that is being read is not the one that is given out.
+    read_sections(Document(sections), overrides, memo)
+    read_units(sections, overrides, memo)
+    return Document(sections)
 
 
-def _outline(text: str, memo: Memo) -> Document:
+def _unread_sections(text: str, memo: Memo) -> list[Section]:
     lines = text.split("\n")
+    front_matter, text = split_front_matter(text)
     opening = Section(level=0, line=0)
-    if front_matter := _FRONT_MATTER.match(text):
-        opening.units.append(Unit(opening, "meta", 1, front_matter[0], " ".join(front_matter[0].split()), "meta.0"))
-        text = "\n" * front_matter[0].count("\n") + text[front_matter.end() :]
+    if front_matter:
+        opening.units.append(Unit(opening, "meta", 1, front_matter, " ".join(front_matter.split()), "meta.0"))
     # A tag alone on its line would open an HTML block that swallows the heading after it. A comment ends with its line.
-    text = _TAG_LINE.sub(r"<!-- \1 -->", text) if "<" in text else text
+    text = _TAG_LINE.sub(r"\n<!-- \1 -->", f"\n{text}")[1:]
     # Text pasted from a word processor has no-break spaces, and Markdown takes no mark that one follows.
-    text = (
-        _ODD_SPACE.sub(lambda mark: mark[1].replace("\xa0", " ") + " ", text)
-        if any(space in text for space in "\xa0\u202f\u3000")
-        else text
-    )
+    if any(space in text for space in "\xa0\u202f\u3000"):
+        text = _ODD_SPACE.sub(lambda mark: mark[1].replace("\xa0", " ") + " ", text)
     sections = _sections(text, lines, opening, memo)
     for section, end in zip(sections, [*(later.line - 1 for later in sections[1:]), len(lines)], strict=True):
         section.text = "\n".join(lines[max(section.line - 1, 0) : end]).strip("\n")
-    return Document(sections)
+    return sections
 
 
 def _sections(text: str, lines: list[str], opening: Section, memo: Memo) -> list[Section]:
@@ -88,15 +79,14 @@ def _sections(text: str, lines: list[str], opening: Section, memo: Memo) -> list
     return sections
 
 
-def _has_heading_in_a_list(text: str, blocks: list[PlacedBlock]) -> bool:
+def _has_heading_in_a_list(text: str) -> bool:
     """An indented comment in a fenced block looks the same, and is far commoner."""
-    code = [unit.text for placed in blocks for unit in placed.block.units if unit.text.startswith("```")]
-    return len(_INDENTED_HEADING.findall(text)) > sum(len(_INDENTED_HEADING.findall(block)) for block in code)
+    return bool(_INDENTED_HEADING.search(text) and _INDENTED_HEADING.search(without_fences(text)))
 
 
 def _with_implied_headings(text: str, blocks: list[PlacedBlock]) -> str | None:
     has_headings = len([placed for placed in blocks if placed.block.heading]) > 1
-    if has_headings and not _has_heading_in_a_list(text, blocks):
+    if has_headings and not _has_heading_in_a_list(text):
         return None
     lines = text.split("\n")
     replacements = with_implied_headings(lines, has_headings=has_headings, fenced=set(fenced_lines(text)))
@@ -123,10 +113,6 @@ def _place_in(blocks: list[PlacedBlock], sections: list[Section]) -> None:
 
 
 def _section(heading: Heading, line: int, selector: str, previous: Section) -> Section:
-    parent: Section | None = previous
-    while parent and not 0 < parent.level < heading.level:
-        parent = parent.parent
-    section = Section(heading.level, line, heading.title, selector, heading.number, heading.name, parent)
-    if parent:
-        parent.children.append(section)
+    section = Section(heading.level, line, heading.title, selector, heading.number, heading.name)
+    section.place_after(previous)
     return section

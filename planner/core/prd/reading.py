@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterator
 from functools import partial
 from typing import NamedTuple
 
+from planner.core.hashing import fingerprint
 from planner.core.prd.attributes import split_attributes
 from planner.core.prd.document import Document, Force, Genre, Reading, Role, Section
 from planner.core.prd.introduction import preamble, subtitles
@@ -100,6 +101,7 @@ class _SectionReader:
     def __init__(self, document: Document, overrides: Overrides, memo: Memo, *, design_is_work: bool) -> None:
         self._memo = memo
         self._document, self._overrides, self._design_is_work = document, overrides, design_is_work
+        self._fingerprints = {section: fingerprint(section.text) for section in document.sections}
         self._mentions = Counter(labels_stated(document))
 
     def read_all(self) -> None:
@@ -130,10 +132,11 @@ class _SectionReader:
         """Whatever `_read` looks at must be here."""
         above = section.parent
         return (
+            "section",
             self._design_is_work,
-            *((inner.level, inner.text) for inner in section.walk()),
+            *((inner.level, self._fingerprints[inner]) for inner in section.walk()),
             parent and (parent.reading, parent.title, bool(parent.units)),
-            above and (above.role, above.children[0] is section),
+            above and (above.reading, above.children[0] is section),
             *(self._mentions[canonical_label(unit.label)] for unit in section.units if unit.label),
         )
 

@@ -1,12 +1,15 @@
 """Which units of a section are requirements in their own right, and which are only their details."""
 
 from collections.abc import Hashable
+from functools import partial
+from typing import NamedTuple
 
+from planner.core.hashing import fingerprint
 from planner.core.prd.attributes import NOTHING_SAID, Attributes, read_tag, split_attributes
 from planner.core.prd.describing import LeadIn, UnitDescriber
-from planner.core.prd.document import Document, Genre, Role, Section, Unit
+from planner.core.prd.document import Genre, RoadmapPhase, Role, Section, Unit
 from planner.core.prd.labels import CRITERIA_PREFIXES, opens_with_outline_number, prefix_of
-from planner.core.prd.memo import Memo
+from planner.core.prd.memo import Memo, remembered
 from planner.core.prd.openings import read_body
 from planner.core.prd.overrides import Overrides
 from planner.core.prd.shape import bold_name, cells_of, is_field, is_lead_in, is_story, lead_in_of
@@ -17,18 +20,29 @@ from planner.core.prd.vocabulary import lists_of
 _MANY_SECTIONS = 8
 
 
-def read_units(document: Document, overrides: Overrides, memo: Memo) -> None:
-    is_flat = len(document.sections) <= 2
-    work_sections = [section for section in document.sections if section.role is Role.WORK and section.units]
+class _Marked(NamedTuple):
+    """What a unit is found to be, whichever revision holds its section."""
+
+    position: int  # among the section's units, before any is taken in as a detail
+    details: tuple[int, ...]  # the positions of those that it takes in
+    headline: str
+    is_requirement: bool
+    role: Role
+    attributes: Attributes
+    phase: RoadmapPhase | None
+
+
+def read_units(sections: list[Section], overrides: Overrides, memo: Memo) -> None:
+    is_flat = len(sections) <= 2
+    work_sections = [section for section in sections if section.role is Role.WORK and section.units]
     is_finely_headed = len(work_sections) >= _MANY_SECTIONS
-    for section in document.sections:
-        key = (is_flat, is_finely_headed, _all_that_bears_on(section))
-        has_a_line_each = len({unit.line for unit in section.units}) == len(section.units)
-        if has_a_line_each and (marked := memo.get(key)):
-            _mark_like(section, marked)
-        else:
-            _UnitMarker(section, overrides, is_flat=is_flat, is_finely_headed=is_finely_headed).mark()
-            memo[key] = section
+
+    def mark(section: Section) -> tuple[_Marked, ...]:
+        return _UnitMarker(section, overrides, is_flat=is_flat, is_finely_headed=is_finely_headed).mark()
+
+    for section in sections:
+        key = ("units", is_flat, is_finely_headed, _all_that_bears_on(section))
+        section.units = [_as_marked(section.units, marked) for marked in remembered(memo, key, partial(mark, section))]
         if section.role is not Role.DETAIL:
             section.attributes = _of_section(section)
 
@@ -36,21 +50,17 @@ def read_units(document: Document, overrides: Overrides, memo: Memo) -> None:
 def _all_that_bears_on(section: Section) -> Hashable:
     """Whatever `_UnitMarker` or `UnitDescriber` looks at must be here."""
     above = section.parent and (section.parent.name, section.parent.phase)
-    return section.level, section.text, len(section.units), section.reading, section.attributes, section.phase, above
+    layout = section.level, len(section.units), len({unit.block for unit in section.units})
+    return fingerprint(section.text), layout, section.reading, section.attributes, section.phase, above
 
 
-def _mark_like(section: Section, marked: Section) -> None:
-    """`marked` is the same section in another revision."""
-    by_line = {unit.line - section.line: unit for unit in section.units}
-    section.units = [by_line[unit.line - marked.line] for unit in marked.units]
-    for unit, model in zip(section.units, marked.units, strict=True):
-        unit.text, unit.key, unit.headline, unit.is_requirement = (
-            model.text,
-            model.key,
-            model.headline,
-            model.is_requirement,
-        )
-        unit.role, unit.attributes, unit.phase = model.role, model.attributes, model.phase
+def _as_marked(units: list[Unit], marked: _Marked) -> Unit:
+    unit = units[marked.position]
+    unit.headline, unit.is_requirement = marked.headline, marked.is_requirement
+    unit.role, unit.attributes, unit.phase = marked.role, marked.attributes, marked.phase
+    for position in marked.details:
+        _absorb(unit, units[position])
+    return unit
 
 
 class _UnitMarker:
@@ -68,12 +78,13 @@ class _UnitMarker:
         self._is_a_list = self._is_list()
         self._has_ids = any(unit.label and unit.kind != "row" for unit in section.units)
 
-    def mark(self) -> None:
-        kept: list[Unit] = []
+    def mark(self) -> tuple[_Marked, ...]:
+        units = self._section.units
+        details: dict[Unit, list[int]] = {}  # of each unit that stays, by position
         lead_in = self._describer.default
         nested: dict[int, LeadIn] = {}
         head: Unit | None = None  # the requirement that the following units may be details of
-        for unit in self._section.units:
+        for position, unit in enumerate(units):
             if unit.kind == "header":
                 self._columns = [lists_of(cell) for cell in cells_of(unit)]
             line = lead_in_of(unit)
@@ -85,15 +96,13 @@ class _UnitMarker:
             self._describer.describe(unit, above, self._columns)
             is_detail = head is not None and self._is_detail_of(head, unit, above)
             if head and is_detail and not is_later_part(unit, head):
-                _absorb(head, unit)
+                details[head].append(position)
                 continue
             unit.is_requirement = is_later_work(unit) or self._is_requirement(unit, above)
             if not is_detail:
                 head = unit if unit.is_requirement else None
-            kept.append(unit)
-        self._section.units = kept
-        for unit in self._section.requirements:
-            unit.attributes = _with_body(unit)
+            details[unit] = []
+        return tuple(_marked(units, position, details[unit]) for position, unit in enumerate(units) if unit in details)
 
     def _is_detail_of(self, head: Unit, unit: Unit, lead_in: LeadIn) -> bool:
         if self._section.role is not Role.WORK and lead_in_of(head) and unit.kind != "para":
@@ -191,10 +200,17 @@ class _UnitMarker:
 def _absorb(head: Unit, detail: Unit) -> None:
     head.text += f"\n\n{detail.text}" if detail.kind != "item" and detail.kind != "row" else f"\n{detail.text}"
     head.key += f" {detail.label} {detail.key}" if detail.label else f" {detail.key}"
+    if detail.block not in (head.block, *head.detail_blocks[-1:]):
+        head.detail_blocks += (detail.block,)
 
 
-def _with_body(unit: Unit) -> Attributes:
-    return unit.attributes.over(read_body(unit.text.partition("\n")[2]))
+def _marked(units: list[Unit], position: int, details: list[int]) -> _Marked:
+    unit = units[position]
+    attributes = unit.attributes
+    if unit.is_requirement:
+        body = [unit.text.partition("\n")[2], *(units[at].text for at in details)]
+        attributes = attributes.over(read_body("\n".join(body)))
+    return _Marked(position, tuple(details), unit.headline, unit.is_requirement, unit.role, attributes, unit.phase)
 
 
 def _of_section(section: Section) -> Attributes:

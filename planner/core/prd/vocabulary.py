@@ -109,7 +109,8 @@ def lists_of(text: str) -> frozenset[str]:
     """The lists that hold the whole text as one phrase."""
     if not text or len(text) > _LONGEST_PHRASE:
         return frozenset()
-    return _index(text.isascii())[0].get(terms(text), frozenset())
+    words = terms(text)
+    return _index("".join(words).isascii())[0].get(words, frozenset())
 
 
 def opens_with(text: str, name: str) -> bool:

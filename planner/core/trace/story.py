@@ -1,38 +1,95 @@
 """One step back in a requirement's history."""
 
-from planner.core.delta.changes import Change, Comparison
+from typing import TYPE_CHECKING, NamedTuple
+
+from planner.core.journal.effects import RecordedEffect
+from planner.core.prd.document import Document
 from planner.core.prd.targets import Target, holder_of
+from planner.core.prd.values import Place, Places
+
+if TYPE_CHECKING:
+    from planner.core.delta.changes import Comparison
 
 
-def covers(subject: list[Target], target: Target | None) -> bool:
-    """Whether a requirement is part of the subject."""
-    if target is None:
-        return False
-    around = (target.section, *target.section.ancestors())
-    return any(
-        part.section in around
-        if part.whole and not part.unit
-        else (holder_of(part.unit) if part.unit else part) == target
-        for part in subject
-    )
+class PlacedChange(NamedTuple):
+    effect: RecordedEffect  # with no work
+    old: Place | None
+    new: Place | None
+    touched: tuple[Place, ...]
 
 
-def step_back(comparison: Comparison, subject: list[Target]) -> tuple[list[Change], list[Target]]:
+class Step(NamedTuple):
+    """A comparison of two PRDs as a value. It holds places, so it can be used without reading either."""
+
+    changes: list[PlacedChange]
+    origins: dict[tuple[int, int | None], tuple[int, int | None]]  # for each new section and unit, the old one
+
+
+def step_of(comparison: "Comparison") -> Step:
+    from planner.core.delta.effects import Effect
+
+    matching = comparison.matching
+    old, new = Places(matching.old), Places(matching.new)
+    changes = [
+        PlacedChange(
+            Effect(change).recorded(),
+            old.of(change.old) if change.old else None,
+            new.of(change.new) if change.new else None,
+            tuple(map(old.of, change.touched)),
+        )
+        for change in comparison.changes
+    ]
+    pairs = [(Target(unit.section, unit), Target(was.section, was)) for unit, was in matching.units.backward.items()]
+    pairs += [(Target(section), Target(was)) for section in matching.new.sections if (was := matching.origin(section))]
+    return Step(changes, {new.of(now)[:2]: old.of(was)[:2] for now, was in pairs})
+
+
+def step_back(
+    step: Step, old: Document, new: Document, subject: list[Target]
+) -> tuple[list[RecordedEffect], list[Target]]:
     """The changes that made the subject what it is in the new PRD, and the subject as the old one had it."""
-    matching, earlier = comparison.matching, []
+    old_places, new_places = Places(old), Places(new)
+    earlier = []
     for part in subject:
-        if part.unit and (unit := matching.units.backward.get(part.unit)):
-            earlier.append(Target(unit.section, unit))
-        elif not part.unit and (origin := matching.origin(part.section)):
-            earlier.append(Target(origin, whole=part.whole))
-    changes = [change for change in comparison.changes if _concerns(change, subject, earlier)]
-    return changes, earlier
+        if origin := step.origins.get(new_places.of(part)[:2]):
+            earlier.append(old_places.target(Place(*origin, whole=part.whole and not part.unit)))
+    now, before = _Extent(subject, new_places), _Extent(earlier, old_places)
+    sections = {new_places.of(Target(part.section)) for part in subject}
+
+    def concerns(change: PlacedChange) -> bool:
+        if change.effect.term:
+            return any(map(before.covers, change.touched))
+        if change.new is None:
+            return before.covers(change.old)
+        came_with_section = change.effect.kind == "added" and not earlier and change.new in sections
+        return came_with_section or now.covers(change.new)
+
+    return [change.effect for change in step.changes if concerns(change)], earlier
 
 
-def _concerns(change: Change, subject: list[Target], earlier: list[Target]) -> bool:
-    if change.term:
-        return any(covers(earlier, target) for target in change.touched)
-    came_with_section = (
-        change.kind == "added" and not earlier and any(change.new == Target(part.section) for part in subject)
-    )
-    return came_with_section or covers(subject, change.new) or (change.new is None and covers(earlier, change.old))
+def removals(step: Step, old: Document, inside: list[Target]) -> list[RecordedEffect]:
+    """What became of these requirements of the old PRD."""
+    places = set(map(Places(old).of, inside))
+    return [
+        change.effect
+        for change in step.changes
+        if change.old in places or (change.effect.kind == "removed" and not places.isdisjoint(change.touched))
+    ]
+
+
+class _Extent:
+    """The requirements that are part of a subject."""
+
+    def __init__(self, subject: list[Target], places: Places) -> None:
+        self._sections: set[int] = set()
+        self._parts: set[Place] = set()
+        for part in subject:
+            if part.unit:
+                self._parts.add(places.of(holder_of(part.unit)))
+            elif part.whole:
+                self._sections.update(places.of(Target(section)).section for section in part.section.walk())
+            else:
+                self._parts.add(places.of(part))
+
+    def covers(self, place: Place | None) -> bool:
+        return place is not None and (place.section in self._sections or place in self._parts)

@@ -166,10 +166,10 @@ def _start(plan: Plan, text: Prd, request: _Request) -> Started:
     from planner.services.sharing import warn_of_obsolete
     from planner.services.tracing.sections import unmatched_patterns
     from planner.services.transaction import transaction
-    from planner.store.parsed import keep_parsed, parsed
+    from planner.store.parsed import parsed
     from planner.store.publishing import record_prd_path
 
-    document = parsed(found, text.text)
+    document = parsed(found, text.text, keep=not dry_run)
     with transaction(found, request.caller, "shape", dry_run=dry_run, needs_plan=False) as change:
         change.publish()  # a delta builds on what is on disk
         resumed = _resume(change.plan, text, tasks, dry_run)
@@ -190,7 +190,6 @@ def _start(plan: Plan, text: Prd, request: _Request) -> Started:
         result.dry_run, result.reread = dry_run, reread
         result.warnings += unclosed_fence(text) + unmatched_patterns(found, document) + _losses(found)
         change.write_now(lambda: new_session.publish(change.actor))
-        change.write_now(lambda: keep_parsed(found, text.text, document))
         result.warnings += change.write_now(lambda: _keep_formatters_off(found, is_first=not plan.names)) or []
         return result
 

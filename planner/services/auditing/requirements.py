@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from planner.core.draft.requirements import repeated_ids
 from planner.core.findings import Finding
+from planner.core.prd.repeated_ids import may_repeat_an_id, repeated_ids
 from planner.core.protection import SNAPSHOT
 from planner.errors import SessionFileError
 from planner.services.loading.links import SessionLinks
@@ -15,7 +15,7 @@ def check_requirement_ids(plan: Plan) -> Iterator[Finding]:
         return
     try:
         links = SessionLinks(plan.open())
-        repeated = repeated_ids(links.document)
+        repeated = repeated_ids(links.document) if may_repeat_an_id(links.session.snapshot) else {}
     except SessionFileError:
         return  # the check of the session reports that
     for label, lines in repeated.items():

@@ -1,91 +1,108 @@
 """A session's PRD, and the links between it and the work."""
 
-import json
 from collections.abc import Iterator
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from planner.core.backlog.ids import ItemRef
 from planner.core.backlog.status import PLANNED
 from planner.core.backlog.tree import Item
 from planner.core.delta.links import LinkedSubtask, Orphans, linked_subtask
+from planner.core.fields import Json
 from planner.core.hashing import fingerprint
 from planner.core.journal.links import ENDED, NO_LINK, ItemState
 from planner.core.prd.document import Document
 from planner.core.prd.memo import remembered
-from planner.core.prd.targets import Selectors
-from planner.core.protection import SESSION_FILES
+from planner.core.prd.targets import Selectors, Target
+from planner.core.prd.values import Place, Places
 from planner.errors import SessionFileError
-from planner.services.loading.kept import Codec, Stated
 from planner.services.loading.session import LoadedSession
-from planner.store.cache import CacheEntry
-from planner.store.disk import file_signature
-from planner.store.parsed import parsed, reading_stamp
+from planner.store.kept import Kept
+from planner.store.parsed import parsed
 
 if TYPE_CHECKING:
     from planner.core.delta.changes import Comparison
     from planner.core.delta.matching import Matching
+    from planner.core.delta.steady import SteadySections
+    from planner.core.trace.story import Step
+
+_Inherited = tuple[Json, str | None, list[Place]]  # a subtask's node, the kind of its link, and its text
+
+
+class Stated(NamedTuple):
+    """A requirement, as a draft would plan it."""
+
+    title: str
+    targets: tuple[Target, ...]
 
 
 class SessionLinks:
     def __init__(self, loaded: LoadedSession) -> None:
-        self.loaded, self.session = loaded, loaded.session
+        self.loaded, self.session, self._project = loaded, loaded.session, loaded.session.project
         self.warnings: list[str] = []
+
+    @property
+    def _keeps(self) -> bool:
+        return self.loaded.remembers or (self.loaded.plan.remembers and self.loaded.is_current)
 
     @cached_property
     def document(self) -> Document:
-        keep = self.loaded.is_current and self.loaded.remembers
-        project, snapshot = self.session.project, self.session.snapshot
-        return remembered(project.parse_memo, ("document", snapshot), partial(parsed, project, snapshot, keep=keep))
+        return parsed(self._project, self.session.snapshot, keep=self._keeps, is_newest=self.loaded.is_current)
 
-    def matching(self, old: Document, new: Document) -> "Matching":
-        from planner.core.delta.matching import Matching
-
-        return remembered(self.session.project.parse_memo, ("matching", old, new), partial(Matching, old, new))
-
-    def comparison_with(self, older: "SessionLinks") -> "Comparison":
-        from planner.core.delta.changes import Comparison
-
-        matching = self.matching(older.document, self.document)
-        return remembered(self.session.project.parse_memo, matching, partial(Comparison, matching))
+    @cached_property
+    def _snapshot_hash(self) -> str:
+        return fingerprint(self.session.snapshot)
 
     @cached_property
     def selectors(self) -> Selectors:
         return Selectors(self.document, self.session.text("prd_index.txt") or "")
 
+    def steady_since(self, old: Document) -> "SteadySections":
+        from planner.core.delta.steady import SteadySections
+
+        return remembered(
+            self._project.parse_memo, ("steady", old, self.document), partial(SteadySections, old, self.document)
+        )
+
+    def _matching_with(self, old: Document) -> "Matching":
+        from planner.core.delta.matching import Matching
+
+        return remembered(
+            self._project.parse_memo, ("matching", old, self.document), partial(Matching, old, self.document)
+        )
+
+    def comparison_with(self, older: "SessionLinks") -> "Comparison":
+        from planner.core.delta.changes import Comparison
+
+        matching = self._matching_with(older.document)
+        return remembered(self._project.parse_memo, matching, partial(Comparison, matching))
+
+    def step_from(self, older: "SessionLinks") -> "Step":
+        from planner.core.trace.story import step_of
+
+        hashes = older._snapshot_hash, self._snapshot_hash
+        kept: Kept[Step] = Kept(self._project, f"step-{'-'.join(hashes)}", *hashes)
+        return kept.or_else(lambda: step_of(self.comparison_with(older)), keep=self._keeps)
+
     def dangling(self) -> list[str]:
         """The selectors that point at nothing, each with its item."""
-        if self.loaded.is_current:
-            return self._dangling_in(self.selectors)
-        # An audit asks this of each of another tool's sessions, and only the snapshot's outline is needed.
-        session, index = self.session, self.session.text("prd_index.txt") or ""
-        name = f"dangling-{fingerprint(session.key)}"
-        stamp = " ".join([self.loaded.tasks.seal, fingerprint(session.snapshot), index, reading_stamp(session.project)])
-        if kept := CacheEntry(session.project, name, stamp).read():
-            return list(json.loads(kept))
-        from planner.core.prd.parse import parse_outline
-
-        found = self._dangling_in(Selectors(parse_outline(session.snapshot, session.project.parse_memo), index))
-        CacheEntry(session.project, name, stamp).write(json.dumps(found).encode())
-        return found
-
-    def _dangling_in(self, selectors: Selectors) -> list[str]:
         items = self.loaded.backlog.walk()
-        return [f"{name} of {item.id}" for item in items for name in item.selectors if not selectors.resolve(name)]
+        return [f"{name} of {item.id}" for item in items for name in item.selectors if not self.selectors.resolve(name)]
 
     def stated(self) -> list[Stated]:
-        """The requirements. Finding those that repeat one another is slow, so the current session's are kept."""
-        project, codec = self.session.project, Codec(self.document)
-        stamp = fingerprint(self.session.snapshot) + reading_stamp(project)
-        if kept := CacheEntry(project, "stated.json", stamp).read():
-            return codec.decode_stated(kept)
-        from planner.core.draft.requirements import draft_requirements
+        """The requirements. Finding those that repeat one another is slow, so they are kept."""
+        places = Places(self.document)
 
-        entries = remembered(project.parse_memo, self.document, partial(draft_requirements, self.document))
-        stated = [Stated(entry.title, tuple(entry.targets)) for entry in entries]
-        if self.loaded.is_current and self.loaded.remembers:
-            CacheEntry(project, "stated.json", stamp).write(codec.encode_stated(stated))
-        return stated
+        def drafted() -> list[tuple[str, list[Place]]]:
+            from planner.core.draft.requirements import draft_requirements
+
+            return [(entry.title, [*map(places.of, entry.targets)]) for entry in draft_requirements(self.document)]
+
+        kept: Kept[list[tuple[str, list[Place]]]]
+        kept = Kept(self._project, f"stated-{self._snapshot_hash}", self._snapshot_hash)
+        read = partial(kept.or_else, drafted, keep=self._keeps)
+        stated = remembered(self._project.parse_memo, ("stated", self._snapshot_hash), read)
+        return [Stated(title, tuple(map(places.target, own))) for title, own in stated]
 
     def work(self, item: Item) -> LinkedSubtask:
         work = linked_subtask(item, self.loaded.own_ledger.of(item).link, self.document, self.selectors)
@@ -112,18 +129,25 @@ class SessionLinks:
         node = {"id": state.item.id, "title": state.item.title, "status": state.status or PLANNED}
         return LinkedSubtask(node, state.link, self.selectors.resolve_all(state.selectors or ()), inherited=True)
 
+    def past(self) -> list[str]:
+        """All that the session inherits from: the state of each ancestor's files, and its own snapshot."""
+        plan = self.loaded.plan
+        ancestors = [plan.sessions[name] for name in plan.lineage.ancestors(self.session.name)]
+        states = [f"{session.label(plan.names)} {session.files_state}" for session in ancestors]
+        return [" ".join(states), self._snapshot_hash]
+
     def _kept_from_ancestors(self) -> list[LinkedSubtask]:
-        """Following the links reads every snapshot, so the current session's are kept."""
-        project, plan = self.session.project, self.loaded.plan
-        lineage = [*plan.lineage.ancestors(self.session.name), self.session.name]
-        files = (project.plan / name / file for name in lineage for file in (*SESSION_FILES, "prd_index.txt"))
-        stamp = " ".join([reading_stamp(project), *lineage, *map(file_signature, files)])
-        if kept := CacheEntry(project, "inherited.json", stamp).read():
-            return Codec(self.document).decode_inherited(kept)
-        works = self._from_ancestors()
-        if self.loaded.is_current and self.loaded.remembers and not self.warnings:
-            CacheEntry(project, "inherited.json", stamp).write(Codec(self.document).encode_inherited(works))
-        return works
+        kept: Kept[list[_Inherited]] = Kept(self._project, f"inherited-{fingerprint(self.session.key)}", *self.past())
+        places = Places(self.document)
+        rows = kept.read()
+        if rows is None:
+            rows = [(work.node, work.kind, [*map(places.of, work.targets)]) for work in self._from_ancestors()]
+            if self._keeps and not self.warnings:
+                kept.write(rows)
+        return [
+            LinkedSubtask(node, NO_LINK._replace(kind=kind), [*map(places.target, own)], inherited=True)
+            for node, kind, own in rows
+        ]
 
     def _from_ancestors(self) -> list[LinkedSubtask]:
         """Links are followed from each snapshot to the next, as small steps are matched best."""
@@ -142,7 +166,7 @@ class SessionLinks:
         if not self.session.is_foreign:  # it holds the work of planner's sessions before it
             works = [work for work in works if self.loaded.plan.find(ItemRef.parse(work.id).session).is_foreign]
         for work in self.works():
-            node = work.node | {"id": self.loaded.backlog.full_id(work.id)}
+            node = {"id": self.loaded.backlog.full_id(work.id), "title": work.title, "status": work.status}
             works.append(LinkedSubtask(node, NO_LINK, work.targets, inherited=True))
         return works
 
@@ -159,9 +183,14 @@ class SessionLinks:
     def _followed(self, works: list[LinkedSubtask], old: Document | None) -> list[LinkedSubtask]:
         if not old or not works:
             return []
-        matching, followed = self.matching(old, self.document), []
+        steady = self.steady_since(old)
+        now: dict[Target, list[Target]] = {}
+        for target in dict.fromkeys(target for work in works for target in work.targets):
+            stayed = steady.follow(target)
+            now[target] = [stayed] if stayed else self._matching_with(old).follow([target])
+        followed = []
         for work in works:
-            targets = matching.follow(work.targets)
+            targets = list(dict.fromkeys(found for target in work.targets for found in now[target]))
             link = work.link._replace(kind=ENDED) if work.targets and not targets else work.link
             followed.append(LinkedSubtask(work.node, link, targets, inherited=True))
         return followed

@@ -19,7 +19,7 @@ SessionName = int | str | None
 
 class Plan:
     def __init__(self, project: Project, *, remember: bool = True) -> None:
-        self.project, self._remember = project, remember
+        self.project, self.remembers = project, remember
         self.names = project.session_names()
         self.sessions = {name: Session(project, name) for name in self.names}
         self.worked_out: Memo = {}  # what follows from earlier sessions, which never change
@@ -64,7 +64,7 @@ class Plan:
     def open(self, session: Session | SessionName = None) -> LoadedSession:
         session = session if isinstance(session, Session) else self.find(session)
         if session.key not in self._loaded:
-            self._loaded[session.key] = LoadedSession(self, session, remember=self._remember)
+            self._loaded[session.key] = LoadedSession(self, session, remember=self.remembers)
         return self._loaded[session.key]
 
     def read(self, session: Session) -> LoadedSession:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from planner.core.backlog.status import COMPLETE
 from planner.core.backlog.tree import Backlog
-from planner.core.delta.changes import CHANGE_KINDS, MODIFIED, Change
-from planner.core.delta.effects import Effect, outcome_of
+from planner.core.delta.changes import CHANGE_KINDS, MODIFIED
+from planner.core.delta.effects import outcome_of
 from planner.core.delta.links import LinkedSubtask
 from planner.core.delta.worddiff import Segment, marked, word_diff
 from planner.core.journal.effects import RecordedEffect, WorkOutcome
@@ -79,11 +79,6 @@ def view_effect(effect: RecordedEffect, backlog: Backlog | None = None, number: 
         makes_work=effect.makes_work or any(work.status != COMPLETE for work in effect.new_work),
         decision=effect.decision,
     )
-
-
-def view_text_change(change: Change) -> ChangeView:
-    """With no backlog in view."""
-    return view_effect(Effect(change).recorded())
 
 
 def view_outcome(outcome: WorkOutcome, backlog: Backlog | None = None) -> WorkView:

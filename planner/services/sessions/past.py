@@ -1,14 +1,18 @@
 """What an earlier delta did. It is read from its session, and nothing is drafted again."""
 
+from functools import partial
+
 from planner.core.backlog.status import OBSOLETE
 from planner.core.delta.changes import ADDED, MODIFIED, REMOVED, Change
 from planner.core.delta.effects import Effect, outcome_of
 from planner.core.delta.links import LinkedSubtask, LinkIndex
+from planner.core.hashing import fingerprint
 from planner.core.journal.effects import RecordedEffect
 from planner.core.prd.targets import Target
 from planner.services.loading.links import SessionLinks
 from planner.services.loading.session import LoadedSession
 from planner.services.sessions.drafted import drafted_phases
+from planner.store.kept import Kept
 from planner.store.session import Session
 
 
@@ -17,7 +21,11 @@ def effects_between(parent: Session, child: LoadedSession) -> tuple[list[Recorde
     record = next((record for record in child.records if record.effects is not None), None)
     if record and child.metadata and child.metadata.parents[:1] == [parent.name]:
         return list(record.effects or ()), record.unlinked or 0
-    return _effects_from_links(SessionLinks(child.plan.view(parent)), SessionLinks(child))
+    older, newer = SessionLinks(child.plan.view(parent)), SessionLinks(child)
+    inputs = [*older.past(), parent.files_state, *newer.past(), child.session.files_state, child.label]
+    kept: Kept[tuple[list[RecordedEffect], int]]
+    kept = Kept(child.plan.project, f"effects-{fingerprint(parent.key + child.session.key)}", *inputs)
+    return kept.or_else(partial(_effects_from_links, older, newer), keep=child.plan.remembers)
 
 
 def _effects_from_links(parent: SessionLinks, child: SessionLinks) -> tuple[list[RecordedEffect], int]:

@@ -10,8 +10,7 @@ from planner.core.journal.links import RETIRE
 from planner.core.journal.records import REREAD
 from planner.core.prd.targets import Target, at_lines, selectors_of, with_prose
 from planner.core.trace.guess import Guesser
-from planner.services.loading.kept import Stated
-from planner.services.loading.links import SessionLinks
+from planner.services.loading.links import SessionLinks, Stated
 from planner.services.proof.verdicts import Verdicts, VerdictView
 
 

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 
 from planner.core.backlog.ids import ItemRef
 from planner.core.backlog.status import COMPLETE
-from planner.core.delta.changes import REMOVED
 from planner.core.delta.links import LinkIndex
 from planner.core.draft.wording import target_title
+from planner.core.journal.effects import RecordedEffect
 from planner.core.prd.lookup import find_targets, unknown_section
 from planner.core.prd.targets import Target, requirements_in
-from planner.core.trace.story import step_back
+from planner.core.trace.story import removals, step_back
 from planner.errors import PlannerError, SessionFileError
 from planner.services.loading.links import SessionLinks
 from planner.services.loading.plan import Plan, SessionName
 from planner.services.loading.session import LoadedSession
-from planner.services.results.deltas import ChangeView, WorkView, view_text_change, view_work
+from planner.services.results.deltas import ChangeView, WorkView, view_effect, view_work
 
 
 @dataclass
@@ -48,11 +48,11 @@ def tell_story(plan: Plan, typed: str, session: SessionName) -> tuple[LoadedSess
             )
         )
     for session_links, older in zip(chain[position:], [*chain[position + 1 :], None], strict=True):
-        changes, earlier = step_back(session_links.comparison_with(older), subject) if older else ([], [])
+        changes, earlier = _step_back(session_links, older, subject) if older else ([], [])
         event = "came"
         if earlier:
             event = "changed" if changes else "unchanged"
-        views = _with_decisions([view_text_change(change) for change in changes if earlier], session_links.loaded)
+        views = _with_decisions([view_effect(change) for change in changes if earlier], session_links.loaded)
         chapters.append(
             Chapter(
                 session_links.session.key,
@@ -65,6 +65,17 @@ def tell_story(plan: Plan, typed: str, session: SessionName) -> tuple[LoadedSess
         if not (subject := earlier):
             break
     return loaded, title, [chapter for chapter in reversed(chapters) if chapter.event != "unchanged" or chapter.work]
+
+
+def _step_back(
+    newer: SessionLinks, older: SessionLinks, subject: list[Target]
+) -> tuple[list[RecordedEffect], list[Target]]:
+    """The two snapshots are compared only if the subject differs between them."""
+    steady = newer.steady_since(older.document)
+    unchanged = [earlier for part in subject if (earlier := steady.unchanged(part))]
+    if len(unchanged) == len(subject):
+        return [], unchanged
+    return step_back(newer.step_from(older), older.document, newer.document, subject)
 
 
 def _with_decisions(views: list[ChangeView], loaded: LoadedSession) -> list[ChangeView]:
@@ -114,21 +125,15 @@ def _find(chain: list[SessionLinks], typed: str, names_item: bool) -> tuple[int,
 
 
 def _removals(older: SessionLinks, newer: SessionLinks, subject: list[Target]) -> list[ChangeView]:
-    inside = set(requirements_in(subject))
-    changes = newer.comparison_with(older).changes
-    views = [
-        view_text_change(change)
-        for change in changes
-        if change.old in inside or (change.kind == REMOVED and inside.intersection(change.touched))
-    ]
-    return _with_decisions(views, newer.loaded)
+    changes = removals(newer.step_from(older), older.document, requirements_in(subject))
+    return _with_decisions([view_effect(change) for change in changes], newer.loaded)
 
 
 def _work(session_links: SessionLinks, older: SessionLinks | None, subject: list[Target]) -> list[WorkView]:
     """What was finished on this wording and, in the last session, what is still open."""
     carried = older.loaded.backlog if older and not session_links.session.is_foreign else None
     found = []
-    for work in LinkIndex(session_links.works()).covering(requirements_in(subject)):
+    for work in LinkIndex(session_links.works()).within(subject):
         before = carried and carried.get(work.id)
         if work.status == COMPLETE and not (before and before.status == COMPLETE):
             found.append(view_work(work, "was finished", session_links.loaded.backlog))
