@@ -130,6 +130,8 @@ def foreign_rows(bench: Bench, corpus: Path) -> None:
     for command in ("next --json", "status", "show 1.1.1.1", "brief", "trace", "trace 1.1.1.1", "audit"):
         row(f"`{command}`", command)
     row("`next --json` with no cache", "next --json", is_fresh=True)
+    row("`show 1.1.1.1` with no cache", "show 1.1.1.1", is_fresh=True)
+    row("`trace 1.1.1.1` with no cache", "trace 1.1.1.1", is_fresh=True, runs=5)
     row("`audit` with no cache", "audit", is_fresh=True, runs=5)
     row("`report` with no cache", "report", is_fresh=True, runs=5)
     row("`report` again", "report", runs=5)
