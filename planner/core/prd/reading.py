@@ -23,7 +23,6 @@ from planner.core.prd.shape import (
     columns_of,
     demands_a_mechanism,
     is_lead_in,
-    is_link,
     is_metadata,
     is_story,
     states_a_need,
@@ -265,8 +264,6 @@ def _from_shape(section: Section) -> Iterator[_Evidence]:
     if section_label(section) and any({"words.demand", "words.action"} <= lists_in(unit.key) for unit in written):
         yield _Evidence(Role.WORK, 2, "It has an id of its own, and demands that something be done")
     prefixes = {prefix_of(unit.label) for unit in written}
-    if prefixes & RULE_PREFIXES and not prefixes & WORK_PREFIXES:
-        yield _Evidence(Role.RULE, 7, "Its ids mark non-functional requirements")
     is_table = all(unit.kind == "row" or is_lead_in(unit) for unit in written)
     if (
         is_table
@@ -274,8 +271,6 @@ def _from_shape(section: Section) -> Iterator[_Evidence]:
         and len([lists for lists in columns_of(section) if "columns.context" in lists]) > 1
     ):
         yield _Evidence(Role.CONTEXT, 6, "Its table's columns are those of risks, metrics or history")
-    if section.units and all(is_metadata(unit) or is_link(unit) for unit in section.units) and not section.children:
-        yield _Evidence(Role.CONTEXT, 3, "It holds only links or facts about the document")
     if not written and "words.example" in lists_in(section.name) and any(unit.kind == "code" for unit in section.units):
         yield _Evidence(Role.CONTEXT, 4, "It only shows an example")
     items = [unit for unit in written if unit.kind in ("item", "row")]

@@ -158,6 +158,7 @@ def test_each_edit_gets_the_work_that_it_deserves(old, new, expected):
             "Raj | In QA",
             0,
         ),
+        ("## Tasks\n| No | Task |\n|-|-|\n| 1 | Sweep |\n", "| 1 |", "| 2 |", 0),
         ("\nAlso a shelf.\n", "a shelf", "a wide shelf", 1),
         ("## Odds\n- [ ] Mix a glaze\n", "glaze", "glaze\n- Sweep the floor", 1),
         ("## In scope\n- Book a kiln\n", "scope\n", "scope\n- Gas kiln booking\n", 1),

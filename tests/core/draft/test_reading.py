@@ -189,3 +189,22 @@ def test_a_row_is_quoted_under_its_header(empty):
     )
     empty.json("start")
     assert "> | Id | Feature | Priority |\n> | R1 | Book a kiln | P1 |" in empty.titled("kiln").text
+
+
+@pytest.mark.parametrize(
+    ("text", "more"),
+    [
+        ("## Technical requirements\n### FR-7: Peaks\nEach firing has its peak.\n", ["FR-7: Peaks"]),
+        ("## Timeline\n### Phase 2: Glazes\n- Glaze recipes\n- Glaze stock\n", ["Glaze recipes", "Glaze stock"]),
+        ("## Current state\n### Already built\n- Member list\n- Yearly fee\n", ["Member list", "Yearly fee"]),
+        ("## Journal\n### 2026-03-01\nWe met the owners.\n", []),
+        ("## Potter journey\nAs a potter, I want my pots on a shelf.\n", ["Potter journey"]),
+        ("## Epics\n- Glaze stock\n- Yearly fee\n", ["Glaze stock", "Yearly fee"]),
+        ("## Members\n| Owner | Feature |\n|-|-|\n| Ann | Roster |\n| Bo | Yearly fee |\n", ["Roster", "Yearly fee"]),
+        ("## Tasks\n- Backend scaffolding\n", ["Backend scaffolding"]),
+        ("## What matters\n- NFR-1: Pages answer in 200 ms.\n", []),
+        ("## Elsewhere\n- [Designs](https://example.com/designs)\n", []),
+    ],
+)
+def test_a_sign_that_is_rare_in_real_prds_still_decides_where_it_stands(text, more):
+    assert sorted(titles(studio(FEATURES, text))) == sorted(BOTH + more)
