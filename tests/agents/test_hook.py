@@ -82,7 +82,7 @@ def test_a_write_loads_only_its_own_host(shed):
     payload = {"tool_name": "Write", "tool_input": {"file_path": "a.py"}}
     loaded = imported(shed, "hook", "claude", stdin=json.dumps(payload))
     assert {name for name in HOSTS if f"planner.hosts.{name}" in loaded} == {"claude"}
-    assert not loaded & (SLOW | {"shutil", "planner.core.journal"})
+    assert not loaded & (SLOW | {"shutil", "hashlib", "planner.core.journal"})
 
 
 @pytest.mark.parametrize("tool", ["Delete", "StrReplace"])
