@@ -14,7 +14,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from planner.core.delta.changes import Comparison
-from planner.core.delta.matching import Matching
+from planner.core.delta.matches import Matching
 from planner.core.prd.document import Role, Section
 from planner.core.prd.parse import parse
 

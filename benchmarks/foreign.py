@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from planner.core.backlog.nodes import contract, numbered_document, parent_node, subtask_node
-from planner.core.hashing import hash_text
+from planner.core.hashes import hash_text
 from planner.core.prd.parse import parse
 
 SESSIONS, LARGEST = 21, 390_000

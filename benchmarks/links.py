@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from planner import read_tasks
-from planner.core.hashing import hash_text
+from planner.core.hashes import hash_text
 from planner.core.prd.parse import parse
 from planner.core.prd.targets import Selectors
 from planner.core.prd.words import words

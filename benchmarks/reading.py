@@ -16,8 +16,8 @@ from typing import NamedTuple
 from planner.core.backlog.status import COMPLETE, OBSOLETE
 from planner.core.delta.changes import Comparison
 from planner.core.delta.links import LinkedSubtask
-from planner.core.delta.matching import Matching
-from planner.core.delta.planning import plan_delta
+from planner.core.delta.matches import Matching
+from planner.core.delta.plan import plan_delta
 from planner.core.draft.outline import draft_backlog
 from planner.core.prd.document import Document
 from planner.core.prd.parse import parse

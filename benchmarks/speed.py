@@ -19,7 +19,7 @@ from pathlib import Path
 
 from benchmarks.foreign import real_text, revised_text, write_foreign_plan
 from planner.core.backlog.nodes import contract, numbered_document, parent_node, subtask_node
-from planner.core.hashing import hash_text, seal
+from planner.core.hashes import hash_text, seal
 from planner.core.journal.lines import encode_records
 from planner.core.journal.records import NoteText, Record
 

@@ -168,7 +168,7 @@ class Host(Agent):
     def require_usable(self, options: Options) -> None:
         import shutil
 
-        from planner.core.quoting import is_batch_file, require_quotable
+        from planner.core.shell_quotes import is_batch_file, require_quotable
 
         path = shutil.which(self.program())
         if not path:

@@ -1,7 +1,7 @@
 """The user's own `--command`: a line for the shell, which prints its answer as plain text."""
 
 from planner.core.backlog.file import MAX_TASKS_BYTES
-from planner.core.quoting import quote, require_quotable
+from planner.core.shell_quotes import quote, require_quotable
 from planner.hosts.base import Agent, Options
 from planner.hosts.replies import Output, Reply, Trouble
 from planner.store.disk import tail_of

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import partial
 
 from planner.core.backlog.status import COMPLETE
+from planner.core.first_few import listing
 from planner.core.journal.records import Record
-from planner.core.listing import listing
-from planner.core.prd.labels import canonical_label
+from planner.core.prd.requirement_ids import canonical_label
 from planner.core.trace.clauses import Clause, Kind
 from planner.errors import PlannerError
 from planner.runner.commits import commit_record

@@ -1,7 +1,7 @@
 """Running the settings' checks in the project's folder while no agent's work is in it."""
 
 from planner.core.file_kinds import is_made_by_tools
-from planner.core.listing import listing
+from planner.core.first_few import listing
 from planner.runner.checks import CheckResult, run_each
 from planner.runner.reports import Measured, TidyReportReader
 from planner.runner.results import RunEvent

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import PurePosixPath
 
 from planner.core.file_kinds import is_made_by_tools
-from planner.core.listing import listing
+from planner.core.first_few import listing
 from planner.store.git_stashes import Stash, list_stashes, put_back_stashes
 from planner.store.local.outputs import new_output_folder
 from planner.store.local.run_file import is_agent_of_a_run

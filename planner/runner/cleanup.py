@@ -4,9 +4,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from planner.core.first_few import listing
 from planner.core.journal.records import RUN, Record
 from planner.core.journal.turns import RecordedTurn
-from planner.core.listing import listing
 from planner.errors import PlannerError
 from planner.runner.belongings import Belongings, loss_in_words
 from planner.runner.git_commands import undo_in_root

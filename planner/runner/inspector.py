@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from planner.core.hashing import seal
+from planner.core.hashes import seal
 from planner.errors import PlannerError
 from planner.runner.neighbours import Neighbours
 from planner.services.auditing.plan import find_faults

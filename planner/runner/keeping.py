@@ -4,8 +4,8 @@ import shutil
 from collections.abc import Callable
 from contextlib import suppress
 
+from planner.core.first_few import listing
 from planner.core.guard.gitignore import Patterns
-from planner.core.listing import listing
 from planner.store.hidden_files import HiddenFile
 from planner.store.local.outputs import new_output_folder
 from planner.store.project import Project

@@ -2,9 +2,9 @@
 
 from planner.core.changed_tests import changed_tests
 from planner.core.file_kinds import is_manifest
+from planner.core.first_few import listing
 from planner.core.journal.evidence import CHECKS, REVIEW, TESTS, evidence_in_words
 from planner.core.journal.records import Record
-from planner.core.listing import listing
 from planner.core.protection import PLAN
 from planner.runner.attempt import Attempt
 from planner.runner.commits import commit_work, was_mended, was_rewritten

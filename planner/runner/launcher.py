@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from planner.core.fields import Json
-from planner.core.quoting import command_line, is_batch_file
+from planner.core.shell_quotes import command_line, is_batch_file
 from planner.errors import PlannerError, UsageError
 from planner.hosts import HOSTS, NO_BRIEF, host_named
 from planner.hosts.base import Agent, Options

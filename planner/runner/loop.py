@@ -7,7 +7,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 
 from planner.core.backlog.nodes import shorten
-from planner.core.listing import listing
+from planner.core.first_few import listing
 from planner.runner.acceptance import Acceptance
 from planner.runner.agent import ROLE
 from planner.runner.baseline import take_baseline

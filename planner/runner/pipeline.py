@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from planner.core.listing import listing
+from planner.core.first_few import listing
 from planner.runner.agent import Turn, take_turn, write_brief
 from planner.runner.attempt import Attempt
 from planner.runner.belongings import loss_in_words

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import locket
 
-from planner.core.listing import listing
+from planner.core.first_few import listing
 from planner.errors import PlannerError
 from planner.runner.neighbours import Neighbours
 from planner.services.auditing.plan import find_faults

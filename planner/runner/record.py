@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import NamedTuple
 
-from planner.core.backlog.marking import set_statuses
+from planner.core.backlog.marks import set_statuses
 from planner.core.backlog.order import PROPOSED
 from planner.core.backlog.status import COMPLETE, FAILED, IMPLEMENTING, OBSOLETE, PLANNED
 from planner.core.backlog.tree import Item

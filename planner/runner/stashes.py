@@ -1,6 +1,6 @@
 """Keeping a person's stash out of an agent's work."""
 
-from planner.core.listing import listing
+from planner.core.first_few import listing
 from planner.runner.job import Job
 from planner.store.git_stashes import Stash, conflicted_stashes, stashed_files, untracked_in
 from planner.store.working_tree import WorkingTree

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
-from planner.core.listing import listing
+from planner.core.first_few import listing
 from planner.hosts import HOSTS
 from planner.runner.belongings import Belongings
 from planner.runner.checks import CheckResult

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from planner.core.file_kinds import is_made_by_tools
+from planner.core.first_few import listing
 from planner.core.junit import Report
-from planner.core.listing import listing
 from planner.runner.attempt import Attempt
 from planner.runner.checks import run_each
 from planner.runner.job import Job

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from planner.core.quoting import quote
+from planner.core.shell_quotes import quote
 from planner.errors import PlannerError
 from planner.store.project import Location, Project, find_project, has_state
 from planner.store.projects import all_projects

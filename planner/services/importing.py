@@ -6,14 +6,14 @@ from pathlib import Path
 from planner.core.backlog.tree import Backlog, Item
 from planner.core.delta.links import LinkedSubtask
 from planner.core.draft.first_subtask import make_wait
-from planner.core.exchange.incoming import Incoming, settle
-from planner.core.exchange.linking import Handles
+from planner.core.exchange.handles import Handles
+from planner.core.exchange.incoming_plan import IncomingPlan, settle
 from planner.core.exchange.task_labels import is_for_a_person, is_optional
+from planner.core.first_few import listing
 from planner.core.journal.difference import between
 from planner.core.journal.links import NO_LINK, ItemState
 from planner.core.journal.proof import CheckChange
 from planner.core.journal.records import HandlingChange, NoteText, Record
-from planner.core.listing import listing
 from planner.core.prd.targets import selectors_of
 from planner.errors import PlannerError, SessionFileError
 from planner.services.loading.links import SessionLinks
@@ -45,7 +45,7 @@ class Imported:
 
 def take_in(
     change: Transaction,
-    incoming: Incoming,
+    incoming: IncomingPlan,
     name: str,
     session: SessionName,
     *,
@@ -114,7 +114,7 @@ def _phases_to_replace(loaded: LoadedSession, *, replace: bool, append: bool) ->
     return drafted_phases(loaded)
 
 
-def _settled(incoming: Incoming, staying: list[Item], name: str) -> list[Item]:
+def _settled(incoming: IncomingPlan, staying: list[Item], name: str) -> list[Item]:
     arrived = settle(incoming, [phase.node for phase in staying])
     if incoming.problems or not (arrived or incoming.no_work or incoming.held):
         problems = "\n".join(f"- {problem}" for problem in incoming.problems or ["It holds no tasks."])
@@ -143,7 +143,7 @@ def _repeats(staying: list[Item], arrived: list[Item]) -> list[str]:
     return [f"The backlog held {len(repeats)} of these subtasks already. `planner undo` takes an import back."]
 
 
-def _links(session_links: SessionLinks, incoming: Incoming, arrived: list[Item]) -> dict[Item, LinkedSubtask]:
+def _links(session_links: SessionLinks, incoming: IncomingPlan, arrived: list[Item]) -> dict[Item, LinkedSubtask]:
     handles = Handles(session_links.document)
     resolved = {name: handles.resolve(name) for name in {name for names in incoming.links.values() for name in names}}
     if missing := sorted(name for name, targets in resolved.items() if not targets):
@@ -171,7 +171,7 @@ def _unaccepted(item_id: str, command: str) -> str:
     return f"The check `{command}` is not run until a person gives `planner verify --accept {item_id}`."
 
 
-def _handling(incoming: Incoming, item: Item) -> HandlingChange | None:
+def _handling(incoming: IncomingPlan, item: Item) -> HandlingChange | None:
     """Whether the source has it on hold, as optional or as a step for a person. A task speaks for its subtasks."""
     said = unsaid = HandlingChange(item.as_mention())
     if hold := incoming.holds.get(id(item.node)):
@@ -192,7 +192,7 @@ def _handling_in_words(loaded: LoadedSession, handling: list[HandlingChange]) ->
     return [f"{kind}: {listing([*map(loaded.backlog.full_id, ids)])}." for kind, ids in kinds.items() if ids]
 
 
-def _decision(incoming: Incoming) -> NoteText | None:
+def _decision(incoming: IncomingPlan) -> NoteText | None:
     return NoteText(" ".join(incoming.no_work), "decision") if incoming.no_work else None
 
 

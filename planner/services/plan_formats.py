@@ -4,19 +4,19 @@ import re
 
 from planner.core.exchange.answer import read_answer
 from planner.core.exchange.checklists import read_checklist
-from planner.core.exchange.incoming import Incoming
+from planner.core.exchange.incoming_plan import IncomingPlan
 from planner.core.exchange.ralph import STORIES, read_ralph
 from planner.core.exchange.taskmaster import read_task_master, tags_of
 from planner.core.fences import find_fences
 from planner.core.prd.parse import parse
-from planner.core.quoting import quote
+from planner.core.shell_quotes import quote
 from planner.core.text import parse_json, without_colours
 from planner.errors import SessionFileError
 
 _CHECKBOX = re.compile(r"^\s*(?:[-*+]|[0-9]+[.)])\s+\[(?:[xX]|[^\]\w])\](?!\()", re.M)
 
 
-def read_incoming(text: str, display_path: str, tag: str | None) -> Incoming:
+def read_incoming(text: str, display_path: str, tag: str | None) -> IncomingPlan:
     text = without_colours(text)  # an agent's command line may colour its answer
     json_text = text if text.lstrip()[:1] in ("{", "[", "") else _fenced_json(text)
     if json_text is not text and _CHECKBOX.search(text) and '"backlog"' not in (json_text or ""):

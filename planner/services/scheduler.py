@@ -11,7 +11,7 @@ from planner.core.backlog.queue import Queue, build_queue
 from planner.core.backlog.status import CLOSED, FAILED
 from planner.core.backlog.tree import Item
 from planner.core.claims import EXPIRED, StoredClaim
-from planner.core.listing import listing
+from planner.core.first_few import listing
 from planner.errors import PlannerError
 from planner.services.caller import Caller
 from planner.services.claims import ClaimStore

@@ -6,7 +6,7 @@ There is one rule: an entry counts only under its key, which is the hash of plan
 from contextlib import suppress
 from pathlib import Path
 
-from planner.core.hashing import fingerprint
+from planner.core.hashes import fingerprint
 from planner.core.version import VERSION
 from planner.store.project import Project
 

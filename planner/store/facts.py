@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from planner.core.backlog.order import USUAL_HANDLING, Handling
-from planner.core.hashing import fingerprint
+from planner.core.hashes import fingerprint
 from planner.core.protection import HISTORY
 from planner.store.cache import CacheEntry
 from planner.store.disk import file_signature

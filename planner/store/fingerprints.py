@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Collection, Iterable
 
-from planner.core.hashing import fingerprint
+from planner.core.hashes import fingerprint
 from planner.core.protection import ANY_SESSION, OWN_SETTINGS, REPORT
 from planner.core.trace.fingerprints import FileChange, Sides, fingerprint_of, sides_of_edit
 from planner.errors import PlannerError

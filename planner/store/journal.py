@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from planner.core.hashing import fingerprint
+from planner.core.hashes import fingerprint
 from planner.core.journal.lines import DamagedLine, DecodedJournal, decode_journal, decode_line, lines_by_id
 from planner.core.journal.records import Record, in_causal_order
 from planner.core.protection import HISTORY, TASKS

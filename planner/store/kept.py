@@ -11,7 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Generic, TypeVar, cast
 
-from planner.core.hashing import fingerprint
+from planner.core.hashes import fingerprint
 from planner.store.cache import CacheEntry
 from planner.store.project import Project
 

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from functools import partial
 from typing import Any
 
-from planner.core.hashing import fingerprint
+from planner.core.hashes import fingerprint
 from planner.core.prd.document import Document
 from planner.core.prd.memo import Memo, remembered
 from planner.core.prd.outline import read_on_demand

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from planner.core.fences import fenced_lines, may_have_fences
-from planner.core.hashing import fingerprint, hash_text
-from planner.core.listing import listing
+from planner.core.first_few import listing
+from planner.core.hashes import fingerprint, hash_text
 from planner.core.metadata import SessionMetadata
 from planner.core.prd.includes import MAX_PRD_BYTES, Expansion
 from planner.core.text import decode_lines, refuse_conflict
@@ -64,7 +64,7 @@ def _likely_prds_hint(project: Project) -> str | None:
     names = sorted(path_from_here(path) for path in found if path.suffix.lower() in _TEXT_SUFFIXES)
     if not names:
         return None
-    from planner.core.quoting import quote
+    from planner.core.shell_quotes import quote
 
     return f"It may be {listing(names)}. Name it, as in `planner start --prd {quote(names[0])}`."
 

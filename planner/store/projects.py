@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from planner.core.listing import listing
+from planner.core.first_few import listing
 from planner.core.protection import ANY_SESSION, PLAN, SNAPSHOT, TASKS, prefix_of_plan
 from planner.errors import PlannerError
 from planner.store.project import Project, find_project
@@ -60,14 +60,14 @@ def other_plans_hint(project: Project) -> str | None:
     names = [path_from_here(other.root) for other in other_projects(project)]
     if not names:
         return None
-    from planner.core.quoting import quote
+    from planner.core.shell_quotes import quote
 
     return f"There are plans in {listing(names, 20)}. Name one, as in `planner -C {quote(names[0])} status`."
 
 
 def with_project(hint: str, folder: str) -> str:
     """Put -C into each of planner's commands in a hint."""
-    from planner.core.quoting import quote
+    from planner.core.shell_quotes import quote
 
     return re.sub(r"(?<=`)planner (?=[a-z])|^planner (?=[a-z].*[^.]$)", lambda _: f"planner -C {quote(folder)} ", hint)
 

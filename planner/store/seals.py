@@ -1,6 +1,6 @@
 """The SHA-256 of a session's files, as its children record them."""
 
-from planner.core.hashing import seal
+from planner.core.hashes import seal
 from planner.core.journal.records import Record
 from planner.core.protection import DELTA_FROM, DELTA_PRD, SNAPSHOT, TASKS
 from planner.store.session import Session

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from functools import partial
 
-from planner.core.masking import mask, secrets_in
+from planner.core.secrets import mask, secrets_in
 
 
 def masked(text: str) -> str:

@@ -1,7 +1,7 @@
 """Reading a session's tasks.json."""
 
 from planner.core.backlog.file import MAX_TASKS_BYTES, TasksFile
-from planner.core.hashing import fingerprint
+from planner.core.hashes import fingerprint
 from planner.core.protection import TASKS
 from planner.store.cache import CacheEntry
 from planner.store.session import Session

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from planner.core.hashing import fingerprint
+from planner.core.hashes import fingerprint
 from planner.core.lineage import is_session_like
 from planner.core.prd.memo import Memo
 from planner.core.protection import BUGFIX

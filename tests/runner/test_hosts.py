@@ -113,7 +113,7 @@ def test_no_risky_flag_is_passed_unasked(empty, stand_in, host):
 
 def test_on_windows_the_users_flags_are_quoted_for_cmd(empty, monkeypatch):
     project = prepare(empty)
-    monkeypatch.setattr("planner.core.quoting.SHELL_IS_CMD", True)
+    monkeypatch.setattr("planner.core.shell_quotes.SHELL_IS_CMD", True)
     assert 'echo "a & b"' in project.run("run", "--command", "echo", "--dry-run", "--", "a & b").out
     assert "line break" in project.run("run", "--command", "echo", "--", "a\nb").err
 
@@ -123,7 +123,7 @@ def test_on_windows_a_batch_file_is_started_through_the_shell(empty, stand_in, m
     project = prepare(empty, 1)
     stand_in("gemini.cmd", BUILD, SUCCESS["gemini"])
     monkeypatch.setattr("planner.hosts.gemini.HOST.programs", ("gemini.cmd",))
-    monkeypatch.setattr("planner.core.quoting.SHELL_IS_CMD", True)
+    monkeypatch.setattr("planner.core.shell_quotes.SHELL_IS_CMD", True)
     assert project.run("run", "--with", "gemini", "--", 'a "&" b').code == 0
     assert project.read("../flags").endswith(" a & b\n")
     assert "line break" in project.run("run", "--with", "gemini", "--", "a\nb").err

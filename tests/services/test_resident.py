@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from planner.core.backlog.marking import set_statuses
+from planner.core.backlog.marks import set_statuses
 from planner.core.journal.records import NoteText, Record
 from planner.services.caller import Caller
 from planner.services.loading.plan import Plan

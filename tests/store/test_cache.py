@@ -9,7 +9,7 @@ import shutil
 import pytest
 
 from planner.core.backlog.nodes import contract, numbered_document, parent_node, subtask_node
-from planner.core.hashing import hash_text
+from planner.core.hashes import hash_text
 from planner.core.prd.parse import parse
 from planner.store import cache
 from planner.store.cache import CacheEntry, cache_folder

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from planner.cli.hints import pointed
 from planner.cli.screen import Lines, block, count, heading, line, then, wrapped
+from planner.core.first_few import listing
 from planner.core.journal.evidence import evidence_in_words
-from planner.core.listing import listing
 
 if TYPE_CHECKING:
     from planner.services.digest.needs import Need

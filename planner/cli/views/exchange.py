@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from planner.cli.screen import Lines, count, fitted, line, then, warnings, wrapped
 from planner.core.backlog.nodes import shorten
-from planner.core.listing import listing
+from planner.core.first_few import listing
 
 if TYPE_CHECKING:
     from planner.ops.exchange.board import Serving

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from planner.cli.screen import Lines, block, count, line, then, warnings
-from planner.core.listing import listing
+from planner.core.first_few import listing
 
 if TYPE_CHECKING:
     from planner.ops.work.review import Reviewed

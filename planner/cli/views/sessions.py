@@ -9,7 +9,7 @@ from planner.cli.screen import Lines, block, count, diff_block, fitted, line, th
 from planner.cli.views import work
 from planner.cli.views.graph import lanes
 from planner.cli.views.tree import progress_line
-from planner.core.listing import listing
+from planner.core.first_few import listing
 
 if TYPE_CHECKING:
     from planner.core.backlog.progress import Progress

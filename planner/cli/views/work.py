@@ -24,9 +24,9 @@ from planner.cli.views.trace import view_trace as view_trace
 from planner.cli.views.tree import progress_line, tree
 from planner.core.backlog.nodes import shorten
 from planner.core.backlog.status import CLOSED, COMPLETE, FAILED, IMPLEMENTING, PLANNED
+from planner.core.first_few import listing
 from planner.core.journal.evidence import evidence_in_words
-from planner.core.listing import listing
-from planner.core.quoting import quote
+from planner.core.shell_quotes import quote
 
 if TYPE_CHECKING:
     from planner.core.journal.notes import Note

@@ -4,9 +4,9 @@ from functools import cached_property
 from typing import Any
 
 from planner.core.backlog.changes import BacklogChange, changes_to
-from planner.core.backlog.plain import is_plainly_valid
+from planner.core.backlog.quick_check import is_plainly_valid
 from planner.core.backlog.tree import Backlog
-from planner.core.hashing import seal
+from planner.core.hashes import seal
 from planner.core.jsontext import dump_like, patch_statuses
 from planner.core.protection import TASKS
 from planner.core.text import decode, parse_json

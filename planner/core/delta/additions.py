@@ -11,13 +11,13 @@ from planner.core.delta.links import LinkedSubtask, LinkIndex
 from planner.core.delta.workspace import Workspace, is_put_off
 from planner.core.draft.citations import states_other_dependencies
 from planner.core.draft.dependencies import add_stated_dependencies
-from planner.core.draft.drafted import Drafted
-from planner.core.draft.likeness import keywords
+from planner.core.draft.feature import DraftFeature
 from planner.core.draft.restatements import MAY_REPEAT
-from planner.core.draft.wording import work_text
+from planner.core.draft.similarity import keywords
+from planner.core.draft.subtask_text import work_text
 from planner.core.journal.links import RETIRE, REVIEW, TextEdit
 from planner.core.prd.document import Genre
-from planner.core.prd.labels import canonical_label
+from planner.core.prd.requirement_ids import canonical_label
 from planner.core.prd.targets import Target, with_prose
 
 
@@ -55,7 +55,7 @@ def draft_new_work(delta: Workspace, added: dict[Target, Effect], dismissed: set
                 draft_entry(delta, entry, causes)
 
 
-def _extend(delta: Workspace, entry: Drafted, new: dict[Target, Effect], covering: list[LinkedSubtask]) -> None:
+def _extend(delta: Workspace, entry: DraftFeature, new: dict[Target, Effect], covering: list[LinkedSubtask]) -> None:
     """More text about a feature that has work. A new requirement never hides in another's subtask."""
     for part in (entry, *entry.restatements):
         targets = [target for target in part.own if target in new]
@@ -70,7 +70,7 @@ def _extend(delta: Workspace, entry: Drafted, new: dict[Target, Effect], coverin
                 delta.updater.edited(new[target], target, TextEdit("", target.text, ""), covering)
 
 
-def draft_entry(delta: Workspace, entry: Drafted, causes: list[Effect]) -> None:
+def draft_entry(delta: Workspace, entry: DraftFeature, causes: list[Effect]) -> None:
     node = entry.node()
     first, *others = dict.fromkeys(causes)
     work = delta.updater.add(first, LinkedSubtask(node, entry.link(node), entry.targets))
@@ -133,7 +133,7 @@ def _changes_heading(change: Change) -> bool:
     return not change.old or not change.new or change.old.section.role is not change.new.section.role
 
 
-def _says_nothing_new(part: Drafted, entry: Drafted) -> bool:
+def _says_nothing_new(part: DraftFeature, entry: DraftFeature) -> bool:
     """A summary's line that only resembles a feature, as `Video uploads` does `Uploads`, may be a new one."""
     if part.genre not in MAY_REPEAT:
         return False
@@ -143,6 +143,6 @@ def _says_nothing_new(part: Drafted, entry: Drafted) -> bool:
     return part.is_leftovers or part.genre is Genre.CRITERIA or 3 * len(novel) < len(own) or not novel
 
 
-def _has_same_id(part: Drafted, entry: Drafted) -> bool:
+def _has_same_id(part: DraftFeature, entry: DraftFeature) -> bool:
     others = [other for other in (entry, *entry.restatements) if other is not part]
     return bool(part.label) and any(canonical_label(other.label) == canonical_label(part.label) for other in others)

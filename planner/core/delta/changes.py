@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from planner.core.delta.matching import Matching
-from planner.core.delta.pairing import out_of_order
+from planner.core.delta.matches import Matching
+from planner.core.delta.pairs import out_of_order
 from planner.core.delta.references import Renumbering
 from planner.core.delta.sections import moved_sections
 from planner.core.delta.terms import Term, find_terms
 from planner.core.prd.document import Role, Section, Unit
-from planner.core.prd.openings import BOX
+from planner.core.prd.first_lines import BOX
 from planner.core.prd.targets import Target, holder_of, prose_text, prose_wording
 from planner.core.prd.words import figures
 

@@ -4,10 +4,10 @@ from planner.core.backlog.status import COMPLETE, OBSOLETE
 from planner.core.delta.changes import ADDED, MODIFIED, REMOVED
 from planner.core.delta.effects import Effect
 from planner.core.delta.links import LinkedSubtask, PendingEdit
-from planner.core.delta.reach import fresh_units
 from planner.core.delta.triage import FORCED
+from planner.core.delta.unlinked_work import fresh_units
 from planner.core.delta.workspace import Workspace
-from planner.core.draft.bearing import bearing
+from planner.core.draft.decisions import bearing
 from planner.core.journal.links import FOLLOW_UP, TextEdit
 from planner.core.prd.decisions import PrdQuestion, questions_in
 from planner.core.prd.document import Role

@@ -7,15 +7,15 @@ from planner.core.delta.editorial import editorial_reason
 from planner.core.delta.effects import Effect
 from planner.core.delta.fates import Fate
 from planner.core.delta.links import LinkedSubtask
-from planner.core.delta.reach import edits_a_rule, fresh_units, requirements_cited
 from planner.core.delta.removals import remove_text
-from planner.core.delta.returns import gone_text
+from planner.core.delta.returned_requirements import gone_text
 from planner.core.delta.triage import FORCED
+from planner.core.delta.unlinked_work import edits_a_rule, fresh_units, requirements_cited
 from planner.core.delta.workspace import Workspace, is_put_off
-from planner.core.draft.drafted import Drafted
-from planner.core.draft.standing import area_of
-from planner.core.draft.wording import target_title
-from planner.core.hashing import fingerprint
+from planner.core.draft.feature import DraftFeature
+from planner.core.draft.rules import area_of
+from planner.core.draft.subtask_text import target_title
+from planner.core.hashes import fingerprint
 from planner.core.journal.links import TextEdit
 from planner.core.prd.document import Genre, Role, Unit
 from planner.core.prd.targets import Target, requirements_in
@@ -152,7 +152,7 @@ def _force(delta: Workspace, effect: Effect) -> None:
     affected = delta.before.covering(change.touched or ([change.old] if change.old else []))
     finished = [work for work in affected if work.status == COMPLETE]
     if change.new and change.kind == ADDED:
-        draft_entry(delta, Drafted(target_title(change.new), [change.new]), [effect])
+        draft_entry(delta, DraftFeature(target_title(change.new), [change.new]), [effect])
     elif change.new:
         edit = TextEdit(change.before, change.after, change.wording_before)
         delta.updater.edited(effect, change.new, edit, finished)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from planner.core.backlog.status import COMPLETE
 from planner.core.delta.changes import Change
 from planner.core.delta.links import LinkedSubtask
-from planner.core.draft.wording import target_title
+from planner.core.draft.subtask_text import target_title
 from planner.core.journal.effects import RecordedEffect, WorkOutcome
 
 

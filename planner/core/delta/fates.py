@@ -12,11 +12,11 @@ from typing import NamedTuple
 from planner.core.backlog.status import COMPLETE, OBSOLETE
 from planner.core.delta.links import LinkedSubtask
 from planner.core.draft.citations import labels_cited
-from planner.core.draft.standing import is_standing_rule
+from planner.core.draft.rules import is_standing_rule
 from planner.core.journal.links import FOLLOW_UP
 from planner.core.prd.decisions import questions_in
 from planner.core.prd.document import Document, Role, Section, Unit
-from planner.core.prd.labels import WORK_PREFIXES, canonical_label, prefix_of, section_label
+from planner.core.prd.requirement_ids import WORK_PREFIXES, canonical_label, prefix_of, section_label
 from planner.core.prd.shape import is_lead_in, is_metadata, says_nothing
 from planner.core.prd.targets import Target
 from planner.core.prd.topics import LISTS_OF_WORK, names, phase_number

@@ -5,12 +5,12 @@ import re
 from planner.core.backlog.nodes import contract, parent_node, shorten
 from planner.core.delta.links import LinkedSubtask
 from planner.core.delta.worddiff import changed_runs, marked, word_diff
-from planner.core.draft.wording import estimate, heading_title, place_of, quote, target_title
+from planner.core.draft.subtask_text import estimate, heading_title, place_of, quote, target_title
 from planner.core.fields import Json
+from planner.core.first_few import listing
 from planner.core.journal.links import FOLLOW_UP, RETIRE, REVIEW, TERM, TextEdit
-from planner.core.listing import listing
 from planner.core.prd.document import Role
-from planner.core.prd.labels import ids_in
+from planner.core.prd.requirement_ids import ids_in
 from planner.core.prd.targets import Target
 from planner.core.prd.words import figures, plain
 

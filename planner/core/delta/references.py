@@ -2,8 +2,8 @@
 
 import re
 
-from planner.core.delta.matching import Matching
-from planner.core.prd.labels import REQUIREMENT_ID
+from planner.core.delta.matches import Matching
+from planner.core.prd.requirement_ids import REQUIREMENT_ID
 
 _NUMBER = r"(?:[0-9]+|[A-Z](?![A-Za-z]))(?:\.[0-9]+)*[a-z]?\b"
 _ANNOUNCED = (

@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from planner.core.delta.matching import Matching
+from planner.core.delta.matches import Matching
 from planner.core.prd.document import Role, Unit
 from planner.core.prd.targets import Target
 from planner.core.prd.words import words

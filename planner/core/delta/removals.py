@@ -2,11 +2,11 @@
 
 from planner.core.delta.effects import Effect
 from planner.core.delta.links import LinkedSubtask, PendingEdit
-from planner.core.delta.returns import gone_text
+from planner.core.delta.returned_requirements import gone_text
 from planner.core.delta.triage import FORCED, SKIPPED
 from planner.core.delta.workspace import Workspace
-from planner.core.draft.drafted import Drafted
-from planner.core.hashing import fingerprint
+from planner.core.draft.feature import DraftFeature
+from planner.core.hashes import fingerprint
 from planner.core.journal.links import FOLLOW_UP
 from planner.core.prd.document import Genre, Role
 from planner.core.prd.targets import holder_of
@@ -57,7 +57,7 @@ def guard_against_mass_loss(delta: Workspace) -> list[str]:
     ]
 
 
-def _has_vanished(delta: Workspace, entry: Drafted) -> bool:
+def _has_vanished(delta: Workspace, entry: DraftFeature) -> bool:
     if delta.matching.follow([part.own[0] for part in (entry, *entry.restatements)]):
         return False
     host = delta.relocations.host_of(entry.own[0])

@@ -2,10 +2,10 @@
 
 from collections import Counter
 
-from planner.core.delta.pairing import Pairing, features, is_a_rewrite, out_of_order, similarity
-from planner.core.hashing import fingerprint
+from planner.core.delta.pairs import Pairing, features, is_a_rewrite, out_of_order, similarity
+from planner.core.hashes import fingerprint
 from planner.core.prd.document import Document, Role, Section
-from planner.core.prd.labels import section_label
+from planner.core.prd.requirement_ids import section_label
 
 
 def same_side_of_scope(old: Section, new: Section) -> bool:

@@ -5,7 +5,7 @@ from planner.core.delta.effects import Effect
 from planner.core.delta.links import LinkedSubtask
 from planner.core.delta.substance import tokens
 from planner.core.delta.workspace import Workspace, is_put_off
-from planner.core.draft.drafted import Drafted
+from planner.core.draft.feature import DraftFeature
 from planner.core.journal.links import TextEdit
 from planner.core.prd.targets import Target, with_prose
 
@@ -35,7 +35,7 @@ def take_statuses(delta: Workspace) -> set[Effect]:
     return settled
 
 
-def _is_newly_done(old: Drafted, new: Drafted, work: LinkedSubtask) -> bool:
+def _is_newly_done(old: DraftFeature, new: DraftFeature, work: LinkedSubtask) -> bool:
     builds_only_this = set(work.targets) <= set(with_prose(new.targets))
     return bool(new.tags.is_done) and not old.tags.is_done and builds_only_this
 

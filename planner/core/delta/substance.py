@@ -8,7 +8,7 @@ from textwrap import dedent
 
 from planner.core.prd.attributes import CROSS_MARKS, DONE_MARKS, NOTHING_SAID, read_cell, read_field, split_attributes
 from planner.core.prd.document import Role, Unit
-from planner.core.prd.labels import split_label
+from planner.core.prd.requirement_ids import split_label
 from planner.core.prd.shape import cells_of, columns_of, field_name, is_metadata, is_metadata_line
 from planner.core.prd.vocabulary import lists_of, terms
 from planner.core.prd.words import CJK, LEADING_MARKS, figures, may_hold_cjk, prose_key, without_outline

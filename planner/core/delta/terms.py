@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from planner.core.delta.matching import Matching
-from planner.core.delta.pairing import align
+from planner.core.delta.matches import Matching
+from planner.core.delta.pairs import align
 from planner.core.prd.document import Section
 from planner.core.prd.words import word_pattern
 

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from itertools import groupby
 
-from planner.core.delta.pairing import align
+from planner.core.delta.pairs import align
 from planner.core.prd.words import CJK, may_hold_cjk
 
 Segment = tuple[str, str]  # "same", "old" or "new", and the text

@@ -8,12 +8,12 @@ from planner.core.delta.effects import Effect
 from planner.core.delta.fates import Place, block_fates
 from planner.core.delta.links import LinkedSubtask, LinkIndex
 from planner.core.delta.relocations import Relocations
-from planner.core.delta.updating import WorkUpdater
-from planner.core.draft.drafted import Drafted
+from planner.core.delta.updates import WorkUpdater
+from planner.core.draft.feature import DraftFeature
 from planner.core.draft.requirements import draft_requirements
 from planner.core.draft.restatements import MAY_REPEAT
 from planner.core.prd.document import Role
-from planner.core.prd.labels import canonical_label
+from planner.core.prd.requirement_ids import canonical_label
 from planner.core.prd.targets import Target, holder_of
 
 
@@ -25,7 +25,7 @@ class Workspace:
         self.drafts = _by_target(self.entries)
         self.old_drafts = _by_target(draft_requirements(self.matching.old))
         self.old_targets = {work: work.targets for work in works}
-        self.drafted_from: dict[LinkedSubtask, Drafted] = {}
+        self.drafted_from: dict[LinkedSubtask, DraftFeature] = {}
         self.effects = [Effect(change) for change in comparison.changes]
         self.before = LinkIndex(works)
         self.relocations = Relocations(self.matching)
@@ -39,7 +39,7 @@ class Workspace:
         return block_fates(self.matching.new, [*self.works, *self.drafted_from], self.drafts)
 
     @cached_property
-    def labelled(self) -> dict[str, Drafted]:
+    def labelled(self) -> dict[str, DraftFeature]:
         parts = [(part, entry) for entry in self.entries for part in (entry, *entry.restatements) if part.label]
         return {canonical_label(part.label): entry for part, entry in parts if self.now.covering(entry.targets)}
 
@@ -47,7 +47,7 @@ class Workspace:
     def lost_rules(self) -> set[str]:
         return {wording for work in self.works for wording in work.link.lost_rules}
 
-    def entries_of(self, work: LinkedSubtask) -> tuple[Drafted | None, Drafted | None]:
+    def entries_of(self, work: LinkedSubtask) -> tuple[DraftFeature | None, DraftFeature | None]:
         """The feature that a subtask builds, as the old PRD and the new one state it."""
         old, new = self.old_targets.get(work, []), work.targets
         return self.old_drafts.get(old[0]) if old else None, self.drafts.get(new[0]) if new else None
@@ -61,7 +61,7 @@ class Workspace:
         return stays_linked and any(part is entry or part.genre not in MAY_REPEAT for part in standing)
 
 
-def _by_target(entries: list[Drafted]) -> dict[Target, Drafted]:
+def _by_target(entries: list[DraftFeature]) -> dict[Target, DraftFeature]:
     return {target: entry for entry in entries for target in entry.targets}
 
 

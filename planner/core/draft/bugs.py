@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from planner.core.backlog.nodes import contract, numbered_document, parent_node, shorten, subtask_node
 from planner.core.backlog.tree import Backlog
-from planner.core.draft.wording import estimate, quote, unit_title
+from planner.core.draft.subtask_text import estimate, quote, unit_title
 from planner.core.prd.attributes import PRIORITY_LISTS, read_field
 from planner.core.prd.document import Document, Section
 from planner.core.prd.targets import Target, selectors_of

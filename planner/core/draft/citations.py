@@ -5,7 +5,7 @@ from collections.abc import Collection
 from functools import cache
 from string import ascii_lowercase
 
-from planner.core.prd.labels import REQUIREMENT_ID, canonical_label, ids_in, plain_hyphens
+from planner.core.prd.requirement_ids import REQUIREMENT_ID, canonical_label, ids_in, plain_hyphens
 from planner.core.prd.vocabulary import phrases
 
 _LONGEST_RANGE = 200

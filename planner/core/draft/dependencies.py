@@ -7,15 +7,15 @@ from itertools import pairwise
 from planner.core.backlog.dependencies import find_loops
 from planner.core.backlog.tree import Backlog
 from planner.core.draft.citations import labels_cited, stated_after
-from planner.core.draft.drafted import Drafted
-from planner.core.prd.labels import REQUIREMENT_ID, canonical_label, plain_hyphens
+from planner.core.draft.feature import DraftFeature
+from planner.core.prd.requirement_ids import REQUIREMENT_ID, canonical_label, plain_hyphens
 from planner.core.prd.shape import bold_name, cells_of
 from planner.core.prd.topics import names_one_feature
 from planner.core.prd.vocabulary import Terms, lists_of, terms
 
 
 def add_stated_dependencies(
-    backlog: Backlog, drafted: Mapping[str, Drafted], only: Collection[str] | None = None
+    backlog: Backlog, drafted: Mapping[str, DraftFeature], only: Collection[str] | None = None
 ) -> None:
     """`drafted` is by item id. The dependencies of `only` those items are added, less any that would close a loop."""
     added: dict[tuple[str, str], None] = {}
@@ -35,7 +35,7 @@ def _last_added(loop: list[str], added: Collection[tuple[str, str]]) -> list[tup
     return [edge for edge in pairwise(loop) if edge in added][-1:]
 
 
-def stated_dependencies(drafted: Mapping[str, Drafted]) -> list[tuple[str, str]]:
+def stated_dependencies(drafted: Mapping[str, DraftFeature]) -> list[tuple[str, str]]:
     """Pairs of item ids: the one that waits, and the one that it waits for."""
     directory = _Directory(drafted)
     pairs = []
@@ -52,7 +52,7 @@ def stated_dependencies(drafted: Mapping[str, Drafted]) -> list[tuple[str, str]]
     return [(waiting, needed) for waiting, needed in dict.fromkeys(pairs) if waiting != needed]
 
 
-def _from_columns(entry: Drafted) -> Iterator[str]:
+def _from_columns(entry: DraftFeature) -> Iterator[str]:
     """A cell under `Depends on`, or beside it, as the sentence that it stands for."""
     for target in entry.targets:
         rows = [unit for unit in ([target.unit] if target.unit else target.section.prose) if unit.kind == "row"]
@@ -64,7 +64,7 @@ def _from_columns(entry: Drafted) -> Iterator[str]:
 
 
 class _Directory:
-    def __init__(self, drafted: Mapping[str, Drafted]) -> None:
+    def __init__(self, drafted: Mapping[str, DraftFeature]) -> None:
         self._labels: dict[str, str] = {}
         self._names: dict[Terms, set[str]] = {}
         for item_id, owner in drafted.items():
@@ -84,7 +84,7 @@ class _Directory:
         return [item_id for holders in found if len(holders) == 1 for item_id in holders]
 
 
-def _names_of(entry: Drafted) -> set[str]:
+def _names_of(entry: DraftFeature) -> set[str]:
     """Its title, and each side of the colon in one such as `Story 1.2: Search`."""
     unit = entry.own[0].unit
     names = {entry.title, *re.split(r"[:：]| [—–-] ", entry.title), bold_name(unit) if unit else entry.section.name}

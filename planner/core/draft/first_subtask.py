@@ -40,7 +40,7 @@ def first_phase(reports: Sequence[str]) -> Json:
 
 
 def link_of_first(item: Item) -> PrdLink:
-    from planner.core.draft.wording import drafted_mark  # slow to load, and each `start` loads this file
+    from planner.core.draft.subtask_text import drafted_mark  # slow to load, and each `start` loads this file
 
     return PrdLink(drafted=drafted_mark(item.node), kind=KIND, rank=Rank(SETUP_PHASE))
 

@@ -8,9 +8,9 @@ from planner.core.backlog.nodes import numbered_document, parent_node, shorten
 from planner.core.backlog.order import SETUP_PHASE
 from planner.core.backlog.tree import Backlog
 from planner.core.draft.dependencies import add_stated_dependencies
-from planner.core.draft.drafted import Drafted
+from planner.core.draft.feature import DraftFeature
 from planner.core.draft.requirements import draft_requirements
-from planner.core.draft.wording import heading_title
+from planner.core.draft.subtask_text import heading_title
 from planner.core.fields import Json
 from planner.core.prd.document import Document, Section
 from planner.core.prd.words import plain
@@ -19,7 +19,7 @@ _MANY_MILESTONES = 30
 _Placed = tuple[list[Section], Json]
 
 
-def draft_backlog(document: Document, opening: Json | None = None) -> tuple[Backlog, dict[str, Drafted]]:
+def draft_backlog(document: Document, opening: Json | None = None) -> tuple[Backlog, dict[str, DraftFeature]]:
     """The backlog, and what each of its subtasks was drafted from. An `opening` phase comes before the PRD's."""
     entries = sorted(draft_requirements(document), key=_order)
     nodes = {entry: entry.node() for entry in entries}
@@ -36,7 +36,7 @@ def draft_backlog(document: Document, opening: Json | None = None) -> tuple[Back
     return backlog, drafted
 
 
-def _order(entry: Drafted) -> tuple[int, int, int, int]:
+def _order(entry: DraftFeature) -> tuple[int, int, int, int]:
     """By phase, then as the roadmap or the PRD lists them. Within a section, by priority."""
     phase, priority = entry.rank.key
     if entry.roadmap_line is not None:
@@ -44,7 +44,7 @@ def _order(entry: Drafted) -> tuple[int, int, int, int]:
     return phase, entry.section.line, priority, entry.own[0].line
 
 
-def _heading_paths(entries: list[Drafted], document: Document) -> dict[Drafted, list[Section]]:
+def _heading_paths(entries: list[DraftFeature], document: Document) -> dict[DraftFeature, list[Section]]:
     paths = {entry: _path(entry.section, document) for entry in entries}
     if _has_phases(list(paths.values())):
         return paths
@@ -52,7 +52,7 @@ def _heading_paths(entries: list[Drafted], document: Document) -> dict[Drafted, 
     return {entry: [phases[path[0]], *path] for entry, path in paths.items()}
 
 
-def _roadmap_paths(entries: list[Drafted], document: Document) -> dict[Drafted, list[Section]]:
+def _roadmap_paths(entries: list[DraftFeature], document: Document) -> dict[DraftFeature, list[Section]]:
     """The roadmap's phases are the plan's. Under each, the work stands in the sections that state it."""
     named = [entry.tags.phase for entry in reversed(entries) if entry.tags.phase]
     if not named:

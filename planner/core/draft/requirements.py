@@ -4,12 +4,12 @@ import re
 from collections import Counter
 
 from planner.core.backlog.nodes import shorten
-from planner.core.draft.drafted import Drafted
+from planner.core.draft.feature import DraftFeature
 from planner.core.draft.restatements import merge_restatements
+from planner.core.draft.subtask_text import heading_title, unit_title
 from planner.core.draft.tags import tags_of
-from planner.core.draft.wording import heading_title, unit_title
 from planner.core.prd.document import Document, Force, Genre, Role, Section, Unit
-from planner.core.prd.labels import STORY_PREFIXES, WORK_PREFIXES, prefix_of
+from planner.core.prd.requirement_ids import STORY_PREFIXES, WORK_PREFIXES, prefix_of
 from planner.core.prd.shape import is_lead_in, is_story
 from planner.core.prd.statements import force_of
 from planner.core.prd.targets import Target
@@ -21,7 +21,7 @@ from planner.core.prd.words import words
 _SUBSTANTIAL_WORDS = 25
 
 
-def draft_requirements(document: Document) -> list[Drafted]:
+def draft_requirements(document: Document) -> list[DraftFeature]:
     """In the PRD's order. A PRD in which nothing reads as work is drafted from whatever it does say."""
     repeated = Counter(section.name for section in document.sections)
     is_flat = len(document.sections) <= 2
@@ -29,7 +29,7 @@ def draft_requirements(document: Document) -> list[Drafted]:
     return merge_restatements(stated, document) or _last_resort(document)
 
 
-def _stated_in(section: Section, repeated: Counter[str], is_flat: bool) -> list[Drafted]:
+def _stated_in(section: Section, repeated: Counter[str], is_flat: bool) -> list[DraftFeature]:
     stated = [_from_unit(unit) for unit in section.requirements]
     if section.role is not Role.WORK or is_flat:
         return stated
@@ -49,11 +49,13 @@ def _stated_in(section: Section, repeated: Counter[str], is_flat: bool) -> list[
             repeated[section.name] > 1 and section.parent and section.parent.level > 1 and not re.search("[0-9]", title)
         ):
             title = f"{shorten(heading_title(section.parent), 40)}: {title}"
-        stated.insert(0, Drafted(title, [Target(section), *details], section.reading.genre, tags_of(Target(section))))
+        stated.insert(
+            0, DraftFeature(title, [Target(section), *details], section.reading.genre, tags_of(Target(section)))
+        )
     return stated
 
 
-def _from_unit(unit: Unit) -> Drafted:
+def _from_unit(unit: Unit) -> DraftFeature:
     section, prefix = unit.section, prefix_of(unit.label)
     genre = section.reading.genre
     if prefix in STORY_PREFIXES or (is_story(unit) and genre is not Genre.ROADMAP):
@@ -64,7 +66,7 @@ def _from_unit(unit: Unit) -> Drafted:
         genre = Genre.SUMMARY
     elif unit.phase and not section.phase and not unit.label:
         genre = Genre.ROADMAP
-    return Drafted(_title_of(unit), [Target(section, unit)], genre, tags_of(Target(section, unit)))
+    return DraftFeature(_title_of(unit), [Target(section, unit)], genre, tags_of(Target(section, unit)))
 
 
 def _is_under_the_title(unit: Unit) -> bool:
@@ -116,12 +118,12 @@ def _demands(units: list[Unit]) -> bool:
     return any("words.demand" in lists_in(unit.key) for unit in units)
 
 
-def _last_resort(document: Document) -> list[Drafted]:
+def _last_resort(document: Document) -> list[DraftFeature]:
     written = [section for section in document.sections if section.units and not section.reading.is_forced]
     written = [section for section in written if section.role is not Role.EXCLUDED]
     goals = [
         unit for section in written if section.reading.states_goals for unit in section.units if unit.kind == "item"
     ]
     if goals:
-        return [Drafted(unit_title(unit), [Target(unit.section, unit)]) for unit in goals]
-    return [Drafted(heading_title(section), [Target(section)]) for section in written or document.sections[-1:]]
+        return [DraftFeature(unit_title(unit), [Target(unit.section, unit)]) for unit in goals]
+    return [DraftFeature(heading_title(section), [Target(section)]) for section in written or document.sections[-1:]]

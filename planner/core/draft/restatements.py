@@ -3,12 +3,12 @@
 from collections import Counter
 
 from planner.core.draft.citations import labels_cited, without_dependencies
-from planner.core.draft.drafted import Drafted
-from planner.core.draft.likeness import Likeness, acts_differ, keywords
+from planner.core.draft.feature import DraftFeature
+from planner.core.draft.similarity import Similarity, acts_differ, keywords
+from planner.core.draft.subtask_text import heading_title
 from planner.core.draft.tags import Tags, last_current_phase, tags_of
-from planner.core.draft.wording import heading_title
 from planner.core.prd.document import Document, Genre, Role, Section
-from planner.core.prd.labels import canonical_label
+from planner.core.prd.requirement_ids import canonical_label
 from planner.core.prd.targets import Target
 
 # How alike a statement must be to the one that owns it. A summary or a criterion is expected to repeat something.
@@ -27,7 +27,7 @@ _ACROSS_STATUSES = 0.5
 _ENOUGH_WORK, _FULL_LIST = 3, 5
 
 
-def merge_restatements(stated: list[Drafted], document: Document) -> list[Drafted]:
+def merge_restatements(stated: list[DraftFeature], document: Document) -> list[DraftFeature]:
     rows = _status_rows(stated, document)
     _mark_later_releases([*stated, *rows])
     merger = _Merger(stated)
@@ -39,15 +39,15 @@ def merge_restatements(stated: list[Drafted], document: Document) -> list[Drafte
     return _with_leftovers_gathered(_without_phase_summaries(owners))
 
 
-def _status_rows(stated: list[Drafted], document: Document) -> list[Drafted]:
+def _status_rows(stated: list[DraftFeature], document: Document) -> list[DraftFeature]:
     """A row of context that opens with a known id may give its status, priority or release."""
     known = {canonical_label(entry.label) for entry in stated if entry.label}
     rows = [unit for unit in document.units if unit.role is Role.CONTEXT and unit.kind == "row"]
     targets = [Target(unit.section, unit) for unit in rows if canonical_label(unit.label) in known]
-    return [Drafted("", [target], tags=tags_of(target)) for target in targets]
+    return [DraftFeature("", [target], tags=tags_of(target)) for target in targets]
 
 
-def _mark_later_releases(stated: list[Drafted]) -> None:
+def _mark_later_releases(stated: list[DraftFeature]) -> None:
     last = last_current_phase(entry.tags for entry in stated)
     for entry in stated:
         if entry.tags.phase and entry.tags.phase.number > last:
@@ -55,16 +55,16 @@ def _mark_later_releases(stated: list[Drafted]) -> None:
 
 
 class _Merger:
-    def __init__(self, stated: list[Drafted]) -> None:
+    def __init__(self, stated: list[DraftFeature]) -> None:
         self._stated = stated
         self._lists = {entry: _list_of(entry) for entry in stated}
-        self._by_label: dict[str, Drafted] = {}
-        self.merged: dict[Drafted, Drafted] = {}
+        self._by_label: dict[str, DraftFeature] = {}
+        self.merged: dict[DraftFeature, DraftFeature] = {}
         for entry in stated:
             if entry.genre is Genre.ROADMAP:
                 entry.roadmap_line = entry.own[0].line
 
-    def _merge(self, entry: Drafted, owner: Drafted) -> None:
+    def _merge(self, entry: DraftFeature, owner: DraftFeature) -> None:
         owner = self.merged.get(owner, owner)
         for moving in (entry, *entry.restatements):
             self.merged[moving] = owner
@@ -101,7 +101,7 @@ class _Merger:
                 for owner in owners:
                     _schedule(owner, entry)
 
-    def _owner(self, label: str) -> Drafted:
+    def _owner(self, label: str) -> DraftFeature:
         return self.merged.get(self._by_label[label], self._by_label[label])
 
     def merge_likes(self) -> None:
@@ -109,7 +109,7 @@ class _Merger:
         entries = [entry for entry in self._stated if entry not in self.merged]
         if len({self._lists[entry] for entry in entries}) < 2:
             return
-        likeness = Likeness([(entry.title, entry.text) for entry in entries])
+        likeness = Similarity([(entry.title, entry.text) for entry in entries])
         pairs = []
         for position, entry in enumerate(entries):
             scores = likeness.neighbours(position)
@@ -123,7 +123,7 @@ class _Merger:
             if self._lists_stay_apart(entry, owner) and not acts_differ(entry.title, entries[at].title):
                 self._merge(entry, owner)
 
-    def _may_own(self, owner: Drafted, entry: Drafted) -> bool:
+    def _may_own(self, owner: DraftFeature, entry: DraftFeature) -> bool:
         if self._lists[owner] == self._lists[entry] or _owning_order(owner) >= _owning_order(entry):
             return False
         are_two_requirements = owner.label and entry.label and owner.genre is entry.genre
@@ -131,12 +131,12 @@ class _Merger:
             return False
         return not _is_phase_summary(owner) and not owner.tags.is_deferred and not entry.tags.is_deferred
 
-    def _lists_stay_apart(self, entry: Drafted, owner: Drafted) -> bool:
+    def _lists_stay_apart(self, entry: DraftFeature, owner: DraftFeature) -> bool:
         taken = {self._lists[other] for other in (owner, *owner.restatements)}
         repeats = [other for other in (entry, *entry.restatements) if self._lists[other] in taken]
         return all(other.genre in MAY_REPEAT and self._lists[other] != self._lists[owner] for other in repeats)
 
-    def take_status_rows(self, rows: list[Drafted]) -> None:
+    def take_status_rows(self, rows: list[DraftFeature]) -> None:
         for row in rows:
             owner = self._owner(canonical_label(row.label))
             owner.tags = owner.tags.with_status_of(row.tags)
@@ -146,7 +146,7 @@ class _Merger:
                 owner.tags = owner.tags.with_release_of(row.tags)
 
 
-def _are_two_of_a_series(entry: Drafted, owner: Drafted) -> bool:
+def _are_two_of_a_series(entry: DraftFeature, owner: DraftFeature) -> bool:
     """FR-5 and FR-6 are two things, also by way of a third. Criteria are parts of a feature, and it may have many."""
     own, others = (
         [part.tags for part in (side, *side.restatements) if part.genre is not Genre.CRITERIA]
@@ -155,14 +155,14 @@ def _are_two_of_a_series(entry: Drafted, owner: Drafted) -> bool:
     return any(tags.is_another_of_series(other) for tags in own for other in others)
 
 
-def _adds_to_it_later(entry: Drafted) -> bool:
+def _adds_to_it_later(entry: DraftFeature) -> bool:
     """A story for a later release that cites a requirement builds on it."""
     return entry.genre is Genre.STORIES and (
         entry.tags.is_deferred or (entry.tags.is_later and entry.tags.has_release_tag)
     )
 
 
-def _is_alike_enough(entry: Drafted, owner: Drafted, best_scores: list[float]) -> bool:
+def _is_alike_enough(entry: DraftFeature, owner: DraftFeature, best_scores: list[float]) -> bool:
     """Less will do where one candidate stands well clear of the next. Open work must not vanish into finished work."""
     best, *others = best_scores
     statuses = {entry.tags.is_done, owner.tags.is_done}
@@ -177,7 +177,7 @@ def _is_alike_enough(entry: Drafted, owner: Drafted, best_scores: list[float]) -
     return best >= _LIKENESS[entry.genre] * (_CLEAR_SHARE if stands_clear else 1)
 
 
-def _schedule(owner: Drafted, line: Drafted) -> None:
+def _schedule(owner: DraftFeature, line: DraftFeature) -> None:
     own, named = owner.tags.phase, line.tags.phase
     if owner.tags.has_release_tag:
         return
@@ -187,27 +187,27 @@ def _schedule(owner: Drafted, line: Drafted) -> None:
         owner.roadmap_line = line.roadmap_line
 
 
-def _owning_order(entry: Drafted) -> tuple[int, bool, int]:
+def _owning_order(entry: DraftFeature) -> tuple[int, bool, int]:
     return _OWNING_ORDER[entry.genre], not entry.label, entry.own[0].line
 
 
-def _kind(entry: Drafted) -> str:
+def _kind(entry: DraftFeature) -> str:
     unit = entry.own[0].unit
     return unit.kind if unit else "heading"
 
 
-def _list_of(entry: Drafted) -> tuple[Genre, Section | None]:
+def _list_of(entry: DraftFeature) -> tuple[Genre, Section | None]:
     """The author's list that a statement belongs to. Each genre is one list, but for separate lists of features."""
     if entry.genre not in (Genre.REQUIREMENTS, Genre.SUMMARY) or entry.label:
         return entry.genre, None
     return entry.genre, _top_heading(entry)
 
 
-def _is_phase_summary(entry: Drafted) -> bool:
+def _is_phase_summary(entry: DraftFeature) -> bool:
     return entry.genre is Genre.ROADMAP and entry.tags.is_whole_phase
 
 
-def _without_phase_summaries(owners: list[Drafted]) -> list[Drafted]:
+def _without_phase_summaries(owners: list[DraftFeature]) -> list[DraftFeature]:
     """Where the PRD spells its work out, a phase's one line only repeats that."""
     spelled_out = [entry for entry in owners if entry.genre in (Genre.REQUIREMENTS, Genre.STORIES)]
     if len(spelled_out) < _ENOUGH_WORK:
@@ -215,7 +215,7 @@ def _without_phase_summaries(owners: list[Drafted]) -> list[Drafted]:
     return [entry for entry in owners if not _is_phase_summary(entry) or entry.own[0].unit is None]
 
 
-def _with_leftovers_gathered(owners: list[Drafted]) -> list[Drafted]:
+def _with_leftovers_gathered(owners: list[DraftFeature]) -> list[DraftFeature]:
     """A list of criteria or a summary is mostly repeats. Lines that match no one feature become one subtask."""
     counts = Counter(entry.genre for entry in owners)
     titles = {}
@@ -223,7 +223,7 @@ def _with_leftovers_gathered(owners: list[Drafted]) -> list[Drafted]:
         titles[Genre.CRITERIA] = "Meet the criteria"
     if counts[Genre.REQUIREMENTS] + counts[Genre.STORIES] >= _FULL_LIST:
         titles[Genre.SUMMARY] = "Cover the rest"
-    gathered: dict[Section, Drafted] = {}
+    gathered: dict[Section, DraftFeature] = {}
     kept = []
     for entry in owners:
         top = _top_heading(entry)
@@ -235,13 +235,13 @@ def _with_leftovers_gathered(owners: list[Drafted]) -> list[Drafted]:
             gathered[top].restatements += entry.restatements
         else:
             title = f"{titles[entry.genre]}: {heading_title(top)}"
-            gathered[top] = Drafted(
+            gathered[top] = DraftFeature(
                 title, list(entry.own), entry.genre, restatements=entry.restatements, is_leftovers=True
             )
             kept.append(gathered[top])
     return kept
 
 
-def _top_heading(entry: Drafted) -> Section:
+def _top_heading(entry: DraftFeature) -> Section:
     headings = [part for part in entry.section.ancestors() if part.reading.genre is entry.genre]
     return headings[-1] if headings else entry.section

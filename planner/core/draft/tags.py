@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from planner.core.prd.document import RoadmapPhase
-from planner.core.prd.labels import canonical_label, prefix_of, section_label
 from planner.core.prd.releases import CURRENT_RELEASE, FIRST_PHASE, mentions_current_release, release_number
+from planner.core.prd.requirement_ids import canonical_label, prefix_of, section_label
 from planner.core.prd.targets import Target
 from planner.core.prd.topics import names_one_feature, phase_number
 from planner.core.prd.vocabulary import terms

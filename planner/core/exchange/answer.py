@@ -12,7 +12,7 @@ from planner.core.backlog.nodes import MAX_TITLE, as_contract, is_contract, pare
 from planner.core.backlog.schema import describe
 from planner.core.backlog.status import PLANNED, STATUSES, read_status
 from planner.core.backlog.tree import CHILD_KEYS, TYPES
-from planner.core.exchange.incoming import Incoming
+from planner.core.exchange.incoming_plan import IncomingPlan
 from planner.core.fields import Json
 
 
@@ -69,8 +69,8 @@ class Answer(BaseModel):
     no_work: Annotated[list[NoWork], Field(description="Changes to the PRD that need no work")] = []
 
 
-def read_answer(document: Json) -> Incoming:
-    incoming = Incoming("planner")
+def read_answer(document: Json) -> IncomingPlan:
+    incoming = IncomingPlan("planner")
     try:
         answer = Answer.model_validate(document)
         incoming.no_work = [f"Change {entry.change} needs no work: {entry.reason}" for entry in answer.no_work]
@@ -107,7 +107,7 @@ def _texts(value: Any) -> list[str]:
     return [text for text in value if isinstance(text, str) and text.strip()]
 
 
-def _node(given: Json, level: int, incoming: Incoming) -> Json:
+def _node(given: Json, level: int, incoming: IncomingPlan) -> Json:
     node = _subtask(given, incoming) if level == SUBTASK else _parent(given, level, incoming)
     node |= {key: value for key, value in given.items() if key not in node and value is not None}
     for key in ("checks", "check") if incoming.checks.get(id(node)) else ():
@@ -131,7 +131,7 @@ def _node(given: Json, level: int, incoming: Incoming) -> Json:
     return node
 
 
-def _subtask(given: Json, incoming: Incoming) -> Json:
+def _subtask(given: Json, incoming: IncomingPlan) -> Json:
     title = _text(given, "title")
     scope = _text(given, "context_scope") or _text(given, "description") or title
     if not is_contract(scope):
@@ -147,7 +147,7 @@ def _subtask(given: Json, incoming: Incoming) -> Json:
     return node
 
 
-def _parent(given: Json, level: int, incoming: Incoming) -> Json:
+def _parent(given: Json, level: int, incoming: IncomingPlan) -> Json:
     title = _text(given, "title")
     children = [_node(child, level + 1, incoming) for child in _objects(given.get(CHILD_KEYS[level]))]
     if misplaced := [key for key in CHILD_KEYS if given.get(key) and key != CHILD_KEYS[level]]:

@@ -7,12 +7,12 @@ from textwrap import dedent
 from planner.core.backlog.nodes import contract, shorten, subtask_node
 from planner.core.backlog.status import COMPLETE, IMPLEMENTING, PLANNED
 from planner.core.draft.citations import stated_after, without_dependencies
-from planner.core.exchange.incoming import Incoming, arrange
-from planner.core.exchange.ordering import TASK_NAME, TaskNames, add_waves
+from planner.core.exchange.incoming_plan import IncomingPlan, arrange
+from planner.core.exchange.task_order import TASK_NAME, TaskNames, add_waves
 from planner.core.fields import Json
-from planner.core.listing import listing
+from planner.core.first_few import listing
 from planner.core.prd.document import Document, Section, Unit
-from planner.core.prd.labels import RULE_PREFIXES, WORK_PREFIXES, ids_in, prefix_of
+from planner.core.prd.requirement_ids import RULE_PREFIXES, WORK_PREFIXES, ids_in, prefix_of
 from planner.core.prd.shape import is_metadata
 from planner.core.prd.vocabulary import opens_with
 from planner.core.prd.words import plain, without_outline
@@ -39,11 +39,11 @@ class _Entry:
     is_optional: bool
 
 
-def read_checklist(document: Document) -> Incoming:
+def read_checklist(document: Document) -> IncomingPlan:
     entries = [entry for unit in document.units if unit.checked is not None and (entry := _entry(unit))]
     names = {entry.name for entry in entries}
     groups = {name.partition(".")[0] for name in names if "." in name}
-    incoming = Incoming(_format(entries, names, groups))
+    incoming = IncomingPlan(_format(entries, names, groups))
     has_phases = any(re.match(r"(?i)phase\b", section.title) for section in document.sections)
     placed: list[tuple[list[str], Json]] = []
     order = TaskNames([entry.name for entry in entries if entry.name])
@@ -146,7 +146,7 @@ def _subtask(entry: _Entry, owner: _Entry | None) -> Json:
     return node | {"id": entry.name}
 
 
-def _dependencies(entry: _Entry, owner: _Entry | None, order: TaskNames, incoming: Incoming) -> list[str]:
+def _dependencies(entry: _Entry, owner: _Entry | None, order: TaskNames, incoming: IncomingPlan) -> list[str]:
     text = f"{entry.text}\n{owner.text if owner else ''}"
     needed = []
     for stated in stated_after(text, "words.depends"):

@@ -5,7 +5,7 @@ from pydantic import AliasChoices, BaseModel, Field, ValidationError
 from planner.core.backlog.nodes import contract, subtask_node
 from planner.core.backlog.schema import describe
 from planner.core.backlog.status import COMPLETE, PLANNED
-from planner.core.exchange.incoming import Incoming, arrange, repeated_ids
+from planner.core.exchange.incoming_plan import IncomingPlan, arrange, repeated_ids
 from planner.core.fields import Json
 
 STORIES = "userStories"
@@ -27,8 +27,8 @@ class _File(BaseModel):
     userStories: list[_Story]
 
 
-def read_ralph(document: Json) -> Incoming:
-    incoming = Incoming("ralph")
+def read_ralph(document: Json) -> IncomingPlan:
+    incoming = IncomingPlan("ralph")
     try:
         file = _File.model_validate(document)
     except ValidationError as error:

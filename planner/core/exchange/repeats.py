@@ -2,11 +2,11 @@
 
 from planner.core.backlog.contract import logic_of
 from planner.core.backlog.tree import Backlog, Item
-from planner.core.exchange.incoming import Incoming
+from planner.core.exchange.incoming_plan import IncomingPlan
 from planner.core.fields import Json
 
 
-def drop_repeats(incoming: Incoming, staying: list[Item]) -> dict[Item, Json]:
+def drop_repeats(incoming: IncomingPlan, staying: list[Item]) -> dict[Item, Json]:
     """Each subtask that stays, with the incoming node that it stands for. A task's number may have changed."""
     held: dict[tuple[str, str], list[Item]] = {}
     for item in (item for phase in staying for item in phase.subtasks()):

@@ -8,7 +8,7 @@ from planner.core.backlog.nodes import contract, parent_node, subtask_node
 from planner.core.backlog.order import read_hold
 from planner.core.backlog.schema import describe
 from planner.core.backlog.status import CLOSED, COMPLETE, IMPLEMENTING, OBSOLETE, PLANNED, STATUSES, read_status
-from planner.core.exchange.incoming import Incoming, repeated_ids
+from planner.core.exchange.incoming_plan import IncomingPlan, repeated_ids
 from planner.core.fields import Json
 
 
@@ -34,8 +34,8 @@ def tags_of(document: Json) -> dict[str, Any]:
     return {tag: value for tag, value in document.items() if isinstance(value, dict) and "tasks" in value}
 
 
-def read_task_master(document: Json, tag: str | None) -> Incoming:
-    incoming = Incoming("task-master")
+def read_task_master(document: Json, tag: str | None) -> IncomingPlan:
+    incoming = IncomingPlan("task-master")
     tags = tags_of(document)
     if not tag:
         tag = next(iter(tags)) if len(tags) == 1 else "master"
@@ -57,7 +57,7 @@ def read_task_master(document: Json, tag: str | None) -> Incoming:
     return incoming
 
 
-def _task(entry: _Entry, incoming: Incoming) -> Json:
+def _task(entry: _Entry, incoming: IncomingPlan) -> Json:
     name = str(entry.id)
     status = _status(entry, name, incoming)
     hold = read_hold(entry.status or "")
@@ -81,7 +81,7 @@ def _task(entry: _Entry, incoming: Incoming) -> Json:
     return parent_node(2, entry.title.strip() or f"Task {name}", text, subtasks or [standing_in]) | {"id": name}
 
 
-def _keep_hold(node: Json, hold: str | None, incoming: Incoming) -> None:
+def _keep_hold(node: Json, hold: str | None, incoming: IncomingPlan) -> None:
     if hold and node["status"] == PLANNED:
         incoming.holds[id(node)] = hold
 
@@ -95,7 +95,7 @@ def _subtask(entry: _Entry, name: str, status: str) -> Json:
     return subtask_node(entry.title.strip() or f"Task {name}", scope, status=status) | {"id": name}
 
 
-def _status(entry: _Entry, name: str, incoming: Incoming) -> str:
+def _status(entry: _Entry, name: str, incoming: IncomingPlan) -> str:
     if read_hold(entry.status or ""):
         return PLANNED
     status = IMPLEMENTING if entry.status == "review" else read_status(entry.status or PLANNED)

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from planner.core.fields import Json
 from planner.core.journal.evidence import Verdict
-from planner.core.prd.labels import canonical_label
+from planner.core.prd.requirement_ids import canonical_label
 from planner.errors import PlannerError
 
 BAD_ANSWER = "invalid-review"

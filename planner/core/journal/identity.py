@@ -5,7 +5,7 @@ It is derived from where the item first appeared, so every clone works out the s
 
 from planner.core.backlog.changes import Mention
 from planner.core.backlog.tree import Backlog
-from planner.core.hashing import fingerprint
+from planner.core.hashes import fingerprint
 from planner.core.journal.records import REREAD, Record
 
 _CREATING_OPS = ("add", "import", REREAD)

@@ -2,7 +2,7 @@
 
 import re
 
-from planner.core.delta.pairing import align
+from planner.core.delta.pairs import align
 
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _CONFLICT = re.compile(rb"^<{7}[^\n]*\n(.*?)(?:^\|{7}[^\n]*\n.*?)?^={7}\r?\n(.*?)^>{7}[^\n]*(?:\n|\Z)", re.M | re.S)

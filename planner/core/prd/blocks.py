@@ -7,7 +7,7 @@ from typing import NamedTuple
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from planner.core.hashing import fingerprint
+from planner.core.hashes import fingerprint
 from planner.core.prd.headings import Heading, chunk_ends, heading_of
 from planner.core.prd.memo import Memo, remembered
 from planner.core.prd.units import BareUnit, UnitReader, span

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from planner.core.prd.document import Document, Role, Section, Unit
-from planner.core.prd.labels import REQUIREMENT_ID
+from planner.core.prd.requirement_ids import REQUIREMENT_ID
 from planner.core.prd.shape import cells_of, is_lead_in, is_metadata, says_nothing
 from planner.core.prd.targets import join_units
 from planner.core.prd.vocabulary import lists_in, opens_with, terms

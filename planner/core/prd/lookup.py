@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from planner.core.prd.document import Document, Role, Section
-from planner.core.prd.labels import canonical_label, section_label
+from planner.core.prd.requirement_ids import canonical_label, section_label
 from planner.core.prd.targets import Selectors, Target
 from planner.core.prd.words import words
 from planner.errors import PlannerError

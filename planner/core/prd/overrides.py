@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from planner.core.prd.attributes import split_attributes
 from planner.core.prd.document import Role, Section
-from planner.core.prd.labels import plain_hyphens
+from planner.core.prd.requirement_ids import plain_hyphens
 from planner.core.prd.words import without_outline
 
 

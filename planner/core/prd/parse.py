@@ -12,8 +12,8 @@ from planner.core.prd.layout import with_implied_headings
 from planner.core.prd.memo import Memo
 from planner.core.prd.outline import split_front_matter
 from planner.core.prd.overrides import NO_OVERRIDES, Overrides
-from planner.core.prd.reading import read_sections
 from planner.core.prd.requirements import read_units
+from planner.core.prd.section_roles import read_sections
 
 _TAG_LINE = re.compile(r"\n(</?[A-Za-z][\w-]*>)[ \t]*(?=\n(?:</?[\w-]+>[ \t]*\n){0,5}#{1,6} )")
 _ODD_SPACE = re.compile(r"^([ \xa0]*(?:#{1,6}|[-*+]|[0-9]{1,9}[.)]))[\xa0\u202f\u3000]", re.M)

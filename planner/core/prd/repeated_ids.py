@@ -1,7 +1,7 @@
 """Requirement ids that a PRD gives to more than one requirement."""
 
 from planner.core.prd.document import Document, Genre, Role, Section
-from planner.core.prd.labels import WORK_PREFIXES, ids_in, prefix_of
+from planner.core.prd.requirement_ids import WORK_PREFIXES, ids_in, prefix_of
 
 
 def may_repeat_an_id(text: str) -> bool:

@@ -4,16 +4,16 @@ from collections.abc import Hashable
 from functools import partial
 from typing import NamedTuple
 
-from planner.core.hashing import fingerprint
+from planner.core.hashes import fingerprint
 from planner.core.prd.attributes import NOTHING_SAID, Attributes, read_tag, split_attributes
-from planner.core.prd.describing import LeadIn, UnitDescriber
 from planner.core.prd.document import Genre, RoadmapPhase, Role, Section, Unit
-from planner.core.prd.labels import CRITERIA_PREFIXES, opens_with_outline_number, prefix_of
+from planner.core.prd.first_lines import read_body
 from planner.core.prd.memo import Memo, remembered
-from planner.core.prd.openings import read_body
 from planner.core.prd.overrides import Overrides
+from planner.core.prd.requirement_ids import CRITERIA_PREFIXES, opens_with_outline_number, prefix_of
 from planner.core.prd.shape import bold_name, cells_of, is_field, is_lead_in, is_story, lead_in_of
 from planner.core.prd.topics import LISTS_OF_WORK, Certainty, Topic, names_a_list, phase_number, topic_of
+from planner.core.prd.unit_roles import LeadIn, UnitDescriber
 from planner.core.prd.unit_tags import is_later_part, is_later_work
 from planner.core.prd.vocabulary import lists_of
 

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from planner.core.prd.attributes import PRIORITY_LISTS, Attributes, read_tag, split_attributes
 from planner.core.prd.document import Genre, RoadmapPhase, Role, Section
-from planner.core.prd.labels import STORY_PREFIXES, WORK_PREFIXES, prefix_of, section_label
+from planner.core.prd.requirement_ids import STORY_PREFIXES, WORK_PREFIXES, prefix_of, section_label
 from planner.core.prd.shape import columns_of, is_field, is_story, lead_in_of
 from planner.core.prd.topics import (
     LISTS_OF_WORK,

@@ -5,7 +5,7 @@ import re
 from planner.core.backlog.nodes import shorten
 from planner.core.prd.attributes import CROSS_MARKS, DONE_MARKS, Attributes, is_for_later, split_attributes
 from planner.core.prd.document import Genre, RoadmapPhase, Role, Unit
-from planner.core.prd.openings import read_opening
+from planner.core.prd.first_lines import read_opening
 from planner.core.prd.releases import FIRST_PHASE, release_number
 from planner.core.prd.rows import read_row
 from planner.core.prd.shape import cells_of, is_lead_in, lead_in_of

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from markdown_it.tree import SyntaxTreeNode
 
 from planner.core.prd.attributes import NOTHING_SAID, is_for_later, split_attributes
-from planner.core.prd.labels import CRITERIA_PREFIXES, prefix_of, split_label
+from planner.core.prd.requirement_ids import CRITERIA_PREFIXES, prefix_of, split_label
 from planner.core.prd.topics import Topic, names, names_a_list, phase_number
 from planner.core.prd.vocabulary import lists_in
 from planner.core.prd.words import plain, prose_key

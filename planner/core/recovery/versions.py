@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from planner.core.backlog.file import TasksFile, as_tasks
 from planner.core.backlog.tree import Backlog
-from planner.core.journal.applying import not_included
+from planner.core.journal.apply import not_included
 from planner.core.journal.difference import since_journal
 from planner.core.journal.ledger import Ledger
 from planner.core.journal.records import MERGE, OUTSIDE, Record
 from planner.core.protection import TASKS
-from planner.core.recovery.evidence import Copies, Copy
 from planner.core.recovery.replay import Replay
+from planner.core.recovery.sources import Copies, Copy
 
 OWN = "the journal"  # as the source of a file that is mended from itself
 

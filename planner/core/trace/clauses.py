@@ -8,11 +8,11 @@ from enum import Enum
 
 from planner.core.backlog.status import OBSOLETE
 from planner.core.delta.links import LinkedSubtask, LinkIndex
-from planner.core.draft.wording import heading_title
-from planner.core.hashing import fingerprint
+from planner.core.draft.subtask_text import heading_title
+from planner.core.hashes import fingerprint
 from planner.core.journal.links import RETIRE
 from planner.core.prd.document import Document, Role, Section, Unit
-from planner.core.prd.labels import canonical_label, section_label
+from planner.core.prd.requirement_ids import canonical_label, section_label
 from planner.core.prd.shape import is_metadata
 from planner.core.prd.targets import Target, holder_of, join_units, with_prose
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from planner.core.hashing import fingerprint
+from planner.core.hashes import fingerprint
 
 _REGULAR_FILE = "100"  # how git's modes begin, unless they are of a link, a submodule or no file
 

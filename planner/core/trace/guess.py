@@ -11,7 +11,7 @@ from math import log
 from planner.core.backlog.nodes import own_words
 from planner.core.backlog.tree import Item
 from planner.core.prd.document import Document, Role, Section
-from planner.core.prd.labels import REQUIREMENT_ID
+from planner.core.prd.requirement_ids import REQUIREMENT_ID
 from planner.core.prd.words import words
 
 _SATURATION, _LENGTH_WEIGHT = 1.2, 0.75  # BM25's usual k1 and b

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from planner.core.hashing import fingerprint
+from planner.core.hashes import fingerprint
 from planner.core.journal.records import Record
 
 AMENDED, REVERTED = "amended", "reverted"

@@ -8,7 +8,7 @@ from dataclasses import replace
 from planner.core.backlog.status import CLOSED
 from planner.core.durations import parse_seconds
 from planner.core.exchange.verdicts import SCHEMA
-from planner.core.listing import listing
+from planner.core.first_few import listing
 from planner.errors import PlannerError, UsageError
 from planner.hosts import HOSTS
 from planner.runner.belongings import loss_in_words

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from planner.core.backlog.ids import own_number
 from planner.core.backlog.status import CLOSED, COMPLETE
 from planner.core.delta.changes import MOVED, RENAMED
-from planner.core.draft.drafted import Drafted
+from planner.core.draft.feature import DraftFeature
 from planner.core.durations import parse_seconds
 from planner.core.exchange.answer import Answer
-from planner.core.exchange.linking import Handles, named_rules
+from planner.core.exchange.handles import Handles, named_rules
 from planner.core.fields import Json
 from planner.core.journal.notes import Note, read_notes
 from planner.services.arguments import as_list
@@ -116,7 +116,7 @@ def _prompt(plan: Plan, session: SessionName, *, existing: bool) -> Breakdown:
     return Breakdown(loaded.session.key, prompt, schema)
 
 
-def _by_section(handles: dict[str, Drafted]) -> dict[int, list[tuple[str, str]]]:
+def _by_section(handles: dict[str, DraftFeature]) -> dict[int, list[tuple[str, str]]]:
     """Handles with their titles, by the line of their section."""
     found: dict[int, list[tuple[str, str]]] = {}
     for handle, entry in handles.items():

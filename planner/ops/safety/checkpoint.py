@@ -11,7 +11,7 @@ from planner.core.backlog.file import TasksFile
 from planner.core.backlog.progress import Progress, measure
 from planner.core.backlog.status import OBSOLETE
 from planner.core.backlog.tree import Backlog
-from planner.core.journal.applying import apply_changes
+from planner.core.journal.apply import apply_changes
 from planner.core.journal.difference import between
 from planner.core.journal.ledger import Ledger
 from planner.core.journal.records import Record

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from planner.core.backlog.tree import Backlog
-from planner.core.hashing import hash_text
+from planner.core.hashes import hash_text
 from planner.core.journal.records import START, Record, baseline_of
 from planner.core.journal.seals import Seals
 from planner.core.metadata import FORMAT

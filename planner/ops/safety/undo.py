@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from planner.core.backlog.changes import inverse
-from planner.core.journal.applying import apply_changes
+from planner.core.journal.apply import apply_changes
 from planner.core.journal.records import ADOPT, MERGE, OUTSIDE, START, Record
 from planner.core.protection import HISTORY
 from planner.errors import PlannerError

@@ -5,10 +5,10 @@ from typing import Literal
 
 from planner.core.draft.bugs import bug_text
 from planner.core.draft.citations import labels_cited
-from planner.core.draft.reports import with_a_heading_for_each_bug
-from planner.core.hashing import hash_text
+from planner.core.draft.raw_reports import with_a_heading_for_each_bug
+from planner.core.hashes import hash_text
 from planner.core.prd.includes import MAX_PRD_BYTES
-from planner.core.prd.labels import labels_stated
+from planner.core.prd.requirement_ids import labels_stated
 from planner.errors import SessionFileError
 from planner.services.caller import Caller
 from planner.services.inputs import read_input

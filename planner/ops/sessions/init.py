@@ -132,7 +132,7 @@ def _ignore(project: Project, lines: list[str]) -> list[str]:
 
 
 def _next_command(project: Project, prd: Path, host: str) -> str:
-    from planner.core.quoting import command_line
+    from planner.core.shell_quotes import command_line
     from planner.services.sessions.leads import after_committing
 
     if not project.repository:

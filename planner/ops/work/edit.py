@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from planner.core.backlog.changes import FieldChange
-from planner.core.backlog.marking import leaves_to_mark, set_statuses
+from planner.core.backlog.marks import leaves_to_mark, set_statuses
 from planner.core.backlog.nodes import as_contract
 from planner.core.backlog.order import USER_PRIORITIES
 from planner.core.backlog.status import OBSOLETE

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 
-from planner.core.backlog.marking import leaves_to_mark, set_statuses
+from planner.core.backlog.marks import leaves_to_mark, set_statuses
 from planner.core.backlog.order import read_hold
 from planner.core.backlog.status import CLOSED, COMPLETE, FAILED, OBSOLETE, PLANNED, STEPS, parse_status
 from planner.core.backlog.tree import Item

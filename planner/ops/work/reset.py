@@ -1,6 +1,6 @@
 """`reset`: put work back to Planned."""
 
-from planner.core.backlog.marking import leaves_to_mark, set_statuses
+from planner.core.backlog.marks import leaves_to_mark, set_statuses
 from planner.core.backlog.status import OBSOLETE, PLANNED
 from planner.core.journal.records import Record
 from planner.services.arguments import as_list

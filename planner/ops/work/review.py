@@ -12,7 +12,7 @@ from planner.core.fields import Json
 from planner.core.journal.evidence import Review
 from planner.core.journal.records import Record
 from planner.core.prd.includes import MAX_PRD_BYTES
-from planner.core.prd.labels import canonical_label
+from planner.core.prd.requirement_ids import canonical_label
 from planner.core.trace.clauses import Kind
 from planner.errors import PlannerError, UsageError
 from planner.runner.launcher import Launcher, reviewer_for

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from planner.core.first_few import listing
 from planner.core.guard.gitignore import Patterns
 from planner.core.journal.records import Record
-from planner.core.listing import listing
 from planner.runner.git_commands import Undone
 from planner.runner.job import Job
 from planner.store.hidden_files import HiddenFile, HiddenFiles

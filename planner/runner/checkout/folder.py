@@ -1,7 +1,7 @@
 """The project's own folder, in which a single agent works."""
 
+from planner.core.first_few import listing
 from planner.core.journal.records import Record
-from planner.core.listing import listing
 from planner.runner.checkout.base import Candidate, Checkout
 from planner.runner.git_commands import Undone, undo_in_root
 from planner.runner.inspector import restore_plan

@@ -6,8 +6,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from planner.core.file_kinds import is_made_by_tools, is_manifest
+from planner.core.first_few import listing
 from planner.core.journal.records import Record
-from planner.core.listing import listing
 from planner.runner.baseline import try_root
 from planner.runner.checkout.base import Candidate, Checkout
 from planner.runner.git_commands import Undone, undo_in_worktree

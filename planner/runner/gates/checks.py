@@ -1,7 +1,7 @@
 """The checks pass on the work as it would land."""
 
+from planner.core.first_few import listing
 from planner.core.junit import Report
-from planner.core.listing import listing
 from planner.runner.attempt import Attempt
 from planner.runner.checks import failures_in_words, run_checks
 from planner.runner.gates.contents import require_nothing_refused

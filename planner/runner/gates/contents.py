@@ -1,6 +1,6 @@
 """All that the work changes may be committed, and can be."""
 
-from planner.core.listing import listing
+from planner.core.first_few import listing
 from planner.runner.attempt import Attempt
 from planner.runner.checkout.base import Candidate
 from planner.runner.outcomes import AttemptFailed, TryAgain

@@ -1,8 +1,8 @@
 """The plan is unharmed, and the agent has not put its subtask on hold."""
 
 from planner.core.backlog.order import Handling
+from planner.core.first_few import listing
 from planner.core.journal.records import Record
-from planner.core.listing import listing
 from planner.errors import PlannerError
 from planner.runner.attempt import Attempt
 from planner.runner.marks import find_item

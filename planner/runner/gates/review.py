@@ -4,8 +4,8 @@ from functools import partial
 
 from planner.core.backlog.order import BLOCKED, Handling
 from planner.core.changed_tests import changed_tests
+from planner.core.first_few import listing
 from planner.core.journal.evidence import Review
-from planner.core.listing import listing
 from planner.errors import PlannerError
 from planner.runner.attempt import Attempt
 from planner.runner.marks import find_item

@@ -4,10 +4,10 @@ from functools import cached_property
 
 from planner.core.changed_tests import is_test_file
 from planner.core.file_kinds import is_inert
+from planner.core.first_few import listing
 from planner.core.journal.evidence import Tested
 from planner.core.journal.links import RETIRE
 from planner.core.junit import Outcome, Report
-from planner.core.listing import listing
 from planner.runner.attempt import Attempt
 from planner.runner.marks import find_item
 from planner.runner.outcomes import AttemptFailed

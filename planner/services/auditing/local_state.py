@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from planner.core.findings import Finding
-from planner.core.quoting import quote
+from planner.core.shell_quotes import quote
 from planner.store.local.checkpoints import CHECKPOINT_RECORD, CheckpointRecord, checkpoint_folders
 from planner.store.local.claims import ClaimsFile, claims_path
 from planner.store.local.state import problem_in_state

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from planner.core.backlog.checks import check_backlog
 from planner.core.findings import Finding
-from planner.core.hashing import fingerprint
+from planner.core.first_few import listing
+from planner.core.hashes import fingerprint
 from planner.core.journal.records import START
 from planner.core.journal.seals import Seals
 from planner.core.lineage import SESSION_NAME, matching, sequence_of
-from planner.core.listing import listing
 from planner.core.protection import BUG_REPORT, DELTA_FROM, DELTA_PRD, METADATA, SNAPSHOT, TASKS
 from planner.errors import SessionFileError
 from planner.services.auditing.sealing import check_own_files, check_seals

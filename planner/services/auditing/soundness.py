@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from planner.core.findings import Finding
-from planner.core.hashing import hash_text
+from planner.core.hashes import hash_text
 from planner.core.journal.records import file_seals
 from planner.core.protection import SNAPSHOT
 from planner.errors import SessionFileError

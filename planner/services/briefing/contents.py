@@ -11,15 +11,15 @@ from planner.core.backlog.status import CLOSED, COMPLETE, IMPLEMENTING, OBSOLETE
 from planner.core.backlog.tree import Item
 from planner.core.budget import BriefPart
 from planner.core.delta.fates import Fate
-from planner.core.draft.bearing import bearing
-from planner.core.draft.standing import exclusions, goals, standing_rules, under_heading
-from planner.core.draft.wording import unit_title
-from planner.core.listing import listing
+from planner.core.draft.decisions import bearing
+from planner.core.draft.rules import exclusions, goals, standing_rules, under_heading
+from planner.core.draft.subtask_text import unit_title
+from planner.core.first_few import listing
 from planner.core.prd.decisions import PrdQuestion, decisions_in
 from planner.core.prd.document import Section, Unit
 from planner.core.prd.targets import Target
 from planner.core.protection import SNAPSHOT
-from planner.core.quoting import quote
+from planner.core.shell_quotes import quote
 from planner.errors import SessionFileError
 from planner.services.briefing.notes import Lessons
 from planner.services.caller import Caller

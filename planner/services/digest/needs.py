@@ -10,12 +10,12 @@ from typing import Literal, get_args
 from planner.core.backlog.order import BLOCKED, PROPOSED, USUAL_HANDLING, answer_command
 from planner.core.backlog.status import CLOSED, FAILED
 from planner.core.backlog.tree import Item
+from planner.core.first_few import listing
 from planner.core.journal.evidence import REVIEW
 from planner.core.journal.notes import read_notes
 from planner.core.journal.proof import DISPROVED, PROVED
-from planner.core.listing import listing
-from planner.core.prd.labels import canonical_label
-from planner.core.quoting import quote
+from planner.core.prd.requirement_ids import canonical_label
+from planner.core.shell_quotes import quote
 from planner.core.trace.clauses import Kind
 from planner.services.loading.drift import check_drift
 from planner.services.loading.plan import Plan

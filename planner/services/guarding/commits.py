@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from planner.core.backlog.file import TasksFile, as_tasks
-from planner.core.hashing import seal
+from planner.core.first_few import listing
+from planner.core.hashes import seal
 from planner.core.journal.lines import decode_journal, lines_by_id
 from planner.core.journal.records import file_seals, has_beginning, in_causal_order
-from planner.core.listing import listing
 from planner.core.protection import (
     HISTORY,
     METADATA,
@@ -22,8 +22,8 @@ from planner.core.protection import (
     rule_for,
     session_key_of,
 )
-from planner.core.recovery.evidence import InGit, Logged, WorkingSession
-from planner.core.recovery.whole import WholeSession, whole_plan
+from planner.core.recovery.sources import InGit, Logged, WorkingSession
+from planner.core.recovery.whole_plan import WholeSession, whole_plan
 from planner.core.text import decode_lines
 from planner.errors import SessionFileError, UsageError
 from planner.services.guarding.judging import Guard, Verdict, seen_from

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from planner.core.hashing import fingerprint
+from planner.core.hashes import fingerprint
 from planner.core.text import decode
 from planner.errors import UsageError
 from planner.hosts import HOSTS

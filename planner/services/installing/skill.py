@@ -6,7 +6,7 @@ that the user has written or edited.
 
 from pathlib import Path
 
-from planner.core.hashing import fingerprint
+from planner.core.hashes import fingerprint
 from planner.hosts.base import Host
 from planner.services.installing.edits import Edit
 from planner.store.disk import read_quietly

@@ -9,7 +9,7 @@ from planner.core.backlog.status import PLANNED
 from planner.core.backlog.tree import Item
 from planner.core.delta.links import LinkedSubtask, Orphans, linked_subtask
 from planner.core.fields import Json
-from planner.core.hashing import fingerprint
+from planner.core.hashes import fingerprint
 from planner.core.journal.links import ENDED, NO_LINK, ItemState
 from planner.core.prd.document import Document
 from planner.core.prd.memo import remembered
@@ -22,8 +22,8 @@ from planner.store.parsed import parsed
 
 if TYPE_CHECKING:
     from planner.core.delta.changes import Comparison
-    from planner.core.delta.matching import Matching
-    from planner.core.delta.steady import SteadySections
+    from planner.core.delta.matches import Matching
+    from planner.core.delta.unchanged_sections import UnchangedSections
     from planner.core.trace.story import Step
 
 _Inherited = tuple[Json, str | None, list[Place]]  # a subtask's node, the kind of its link, and its text
@@ -57,15 +57,15 @@ class SessionLinks:
     def selectors(self) -> Selectors:
         return Selectors(self.document, self.session.text("prd_index.txt") or "")
 
-    def steady_since(self, old: Document) -> "SteadySections":
-        from planner.core.delta.steady import SteadySections
+    def steady_since(self, old: Document) -> "UnchangedSections":
+        from planner.core.delta.unchanged_sections import UnchangedSections
 
         return remembered(
-            self._project.parse_memo, ("steady", old, self.document), partial(SteadySections, old, self.document)
+            self._project.parse_memo, ("steady", old, self.document), partial(UnchangedSections, old, self.document)
         )
 
     def _matching_with(self, old: Document) -> "Matching":
-        from planner.core.delta.matching import Matching
+        from planner.core.delta.matches import Matching
 
         return remembered(
             self._project.parse_memo, ("matching", old, self.document), partial(Matching, old, self.document)

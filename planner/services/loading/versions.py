@@ -5,7 +5,7 @@ from functools import cached_property, partial
 
 from planner.core.journal.lines import lines_by_id
 from planner.core.protection import HISTORY, PLAN, TASKS, session_key_of
-from planner.core.recovery.evidence import Copy, Logged, Stretch
+from planner.core.recovery.sources import Copy, Logged, Stretch
 from planner.store.git import Git
 from planner.store.local.log_entries import read_copy
 from planner.store.local.logged import read_log

@@ -7,12 +7,12 @@ from planner.core.delta.changes import MODIFIED, Change
 from planner.core.delta.effects import Effect
 from planner.core.delta.followups import new_phase
 from planner.core.delta.links import LinkedSubtask, LinkIndex, pending_edits
-from planner.core.delta.matching import Matching
-from planner.core.delta.updating import WorkUpdater
+from planner.core.delta.matches import Matching
+from planner.core.delta.updates import WorkUpdater
 from planner.core.journal.ledger import Ledger
 from planner.core.journal.links import ItemState
 from planner.core.journal.records import Alias, Record, in_causal_order
-from planner.core.merge.absorbing import Absorber, edits_in
+from planner.core.merge.carry_over import Absorber, edits_in
 from planner.core.prd.targets import selectors_of
 from planner.services.auditing.sealing import all_seals, uncarried
 from planner.services.loading.links import SessionLinks

@@ -8,7 +8,7 @@ from planner.core.backlog.tree import Item
 from planner.core.delta.links import LinkedSubtask
 from planner.core.journal.records import Alias
 from planner.core.journal.seals import Seals
-from planner.core.merge.absorbing import Absorber, edits_in
+from planner.core.merge.carry_over import Absorber, edits_in
 from planner.core.prd.document import Document
 from planner.services.auditing.sealing import all_seals
 from planner.services.auditing.soundness import require_sound

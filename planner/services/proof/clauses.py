@@ -3,8 +3,8 @@
 from functools import cached_property
 
 from planner.core.backlog.tree import Item
-from planner.core.hashing import fingerprint
-from planner.core.prd.labels import canonical_label
+from planner.core.hashes import fingerprint
+from planner.core.prd.requirement_ids import canonical_label
 from planner.core.trace.clauses import Clause, Kind, clauses_of
 from planner.services.loading.links import SessionLinks
 from planner.services.loading.session import LoadedSession

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from planner.core.backlog.status import COMPLETE
 from planner.core.backlog.tree import Backlog, Item
 from planner.core.exchange.cited_paths import cited_paths
-from planner.core.exchange.incoming import Incoming
+from planner.core.exchange.incoming_plan import IncomingPlan
 from planner.services.proof.evidence import JudgedCode
 from planner.store.project import Project
 
 _FORM = 'Give a list such as ["src/loans.py:12", "tests/test_loans.py"], or leave the subtask Planned.'
 
 
-def evidence_problems(project: Project, incoming: Incoming, *, is_required: bool) -> Iterator[str]:
+def evidence_problems(project: Project, incoming: IncomingPlan, *, is_required: bool) -> Iterator[str]:
     """Each path that is not in the working files. If evidence `is_required`, also each Complete subtask with none."""
     code = JudgedCode(project, None)
     for subtask in Backlog({"backlog": incoming.phases}).walk():

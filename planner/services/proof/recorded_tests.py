@@ -6,10 +6,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from planner.core.backlog.tree import Item
+from planner.core.first_few import listing
 from planner.core.journal.history import ItemHistory
 from planner.core.journal.links import RETIRE
 from planner.core.junit import Report
-from planner.core.listing import listing
 from planner.core.trace.clauses import Clause
 from planner.services.loading.session import LoadedSession
 from planner.services.proof.clauses import Clauses

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from planner.core.backlog.tree import Item
 from planner.core.file_kinds import is_made_by_tools
-from planner.core.hashing import fingerprint
+from planner.core.hashes import fingerprint
 from planner.core.journal.records import Record
 from planner.services.loading.session import LoadedSession
 from planner.store.code import Code, read_code

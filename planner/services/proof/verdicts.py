@@ -8,7 +8,7 @@ from typing import NamedTuple
 from planner.core.backlog.tree import Item
 from planner.core.journal.evidence import Review, Verdict
 from planner.core.journal.records import Record
-from planner.core.prd.labels import canonical_label
+from planner.core.prd.requirement_ids import canonical_label
 from planner.core.trace.clauses import Clause
 from planner.services.loading.session import LoadedSession
 from planner.services.proof.clauses import Clauses

@@ -3,7 +3,7 @@
 import json
 from contextlib import suppress
 
-from planner.core.hashing import fingerprint
+from planner.core.hashes import fingerprint
 from planner.errors import PlannerError
 from planner.services.loading.session import LoadedSession
 from planner.store.cache import CacheEntry

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from planner.core.findings import Finding
+from planner.core.first_few import listing
 from planner.core.journal.records import START, Record
-from planner.core.listing import listing
 from planner.core.protection import HISTORY, PLAN, TASKS
-from planner.core.recovery.whole import WholeSession
+from planner.core.recovery.whole_plan import WholeSession
 from planner.services.recovery.repairs import Repairs
 from planner.services.recovery.survey import Survey
 

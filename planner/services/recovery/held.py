@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TypeVar
 
 from planner.core.protection import PLAN, SESSION_FILES, rule_for, session_key_of
-from planner.core.recovery.evidence import InGit
+from planner.core.recovery.sources import InGit
 from planner.services.loading.versions import FileVersions
 from planner.store.cache import CacheEntry
 from planner.store.disk import file_signature

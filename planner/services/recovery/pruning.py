@@ -2,11 +2,11 @@
 
 from datetime import datetime
 
-from planner.core.hashing import seal
+from planner.core.hashes import seal
 from planner.core.journal.lines import decode_line
 from planner.core.journal.records import Record
 from planner.core.protection import rule_for
-from planner.core.recovery.evidence import LoggedSession, Stretch
+from planner.core.recovery.sources import LoggedSession, Stretch
 from planner.services.loading.versions import FileVersions
 from planner.services.recovery.held import follow
 from planner.store.git_journals import JournalLines, commits

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from planner.core.backlog.file import as_tasks
-from planner.core.hashing import hash_text, seal
+from planner.core.hashes import hash_text, seal
 from planner.core.journal.lines import encode_records
 from planner.core.journal.records import START, file_seals, has_beginning
 from planner.core.journal.seals import Seals
@@ -22,7 +22,7 @@ from planner.core.protection import (
     TASKS,
     session_key_of,
 )
-from planner.core.recovery.whole import WholeSession
+from planner.core.recovery.whole_plan import WholeSession
 from planner.core.text import decode_lines
 from planner.errors import PlannerError, SessionFileError
 from planner.services.loading.versions import LOCAL

@@ -3,9 +3,9 @@
 from contextlib import suppress
 
 from planner.core.protection import HISTORY, METADATA
-from planner.core.recovery.evidence import WorkingSession
-from planner.core.recovery.owed import Debts
-from planner.core.recovery.whole import whole_plan
+from planner.core.recovery.missing_records import MissingRecords
+from planner.core.recovery.sources import WorkingSession
+from planner.core.recovery.whole_plan import whole_plan
 from planner.errors import SessionFileError
 from planner.services.loading.versions import FileVersions
 from planner.services.recovery.held import in_git
@@ -31,7 +31,7 @@ def deleted_sessions(project: Project) -> list[str]:
         if {*versions.log.sessions, *git.standing, *git.at_head, *parents} <= {session.key for session in sessions}:
             return []
     working = {session.key: _journal_only(session) for session in sessions}
-    return sorted(Debts(working, versions.log, git).missing.keys() - working.keys())
+    return sorted(MissingRecords(working, versions.log, git).missing.keys() - working.keys())
 
 
 def _parents(session: Session) -> list[str]:

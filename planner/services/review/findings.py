@@ -6,10 +6,10 @@ from typing import NamedTuple
 from planner.core.backlog.nodes import shorten
 from planner.core.backlog.order import BLOCKED
 from planner.core.backlog.status import CLOSED
-from planner.core.draft.wording import quote
+from planner.core.draft.subtask_text import quote
 from planner.core.journal.evidence import REVIEW, Review, Verdict
 from planner.core.journal.records import HandlingChange, Record
-from planner.core.prd.labels import canonical_label
+from planner.core.prd.requirement_ids import canonical_label
 from planner.core.trace.clauses import Clause
 from planner.services.loading.plan import Plan
 from planner.services.loading.session import LoadedSession

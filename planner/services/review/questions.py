@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from planner.core.backlog.status import CLOSED
 from planner.core.backlog.tree import Item
-from planner.core.draft.likeness import Likeness
+from planner.core.draft.similarity import Similarity
 from planner.core.exchange.verdicts import ReviewAnswer
 from planner.core.journal.evidence import Review
 from planner.core.journal.history import ItemHistory
@@ -93,7 +93,7 @@ def _answers(histories: list[ItemHistory]) -> list[tuple[str, str]]:
 
 def _nearest(rules: list[Clause], item: Item) -> list[Clause]:
     """As many rules as fit in one part. The review of the product has them all."""
-    likeness = Likeness([(item.title, item.text), *(("", rule.text) for rule in rules)]).neighbours(0)
+    likeness = Similarity([(item.title, item.text), *(("", rule.text) for rule in rules)]).neighbours(0)
     ranked = sorted(enumerate(rules, 1), key=lambda entry: -likeness.get(entry[0], 0))
     chosen = next(iter(in_parts([rule for _, rule in ranked])), [])
     return [rule for rule in rules if rule in chosen]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from planner.core.backlog.file import render_new
 from planner.core.delta.links import linked_to
 from planner.core.draft.bugs import bugfix_backlog, find_bugs
-from planner.core.hashing import hash_text
+from planner.core.hashes import hash_text
 from planner.core.journal.links import PrdLink
 from planner.core.journal.records import START, Record
 from planner.core.lineage import sequence_of, session_name

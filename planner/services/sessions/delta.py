@@ -6,8 +6,8 @@ from planner.core.backlog.status import COMPLETE
 from planner.core.backlog.tree import Backlog
 from planner.core.delta.changes import Comparison
 from planner.core.delta.links import LinkedSubtask
-from planner.core.delta.matching import Matching
-from planner.core.delta.planning import DeltaPlan, plan_delta
+from planner.core.delta.matches import Matching
+from planner.core.delta.plan import DeltaPlan, plan_delta
 from planner.core.delta.triage import NO_TRIAGE, Triage
 from planner.core.draft.outline import draft_backlog
 from planner.core.fences import find_fences

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from planner.core.backlog.tree import Backlog, Item
-from planner.core.hashing import seal
+from planner.core.hashes import seal
 from planner.core.journal.identity import identify_new_items
 from planner.core.journal.lines import encode_records
 from planner.core.journal.links import NO_LINK, PrdLink

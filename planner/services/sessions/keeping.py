@@ -4,9 +4,9 @@ from planner.core.backlog.dependencies import Dependencies
 from planner.core.backlog.status import COMPLETE, OBSOLETE, PLANNED
 from planner.core.backlog.tree import Item
 from planner.core.delta.links import LinkedSubtask, LinkIndex
-from planner.core.exchange.incoming import Incoming, store_parent_statuses
+from planner.core.exchange.incoming_plan import IncomingPlan, store_parent_statuses
 from planner.core.exchange.repeats import drop_repeats
-from planner.core.listing import listing
+from planner.core.first_few import listing
 from planner.services.loading.links import SessionLinks
 from planner.services.loading.session import LoadedSession
 
@@ -34,7 +34,7 @@ def prune_untouched(loaded: LoadedSession, phases: list[Item], touched: list[Ite
     return gone
 
 
-def keep_repeats(loaded: LoadedSession, staying: list[Item], incoming: Incoming) -> None:
+def keep_repeats(loaded: LoadedSession, staying: list[Item], incoming: IncomingPlan) -> None:
     """What the backlog holds already keeps its place and its progress. A box that was ticked since is taken in."""
     repeats = drop_repeats(incoming, staying)
     ticked = [item for item, node in repeats.items() if item.status == PLANNED and node["status"] == COMPLETE]
@@ -48,7 +48,7 @@ def keep_repeats(loaded: LoadedSession, staying: list[Item], incoming: Incoming)
 
 
 def carry_progress(
-    links: SessionLinks, staying: list[Item], works: dict[Item, LinkedSubtask], incoming: Incoming
+    links: SessionLinks, staying: list[Item], works: dict[Item, LinkedSubtask], incoming: IncomingPlan
 ) -> None:
     """Incoming work for requirements that are built already arrives Complete. It waits for any that is under way."""
     kept = [links.work(item) for phase in staying for item in phase.subtasks() if item.status != OBSOLETE]

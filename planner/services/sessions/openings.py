@@ -6,7 +6,7 @@ from planner.core.backlog.file import MAX_TASKS_BYTES, TasksFile, render_new
 from planner.core.backlog.tree import Backlog
 from planner.core.delta.fates import Place, block_fates
 from planner.core.delta.links import Orphans, linked_subtask, linked_to
-from planner.core.delta.planning import DeltaPlan
+from planner.core.delta.plan import DeltaPlan
 from planner.core.draft.first_subtask import link_of_first, make_wait
 from planner.core.draft.outline import draft_backlog
 from planner.core.draft.requirements import draft_requirements

@@ -6,7 +6,7 @@ from planner.core.backlog.status import OBSOLETE
 from planner.core.delta.changes import ADDED, MODIFIED, REMOVED, Change
 from planner.core.delta.effects import Effect, outcome_of
 from planner.core.delta.links import LinkedSubtask, LinkIndex
-from planner.core.hashing import fingerprint
+from planner.core.hashes import fingerprint
 from planner.core.journal.effects import RecordedEffect
 from planner.core.prd.targets import Target
 from planner.services.loading.links import SessionLinks

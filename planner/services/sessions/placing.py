@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from planner.core.prd.document import Document, Role
-from planner.core.quoting import quote
+from planner.core.shell_quotes import quote
 from planner.errors import PlannerError, UsageError
 from planner.services.loading.plan import Plan
 from planner.store.parsed import parsed

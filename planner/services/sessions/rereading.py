@@ -1,11 +1,11 @@
 """Bringing a session's work into line with settings that have changed: `[sections]`, or those of a new project."""
 
-from planner.core.backlog.marking import set_statuses
+from planner.core.backlog.marks import set_statuses
 from planner.core.backlog.nodes import number, parent_node
 from planner.core.backlog.status import OBSOLETE, PLANNED
 from planner.core.backlog.tree import Item
 from planner.core.delta.links import LinkIndex, linked_to
-from planner.core.draft.drafted import Drafted
+from planner.core.draft.feature import DraftFeature
 from planner.core.draft.first_subtask import first_phase, link_of_first, make_wait
 from planner.core.draft.requirements import draft_requirements
 from planner.core.journal.links import ItemState, PrdLink
@@ -88,8 +88,8 @@ def _revive(loaded: LoadedSession, is_work: set[int]) -> list[Item]:
 
 
 def _amend(
-    change: Transaction, loaded: LoadedSession, entries: list[Drafted]
-) -> tuple[dict[Item, Drafted], list[Item]]:
+    change: Transaction, loaded: LoadedSession, entries: list[DraftFeature]
+) -> tuple[dict[Item, DraftFeature], list[Item]]:
     links, backlog = SessionLinks(loaded), loaded.backlog
     earlier = draft_requirements(parse(loaded.session.snapshot, Overrides(**sections_applied(loaded))))
     was_work, is_work = _lines_of(earlier), _lines_of(entries)
@@ -115,7 +115,7 @@ def _amend(
     return dict(zip(phase.subtasks(), wanted, strict=True)), dropped
 
 
-def _lines_of(entries: list[Drafted]) -> set[int]:
+def _lines_of(entries: list[DraftFeature]) -> set[int]:
     return {target.line for entry in entries for target in entry.targets}
 
 

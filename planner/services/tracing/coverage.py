@@ -5,7 +5,7 @@ from functools import cached_property
 
 from planner.core.backlog.status import OBSOLETE
 from planner.core.delta.links import LinkedSubtask, LinkIndex
-from planner.core.hashing import hash_text
+from planner.core.hashes import hash_text
 from planner.core.journal.links import RETIRE
 from planner.core.journal.records import REREAD
 from planner.core.prd.targets import Target, at_lines, selectors_of, with_prose

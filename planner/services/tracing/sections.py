@@ -8,8 +8,8 @@ from planner.core.backlog.nodes import shorten
 from planner.core.backlog.status import COMPLETE
 from planner.core.backlog.tree import Backlog
 from planner.core.delta.fates import Fate, Place
-from planner.core.draft.wording import heading_title
-from planner.core.listing import listing
+from planner.core.draft.subtask_text import heading_title
+from planner.core.first_few import listing
 from planner.core.prd.document import Document, Role, Section, Unit
 from planner.core.prd.includes import linked_parts
 from planner.core.prd.overrides import matches_any, names_of

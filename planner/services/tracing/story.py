@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from planner.core.backlog.ids import ItemRef
 from planner.core.backlog.status import COMPLETE
 from planner.core.delta.links import LinkIndex
-from planner.core.draft.wording import target_title
+from planner.core.draft.subtask_text import target_title
 from planner.core.journal.effects import RecordedEffect
 from planner.core.prd.lookup import find_targets, unknown_section
 from planner.core.prd.targets import Target, requirements_in

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from planner.core.fields import Fields, as_text
-from planner.core.hashing import fingerprint, seal
+from planner.core.hashes import fingerprint, seal
 from planner.core.journal.records import Record
 from planner.core.protection import TASKS
 from planner.errors import PlannerError, UsageError

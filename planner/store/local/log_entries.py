@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Mapping, Set
 from contextlib import suppress
 
-from planner.core.hashing import fingerprint
+from planner.core.hashes import fingerprint
 from planner.store.disk import read_quietly, replace_file
 from planner.store.project import Project
 

@@ -8,7 +8,7 @@ from planner.core.fields import Fields, MalformedError, as_text, as_texts
 from planner.core.journal.lines import lines_by_id
 from planner.core.lineage import is_session_like
 from planner.core.protection import BUGFIX, HISTORY, PLAN, TASKS, rule_for
-from planner.core.recovery.evidence import Logged, LoggedSession, Stretch
+from planner.core.recovery.sources import Logged, LoggedSession, Stretch
 from planner.store.disk import read_quietly, replace_file
 from planner.store.local.log_entries import FOUND, LET_GO, SAW, WROTE, entry, keep_copy, read_copy, stretch_entry
 from planner.store.local.log_position import LOG

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, strategies as st
 
 from planner.core.delta.changes import Comparison
-from planner.core.delta.matching import Matching
+from planner.core.delta.matches import Matching
 from planner.core.delta.worddiff import marked, word_diff
 from planner.core.prd.parse import parse
 

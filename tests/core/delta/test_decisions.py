@@ -1,6 +1,6 @@
 import pytest
 
-from planner.core.draft.bearing import bearing
+from planner.core.draft.decisions import bearing
 from planner.core.prd.decisions import decisions_in
 from planner.core.prd.parse import parse
 from tests.sandbox import BORROW, LIST, PRD, REMINDERS

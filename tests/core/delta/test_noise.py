@@ -4,9 +4,9 @@ import pytest
 
 from planner.core.delta.changes import Comparison
 from planner.core.delta.links import LinkedSubtask
-from planner.core.delta.matching import Matching
-from planner.core.delta.pairing import align
-from planner.core.delta.planning import plan_delta
+from planner.core.delta.matches import Matching
+from planner.core.delta.pairs import align
+from planner.core.delta.plan import plan_delta
 from planner.core.draft.outline import draft_backlog
 from planner.core.journal.links import NO_LINK
 from planner.core.prd.parse import parse

@@ -1,7 +1,7 @@
 import pytest
 
 from planner.core.draft.bugs import bugfix_backlog, find_bugs
-from planner.core.draft.reports import with_a_heading_for_each_bug
+from planner.core.draft.raw_reports import with_a_heading_for_each_bug
 from planner.core.prd.parse import parse
 
 PYTEST = """\

@@ -5,7 +5,7 @@ from itertools import count
 
 from planner.core.backlog.changes import inverse
 from planner.core.backlog.tree import Backlog
-from planner.core.journal.applying import apply_changes
+from planner.core.journal.apply import apply_changes
 from planner.core.journal.difference import since_journal
 from planner.core.journal.ledger import Ledger
 from planner.core.journal.notes import read_notes

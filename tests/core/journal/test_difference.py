@@ -1,7 +1,7 @@
 import pytest
 
 from planner.core.backlog.changes import FieldChange, inverse
-from planner.core.journal.applying import apply_changes
+from planner.core.journal.apply import apply_changes
 from planner.core.journal.difference import between, since_journal
 from tests.core.backlog.outlines import S1, TASK, drawn, identified, outline
 from tests.core.journal.stories import Story

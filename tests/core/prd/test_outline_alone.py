@@ -4,8 +4,8 @@ from itertools import pairwise
 
 from hypothesis import given, settings, strategies as st
 
-from planner.core.delta.matching import Matching
-from planner.core.delta.steady import SteadySections
+from planner.core.delta.matches import Matching
+from planner.core.delta.unchanged_sections import UnchangedSections
 from planner.core.prd.outline import read_on_demand
 from planner.core.prd.parse import parse
 from planner.core.prd.targets import Selectors, Target
@@ -72,8 +72,8 @@ def test_a_section_is_steady_until_text_leaves_it():
     edited = parse(f"# S\n\n## Kilns\n\nBook a kiln by the day.\n\n{moving}\n\n## Safety\n\nWear gloves.\n")
     moved = parse(f"# S\n\n## Kilns\n\nBook a kiln by the hour.\n\n## Safety\n\nWear gloves.\n\n{moving}\n")
     link = Target(old.headings["h2.0"], whole=True)
-    assert SteadySections(old, edited).follow(link) == Target(edited.headings["h2.0"], whole=True)
-    assert SteadySections(old, moved).follow(link) is None
+    assert UnchangedSections(old, edited).follow(link) == Target(edited.headings["h2.0"], whole=True)
+    assert UnchangedSections(old, moved).follow(link) is None
 
 
 @needs_corpus
@@ -82,7 +82,7 @@ def test_a_steady_section_is_followed_as_a_comparison_would_follow_it():
     for project in ("tmux-2html", "skilldozer"):
         snapshots = sorted(CORPUS.glob(f"projects/{project}/plan/*/prd_snapshot.md"))
         for old, new in pairwise(parse(path.read_text("utf-8")) for path in snapshots):
-            steady, matching = SteadySections(old, new), Matching(old, new)
+            steady, matching = UnchangedSections(old, new), Matching(old, new)
             for link in (Target(section, whole=True) for section in old.sections):
                 if target := steady.follow(link):
                     assert [target] == matching.follow([link])

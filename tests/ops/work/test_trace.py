@@ -1,7 +1,7 @@
 import json
 
 from benchmarks.links import outcomes
-from planner.core.hashing import hash_text
+from planner.core.hashes import hash_text
 from tests.sandbox import BORROW, CORPUS, LIST, PRD, PROJECTS, RATE, REMINDERS, SIGN_IN, flat_backlog, needs_corpus
 
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from planner.core.prd.attributes import NOTHING_SAID, Attributes, read_field, split_attributes
 from planner.core.prd.document import Unit
-from planner.core.prd.labels import split_label
+from planner.core.prd.requirement_ids import split_label
 from planner.core.prd.shape import own_text
 from planner.core.prd.words import plain, prose_key
 

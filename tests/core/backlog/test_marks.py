@@ -1,6 +1,6 @@
 import pytest
 
-from planner.core.backlog.marking import leaves_to_mark, set_statuses
+from planner.core.backlog.marks import leaves_to_mark, set_statuses
 from planner.errors import PlannerError
 from tests.core.backlog.outlines import S1, S2, drawn, named, outline, titles
 

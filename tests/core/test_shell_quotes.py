@@ -5,8 +5,8 @@ import subprocess
 import pytest
 from hypothesis import given, settings, strategies as st
 
-from planner.core import quoting
-from planner.core.quoting import command_line, quote_for_cmd
+from planner.core import shell_quotes
+from planner.core.shell_quotes import command_line, quote_for_cmd
 from tests.runner.scripted import posix_only
 
 WORDS = st.text(" \"'\\&|^<>%$`*!()=,;a\n")
@@ -47,7 +47,7 @@ def test_no_operator_of_cmd_is_left_outside_quotes(word):
 
 
 def test_the_system_decides_which_shell_is_quoted_for(monkeypatch):
-    monkeypatch.setattr(quoting, "SHELL_IS_CMD", True)
+    monkeypatch.setattr(shell_quotes, "SHELL_IS_CMD", True)
     assert command_line(["echo", "a b"]) == 'echo "a b"'
-    monkeypatch.setattr(quoting, "SHELL_IS_CMD", False)
+    monkeypatch.setattr(shell_quotes, "SHELL_IS_CMD", False)
     assert command_line(["echo", "a b"]) == "echo 'a b'"

@@ -4,9 +4,9 @@ import re
 from functools import cached_property
 from typing import Generic, TypeVar
 
-from planner.core.delta.pairing import align
+from planner.core.delta.pairs import align
 from planner.core.delta.substance import tokens
-from planner.core.draft.likeness import keywords
+from planner.core.draft.similarity import keywords
 from planner.core.prd.document import Document
 
 T = TypeVar("T")
@@ -46,7 +46,7 @@ def _run_key(old: list[str], new: list[str], old_run: range, new_run: range) -> 
     return " ".join(old[old_run.start : old_run.stop]), " ".join(new[new_run.start : new_run.stop + following])
 
 
-class Echoes(Generic[T]):
+class RepeatedChanges(Generic[T]):
     """Remembers what was made for each edit, and finds it again for an edit that says the same."""
 
     def __init__(self, old: Document | None) -> None:

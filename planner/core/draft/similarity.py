@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from itertools import groupby, pairwise
 from math import log, sqrt
 
-from planner.core.prd.labels import REQUIREMENT_ID
+from planner.core.prd.requirement_ids import REQUIREMENT_ID
 from planner.core.prd.vocabulary import is_syllable, phrases, terms
 
 Weights = dict[str, float]
@@ -54,7 +54,7 @@ def acts_differ(one: str, other: str) -> bool:
     return is_short and bool(own - theirs) and bool(theirs - own) and len(own & theirs) < 2
 
 
-class Likeness:
+class Similarity:
     def __init__(self, passages: Sequence[tuple[str, str]]) -> None:
         """Each passage is a title and a text."""
         counts = [Counter(keywords(title) * _TITLE_WEIGHT + keywords(text)) for title, text in passages]

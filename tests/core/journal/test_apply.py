@@ -1,7 +1,7 @@
 import pytest
 
 from planner.core.backlog.changes import FieldChange, Mention, Placement, inverse
-from planner.core.journal.applying import apply_changes, not_included
+from planner.core.journal.apply import apply_changes, not_included
 from planner.core.journal.records import Record
 from tests.core.backlog.outlines import S1, S2, S3, TASK, drawn, identified, leaf, outline
 

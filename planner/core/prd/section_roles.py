@@ -5,11 +5,13 @@ from collections.abc import Hashable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from planner.core.hashing import fingerprint
+from planner.core.hashes import fingerprint
 from planner.core.prd.attributes import split_attributes
 from planner.core.prd.document import Document, Force, Genre, Reading, Role, Section
 from planner.core.prd.introduction import preamble, subtitles
-from planner.core.prd.labels import (
+from planner.core.prd.memo import Memo, remembered
+from planner.core.prd.overrides import Overrides, names_of
+from planner.core.prd.requirement_ids import (
     RULE_PREFIXES,
     WORK_PREFIXES,
     canonical_label,
@@ -17,8 +19,6 @@ from planner.core.prd.labels import (
     prefix_of,
     section_label,
 )
-from planner.core.prd.memo import Memo, remembered
-from planner.core.prd.overrides import Overrides, names_of
 from planner.core.prd.shape import (
     columns_of,
     demands_a_mechanism,

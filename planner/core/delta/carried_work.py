@@ -4,9 +4,9 @@ from planner.core.backlog.tree import Item
 from planner.core.delta.followups import wording_of
 from planner.core.delta.links import LinkedSubtask
 from planner.core.delta.workspace import Workspace
-from planner.core.draft.wording import scope_of
+from planner.core.draft.subtask_text import scope_of
 from planner.core.fields import Json
-from planner.core.hashing import fingerprint
+from planner.core.hashes import fingerprint
 from planner.core.journal.links import RETIRE
 from planner.core.prd.targets import selectors_of
 

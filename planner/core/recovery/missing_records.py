@@ -6,13 +6,13 @@ from planner.core.journal.lines import decode_line
 from planner.core.journal.records import MERGE, START, Record, has_beginning, in_causal_order
 from planner.core.lineage import sequence_of
 from planner.core.protection import BUGFIX
-from planner.core.recovery.evidence import InGit, Logged, LoggedSession, WorkingSession
+from planner.core.recovery.sources import InGit, Logged, LoggedSession, WorkingSession
 
 # These only take account of what git or a repair brought in, so they are not missed once that is gone.
 _DERIVED = (MERGE, "reconcile", "restore")
 
 
-class Debts:
+class MissingRecords:
     def __init__(self, working: Mapping[str, WorkingSession], log: Logged, git: InGit) -> None:
         self._working, self._log, self._git = working, log, git
         self._present = {record.id for session in working.values() for record in session.records}

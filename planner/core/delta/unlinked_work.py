@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Collection
 
 from planner.core.delta.changes import ADDED, Change, headings_are_the_text
-from planner.core.delta.echoes import Difference
-from planner.core.delta.matching import Matching
-from planner.core.delta.pairing import align
+from planner.core.delta.matches import Matching
+from planner.core.delta.pairs import align
+from planner.core.delta.repeated_changes import Difference
 from planner.core.delta.substance import tokens
 from planner.core.delta.terms import Term
 from planner.core.draft.citations import labels_cited

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import Generic, TypeVar
 
-from planner.core.draft.likeness import acts_differ, keywords
+from planner.core.draft.similarity import acts_differ, keywords
 from planner.core.prd.words import words
 
 T = TypeVar("T")

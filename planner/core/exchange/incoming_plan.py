@@ -13,7 +13,7 @@ from planner.core.fields import Json
 
 
 @dataclass
-class Incoming:
+class IncomingPlan:
     format: str
     phases: list[Json] = field(default_factory=list)
     # By id() of a node: the PRD's parts, as the source names them.
@@ -64,7 +64,7 @@ def arrange(placed: list[tuple[list[str], Json]], level: int = 0) -> list[Json]:
     return [parent_node(level, title, "", arrange(list(run), level + 1)) for title, run in runs]
 
 
-def settle(incoming: Incoming, kept: list[Json]) -> list[Item]:
+def settle(incoming: IncomingPlan, kept: list[Json]) -> list[Item]:
     """Number the incoming phases after the `kept` ones, and point their dependencies at the new ids."""
     source = Backlog({"backlog": incoming.phases})
     by_source_id = {item.id: item.node for item in reversed(list(source.walk())) if item.id}
@@ -110,14 +110,14 @@ def store_parent_statuses(items: list[Item]) -> None:
             item.node["status"] = parent_status(child["status"] for child in children) if children else item.status
 
 
-def _fault(incoming: Incoming, fault: str) -> None:
+def _fault(incoming: IncomingPlan, fault: str) -> None:
     if incoming.is_strict:
         incoming.problems.append(f"{fault}. Correct or remove that dependency.")
     else:
         incoming.mended.append(f"{fault}; that dependency was left out.")
 
 
-def _break_loops(incoming: Incoming, whole: Backlog, names: dict[int, str]) -> None:
+def _break_loops(incoming: IncomingPlan, whole: Backlog, names: dict[int, str]) -> None:
     while loops := [loop for loop in find_loops(whole) if id(whole.items[loop[0]].node) in names]:
         for loop in loops:
             source_names = [names.get(id(whole.items[name].node), name) for name in loop]

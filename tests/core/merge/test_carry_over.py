@@ -1,6 +1,6 @@
 import pytest
 
-from planner.core.merge.absorbing import Absorber, edits_in
+from planner.core.merge.carry_over import Absorber, edits_in
 from tests.core.backlog.outlines import S1, S2, S3, drawn, identified, named, outline, titles
 from tests.core.journal.stories import Story
 

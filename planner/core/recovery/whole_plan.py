@@ -13,9 +13,9 @@ from planner.core.journal.records import START, Record, in_causal_order
 from planner.core.journal.seals import Seals
 from planner.core.lineage import sequence_of
 from planner.core.protection import TASKS
-from planner.core.recovery.evidence import Copies, InGit, Logged, WorkingSession
-from planner.core.recovery.owed import Debts
+from planner.core.recovery.missing_records import MissingRecords
 from planner.core.recovery.replay import Replay
+from planner.core.recovery.sources import Copies, InGit, Logged, WorkingSession
 from planner.core.recovery.versions import OWN, Versions, is_one_line
 
 
@@ -36,7 +36,7 @@ def whole_plan(
     working: Mapping[str, WorkingSession], log: Logged, git: InGit, copies: Copies
 ) -> dict[str, WholeSession]:
     """By key, the latest session first."""
-    debts, seals, plan = Debts(working, log, git), Seals(), {}
+    debts, seals, plan = MissingRecords(working, log, git), Seals(), {}
     for key in sorted(debts.missing, key=lambda key: (sequence_of(key), key), reverse=True):
         session = working.get(key) or WorkingSession([], None)
         stretches = log.sessions[key].stretches if key in log.sessions else []

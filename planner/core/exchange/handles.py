@@ -5,13 +5,13 @@ from collections import Counter
 from functools import cached_property
 
 from planner.core.draft.citations import labels_cited, without_dependencies
-from planner.core.draft.drafted import Drafted
-from planner.core.draft.likeness import keywords
+from planner.core.draft.feature import DraftFeature
 from planner.core.draft.requirements import draft_requirements
+from planner.core.draft.similarity import keywords
 from planner.core.draft.tags import Tags
 from planner.core.prd.document import Document, Role, Section, Unit
-from planner.core.prd.labels import canonical_label
 from planner.core.prd.lookup import find_targets
+from planner.core.prd.requirement_ids import canonical_label
 from planner.core.prd.targets import Selectors, Target, at_lines
 from planner.errors import PlannerError
 
@@ -24,7 +24,7 @@ class Handles:
         self._document = document
 
     @cached_property
-    def requirements(self) -> dict[str, Drafted]:
+    def requirements(self) -> dict[str, DraftFeature]:
         """A requirement's handle is its id. Without one of its own, it is its line, as in `line.14`."""
         entries = draft_requirements(self._document)
         uses = Counter(canonical_label(entry.label) for entry in entries)
@@ -36,12 +36,12 @@ class Handles:
         }
 
     @cached_property
-    def _by_handle(self) -> dict[str, Drafted]:
+    def _by_handle(self) -> dict[str, DraftFeature]:
         return {canonical_label(handle): entry for handle, entry in self.requirements.items()}
 
     @cached_property
-    def _inside(self) -> dict[Section, list[Drafted]]:
-        found: dict[Section, list[Drafted]] = {}
+    def _inside(self) -> dict[Section, list[DraftFeature]]:
+        found: dict[Section, list[DraftFeature]] = {}
         for entry in self.requirements.values():
             sections = {above for target in entry.targets for above in (target.section, *target.section.ancestors())}
             for section in sections:
@@ -69,7 +69,7 @@ class Handles:
         if not target.whole or target.unit:
             return [target]
         rules = [
-            Drafted(unit.label, [Target(section, unit)], tags=Tags(unit.label))
+            DraftFeature(unit.label, [Target(section, unit)], tags=Tags(unit.label))
             for section in target.section.walk()
             for unit in named_rules(section)
         ]
@@ -88,7 +88,7 @@ def named_rules(section: Section) -> list[Unit]:
     return [unit for unit in section.units if unit.label and unit.role is Role.RULE]
 
 
-def _named_by_words(entries: list[Drafted], title: str) -> list[Drafted]:
+def _named_by_words(entries: list[DraftFeature], title: str) -> list[DraftFeature]:
     """The one requirement that has nearly all the words of a title."""
     own = set(keywords(title))
     named = [entry for entry in entries if len(own.intersection(keywords(entry.title))) >= _NAMED_SHARE * len(own)]

@@ -4,7 +4,7 @@ import re
 
 from planner.core.backlog.nodes import contract, shorten
 from planner.core.fields import Json
-from planner.core.hashing import fingerprint
+from planner.core.hashes import fingerprint
 from planner.core.prd.attributes import split_attributes
 from planner.core.prd.document import Role, Section, Unit
 from planner.core.prd.shape import is_story

@@ -3,14 +3,14 @@
 from planner.core.backlog.nodes import subtask_node
 from planner.core.backlog.status import COMPLETE, OBSOLETE, PLANNED
 from planner.core.backlog.tree import Backlog, Item
-from planner.core.delta.echoes import Difference, Echoes
 from planner.core.delta.effects import Effect
 from planner.core.delta.followups import points_of, wording_of
 from planner.core.delta.links import LinkedSubtask, PendingEdit
-from planner.core.delta.reach import only_rewords
-from planner.core.delta.returns import Holder, gone_text
+from planner.core.delta.repeated_changes import Difference, RepeatedChanges
+from planner.core.delta.returned_requirements import Holder, gone_text
 from planner.core.delta.terms import Term
-from planner.core.draft.wording import drafted_mark
+from planner.core.delta.unlinked_work import only_rewords
+from planner.core.draft.subtask_text import drafted_mark
 from planner.core.journal.links import FOLLOW_UP, RETIRE, REVIEW, TERM, GoneText, PrdLink, TextEdit
 from planner.core.prd.document import Document, Role
 from planner.core.prd.targets import Target, selectors_of
@@ -24,7 +24,7 @@ class WorkUpdater:
     ) -> None:
         self._backlog, self._works, self._reopen = backlog, works, reopen
         self._follow_ups: dict[Target | tuple[LinkedSubtask, ...], LinkedSubtask] = {}
-        self._echoes: Echoes[LinkedSubtask] = Echoes(old)
+        self._echoes: RepeatedChanges[LinkedSubtask] = RepeatedChanges(old)
         self._replacements: dict[Term, LinkedSubtask] = {}
         self.new_work: list[LinkedSubtask] = []
         self.restatused: list[Item] = []

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from planner.core.masking import mask, secrets_in
+from planner.core.secrets import mask, secrets_in
 
 VALUE = "made-up-7f3a9c51d2"
 LINES = ["-----BEGIN MADE UP-----", "bWFkZSB1cCBmb3IgYSB0ZXN0", "c2hvcnQ=", "-----END MADE UP-----"]

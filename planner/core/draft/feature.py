@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from planner.core.backlog.nodes import subtask_node
 from planner.core.backlog.order import CLOSING_PHASE, LATER_RELEASES, SETUP_PHASE, Rank
 from planner.core.backlog.status import COMPLETE, PLANNED
+from planner.core.draft.subtask_text import drafted_mark, estimate, scope_of, work_text
 from planner.core.draft.tags import NO_TAGS, Tags
-from planner.core.draft.wording import drafted_mark, estimate, scope_of, work_text
 from planner.core.fields import Json
 from planner.core.journal.links import PrdLink
 from planner.core.prd.document import Genre, Section
@@ -18,12 +18,12 @@ _SHORT_TITLE = 5
 
 
 @dataclass(eq=False)
-class Drafted:
+class DraftFeature:
     title: str
     own: list[Target]  # the requirement, then its details
     genre: Genre = Genre.PROSE
     tags: Tags = NO_TAGS
-    restatements: list["Drafted"] = field(default_factory=list)
+    restatements: list["DraftFeature"] = field(default_factory=list)
     roadmap_line: int | None = None  # where the roadmap names it
     is_leftovers: bool = False  # lines of a summary, or criteria, that belong to no one feature
 

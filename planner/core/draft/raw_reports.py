@@ -5,7 +5,7 @@ import re
 from planner.core.backlog.nodes import shorten
 from planner.core.draft.bugs import NUMBERED_BUG, find_bugs, is_part_of_a_bug
 from planner.core.draft.failing_tests import Log, read_log
-from planner.core.draft.likeness import keywords
+from planner.core.draft.similarity import keywords
 from planner.core.fences import fenced
 from planner.core.prd.document import Section, Unit
 from planner.core.prd.parse import parse

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from itertools import pairwise
 
-from planner.core.delta.pairing import out_of_order
+from planner.core.delta.pairs import out_of_order
 from planner.core.prd.document import Document, Section
 from planner.core.prd.targets import Target
 from planner.core.prd.words import words
@@ -14,7 +14,7 @@ _Path = tuple[object, ...]
 _Phrase = tuple[str, str]
 
 
-class SteadySections:
+class UnchangedSections:
     """A section is steady if it has the same headings above it and its place in the order, and no text left it."""
 
     def __init__(self, old: Document, new: Document) -> None:

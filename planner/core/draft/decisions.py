@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from planner.core.backlog.contract import telling_parts
-from planner.core.draft.likeness import Likeness
-from planner.core.prd.labels import canonical_label, ids_in
+from planner.core.draft.similarity import Similarity
+from planner.core.prd.requirement_ids import canonical_label, ids_in
 
 _LEAST_LIKENESS = 0.08
 _SHARE_OF_THE_BEST = 0.6
@@ -16,7 +16,7 @@ def bearing(decisions: Sequence[str], works: Sequence[tuple[str, str]]) -> list[
     if not decisions:
         return []
     passages = [(title, telling_parts(scope)) for title, scope in works]
-    likeness = Likeness([*passages, *map(_subject_and_answer, decisions)])
+    likeness = Similarity([*passages, *map(_subject_and_answer, decisions)])
     holders: dict[str, list[int]] = {}
     for position, (title, text) in enumerate(passages):
         for label in ids_in(f"{title}\n{text}"):

@@ -4,11 +4,11 @@ import re
 from collections.abc import Collection
 from math import sqrt
 
-from planner.core.draft.likeness import Likeness
-from planner.core.draft.wording import heading_title
+from planner.core.draft.similarity import Similarity
+from planner.core.draft.subtask_text import heading_title
 from planner.core.prd.decisions import questions_in
 from planner.core.prd.document import Document, Role, Section, Unit
-from planner.core.prd.labels import ids_in
+from planner.core.prd.requirement_ids import ids_in
 from planner.core.prd.shape import is_metadata
 from planner.core.prd.targets import Target, join_units
 from planner.core.prd.vocabulary import lists_in
@@ -37,7 +37,7 @@ def standing_rules(
     They are the rules that it cites, then those in the sections `around` it, then the most alike for their length.
     """
     rules = [(section, rule) for section in document.sections for rule in _rules_in(section, without)]
-    likeness = Likeness([(title, text), *(("", rule) for _, rule in rules)]).neighbours(0)
+    likeness = Similarity([(title, text), *(("", rule) for _, rule in rules)]).neighbours(0)
     cited = set(ids_in(text))
 
     def worth(position: int) -> tuple[bool, bool, float]:

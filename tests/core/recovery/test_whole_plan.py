@@ -6,11 +6,11 @@ import pytest
 
 from planner.core.backlog.changes import FieldChange
 from planner.core.backlog.file import TasksFile
-from planner.core.hashing import seal
+from planner.core.hashes import seal
 from planner.core.journal.lines import encode_records
 from planner.core.journal.records import Record, baseline_of
-from planner.core.recovery.evidence import Copy, InGit, Logged, LoggedSession, Stretch, WorkingSession
-from planner.core.recovery.whole import whole_plan
+from planner.core.recovery.sources import Copy, InGit, Logged, LoggedSession, Stretch, WorkingSession
+from planner.core.recovery.whole_plan import whole_plan
 from tests.sandbox import BORROW, LIST, flat_backlog
 
 KEY = "001_0123456789ab"

@@ -6,18 +6,18 @@ from planner.core.backlog.changes import BacklogChange, Placement
 from planner.core.backlog.status import OBSOLETE
 from planner.core.backlog.tree import Backlog
 from planner.core.delta.additions import add_dependencies, add_new_work, added_by, draft_new_work
-from planner.core.delta.carrying import rewrite_carried_work
+from planner.core.delta.carried_work import rewrite_carried_work
 from planner.core.delta.changes import Comparison
 from planner.core.delta.decisions import follow_decisions, is_about_questions
 from planner.core.delta.edits import dismissal, update_work
 from planner.core.delta.effects import Effect
 from planner.core.delta.links import LinkedSubtask, PendingEdit
 from planner.core.delta.removals import follow_links, guard_against_mass_loss
-from planner.core.delta.returns import find_returns
+from planner.core.delta.returned_requirements import find_returns
 from planner.core.delta.statuses import take_statuses
 from planner.core.delta.triage import FORCED, NO_TRIAGE, Triage
 from planner.core.delta.workspace import Workspace
-from planner.core.journal.applying import apply_changes
+from planner.core.journal.apply import apply_changes
 from planner.core.prd.targets import Target
 
 _SKIPPED = "It was skipped: the built work is taken to match the new text."

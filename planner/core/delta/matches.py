@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from planner.core.delta.pairing import Pairing, align, is_a_rewrite
+from planner.core.delta.pairs import Pairing, align, is_a_rewrite
 from planner.core.delta.sections import match_sections, same_side_of_scope
 from planner.core.prd.document import Document, Section, Unit
 from planner.core.prd.targets import Target, holder_of

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from planner.core.delta.links import LinkedSubtask
-from planner.core.delta.pairing import Pairing
-from planner.core.draft.wording import target_title
+from planner.core.delta.pairs import Pairing
+from planner.core.draft.subtask_text import target_title
 from planner.core.journal.links import GoneText
 from planner.core.prd.targets import Target
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from planner.core.prd.attributes import NOTHING_SAID, Attributes, read_tag, split_attributes
 from planner.core.prd.document import Genre, RoadmapPhase, Role, Section, Unit
-from planner.core.prd.labels import CONTEXT_PREFIXES, RULE_PREFIXES, WORK_PREFIXES, prefix_of
 from planner.core.prd.overrides import Overrides
+from planner.core.prd.requirement_ids import CONTEXT_PREFIXES, RULE_PREFIXES, WORK_PREFIXES, prefix_of
 from planner.core.prd.shape import demands_a_mechanism, field_name, is_link, is_metadata, says_nothing
 from planner.core.prd.statements import force_of, is_log_entry
 from planner.core.prd.topics import LISTS_OF_WORK, Certainty, HeadingTopic, Topic, names, phase_number, topic_of
