@@ -61,19 +61,19 @@ if TYPE_CHECKING:
     from planner.ops.work.trace import Trace as Trace, trace as trace
     from planner.ops.work.verify import Verified as Verified, verify as verify
     from planner.runner.results import Ran as Ran, RunEvent as RunEvent
-    from planner.services.briefing.composing import Brief as Brief
-    from planner.services.everywhere import projects as projects
-    from planner.services.importing import Imported as Imported
-    from planner.services.installing.applying import Installed as Installed
-    from planner.services.loading.standalone import hash_prd as hash_prd, read_tasks as read_tasks
+    from planner.services.all_plans import projects as projects
+    from planner.services.brief.brief import Brief as Brief
+    from planner.services.install.apply import Installed as Installed
+    from planner.services.item_edits import Shaped as Shaped
+    from planner.services.load.standalone import hash_prd as hash_prd, read_tasks as read_tasks
+    from planner.services.plan_import import Imported as Imported
     from planner.services.results.deltas import ChangeView as ChangeView
     from planner.services.results.details import Shown as Shown
     from planner.services.results.items import ItemView as ItemView
     from planner.services.results.statuses import Marked as Marked
     from planner.services.scheduler import Next as Next
     from planner.services.sessions.preview import Diff as Diff
-    from planner.services.shaping import Shaped as Shaped
-    from planner.services.standing import Status as Status
+    from planner.services.status import Status as Status
 
 __version__ = VERSION
 
@@ -121,19 +121,19 @@ _EXPORTS = {
     "ops.work.trace": "Trace trace",
     "ops.work.verify": "Verified verify",
     "runner.results": "Ran RunEvent",
-    "services.briefing.composing": "Brief",
-    "services.everywhere": "projects",
-    "services.importing": "Imported",
-    "services.installing.applying": "Installed",
-    "services.loading.standalone": "hash_prd read_tasks",
+    "services.brief.brief": "Brief",
+    "services.all_plans": "projects",
+    "services.plan_import": "Imported",
+    "services.install.apply": "Installed",
+    "services.load.standalone": "hash_prd read_tasks",
     "services.results.deltas": "ChangeView",
     "services.results.details": "Shown",
     "services.results.items": "ItemView",
     "services.results.statuses": "Marked",
     "services.scheduler": "Next",
     "services.sessions.preview": "Diff",
-    "services.shaping": "Shaped",
-    "services.standing": "Status",
+    "services.item_edits": "Shaped",
+    "services.status": "Status",
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 

@@ -103,8 +103,8 @@ def _judge(host: str, payload: Payload) -> str:
     from pathlib import Path
 
     from planner.hosts.base import Tool
-    from planner.services.guarding.calls import judge
-    from planner.services.guarding.paths import command_actions
+    from planner.services.guard.calls import judge
+    from planner.services.guard.paths import command_actions
     from planner.services.newer_settings import despite_unknown_settings
 
     folder = Path(_project_folder(payload), _text(given, "dir_path", "working_directory", "workdir")).resolve()
@@ -123,7 +123,7 @@ def _judge(host: str, payload: Payload) -> str:
     with despite_unknown_settings(folder) as warnings:
         reason = "\n".join(f"planner: {verdict.message} {verdict.hint}" for verdict in judge(actions, folder)[:3])
         if is_named:
-            from planner.services.briefing.conduct import review
+            from planner.services.brief.permissions import review
 
             reason = review(actions, folder, was_refused=bool(reason)) or reason
     _warn(warnings)

@@ -12,7 +12,7 @@ from mcp.types import CallToolResult, TextContent, ToolAnnotations
 import planner
 from planner.agents.tools import Reply, Tools
 from planner.errors import PlannerError, UsageError
-from planner.services.briefing.composing import owed_brief
+from planner.services.brief.brief import owed_brief
 from planner.services.caller import Caller
 from planner.store.project import find_project
 

@@ -6,7 +6,7 @@ from typing import Any, Literal
 import planner
 from planner.agents.paging import PAGE, clipped, listed_items, paged
 from planner.errors import UsageError
-from planner.services.results.encoding import to_json
+from planner.services.results.as_json import to_json
 
 Reply = dict[str, Any]
 

@@ -88,7 +88,7 @@ class Command(click.Command):
 
     def print_outcome(self, outcome: Outcome, *, as_json: bool) -> None:
         if as_json:
-            from planner.services.results.encoding import to_json
+            from planner.services.results.as_json import to_json
 
             print(to_json(outcome.result))
         else:
@@ -116,7 +116,7 @@ def announce(result: object) -> None:
 
 def _give_owed_brief(options: dict[str, Any]) -> None:
     """On stderr, so that the command's own output stays as it is."""
-    from planner.services.briefing.composing import owed_brief
+    from planner.services.brief.brief import owed_brief
     from planner.services.caller import Caller
 
     with suppress(PlannerError):
@@ -128,7 +128,7 @@ def command(name: str, example: str, **settings: Any) -> Callable[[Callback], cl
 
 
 def _plan(context: click.Context) -> Any:
-    from planner.services.loading.plan import Plan
+    from planner.services.load.plan import Plan
 
     return Plan.at(context.params.get("project") or context.find_root().params.get("project"))
 
@@ -152,7 +152,7 @@ remote_option = click.option("--remote", metavar="NAME", help="Keep claims in th
 
 
 def in_every_plan(operation: Callback, passes: Callable[[Any], bool], project: str | None, **options: Any) -> Outcome:
-    from planner.services.everywhere import ask_everywhere
+    from planner.services.all_plans import ask_everywhere
 
     if any(options.get(name) for name in ("session", "prd", "old", "new")):
         raise UsageError("--everywhere takes no session and no file.", "Name one plan with -C instead.")

@@ -10,12 +10,12 @@ from planner.core.prd.requirement_ids import canonical_label
 from planner.core.trace.clauses import Clause, Kind
 from planner.errors import PlannerError
 from planner.runner.commits import commit_record
+from planner.runner.outage_waits import review_patiently
 from planner.runner.outcomes import Aborted
 from planner.runner.record import Spent
 from planner.runner.results import EventKind, RunEvent
 from planner.runner.review import Reviewer
 from planner.runner.state import RunState
-from planner.runner.waiting import review_patiently
 from planner.services.caller import Caller
 from planner.services.proof.verdicts import Verdicts
 from planner.services.review.findings import Finding, findings_in, has_bug_since, make_bugs, open_bugs

@@ -8,7 +8,7 @@ from planner.runner.checks import failures_in_words
 from planner.runner.job import Job
 from planner.runner.marks import find_item
 from planner.runner.record import Spent
-from planner.services.briefing.composing import compose_brief
+from planner.services.brief.brief import compose_brief
 from planner.services.caller import Caller
 from planner.store.disk import tail_of
 from planner.store.local.agents import AgentFiles

@@ -5,9 +5,9 @@ from planner.hosts.replies import Reply
 from planner.runner.launcher import Launcher
 from planner.runner.processes import Ended, Processes, Stopped
 from planner.services.caller import Caller
-from planner.services.importing import Imported, is_draft_touched, take_in
-from planner.services.loading.plan import SessionName
+from planner.services.load.plan import SessionName
 from planner.services.plan_formats import read_incoming
+from planner.services.plan_import import Imported, is_draft_touched, take_in
 from planner.services.proof.existing_work import evidence_problems
 from planner.services.transaction import transaction
 from planner.store.activity import note_activity

@@ -8,16 +8,16 @@ from planner.core.first_few import listing
 from planner.core.journal.records import RUN, Record
 from planner.core.journal.turns import RecordedTurn
 from planner.errors import PlannerError
-from planner.runner.belongings import Belongings, loss_in_words
 from planner.runner.git_commands import undo_in_root
-from planner.runner.inspector import restore_plan
-from planner.runner.keeping import Keeper
-from planner.runner.neighbours import Neighbours
+from planner.runner.kept_work import WorkKeeper
+from planner.runner.other_plans import OtherPlans
 from planner.runner.outcomes import Aborted
+from planner.runner.personal_files import PersonalFiles, loss_in_words
 from planner.runner.processes import end_processes
+from planner.runner.protected_files import restore_plan
 from planner.runner.record import RunRecorder
 from planner.runner.worktrees import keep_worktrees_work, open_worktree, remove_worktrees
-from planner.services.loading.resident import ResidentPlan
+from planner.services.load.resident import ResidentPlan
 from planner.store.git_commits import IDENTITY_TRAILER
 from planner.store.hidden_files import HiddenFiles
 from planner.store.junit import report_globs
@@ -37,9 +37,9 @@ def clean_up(project: Project, warn: Callable[[str], None]) -> list[str]:
         return []
     end_processes(left.run_id)
     project = _with_usable_settings(project)
-    not_code, keeper = prd_files(project) + Neighbours(project).files, Keeper(project, warn)
+    not_code, keeper = prd_files(project) + OtherPlans(project).files, WorkKeeper(project, warn)
     root, kept = WorkingTree(project, not_code, report_globs(project)), []
-    belongings = Belongings(root, warn)
+    belongings = PersonalFiles(root, warn)
     belongings.load()
     if left.tasks and (lost := belongings.put_back()):
         warn(loss_in_words(lost))
@@ -60,7 +60,7 @@ def clean_up(project: Project, warn: Callable[[str], None]) -> list[str]:
     return kept
 
 
-def _keep_work(root: WorkingTree, worktree: WorkingTree | None, task: Assignment, keeper: Keeper) -> str | None:
+def _keep_work(root: WorkingTree, worktree: WorkingTree | None, task: Assignment, keeper: WorkKeeper) -> str | None:
     """Keeps the work that is not in the project's folder, or not all there."""
     if worktree:
         return keep_worktrees_work(worktree, task, keeper)
@@ -69,7 +69,7 @@ def _keep_work(root: WorkingTree, worktree: WorkingTree | None, task: Assignment
     return None
 
 
-def _clear_root(root: WorkingTree, task: Assignment, left: RunFile, keeper: Keeper) -> str | None:
+def _clear_root(root: WorkingTree, task: Assignment, left: RunFile, keeper: WorkKeeper) -> str | None:
     """Another branch is left alone."""
     if not task.is_in_root or not task.base:
         return None

@@ -5,9 +5,9 @@ from planner.core.backlog.status import OBSOLETE, read_status
 from planner.core.backlog.tree import Item
 from planner.core.journal.records import OUTSIDE, RUN
 from planner.errors import PlannerError
-from planner.services.loading.outside import ledger_up_to_date
-from planner.services.loading.plan import Plan
-from planner.services.loading.session import LoadedSession
+from planner.services.load.outside_edits import ledger_up_to_date
+from planner.services.load.plan import Plan
+from planner.services.load.session import LoadedSession
 from planner.store.local.run_file import Assignment
 
 

@@ -5,16 +5,16 @@ from functools import partial
 from planner.core.first_few import listing
 from planner.runner.agent import Turn, take_turn, write_brief
 from planner.runner.attempt import Attempt
-from planner.runner.belongings import loss_in_words
 from planner.runner.checkout.base import Checkout
-from planner.runner.endings import fail, give_back
 from planner.runner.gates import GATES
 from planner.runner.job import Job
 from planner.runner.land import land
+from planner.runner.outage_waits import first_ready
 from planner.runner.outcomes import Aborted, AttemptFailed, TryAgain
+from planner.runner.personal_files import loss_in_words
 from planner.runner.processes import Stopped
 from planner.runner.stashes import half_applied_stashes, take_out_stashes
-from planner.runner.waiting import first_ready
+from planner.runner.unlanded import fail, give_back
 from planner.store.git_stashes import forget_conflicts
 from planner.store.local.outputs import new_output_folder
 from planner.store.local.ticks import latest_tick

@@ -8,10 +8,10 @@ import locket
 
 from planner.core.first_few import listing
 from planner.errors import PlannerError
-from planner.runner.neighbours import Neighbours
-from planner.services.auditing.plan import find_faults
-from planner.services.loading.drift import is_session_of
-from planner.services.loading.plan import Plan
+from planner.runner.other_plans import OtherPlans
+from planner.services.audit.plan import find_faults
+from planner.services.load.drift import is_session_of
+from planner.services.load.plan import Plan
 from planner.store.git import Git
 from planner.store.git_index import LOCK, patient_tries
 from planner.store.git_process import require_recent_git
@@ -67,7 +67,7 @@ def require_ready(plan: Plan, scope: str | None) -> None:
     if not is_session_of(prd := read_prd(project, project.prd_path()), plan.current):
         hint = "`planner diff` shows how, and `planner start` takes it in."
         raise PlannerError("prd-changed", f"{prd.path} has changed since this session began.", hint)
-    root = WorkingTree(project, not_code(project) + Neighbours(project).files, report_globs(project))
+    root = WorkingTree(project, not_code(project) + OtherPlans(project).files, report_globs(project))
     _require_git_at_rest(root)
     if dirty := list(root.changes()):
         message = f"There are uncommitted changes: {listing(dirty, 5)}."

@@ -8,9 +8,9 @@ from planner.core.backlog.tree import Item
 from planner.runner.marks import find_item
 from planner.services.caller import Caller
 from planner.services.claims import ClaimStore
-from planner.services.loading.plan import Plan
-from planner.services.loading.resident import ResidentPlan
-from planner.services.loading.session import LoadedSession
+from planner.services.load.plan import Plan
+from planner.services.load.resident import ResidentPlan
+from planner.services.load.session import LoadedSession
 from planner.services.results.items import ItemView
 from planner.services.scheduler import Blocked, Next, Scheduler
 from planner.services.transaction import transaction

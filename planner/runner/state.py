@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 from planner.core.first_few import listing
 from planner.hosts import HOSTS
-from planner.runner.belongings import Belongings
 from planner.runner.checks import CheckResult
-from planner.runner.inspector import Inspector
-from planner.runner.keeping import Keeper
+from planner.runner.kept_work import WorkKeeper
 from planner.runner.launcher import Launcher
 from planner.runner.notify import News, notify
 from planner.runner.outages import Outages
 from planner.runner.outcomes import Aborted
+from planner.runner.personal_files import PersonalFiles
 from planner.runner.processes import Processes
+from planner.runner.protected_files import ProtectedFiles
 from planner.runner.record import RunRecorder, Spent
 from planner.runner.reports import Measured
 from planner.runner.results import Ran, RunEvent, Stop
@@ -56,13 +56,13 @@ class RunState:
     ) -> None:
         """`agents` has the builder, and may have the fallback and the reviewer."""
         self.project, self.agents, self.limits, self.tell = project, agents, limits, watch
-        self.inspector, self.processes = Inspector(project), Processes()
+        self.inspector, self.processes = ProtectedFiles(project), Processes()
         self.settings, self.check_seconds = project.settings, 60 * project.settings.check_minutes
         self.plan = self.inspector.resident(self.project)  # used only under `lock`
         self.recorder = RunRecorder(self.plan)
         self.root = WorkingTree(project, self.inspector.not_code, report_globs(project))
-        self.hidden_in_root, self.belongings = HiddenFiles(self.root), Belongings(self.root, self.warn)
-        self.keeper = Keeper(project, self.warn)
+        self.hidden_in_root, self.belongings = HiddenFiles(self.root), PersonalFiles(self.root, self.warn)
+        self.keeper = WorkKeeper(project, self.warn)
         self.file = RunFile(project, self.processes.run_id, self.root.branch)
         self.result = Ran(None, command=agents[BUILDER].typed(project, limits.cost))
         self.queue = threading.RLock()  # held by the one attempt that may use the project's folder; taken before `lock`

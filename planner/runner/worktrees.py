@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import gettempdir
 
 from planner.runner.git_commands import undo_in_worktree
-from planner.runner.keeping import Keeper
+from planner.runner.kept_work import WorkKeeper
 from planner.store.git import Git
 from planner.store.local.run_file import Assignment
 from planner.store.project import Project, folder_name
@@ -25,7 +25,7 @@ def open_worktree(main: Project, folder: Path, not_code: Sequence[str], report_g
     return WorkingTree(Project(folder / main.prefix, nearest_dot_git(folder)), not_code, report_globs)
 
 
-def keep_worktrees_work(tree: WorkingTree, task: Assignment, keeper: Keeper) -> str | None:
+def keep_worktrees_work(tree: WorkingTree, task: Assignment, keeper: WorkKeeper) -> str | None:
     """Returns the ref on which it is kept, if there is any."""
     if task.pending:
         return tree.trees.keep(task.pending, task.id)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from planner.core.protection import rule_for
 from planner.errors import PlannerError, SessionFileError
-from planner.services.loading.plan import Plan
+from planner.services.load.plan import Plan
 from planner.store.prd import read_prd
 
 

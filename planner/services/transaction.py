@@ -15,18 +15,18 @@ from planner.core.journal.records import Record
 from planner.errors import PlannerError, UsageError
 from planner.services.caller import Caller, require_own_plan
 from planner.services.claims import ClaimStore
-from planner.services.loading.plan import Plan, SessionName
-from planner.services.loading.session import LoadedSession
+from planner.services.load.plan import Plan, SessionName
+from planner.services.load.session import LoadedSession
 from planner.store.journal import stamped
 from planner.store.local.lock import locked
 from planner.store.local.ticks import latest_tick
 from planner.store.project import Location, Project, find_project
-from planner.store.publishing import publish_records
+from planner.store.publish import publish_records
 from planner.store.secrets import masked
 from planner.store.session import Session
 
 if TYPE_CHECKING:
-    from planner.services.loading.resident import ResidentPlan
+    from planner.services.load.resident import ResidentPlan
 
 T = TypeVar("T")
 _active: ContextVar["Transaction | None"] = ContextVar("transaction", default=None)
@@ -158,7 +158,7 @@ class Transaction:
         last = loaded.unpublished[-1] if loaded.unpublished else loaded.session.journal.read_tail().last
         if last and last.after == loaded.tasks.seal and not catch_up:
             return last
-        from planner.services.loading.outside import catch_up_record
+        from planner.services.load.outside_edits import catch_up_record
 
         loaded.unpublished.append(catch_up or catch_up_record(loaded.session, loaded.tasks, loaded.records))
         return loaded.unpublished[-1]

@@ -10,7 +10,7 @@ from planner.core.prd.memo import Memo, remembered
 from planner.core.prd.outline import read_on_demand
 from planner.core.prd.overrides import Overrides
 from planner.core.prd.values import ParsedSection, as_values
-from planner.store.kept import Kept
+from planner.store.prd_cache import CachedValue
 from planner.store.project import Project
 
 
@@ -19,7 +19,7 @@ def parsed(project: Project, text: str, *, keep: bool = False, is_newest: bool =
     name = fingerprint(text)
 
     def read() -> list[ParsedSection]:
-        kept: Kept[list[ParsedSection]] = Kept(project, f"prd-{name}", name)
+        kept: CachedValue[list[ParsedSection]] = CachedValue(project, f"prd-{name}", name)
         return kept.or_else(partial(_parse, project, text, keep_pieces=keep and is_newest), keep=keep)
 
     return remembered(project.parse_memo, ("document", name), partial(read_on_demand, text, read))
@@ -28,7 +28,7 @@ def parsed(project: Project, text: str, *, keep: bool = False, is_newest: bool =
 def _parse(project: Project, text: str, *, keep_pieces: bool) -> list[ParsedSection]:
     from planner.core.prd.parse import parse
 
-    kept: Kept[Memo] = Kept(project, "prd-pieces")
+    kept: CachedValue[Memo] = CachedValue(project, "prd-pieces")
     known = remembered(project.parse_memo, "pieces", lambda: kept.read() or {})
     used = _UsedPieces(known)
     document = parse(text, Overrides(**project.settings.sections), used)

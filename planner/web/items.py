@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from planner.core.backlog.tree import Item
 from planner.core.prd.memo import remembered
-from planner.services.loading.session import LoadedSession
+from planner.services.load.session import LoadedSession
 from planner.services.results.details import Details, Shown
 from planner.services.results.proof import Proofs
 from planner.web.events import Event, events_of
-from planner.web.homes import Homes
+from planner.web.page_index import PageIndex
 
 
 class Named(NamedTuple):
@@ -34,7 +34,7 @@ class ItemPage:
     begun_by: str | None
 
 
-def item_pages(homes: Homes, shown: LoadedSession) -> dict[str, ItemPage]:
+def item_pages(homes: PageIndex, shown: LoadedSession) -> dict[str, ItemPage]:
     pages = {}
     for loaded, items in homes.residents.items():
         is_past = loaded is not shown and loaded.session.is_foreign and not loaded.session.owner

@@ -8,11 +8,11 @@ from planner.core.journal.notes import Note
 from planner.core.journal.proof import PROVED
 from planner.errors import PlannerError, SessionFileError
 from planner.services.caller import Caller
-from planner.services.loading.links import SessionLinks
-from planner.services.loading.session import LoadedSession
+from planner.services.load.links import SessionLinks
+from planner.services.load.session import LoadedSession
 from planner.services.results.history import notes_of
 from planner.services.sessions.preview import preview_delta
-from planner.services.standing import Status, standing_of
+from planner.services.status import Status, standing_of
 from planner.store.clock import timestamp
 from planner.store.local.run_file import at_work
 from planner.store.prd import read_prd, require_settled
@@ -21,24 +21,24 @@ from planner.web.board import Board
 from planner.web.burnup import burn_up
 from planner.web.chart import draw_chart
 from planner.web.deltas import Deltas, DeltaStep, preview_step
-from planner.web.drawn import Drawn
+from planner.web.drawn_pages import DrawnPages
 from planner.web.graphs import dependency_graph, lineage_graph
-from planner.web.homes import Homes
 from planner.web.items import ItemPage, item_pages
+from planner.web.page_index import PageIndex
 from planner.web.prd import ColouredPrd, colour_prd
 from planner.web.sessions import session_pages
 
 
-def render_page(loaded: LoadedSession, live: Drawn | None = None) -> tuple[str, list[str]]:
+def render_page(loaded: LoadedSession, live: DrawnPages | None = None) -> tuple[str, list[str]]:
     """The HTML, and the warnings that it shows. A `live` page asks its server for news."""
     plan = loaded.plan
     session_links = SessionLinks(loaded)
     warnings = session_links.warnings
     status = standing_of(loaded, Caller(None))
     warnings += loaded.journal_warnings()
-    homes, board = Homes(loaded, warnings), Board(loaded, warnings)
+    homes, board = PageIndex(loaded, warnings), Board(loaded, warnings)
     deltas, lineage = Deltas(loaded, warnings).all(), lineage_graph(loaded, warnings)
-    items, drawn = item_pages(homes, loaded), live or Drawn()
+    items, drawn = item_pages(homes, loaded), live or DrawnPages()
     drawn.fit(homes)
     _group(board, status, items)
     prd: ColouredPrd | None = None

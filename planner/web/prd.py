@@ -11,12 +11,12 @@ from planner.core.delta.links import LinkedSubtask
 from planner.core.prd.document import Document, Section
 from planner.core.prd.memo import remembered
 from planner.core.prd.targets import Target
-from planner.services.loading.links import SessionLinks
-from planner.services.tracing.coverage import Coverage
-from planner.store.kept import Kept
+from planner.services.load.links import SessionLinks
+from planner.services.trace.coverage import Coverage
+from planner.store.prd_cache import CachedValue
 from planner.web.deltas import DeltaStep
-from planner.web.homes import Homes
 from planner.web.markup import Mark, html_with_slots, with_marks
+from planner.web.page_index import PageIndex
 
 DONE, OPEN, CHANGED, UNCOVERED = STATES = ("done", "open", "changed", "uncovered")
 _DEEPEST_HEADING = 3
@@ -38,7 +38,7 @@ class ColouredPrd:
     contents: list[Heading]
 
 
-def colour_prd(session_links: SessionLinks, homes: Homes, deltas: list[DeltaStep]) -> ColouredPrd:
+def colour_prd(session_links: SessionLinks, homes: PageIndex, deltas: list[DeltaStep]) -> ColouredPrd:
     document, coverage = session_links.document, Coverage(session_links)
     works = {session_links.loaded.backlog.full_id(work.id): work for work in coverage.works}
     latest = [edit.change for step in deltas if step.session == session_links.session.key for edit in step.edits]
@@ -74,7 +74,7 @@ def colour_prd(session_links: SessionLinks, homes: Homes, deltas: list[DeltaStep
 
 def _html_of(session_links: SessionLinks) -> str:
     session, document = session_links.session, session_links.document
-    kept: Kept[str] = Kept(session.project, "prd-html", session.snapshot)
+    kept: CachedValue[str] = CachedValue(session.project, "prd-html", session.snapshot)
     draw = partial(html_with_slots, session.snapshot, document)
     read = partial(kept.or_else, draw, keep=session_links.loaded.plan.remembers)
     return remembered(session.project.parse_memo, ("html", document), read)

@@ -7,7 +7,7 @@ from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
-from planner.web.watching import LivePage
+from planner.web.live_page import LivePage
 
 HOST = "127.0.0.1"
 _HEADERS = {

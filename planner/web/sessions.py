@@ -4,11 +4,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from planner.errors import SessionFileError
-from planner.services.loading.plan import Plan
+from planner.services.load.plan import Plan
 from planner.services.results.items import Branch, view_branch
 from planner.store.session import Session
 from planner.web.graphs import LineageGraph, LineageNode
-from planner.web.homes import Homes
+from planner.web.page_index import PageIndex
 
 
 @dataclass
@@ -20,7 +20,7 @@ class SessionPage:
     text: str  # its PRD or, for a bugfix, the report
 
 
-def session_pages(lineage: LineageGraph, homes: Homes, plan: Plan) -> list[SessionPage]:
+def session_pages(lineage: LineageGraph, homes: PageIndex, plan: Plan) -> list[SessionPage]:
     children: dict[LineageNode, list[LineageNode]] = {}
     for stop in reversed(lineage.stops):
         for parent in stop.parents:

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from planner.services.loading.plan import Plan
+from planner.services.load.plan import Plan
 from tests.sandbox import BORROW, LIST, PRD, RATE, Sandbox, flat_backlog
 
 TASK, FOURTH = "P1.M1.T1", "P1.M1.T1.S4"

@@ -7,8 +7,8 @@ import pytest
 from planner.core.backlog.marks import set_statuses
 from planner.core.journal.records import NoteText, Record
 from planner.services.caller import Caller
-from planner.services.loading.plan import Plan
-from planner.services.loading.resident import ResidentPlan
+from planner.services.load.plan import Plan
+from planner.services.load.resident import ResidentPlan
 from planner.services.results.details import Details
 from planner.services.transaction import transaction
 from planner.store.project import find_project

@@ -2,7 +2,7 @@
 
 import pytest
 
-from planner.web.watching import LivePage
+from planner.web.live_page import LivePage
 from tests.runner.scripted import posix_only
 from tests.sandbox import BORROW, LIST, RATE
 

@@ -13,8 +13,8 @@ from planner.core.hashes import hash_text
 from planner.core.prd.parse import parse
 from planner.store import cache
 from planner.store.cache import CacheEntry, cache_folder
-from planner.store.kept import Kept
 from planner.store.local.remembered import committed_records, has_warned_of_obsolete
+from planner.store.prd_cache import CachedValue
 from planner.store.project import find_project
 from tests.ops.sessions.test_no_text_lost import generated
 
@@ -114,7 +114,7 @@ def test_a_kept_value_cannot_run_code(shed):
         def __reduce__(self):
             return os.mkdir, (str(shed.root / "made"),)
 
-    kept = Kept(find_project(shed.root), "value")
+    kept = CachedValue(find_project(shed.root), "value")
     kept.write(MakesAFolder())
     assert kept.read() is None and not (shed.root / "made").exists()
 

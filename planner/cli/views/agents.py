@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from planner.ops.agents.note import Notes
     from planner.ops.agents.reconcile import Reconciled
     from planner.runner.results import Ran
-    from planner.services.briefing.composing import Brief
-    from planner.services.installing.applying import Installed
+    from planner.services.brief.brief import Brief
+    from planner.services.install.apply import Installed
 
 
 def view_install(result: "Installed") -> Lines:

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from planner.ops.exchange.breakdown import Breakdown
     from planner.ops.exchange.export import Exported
     from planner.ops.exchange.report import Report
-    from planner.services.importing import Imported
+    from planner.services.plan_import import Imported
     from planner.services.results.changes import ItemChange
 
 

@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from planner.ops.sessions.lineage import Sessions
     from planner.ops.sessions.start import Started
     from planner.services.results.deltas import ChangeView
+    from planner.services.results.draft_summary import DraftSummary
     from planner.services.results.lineage import SessionView
-    from planner.services.results.reading import DraftSummary
     from planner.services.sessions.preview import Diff
 
 _KIND_STYLES = {"added": "green", "modified": "yellow", "removed": "red", "renamed": "blue", "moved": "blue"}

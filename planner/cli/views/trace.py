@@ -9,8 +9,8 @@ from planner.core.first_few import listing
 
 if TYPE_CHECKING:
     from planner.ops.work.trace import Trace
-    from planner.services.tracing.sections import BlockReading, SectionReading
-    from planner.services.tracing.story import Chapter
+    from planner.services.trace.sections import BlockReading, SectionReading
+    from planner.services.trace.story import Chapter
 
 _NAMED = 3
 _READING_STYLES = {"work": "green", "detail": "green", "rule": "blue", "excluded": "red"}

@@ -31,13 +31,13 @@ from planner.core.shell_quotes import quote
 if TYPE_CHECKING:
     from planner.core.journal.notes import Note
     from planner.ops.work.verify import Verified
+    from planner.services.item_edits import Shaped
     from planner.services.results.details import Shown
     from planner.services.results.items import ItemView
     from planner.services.results.proof import Proof
     from planner.services.results.statuses import Marked
     from planner.services.scheduler import Next
-    from planner.services.shaping import Shaped
-    from planner.services.standing import Standing, Status
+    from planner.services.status import PlanStatus, Status
 
 _LISTED, _NAMED = 10, 5
 
@@ -74,7 +74,7 @@ def view_status(result: "Status", everything: bool = False) -> Lines:
         yield from _nothing_next(result.next)
 
 
-def _standing(name: str, entries: list["Standing"]) -> Lines:
+def _standing(name: str, entries: list["PlanStatus"]) -> Lines:
     for entry in entries[:_NAMED]:
         remark = (f" ({entry.remark})" if entry.remark else "", "dim")
         yield fitted((f"{name}: ", "bold"), (entry.id, "cyan"), " ", shorten(entry.title, 60), remark)

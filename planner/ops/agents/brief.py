@@ -3,9 +3,9 @@
 import re
 
 from planner.errors import UsageError
-from planner.services.briefing.composing import BUDGET, LEAST_BUDGET, Brief, compose_brief
+from planner.services.brief.brief import BUDGET, LEAST_BUDGET, Brief, compose_brief
 from planner.services.caller import Caller
-from planner.services.loading.plan import Plan, SessionName
+from planner.services.load.plan import Plan, SessionName
 from planner.services.transaction import transaction
 from planner.store.local.agents import AgentFiles
 from planner.store.project import Location

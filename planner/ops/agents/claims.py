@@ -13,7 +13,7 @@ from planner.errors import PlannerError, UsageError
 from planner.services.arguments import as_list
 from planner.services.caller import Caller
 from planner.services.claims import ClaimStore
-from planner.services.loading.plan import Plan
+from planner.services.load.plan import Plan
 from planner.services.transaction import Transaction, transaction
 from planner.store.clock import timestamp
 from planner.store.local.agents import AgentFiles, known_agents

@@ -4,10 +4,10 @@ from pathlib import Path
 
 from planner.hosts import host_named
 from planner.hosts.base import Host
-from planner.services.installing.applying import Installed, SetupCheck, project_for
-from planner.services.installing.checking import check_git, check_host
-from planner.services.installing.skill import skill_cautions
-from planner.services.installing.targets import install_git, install_host
+from planner.services.install.apply import Installed, SetupCheck, project_for
+from planner.services.install.checks import check_git, check_host
+from planner.services.install.skill import skill_cautions
+from planner.services.install.targets import install_git, install_host
 from planner.store.local.lock import locked
 from planner.store.project import Location, Project, starting_folder
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from planner.services.merging.files import merge_file
+from planner.services.merge.files import merge_file
 from planner.services.newer_settings import despite_unknown_settings
 from planner.store.disk import Disk, replace_file
 from planner.store.project import Location

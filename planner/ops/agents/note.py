@@ -9,8 +9,8 @@ from planner.core.journal.records import NoteText, Record
 from planner.errors import PlannerError, UsageError
 from planner.services.arguments import as_list
 from planner.services.caller import Caller
-from planner.services.loading.plan import Plan, SessionName
-from planner.services.loading.session import LoadedSession
+from planner.services.load.plan import Plan, SessionName
+from planner.services.load.session import LoadedSession
 from planner.services.results.history import notes_of
 from planner.services.transaction import transaction
 from planner.store.project import Location

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from planner.core.backlog.file import as_tasks
 from planner.core.protection import TASKS
 from planner.errors import UsageError
-from planner.services.auditing.soundness import require_no_session_missing
+from planner.services.audit.session_damage import require_no_session_missing
 from planner.services.caller import Caller
-from planner.services.merging.conflicts import merged_files, write_merged
-from planner.services.merging.forward import carry_forward
-from planner.services.merging.joining import join_heads
+from planner.services.merge.conflicts import merged_files, write_merged
+from planner.services.merge.forward import carry_forward
+from planner.services.merge.join import join_heads
 from planner.services.recovery.repairs import make_repairs, records_repairs
 from planner.services.recovery.survey import Survey
 from planner.services.results.changes import ItemChange, view_changes

@@ -11,12 +11,12 @@ from planner.core.exchange.verdicts import SCHEMA
 from planner.core.first_few import listing
 from planner.errors import PlannerError, UsageError
 from planner.hosts import HOSTS
-from planner.runner.belongings import loss_in_words
 from planner.runner.cleanup import clean_up
 from planner.runner.commits import commit_plan
-from planner.runner.inspector import Inspector
 from planner.runner.launcher import Launcher, builder_for, fallback_for, reviewer_for
 from planner.runner.loop import Loop, agent_names
+from planner.runner.personal_files import loss_in_words
+from planner.runner.protected_files import ProtectedFiles
 from planner.runner.readiness import not_code, only_run, require_ready, require_repository
 from planner.runner.results import Ran, RunEvent
 from planner.runner.selection import order_of_work
@@ -25,7 +25,7 @@ from planner.runner.worktrees import remove_worktrees
 from planner.services.arguments import as_list
 from planner.services.caller import Caller
 from planner.services.digest.run import digest_of
-from planner.services.loading.plan import Plan
+from planner.services.load.plan import Plan
 from planner.services.proof.checks import own_checks
 from planner.store.local.run_file import RunFile, is_agent_of_a_run
 from planner.store.local.run_report import ask_to_stop, read_report
@@ -195,7 +195,7 @@ def _preview(project: Project, agents: dict[str, Launcher], limits: Limits) -> R
     caller = Caller(agent_names(project, launcher, 1)[0], automated=True)
     result = Ran(None, command=launcher.typed(project, limits.cost), dry_run=True)
     result.order = list(order_of_work(project, caller, limits.scope, limits.subtasks))
-    result.warnings = _cautions(plan, agents, Inspector(project))
+    result.warnings = _cautions(plan, agents, ProtectedFiles(project))
     if RunFile.left_behind(project):
         result.warnings.append("Another run is at work, or was killed. A new one would first clear up after that.")
         return result
@@ -207,7 +207,7 @@ def _preview(project: Project, agents: dict[str, Launcher], limits: Limits) -> R
     return result
 
 
-def _cautions(plan: Plan, agents: dict[str, Launcher], inspector: Inspector) -> list[str]:
+def _cautions(plan: Plan, agents: dict[str, Launcher], inspector: ProtectedFiles) -> list[str]:
     settings = inspector.settings
     if (settings.require_proof or settings.require_tests) and not settings.checks:
         required = "proof" if settings.require_proof else "tests"

@@ -7,10 +7,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from planner.errors import PlannerError, UsageError
-from planner.services.loading.plan import Plan
+from planner.services.load.plan import Plan
 from planner.store.project import Location
+from planner.web.live_page import LivePage
 from planner.web.server import HOST, BoardServer
-from planner.web.watching import LivePage
 
 DEFAULT_PORT = 4646
 

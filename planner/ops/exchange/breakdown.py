@@ -14,15 +14,15 @@ from planner.core.exchange.handles import Handles, named_rules
 from planner.core.fields import Json
 from planner.core.journal.notes import Note, read_notes
 from planner.services.arguments import as_list
-from planner.services.importing import Imported
-from planner.services.loading.links import SessionLinks
-from planner.services.loading.plan import Plan, SessionName
+from planner.services.load.links import SessionLinks
+from planner.services.load.plan import Plan, SessionName
+from planner.services.plan_import import Imported
 from planner.services.results.deltas import ChangeView, view_effects
 from planner.services.results.items import view_item
-from planner.services.sessions.drafted import drafted_phases, parent_of_delta
-from planner.services.sessions.leads import run_command
 from planner.services.sessions.new_project import open_first_subtask
+from planner.services.sessions.next_steps import run_command
 from planner.services.sessions.past import effects_between
+from planner.services.sessions.replaceable_draft import drafted_phases, parent_of_delta
 from planner.store.project import Location, Project
 from planner.store.settings import BUILDER
 from planner.store.templates import render

@@ -6,9 +6,9 @@ from pathlib import Path
 from planner.core.exchange.exports import as_csv, as_markdown, as_mermaid, inline
 from planner.core.journal.notes import Note
 from planner.errors import UsageError
-from planner.services.loading.plan import Plan, SessionName
+from planner.services.load.plan import Plan, SessionName
 from planner.services.outputs import write_output
-from planner.services.results.encoding import to_json
+from planner.services.results.as_json import to_json
 from planner.services.results.history import Entry, history_of, notes_of
 from planner.store.project import Location
 

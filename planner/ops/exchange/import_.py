@@ -3,10 +3,10 @@
 from planner.core.backlog.file import MAX_TASKS_BYTES
 from planner.errors import UsageError
 from planner.services.caller import Caller
-from planner.services.importing import Imported, take_in
 from planner.services.inputs import read_input
-from planner.services.loading.plan import SessionName
+from planner.services.load.plan import SessionName
 from planner.services.plan_formats import read_incoming
+from planner.services.plan_import import Imported, take_in
 from planner.services.proof.existing_work import evidence_problems
 from planner.services.transaction import transaction
 from planner.store.project import Location, find_project

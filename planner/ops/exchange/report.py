@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from planner.core.protection import REPORT
-from planner.services.loading.plan import Plan, SessionName
+from planner.services.load.plan import Plan, SessionName
 from planner.services.outputs import write_output
 from planner.store.project import Location
 from planner.web.page import render_page

@@ -6,11 +6,11 @@ from functools import partial
 
 from planner.errors import UsageError
 from planner.services.caller import Caller
-from planner.services.recovery.pruning import Pruning
+from planner.services.recovery.prunable import Pruning
 from planner.services.transaction import transaction
-from planner.store.local.aside import aside_folders
 from planner.store.local.checkpoints import checkpoint_folders, read_checkpoint
 from planner.store.local.outputs import output_folders
+from planner.store.local.set_aside import aside_folders
 from planner.store.project import Location
 
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from planner.core.guard.actions import DELETE, WRITE, Action, literal
 from planner.core.protection import rule_table
 from planner.services.arguments import as_list
-from planner.services.guarding.calls import judge
-from planner.services.guarding.paths import command_actions
+from planner.services.guard.calls import judge
+from planner.services.guard.paths import command_actions
 from planner.services.newer_settings import despite_unknown_settings
 from planner.store.project import Location, Project, find_project
 
@@ -59,7 +59,7 @@ def _judge(
     if command:
         verdicts += judge(command_actions(command, found.start), found.start)
     if staged or since:
-        from planner.services.guarding.commits import judge_commits
+        from planner.services.guard.commits import judge_commits
 
         if staged:
             verdicts += judge_commits(found, None)

@@ -6,8 +6,8 @@ from datetime import UTC, datetime, timedelta
 
 from planner.errors import PlannerError, SessionFileError, UsageError
 from planner.services.digest.run import Digest, digest_of
-from planner.services.loading.plan import Plan, SessionName
-from planner.services.loading.session import LoadedSession
+from planner.services.load.plan import Plan, SessionName
+from planner.services.load.session import LoadedSession
 from planner.services.results.history import Entry, history_of
 from planner.store.clock import timestamp
 from planner.store.local.run_report import read_report

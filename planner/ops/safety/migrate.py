@@ -9,15 +9,15 @@ from planner.core.journal.records import START, Record, baseline_of
 from planner.core.journal.seals import Seals
 from planner.core.metadata import FORMAT
 from planner.core.protection import BUG_REPORT, DELTA_FROM, DELTA_PRD, METADATA, SESSION_FILES, SNAPSHOT, TASKS
-from planner.services.auditing.sessions import acceptance_key, check_session
+from planner.services.audit.sessions import acceptance_key, check_session
 from planner.services.caller import Caller
-from planner.services.loading.plan import Plan
+from planner.services.load.plan import Plan
 from planner.services.sessions.files import new_metadata
 from planner.services.transaction import transaction
 from planner.store.journal import stamped
 from planner.store.local.log import LocalLog
 from planner.store.project import Location
-from planner.store.publishing import append_records
+from planner.store.publish import append_records
 from planner.store.seals import seals_of
 from planner.store.session import Session
 

@@ -9,8 +9,8 @@ from planner.core.journal.records import Record
 from planner.core.protection import HISTORY, PLAN, TASKS
 from planner.errors import PlannerError, SessionFileError
 from planner.services.caller import Caller
-from planner.services.loading.plan import Plan
-from planner.services.merging.forward import carry_forward
+from planner.services.load.plan import Plan
+from planner.services.merge.forward import carry_forward
 from planner.services.recovery.repairs import Repairs, make_repairs
 from planner.services.recovery.survey import Survey
 from planner.services.results.changes import ItemChange, view_changes

@@ -10,16 +10,16 @@ from planner.core.journal.records import ADOPT, MERGE, OUTSIDE, START, Record
 from planner.core.protection import HISTORY
 from planner.errors import PlannerError
 from planner.services.caller import Caller
-from planner.services.loading.outside import up_to_date
-from planner.services.loading.plan import Plan
-from planner.services.loading.session import LoadedSession
-from planner.services.loading.versions import FileVersions
+from planner.services.load.outside_edits import up_to_date
+from planner.services.load.plan import Plan
+from planner.services.load.session import LoadedSession
+from planner.services.load.versions import FileVersions
 from planner.services.recovery.findings import changes_missing, session_missing
-from planner.services.recovery.held import in_git
+from planner.services.recovery.in_git import in_git
 from planner.services.recovery.survey import Survey
 from planner.services.results.changes import ItemChange, view_changes
 from planner.services.transaction import Transaction, transaction
-from planner.store.local.aside import take_back
+from planner.store.local.set_aside import take_back
 from planner.store.project import Location, Project
 from planner.store.session import Session
 

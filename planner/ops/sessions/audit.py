@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from planner.core.findings import Finding
-from planner.services.auditing.plan import find_faults
-from planner.services.loading.plan import Plan
+from planner.services.audit.plan import find_faults
+from planner.services.load.plan import Plan
 from planner.store.project import Location
 
 

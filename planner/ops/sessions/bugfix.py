@@ -12,8 +12,8 @@ from planner.core.prd.requirement_ids import labels_stated
 from planner.errors import SessionFileError
 from planner.services.caller import Caller
 from planner.services.inputs import read_input
-from planner.services.loading.links import SessionLinks
-from planner.services.loading.session import LoadedSession
+from planner.services.load.links import SessionLinks
+from planner.services.load.session import LoadedSession
 from planner.services.results.items import ItemView, view_item
 from planner.services.sessions.bugfixes import open_bugfix
 from planner.services.transaction import transaction

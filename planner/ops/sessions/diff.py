@@ -3,7 +3,7 @@
 import os
 
 from planner.core.lineage import matching
-from planner.services.loading.plan import Plan, SessionName
+from planner.services.load.plan import Plan, SessionName
 from planner.services.results.deltas import (
     count_kinds,
     view_effects,

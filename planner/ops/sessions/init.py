@@ -55,8 +55,8 @@ def _project_around(here: Project) -> Project:
 
 
 def _set_up(project: Project, prd: Location | None, name: str | None, host: str) -> Initialised:
-    from planner.services.starting.choices import choose_settings
-    from planner.services.starting.settings_file import SettingsFile
+    from planner.services.project_setup.choices import choose_settings
+    from planner.services.project_setup.settings_file import SettingsFile
 
     if host not in HOSTS:
         raise UsageError(f"'{host}' is not a host.", f"Use one of: {', '.join(HOSTS)}.")
@@ -89,7 +89,7 @@ def _set_up(project: Project, prd: Location | None, name: str | None, host: str)
 
 
 def _install(project: Project, host: str, result: Initialised) -> None:
-    from planner.services.installing.targets import install_git, install_host
+    from planner.services.install.targets import install_git, install_host
     from planner.store.git_process import require_recent_git
     from planner.store.local.lock import locked
 
@@ -133,7 +133,7 @@ def _ignore(project: Project, lines: list[str]) -> list[str]:
 
 def _next_command(project: Project, prd: Path, host: str) -> str:
     from planner.core.shell_quotes import command_line
-    from planner.services.sessions.leads import after_committing
+    from planner.services.sessions.next_steps import after_committing
 
     if not project.repository:
         return f"git init && planner init --with {host}"

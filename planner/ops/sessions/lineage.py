@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from planner.services.loading.plan import Plan
+from planner.services.load.plan import Plan
 from planner.services.results.lineage import SessionView, view_session
 from planner.store.project import Location
 

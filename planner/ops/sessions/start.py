@@ -11,16 +11,16 @@ from planner.core.delta.triage import NO_TRIAGE, Numbers, Triage, read_triage
 from planner.core.prd.document import Document
 from planner.core.protection import PLAN
 from planner.errors import PlannerError, UsageError
-from planner.services.auditing.soundness import require_no_session_missing, require_sound
+from planner.services.audit.session_damage import require_no_session_missing, require_sound
 from planner.services.caller import Caller
-from planner.services.loading.drift import is_session_of
-from planner.services.loading.plan import Plan
-from planner.services.loading.session import LoadedSession
+from planner.services.load.drift import is_session_of
+from planner.services.load.plan import Plan
+from planner.services.load.session import LoadedSession
 from planner.services.recovery.survey import deleted_sessions
-from planner.services.results.reading import DraftSummary, Reread
-from planner.services.sessions.drafted import is_read_otherwise
-from planner.services.sessions.leads import breakdown_command, is_bare_draft, run_command
+from planner.services.results.draft_summary import DraftSummary, Reread
 from planner.services.sessions.new_project import lacks_first_subtask, needs_setting_up, open_first_subtask
+from planner.services.sessions.next_steps import breakdown_command, is_bare_draft, run_command
+from planner.services.sessions.replaceable_draft import is_read_otherwise
 from planner.store.prd import Prd, prd_files, read_prd, require_settled
 from planner.store.project import Location, Project, find_project
 from planner.store.projects import path_from_here
@@ -95,14 +95,14 @@ def start(
     if new:
         return _start_new(found, found.prd_path(prd), request)
     if prd and not force:
-        from planner.services.sessions.placing import require_no_other_plan
+        from planner.services.sessions.other_prd import require_no_other_plan
 
         require_no_other_plan(found, found.prd_path(prd))
     return _start_and_lead_on(found, read_prd(found, found.prd_path(prd)), request)
 
 
 def _start_new(found: Project, path: Path, request: _Request) -> Started:
-    from planner.services.sessions.placing import mark_as_project, project_for_prd
+    from planner.services.sessions.other_prd import mark_as_project, project_for_prd
     from planner.store.parsed import parsed
 
     read_prd(found, path)
@@ -161,13 +161,13 @@ def _start(plan: Plan, text: Prd, request: _Request) -> Started:
     if resumed and not _have_settings_changed(plan.open()) and not _has_moved(plan.current, text):
         return resumed
     require_settled(text)
+    from planner.services.other_tools import warn_of_obsolete
     from planner.services.sessions.delta import unclosed_fence
-    from planner.services.sessions.placing import require_related
-    from planner.services.sharing import warn_of_obsolete
-    from planner.services.tracing.sections import unmatched_patterns
+    from planner.services.sessions.other_prd import require_related
+    from planner.services.trace.sections import unmatched_patterns
     from planner.services.transaction import transaction
     from planner.store.parsed import parsed
-    from planner.store.publishing import record_prd_path
+    from planner.store.publish import record_prd_path
 
     document = parsed(found, text.text, keep=not dry_run)
     with transaction(found, request.caller, "shape", dry_run=dry_run, needs_plan=False) as change:
@@ -205,18 +205,18 @@ def _has_moved(session: Session, prd: Prd) -> bool:
 
 
 def _keep_formatters_off(project: Project, *, is_first: bool) -> list[str]:
-    from planner.services.installing import applying, formatters
+    from planner.services.install import apply, formatters
 
     said = formatters.advice(project) if is_first else []
     with suppress(PlannerError):  # the session is made by now
         if edits := formatters.ignore_edits(project):
-            changed = applying.apply_edits(project, edits, adding=True)
+            changed = apply.apply_edits(project, edits, adding=True)
             said += [f"{name} now lists {PLAN}/, so that no snapshot is reformatted." for name in changed]
     return said
 
 
 def _reread(change: "Transaction") -> Reread | None:
-    from planner.services.sessions.rereading import reread
+    from planner.services.sessions.changed_settings import reread
 
     if not _have_settings_changed(change.plan.open()):
         return None
@@ -258,8 +258,8 @@ def _result(action: Literal["created", "resumed", "delta"], session: Session, pr
 
 
 def _first(plan: Plan, prd: Prd, document: Document, tasks: Location | None) -> tuple[Started, "NewSession"]:
-    from planner.services.sessions.openings import drafted_session, first_fates, given_session
-    from planner.services.tracing.sections import count_fates, summarise_draft, unread_parts
+    from planner.services.sessions.contents import drafted_session, first_fates, given_session
+    from planner.services.trace.sections import count_fates, summarise_draft, unread_parts
 
     if not tasks and prd.text.lstrip().startswith("{"):
         from planner.services.plan_formats import refuse_task_list
@@ -277,11 +277,11 @@ def _first(plan: Plan, prd: Prd, document: Document, tasks: Location | None) -> 
 
 def _delta(plan: Plan, prd: Prd, document: Document, reopen: bool, triage: Triage) -> tuple[Started, "NewSession"]:
     from planner.core.delta.fates import block_fates
-    from planner.services.loading.links import SessionLinks
+    from planner.services.load.links import SessionLinks
     from planner.services.results.deltas import count_kinds
+    from planner.services.sessions.contents import delta_session
     from planner.services.sessions.delta import account_of, plan_delta_from
-    from planner.services.sessions.openings import delta_session
-    from planner.services.tracing.sections import count_fates
+    from planner.services.trace.sections import count_fates
 
     session, parent = plan.next_session(prd.hash), plan.open()
     parent.identify()

@@ -15,8 +15,8 @@ from planner.errors import PlannerError, UsageError
 from planner.services.arguments import as_list
 from planner.services.caller import Caller
 from planner.services.claims import ClaimStore
-from planner.services.loading.plan import Plan, SessionName
-from planner.services.loading.session import LoadedSession
+from planner.services.load.plan import Plan, SessionName
+from planner.services.load.session import LoadedSession
 from planner.services.results.statuses import Marked, status_changes
 from planner.services.transaction import Transaction, transaction
 from planner.store.project import Location
@@ -77,7 +77,7 @@ def mark(
         result.freed = [backlog.full_id(entry.item.id) for entry in record.handling if not entry.hold]
         result.next = _next_command(change, is_given_back=wanted == PLANNED and not hold)
         if wanted == OBSOLETE:
-            from planner.services.sharing import warn_of_obsolete
+            from planner.services.other_tools import warn_of_obsolete
 
             result.warnings += warn_of_obsolete(change, loaded)
         if backlog.unsaved or has_remarks or record.handling or existing:
@@ -117,7 +117,7 @@ def _with_evidence(loaded: LoadedSession, items: list[Item], record: Record, war
     if not is_checked and not loaded.session.journal.has_verdicts():
         return record
     from planner.services.proof.checks import proof_for_marking
-    from planner.services.proof.standing_evidence import CodeNow, standing_evidence
+    from planner.services.proof.current_evidence import CodeNow, standing_evidence
 
     code = CodeNow(loaded.plan.project)
     if is_checked:

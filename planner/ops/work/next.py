@@ -4,9 +4,9 @@ from planner.core.backlog.dependencies import loop_errors
 from planner.errors import UsageError
 from planner.services.caller import Caller
 from planner.services.claims import ClaimStore
-from planner.services.loading.drift import check_drift
-from planner.services.loading.plan import Plan, SessionName
-from planner.services.loading.session import LoadedSession
+from planner.services.load.drift import check_drift
+from planner.services.load.plan import Plan, SessionName
+from planner.services.load.session import LoadedSession
 from planner.services.scheduler import Next, Scheduler
 from planner.store.project import Location
 

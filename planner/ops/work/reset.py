@@ -5,7 +5,7 @@ from planner.core.backlog.status import OBSOLETE, PLANNED
 from planner.core.journal.records import Record
 from planner.services.arguments import as_list
 from planner.services.caller import Caller
-from planner.services.loading.plan import SessionName
+from planner.services.load.plan import SessionName
 from planner.services.results.statuses import Marked, status_changes
 from planner.services.transaction import transaction
 from planner.store.project import Location

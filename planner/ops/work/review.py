@@ -23,12 +23,12 @@ from planner.runner.review import Reviewer
 from planner.services.arguments import as_list
 from planner.services.caller import Caller
 from planner.services.inputs import read_input
-from planner.services.loading.drift import check_drift
-from planner.services.loading.plan import Plan
-from planner.services.loading.session import LoadedSession
+from planner.services.load.drift import check_drift
+from planner.services.load.plan import Plan
+from planner.services.load.session import LoadedSession
 from planner.services.proof.clauses import Clauses
+from planner.services.proof.current_evidence import CodeNow
 from planner.services.proof.evidence import JudgedCode
-from planner.services.proof.standing_evidence import CodeNow
 from planner.services.proof.verdicts import Judged, Verdicts, VerdictView
 from planner.services.review.changes import work_of, working_files_as_a_commit
 from planner.services.review.findings import findings_in, make_bugs, open_bugs

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from planner.services.loading.plan import Plan, SessionName
+from planner.services.load.plan import Plan, SessionName
 from planner.services.results.details import Details, Shown
 from planner.services.results.proof import Proofs
 from planner.store.project import Location

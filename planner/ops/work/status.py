@@ -1,8 +1,8 @@
 """`status`: where the plan stands."""
 
 from planner.services.caller import Caller
-from planner.services.loading.plan import Plan, SessionName
-from planner.services.standing import Status, standing_of
+from planner.services.load.plan import Plan, SessionName
+from planner.services.status import Status, standing_of
 from planner.store.project import Location
 
 

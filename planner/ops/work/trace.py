@@ -3,15 +3,15 @@
 from dataclasses import dataclass, field
 
 from planner.errors import UsageError
-from planner.services.loading.fates import session_fates
-from planner.services.loading.links import SessionLinks
-from planner.services.loading.plan import Plan, SessionName
+from planner.services.load.fates import session_fates
+from planner.services.load.links import SessionLinks
+from planner.services.load.plan import Plan, SessionName
 from planner.services.proof.provenance import Provenance
 from planner.services.proof.recorded_tests import RecordedTests
 from planner.services.proof.verdicts import Verdicts, VerdictView
-from planner.services.tracing.coverage import Coverage, Link, Requirement
-from planner.services.tracing.sections import SectionReading, read_as
-from planner.services.tracing.story import Chapter, tell_story
+from planner.services.trace.coverage import Coverage, Link, Requirement
+from planner.services.trace.sections import SectionReading, read_as
+from planner.services.trace.story import Chapter, tell_story
 from planner.store.project import Location
 
 

@@ -12,7 +12,7 @@ from planner.runner.checks import CheckResult, run_checks
 from planner.runner.processes import Processes, Stopped
 from planner.runner.reports import ReportReader
 from planner.services.caller import Caller
-from planner.services.loading.plan import Plan, SessionName
+from planner.services.load.plan import Plan, SessionName
 from planner.services.proof.brought_tests import keep_report, tests_brought
 from planner.services.proof.checks import checks_in_force, commands_for, own_checks, require_a_person
 from planner.services.proof.lapses import Lapses

@@ -4,8 +4,8 @@ from planner.core.first_few import listing
 from planner.core.journal.records import Record
 from planner.runner.checkout.base import Candidate, Checkout
 from planner.runner.git_commands import Undone, undo_in_root
-from planner.runner.inspector import restore_plan
 from planner.runner.job import Job
+from planner.runner.protected_files import restore_plan
 from planner.store.working_tree import WorkingTree, is_within
 
 

@@ -15,7 +15,7 @@ from planner.runner.job import Job
 from planner.runner.marks import find_item
 from planner.runner.outcomes import AttemptFailed, TryAgain
 from planner.runner.worktrees import keep_worktrees_work, open_worktree, remove_worktree, worktrees_folder
-from planner.services.loading.plan import Plan
+from planner.services.load.plan import Plan
 from planner.store.disk import tail_of
 from planner.store.git_trees import CONFLICTS
 from planner.store.hidden_files import HiddenFiles, hidden_in_tracked_paths

@@ -9,9 +9,9 @@ from planner.core.journal.evidence import Review
 from planner.errors import PlannerError
 from planner.runner.attempt import Attempt
 from planner.runner.marks import find_item
+from planner.runner.outage_waits import review_patiently
 from planner.runner.outcomes import Aborted, AttemptFailed
 from planner.runner.review import Reviewer
-from planner.runner.waiting import review_patiently
 from planner.services.review.changes import diff_between
 from planner.services.review.questions import Change, about_subtask
 

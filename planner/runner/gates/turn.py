@@ -3,8 +3,8 @@
 from functools import partial
 
 from planner.runner.attempt import Attempt
+from planner.runner.outage_waits import first_ready, note_turn
 from planner.runner.outcomes import Aborted, AttemptFailed, Interruption, TryAgain
-from planner.runner.waiting import first_ready, note_turn
 
 _CARRY_ON = "A limit or an outage cut off the last turn. Any work that it did is still here, so go on from that."
 

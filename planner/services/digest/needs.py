@@ -17,9 +17,9 @@ from planner.core.journal.proof import DISPROVED, PROVED
 from planner.core.prd.requirement_ids import canonical_label
 from planner.core.shell_quotes import quote
 from planner.core.trace.clauses import Kind
-from planner.services.loading.drift import check_drift
-from planner.services.loading.plan import Plan
-from planner.services.loading.session import LoadedSession
+from planner.services.load.drift import check_drift
+from planner.services.load.plan import Plan
+from planner.services.load.session import LoadedSession
 from planner.services.proof.checks import commands_for
 from planner.services.proof.verdicts import Verdicts, VerdictView
 from planner.services.results.attempts import Attempts

@@ -6,8 +6,8 @@ from planner.core.backlog.tree import Item
 from planner.core.hashes import fingerprint
 from planner.core.prd.requirement_ids import canonical_label
 from planner.core.trace.clauses import Clause, Kind, clauses_of
-from planner.services.loading.links import SessionLinks
-from planner.services.loading.session import LoadedSession
+from planner.services.load.links import SessionLinks
+from planner.services.load.session import LoadedSession
 
 
 class Clauses:

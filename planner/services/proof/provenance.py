@@ -12,7 +12,7 @@ from planner.core.changed_tests import changed_tests
 from planner.core.journal.history import ItemHistory
 from planner.core.journal.records import RUN, Record
 from planner.errors import PlannerError
-from planner.services.loading.session import LoadedSession
+from planner.services.load.session import LoadedSession
 from planner.store.fingerprints import not_code
 from planner.store.git import Git
 from planner.store.git_commits import Commit, commits_since

@@ -25,17 +25,17 @@ from planner.core.protection import (
 from planner.core.recovery.whole_plan import WholeSession
 from planner.core.text import decode_lines
 from planner.errors import PlannerError, SessionFileError
-from planner.services.loading.versions import LOCAL
+from planner.services.load.versions import LOCAL
 from planner.services.recovery.survey import Survey
 from planner.store.journal import stamped
-from planner.store.local.aside import new_aside_folder
 from planner.store.local.claims import ClaimsFile, claims_path, read_claims
 from planner.store.local.log import LocalLog
+from planner.store.local.set_aside import new_aside_folder
 from planner.store.local.state import problem_in_state
 from planner.store.local.ticks import latest_tick
 from planner.store.prd import prd_files
 from planner.store.project import Project
-from planner.store.publishing import put_back
+from planner.store.publish import put_back
 from planner.store.session import Session, parse_metadata
 from planner.store.settings import says_inherit, settings_file
 

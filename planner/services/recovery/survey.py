@@ -7,8 +7,8 @@ from planner.core.recovery.missing_records import MissingRecords
 from planner.core.recovery.sources import WorkingSession
 from planner.core.recovery.whole_plan import whole_plan
 from planner.errors import SessionFileError
-from planner.services.loading.versions import FileVersions
-from planner.services.recovery.held import in_git
+from planner.services.load.versions import FileVersions
+from planner.services.recovery.in_git import in_git
 from planner.store.project import Project
 from planner.store.session import Session, all_sessions
 from planner.store.tasks import read_tasks_file

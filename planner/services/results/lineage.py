@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from planner.core.backlog.progress import Progress, measure
 from planner.core.protection import TASKS
 from planner.errors import SessionFileError
-from planner.services.loading.plan import Plan
+from planner.services.load.plan import Plan
 from planner.store.session import Session
 from planner.store.tasks import read_tasks_file
 

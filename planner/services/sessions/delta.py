@@ -15,7 +15,7 @@ from planner.core.journal.effects import RecordedEffect
 from planner.core.journal.links import NO_LINK, ItemState
 from planner.core.prd.document import Document
 from planner.core.prd.targets import selectors_of
-from planner.services.loading.links import SessionLinks
+from planner.services.load.links import SessionLinks
 from planner.services.results.deltas import WorkView, view_work
 from planner.store.prd import Prd
 

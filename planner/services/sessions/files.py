@@ -17,7 +17,7 @@ from planner.store.facts import ItemFacts, SessionFacts, keep_facts
 from planner.store.journal import stamped
 from planner.store.local.ticks import latest_tick
 from planner.store.prd import Prd
-from planner.store.publishing import publish_session
+from planner.store.publish import publish_session
 from planner.store.seals import sealing, seals_of
 from planner.store.session import Session
 

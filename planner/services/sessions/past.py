@@ -9,10 +9,10 @@ from planner.core.delta.links import LinkedSubtask, LinkIndex
 from planner.core.hashes import fingerprint
 from planner.core.journal.effects import RecordedEffect
 from planner.core.prd.targets import Target
-from planner.services.loading.links import SessionLinks
-from planner.services.loading.session import LoadedSession
-from planner.services.sessions.drafted import drafted_phases
-from planner.store.kept import Kept
+from planner.services.load.links import SessionLinks
+from planner.services.load.session import LoadedSession
+from planner.services.sessions.replaceable_draft import drafted_phases
+from planner.store.prd_cache import CachedValue
 from planner.store.session import Session
 
 
@@ -23,8 +23,8 @@ def effects_between(parent: Session, child: LoadedSession) -> tuple[list[Recorde
         return list(record.effects or ()), record.unlinked or 0
     older, newer = SessionLinks(child.plan.view(parent)), SessionLinks(child)
     inputs = [*older.past(), parent.files_state, *newer.past(), child.session.files_state, child.label]
-    kept: Kept[tuple[list[RecordedEffect], int]]
-    kept = Kept(child.plan.project, f"effects-{fingerprint(parent.key + child.session.key)}", *inputs)
+    kept: CachedValue[tuple[list[RecordedEffect], int]]
+    kept = CachedValue(child.plan.project, f"effects-{fingerprint(parent.key + child.session.key)}", *inputs)
     return kept.or_else(partial(_effects_from_links, older, newer), keep=child.plan.remembers)
 
 

@@ -1,8 +1,8 @@
 """Whether an item's requirement still says what it said."""
 
 from planner.errors import PlannerError
-from planner.services.loading.drift import is_session_of
-from planner.services.loading.plan import Plan
+from planner.services.load.drift import is_session_of
+from planner.services.load.plan import Plan
 from planner.store.prd import read_prd
 
 
@@ -12,7 +12,7 @@ def changed_since(plan: Plan, session_key: str, item_id: str) -> str:
         prd = read_prd(plan.project, plan.project.prd_path())
         if session_key not in plan.sessions or is_session_of(prd, plan.sessions[session_key]):
             return ""
-        from planner.services.loading.links import SessionLinks
+        from planner.services.load.links import SessionLinks
         from planner.services.results.deltas import view_effect
         from planner.services.sessions.delta import plan_delta_from
         from planner.store.parsed import parsed

@@ -42,7 +42,7 @@ class LocalLog:
     def _news(self, written: set[str]) -> list[bytes]:
         """Begin a stretch for each session whose files are not as planner left them."""
         from planner.core.recovery.sources import LoggedSession
-        from planner.store.local.logged import read_log
+        from planner.store.local.log_reader import read_log
         from planner.store.prd import prd_files
 
         project, logged, entries = self._project, read_log(self._project), []

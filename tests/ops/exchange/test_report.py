@@ -9,7 +9,7 @@ from urllib.parse import unquote
 import pytest
 
 import planner
-from planner.services.loading.plan import Plan
+from planner.services.load.plan import Plan
 from planner.web.burnup import burn_up
 from planner.web.deltas import Deltas
 from planner.web.graphs import lineage_graph

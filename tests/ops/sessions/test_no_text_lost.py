@@ -10,9 +10,9 @@ import pytest
 
 import planner
 from planner.core.prd.parse import parse
-from planner.services.briefing.composing import compose_brief
+from planner.services.brief.brief import compose_brief
 from planner.services.caller import Caller
-from planner.services.loading.plan import Plan
+from planner.services.load.plan import Plan
 from tests.sandbox import CORPUS, Sandbox, needs_corpus
 
 UNLIMITED = 10**7

@@ -1,0 +1,25 @@
+"""What users of the other tools that read tasks.json must know."""
+
+from planner.core.backlog.changes import changes_to
+from planner.core.backlog.status import OBSOLETE
+from planner.services.load.session import LoadedSession
+from planner.services.transaction import Transaction
+from planner.store.local.remembered import has_warned_of_obsolete, note_warning_of_obsolete
+
+_REFUSED_BY_TSK = (
+    "tasks.json now holds the status Obsolete, and `tsk` refuses such a file. `hack` and planner can go on with it. "
+    "`planner undo` takes this change back."
+)
+
+
+def warn_of_obsolete(change: Transaction, loaded: LoadedSession) -> list[str]:
+    """Once, when unsaved changes put that status into a plan that another tool made, or that `--tasks` gave."""
+    dropped = {entry.item.id for entry in changes_to("status", loaded.backlog.unsaved) if entry.new == OBSOLETE}
+    if not dropped or any(item.status == OBSOLETE and item.id not in dropped for item in loaded.backlog.subtasks()):
+        return []
+    first = next(iter(change.plan.sessions.values()))
+    is_drafted_here = not first.is_foreign and any(record.drafted for record in first.journal.records[:1])
+    if is_drafted_here or has_warned_of_obsolete(change.project):
+        return []
+    change.after_publishing(lambda: note_warning_of_obsolete(change.project))
+    return [_REFUSED_BY_TSK]

@@ -1,0 +1,59 @@
+"""The part of the local log that `gc` may remove: what HEAD's history holds, or the user let go."""
+
+from datetime import datetime
+
+from planner.core.hashes import seal
+from planner.core.journal.lines import decode_line
+from planner.core.journal.records import Record
+from planner.core.protection import rule_for
+from planner.core.recovery.sources import LoggedSession, Stretch
+from planner.services.load.versions import FileVersions
+from planner.services.recovery.in_git import follow
+from planner.store.git_journals import JournalLines, commits
+from planner.store.local.log_entries import COPIES, read_copy
+from planner.store.local.log_position import LOG
+from planner.store.local.log_reader import OLD_BACKUPS, rewrite_log
+from planner.store.project import Project
+
+
+class Pruning:
+    def __init__(self, project: Project, cutoff: float) -> None:
+        self._project, self._cutoff, self._versions = project, cutoff, FileVersions(project)
+        self._log, self._committed = self._versions.log, JournalLines()
+        follow(commits(self._versions.git, "HEAD"), self._committed, {})
+        self.freed = sum(self._prune(key, session) for key, session in self._log.sessions.items())
+        used = {
+            name for session in self._log.sessions.values() for own in session.stretches for name in own.files.values()
+        }
+        state = project.worktree_state
+        self.unused_files = [path for path in state.glob(f"{COPIES}/*") if f"{COPIES}/{path.name}" not in used]
+        old = [state / name for name in OLD_BACKUPS if (state / name).exists()]
+        if old and all(path.stat().st_mtime <= cutoff for path in old):
+            self.unused_files = old  # their copies move into the log, and may take an unused one's name
+
+    def rewrite(self) -> None:
+        with self._project.disk.failing("write", self._project.worktree_state / LOG):
+            rewrite_log(self._project, self._log)
+
+    def _prune(self, key: str, session: LoggedSession) -> int:
+        """Returns how many bytes of records went."""
+        spare = self._log.let_go.union(self._committed.get(key, ()))
+        spare = {name for name in spare.intersection(session.lines) if self._is_old(session.lines[name])}
+        session.stretches = [own for own in session.stretches if not self._is_spare(key, own, spare)]
+        going = spare.difference(*(stretch.records for stretch in session.stretches))
+        return sum(len(session.lines.pop(name)) for name in going)
+
+    def _is_old(self, line: bytes) -> bool:
+        record = decode_line(line)
+        return isinstance(record, Record) and datetime.fromisoformat(record.time).timestamp() <= self._cutoff
+
+    def _is_spare(self, key: str, stretch: Stretch, spare: set[str]) -> bool:
+        """A formatter may have rewritten a file before git saw it, and the log then has the only sound copy."""
+        if not stretch.records or not stretch.records <= spare:
+            return False
+        fixed = [path for path in stretch.files if (rule := rule_for(tuple(path.split("/")))) and rule.never_changes]
+        return stretch.records <= self._log.let_go or all(
+            seal(read_copy(self._project, stretch.files[path]) or b"")
+            == seal(self._versions.git.file("HEAD", path) or b"")
+            for path in fixed
+        )

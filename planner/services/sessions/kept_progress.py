@@ -1,0 +1,67 @@
+"""Keeping a session's progress while an import replaces the rest of its draft."""
+
+from planner.core.backlog.dependencies import Dependencies
+from planner.core.backlog.status import COMPLETE, OBSOLETE, PLANNED
+from planner.core.backlog.tree import Item
+from planner.core.delta.links import LinkedSubtask, LinkIndex
+from planner.core.exchange.incoming_plan import IncomingPlan, store_parent_statuses
+from planner.core.exchange.repeats import drop_repeats
+from planner.core.first_few import listing
+from planner.services.load.links import SessionLinks
+from planner.services.load.session import LoadedSession
+
+
+def prune_untouched(loaded: LoadedSession, phases: list[Item], touched: list[Item]) -> list[str]:
+    """Returns the ids that went. What stays keeps its id, and what it waits for stays with it."""
+    dependencies = Dependencies(loaded.backlog)
+    kept = list(touched)
+    seen = set(kept)
+    for item in kept:
+        needed = [inner for other in dependencies.of(item) for inner in other.walk() if inner not in seen]
+        seen.update(needed)
+        kept += needed
+    staying = {relative for item in kept for relative in (item, *item.ancestors())}
+    leaving = [
+        item
+        for phase in phases
+        for item in phase.walk()
+        if item not in staying and (not item.parent or item.parent in staying)
+    ]
+    gone = [loaded.id_of(item) for item in leaving]
+    for item in reversed(leaving):
+        loaded.backlog.remove(item)
+    loaded.backlog.roll_up(kept)
+    return gone
+
+
+def keep_repeats(loaded: LoadedSession, staying: list[Item], incoming: IncomingPlan) -> None:
+    """What the backlog holds already keeps its place and its progress. A box that was ticked since is taken in."""
+    repeats = drop_repeats(incoming, staying)
+    ticked = [item for item, node in repeats.items() if item.status == PLANNED and node["status"] == COMPLETE]
+    for item in ticked:
+        loaded.backlog.set(item, "status", COMPLETE)
+    loaded.backlog.roll_up(ticked)
+    if repeats:
+        incoming.mended.append(f"The backlog has {listing([item.id for item in repeats])} already.")
+    if ticked:
+        incoming.mended.append(f"Complete, as the file says: {listing([item.id for item in ticked])}.")
+
+
+def carry_progress(
+    links: SessionLinks, staying: list[Item], works: dict[Item, LinkedSubtask], incoming: IncomingPlan
+) -> None:
+    """Incoming work for requirements that are built already arrives Complete. It waits for any that is under way."""
+    kept = [links.work(item) for phase in staying for item in phase.subtasks() if item.status != OBSOLETE]
+    index = LinkIndex(kept)
+    for item, work in works.items():
+        if item.status != PLANNED or not work.targets or any(target.whole for target in work.targets):
+            continue
+        covering = index.covering(work.targets)
+        names = ", ".join(other.id for other in covering)
+        if all(index.covering([target]) for target in work.targets) and not any(other.is_open for other in covering):
+            item.node["status"] = COMPLETE
+            incoming.mended.append(f"{item.id} is Complete, since {names} built its requirement.")
+        elif waited := [other.id for other in covering if other.is_open and other.id not in item.dependencies]:
+            item.node["dependencies"] = [*item.dependencies, *waited]
+            incoming.mended.append(f"{item.id} waits for {names}, which is kept and has the same requirement.")
+    store_parent_statuses(list(dict.fromkeys(parent for item in works for parent in reversed(item.ancestors()))))

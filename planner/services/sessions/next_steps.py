@@ -1,0 +1,50 @@
+"""The command that leads on from a plan to an agent's work."""
+
+from planner.core.journal.records import REREAD, START
+from planner.core.protection import PLAN
+from planner.services.load.session import LoadedSession
+from planner.services.sessions.new_project import has_code
+from planner.services.sessions.replaceable_draft import parent_of_delta
+from planner.store.prd import prd_files
+from planner.store.project import Project
+from planner.store.settings import settings_file
+
+
+def breakdown_command(project: Project) -> str:
+    if has_code(project):
+        return "planner breakdown --existing"
+    return "planner breakdown"
+
+
+def is_bare_draft(loaded: LoadedSession) -> bool:
+    """Whether the backlog is planner's first draft, with nothing done to it."""
+    records = loaded.records
+    if not records or parent_of_delta(loaded):
+        return False
+    return bool(records[0].drafted) and all(record.op in (START, REREAD) for record in records)
+
+
+def after_committing(project: Project, command: str, message: str) -> str:
+    """The command, after whatever git needs before a run can begin."""
+    commit = f'git add -A && git commit -m "{message}"'
+    if not project.repository:
+        return f"git init && {commit} && {command}"
+    if not project.commit or _has_uncommitted_code(project):
+        return f"{commit} && {command}"
+    return command
+
+
+def run_command(project: Project) -> str:
+    return after_committing(project, "planner run", "Plan the work")
+
+
+def _has_uncommitted_code(project: Project) -> bool:
+    """A run commits the plan, the PRD and the settings by itself."""
+    from planner.store.git import Git
+
+    own = [PLAN, *prd_files(project), project.name_of(project.prd_path())]
+    if settings := settings_file(project.root):
+        own.append(settings.name)
+    inside = [name for name in own if project.path_of(name).is_relative_to(project.top.root)]
+    others = [":/", *(f":(exclude,literal){name}" for name in inside)]
+    return bool(Git(project).ask("--no-optional-locks", "status", "--porcelain", "--", *others))

@@ -1,0 +1,129 @@
+"""How a PRD was read, for a person to check."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from planner.core.backlog.nodes import shorten
+from planner.core.backlog.status import COMPLETE
+from planner.core.backlog.tree import Backlog
+from planner.core.delta.fates import Fate, Place
+from planner.core.draft.subtask_text import heading_title
+from planner.core.first_few import listing
+from planner.core.prd.document import Document, Role, Section, Unit
+from planner.core.prd.includes import linked_parts
+from planner.core.prd.overrides import matches_any, names_of
+from planner.core.prd.targets import Target
+from planner.services.results.draft_summary import DraftSummary
+from planner.store.prd import Prd, locate_part
+from planner.store.project import Project
+
+
+@dataclass
+class BlockReading:
+    line: int
+    opening: str  # its first words
+    fate: str  # subtask, brief, context, deferred, done or uncovered
+    items: list[str]  # the subtasks that hold it, or whose briefs do. None for a rule or a decision
+
+
+@dataclass
+class SectionReading:
+    title: str
+    selector: str | None
+    line: int
+    depth: int
+    reading: str  # work, detail, rule, context or excluded
+    reason: str
+    unsure: bool
+    exceptions: dict[str, int]  # how many of its passages have each other reading
+    blocks: list[BlockReading] = field(default_factory=list)
+
+
+def count_fates(fates: Mapping[Target, Place]) -> dict[str, int]:
+    counts = Counter(place.fate for place in fates.values())
+    return {fate.value: counts[fate] for fate in Fate}
+
+
+def read_as(document: Document, fates: Mapping[Target, Place], backlog: Backlog) -> list[SectionReading]:
+    blocks: dict[Section, list[BlockReading]] = {}
+    for block, place in fates.items():
+        items = list(dict.fromkeys(backlog.full_id(work.id) for work in place.works))
+        reading = BlockReading(block.line, _opening_of(block), place.fate.value, items)
+        blocks.setdefault(block.section, []).append(reading)
+    return [
+        SectionReading(
+            title=section.display_title,
+            selector=section.selector,
+            line=max(section.line, 1),
+            depth=len(section.ancestors()),
+            reading=section.role.value,
+            reason=section.reading.reason,
+            unsure=_is_unsure(section),
+            exceptions=dict(Counter(unit.role.value for unit in section.units if _is_exception(unit))),
+            blocks=blocks.get(section, []),
+        )
+        for section in document.sections
+        if section.level or section.units
+    ]
+
+
+def _opening_of(block: Target) -> str:
+    if not block.unit:
+        return shorten(block.section.title)
+    return shorten(" ".join(f"{block.unit.label} {block.unit.key[:400]}".split()))
+
+
+def _is_unsure(section: Section) -> bool:
+    return section.reading.is_unsure and bool(section.units)
+
+
+def _is_exception(unit: Unit) -> bool:
+    return unit.role is not unit.section.role and {unit.role, unit.section.role} != {Role.WORK, Role.DETAIL}
+
+
+def summarise_draft(document: Document, backlog: Backlog) -> DraftSummary:
+    sections = [section for section in document.sections[1:] if section not in document.covers]
+
+    def outermost(role: Role) -> list[str]:
+        return [
+            heading_title(section)
+            for section in sections
+            if section.role is role
+            and (not section.parent or section.parent in document.covers or section.parent.role is not role)
+        ]
+
+    subtasks = backlog.subtasks()
+    return DraftSummary(
+        subtasks=len(subtasks),
+        done=len([item for item in subtasks if item.status == COMPLETE]),
+        with_dependencies=len([item for item in subtasks if item.dependencies]),
+        rules=outermost(Role.RULE),
+        context=outermost(Role.CONTEXT),
+        excluded=outermost(Role.EXCLUDED),
+        unsure=[heading_title(section) for section in sections if _is_unsure(section)],
+    )
+
+
+def unread_parts(project: Project, prd: Prd) -> list[str]:
+    """A warning, if the PRD looks like an index of files that were not read."""
+    entry = project.root / prd.path
+    located = (locate_part(project, entry, token) for token in linked_parts(prd.text))
+    unread = [path for path in located if path and path not in (*prd.parts, prd.path)]
+    if not unread or project.settings.follow_links:
+        return []
+    return [
+        f"{prd.path} links to {listing(unread)}, which planner did not read. To plan linked files as parts of the PRD, "
+        "set `follow_links = true` in planner's settings."
+    ]
+
+
+def unmatched_patterns(project: Project, document: Document) -> list[str]:
+    """A warning, if the `[sections]` setting names what the PRD does not have."""
+    patterns = [pattern for listed in project.settings.sections.values() for pattern in listed]
+    if not patterns:
+        return []
+    names = [name for section in document.sections for name in names_of(section)]
+    names += [unit.label for unit in document.units if unit.label]
+    unmatched = [f"“{pattern}”" for pattern in patterns if not matches_any(pattern, names)]
+    return [f"No heading or id matches {listing(unmatched)} in the [sections] setting."] if unmatched else []

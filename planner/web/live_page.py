@@ -1,0 +1,103 @@
+"""The page of a live board, which is made again only when a file that it comes from has changed."""
+
+import os
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from planner.core.hashes import fingerprint
+from planner.core.lineage import is_session_like
+from planner.core.prd.memo import Memo
+from planner.core.protection import BUGFIX
+from planner.errors import PlannerError
+from planner.services.load.plan import Plan
+from planner.store.disk import file_signature
+from planner.store.local.claims import claims_path, read_claims
+from planner.store.local.run_file import at_work, run_file_path
+from planner.store.prd import prd_files
+from planner.store.project import Project, find_project
+from planner.web.drawn_pages import DrawnPages
+from planner.web.page import render_page
+
+_SECONDS_TO_SEE_A_CLAIM_EXPIRE = 60
+
+
+class Version(NamedTuple):
+    tag: str
+    html: str = ""
+    problem: str | None = None  # why the plan cannot be read just now
+
+
+class LivePage:
+    def __init__(self, root: Path) -> None:
+        self._root, self._lock = root, threading.Lock()
+        self._version = Version("")
+        self._watched: list[Path] = []
+        self._has_claims = False
+        self._drawn = DrawnPages()
+        self._parse_memo: Memo = {}
+        self._worked_out: Memo = {}
+        self._past: list[object] = []
+
+    def current(self) -> Version:
+        with self._lock:
+            # The tag is taken before the plan is read, so a write in between is seen next time.
+            project = find_project(self._root)
+            if self._tag(project) != self._version.tag:
+                self._version = self._make(project)
+            return self._version
+
+    def _tag(self, project: Project) -> str:
+        marks = [project.commit or "", *map(file_signature, self._watched), *_listing(project.plan)]
+        marks += [task.agent for task in at_work(project)]
+        if self._has_claims:
+            marks.append(str(time.time() // _SECONDS_TO_SEE_A_CLAIM_EXPIRE))
+        return fingerprint(" ".join(marks))
+
+    def _make(self, project: Project) -> Version:
+        self._watch(project)
+        tag = self._tag(project)
+        try:
+            plan = Plan(project, remember=False)
+            self._share_memos(plan)
+            return Version(tag, render_page(plan.open(), self._drawn)[0])
+        except PlannerError as error:
+            return Version(tag, problem=f"{error.message} {error.hint}")
+
+    def _watch(self, project: Project) -> None:
+        names = ["planner.toml", "pyproject.toml"]
+        with suppress(PlannerError):
+            names += prd_files(project)
+        self._watched = [*map(project.path_of, names), claims_path(project), run_file_path(project)]
+        self._has_claims = any(not claim.finished for claim in read_claims(project).claims)
+
+    def _share_memos(self, plan: Plan) -> None:
+        """Reading and comparing the earlier sessions is most of the work, and seldom needs doing again."""
+        sections = plan.project.settings.sections
+        past: list[object] = [
+            sections,
+            plan.names,
+            *(list(_listing(plan.sessions[name].path)) for name in plan.names[:-1]),
+        ]
+        if self._past[:1] != [sections]:
+            self._parse_memo = {}
+        if self._past != past:
+            self._past, self._worked_out = past, {}
+        plan.project.parse_memo, plan.worked_out = self._parse_memo, self._worked_out
+
+
+def _listing(folder: Path) -> Iterator[str]:
+    """The files of every session and bugfix. What is kept deeper, such as prompts, is not on the page."""
+    try:
+        names = sorted(os.listdir(folder))
+    except OSError:
+        return
+    for name in names:
+        if is_session_like(name) or name == BUGFIX:
+            yield name
+            yield from _listing(folder / name)
+        else:
+            yield f"{name} {file_signature(folder / name)}"
