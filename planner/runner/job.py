@@ -2,8 +2,10 @@
 
 from typing import Any
 
+from planner.core.backlog.nodes import shorten
 from planner.core.journal.records import RUN, Record
 from planner.core.journal.turns import RecordedTurn
+from planner.core.text import without_colours
 from planner.errors import PlannerError
 from planner.hosts import HOSTS
 from planner.runner.marks import find_item, was_dropped
@@ -16,6 +18,8 @@ from planner.store.local.outputs import new_output_folder
 from planner.store.local.run_file import Assignment
 from planner.store.local.ticks import latest_tick
 from planner.store.settings import BUILDER, FALLBACK
+
+_LONGEST_ACTIVITY = 200
 
 
 class Job:
@@ -35,7 +39,10 @@ class Job:
     def tell(self, kind: EventKind, text: str) -> None:
         task = self.task
         if kind == "step":
-            self.update(step=text)
+            self.update(step=text, doing="")
+        elif kind == "activity":
+            doing = shorten(self.run.mask(without_colours(text)), _LONGEST_ACTIVITY)
+            self.task = self.run.file.put_later(task._replace(doing=doing))
         self.run.tell(RunEvent(kind, text, task.agent, task.id, task.title, self.cost or None))
 
     def update(self, **fields: Any) -> None:

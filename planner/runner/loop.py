@@ -68,6 +68,7 @@ class Loop:
                         del self._working[future]
                         future.result()
                     self._keep_claims_alive()
+                    run.file.flush()
                     if ended:
                         self._hand_out(pool.submit)
             except BaseException:

@@ -25,7 +25,7 @@ from planner.store.junit import report_globs
 from planner.store.local.run_file import Assignment, RunFile
 from planner.store.local.run_report import RunReport, is_asked_to_stop, read_report, write_report
 from planner.store.project import Project
-from planner.store.secrets import masked
+from planner.store.secrets import masked, masker
 from planner.store.settings import BUILDER, REVIEWER
 from planner.store.working_tree import WorkingTree
 
@@ -64,6 +64,7 @@ class RunState:
         self.hidden_in_root, self.belongings = HiddenFiles(self.root), PersonalFiles(self.root, self.warn)
         self.keeper = WorkKeeper(project, self.warn)
         self.file = RunFile(project, self.processes.run_id, self.root.branch)
+        self.mask = masker()
         self.result = Ran(None, command=agents[BUILDER].typed(project, limits.cost))
         self.queue = threading.RLock()  # held by the one attempt that may use the project's folder; taken before `lock`
         self.lock = threading.RLock()  # over the project's plan and git's index, for a moment at a time

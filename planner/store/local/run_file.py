@@ -34,12 +34,14 @@ class Assignment(NamedTuple):
     pending: str | None = None  # a commit of its work, while a merge or a trial has some of that out of its folder
     is_in_root: bool = False  # changes in the project's own folder are its
     step: str = ""  # for the board
+    doing: str = ""  # the agent's latest activity in that step, in one short line
 
 
 class RunFile:
     def __init__(self, project: Project, run_id: str, branch: str | None, tasks: Mapping[str, Assignment] = {}) -> None:
         self._project, self._lock = project, threading.Lock()
         self.run_id, self.branch, self.tasks = run_id, branch, dict(tasks)
+        self._has_unsaved_activity = False
 
     @classmethod
     def left_behind(cls, project: Project) -> "RunFile | None":
@@ -57,6 +59,18 @@ class RunFile:
             self.save()
         return task
 
+    def put_later(self, task: Assignment) -> Assignment:
+        """As `put`, for a change that comes too often to write each time. `flush` or the next `put` writes it."""
+        with self._lock:
+            self.tasks[task.agent] = task
+            self._has_unsaved_activity = True
+        return task
+
+    def flush(self) -> None:
+        with self._lock:
+            if self._has_unsaved_activity:
+                self.save()
+
     def drop(self, agent: str) -> None:
         with self._lock:
             self.tasks.pop(agent, None)
@@ -67,6 +81,7 @@ class RunFile:
         stored = {"mark": self.run_id, "branch": self.branch, "tasks": tasks, "pid": os.getpid()}
         with self._project.disk.failing("write", run_file_path(self._project)):
             write_state(run_file_path(self._project), stored)
+        self._has_unsaved_activity = False
 
     def close(self) -> None:
         if not self.tasks:
