@@ -1,9 +1,11 @@
-"""Writes commands.md and terminal.svg from planner itself."""
+"""Writes reference/commands.md and terminal.svg from planner itself."""
 
 import io
 import re
 import tempfile
+from collections import Counter
 from pathlib import Path
+from typing import NamedTuple
 
 import click
 from rich.console import Console
@@ -13,44 +15,66 @@ from planner.cli.app import SECTIONS, app
 from planner.cli.screen import line
 from planner.cli.views.sessions import view_diff
 
-SHARED = ("project", "as_json", "help")
+ON_EVERY_COMMAND = ("project", "as_json", "help")
+FEWEST_TO_SHARE = 3  # an option that this many commands have alike is described once
 OPENING = """\
 # Commands
 
 <!-- Written by docs/generate.py. -->
 
-Every command takes `-C DIR` to name the project, and `--json` to print one JSON object. On failure, that object is
-`{"error": {"code", "message", "hint"}}`. No command prompts, and a slow one shows progress on a terminal.
+Every command takes `-C DIR` to name the project, `--help` to show an example, and `--json` to print one JSON object. On
+failure, that object is `{"error": {"code", "message", "hint"}}`. No command prompts.
 
-The exit code is 0 for success, 1 if the command was refused or failed, 2 for bad usage, and 3 if `next` has nothing to
-give.
+The exit code is 0 for success, 1 if the command was refused or failed, 2 for bad usage, and 3 if there is nothing to
+give. `planner --help` says how to turn on shell completion.
 
-You may type an id as `P1.M2.T3.S4`, `p1m2t3s4` or `1.2.3.4`. An item of another session is `003/P1.M2.T3.S4`, and
-one of a bugfix is `003/bugfix/001/P1.M1.T1.S1`.
+## Shared options
 
-For completion in bash, add `eval "$(_PLANNER_COMPLETE=bash_source planner)"` to `~/.bashrc`. In zsh use `zsh_source`.
-In fish, run `_PLANNER_COMPLETE=fish_source planner | source`.
+Each command below names those that it takes.
 """
 
 
+class Option(NamedTuple):
+    flag: str
+    entry: str  # its line in a list of options
+
+
 def command_reference() -> str:
-    parts = [OPENING]
-    for title, names in SECTIONS.items():
+    context = click.Context(app)
+    groups = {title: [app.get_command(context, name) for name in names] for title, names in SECTIONS.items()}
+    uses = Counter(option for commands in groups.values() for command in commands for option in _options(command))
+    shared = [option for option, count in uses.items() if count >= FEWEST_TO_SHARE]
+    parts = [OPENING, _list_of(shared)]
+    for title, commands in groups.items():
         parts.append(f"## {title}\n")
-        commands = (app.get_command(click.Context(app), name) for name in names)
-        parts += [_described(command) for command in commands]
+        for command in commands:
+            parts += _described(command, shared)
     return "\n".join(parts)
 
 
-def _described(command: click.Command) -> str:
-    context = click.Context(command)
-    usage = " ".join([command.name, *command.collect_usage_pieces(context)[1:]])
-    paragraphs = [" ".join(paragraph.split()) for paragraph in command.help.split("\n\n")]
-    options = (option for option in command.params if isinstance(option, click.Option) and option.name not in SHARED)
-    records = (option.get_help_record(context) for option in options)
-    rows = "".join(f"- `{flags}`: {' '.join(meaning.split())}\n" for flags, meaning in records)
-    example = "\n".join(text.strip() for text in command.epilog.split("\n")[2:])
-    return "\n".join(filter(None, [f"### `{usage}`\n", " ".join(paragraphs) + "\n", rows, f"```sh\n{example}\n```\n"]))
+def _described(command: click.Command, shared: list[Option]) -> list[str]:
+    usage = " ".join([command.name, *command.collect_usage_pieces(click.Context(command))[1:]])
+    parts = [f"### `{usage}`\n", " ".join(command.help.split()) + "\n"]
+    own = [option for option in _options(command) if option not in shared]
+    if own:
+        parts.append(_list_of(own))
+    flags = [f"`{option.flag}`" for option in _options(command) if option in shared]
+    if flags:
+        parts.append(f"Shared: {', '.join(flags)}.\n")
+    return parts
+
+
+def _options(command: click.Command) -> list[Option]:
+    options = []
+    for parameter in command.params:
+        if isinstance(parameter, click.Option) and parameter.name not in ON_EVERY_COMMAND:
+            flags, meaning = parameter.get_help_record(click.Context(command))
+            options.append(Option(parameter.opts[0], f"- `{flags}`: {' '.join(meaning.split())}\n"))
+    return options
+
+
+def _list_of(options: list[Option]) -> str:
+    return "".join(option.entry for option in options)
 
 
 def terminal_picture() -> str:
@@ -64,5 +88,6 @@ def terminal_picture() -> str:
 
 
 if __name__ == "__main__":
-    Path(__file__).with_name("commands.md").write_text(command_reference(), "utf-8")
-    Path(__file__).with_name("terminal.svg").write_text(terminal_picture(), "utf-8")
+    docs = Path(__file__).parent
+    (docs / "reference/commands.md").write_text(command_reference(), "utf-8")
+    (docs / "terminal.svg").write_text(terminal_picture(), "utf-8")

@@ -15,11 +15,28 @@ from planner.core.roles import PERMISSIONS, ROLES
 from planner.store.settings import Settings
 from tests.sandbox import ROOT
 
-PAGES = ["README.md", *sorted(f"docs/{path.name}" for path in ROOT.glob("docs/*.md"))]
+PAGES = ["README.md", *sorted(path.relative_to(ROOT).as_posix() for path in ROOT.glob("docs/**/*.md"))]
 
 
 def page(name):
     return (ROOT / name).read_text("utf-8")
+
+
+def prose(path):
+    return re.sub(r"```.*?```", "", path.read_text("utf-8"), flags=re.S)
+
+
+def anchors(path):
+    """The anchors that GitHub gives a page's headings."""
+    headings = re.findall(r"^#+ (.*)$", prose(path), re.M)
+    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def links(path):
+    """The file and the anchor of each link within the repository."""
+    for name, anchor in re.findall(r"\]\(([\w./-]*)(?:#([^)]*))?\)", prose(path)):
+        target = path.parent / name if name else path
+        yield target.resolve(), anchor
 
 
 @pytest.mark.skipif(os.name == "nt", reason="the examples are for a POSIX shell")
@@ -37,30 +54,41 @@ def test_the_examples_run_and_print_what_they_say(empty, name):
 
 def test_the_format_s_page_has_every_key():
     keys = {*Record._fields, *SessionMetadata._fields, *RecordedEffect._fields} - {"unknown", "line"}
-    assert [key for key in keys if f"`{key}`" not in page("docs/format.md")] == []
+    assert [key for key in keys if f"`{key}`" not in page("docs/reference/format.md")] == []
 
 
 def test_the_api_example_runs(empty):
-    (example,) = re.findall(r"```python\n(.*?)```", page("docs/api.md"), re.S)
+    (example,) = re.findall(r"```python\n(.*?)```", page("docs/reference/api.md"), re.S)
     assert subprocess.run([sys.executable, "-c", example], cwd=empty.root).returncode == 0
 
 
 def test_the_command_reference_is_not_stale():
-    assert page("docs/commands.md") == command_reference(), "run docs/generate.py"
+    assert page("docs/reference/commands.md") == command_reference(), "run docs/generate.py"
 
 
 def test_the_manual_has_the_rules_settings_and_roles_of_the_code():
-    rules = " ".join(page("docs/recovery.md").split())
+    rules = " ".join(page("docs/explanation/safety.md").split())
     assert all(f"{rule}: {', '.join(names)}" in rules for rule, names in rule_table().items())
-    assert all(f"| `{name}` |" in page("docs/format.md") for name in Settings._fields)
+    assert all(f"| `{name}` |" in page("docs/reference/settings.md") for name in Settings._fields)
     for permission in PERMISSIONS:
         holders = ", ".join(role for role, granted in ROLES.items() if permission in granted)
-        assert re.search(rf"^\| `{permission}` \|.*\| {holders} \|$", page("docs/agents.md"), re.M)
+        assert re.search(rf"^\| `{permission}` \|.*\| {holders} \|$", page("docs/reference/agents.md"), re.M)
 
 
-def test_links_lead_somewhere_and_ci_runs_the_readmes_test_command():
-    for path in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")):
-        assert all((path.parent / link).exists() for link in re.findall(r"\]\((\w[\w./-]*)", path.read_text("utf-8")))
+def test_links_lead_to_a_file_and_a_heading():
+    for path in (*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")):
+        for target, anchor in links(path):
+            assert target.exists(), path
+            if anchor:
+                assert anchor in anchors(target), path
+
+
+def test_the_readme_links_to_every_page():
+    linked = {target for target, _ in links(ROOT / "README.md")}
+    assert [name for name in PAGES if (ROOT / name).resolve() not in linked] == ["README.md", "docs/PRD.md"]
+
+
+def test_ci_runs_the_readmes_test_command():
     assert re.search(r"^.*pytest.*$", page("README.md"), re.M)[0] in page(".ci/run")
 
 
