@@ -6,8 +6,7 @@ from planner.core.backlog.tree import Item
 from planner.core.journal.records import OUTSIDE, RUN
 from planner.errors import PlannerError
 from planner.services.load.outside_edits import ledger_up_to_date
-from planner.services.load.plan import Plan
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession, Plan
 from planner.store.local.run_file import Assignment
 
 

@@ -11,6 +11,7 @@ from planner.errors import PlannerError
 from planner.runner.other_plans import OtherPlans
 from planner.services.audit.plan import find_faults
 from planner.services.load.drift import is_session_of
+from planner.services.load.item_lookup import open_scope
 from planner.services.load.plan import Plan
 from planner.store.git import Git
 from planner.store.git_index import LOCK, patient_tries
@@ -63,7 +64,7 @@ def not_code(project: Project) -> list[str]:
 
 def require_ready(plan: Plan, scope: str | None) -> None:
     project = plan.project
-    plan.open_scope(scope)[0].require_writable()
+    open_scope(plan, scope)[0].require_writable()
     if not is_session_of(prd := read_prd(project, project.prd_path()), plan.current):
         hint = "`planner diff` shows how, and `planner start` takes it in."
         raise PlannerError("prd-changed", f"{prd.path} has changed since this session began.", hint)

@@ -16,8 +16,8 @@ from planner.runner.marks import agents_marks, find_item, was_dropped
 from planner.runner.outcomes import Aborted, AttemptFailed
 from planner.services.caller import Caller
 from planner.services.claims import ClaimStore
+from planner.services.load.plan import LoadedSession
 from planner.services.load.resident import ResidentPlan
-from planner.services.load.session import LoadedSession
 from planner.services.review.findings import is_from_a_review
 from planner.services.transaction import Transaction, transaction
 from planner.store.fingerprints import fingerprint_between

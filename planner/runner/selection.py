@@ -8,9 +8,9 @@ from planner.core.backlog.tree import Item
 from planner.runner.marks import find_item
 from planner.services.caller import Caller
 from planner.services.claims import ClaimStore
-from planner.services.load.plan import Plan
+from planner.services.load.item_lookup import open_item, open_scope
+from planner.services.load.plan import LoadedSession, Plan
 from planner.services.load.resident import ResidentPlan
-from planner.services.load.session import LoadedSession
 from planner.services.results.items import ItemView
 from planner.services.scheduler import Blocked, Next, Scheduler
 from planner.services.transaction import transaction
@@ -21,7 +21,7 @@ _LISTED = 500
 
 
 def offered(plan: Plan, claims: ClaimStore, caller: Caller, scope: str | None) -> Next:
-    loaded, within = plan.open_scope(scope)
+    loaded, within = open_scope(plan, scope)
     return Scheduler(loaded, claims, caller, scope=within).peek()
 
 
@@ -35,7 +35,7 @@ def claim_next(plan: ResidentPlan, agent: str, scope: str | None, in_hand: list[
             upcoming = offered(change.plan, change.claims, change.caller, scope)
             if not upcoming.item:
                 return upcoming
-            loaded, item = change.plan.open_item(upcoming.item.id)
+            loaded, item = open_item(change.plan, upcoming.item.id)
             if earlier := _earlier_phase_in_hand(loaded, item, change.claims):
                 blocked = Blocked(upcoming.item.id, item.title, f"waits until {earlier} has landed", [earlier])
                 return Next("blocked", None, upcoming.session, blocked=[blocked])
@@ -78,5 +78,5 @@ def order_of_work(project: Project, caller: Caller, scope: str | None, most: int
         if not (upcoming := offered(plan, claims, caller, scope).item):
             return
         yield upcoming
-        loaded, item = plan.open_item(upcoming.id)
+        loaded, item = open_item(plan, upcoming.id)
         loaded.backlog.set(item, "status", COMPLETE)

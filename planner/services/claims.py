@@ -11,8 +11,7 @@ from planner.core.backlog.status import CLOSED, FAILED, PLANNED
 from planner.core.backlog.tree import Item
 from planner.core.claims import DONE, EXPIRED, HELD, UNMERGED, StoredClaim
 from planner.errors import PlannerError, SessionFileError
-from planner.services.load.plan import Plan
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession, Plan
 from planner.store.clock import timestamp
 from planner.store.local.agents import AgentFiles
 from planner.store.local.claims import ClaimsFile, read_claims, write_claims

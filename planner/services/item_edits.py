@@ -12,8 +12,9 @@ from planner.core.prd.lookup import require_targets
 from planner.core.prd.targets import Target, selectors_of
 from planner.errors import UsageError
 from planner.services.arguments import as_list
+from planner.services.load.item_lookup import open_item
 from planner.services.load.links import SessionLinks
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession
 from planner.services.results.items import ItemView
 
 
@@ -42,7 +43,7 @@ def change_dependencies(loaded: LoadedSession, item: Item, added: Sequence[str],
     backlog = loaded.backlog
     needed = list(item.dependencies)
     for typed in as_list(removed):
-        name = typed if typed in needed else loaded.plan.open_item(ItemRef.parse(typed).id, loaded.session.key)[1].id
+        name = typed if typed in needed else open_item(loaded.plan, ItemRef.parse(typed).id, loaded.session.key)[1].id
         if name not in needed:
             raise UsageError(
                 f"{loaded.id_of(item)} does not depend on {backlog.full_id(name)}.",
@@ -50,7 +51,7 @@ def change_dependencies(loaded: LoadedSession, item: Item, added: Sequence[str],
             )
         needed.remove(name)
     for typed in as_list(added):
-        holder, other = loaded.plan.open_item(typed, loaded.session.key)
+        holder, other = open_item(loaded.plan, typed, loaded.session.key)
         if holder is not loaded:
             raise UsageError(f"{typed} is in another session.", "An item can depend only on items of its own session.")
         if other is item:

@@ -2,7 +2,7 @@
 
 from planner.core.backlog.changes import changes_to
 from planner.core.backlog.status import OBSOLETE
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession
 from planner.services.transaction import Transaction
 from planner.store.local.remembered import has_warned_of_obsolete, note_warning_of_obsolete
 

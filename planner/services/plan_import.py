@@ -17,8 +17,7 @@ from planner.core.journal.records import HandlingChange, NoteText, Record
 from planner.core.prd.targets import selectors_of
 from planner.errors import PlannerError, SessionFileError
 from planner.services.load.links import SessionLinks
-from planner.services.load.plan import SessionName
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession, SessionName
 from planner.services.results.changes import ItemChange, view_changes
 from planner.services.sessions.kept_progress import carry_progress, keep_repeats, prune_untouched
 from planner.services.sessions.new_project import open_first_subtask

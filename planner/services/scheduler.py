@@ -15,8 +15,7 @@ from planner.core.first_few import listing
 from planner.errors import PlannerError
 from planner.services.caller import Caller
 from planner.services.claims import ClaimStore
-from planner.services.load.plan import Plan
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession, Plan
 from planner.services.recovery.loss_check import losses_in_git
 from planner.services.results.items import ItemView, view_item
 

@@ -8,7 +8,7 @@ from planner.core.backlog.status import CLOSED, COMPLETE, FAILED, IN_PROGRESS, S
 from planner.services.caller import Caller
 from planner.services.claims import ClaimStore
 from planner.services.load.drift import check_drift
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession
 from planner.services.proof.warnings import lapse_warnings
 from planner.services.results.items import Branch, view_branch
 from planner.services.scheduler import Next, Scheduler

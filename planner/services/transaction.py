@@ -15,8 +15,8 @@ from planner.core.journal.records import Record
 from planner.errors import PlannerError, UsageError
 from planner.services.caller import Caller, require_own_plan
 from planner.services.claims import ClaimStore
-from planner.services.load.plan import Plan, SessionName
-from planner.services.load.session import LoadedSession
+from planner.services.load.item_lookup import open_item
+from planner.services.load.plan import LoadedSession, Plan, SessionName
 from planner.store.journal import stamped
 from planner.store.local.lock import locked
 from planner.store.local.ticks import latest_tick
@@ -117,7 +117,7 @@ class Transaction:
 
     def open_items(self, ids: Iterable[str], session: SessionName) -> tuple[LoadedSession, list[Item]]:
         """The items, and the one session that holds them. With no ids, the session that is named."""
-        found = [self.plan.open_item(typed, session) for typed in ids]
+        found = [open_item(self.plan, typed, session) for typed in ids]
         holders = {loaded.session for loaded, _ in found}
         if len(holders) > 1:
             raise UsageError("These items are not all in one session.", "Run one command for each session or bugfix.")

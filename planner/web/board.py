@@ -9,7 +9,7 @@ from planner.core.backlog.status import CLOSED, COMPLETE, IMPLEMENTING, PLANNED,
 from planner.core.backlog.tree import Item
 from planner.core.protection import TASKS
 from planner.errors import SessionFileError
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession
 
 _ALWAYS_SHOWN = (PLANNED, IMPLEMENTING, COMPLETE)
 

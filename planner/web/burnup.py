@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from planner.core.backlog.progress import Progress, measure
 from planner.errors import SessionFileError
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession
 
 
 class Count(NamedTuple):

@@ -9,7 +9,7 @@ from planner.core.delta.worddiff import Segment
 from planner.core.journal.effects import WorkOutcome
 from planner.core.prd.memo import remembered
 from planner.errors import SessionFileError
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession
 from planner.services.results.deltas import ChangeView, count_kinds, view_effect
 from planner.services.sessions.past import effects_between
 from planner.services.sessions.preview import Diff

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from planner.core.backlog.changes import Mention
 from planner.core.backlog.nodes import shorten
 from planner.core.journal.records import ATTEMPT, OUTSIDE, RUN, START, Record
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession
 from planner.services.results.changes import ItemChange
 from planner.services.results.history import history_of
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from math import sqrt
 
 from planner.core.backlog.progress import Progress
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession
 from planner.services.results.lineage import view_session
 from planner.web.board import Board, Card
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from planner.core.backlog.tree import Item
 from planner.core.prd.memo import remembered
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession
 from planner.services.results.details import Details, Shown
 from planner.services.results.proof import Proofs
 from planner.web.events import Event, events_of

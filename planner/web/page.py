@@ -9,7 +9,7 @@ from planner.core.journal.proof import PROVED
 from planner.errors import PlannerError, SessionFileError
 from planner.services.caller import Caller
 from planner.services.load.links import SessionLinks
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession
 from planner.services.results.history import notes_of
 from planner.services.sessions.preview import preview_delta
 from planner.services.status import Status, standing_of

@@ -8,7 +8,7 @@ from markupsafe import Markup, escape
 from planner.core.backlog.tree import Item
 from planner.core.protection import TASKS
 from planner.errors import SessionFileError
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession
 from planner.store.secrets import masker
 
 _ID = re.compile(r"(?<![\w./])((?:[0-9]{3,}(?:_\w+)?/(?:bugfix/[0-9]{3,}/)?)?P[0-9]+\.M[0-9]+(?:\.[TS][0-9]+){0,2})\b")

@@ -13,6 +13,7 @@ from planner.errors import PlannerError, UsageError
 from planner.services.arguments import as_list
 from planner.services.caller import Caller
 from planner.services.claims import ClaimStore
+from planner.services.load.item_lookup import open_item
 from planner.services.load.plan import Plan
 from planner.services.transaction import Transaction, transaction
 from planner.store.clock import timestamp
@@ -78,7 +79,7 @@ def claims(
 
 
 def _assign(change: Transaction, typed: str, agent: str, remote: str | None) -> None:
-    loaded, item = change.plan.open_item(typed)
+    loaded, item = open_item(change.plan, typed)
     if not item.is_subtask or item.status in CLOSED:
         hint = "`planner next --all` lists those that can start."
         raise PlannerError("cannot-assign", f"{typed} is not an open subtask.", hint)
@@ -93,7 +94,7 @@ def _release(change: Transaction, typed: str) -> list[StoredClaim]:
     store = change.claims
     found = [claim for claim in store.claims if claim.agent == typed and not claim.finished]
     if not found and typed not in known_agents(change.project):
-        loaded, item = change.plan.open_item(typed)
+        loaded, item = open_item(change.plan, typed)
         found = [claim for inner in item.walk() for claim in store.on(loaded, inner) if store.state(claim) != DONE]
     if any(claim.agent != change.caller.agent for claim in found):
         change.caller.require(change.project, "assign")

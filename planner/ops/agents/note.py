@@ -9,8 +9,8 @@ from planner.core.journal.records import NoteText, Record
 from planner.errors import PlannerError, UsageError
 from planner.services.arguments import as_list
 from planner.services.caller import Caller
-from planner.services.load.plan import Plan, SessionName
-from planner.services.load.session import LoadedSession
+from planner.services.load.item_lookup import open_scope
+from planner.services.load.plan import LoadedSession, Plan, SessionName
 from planner.services.results.history import notes_of
 from planner.services.transaction import transaction
 from planner.store.project import Location
@@ -41,7 +41,7 @@ def note(
         hint = f"Kinds: {', '.join(KINDS)}. Priorities: {', '.join(PRIORITIES)}."
         raise UsageError("That is not a kind and priority of note.", hint)
     if text is None and not retire:
-        loaded, about = Plan.at(project).open_scope(item, session)
+        loaded, about = open_scope(Plan.at(project), item, session)
         return Notes("listed", _listed(loaded, about, with_retired=all), loaded.journal_warnings())
     if text is not None and not text.strip():
         raise UsageError("The note is empty.", "Say what the next agent must know.")

@@ -17,7 +17,7 @@ from planner.core.journal.ledger import Ledger
 from planner.core.journal.records import Record
 from planner.errors import PlannerError, UsageError
 from planner.services.caller import Caller
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession
 from planner.services.results.changes import ItemChange, view_changes
 from planner.services.transaction import Transaction, transaction
 from planner.store.clock import timestamp

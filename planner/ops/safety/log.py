@@ -6,8 +6,8 @@ from datetime import UTC, datetime, timedelta
 
 from planner.errors import PlannerError, SessionFileError, UsageError
 from planner.services.digest.run import Digest, digest_of
-from planner.services.load.plan import Plan, SessionName
-from planner.services.load.session import LoadedSession
+from planner.services.load.item_lookup import open_scope
+from planner.services.load.plan import LoadedSession, Plan, SessionName
 from planner.services.results.history import Entry, history_of
 from planner.store.clock import timestamp
 from planner.store.local.run_report import read_report
@@ -44,7 +44,7 @@ def log(
         raise UsageError("--run gives the whole of the last run, and takes no filter.", "Leave one of them out.")
     if run:
         return Log([], 0, run=_last_run(plan))
-    loaded, about = plan.open_scope(item, session)
+    loaded, about = open_scope(plan, item, session)
     earliest = _moment(since) if since else ""
     latest = _moment(until, end_of_day=True) if until else "~"  # sorts after any time
     sources = [loaded] if about else _with_bugfixes(loaded)

@@ -11,8 +11,7 @@ from planner.core.protection import HISTORY
 from planner.errors import PlannerError
 from planner.services.caller import Caller
 from planner.services.load.outside_edits import up_to_date
-from planner.services.load.plan import Plan
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession, Plan
 from planner.services.load.versions import FileVersions
 from planner.services.recovery.findings import changes_missing, session_missing
 from planner.services.recovery.in_git import in_git

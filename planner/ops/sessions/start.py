@@ -14,8 +14,7 @@ from planner.errors import PlannerError, UsageError
 from planner.services.audit.session_damage import require_no_session_missing, require_sound
 from planner.services.caller import Caller
 from planner.services.load.drift import is_session_of
-from planner.services.load.plan import Plan
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession, Plan
 from planner.services.recovery.survey import deleted_sessions
 from planner.services.results.draft_summary import DraftSummary, Reread
 from planner.services.sessions.new_project import lacks_first_subtask, needs_setting_up, open_first_subtask

@@ -15,8 +15,7 @@ from planner.errors import PlannerError, UsageError
 from planner.services.arguments import as_list
 from planner.services.caller import Caller
 from planner.services.claims import ClaimStore
-from planner.services.load.plan import Plan, SessionName
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession, Plan, SessionName
 from planner.services.results.statuses import Marked, status_changes
 from planner.services.transaction import Transaction, transaction
 from planner.store.project import Location

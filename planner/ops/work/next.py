@@ -5,8 +5,8 @@ from planner.errors import UsageError
 from planner.services.caller import Caller
 from planner.services.claims import ClaimStore
 from planner.services.load.drift import check_drift
-from planner.services.load.plan import Plan, SessionName
-from planner.services.load.session import LoadedSession
+from planner.services.load.item_lookup import open_scope
+from planner.services.load.plan import LoadedSession, Plan, SessionName
 from planner.services.scheduler import Next, Scheduler
 from planner.store.project import Location
 
@@ -31,7 +31,7 @@ def next(
     caller = Caller(agent, role, automated=automated)
     if not claim:
         plan = Plan.at(project)
-        loaded, within = plan.open_scope(scope, session)
+        loaded, within = open_scope(plan, scope, session)
         claims = ClaimStore(plan)
         scheduler = Scheduler(loaded, claims, caller, scope=within, retry=retry)
         return _checked(claims.in_step_with(remote, lambda: scheduler.peek(list_all=all), publish=False), loaded)
@@ -41,7 +41,7 @@ def next(
     from planner.services.transaction import transaction
 
     with transaction(project, caller, "claim") as change:
-        loaded, within = change.plan.open_scope(scope, session)
+        loaded, within = open_scope(change.plan, scope, session)
         loaded.require_writable()
         scheduler = Scheduler(loaded, change.claims, caller, scope=within, retry=retry)
         remote = remote or change.project.settings.remote

@@ -24,8 +24,8 @@ from planner.services.arguments import as_list
 from planner.services.caller import Caller
 from planner.services.inputs import read_input
 from planner.services.load.drift import check_drift
-from planner.services.load.plan import Plan
-from planner.services.load.session import LoadedSession
+from planner.services.load.item_lookup import open_scope
+from planner.services.load.plan import LoadedSession, Plan
 from planner.services.proof.clauses import Clauses
 from planner.services.proof.current_evidence import CodeNow
 from planner.services.proof.evidence import JudgedCode
@@ -115,7 +115,7 @@ def review(
 
 
 def _subject(plan: Plan, id: str | None) -> _Subject:
-    loaded, item = plan.open_scope(id)
+    loaded, item = open_scope(plan, id)
     if not item:
         questions = [about_product(loaded, part) for part in in_parts(clauses_to_accept(Clauses(loaded)))]
         return _Subject(loaded, None, questions, tree=code_tree(plan.project))

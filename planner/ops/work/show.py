@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from planner.services.load.item_lookup import open_item
 from planner.services.load.plan import Plan, SessionName
 from planner.services.results.details import Details, Shown
 from planner.services.results.proof import Proofs
@@ -10,5 +11,5 @@ from planner.store.project import Location
 
 def show(id: str, project: Location | None = None, *, session: SessionName = None) -> Shown:
     """An item, its notes and times, its text in the PRD, what has changed in that text, and its proof."""
-    loaded, item = Plan.at(project).open_item(id, session)
+    loaded, item = open_item(Plan.at(project), id, session)
     return replace(Details(loaded).of(item), proof=Proofs(loaded).of(item))

@@ -12,6 +12,7 @@ from planner.runner.checks import CheckResult, run_checks
 from planner.runner.processes import Processes, Stopped
 from planner.runner.reports import ReportReader
 from planner.services.caller import Caller
+from planner.services.load.item_lookup import open_scope
 from planner.services.load.plan import Plan, SessionName
 from planner.services.proof.brought_tests import keep_report, tests_brought
 from planner.services.proof.checks import checks_in_force, commands_for, own_checks, require_a_person
@@ -58,7 +59,7 @@ def verify(
     seconds = None if timeout is None else parse_seconds(timeout)
     if accept:
         _accept(id, project, session, caller)
-    loaded, item = Plan.at(project).open_scope(id, session)
+    loaded, item = open_scope(Plan.at(project), id, session)
     loaded.require_writable()
     loaded.identify()
     found, subtasks = loaded.plan.project, item.subtasks() if item else []

@@ -8,7 +8,7 @@ from planner.core.journal.records import file_seals
 from planner.core.protection import SNAPSHOT
 from planner.errors import SessionFileError
 from planner.services.load.outside_edits import require_beginning
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession
 from planner.services.recovery.findings import items_lost, session_missing
 from planner.services.recovery.survey import deleted_sessions
 from planner.store.project import Project

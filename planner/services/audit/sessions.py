@@ -15,8 +15,7 @@ from planner.errors import SessionFileError
 from planner.services.audit.seals import check_own_files, check_seals
 from planner.services.audit.session_damage import check_snapshot
 from planner.services.load.outside_edits import require_beginning
-from planner.services.load.plan import Plan
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession, Plan
 from planner.store.session import Session
 
 

@@ -9,8 +9,8 @@ from planner.core.budget import BriefPart, fit
 from planner.services.brief.contents import Briefing
 from planner.services.caller import Caller, require_own_plan
 from planner.services.claims import ClaimStore
-from planner.services.load.plan import Plan, SessionName
-from planner.services.load.session import LoadedSession
+from planner.services.load.item_lookup import open_scope
+from planner.services.load.plan import LoadedSession, Plan, SessionName
 from planner.services.scheduler import Scheduler
 from planner.store.local.agents import AgentFiles
 from planner.store.project import Location, Project
@@ -166,7 +166,7 @@ def compose_brief(
         upcoming = Scheduler(plan.open(session), ClaimStore(plan), caller).peek()
         state = upcoming.state
         id = upcoming.item.id if upcoming.item else None
-    loaded, item = plan.open_scope(id, session)
+    loaded, item = open_scope(plan, id, session)
     briefing = Briefing(loaded, item, caller, state)
     found = briefing.parts()
     parts = {name: found[name] for name in _PRINTED if name in found}

@@ -27,7 +27,7 @@ from planner.services.claims import ClaimStore
 from planner.services.load.drift import check_drift
 from planner.services.load.fates import session_fates
 from planner.services.load.links import SessionLinks
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession
 from planner.services.proof.checks import commands_for
 from planner.services.proof.provenance import Provenance
 from planner.services.proof.recorded_tests import RecordedTests

@@ -9,7 +9,7 @@ from planner.core.backlog.tree import Item
 from planner.core.budget import BriefPart
 from planner.core.journal.history import Question
 from planner.core.journal.notes import Note, read_notes
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession
 from planner.services.proof.clauses import Clauses
 
 _ALL_NOTES = "planner note --list"

@@ -18,8 +18,8 @@ from planner.core.prd.requirement_ids import canonical_label
 from planner.core.shell_quotes import quote
 from planner.core.trace.clauses import Kind
 from planner.services.load.drift import check_drift
-from planner.services.load.plan import Plan
-from planner.services.load.session import LoadedSession
+from planner.services.load.item_lookup import open_item
+from planner.services.load.plan import LoadedSession, Plan
 from planner.services.proof.checks import commands_for
 from planner.services.proof.verdicts import Verdicts, VerdictView
 from planner.services.results.attempts import Attempts
@@ -105,7 +105,7 @@ def _verdicts_to_settle(plan: Plan) -> Iterator[Need]:
 def _mending_command(plan: Plan, bug: str | None, verdict: VerdictView) -> str:
     if not bug:
         return _review_command(verdict.item)
-    source, item = plan.open_item(bug)
+    source, item = open_item(plan, bug)
     if item.status == FAILED or source.handling().get(item, USUAL_HANDLING).hold:
         return _retry_command(bug)
     if BUILDER in plan.project.settings.agents:

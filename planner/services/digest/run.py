@@ -10,8 +10,7 @@ from planner.core.backlog.status import CLOSED, COMPLETE, FAILED
 from planner.core.backlog.tree import Item
 from planner.core.journal.turns import RecordedTurn
 from planner.services.digest.needs import Need, needs_of
-from planner.services.load.plan import Plan
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession, Plan
 from planner.services.results.proof import Proof, Proofs
 from planner.store.clock import local_time, timestamp
 from planner.store.local.run_report import RunReport, Wait

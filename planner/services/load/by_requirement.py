@@ -7,7 +7,7 @@ from planner.core.prd.lookup import labelled
 from planner.core.prd.targets import requirements_in
 from planner.errors import PlannerError, SessionFileError
 from planner.services.load.links import SessionLinks
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession
 
 
 def subtask_for_requirement(loaded: LoadedSession, typed: str) -> Item | None:

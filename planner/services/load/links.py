@@ -16,7 +16,7 @@ from planner.core.prd.memo import remembered
 from planner.core.prd.targets import Selectors, Target
 from planner.core.prd.values import Place, Places
 from planner.errors import SessionFileError
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession
 from planner.store.parsed import parsed
 from planner.store.prd_cache import CachedValue
 

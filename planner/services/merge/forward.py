@@ -16,7 +16,7 @@ from planner.core.merge.carry_over import Absorber, edits_in
 from planner.core.prd.targets import selectors_of
 from planner.services.audit.seals import all_seals, uncarried
 from planner.services.load.links import SessionLinks
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession
 from planner.store.seals import sealing
 
 

@@ -13,8 +13,7 @@ from planner.core.prd.document import Document
 from planner.services.audit.seals import all_seals
 from planner.services.audit.session_damage import require_sound
 from planner.services.load.links import SessionLinks
-from planner.services.load.plan import Plan
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession, Plan
 from planner.services.results.deltas import view_work
 from planner.services.sessions.contents import delta_document, delta_record
 from planner.services.sessions.delta import DeltaAccount, account_of, plan_delta_from

@@ -7,7 +7,7 @@ from planner.core.journal.history import ItemHistory
 from planner.core.journal.proof import Checked
 from planner.core.journal.records import Record, in_causal_order
 from planner.core.junit import Report
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession
 from planner.store.code import read_code
 from planner.store.git import Git
 from planner.store.local.evidence import EvidenceFiles, KeptReport

@@ -8,7 +8,7 @@ from planner.core.journal.proof import DISPROVED, PROVED, CheckChange, Checked, 
 from planner.core.journal.records import in_causal_order
 from planner.errors import PlannerError, UsageError
 from planner.services.caller import Caller
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession
 
 
 def own_checks(loaded: LoadedSession, item: Item, *, accepted: bool) -> list[str]:

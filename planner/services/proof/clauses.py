@@ -7,7 +7,7 @@ from planner.core.hashes import fingerprint
 from planner.core.prd.requirement_ids import canonical_label
 from planner.core.trace.clauses import Clause, Kind, clauses_of
 from planner.services.load.links import SessionLinks
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession
 
 
 class Clauses:

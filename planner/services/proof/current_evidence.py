@@ -7,7 +7,7 @@ from planner.core.backlog.tree import Item
 from planner.core.file_kinds import is_made_by_tools
 from planner.core.hashes import fingerprint
 from planner.core.journal.records import Record
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession
 from planner.store.code import Code, read_code
 from planner.store.project import Project
 from planner.store.working_tree import WorkingTree

@@ -11,7 +11,7 @@ from planner.core.journal.lines import decode_line
 from planner.core.journal.records import Record
 from planner.core.trace.lapses import AMENDED, REVERTED, Lapse, lapse_token
 from planner.errors import PlannerError
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession
 from planner.services.proof.provenance import Provenance
 from planner.services.proof.reverts import Change, Reverts
 from planner.store import git_journals

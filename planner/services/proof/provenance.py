@@ -12,7 +12,8 @@ from planner.core.changed_tests import changed_tests
 from planner.core.journal.history import ItemHistory
 from planner.core.journal.records import RUN, Record
 from planner.errors import PlannerError
-from planner.services.load.session import LoadedSession
+from planner.services.load.item_lookup import open_item
+from planner.services.load.plan import LoadedSession
 from planner.store.fingerprints import not_code
 from planner.store.git import Git
 from planner.store.git_commits import Commit, commits_since
@@ -76,7 +77,7 @@ class Provenance:
         histories = []
         for name in ids:
             with suppress(PlannerError):
-                holder, item = self._loaded.plan.open_item(name, self._loaded.session.key)
+                holder, item = open_item(self._loaded.plan, name, self._loaded.session.key)
                 holder.identify()
                 histories.append(self._loaded.ledger.find(item.as_mention()))
         return [history for history in histories if history and history.finished_by]

@@ -11,7 +11,7 @@ from planner.core.journal.history import ItemHistory
 from planner.core.journal.links import RETIRE
 from planner.core.junit import Report
 from planner.core.trace.clauses import Clause
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession
 from planner.services.proof.clauses import Clauses
 from planner.services.proof.provenance import Provenance
 

@@ -10,7 +10,7 @@ from planner.core.journal.evidence import Review, Verdict
 from planner.core.journal.records import Record
 from planner.core.prd.requirement_ids import canonical_label
 from planner.core.trace.clauses import Clause
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession
 from planner.services.proof.clauses import Clauses
 
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from planner.core.hashes import fingerprint
 from planner.errors import PlannerError
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession
 from planner.store.cache import CacheEntry
 from planner.store.disk import file_signature
 

@@ -9,7 +9,7 @@ from planner.core.backlog.status import COMPLETE, IMPLEMENTING
 from planner.core.backlog.tree import Item
 from planner.core.journal.records import ATTEMPT, RUN, Record
 from planner.core.journal.turns import RecordedTurn
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession
 from planner.store.local.outputs import output_folder
 
 

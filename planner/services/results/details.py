@@ -15,7 +15,7 @@ from planner.core.prd.targets import Target
 from planner.errors import PlannerError, SessionFileError
 from planner.services.claims import ClaimStore
 from planner.services.load.links import SessionLinks
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession
 from planner.services.results.attempts import Attempts, AttemptView
 from planner.services.results.items import Branch, ItemView, view_branch, view_item
 from planner.services.results.proof import Proof

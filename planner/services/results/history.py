@@ -7,7 +7,7 @@ from planner.core.backlog.tree import Item
 from planner.core.journal.history import ItemHistory
 from planner.core.journal.ledger import ReplayedRecord
 from planner.core.journal.notes import PRIORITIES, Note, read_notes
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession
 from planner.services.results.changes import ItemChange, view_change
 
 

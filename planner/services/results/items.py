@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from planner.core.backlog.status import COMPLETE, OBSOLETE
 from planner.core.backlog.tree import TYPES, Item
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession
 
 
 @dataclass

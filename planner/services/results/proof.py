@@ -7,7 +7,7 @@ from planner.core.backlog.status import COMPLETE, OBSOLETE
 from planner.core.backlog.tree import Item
 from planner.core.journal.evidence import CHECKS, REVIEW, TESTS
 from planner.core.journal.proof import DISPROVED, PROVED, UNCHECKED
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession
 from planner.services.proof.checks import own_checks
 from planner.services.proof.lapses import Lapses
 from planner.services.proof.provenance import Provenance

@@ -7,7 +7,7 @@ from planner.core.backlog.tree import Item
 from planner.core.changed_tests import changed_tests
 from planner.core.guard.gitignore import Patterns
 from planner.core.protection import ANY_SESSION, prefix_of_plan
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession
 from planner.services.proof.checks import commands_for
 from planner.services.proof.provenance import Provenance
 from planner.services.review.questions import Change

@@ -11,8 +11,7 @@ from planner.core.journal.evidence import REVIEW, Review, Verdict
 from planner.core.journal.records import HandlingChange, Record
 from planner.core.prd.requirement_ids import canonical_label
 from planner.core.trace.clauses import Clause
-from planner.services.load.plan import Plan
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession, Plan
 from planner.services.sessions.bugfixes import open_bugfix
 from planner.services.transaction import Transaction
 from planner.store.secrets import masked

@@ -10,7 +10,7 @@ from planner.core.exchange.verdicts import ReviewAnswer
 from planner.core.journal.evidence import Review
 from planner.core.journal.history import ItemHistory
 from planner.core.trace.clauses import Clause, Kind
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession
 from planner.services.proof.clauses import Clauses
 from planner.services.proof.evidence import JudgedCode
 from planner.services.proof.verdicts import Verdicts

@@ -13,7 +13,7 @@ from planner.core.prd.parse import parse
 from planner.core.prd.targets import Target
 from planner.core.protection import BUG_REPORT
 from planner.errors import SessionFileError
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession
 from planner.services.sessions.files import NewSession
 from planner.services.transaction import Transaction
 from planner.store.prd import Prd

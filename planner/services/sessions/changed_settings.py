@@ -14,7 +14,7 @@ from planner.core.prd.overrides import Overrides
 from planner.core.prd.parse import parse
 from planner.core.prd.targets import with_prose
 from planner.services.load.links import SessionLinks
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession
 from planner.services.results.draft_summary import Reread
 from planner.services.sessions.contents import draft_with_links
 from planner.services.sessions.new_project import lacks_first_subtask, open_first_subtask

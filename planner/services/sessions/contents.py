@@ -17,7 +17,7 @@ from planner.core.prd.document import Document
 from planner.core.prd.targets import Selectors, Target
 from planner.core.protection import DELTA_PRD
 from planner.errors import SessionFileError
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession
 from planner.services.results.deltas import count_kinds, view_effects
 from planner.services.sessions.delta import DeltaAccount, inherited_states
 from planner.services.sessions.files import NewSession

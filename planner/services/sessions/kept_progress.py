@@ -8,7 +8,7 @@ from planner.core.exchange.incoming_plan import IncomingPlan, store_parent_statu
 from planner.core.exchange.repeats import drop_repeats
 from planner.core.first_few import listing
 from planner.services.load.links import SessionLinks
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession
 
 
 def prune_untouched(loaded: LoadedSession, phases: list[Item], touched: list[Item]) -> list[str]:

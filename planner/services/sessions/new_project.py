@@ -8,7 +8,7 @@ from planner.core.backlog.status import CLOSED
 from planner.core.backlog.tree import Item
 from planner.core.draft.first_subtask import CHECK, KIND, SCRIPT, first_phase
 from planner.core.fields import Json
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession
 from planner.store.project import Project
 from planner.store.settings import BUILDER
 

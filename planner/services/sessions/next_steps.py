@@ -2,7 +2,7 @@
 
 from planner.core.journal.records import REREAD, START
 from planner.core.protection import PLAN
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession
 from planner.services.sessions.new_project import has_code
 from planner.services.sessions.replaceable_draft import parent_of_delta
 from planner.store.prd import prd_files

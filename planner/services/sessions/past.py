@@ -10,7 +10,7 @@ from planner.core.hashes import fingerprint
 from planner.core.journal.effects import RecordedEffect
 from planner.core.prd.targets import Target
 from planner.services.load.links import SessionLinks
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession
 from planner.services.sessions.replaceable_draft import drafted_phases
 from planner.store.prd_cache import CachedValue
 from planner.store.session import Session

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from planner.core.backlog.status import COMPLETE
 from planner.services.load.drift import is_session_of
 from planner.services.load.links import SessionLinks
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession
 from planner.services.proof.provenance import Provenance
 from planner.services.proof.recorded_tests import RecordedTests
 from planner.services.results.deltas import ChangeView, WorkView, count_kinds, view_effects

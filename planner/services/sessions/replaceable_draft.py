@@ -6,7 +6,7 @@ from planner.core.backlog.tree import Item
 from planner.core.journal.records import REREAD, START
 from planner.services.claims import ClaimStore
 from planner.services.load.outside_edits import ledger_up_to_date
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession
 from planner.services.sessions.new_project import first_subtask
 from planner.store.session import Session
 

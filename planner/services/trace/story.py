@@ -13,8 +13,7 @@ from planner.core.prd.targets import Target, requirements_in
 from planner.core.trace.story import removals, step_back
 from planner.errors import PlannerError, SessionFileError
 from planner.services.load.links import SessionLinks
-from planner.services.load.plan import Plan, SessionName
-from planner.services.load.session import LoadedSession
+from planner.services.load.plan import LoadedSession, Plan, SessionName
 from planner.services.results.deltas import ChangeView, WorkView, view_effect, view_work
 
 
