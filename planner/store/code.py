@@ -8,10 +8,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from planner.core.protection import ANY_SESSION, PLAN, REPORT
 from planner.store.git import Git
 from planner.store.git_process import NOT_SPARSE, run_git
 from planner.store.junit import ReportFiles
+from planner.store.not_code import ALL_OUTPUT, EXCLUDE_SESSIONS
 from planner.store.project import Project
 from planner.store.repository import Repository
 
@@ -52,13 +52,13 @@ def _code_staged(project: Project) -> Iterator[Git]:
             found_by = {"GIT_DIR": folder, "GIT_WORK_TREE": str(project.root)}
             project = Project(project.root, Repository(project.root, scratch, scratch, found_by))
         git = Git(project, **place)
-        not_code = PLAN, f":(top,glob){ANY_SESSION}/**", f":(top,glob)**/{REPORT}", *_untracked(git, reports)
+        not_code = *ALL_OUTPUT, *_untracked_reports(git, reports)
         _add_all(git)
         git.require(*NOT_SPARSE, "rm", "-r", "-q", "--cached", "--force", "--ignore-unmatch", "--", *not_code)
         yield git
 
 
-def _untracked(git: Git, reports: ReportFiles) -> list[str]:
+def _untracked_reports(git: Git, reports: ReportFiles) -> list[str]:
     """The pathspecs of the reports that git would add."""
     if not reports.globs:
         return []
@@ -67,7 +67,7 @@ def _untracked(git: Git, reports: ReportFiles) -> list[str]:
 
 
 def _add_all(git: Git) -> None:
-    add = *NOT_SPARSE, "add", "--all", ":/", f":(top,glob,exclude){ANY_SESSION}/**"  # a large plan is slow to read
+    add = *NOT_SPARSE, "add", "--all", ":/", EXCLUDE_SESSIONS  # a large plan is slow to read
     if git.run(*add).returncode:  # as it does for a nested repository that has no commit
         untracked = git.names("ls-files", "-z", "--others", "--exclude-standard", ":/")
         nested = [f":(exclude,literal){name}" for name in untracked if name.endswith("/")]

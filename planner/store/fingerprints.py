@@ -5,25 +5,17 @@ import re
 from collections.abc import Collection, Iterable
 
 from planner.core.hashes import fingerprint
-from planner.core.protection import ANY_SESSION, OWN_SETTINGS, REPORT
 from planner.core.trace.fingerprints import FileChange, Sides, fingerprint_of, sides_of_edit
 from planner.errors import PlannerError
 from planner.store.cache import CacheEntry
 from planner.store.git import Git
 from planner.store.git_commits import Commit, changes_between
+from planner.store.not_code import EXCLUDE_SESSIONS, not_code as not_code
 from planner.store.session import Session
 
 _PATCH = "-r", "-p", "-U0", "--text", "--full-index", "--no-renames", "--no-ext-diff", "--no-textconv", "--no-color"
-_EDITS_OF_CODE = "--diff-filter=M", "--no-commit-id", "--", ".", f":(top,glob,exclude){ANY_SESSION}/**"
+_EDITS_OF_CODE = "--diff-filter=M", "--no-commit-id", "--", ".", EXCLUDE_SESSIONS
 _BLOBS = re.compile(rb"^index ([0-9a-f]+\.\.[0-9a-f]+)", re.M)
-
-
-def not_code(session: Session) -> set[str]:
-    """The settings, the report and the PRD, named from the root of the code."""
-    project, names = session.project, [OWN_SETTINGS, REPORT]
-    if metadata := (session.owner or session).metadata:
-        names += [metadata.prd, *metadata.includes]
-    return {project.code.disk.display_path(project.path_of(name)) for name in names}
 
 
 def fingerprint_between(session: Session, old: str, new: str) -> str:

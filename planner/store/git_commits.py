@@ -3,9 +3,9 @@
 import os
 from typing import NamedTuple
 
-from planner.core.protection import PLAN, prefix_of_plan
 from planner.core.trace.fingerprints import FileChange
 from planner.store.git import Git, split_names
+from planner.store.not_code import is_in_a_plan
 
 ITEM_TRAILER, IDENTITY_TRAILER = "Planner-Item", "Planner-Uid"
 PROJECT_TRAILER = "Planner-Project"
@@ -62,7 +62,7 @@ def _read_listing(listed: str) -> tuple[dict[str, str], dict[str, FileChange]]:
     words = listed.lstrip("\0\n").split("\0")
     letters, changes = {}, {}
     for entry, path in zip(words[::2], words[1::2], strict=False):
-        if not path.startswith(f"{PLAN}/") and prefix_of_plan(path) is None:
+        if not is_in_a_plan(path):
             *sides, letters[path] = entry.removeprefix(":").split()
             changes[path] = FileChange(*sides)
     return letters, changes

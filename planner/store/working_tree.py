@@ -9,11 +9,12 @@ from functools import cache
 from pathlib import Path
 
 from planner.core.file_kinds import NamesIn, is_made_by_tools
-from planner.core.protection import PLAN, REPORT
+from planner.core.protection import PLAN
 from planner.store.git import Git, join_names, split_names
 from planner.store.git_process import NOT_SPARSE
 from planner.store.git_trees import Trees
 from planner.store.junit import ReportFiles
+from planner.store.not_code import OWN_OUTPUT
 from planner.store.project import Project
 
 MERGING = "A merge or a rebase is under way."
@@ -29,7 +30,7 @@ class WorkingTree:
         """
         self.project, self.top = project, project.top.root
         self.git, self.trees = Git(project.top), Trees(project)
-        self.not_code = {self.from_top(name) for name in (PLAN, REPORT, *not_code)}
+        self.not_code = {self.from_top(name) for name in (*OWN_OUTPUT, *not_code)}
         self.reports = ReportFiles(self.top, report_globs)
         self.spared: set[str] = set()  # untracked paths that are somebody else's, whether or not git ignores them
         self._last_seconds: dict[str, int] = {}  # the mtime that each file had when it was replaced or deleted

@@ -4,14 +4,12 @@ import os
 import posixpath
 import re
 from functools import cached_property
-from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from planner.core.lineage import is_session_like
-from planner.core.protection import PLAN, REPORT
 from planner.store.disk import read_quietly
 from planner.store.git import Git
+from planner.store.not_code import is_output
 from planner.store.prd import prd_files
 from planner.store.project import Project
 
@@ -120,9 +118,7 @@ class JudgedCode:
         return [name.rstrip("/") for name in listed if os.path.lexists(f"{self._root}/{name}")]
 
     def _is_code(self, path: str) -> bool:
-        if f"{path}/".startswith(self._plan_and_prd):
-            return False
-        return posixpath.basename(path) != REPORT and not _is_in_a_session(path)
+        return not is_output(path) and not f"{path}/".startswith(self._plan_and_prd)
 
     @cached_property
     def _plan_and_prd(self) -> tuple[str, ...]:
@@ -155,14 +151,6 @@ def _readings_with_lines(text: str) -> list[_Reading]:
 
 def _leads_outside(path: str) -> bool:
     return f"{path}/".startswith(("/", "../"))
-
-
-def _is_in_a_session(path: str) -> bool:
-    """Whether it belongs to any plan of the repository."""
-    if f"{PLAN}/" not in path:
-        return False
-    folders = path.split("/")[:-1]
-    return any(folder == PLAN and is_session_like(inner) for folder, inner in pairwise(folders))
 
 
 def _files_on_disk(root: Path) -> list[str]:

@@ -6,7 +6,7 @@ from planner.core.backlog.status import COMPLETE
 from planner.core.backlog.tree import Item
 from planner.core.changed_tests import changed_tests
 from planner.core.guard.gitignore import Patterns
-from planner.core.protection import ANY_SESSION, prefix_of_plan
+from planner.core.protection import prefix_of_plan
 from planner.services.load.plan import LoadedSession
 from planner.services.proof.checks import commands_for
 from planner.services.proof.provenance import Provenance
@@ -14,6 +14,7 @@ from planner.services.review.questions import Change
 from planner.store.git import Git
 from planner.store.git_trees import Trees
 from planner.store.junit import report_globs
+from planner.store.not_code import EXCLUDE_SESSIONS
 from planner.store.prd import prd_files
 from planner.store.project import Project
 from planner.store.refused_files import refused_files
@@ -29,7 +30,7 @@ class Work(NamedTuple):
 
 def diff_between(project: Project, *commits: str) -> str:
     """Between two commits, or of one. It leaves out the plans."""
-    paths = ".", f":(top,glob,exclude){ANY_SESSION}/**"
+    paths = ".", EXCLUDE_SESSIONS
     output = Git(project.code).ask("diff-tree", "--no-commit-id", "--root", *_PLAIN_DIFF, *commits, "--", *paths)
     return (output or b"").decode(errors="replace")
 

@@ -5,9 +5,8 @@ from planner.core.protection import PLAN
 from planner.services.load.plan import LoadedSession
 from planner.services.sessions.new_project import has_code
 from planner.services.sessions.replaceable_draft import parent_of_delta
-from planner.store.prd import prd_files
+from planner.store.not_code import input_files
 from planner.store.project import Project
-from planner.store.settings import settings_file
 
 
 def breakdown_command(project: Project) -> str:
@@ -42,9 +41,7 @@ def _has_uncommitted_code(project: Project) -> bool:
     """A run commits the plan, the PRD and the settings by itself."""
     from planner.store.git import Git
 
-    own = [PLAN, *prd_files(project), project.name_of(project.prd_path())]
-    if settings := settings_file(project.root):
-        own.append(settings.name)
+    own = [PLAN, *input_files(project)]
     inside = [name for name in own if project.path_of(name).is_relative_to(project.top.root)]
     others = [":/", *(f":(exclude,literal){name}" for name in inside)]
     return bool(Git(project).ask("--no-optional-locks", "status", "--porcelain", "--", *others))
