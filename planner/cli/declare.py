@@ -157,7 +157,7 @@ def in_every_plan(operation: Callback, passes: Callable[[Any], bool], project: s
     if any(options.get(name) for name in ("session", "prd", "old", "new")):
         raise UsageError("--everywhere takes no session and no file.", "Name one plan with -C instead.")
     result = ask_everywhere(project, lambda root: operation(project=root, **options), passes)
-    return Outcome(result, int(not result.ok), view_module="everywhere")
+    return Outcome(result, int(not result.ok), view_module="all_plans")
 
 
 def file_or_pipe(name: str) -> str | bytes:
