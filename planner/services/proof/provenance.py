@@ -1,23 +1,20 @@
 """Which commits and files a subtask's work made. Git says, and never the agent."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
-from functools import cached_property, reduce
-from itertools import pairwise
-from operator import or_
+from functools import cached_property
 from typing import NamedTuple
 
-from planner.core.backlog.ids import canonical_id
 from planner.core.changed_tests import changed_tests
 from planner.core.journal.history import ItemHistory
-from planner.core.journal.records import RUN, Record
 from planner.errors import PlannerError
 from planner.services.load.item_lookup import open_item
 from planner.services.load.plan import LoadedSession
+from planner.services.proof.commit_graph import CommitGraph
+from planner.services.proof.commit_owners import CommitOwners
 from planner.store.fingerprints import not_code
 from planner.store.git import Git
 from planner.store.git_commits import Commit, commits_since
-from planner.store.git_journals import commits
 
 
 class Made(NamedTuple):
@@ -28,14 +25,14 @@ class Made(NamedTuple):
 
 class Provenance:
     def __init__(self, loaded: LoadedSession) -> None:
-        self._loaded, self._git = loaded, Git(loaded.plan.project)
-        self._records = [entry.record for entry in loaded.ledger.replayed]
+        self._loaded = loaded
         self._project = loaded.plan.project
         self._not_code = not_code(loaded.session)
 
-    def of(self, histories: Iterable[ItemHistory]) -> Made:
-        begun = [history for history in histories if history.finished_by or history.begun_by]
-        commits = self.commits_of(begun)
+    def of(self, histories: Iterable[ItemHistory], *, with_unsure: bool = False) -> Made:
+        """`with_unsure` is for a reader who had better see too much of the work than too little."""
+        begun = _begun(histories)
+        commits = self._possible(begun) if with_unsure else self.commits_of(begun)
         files: dict[str, str] = {}
         for commit in commits:
             for path, letter in commit.files.items():
@@ -44,29 +41,34 @@ class Provenance:
         commands = {command for history in begun for command in self._checks_of(history)}
         return Made([commit.id for commit in commits], sorted(files), changed_tests(files, list(commands)))
 
-    def commits_of(self, histories: Iterable[ItemHistory]) -> list[Commit]:
-        """The commits of this work that changed the code, oldest first."""
-        found = {name for history in histories for name in self._of(history)}
-        return [commit for commit in self._in_order(found) if commit.files.keys() - self._not_code]
+    def commits_of(self, histories: Collection[ItemHistory]) -> list[Commit]:
+        """The commits that surely are this work's and changed the code, oldest first."""
+        group = set(histories)
+        return [commit for commit in self._possible(histories) if self._owners.in_doubt_between(commit.id) <= group]
+
+    def unsure_of(self, histories: Collection[ItemHistory]) -> list[Commit]:
+        """The commits that are either this work's, or those of other work that was in progress beside it."""
+        sure = {commit.id for commit in self.commits_of(histories)}
+        return [commit for commit in self._possible(histories) if commit.id not in sure]
+
+    def _possible(self, histories: Collection[ItemHistory]) -> list[Commit]:
+        begun = _begun(histories)
+        if not begun:
+            return []  # without starting git
+        names = {name for history in begun for name in self._owners.possible(history)}
+        return [commit for commit in self._graph.in_order(names) if self._changes_code(commit)]
 
     def named_for(self, history: ItemHistory) -> list[Commit]:
         """The commits that have this subtask's trailer, oldest first."""
-        return self._in_order(self._named(history))
+        return self._graph.in_order(self._owners.named(history))
 
     def all_commits(self) -> list[Commit]:
         """Those since the plan began, oldest first."""
-        return list(self._commits.values())
+        return list(self._graph.commits.values())
 
     def includes(self, newer: str | None, older: str) -> bool:
         """Whether `older` is `newer`, or an ancestor of it."""
-        return bool(self._ancestry.get(newer or "", 0) >> self._places[older] & 1)
-
-    def _in_order(self, names: set[str]) -> list[Commit]:
-        known = sorted((name for name in names if name in self._commits), key=lambda name: self._places[name])
-        return [self._commits[name] for name in known]
-
-    def _named(self, history: ItemHistory) -> set[str]:
-        return {commit for name in (*history.identities, history.id) for commit in self._by_trailer.get(name, ())}
+        return self._graph.includes(newer, older)
 
     def of_ids(self, ids: Iterable[str]) -> Made:
         """Of the finished subtasks that these ids name, in whichever session."""
@@ -83,7 +85,7 @@ class Provenance:
         return [history for history in histories if history and history.finished_by]
 
     def subject(self, commit: str) -> str:
-        return self._commits[commit].subject
+        return self._graph.commits[commit].subject
 
     def _checks_of(self, history: ItemHistory) -> list[str]:
         """The commands that a run judged the work by or, where none are recorded, those that check it now."""
@@ -93,82 +95,18 @@ class Provenance:
         own = [command for command, is_accepted in (history.checks or {}).items() if is_accepted]
         return [*self._project.settings.checks, *own]
 
-    def _of(self, history: ItemHistory) -> set[str]:
-        named = self._named(history)
-        finish = history.finished_by
-        if finish and finish.op == RUN:
-            return named or {self._carriers.get(finish.id, "")}  # a squash keeps the record, if not the trailer
-        if not finish:
-            return named
-        own = self._carriers.get(finish.id, "")
-        before = history.begun_by or self._finish_before(finish)
-        span = self._between(before.commit, finish.commit) if self._is_known(before) else set()
-        return named | {own} | (span - self._taken)
-
-    def _finish_before(self, finish: Record) -> Record:
-        """Work that was never marked as begun is taken to have begun when other work ended, or its session began."""
-        return self._ends_before.get(finish.id, finish)
+    def _changes_code(self, commit: Commit) -> bool:
+        return bool(commit.files.keys() - self._not_code)
 
     @cached_property
-    def _ends_before(self) -> dict[str, Record]:
-        ends = [record for record in self._records if record.begins_journal or record.id in self._finishes]
-        return {later.id: earlier for earlier, later in pairwise(ends)}
-
-    def _is_known(self, record: Record) -> bool:
-        """A rebase leaves records that name commits which are gone."""
-        return record.commit in self._commits or record.commit == self._records[0].commit
-
-    def _between(self, older: str | None, newer: str | None) -> set[str]:
-        """The commits that `newer` has and `older` lacks."""
-        had = self._ancestry.get(older or "", 0)
-        found: set[str] = set()
-        pending = [newer or ""]
-        while pending:
-            name = pending.pop()
-            if name in self._commits and name not in found and not had >> self._places[name] & 1:
-                found.add(name)
-                pending += self._commits[name].parents
-        return found
+    def _graph(self) -> CommitGraph:
+        base = self._loaded.ledger.replayed[0].record.commit
+        return CommitGraph(commits_since(Git(self._project.code), base))
 
     @cached_property
-    def _places(self) -> dict[str, int]:
-        return {name: place for place, name in enumerate(self._commits)}
+    def _owners(self) -> CommitOwners:
+        return CommitOwners(self._loaded, self._graph, self._changes_code)
 
-    @cached_property
-    def _ancestry(self) -> dict[str, int]:
-        """For each commit, a bit for itself and each ancestor. Sets would be quadratic."""
-        bits: dict[str, int] = {}
-        for name, commit in self._commits.items():
-            bits[name] = reduce(or_, (bits.get(parent, 0) for parent in commit.parents), 1 << self._places[name])
-        return bits
 
-    @cached_property
-    def _commits(self) -> dict[str, Commit]:
-        return {commit.id: commit for commit in commits_since(Git(self._project.code), self._records[0].commit)}
-
-    @cached_property
-    def _by_trailer(self) -> dict[str, list[str]]:
-        """A commit that gives identities is known by those, since an id can pass to another item."""
-        found: dict[str, list[str]] = {}
-        for commit in self._commits.values():
-            for name in commit.identities or map(canonical_id, commit.items):
-                found.setdefault(name, []).append(commit.id)
-        return found
-
-    @cached_property
-    def _carriers(self) -> dict[str, str]:
-        """For each record, the commit that added it."""
-        base = self._records[0].commit
-        changes = commits(self._git, "--no-merges", "--ignore-missing", "HEAD", *([f"^{base}"] if base else []))
-        return {name: change.commit for change in changes for lines in change.added.values() for name in lines}
-
-    @cached_property
-    def _finishes(self) -> set[str]:
-        return {history.finished_by.id for history in self._loaded.ledger.histories if history.finished_by}
-
-    @cached_property
-    def _taken(self) -> set[str]:
-        """The commits that say whose they are, or that began a session."""
-        named = {commit.id for commit in self._commits.values() if commit.items}
-        beginnings = (record.id for record in self._records if record.begins_journal)
-        return named.union(self._carriers.get(name, "") for name in (*self._finishes, *beginnings))
+def _begun(histories: Iterable[ItemHistory]) -> list[ItemHistory]:
+    return [history for history in histories if history.finished_by or history.begun_by]

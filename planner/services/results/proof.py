@@ -35,6 +35,7 @@ class Proof:
     review: ReviewView | None = None
     existing: list[str] = field(default_factory=list)  # the paths that were said to do it already
     lapsed: str | None = None  # why what was once shown no longer holds
+    unsure_commits: list[str] = field(default_factory=list)  # made while other work was in progress too
 
 
 class Proofs:
@@ -51,12 +52,10 @@ class Proofs:
         """A parent is proved if all its subtasks are."""
         loaded = self._loaded
         subtasks = [inner for inner in item.subtasks() if inner is item or inner.status != OBSOLETE]
-        states = set(map(self._state, subtasks))
-        state = DISPROVED if DISPROVED in states else PROVED if states == {PROVED} else UNCHECKED
         histories = [loaded.ledger.of(subtask) for subtask in subtasks]
         tested = [history.tested for history in histories if history.tested]
         return Proof(
-            state,
+            _state_of_all({self._state(subtask) for subtask in subtasks}),
             *self.provenance.of(histories),
             checks=own_checks(loaded, item, accepted=True),
             unaccepted=own_checks(loaded, item, accepted=False),
@@ -66,14 +65,18 @@ class Proofs:
             review=self._review(item) if item.is_subtask else None,
             existing=[path for history in histories for path in history.existing],
             lapsed=self._lapsed(item, subtasks),
+            unsure_commits=[commit.id for commit in self.provenance.unsure_of(histories)],
         )
 
     def _lapsed(self, item: Item, subtasks: list[Item]) -> str | None:
         reasons = []
         for subtask in subtasks:
-            if self._loaded.ledger.of(subtask).proof == PROVED and (lapse := self._lapses.uncured(subtask)):
-                if subtask is item:
-                    return lapse.in_words
+            if self._loaded.ledger.of(subtask).proof != PROVED:
+                continue
+            lapse = self._lapses.uncured(subtask)
+            if lapse and subtask is item:
+                return lapse.in_words
+            if lapse:
                 reasons.append(f"{self._loaded.id_of(subtask)}: {lapse.in_words}")
         return "; ".join(reasons) or None
 
@@ -107,3 +110,11 @@ class Proofs:
         if history.proof == PROVED and self._lapses.uncured(subtask):
             return UNCHECKED
         return history.proof
+
+
+def _state_of_all(states: set[str]) -> str:
+    if DISPROVED in states:
+        return DISPROVED
+    if states == {PROVED}:
+        return PROVED
+    return UNCHECKED
