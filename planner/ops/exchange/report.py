@@ -9,6 +9,8 @@ from planner.services.outputs import write_output
 from planner.store.project import Location
 from planner.web.page import render_page
 
+_END_OF_THE_TITLE = "plan report</title>"
+
 
 @dataclass
 class Report:
@@ -23,5 +25,8 @@ def report(project: Location | None = None, *, output: Location | None = None, s
     plan = Plan.at(project)
     loaded = plan.open(session)
     page, warnings = render_page(loaded)
-    path = write_output(plan, Path(output) if output else plan.project.root / REPORT, page)
+    if output:
+        path = write_output(plan, Path(output), page, sign=_END_OF_THE_TITLE)
+    else:
+        path = write_output(plan, plan.project.root / REPORT, page, sign="")  # that name is planner's own
     return Report(loaded.session.key, path, len(page.encode(errors="replace")), warnings)

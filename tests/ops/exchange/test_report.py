@@ -107,6 +107,17 @@ def test_a_protected_output_is_refused(shed, name):
     assert shed.read("PRD.md") == PRD
 
 
+def test_a_tracked_file_is_overwritten_only_if_it_is_a_report(shed):
+    shed.write("src/index.html", "<!doctype html><title>Toolshed</title>")
+    shed.json("report", "-o", "status.html")
+    shed.commit()
+    assert "tracked by git" in shed.error("report", "-o", "src/index.html")["message"]
+    assert shed.git("status", "--porcelain").stdout == ""
+    shed.json("mark", LIST, "failed", "--error", "No photo")
+    shed.json("report", "-o", "status.html")
+    assert "No photo" in shed.read("status.html")
+
+
 def test_user_text_stays_text_and_nothing_is_fetched(shed):
     shed.revise("gets a message.\n", f"gets a message.\n{HOSTILE}")
     title = '"><script>alert(6)</script>'
