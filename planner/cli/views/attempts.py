@@ -19,9 +19,8 @@ def attempt_lines(attempts: Sequence["AttemptView"]) -> Lines:
         yield line(
             "  ", (attempt.outcome.capitalize(), _STYLES.get(attempt.outcome, "yellow")), (_about(attempt), "dim")
         )
-        error = (attempt.error or "").removesuffix(attempt.last_words).rstrip()
-        if error:
-            yield from block(error, "    ")
+        if attempt.why_it_failed:
+            yield from block(attempt.why_it_failed, "    ")
         if attempt.last_words:
             yield line(("    Its last words:", "dim"))
             yield from block(attempt.last_words, "      ")

@@ -2,35 +2,30 @@
 
 import re
 from collections.abc import Sequence
-from datetime import timedelta
 from itertools import groupby
 from typing import TYPE_CHECKING
 
 from planner.cli.hints import pointed
 from planner.cli.screen import Lines, block, count, heading, line, then, wrapped
 from planner.core.first_few import listing
-from planner.core.journal.evidence import evidence_in_words
+from planner.services.digest.in_words import (
+    NEED_LABELS,
+    RUN_AGAIN as RUN_AGAIN,
+    command_after,
+    details_of_the_stop,
+    duration_in_words,
+    landed_in_words,
+    state_in_words,
+    tally_in_words,
+)
 
 if TYPE_CHECKING:
     from planner.services.digest.needs import Need
-    from planner.services.digest.run import Digest, Landed
+    from planner.services.digest.run import Digest
 
-_KINDS = {
-    "prd-changed": "Changed",
-    "question": "Question",
-    "held": "On hold",
-    "failed": "Failed",
-    "unmet": "Not met",
-    "unclear": "For a person to judge",
-    "unchecked": "Unchecked",
-    "existing": "Said to exist already",
-    "proposed": "Proposed by an agent",
-    "manual": "For a person to do",
-}
 _QUOTED_IN_ALL = 15_000  # characters for each kind of quote; GitHub takes 65,536 for a whole description
 _SHORTEST_QUOTE, _LONGEST_QUOTE = 120, 1200
 _MARKUP = r"[\\`*\[\]<>&|~@#]|\b_|_\b|://|www\."
-RUN_AGAIN = "the same `planner run` again, to carry on"
 
 
 class Terminal:
@@ -41,7 +36,12 @@ class Terminal:
         yield from wrapped(text, indent=0)
 
     def entry(self, label: str, name: str, text: str) -> Lines:
-        yield from wrapped((f"{label}: " if label else "", "yellow"), (f"{name} " if name else "", "cyan"), text)
+        parts = []
+        if label:
+            parts.append((f"{label}: ", "yellow"))
+        if name:
+            parts.append((f"{name} ", "cyan"))
+        yield from wrapped(*parts, text)
 
     def quote(self, text: str) -> Lines:
         yield from block(text, "    ")
@@ -64,8 +64,12 @@ class Markdown(Terminal):
         yield _escaped(text)
 
     def entry(self, label: str, name: str, text: str) -> Lines:
-        parts = [label and f"**{label}:**", name and _code(name), _escaped(text)]
-        yield f"- {' '.join(filter(None, parts))}"
+        parts = ["-"]
+        if label:
+            parts.append(f"**{label}:**")
+        if name:
+            parts.append(_code(name))
+        yield " ".join([*parts, _escaped(text)]).rstrip()
 
     def quote(self, text: str) -> Lines:
         fence = _backticks_around(text, 3)
@@ -101,15 +105,19 @@ def _escaped(text: str) -> str:
 
 
 def view_digest(digest: "Digest", style: Terminal) -> Lines:
-    yield from style.paragraph(_summary(digest))
-    if details := digest.reason.partition("\n")[2]:
+    yield from style.paragraph(
+        f"{tally_in_words(digest)}. The run that began at {digest.began[:19]}Z {state_in_words(digest)}"
+    )
+    if details := details_of_the_stop(digest):
         yield from style.quote(details)
     yield from style.heading("What needs a person")
-    yield from need_lines(digest.needs, style) if digest.needs else style.paragraph("Nothing.")
+    yield from need_lines(digest.needs, style)
+    if not digest.needs:
+        yield from style.paragraph("Nothing.")
     if digest.landed:
         yield from style.heading("What landed")
     for landed in digest.landed:
-        yield from style.entry("", landed.id, f"{landed.title.rstrip('.')}: {_shown_of(landed)}.")
+        yield from style.entry("", landed.id, f"{landed.title.rstrip('.')}: {landed_in_words(landed)}.")
         if landed.last_words:
             yield from style.quote(_cut(landed.last_words, len(digest.landed)))
     if digest.left:
@@ -118,7 +126,7 @@ def view_digest(digest: "Digest", style: Terminal) -> Lines:
     if digest.waits:
         yield from style.heading("Waits")
     for wait in digest.waits:
-        said = f"{_duration(wait.seconds)} from {wait.began[:19]}Z, for the {wait.agent}: {wait.reason}"
+        said = f"{duration_in_words(wait.seconds)} from {wait.began[:19]}Z, for the {wait.agent}: {wait.reason}"
         yield from style.entry("", "", said)
     if digest.warnings:
         yield from style.heading("Warnings")
@@ -126,16 +134,16 @@ def view_digest(digest: "Digest", style: Terminal) -> Lines:
         yield from style.entry("", "", warning)
     yield from style.heading("Cost")
     yield from style.paragraph(
-        f"{', '.join([_duration(digest.seconds), *spent_in_words(digest.tokens, digest.cost)])}."
+        f"{', '.join([duration_in_words(digest.seconds), *spent_in_words(digest.tokens, digest.cost)])}."
     )
-    yield from style.closing(_next_command(digest))
+    yield from style.closing(command_after(digest))
 
 
 def need_lines(needs: Sequence["Need"], style: Terminal) -> Lines:
     """Neighbours that one command deals with share it."""
     for command, group in groupby(needs, key=lambda need: need.command):
         for need in group:
-            yield from style.entry(_KINDS[need.kind], need.id, need.title)
+            yield from style.entry(NEED_LABELS[need.kind], need.id, need.title)
             if need.kind == "question":
                 yield from style.quote(need.text)
             elif need.text:
@@ -154,48 +162,9 @@ def spent_in_words(tokens: int, cost: float) -> list[str]:
     return said
 
 
-def _summary(digest: "Digest") -> str:
-    reason = digest.reason.partition("\n")[0]
-    state = {
-        "running": "is at work.",
-        "waiting": f"is waiting for a host: {reason}",
-        "died": "was killed, or its machine went down. The next run clears up after it.",
-        "stopped": f"stopped ({digest.stopped}): {reason}",
-    }[digest.state]
-    tally = f"{len(digest.landed):,} landed, {len(digest.needs):,} for a person, {len(digest.left):,} left"
-    return f"{tally}. The run that began at {digest.began[:19]}Z {state}"
-
-
-def _shown_of(landed: "Landed") -> str:
-    said = [evidence_in_words(landed.evidence)]
-    if landed.state != "proved":
-        said.insert(0, "not proved")
-    if landed.tests:
-        said.append(f"it brought {count(len(landed.tests), 'test')}")
-    if landed.agent == "fallback":
-        said.append("made by the fallback")
-    if landed.commit:
-        said.append(f"commit {landed.commit[:10]}")
-    return "; ".join(filter(None, said))
-
-
 def _cut(text: str, among: int) -> str:
     """An error's first line says what failed, and its end says why."""
     length = min(max(_QUOTED_IN_ALL // among, _SHORTEST_QUOTE), _LONGEST_QUOTE)
     if len(text) <= length:
         return text
     return f"{text[: length // 2]} … {text[-length // 2 :]}"
-
-
-def _duration(seconds: float) -> str:
-    return str(timedelta(seconds=round(seconds)))
-
-
-def _next_command(digest: "Digest") -> str:
-    if digest.state in ("running", "waiting"):
-        return "planner board"
-    if digest.needs and (digest.stopped in ("done", "blocked") or digest.needs[0].kind == "prd-changed"):
-        return digest.needs[0].command
-    if digest.state == "died" or digest.left or digest.needs:
-        return RUN_AGAIN
-    return "planner trace"

@@ -23,6 +23,7 @@ from planner.services.load.plan import LoadedSession, Plan
 from planner.services.proof.checks import commands_for
 from planner.services.proof.verdicts import Verdicts, VerdictView
 from planner.services.results.attempts import Attempts
+from planner.services.results.next_command import retry_command
 from planner.services.results.proof import Proof
 from planner.services.review.findings import open_bugs
 from planner.store.settings import BUILDER
@@ -47,7 +48,7 @@ def needs_of(plan: Plan, landed: Collection[tuple[LoadedSession, Item, Proof]]) 
     needs = list(_verdicts_to_settle(plan))
     commands = {need.command for need in needs}
     for source in (*plan.open_bugfixes([]), plan.open()):
-        needs += [need for need in _open_work(source) if _retry_command(need.id) not in commands]  # a verdict's bug
+        needs += [need for need in _open_work(source) if retry_command(need.id) not in commands]  # a verdict's bug
     warnings: list[str] = []
     if check_drift(plan.current, warnings):
         prd = plan.project.disk.display_path(plan.project.prd_path())
@@ -74,16 +75,17 @@ def _open_work(source: LoadedSession) -> Iterator[Need]:
         elif handling.hold:
             continue  # a person has put it off
         elif item.status == FAILED:
-            error = source.ledger.of(item).error or ""
-            last = next((own for own in reversed(attempts.of(item)) if own.error == error), None)
-            words = last.last_words if last else ""
-            yield Need("failed", name, item.title, error.removesuffix(words).rstrip(), _retry_command(name), words)
+            yield _failure(source, item, attempts)
         elif handling.is_manual:
             yield Need("manual", name, item.title, "", f"planner mark {name} done")
 
 
-def _retry_command(name: str) -> str:
-    return f'planner mark {name} planned --note "your advice"'
+def _failure(source: LoadedSession, item: Item, attempts: Attempts) -> Need:
+    name, error = source.id_of(item), source.ledger.of(item).error or ""
+    for attempt in reversed(attempts.of(item)):
+        if attempt.error == error:
+            return Need("failed", name, item.title, attempt.why_it_failed, retry_command(name), attempt.last_words)
+    return Need("failed", name, item.title, error.rstrip(), retry_command(name))
 
 
 def _verdicts_to_settle(plan: Plan) -> Iterator[Need]:
@@ -107,7 +109,7 @@ def _mending_command(plan: Plan, bug: str | None, verdict: VerdictView) -> str:
         return _review_command(verdict.item)
     source, item = open_item(plan, bug)
     if item.status == FAILED or source.handling().get(item, USUAL_HANDLING).hold:
-        return _retry_command(bug)
+        return retry_command(bug)
     if BUILDER in plan.project.settings.agents:
         return "planner run"
     return f"planner show {bug}"

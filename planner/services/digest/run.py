@@ -1,6 +1,7 @@
 """The digest of the last run, from its report and the plan as it stands."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Literal
@@ -54,14 +55,15 @@ class Digest:
     warnings: list[str]
 
 
-def digest_of(plan: Plan, report: RunReport) -> Digest:
-    now, state, reason = report.updated, _state(report), report.reason
+def digest_of(plan: Plan, report: RunReport, proofs_of: Callable[[LoadedSession], Proofs] = Proofs) -> Digest:
+    """`proofs_of` lets a caller share the proofs that it has worked out already."""
+    now, state, reason = report.updated, state_of(report), report.reason
     if state in ("running", "waiting"):
         now = time.time()
     if state == "waiting":
         wait = report.waits[-1]
         reason = f"{wait.reason.rstrip('.')}. It is tried again at {local_time(wait.until)}."
-    landed = _landed_in(plan, report.id)
+    landed = _landed_in(plan, report.id, proofs_of)
     return Digest(
         state=state,
         stopped=report.stopped or None,
@@ -78,7 +80,7 @@ def digest_of(plan: Plan, report: RunReport) -> Digest:
     )
 
 
-def _state(report: RunReport) -> State:
+def state_of(report: RunReport) -> State:
     if report.stopped:
         return "stopped"
     if not report.is_alive:
@@ -88,14 +90,18 @@ def _state(report: RunReport) -> State:
     return "running"
 
 
-def _landed_in(plan: Plan, run_id: str) -> list[tuple[LoadedSession, Item, Proof]]:
+def _landed_in(
+    plan: Plan, run_id: str, proofs_of: Callable[[LoadedSession], Proofs]
+) -> list[tuple[LoadedSession, Item, Proof]]:
     """In the order in which it landed, without what has been reopened since."""
     found = {}
     for source in (plan.open(), *plan.readable_bugfixes([])):
-        proofs = Proofs(source)
+        proofs = proofs_of(source)
         for item in source.backlog.subtasks():
             finish = source.ledger.of(item).finished_by
-            if item.status == COMPLETE and finish and finish.turn and finish.turn.run == run_id:
+            if item.status != COMPLETE or not finish:
+                continue
+            if finish.turn and finish.turn.run == run_id:
                 found[finish.position] = source, item, proofs.of(item)
     return [found[position] for position in sorted(found)]
 

@@ -26,6 +26,11 @@ class AttemptView:
     log: str | None = None  # a folder, if this machine has it
     kept: str | None = None
 
+    @property
+    def why_it_failed(self) -> str:
+        """The error, without the last words with which it may end."""
+        return (self.error or "").removesuffix(self.last_words).rstrip()
+
 
 class Attempts:
     def __init__(self, loaded: LoadedSession) -> None:

@@ -77,10 +77,7 @@ class Details:
         self._passage, self._attempts = cache(passage), Attempts(loaded)
         self.dependencies = Dependencies(loaded.backlog)
         self._notes = [note for note in read_notes(loaded.ledger, loaded.backlog) if not note.retired]
-        self._followers: dict[str, list[str]] = {}
-        for history in loaded.own_ledger.histories:
-            for name in history.link.follows if history.item else ():
-                self._followers.setdefault(name, []).append(loaded.backlog.full_id(history.id))
+        self._follow_ups = follow_ups_in(loaded)
         self._notes_on: dict[str, list[int]] = {}
         for position, note in enumerate(self._notes):
             for name in note.items:
@@ -119,21 +116,33 @@ class Details:
             hold=handling.hold,
             hold_reason=handling.hold_reason,
             cost=round(sum(loaded.ledger.of(inner).cost for inner in item.walk()), 6),
-            followed_by=self._followers.get(item.id, []),
+            followed_by=self._follow_ups.get(loaded.id_of(item), []),
             attempt_history=self._attempts.of(item),
             answer_with=answer_command(loaded.id_of(item)) if handling.hold == BLOCKED else None,
         )
 
 
+def follow_ups_in(loaded: LoadedSession) -> dict[str, list[str]]:
+    """The ids of a session's follow-ups, by the id of the finished work that they follow."""
+    found: dict[str, list[str]] = {}
+    full_id = loaded.backlog.full_id
+    for history in loaded.own_ledger.histories:
+        if history.item:
+            for name in history.link.follows:
+                found.setdefault(full_id(name), []).append(full_id(history.id))
+    return found
+
+
 def _linked(session_links: SessionLinks, item: Item, warnings: list[str]) -> list[LinkedSubtask]:
     """A task shows the text of its subtasks. Above that, it would be most of the PRD."""
-    linked = [inner for inner in (item.walk() if item.level >= 2 else [item]) if inner.is_subtask or inner.selectors]
+    shown = item.walk() if item.level >= 2 else [item]
+    linked = [inner for inner in shown if inner.is_subtask or inner.selectors]
     try:
         works = [session_links.work(inner) for inner in linked]
     except SessionFileError as error:
         warnings.append(f"{error.message} {error.hint}")
         return []
-    if works and not any(work.targets for work in works) and item.is_subtask:
+    if item.is_subtask and not works[0].targets:
         gone = works[0].link.gone
         warnings.append(f"“{gone[0].title}” has left the PRD." if gone else "This item has no link to the PRD.")
     warnings += [

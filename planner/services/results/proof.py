@@ -43,6 +43,7 @@ class Proofs:
         self._loaded, self.provenance = loaded, Provenance(loaded)
         self._verdicts = Verdicts(loaded)
         self._lapses = Lapses(loaded, self.provenance)
+        self._known: dict[Item, Proof] = {}
 
     @cached_property
     def _tree(self) -> str:
@@ -50,6 +51,11 @@ class Proofs:
 
     def of(self, item: Item) -> Proof:
         """A parent is proved if all its subtasks are."""
+        if item not in self._known:
+            self._known[item] = self._work_out(item)
+        return self._known[item]
+
+    def _work_out(self, item: Item) -> Proof:
         loaded = self._loaded
         subtasks = [inner for inner in item.subtasks() if inner is item or inner.status != OBSOLETE]
         histories = [loaded.ledger.of(subtask) for subtask in subtasks]
