@@ -11,11 +11,11 @@ const make = (tag, properties, ...children) => {
 const itemLink = (id) => make("a", { className: "id", href: `#item-${encodeURI(id)}` }, id);
 const FILTERED_VIEWS = ["board", "tree"];
 const MOST_ELSEWHERE = 50;
-const POLL_MS = 400;
+const SHORTEST_HASH = 4;
+const POLL_MS = 200;
+const PATIENCE_MS = 60_000;
 
 const main = document.querySelector("main");
-// As the server sent them, for an update to tell which parts have changed.
-const sent = new Map("live" in document.body.dataset ? [...main.children].map((part) => [part.id, part.outerHTML]) : []);
 const problem = make("p", { className: "notice", role: "alert", hidden: true });
 const connection = make("p", { className: "notice floating", role: "alert", hidden: true });
 const elsewhere = make("div", { className: "panel", id: "elsewhere", hidden: true });
@@ -23,7 +23,7 @@ main.before(problem, connection);
 main.after(elsewhere);
 const pageTitle = document.title;
 let searchTexts = new Map();
-let lastPages = new Map();
+let lastSections = new Map(); // as the server last sent them
 let paragraphs;
 let shownView;
 
@@ -48,6 +48,7 @@ function find(name) {
   if (!name) return byId("overview");
   const own = byId(name) ?? all("[data-name]").find((page) => page.dataset.name === name);
   if (own) return own;
+  if (name === "preview") return byId("deltas"); // no edit is waiting any more
   const [, kind, typed] = name.replace(/(?<=^\w+-|bugfix\/)\d+(?=\/|$)/g, (number) => number.padStart(3, "0")).match(/^(\w*)-?(.*)$/s);
   if (kind === "session") return byId(`session-${typed}`);
   if (kind !== "item") return null;
@@ -88,6 +89,7 @@ function draw() {
   elsewhere.hidden = true;
   if (isFiltered) complaints.push(...filterWork(query));
   if (view.id === "prd") complaints.push(...filterPrd(query.get("show") ?? ""));
+  if (view.id === "requirements") complaints.push(...filterRequirements(query.get("show") ?? ""));
   for (const link of all("nav a")) {
     const [place] = link.hash.slice(1).split("?");
     link.ariaCurrent = place === view.id ? "page" : null;
@@ -97,14 +99,16 @@ function draw() {
   problem.textContent = complaints.join(" ");
   problem.hidden = !complaints.length;
   document.title = view.matches(".page") ? `${view.querySelector("h3").textContent} – ${pageTitle}` : pageTitle;
-  return view.id === "prd" && query.has("line") ? blockAt(Number(query.get("line"))) : target;
+  for (const earlier of all(".pointed")) earlier.classList.remove("pointed");
+  if (view.id !== "prd" || !query.has("line")) return target;
+  const block = blockAt(Number(query.get("line")));
+  block?.classList.add("pointed");
+  return block;
 }
 
 function arrive() {
   const target = draw();
   const place = history.state?.top;
-  for (const earlier of all(".pointed")) earlier.classList.remove("pointed");
-  if (target?.dataset.line) target.classList.add("pointed");
   if (place !== undefined) return scrollTo(0, place);
   if (!target || !shownView.contains(target) || target === shownView) {
     // A view's own link keeps the focus, so that Tab goes on to the filters.
@@ -115,10 +119,15 @@ function arrive() {
   target.scrollIntoView();
 }
 
-function fill(passage) {
+function wholeText(passage) {
+  if (!passage.dataset.paragraphs) return passage.textContent;
   paragraphs ??= JSON.parse(byId("texts").textContent);
   const runs = passage.dataset.paragraphs.split(" ").map((run) => run.split("-").map(Number));
-  passage.textContent = runs.flatMap(([first, last]) => paragraphs.slice(first, last + 1)).join("\n\n");
+  return runs.flatMap(([first, last]) => paragraphs.slice(first, last + 1)).join("\n\n");
+}
+
+function fill(passage) {
+  passage.textContent = wholeText(passage);
   delete passage.dataset.paragraphs;
 }
 
@@ -136,7 +145,7 @@ function filterWork(query) {
     else if (control.value !== value) control.value = value;
     if (!value || name === "words") continue;
     if (type === "checkbox") tests.push((row) => name in row.dataset);
-    else if (control.value === value) tests.push((row) => row.dataset[name].split("|").includes(value));
+    else if (control.value === value) tests.push((row) => row.dataset[name]?.split("|").includes(value));
     else {
       complaints.push(`The filter “${name}” has no “${value}”, so it is left out.`);
       control.value = "";
@@ -144,32 +153,40 @@ function filterWork(query) {
   }
   const unknown = [...query.keys()].filter((name) => !byId("filters").elements[name]);
   complaints.push(...unknown.map((name) => `There is no filter “${name}”.`));
-  const terms = (query.get("words") ?? "").toLowerCase().split(/\s+/).filter(Boolean).map(searchFor);
-  const isFound = (id) => terms.every((term) => term(id));
+  const words = (query.get("words") ?? "").toLowerCase().split(/\s+/).filter(Boolean);
+  const terms = words.map(searchFor);
+  const isShown = (row, id) => tests.every((test) => test(row)) && terms.every((term) => term(id));
   const isNarrowed = Boolean(terms.length || tests.length);
-  for (const row of all("[data-item]")) row.hidden = !(tests.every((test) => test(row)) && isFound(row.dataset.item));
+  for (const row of all("[data-item]")) row.hidden = !isShown(row, row.dataset.item);
   for (const branch of all(".branch")) {
     branch.hidden = isNarrowed && !branch.querySelector(".leaf:not([hidden])");
     branch.open ||= isNarrowed && !branch.hidden;
   }
   countWork(isNarrowed);
-  if (terms.length) listElsewhere(isFound);
+  if (!words.length) return complaints;
+  // Text has no status, phase or group, so any other filter leaves the PRD out.
+  const inPrd = tests.length ? [] : foundInPrd(words);
+  morphChildren(elsewhere, make("div", {}, ...foundInOtherSessions(isShown), ...inPrd));
+  elsewhere.hidden = !elsewhere.hasChildNodes();
   return complaints;
 }
 
 function searchFor(term) {
-  const id = canonicalId(term);
-  const isUnder = (other) => `/${other}.`.includes(`/${id}.`);
+  // An id with a session means the item that it leads to, which a later session may have carried on.
+  const id = term.includes("/") ? find(`item-${term}`)?.id.slice(5) : canonicalId(term);
+  const isUnder = (other) => (term.includes("/") ? `${other}.`.startsWith(`${id}.`) : `/${other}.`.includes(`/${id}.`));
   // A lone number is more often a word, and so is an id that nothing has, such as the version 2.4.
   if (id && /\D/.test(term) && itemIds().some(isUnder)) return isUnder;
-  return (other) => searchText(other).includes(term);
+  const isHash = term.length >= SHORTEST_HASH && /^[0-9a-f]+$/.test(term);
+  const hasCommit = (other) => all(".commit", byId(`item-${other}`)).some((commit) => commit.title.startsWith(term));
+  return (other) => searchText(other).includes(term) || (isHash && hasCommit(other));
 }
 
 const itemIds = () => all("[id^=item-]").map((page) => page.id.slice(5));
 
 function searchText(id) {
   if (!searchTexts.has(id)) {
-    const parts = all(".name, .parent, .scope, .note, .error, .who, .file", byId(`item-${id}`)).map((part) => part.textContent);
+    const parts = all(".name, .parent, .scope, .note, .error, .who, .file, .passage pre", byId(`item-${id}`)).map(wholeText);
     searchTexts.set(id, [id, ...parts].join("\n").toLowerCase());
   }
   return searchTexts.get(id);
@@ -190,16 +207,38 @@ function countWork(isNarrowed) {
     (obsolete ? `, and ${obsolete} obsolete` : "");
 }
 
-function listElsewhere(isFound) {
+function foundInOtherSessions(isShown) {
+  // The chip holds the status. Such work is in none of this board's phases and groups.
+  const chipOf = (id) => byId(`item-${id}`).querySelector("h3 .chip");
   const onBoard = new Set(all(".card").map((card) => card.dataset.item));
-  const found = itemIds().filter((id) => /\.S\d+$/.test(id) && !onBoard.has(id) && isFound(id));
-  const rows = found.slice(0, MOST_ELSEWHERE).map((id) => {
-    const [name, status] = all("h3 .name, h3 .chip", byId(`item-${id}`));
-    return make("li", { className: "entry" }, make("span", {}, itemLink(id), ` ${name.textContent}`), status.cloneNode(true));
+  const found = itemIds().filter((id) => /\.S\d+$/.test(id) && !onBoard.has(id) && isShown(chipOf(id), id));
+  return listOf("Found in other sessions", found, (id) => {
+    const title = byId(`item-${id}`).querySelector("h3 .name").textContent;
+    return make("li", { className: "entry" }, make("span", {}, itemLink(id), ` ${title}`), chipOf(id).cloneNode(true));
   });
-  const heading = `Found in other sessions: ${found.length}${found.length > rows.length ? `, of which these are the newest` : ""}`;
-  elsewhere.replaceChildren(make("h3", {}, heading), make("ul", { className: "entries" }, ...rows));
-  elsewhere.hidden = !found.length;
+}
+
+function foundInPrd(words) {
+  const hasWords = (block) => words.every((word) => proseOf(block).toLowerCase().includes(word));
+  const found = all(".prose [data-line]").filter(hasWords);
+  return listOf("Found in the PRD", found, (block) => {
+    const text = proseOf(block).trim();
+    const opening = text.length > 200 ? `${text.slice(0, 200)}…` : text;
+    return make("li", {}, make("a", { href: `#prd?line=${block.dataset.line}` }, `Line ${block.dataset.line}`), ` ${opening}`);
+  });
+}
+
+function proseOf(node) {
+  // A block's own words, without its badge and the blocks inside it.
+  if (node.nodeType === Node.TEXT_NODE) return node.data;
+  return [...node.childNodes].filter((child) => !child.matches?.(".badge, [data-line]")).map(proseOf).join("");
+}
+
+function listOf(heading, found, rowOf) {
+  if (!found.length) return [];
+  const more = found.length > MOST_ELSEWHERE ? `, of which these are the first ${MOST_ELSEWHERE}` : "";
+  const rows = found.slice(0, MOST_ELSEWHERE).map(rowOf);
+  return [make("h3", {}, `${heading}: ${found.length}${more}`), make("ul", { className: "entries" }, ...rows)];
 }
 
 function takeFilters() {
@@ -207,6 +246,19 @@ function takeFilters() {
   const query = new URLSearchParams(chosen.map(({ name, type, value }) => [name, type === "checkbox" ? "1" : value]));
   history.replaceState(history.state, "", `#${shownView.id}${query.size ? `?${query}` : ""}`);
   draw();
+}
+
+// The table of requirements
+
+function filterRequirements(wanted) {
+  const choices = all("[data-filter]");
+  const isKnown = !wanted || choices.some((choice) => choice.dataset.filter === wanted);
+  const filter = isKnown ? wanted : "";
+  for (const choice of choices) choice.ariaCurrent = choice.dataset.filter === filter ? "true" : null;
+  const rows = all("[data-filters]");
+  for (const row of rows) row.hidden = Boolean(filter) && !row.dataset.filters.split(" ").includes(filter);
+  if (byId("no-row")) byId("no-row").hidden = rows.some((row) => !row.hidden);
+  return isKnown ? [] : [`No requirement can be “${wanted}”, so here are all of them.`];
 }
 
 // The PRD
@@ -252,9 +304,10 @@ function traceEdges({ target }) {
 async function poll(tag) {
   try {
     if (!document.hidden) {
-      const answer = await fetch("/", { cache: "no-store", headers: tag ? { "If-None-Match": tag } : {} });
+      const headers = tag ? { "If-None-Match": tag } : {};
+      const answer = await fetch("/", { cache: "no-store", headers, signal: AbortSignal.timeout(PATIENCE_MS) });
       const text = await answer.text();
-      if (answer.ok) update(new DOMParser().parseFromString(withoutSamePages(text), "text/html"));
+      if (answer.ok) update(new DOMParser().parseFromString(withoutSameSections(text), "text/html"));
       if (answer.status !== 304) tellOfConnection(answer.ok ? "" : `This is the plan as it last could be read. ${text}`);
       tag = answer.headers.get("ETag");
     }
@@ -265,66 +318,96 @@ async function poll(tag) {
   setTimeout(poll, POLL_MS, tag);
 }
 
-function withoutSamePages(html) {
-  // Most of a large page is items that have not changed, and parsing those would be most of the delay.
-  const before = lastPages;
-  lastPages = new Map();
-  return html.replace(/<section id="((?:item|session)-[^"]*)".*?<\/section>/gs, (page, id) => {
-    lastPages.set(id, page);
-    return before.get(id) === page ? `<section id="${id}" data-same></section>` : page;
+function withoutSameSections(html) {
+  // Most of a large page has not changed, and parsing it would be most of the delay.
+  const before = lastSections;
+  lastSections = new Map();
+  return html.replace(/<section id="([^"]*)".*?<\/section>/gs, (section, id) => {
+    lastSections.set(id, section);
+    return before.get(id) === section ? `<section id="${id}" data-same></section>` : section;
   });
 }
 
-function tellOfConnection(text) {
-  connection.textContent = text;
-  connection.hidden = !text;
+function tellOfConnection(trouble) {
+  if (connection.textContent !== trouble) connection.textContent = trouble;
+  connection.hidden = !trouble;
+  if (trouble && byId("liveness")) byId("liveness").textContent = "This page is out of date.";
 }
 
 function update(fresh) {
   const restorePlace = holdPlace();
-  const isOpen = new Map(all("details[id]").map((details) => [details.id, details.open]));
-  document.querySelector("header").replaceWith(fresh.querySelector("header"));
-  const parts = [...fresh.querySelector("main").children];
-  const ids = new Set(parts.map((part) => part.id));
-  for (const gone of [...main.children].filter((part) => !ids.has(part.id))) gone.remove();
-  let previous;
-  for (const part of parts) {
-    const [old, html] = [byId(part.id), part.outerHTML];
-    if (!("same" in part.dataset) && (!old || sent.get(part.id) !== html)) {
-      sent.set(part.id, html);
-      part.hidden ||= part.matches(".view");
-      for (const details of all("details[id]", part)) details.open = isOpen.get(details.id) ?? details.open;
-      if (old) old.replaceWith(part);
-      else previous.after(part);
-    }
-    previous = byId(part.id);
-  }
+  const previewed = readAddress().name === "preview" && byId("preview")?.dataset.from;
+  // Long passages are compared as they are shown, which needs the texts that came with them.
+  const texts = fresh.getElementById("texts");
+  if (texts && texts.textContent !== byId("texts")?.textContent) paragraphs = JSON.parse(texts.textContent);
+  const freshView = fresh.getElementById(shownView.id);
+  for (const passage of freshView ? all("[data-paragraphs]", freshView) : []) fill(passage);
+  for (const view of all(".view", fresh)) view.hidden = view !== freshView;
+  morphChildren(document.querySelector("header"), fresh.querySelector("header"));
+  morphChildren(main, fresh.querySelector("main"));
   searchTexts = new Map();
-  paragraphs = undefined;
+  const delta = previewed && !byId("preview") && all("details[id][data-from]").find((step) => step.dataset.from === previewed);
+  if (delta) history.replaceState(history.state, "", `#${encodeURI(delta.id)}`);
   draw();
   restorePlace();
 }
 
+// An update changes only the nodes that differ, so the focus, a selection and what was opened all stay.
+
+function morph(old, fresh) {
+  if (old.nodeType !== Node.ELEMENT_NODE) {
+    if (old.data !== fresh.data) old.data = fresh.data;
+    return;
+  }
+  if ("same" in fresh.dataset || old.isEqualNode(fresh)) return;
+  for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
+    if (name === "open" || old.getAttribute(name) === fresh.getAttribute(name)) continue;
+    if (fresh.hasAttribute(name)) old.setAttribute(name, fresh.getAttribute(name));
+    else old.removeAttribute(name);
+  }
+  morphChildren(old, fresh);
+}
+
+const nameOf = (node) => node.id || node.dataset?.item || node.dataset?.requirement;
+
+function morphChildren(parent, freshParent) {
+  // An element is known by its name or, with none, by all that it holds. No node is moved, as that would blur it.
+  const [olds, freshes] = [parent, freshParent].map((node) => [...node.childNodes]);
+  const [oldKeys, freshKeys] = [olds, freshes].map((nodes) => nodes.map((node) => nameOf(node) || node.outerHTML));
+  const [lastOld, lastFresh] = [oldKeys, freshKeys].map((keys) => new Map(keys.map((key, place) => [key, place])));
+  let [here, there] = [0, 0];
+  while (here < olds.length || there < freshes.length) {
+    const [old, fresh, oldKey, freshKey] = [olds[here], freshes[there], oldKeys[here], freshKeys[there]];
+    const isOldWanted = oldKey && lastFresh.get(oldKey) >= there;
+    const isFreshHere = freshKey && lastOld.get(freshKey) >= here;
+    const areAlike = old?.nodeName === fresh?.nodeName && nameOf(old) === nameOf(fresh);
+    if (areAlike && (oldKey === freshKey || !(isOldWanted || isFreshHere))) {
+      morph(olds[here++], freshes[there++]);
+    } else if (!old || (isOldWanted && !isFreshHere)) {
+      parent.insertBefore(freshes[there++], old ?? null);
+    } else {
+      olds[here++].remove();
+    }
+  }
+}
+
 function holdPlace() {
-  // The first row in sight stays where it is, unless it is a card that has changed its column.
-  const keyOf = (row) => `${row.id} ${row.dataset.item} ${row.dataset.line} ${row.matches(".card") && row.dataset.status}`;
-  const rows = () => all("[data-item], [data-line], details[id]", shownView).filter((row) => row.offsetParent);
-  const inSight = rows()
-    .map((row) => [keyOf(row), row.getBoundingClientRect().top])
+  // The first row in sight stays where it is. One that has left its place, such as a card that moved, is a new node.
+  const inSight = all("[data-item], [data-line], [data-requirement], details[id], .panel, li", shownView)
+    .filter((row) => row.offsetParent)
+    .map((row) => [row, row.getBoundingClientRect().top])
     .filter(([, top]) => top >= 0 && top < innerHeight);
   const [top, focused] = [scrollY, document.activeElement];
   return () => {
-    scrollTo(0, top);
-    const now = new Map(rows().map((row) => [keyOf(row), row]));
-    const [key, offset] = inSight.find(([key]) => now.has(key)) ?? [];
-    if (key && top) scrollBy(0, now.get(key).getBoundingClientRect().top - offset);
+    const [row, offset] = inSight.find(([row]) => row.offsetParent) ?? [];
+    if (row && top) scrollBy(0, row.getBoundingClientRect().top - offset);
+    else scrollTo(0, top);
     if (focused.isConnected) return;
-    const twin = focused.name ? byId("filters").elements[focused.name] : all("a", shownView).find((link) => link.href === focused.href);
-    twin?.focus({ preventScroll: true });
+    all("a", shownView).find((link) => link.href === focused.href)?.focus({ preventScroll: true });
   };
 }
 
-// Events are taken on the document, as an update replaces the parts beneath it.
+// Events are taken on the document, as an update may replace any part beneath it.
 
 document.addEventListener("click", (event) => {
   const link = event.target.closest("a[href^='#']");
@@ -354,4 +437,4 @@ for (const view of all(".view")) view.hidden = true;
 if (byId("contents") && innerWidth <= 760) byId("contents").open = false;
 document.documentElement.classList.add("scripted");
 arrive();
-if (sent.size) poll();
+if ("live" in document.body.dataset) poll();

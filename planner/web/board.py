@@ -34,10 +34,16 @@ class Card:
     def is_open(self) -> bool:
         return self.status not in CLOSED
 
+    @property
+    def face(self) -> tuple[object, ...]:
+        """All that a subtask's card or row shows."""
+        return self.title, self.status, self.points, self.phase, self.is_blocked, self.groups
+
 
 class Board:
     def __init__(self, loaded: LoadedSession, warnings: list[str]) -> None:
         self.cards: dict[str, Card] = {}  # in the order of the plan
+        self.members: dict[str, list[Card]] = {}  # of each group
         self.sizes: dict[str, int] = {}
         self.phases = [phase for source in (loaded, *_bugfixes(loaded, warnings)) for phase in self._add(source)]
         self.subtasks = [card for card in self.cards.values() if card.progress is None]
@@ -51,7 +57,7 @@ class Board:
     def group(self, name: str, ids: Iterable[str]) -> None:
         """A figure on the page is the size of a group, and its link lists that group."""
         cards = [self.cards[own] for own in ids if own in self.cards]
-        self.sizes[name] = len(cards)
+        self.members[name], self.sizes[name] = cards, len(cards)
         for card in cards:
             card.groups.append(name)
 

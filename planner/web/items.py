@@ -1,15 +1,21 @@
 """The page of each item: what `show`, `log` and `trace` say of it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
+from planner.core.backlog.status import COMPLETE
 from planner.core.backlog.tree import Item
 from planner.core.prd.memo import remembered
+from planner.errors import PlannerError
 from planner.services.load.plan import LoadedSession
-from planner.services.results.details import Details, Shown
+from planner.services.results.details import Details, Shown, follow_ups_in
+from planner.services.results.next_command import next_command
 from planner.services.results.proof import Proofs
+from planner.web.built_for import BuiltFor, EarlierTexts
 from planner.web.events import Event, events_of
+from planner.web.kept_diffs import KeptDiff, KeptDiffs
 from planner.web.page_index import PageIndex
 
 
@@ -32,21 +38,32 @@ class ItemPage:
     history: list[Event]
     commits: list[tuple[str, str]]  # each with its subject
     begun_by: str | None
+    unsure_commits: list[tuple[str, str]]
+    built_for: BuiltFor | None
+    kept: KeptDiff | None
+    next_command: str | None
 
 
-def item_pages(homes: PageIndex, shown: LoadedSession) -> dict[str, ItemPage]:
+def item_pages(
+    index: PageIndex, shown: LoadedSession, proofs_of: Callable[[LoadedSession], Proofs]
+) -> dict[str, ItemPage]:
     pages = {}
-    for loaded, items in homes.residents.items():
-        is_past = loaded is not shown and loaded.session.is_foreign and not loaded.session.owner
-        work_out = partial(_pages_in, loaded, items, is_in_prd_view=loaded is shown)
-        key = ("pages", loaded.session.key, len(items))
-        for page in remembered(shown.plan.worked_out if is_past else {}, key, work_out):
-            pages[page.shown.item.id] = replace(page, follows=[], followed_by=[])
-    for page in pages.values():
-        for name in page.shown.follows:
-            if earlier := pages.get(homes.page_of(name) or ""):
-                page.follows.append(_name_of(earlier))
-                earlier.followed_by.append(_name_of(page))
+    for loaded, items in index.residents.items():
+        is_another_tool_s = loaded.session.is_foreign and not loaded.session.owner
+        memo = shown.plan.worked_out if is_another_tool_s and loaded is not shown else {}
+        work_out = partial(_pages_in, loaded, items, proofs_of, is_in_prd_view=loaded is shown)
+        for page in remembered(memo, ("pages", loaded.session.key, len(items)), work_out):
+            pages[page.shown.item.id] = page
+
+    def named(ids: list[str]) -> list[Named]:
+        found = (pages.get(index.page_of(name) or "") for name in ids)
+        return [_name_of(page) for page in found if page]
+
+    follow_ups = follow_ups_in(shown)  # some follow work that stayed in another tool's session
+    for name, page in pages.items():
+        later = follow_ups.get(name, page.shown.followed_by)
+        if later or page.shown.follows:
+            pages[name] = replace(page, follows=named(page.shown.follows), followed_by=named(later))
     return pages
 
 
@@ -54,8 +71,12 @@ def _name_of(page: ItemPage) -> Named:
     return Named(page.shown.item.id, page.shown.item.title, page.shown.item.status)
 
 
-def _pages_in(loaded: LoadedSession, items: list[Item], *, is_in_prd_view: bool) -> list[ItemPage]:
-    details, proofs, events, label = Details(loaded), Proofs(loaded), events_of(loaded), loaded.label
+def _pages_in(
+    loaded: LoadedSession, items: list[Item], proofs_of: Callable[[LoadedSession], Proofs], *, is_in_prd_view: bool
+) -> list[ItemPage]:
+    details, proofs, events = Details(loaded), proofs_of(loaded), events_of(loaded)
+    earlier_texts, kept_diffs = EarlierTexts(loaded), KeptDiffs(loaded.plan.project)
+    label, is_writable = loaded.label, _is_writable(loaded)
     names = {item: Named(loaded.id_of(item), item.title, item.status) for item in loaded.backlog.walk()}
     needed_by: dict[Item | None, list[Named]] = {}
     for item, name in names.items():
@@ -77,6 +98,18 @@ def _pages_in(loaded: LoadedSession, items: list[Item], *, is_in_prd_view: bool)
             history=events.get(shown.item.id, []),
             commits=[(commit, proofs.provenance.subject(commit)) for commit in shown.proof.commits],
             begun_by=begun_by.actor if begun_by else None,
+            unsure_commits=[(commit, proofs.provenance.subject(commit)) for commit in shown.proof.unsure_commits],
+            built_for=earlier_texts.built_for(item),
+            kept=None if item.status == COMPLETE else kept_diffs.latest_of(shown.attempt_history),
+            next_command=next_command(shown) if is_writable else None,
         )
         pages.append(page)
     return pages
+
+
+def _is_writable(loaded: LoadedSession) -> bool:
+    try:
+        loaded.require_writable()
+    except PlannerError:
+        return False
+    return True

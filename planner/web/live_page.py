@@ -16,10 +16,12 @@ from planner.errors import PlannerError
 from planner.services.load.plan import Plan
 from planner.store.disk import file_signature
 from planner.store.local.claims import claims_path, read_claims
-from planner.store.local.run_file import at_work, run_file_path
+from planner.store.local.run_file import Assignment
+from planner.store.local.run_report import report_path
 from planner.store.prd import prd_files
 from planner.store.project import Project, find_project
 from planner.web.drawn_pages import DrawnPages
+from planner.web.last_run import agents_at_work, run_state, with_activity
 from planner.web.page import render_page
 
 _SECONDS_TO_SEE_A_CLAIM_EXPIRE = 60
@@ -34,7 +36,8 @@ class Version(NamedTuple):
 class LivePage:
     def __init__(self, root: Path) -> None:
         self._root, self._lock = root, threading.Lock()
-        self._version = Version("")
+        self._drawn_version = Version("")
+        self._version = Version("")  # that, with what the agents are doing now
         self._watched: list[Path] = []
         self._has_claims = False
         self._drawn = DrawnPages()
@@ -46,20 +49,26 @@ class LivePage:
         with self._lock:
             # The tag is taken before the plan is read, so a write in between is seen next time.
             project = find_project(self._root)
-            if self._tag(project) != self._version.tag:
-                self._version = self._make(project)
+            agents = agents_at_work(project)
+            if self._tag(project, agents) != self._drawn_version.tag:
+                self._drawn_version = self._make(project, agents)
+            tag = fingerprint(repr([self._drawn_version.tag, *(task.doing for task in agents)]))
+            if tag != self._version.tag:
+                self._version = self._drawn_version._replace(
+                    tag=tag, html=with_activity(self._drawn_version.html, agents)
+                )
             return self._version
 
-    def _tag(self, project: Project) -> str:
-        marks = [project.commit or "", *map(file_signature, self._watched), *_listing(project.plan)]
-        marks += [task.agent for task in at_work(project)]
+    def _tag(self, project: Project, agents: list[Assignment]) -> str:
+        marks = [project.commit or "", run_state(project), *map(file_signature, self._watched), *_listing(project.plan)]
+        marks += [f"{task.agent} {task.id} {task.step}" for task in agents]
         if self._has_claims:
             marks.append(str(time.time() // _SECONDS_TO_SEE_A_CLAIM_EXPIRE))
         return fingerprint(" ".join(marks))
 
-    def _make(self, project: Project) -> Version:
+    def _make(self, project: Project, agents: list[Assignment]) -> Version:
         self._watch(project)
-        tag = self._tag(project)
+        tag = self._tag(project, agents)
         try:
             plan = Plan(project, remember=False)
             self._share_memos(plan)
@@ -71,7 +80,7 @@ class LivePage:
         names = ["planner.toml", "pyproject.toml"]
         with suppress(PlannerError):
             names += prd_files(project)
-        self._watched = [*map(project.path_of, names), claims_path(project), run_file_path(project)]
+        self._watched = [*map(project.path_of, names), claims_path(project), report_path(project)]
         self._has_claims = any(not claim.finished for claim in read_claims(project).claims)
 
     def _share_memos(self, plan: Plan) -> None:

@@ -41,6 +41,7 @@ def html_with_slots(text: str, document: Document) -> str:
     parser = MarkdownIt("commonmark", {"html": False, "maxNesting": 120}).enable(["table", "strikethrough"])
     lines = _lines(text, document)
     tokens = parser.parse("\n".join(line for _, line in lines))
+    _label_cells(tokens)
     last_line, badges = 0, ""
     for token in tokens:
         if token.type in _BLOCKS and token.map and (line := lines[token.map[0]][0]) != last_line:
@@ -52,11 +53,27 @@ def html_with_slots(text: str, document: Document) -> str:
             token.tag = f"h{min(int(token.tag[1]) + 2, 6)}"  # below the page's own headings
         elif token.type in ("th_open", "td_open") and "style" in token.attrs:
             # The page's policy forbids style attributes.
-            token.attrs = {"class": str(token.attrs["style"]).removeprefix("text-align:")}
+            token.attrs["class"] = str(token.attrs.pop("style")).removeprefix("text-align:")
         elif token.type == "inline":
             token.children = [Token("html_inline", "", 0, content=badges), *_defused(token.children or [])]
             badges = ""
     return str(parser.renderer.render(tokens, parser.options, {}))
+
+
+def _label_cells(tokens: list[Token]) -> None:
+    """Gives each cell its column's heading. A narrow screen shows a row's cells one below the other."""
+    headings: list[str] = []
+    column = 0
+    for token, following in pairwise(tokens):
+        if token.type == "table_open":
+            headings = []
+        elif token.type == "tr_open":
+            column = 0
+        elif token.type == "th_open":
+            headings.append("".join(child.content for child in following.children or ()))
+        elif token.type == "td_open":
+            token.attrSet("data-label", headings[column])
+            column += 1
 
 
 def _lines(text: str, document: Document) -> list[tuple[int, str]]:

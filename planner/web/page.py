@@ -2,19 +2,22 @@
 
 import base64
 import hashlib
+from functools import cache
 
 from planner.core.backlog.status import COMPLETE, OBSOLETE
 from planner.core.journal.notes import Note
-from planner.core.journal.proof import PROVED
+from planner.core.journal.proof import DISPROVED, PROVED
+from planner.core.journal.records import Record
 from planner.errors import PlannerError, SessionFileError
 from planner.services.caller import Caller
 from planner.services.load.links import SessionLinks
 from planner.services.load.plan import LoadedSession
 from planner.services.results.history import notes_of
+from planner.services.results.proof import Proofs
 from planner.services.sessions.preview import preview_delta
 from planner.services.status import Status, standing_of
+from planner.services.trace.coverage import Coverage
 from planner.store.clock import timestamp
-from planner.store.local.run_file import at_work
 from planner.store.prd import read_prd, require_settled
 from planner.store.templates import render, template_text
 from planner.web.board import Board
@@ -22,10 +25,13 @@ from planner.web.burnup import burn_up
 from planner.web.chart import draw_chart
 from planner.web.deltas import Deltas, DeltaStep, preview_step
 from planner.web.drawn_pages import DrawnPages
+from planner.web.excerpts import ending_of
 from planner.web.graphs import dependency_graph, lineage_graph
 from planner.web.items import ItemPage, item_pages
+from planner.web.last_run import agents_at_work, last_run
 from planner.web.page_index import PageIndex
 from planner.web.prd import ColouredPrd, colour_prd
+from planner.web.requirements import RequirementsTable, requirements_table
 from planner.web.sessions import session_pages
 
 
@@ -36,14 +42,18 @@ def render_page(loaded: LoadedSession, live: DrawnPages | None = None) -> tuple[
     warnings = session_links.warnings
     status = standing_of(loaded, Caller(None))
     warnings += loaded.journal_warnings()
-    homes, board = PageIndex(loaded, warnings), Board(loaded, warnings)
+    index, board = PageIndex(loaded, warnings), Board(loaded, warnings)
     deltas, lineage = Deltas(loaded, warnings).all(), lineage_graph(loaded, warnings)
-    items, drawn = item_pages(homes, loaded), live or DrawnPages()
-    drawn.fit(homes)
+    proofs_of = cache(Proofs)
+    items, drawn = item_pages(index, loaded, proofs_of), live or DrawnPages()
+    drawn.fit(index)
     _group(board, status, items)
     prd: ColouredPrd | None = None
+    table: RequirementsTable | None = None
     try:
-        prd = colour_prd(session_links, homes, deltas)
+        coverage = Coverage(session_links)
+        prd = colour_prd(session_links, coverage, index, deltas)
+        table = requirements_table(loaded, coverage, index, items)
     except SessionFileError as error:
         warnings.append(error.message)
     preview = _preview(loaded, warnings) if status.drift else None
@@ -57,7 +67,11 @@ def render_page(loaded: LoadedSession, live: DrawnPages | None = None) -> tuple[
         "is_current": loaded.is_current,
         "status": status,
         "notes": [note for note in notes_of(loaded) if not note.retired and _concerns_all(note)],
-        "agents": at_work(plan.project) if loaded.is_current else [],
+        "run": last_run(loaded, proofs_of, warnings),
+        "agents": agents_at_work(plan.project) if loaded.is_current else [],
+        "failed_checks": _last_failed_verify(loaded),
+        "requirements": table,
+        "ending_of": ending_of,
         "progress": status.progress,
         "lineage": lineage,
         "chart": draw_chart(burn_up(loaded, warnings)),
@@ -66,9 +80,9 @@ def render_page(loaded: LoadedSession, live: DrawnPages | None = None) -> tuple[
         "preview": preview,
         "deltas": deltas,
         "prd": prd,
-        "homes": homes,
+        "homes": index,  # the name by which projects' own templates know it
         "item_pages": items,
-        "session_pages": session_pages(lineage, homes, plan),
+        "session_pages": session_pages(lineage, index, plan),
         "drawn": drawn,
         "texts": drawn.texts,
         "style": style,
@@ -93,6 +107,18 @@ def _group(board: Board, status: Status, items: dict[str, ItemPage]) -> None:
     done = {card.id: items[card.id].shown.proof.state for card in own if card.status == COMPLETE}
     board.group("proved", (name for name, state in done.items() if state == PROVED))
     board.group("unproved", (name for name, state in done.items() if state != PROVED))
+    finished = [card.id for card in board.subtasks if card.status == COMPLETE]
+    board.group("failing", (name for name in finished if items[name].shown.proof.state == DISPROVED))
+
+
+def _last_failed_verify(loaded: LoadedSession) -> Record | None:
+    """The last run of the checks, if it failed and was about the whole project, so that no subtask shows it."""
+    for entry in reversed(loaded.ledger.replayed):
+        record = entry.record
+        if record.checked and record.checked.exits and record.op != "mark":  # a mark only repeats earlier results
+            has_failed = any(record.checked.exits.values())
+            return record if has_failed and not record.items else None
+    return None
 
 
 def _preview(loaded: LoadedSession, warnings: list[str]) -> DeltaStep | None:

@@ -20,7 +20,7 @@ class SessionPage:
     text: str  # its PRD or, for a bugfix, the report
 
 
-def session_pages(lineage: LineageGraph, homes: PageIndex, plan: Plan) -> list[SessionPage]:
+def session_pages(lineage: LineageGraph, index: PageIndex, plan: Plan) -> list[SessionPage]:
     children: dict[LineageNode, list[LineageNode]] = {}
     for stop in reversed(lineage.stops):
         for parent in stop.parents:
@@ -28,9 +28,9 @@ def session_pages(lineage: LineageGraph, homes: PageIndex, plan: Plan) -> list[S
     pages = []
     for stop in lineage.stops:
         page = SessionPage(stop, children.get(stop, []), [], is_carried_on=False, text="")
-        if loaded := homes.sessions.get(stop.key):
+        if loaded := index.sessions.get(stop.key):
             page.tree = [view_branch(loaded, phase) for phase in loaded.backlog.phases]
-            page.is_carried_on = any(homes.page_of(phase.id) != phase.id for phase in page.tree)
+            page.is_carried_on = any(index.page_of(phase.id) != phase.id for phase in page.tree)
         with suppress(SessionFileError):
             page.text = (loaded.session if loaded else Session.from_key(plan.project, stop.key)).snapshot
         pages.append(page)

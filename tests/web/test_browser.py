@@ -1,86 +1,25 @@
-"""The page in a real browser. It needs a `chromium` on the PATH or, with TEST_BROWSER=firefox-esr, that."""
+"""The report in a real browser."""
 
-import os
 import re
-import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.ops.exchange.test_report import PAGE, add_foreign
-from tests.runner.scripted import BUILD, ONE, posix_only, prepare
-from tests.sandbox import BORROW, LIST, PRD, RATE, SIGN_IN, flat_backlog
-from tests.web.scenery import BUG, FOLLOW_UP, busy, serving
+from tests.sandbox import BORROW, LIST, PRD, RATE, REMINDERS, SIGN_IN, flat_backlog
+from tests.web.browsing import CUT_OFF, VIEWS, back, cards, emulated, needs_a_browser, says, show, shown
+from tests.web.scenery import BUG, FOLLOW_UP, LONG_OUTPUT, busy
 
-BROWSER = os.environ.get("TEST_BROWSER", "chromium")
-pytestmark = pytest.mark.skipif(not shutil.which(BROWSER), reason=f"{BROWSER} is not installed")
-emulated = pytest.mark.skipif("firefox" in BROWSER, reason="Playwright cannot set this in Firefox")
-
-VIEWS = ("Overview", "Board", "Tree", "Dependencies", "Deltas", "PRD")
-CUT_OFF = """[...document.querySelectorAll(".view:not([hidden]) *, nav, header, form")]
-  .filter((part) => part.offsetParent && (part.getBoundingClientRect().right > innerWidth
-    || (getComputedStyle(part).overflowX !== "visible" && part.scrollWidth > Math.max(part.clientWidth, 1) + 1)))
-  .filter((part) => !part.matches("h2")).map((part) => part.outerHTML.slice(0, 100))"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    expect.set_options(timeout=20_000)
-    with sync_playwright() as driver:
-        if "firefox" in BROWSER:
-            yield driver.firefox.launch(channel="moz-firefox", executable_path=shutil.which(BROWSER))
-        else:
-            yield driver.chromium.launch(executable_path=shutil.which(BROWSER))
+pytestmark = needs_a_browser
+UNPRINTED = """[...document.querySelectorAll(".view:not(.page) :is(.name, pre, td, h2), .page:not([hidden]) pre")]
+  .filter((part) => !part.checkVisibility({ contentVisibilityAuto: true })
+    || (getComputedStyle(part).overflowY !== "visible" && part.scrollHeight > part.clientHeight + 1))
+  .map((part) => part.outerHTML.slice(0, 100))"""
 
 
 @pytest.fixture
-def visit(browser):
-    """Opens a project's report, or an address. Any dialog, error or request for something else fails the test."""
-    pages, incidents = [], []
-
-    def visit(where, place="", **options):
-        is_live = isinstance(where, str)
-        address = where if is_live else (where.root / where.json("report")["path"]).as_uri()
-        page = browser.new_page(**options)
-        pages.append(page)
-        page.on("dialog", lambda dialog: (incidents.append(dialog.message), dialog.dismiss()))
-        page.on("pageerror", lambda error: incidents.append(error))
-        page.on("console", lambda message: "Failed to load" in message.text or incidents.append(message.text))
-        page.on("request", lambda request: request.url.startswith(address) or incidents.append(request.url))
-        page.goto(address + place)
-        return page
-
-    yield visit
-    for page in pages:
-        page.close()
-    assert incidents == []
-
-
-@pytest.fixture
-def project(empty):
-    return busy(empty)
-
-
-def show(page, view):
-    page.locator("nav").get_by_text(view).click()
-    expect(shown(page)).to_have_id(view.lower())
-
-
-def back(page):
-    page.evaluate("new Promise((done) => { addEventListener('popstate', () => done()); history.back(); })")
-
-
-def shown(page):
-    return page.locator(".view:visible")
-
-
-def says(part, *texts):
-    for text in texts:
-        expect(part).to_contain_text(text)
-
-
-def cards(page):
-    return sorted(card.get_attribute("data-item") for card in page.locator(".card:visible").all())
+def project(scene):
+    return scene(busy)
 
 
 def test_the_overview_says_what_status_says(visit, project):
@@ -100,7 +39,7 @@ def test_every_figure_leads_to_a_list_of_that_length(visit, project):
     for figure in page.locator(".tiles dd > a, .tiles div:not(:first-child) small a").all():
         number, address = int(figure.inner_text()), figure.get_attribute("href")
         figure.click()
-        assert page.locator(".badge:visible" if "prd" in address else ".card:visible").count() == number, address
+        assert shown(page).locator(":is(.badge, .card, [data-requirement]):visible").count() == number, address
         back(page)
     show(page, "Board")
     expect(page.locator("output")).to_have_text("8 of 8 subtasks (7 for the PRD, 1 for bugs), and 1 obsolete")
@@ -108,7 +47,7 @@ def test_every_figure_leads_to_a_list_of_that_length(visit, project):
 
 def test_an_item_s_page_has_all_that_is_known_of_it(visit, project):
     page = visit(project, f"#item-{BORROW}")
-    says(shown(page), "LOGIC", "up to 14 days", "Dates are kept", "Implementing → Complete", "Its checks passed")
+    says(shown(page), "LOGIC", "up to 7 days", "Dates are kept", "Implementing → Complete", "Its checks passed")
     says(shown(page), "Lend for a week", "loans.py", "Followed up by")
     shown(page).get_by_role("link", name=LIST).click()
     says(shown(page), "For a person only")
@@ -138,7 +77,8 @@ def test_every_session_opens_with_its_work_and_its_prd(visit, empty):
     says(page.locator("#elsewhere"), "001/P1.M1.T1.S4")
 
 
-def test_a_delta_tells_then_from_now(visit, project):
+def test_a_delta_tells_then_from_now(visit, empty):
+    project = busy(empty)
     project.json("mark", BORROW, "planned", "--force")
     page = visit(project, "#deltas")
     says(shown(page), "Then: it stayed Complete. Now: Planned", "Not taken in", "This would be new work.")
@@ -209,7 +149,8 @@ def test_the_keyboard_reaches_an_item(visit, project):
     expect(page.locator(f"[id='item-{RATE}']")).to_be_focused()
 
 
-def test_nothing_is_cut_off_on_a_phone_and_no_user_text_runs(visit, project):
+def test_nothing_is_cut_off_on_a_phone_and_no_user_text_runs(visit, empty):
+    project = busy(empty)
     project.json("start")
     project.edit("works once", "works twice")
     page = visit(project, viewport={"width": 390, "height": 700})
@@ -240,34 +181,143 @@ def test_two_thousand_subtasks_can_be_searched(visit, empty):
     expect(page.locator("output")).to_have_text("1 of 2000 subtasks")
 
 
-def test_the_board_shows_a_change_and_keeps_the_reader_s_place(visit, empty):
-    empty.start_with(flat_backlog(200))
-    with serving(empty) as address:
-        page = visit(address, "#tree?status=Planned")
-        page.get_by_label("Search").fill("step")
-        row = page.locator(".leaf[data-item='P1.M1.T1.S150']")
-        row.scroll_into_view_if_needed()
-        top = row.bounding_box()["y"]
-        empty.json("mark", ONE, "done")
-        expect(page.locator("output")).to_have_text("199 of 200 subtasks")
-        assert abs(row.bounding_box()["y"] - top) < 2
-        expect(page.get_by_label("Search")).to_be_focused()
-        (empty.session() / "tasks.json").write_text("{")
-        says(page.get_by_role("alert"), "planner restore")
-    says(page.get_by_role("alert"), "The board has stopped")
-    expect(row).to_be_visible()
+def found_by(page, words):
+    page.get_by_label("Search").fill(words)
+    return cards(page)
 
 
-@posix_only
-def test_the_board_shows_a_run_s_agents(visit, empty):
-    project = prepare(empty, 2)
-    with serving(project) as address:
-        page = visit(address)
-        with project.spawn(
-            "run", "--jobs", 2, "--command", f"until [ -e {project.root}/../go ]; do sleep .1; done; {BUILD}"
-        ):
-            try:
-                says(page.locator("#underway"), "run-agent-1 working", "run-agent-2 working")
-            finally:
-                project.write("../go", "")
-            says(page.locator("#underway"), "every subtask is Complete")
+def test_search_finds_an_id_with_its_session_a_commit_and_words_of_the_prd(visit, project):
+    page, (commit,) = visit(project, "#board"), project.json("show", BORROW)["proof"]["commits"]
+    assert found_by(page, "001/P1.M1") == found_by(page, "2/1.1") == [LIST, BORROW, RATE]
+    assert found_by(page, "002/bugfix/001/P1") == [BUG]
+    assert found_by(page, commit) == found_by(page, commit[:7]) == [BORROW]
+    assert found_by(page, "neighbours lend") == []
+    page.locator("#elsewhere").get_by_role("link").click()
+    says(page.locator(".pointed"), "Neighbours lend each other tools.")
+
+
+def test_search_finds_work_by_its_text_in_the_prd_however_long(visit, empty):
+    backlog = flat_backlog(2)
+    backlog["backlog"][0]["milestones"][0]["tasks"][0]["subtasks"][1]["prd_selectors"] = ["h2.3"]
+    empty.start_with(backlog, PRD + "\n" + "Long words. " * 100 + "A postscript.\n")
+    assert found_by(visit(empty, "#board"), "postscript") == [BORROW]
+
+
+def test_filters_hold_for_what_is_found_in_other_sessions(visit, empty):
+    add_foreign(empty, f"001_{'a' * 12}", 3, 2)
+    add_foreign(empty, f"002_{'b' * 12}", 1, 0)
+    page = visit(empty, "#board?words=step")
+    results = page.locator("#elsewhere:visible .id")
+    expect(results).to_have_count(3)
+    page.select_option("[name=status]", "Planned")
+    expect(results).to_have_text([f"001/{RATE}"])
+    page.select_option("[name=only]", "bugs")
+    expect(results).to_have_count(0)
+
+
+def test_long_output_shows_its_end_and_says_that_it_is_cut(visit, shed):
+    shed.json("mark", RATE, "failed", "--error", LONG_OUTPUT)
+    page = visit(shed)
+    for place in ("overview", f"item-{RATE}"):
+        page.goto(f"{page.url.partition('#')[0]}#{place}")
+        output = shown(page).locator(".output").first
+        says(output, "The tests failed", "lines cut here", "KeyError: 'rating'")
+        assert output.inner_text().endswith("KeyError: 'rating'") and output.bounding_box()["height"] < 500
+
+
+def test_the_overview_lists_finished_work_whose_checks_fail(visit, shed):
+    shed.write("planner.toml", 'checks = ["test ! -e broken"]\n')
+    shed.json("mark", BORROW, "done")
+    shed.write("broken", "")
+    shed.json("verify", BORROW, code=1)
+    page = visit(shed)
+    expect(page.locator("#attention")).not_to_contain_text("Nothing has failed")
+    page.get_by_role("link", name="Complete, but its checks fail: 1").click()
+    assert cards(page) == [BORROW]
+    shed.json("verify", code=1)
+    says(visit(shed).locator("#attention"), "The last planner verify failed", "test ! -e broken exited with 1")
+    (shed.root / "broken").unlink()
+    shed.json("verify", BORROW)
+    says(visit(shed).locator("#attention"), "Nothing has failed")
+
+
+def test_a_commit_that_two_subtasks_may_have_made_is_unsure(visit, shed):
+    shed.commit()
+    shed.json("mark", LIST, "implementing")
+    shed.write("list.py", "")
+    shed.commit("List tools")
+    shed.json("mark", RATE, "implementing")
+    shed.write("rate.py", "")
+    shed.commit("Rate loans")
+    shed.json("mark", LIST, RATE, "done")
+    page = visit(shed, f"#item-{LIST}")
+    expect(shown(page).locator("h4:text-is('Commits') + ul li")).to_have_text([re.compile("List tools")])
+    expect(shown(page).locator("h4:has-text('unsure') + p + ul li")).to_have_text([re.compile("Rate loans")])
+
+
+def test_finished_work_shows_the_text_that_it_was_built_for(visit, empty):
+    project = busy(empty)
+    project.json("mark", FOLLOW_UP, REMINDERS, "done")
+    project.revise("14 days", "21 days")
+    page = visit(project, f"#item-{BORROW}")
+    says(shown(page).locator(".passage"), "up to 7 days")
+    says(shown(page), "Built for, in session 001", "proved for the earlier text")
+    expect(shown(page).locator("ins")).to_have_text("21")
+    page.goto(page.url.replace(BORROW, FOLLOW_UP))
+    says(shown(page).locator(".passage"), "up to 14 days")
+    project.json("mark", LIST, "done")
+    project.revise("21 days", "28 days")
+    expect(shown(visit(project, f"#item-{LIST}"))).not_to_contain_text("Built for")
+
+
+def test_the_overview_leads_to_every_change_that_is_not_taken_in(visit, shed):
+    shed.edit("afterwards.\n", "afterwards.\n" + "".join(f"- Feature {number}\n" for number in range(12)))
+    page = visit(shed)
+    page.locator("#attention").get_by_role("link", name="And 4 more").click()
+    expect(page.locator("#preview .edit:visible")).to_have_count(12)
+
+
+def test_a_rule_shows_its_work(visit, empty):
+    empty.write(
+        "PRD.md", PRD + "\n## Constraints\n\n- **NFR-001**: All dates are in UTC.\n- **NFR-002**: No cookies.\n"
+    )
+    empty.json("start")
+    empty.json("add", "Convert the old dates", "--link", "NFR-001")
+    name = empty.titled("Convert").id
+    page = visit(empty, "#prd")
+    says(page.locator(".prose li", has_text="in UTC"), name)
+    expect(page.locator(".prose li", has_text="No cookies").locator("a")).to_have_count(0)
+    show(page, "Requirements")
+    says(shown(page).locator("tr", has_text="in UTC"), name, "rule", "open")
+    says(shown(page).locator("tr", has_text="No cookies"), "not judged")
+
+
+@pytest.mark.parametrize("view", ["board", "tree", "dependencies"])
+def test_a_title_opens_its_item(visit, project, view):
+    page = visit(project, f"#{view}")
+    shown(page).get_by_text("Borrowers rate each loan").click()
+    expect(shown(page)).to_have_id(f"item-{RATE}")
+
+
+@emulated
+def test_it_all_prints(visit, empty):
+    empty.start_with(flat_backlog(70))
+    empty.json("mark", "P1", "done")
+    empty.json("mark", LIST, "failed", "--error", LONG_OUTPUT, "--force")
+    empty.revise("7 days", "9 days")
+    empty.edit("9 days", "10 days")
+    page = visit(empty, f"#item-{LIST}")
+    page.emulate_media(media="print")
+    assert page.evaluate(UNPRINTED) == []
+
+
+def test_a_wide_table_can_be_read_on_a_phone(visit, empty):
+    columns = ["Requirement", "Description", "Responsibility", "Dependencies", "Verification", "Justification"]
+    table = "".join(f"| {' | '.join(row)} |\n" for row in (columns, ["---"] * 6, ["Understandable"] * 6))
+    empty.write("PRD.md", f"{PRD}\n## Glossary\n\n{table}")
+    empty.json("start")
+    page = visit(empty, "#prd", viewport={"width": 390, "height": 700})
+    heights = [cell.bounding_box()["height"] for cell in page.locator(".prose td").all()]
+    assert max(heights) < 30 and page.evaluate(CUT_OFF) == []  # no word is broken
+    labels = page.locator(".prose td").evaluate_all("cells => cells.map((cell) => cell.dataset.label)")
+    assert labels == columns
