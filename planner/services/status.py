@@ -18,7 +18,7 @@ _FEWEST_POINTS = 0.01  # dividing by less gives no estimate worth having, and ca
 
 
 @dataclass
-class PlanStatus:
+class StatusEntry:
     id: str
     title: str
     remark: str | None  # who has it, why it failed, or why it is on hold
@@ -37,11 +37,11 @@ class Status:
     warnings: list[str]
     tokens_used: int
     tokens_remaining: int | None  # an estimate, once finished work has counts
-    in_progress: list[PlanStatus] = field(default_factory=list)
-    failed: list[PlanStatus] = field(default_factory=list)
-    on_hold: list[PlanStatus] = field(default_factory=list)
-    manual: list[PlanStatus] = field(default_factory=list)  # open work that only a person may do
-    open_bugs: list[PlanStatus] = field(default_factory=list)  # the open subtasks of `open_bugfixes`
+    in_progress: list[StatusEntry] = field(default_factory=list)
+    failed: list[StatusEntry] = field(default_factory=list)
+    on_hold: list[StatusEntry] = field(default_factory=list)
+    manual: list[StatusEntry] = field(default_factory=list)  # open work that only a person may do
+    open_bugs: list[StatusEntry] = field(default_factory=list)  # the open subtasks of `open_bugfixes`
 
 
 def standing_of(loaded: LoadedSession, caller: Caller, prd: Location | None = None) -> Status:
@@ -58,7 +58,6 @@ def standing_of(loaded: LoadedSession, caller: Caller, prd: Location | None = No
     ]
     warnings += lapse_warnings(loaded)
     bugfixes = loaded.plan.open_bugfixes([]) if loaded.is_current else []
-    has_counts = any(carried.journal.counts_tokens() for carried in loaded.carried_sessions)
     status = Status(
         session=loaded.session.key,
         current=loaded.is_current,
@@ -67,14 +66,18 @@ def standing_of(loaded: LoadedSession, caller: Caller, prd: Location | None = No
         tree=[view_branch(loaded, phase) for phase in loaded.backlog.phases],
         open_bugfixes=[bugfix.label for bugfix in bugfixes],
         next=upcoming,
-        warnings=warnings + loaded.journal_warnings() if has_counts else warnings,
-        tokens_used=sum(history.tokens for history in loaded.ledger.histories) if has_counts else 0,
-        tokens_remaining=_tokens_remaining(loaded) if has_counts else None,
+        warnings=warnings,
+        tokens_used=0,
+        tokens_remaining=None,
         on_hold=[
-            PlanStatus(entry.id, entry.title, entry.reason.removeprefix("is "), entry.answer_with)
+            StatusEntry(entry.id, entry.title, entry.reason.removeprefix("is "), entry.answer_with)
             for entry in scheduler.on_hold()
         ],
     )
+    if any(carried.journal.counts_tokens() for carried in loaded.carried_sessions):  # else the replay can be spared
+        status.warnings += loaded.journal_warnings()
+        status.tokens_used = sum(history.tokens for history in loaded.ledger.histories)
+        status.tokens_remaining = _tokens_remaining(loaded)
     for source in (*bugfixes, loaded):
         _list_open_work(source, claims, status)
     return status
@@ -87,13 +90,13 @@ def _list_open_work(source: LoadedSession, claims: ClaimStore, status: Status) -
             continue
         name, claim = source.id_of(item), claims.holder(source, item)
         if item.status == FAILED:
-            status.failed.append(PlanStatus(name, item.title, source.ledger.of(item).error))
+            status.failed.append(StatusEntry(name, item.title, source.ledger.of(item).error))
         elif claim or item.status in IN_PROGRESS:
-            status.in_progress.append(PlanStatus(name, item.title, claim.agent if claim else None))
+            status.in_progress.append(StatusEntry(name, item.title, claim.agent if claim else None))
         if handling.get(item, USUAL_HANDLING).is_manual:
-            status.manual.append(PlanStatus(name, item.title, None))
+            status.manual.append(StatusEntry(name, item.title, None))
         if source.session.owner:
-            status.open_bugs.append(PlanStatus(name, item.title, None))
+            status.open_bugs.append(StatusEntry(name, item.title, None))
 
 
 def _tokens_remaining(loaded: LoadedSession) -> int | None:

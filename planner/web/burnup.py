@@ -7,6 +7,7 @@ from typing import NamedTuple
 from planner.core.backlog.progress import Progress, measure
 from planner.errors import SessionFileError
 from planner.services.load.plan import LoadedSession
+from planner.store.session import Session
 
 
 class Count(NamedTuple):
@@ -51,23 +52,30 @@ def burn_up(loaded: LoadedSession, warnings: list[str]) -> list[SessionCounts]:
             carried = {session.name for session in own.carried_sessions}
             earlier = {held: progress for held, progress in earlier.items() if held not in carried}
         base = Count(sum(held.complete for held in earlier.values()), sum(held.total for held in earlier.values()))
-        before = next((stretches[parent].counts[-1] for parent in parents if parent in stretches), None)
-        stretches[name] = _stretch(own, base, before)
+        parents_ends = [stretches[parent].counts[-1] for parent in parents if parent in stretches]
+        stretches[name] = _stretch(own, base, parents_ends[0] if parents_ends else None)
         holders[name] = earlier | {name: measure(own.backlog.subtasks())}
     return list(stretches.values())
 
 
 def _stretch(loaded: LoadedSession, base: Count, before: Count | None) -> SessionCounts:
     session, now = loaded.session, measure(loaded.backlog.subtasks())
-    # Another tool's journal begins where planner first wrote to it, which says nothing of the work before.
-    counts = [] if session.is_foreign else _recorded_counts(loaded)
-    is_timed = bool(counts)
-    counts = counts or [Count(0 if session.is_foreign else now.complete, now.total)]
+    if session.is_foreign:
+        # Its journal begins where planner first wrote to it, which says nothing of the work before.
+        counts, is_timed, date = [Count(0, now.total)], False, ""
+    else:
+        recorded = _recorded_counts(loaded)
+        counts, is_timed, date = recorded or [Count(now.complete, now.total)], bool(recorded), _date_of(session)
     # tasks.json has the last word, as it may have been edited outside.
     counts.append(Count(now.complete, now.total, counts[-1].time))
     counts = [Count(base.done + count.done, base.scope + count.scope, count.time) for count in counts]
-    date = (session.metadata.created or "")[:10] if session.metadata and not session.is_foreign else ""
     return SessionCounts(session.label(loaded.plan.names), date, counts, is_timed, before)
+
+
+def _date_of(session: Session) -> str:
+    if session.metadata and session.metadata.created:
+        return session.metadata.created[:10]
+    return ""
 
 
 def _recorded_counts(loaded: LoadedSession) -> list[Count]:

@@ -42,7 +42,9 @@ def events_of(loaded: LoadedSession) -> dict[str, list[Event]]:
             history = loaded.ledger.find(mention)
             said.setdefault(loaded.backlog.full_id(history.id if history else mention.id), []).append(words)
         for name, parts in said.items():
-            words = ": ".join(filter(None, [_OPS.get(entry.op, entry.op), "; ".join(parts)]))
+            words = _OPS.get(entry.op, entry.op)
+            if parts:
+                words += f": {'; '.join(parts)}"
             if entry.undone:
                 words += " (undone)"
             error = entry.error if name in entry.items else None
@@ -51,12 +53,14 @@ def events_of(loaded: LoadedSession) -> dict[str, list[Event]]:
 
 
 def _remarks(record: Record) -> list[str]:
-    said = {
-        "the attempt failed": record.op == RUN and record.error,
-        f"step {record.step}": record.step,
-        "with a note": record.note and record.op != "note",
-    }
-    return [words for words, applies in said.items() if applies]
+    said = []
+    if record.op == RUN and record.error:
+        said.append("the attempt failed")
+    if record.step:
+        said.append(f"step {record.step}")
+    if record.note and record.op != "note":
+        said.append("with a note")
+    return said
 
 
 def _other_changes(record: Record) -> Iterator[tuple[Mention, str]]:

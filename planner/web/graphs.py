@@ -91,7 +91,8 @@ def _assign_lanes(stops: list[LineageNode]) -> None:
         leaves = order[first or stop]
         free = [lane for lane, tip in enumerate(tips) if last_child.get(tip, order[tip]) <= leaves and tip is not first]
         if stop.is_bugfix:
-            free = [lane for lane, tip in enumerate(tips) if tip.is_bugfix and tip.parents == stop.parents] or free
+            of_siblings = [lane for lane, tip in enumerate(tips) if tip.is_bugfix and tip.parents == stop.parents]
+            free = of_siblings or free
         elif first in tips:
             free = [tips.index(first)]
         stop.lane = free[0] if free else len(tips)
@@ -112,13 +113,14 @@ def dependency_graph(board: Board) -> DependencyGraph:
     needed = {other for card in board.cards.values() for other in card.needs}
     cards = [card for card in board.cards.values() if card.needs or card in needed]
     rows = {card: row for row, card in enumerate(cards)}
-    edges = [
-        _arc(rows[other], rows[card], "waiting" if card.is_open and other.is_open else "met")
-        for card in cards
-        for other in card.needs
-        if other in rows
-    ]
+    edges = [_arc(rows[other], rows[card], _kind_of_need(card, other)) for card in cards for other in card.needs]
     return DependencyGraph(cards, edges)
+
+
+def _kind_of_need(card: Card, needed: Card) -> str:
+    if card.is_open and needed.is_open:
+        return "waiting"
+    return "met"
 
 
 def _arc(start: int, end: int, kind: str) -> Edge:

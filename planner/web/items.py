@@ -50,7 +50,8 @@ def item_pages(
     pages = {}
     for loaded, items in index.residents.items():
         is_another_tool_s = loaded.session.is_foreign and not loaded.session.owner
-        memo = shown.plan.worked_out if is_another_tool_s and loaded is not shown else {}
+        cannot_change = is_another_tool_s and loaded is not shown
+        memo = shown.plan.worked_out if cannot_change else {}
         work_out = partial(_pages_in, loaded, items, proofs_of, is_in_prd_view=loaded is shown)
         for page in remembered(memo, ("pages", loaded.session.key, len(items)), work_out):
             pages[page.shown.item.id] = page

@@ -29,9 +29,11 @@ def with_marks(slotted: str, marks: dict[int, Mark]) -> str:
 
     def fill(slot: re.Match[str]) -> str:
         mark = marks.get(int(slot[2]))
-        if mark and slot[1] == "class":
+        if not mark:
+            return ""
+        if slot[1] == "class":
             return f"mark {mark.state}"
-        return _badge(mark) if mark and mark.is_first else ""
+        return _badge(mark) if mark.is_first else ""
 
     return _SLOT.sub(fill, slotted)
 
@@ -44,7 +46,8 @@ def html_with_slots(text: str, document: Document) -> str:
     _label_cells(tokens)
     last_line, badges = 0, ""
     for token in tokens:
-        if token.type in _BLOCKS and token.map and (line := lines[token.map[0]][0]) != last_line:
+        line = lines[token.map[0]][0] if token.map else last_line
+        if token.type in _BLOCKS and line != last_line:
             token.attrs |= {"class": f"\0class{line}\0", "data-line": line}
             last_line, badges = line, f"{badges}\0badge{line}\0"
         if token.type == "heading_open":

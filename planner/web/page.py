@@ -57,9 +57,10 @@ def render_page(loaded: LoadedSession, live: DrawnPages | None = None) -> tuple[
     except SessionFileError as error:
         warnings.append(error.message)
     preview = _preview(loaded, warnings) if status.drift else None
+    title = prd.title if prd else ""
     style, script = (template_text(plan.project, name) for name in ("report.css", "report.js"))
     parts = {
-        "title": (prd and prd.title) or plan.project.root.name,
+        "title": title or plan.project.root.name,
         "made": timestamp(),
         "is_live": live is not None,
         "session": loaded.session.key,
@@ -87,7 +88,7 @@ def render_page(loaded: LoadedSession, live: DrawnPages | None = None) -> tuple[
         "texts": drawn.texts,
         "style": style,
         "script": script,
-        "policy": _policy(style, script) + ("; connect-src 'self'; img-src data:" if live else ""),
+        "policy": _policy(style, script, is_live=live is not None),
     }
     warnings = list(dict.fromkeys([*status.warnings, *warnings]))
     return render(plan.project, "report.html.j2", warnings=warnings, **parts), warnings
@@ -115,9 +116,11 @@ def _last_failed_verify(loaded: LoadedSession) -> Record | None:
     """The last run of the checks, if it failed and was about the whole project, so that no subtask shows it."""
     for entry in reversed(loaded.ledger.replayed):
         record = entry.record
-        if record.checked and record.checked.exits and record.op != "mark":  # a mark only repeats earlier results
-            has_failed = any(record.checked.exits.values())
-            return record if has_failed and not record.items else None
+        if not record.checked or not record.checked.exits or record.op == "mark":  # a mark repeats earlier results
+            continue
+        if record.items or not any(record.checked.exits.values()):
+            return None
+        return record
     return None
 
 
@@ -135,12 +138,15 @@ def _preview(loaded: LoadedSession, warnings: list[str]) -> DeltaStep | None:
         return None
 
 
-def _policy(style: str, script: str) -> str:
+def _policy(style: str, script: str, *, is_live: bool) -> str:
     """Should escaping ever miss something, the browser still runs and fetches nothing."""
     style_hash, script_hash = (
         base64.b64encode(hashlib.sha256(text.encode()).digest()).decode() for text in (style, script)
     )
-    return (
+    policy = (
         f"default-src 'none'; style-src 'sha256-{style_hash}'; script-src 'sha256-{script_hash}'; "
         "base-uri 'none'; form-action 'none'"
     )
+    if is_live:
+        policy += "; connect-src 'self'; img-src data:"
+    return policy

@@ -20,16 +20,14 @@ from planner.services.trace.coverage import Coverage
 from planner.web.items import ItemPage
 from planner.web.page_index import PageIndex
 
-UNMET, FAILING, NO_WORK, OPEN, UNPROVED, NOT_JUDGED, MET = (
-    "not met",
-    "failing",
-    "no work",
-    "open",
-    "done, unproved",
-    "not judged",
-    "met",
-)
-STATES = UNMET, FAILING, NO_WORK, OPEN, UNPROVED, NOT_JUDGED, MET, PROVED  # the worst first
+# The states of a row, beside PROVED.
+UNMET = "not met"
+FAILING = "failing"
+OPEN = "open"
+UNPROVED = "done, unproved"
+MET = "met"  # like the next two, of text that has no work
+NOT_JUDGED = "not judged"
+NO_WORK = "no work"
 
 
 class RowWork(NamedTuple):
@@ -52,7 +50,9 @@ class Row:
     @property
     def state(self) -> str:
         """The worst that is known of it."""
-        met = self.verdict.met if self.verdict and not self.verdict.out_of_date else None
+        met = None
+        if self.verdict and not self.verdict.out_of_date:
+            met = self.verdict.met
         if met is False:
             return UNMET
         if any(work.status == FAILED or work.proof == DISPROVED for work in self.work):
@@ -113,7 +113,9 @@ class _RowMaker:
 
     def rows(self) -> Iterator[Row]:
         """Every requirement and rule, and any other text that has work or was found not met."""
-        clauses = {} if self._loaded.session.owner else {own.targets[0]: own for own in self._verdicts.clauses.all}
+        clauses: dict[Target, Clause] = {}
+        if not self._loaded.session.owner:  # a bugfix's clauses are the current PRD's, and not its report's
+            clauses = {clause.targets[0]: clause for clause in self._verdicts.clauses.all}
         for stated, ids in self._coverage.covered.items():
             yield self._row(stated.title, list(stated.targets), ids, clauses.pop(stated.targets[0], None))
         for clause in clauses.values():

@@ -130,5 +130,7 @@ def _lack_of_proof(source: LoadedSession, item: Item, proof: Proof) -> list[Need
         return [Need("existing", name, item.title, said, _review_command(name))]
     if not commands_for(source, item):
         return [Need("unchecked", name, item.title, "", "planner init --with HOST")]
-    said = "Its checks fail now." if proof.state == DISPROVED else proof.lapsed or ""
+    said = proof.lapsed or ""
+    if proof.state == DISPROVED:
+        said = "Its checks fail now."
     return [Need("unchecked", name, item.title, said, f"planner verify {name}")]

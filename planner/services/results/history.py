@@ -49,7 +49,9 @@ def _concerns(entry: ReplayedRecord, items: set[Item]) -> bool:
 
 def _view_record(loaded: LoadedSession, entry: ReplayedRecord) -> Entry:
     def id_now(mention: Mention, history: ItemHistory | None) -> str:
-        return loaded.backlog.full_id(history.item.id if history and history.item else mention.id)
+        if history and history.item:
+            return loaded.id_of(history.item)
+        return loaded.backlog.full_id(mention.id)
 
     record = entry.record
     return Entry(

@@ -88,8 +88,10 @@ class Proofs:
 
     def _evidence(self, subtasks: list[Item]) -> list[str]:
         """The kinds that each of the subtasks has."""
-        each = [self._evidence_of(subtask) for subtask in subtasks]
-        return [kind for kind in (CHECKS, TESTS, REVIEW) if each and all(kind in own for own in each)]
+        if not subtasks:
+            return []
+        shared = set.intersection(*map(self._evidence_of, subtasks))
+        return [kind for kind in (CHECKS, TESTS, REVIEW) if kind in shared]
 
     def _evidence_of(self, subtask: Item) -> set[str]:
         history, kinds = self._loaded.ledger.of(subtask), set()
@@ -106,7 +108,10 @@ class Proofs:
     def _review(self, subtask: Item) -> ReviewView | None:
         verdicts = self._verdicts
         views = [verdicts.view(own, self._loaded, subtask) for own in verdicts.of_subtask(self._loaded, subtask)]
-        return ReviewView(max(views, key=lambda view: view.time).by, views) if views else None
+        if not views:
+            return None
+        newest = max(views, key=lambda view: view.time)
+        return ReviewView(newest.by, views)
 
     def _state(self, subtask: Item) -> str:
         """What passed for open work holds only until the code changes."""
