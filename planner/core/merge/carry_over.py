@@ -9,7 +9,7 @@ from planner.core.backlog.tree import CHILD_KEYS, Backlog, Item
 from planner.core.fields import Json
 from planner.core.journal.ledger import Ledger
 from planner.core.journal.records import Alias, Record
-from planner.core.merge.statuses import further
+from planner.core.merge.winner import Winner, edited_names, winner
 
 Edits = dict[Item, Json]  # for each item, what each edited field held before
 
@@ -53,8 +53,8 @@ class Absorber:
     def _take_dependencies(self, item: Item, earlier: list[str]) -> None:
         own = self.pairs[item]
         dropped = self._translated([name for name in earlier if name not in item.dependencies])
-        needed = [name for name in own.dependencies if name not in dropped] + self._translated(item.dependencies)
-        self._target.set(own, "dependencies", [name for name in dict.fromkeys(needed) if name != own.id])
+        needed = edited_names(ours=own.dependencies, dropped=dropped, theirs=self._translated(item.dependencies))
+        self._target.set(own, "dependencies", [name for name in needed if name != own.id])
 
     def _translated(self, names: list[str]) -> list[str]:
         return [self._place(needed).id for name in names if (needed := self._source.get(name))]
@@ -81,17 +81,22 @@ class Absorber:
         return self._target.add(parent, node, identity=item.identity)
 
     def _take_edits(self, item: Item, own: Item, before: Json) -> None:
-        """An edit is taken if this side has left the field alone. Otherwise the other's stays in its session."""
         for key, was in before.items():
-            if key not in ("id", "status", "dependencies", "prd_selectors") and own.node.get(key) == was:
+            if key in ("id", "status", "dependencies", "prd_selectors"):
+                continue
+            if winner(key, base=was, ours=own.node.get(key), theirs=item.node.get(key)) is Winner.THEIRS:
                 self._target.set(own, key, item.node.get(key))
-        if not item.is_subtask:
-            return
-        was_left_alone = own.status == read_status(before.get("status") or "")
-        status = item.status if was_left_alone else further(own.status, item.status)
-        if status != own.status:
-            self._target.set(own, "status", status)
-            if status == COMPLETE:
+        if item.is_subtask:
+            self._take_status(item, own, before)
+
+    def _take_status(self, item: Item, own: Item, before: Json) -> None:
+        """Where the records show no net change, the base is not known, and both sides count as having changed it."""
+        base: str | None = read_status(before.get("status") or "")
+        if base == item.status:
+            base = None
+        if winner("status", base=base, ours=own.status, theirs=item.status) is Winner.THEIRS:
+            self._target.set(own, "status", item.status)
+            if item.status == COMPLETE:
                 self.finished.append(own)
 
     def aliases(self) -> list[Alias]:

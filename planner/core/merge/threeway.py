@@ -9,7 +9,7 @@ from typing import Any
 from planner.core.backlog.ids import SUBTASK, child_id, own_number
 from planner.core.backlog.tree import CHILD_KEYS, Backlog, Item
 from planner.core.fields import Json
-from planner.core.merge.statuses import further
+from planner.core.merge.winner import Winner, merged_names, outlives_removal, winner
 
 _ABSENT: Any = object()
 _CLASH: Any = object()  # both sides changed a value, and no rule joins the two
@@ -40,10 +40,9 @@ class _Versions:
 
     @property
     def survives(self) -> bool:
-        """What one side took out stays out, unless the other side worked on it."""
         if not self.base or self.is_on_both:
             return True
-        return any(side.node != self.base.node for side in self.sides)
+        return any(outlives_removal(removed=self.base.node, kept=side.node) for side in self.sides)
 
     @property
     def wanted_number(self) -> int:
@@ -156,21 +155,14 @@ class Merge:
 
 
 def _merged_value(key: str, base: Any, ours: Any, theirs: Any) -> Any:
-    if ours == theirs or theirs == base:
+    side = winner(key, base=base, ours=ours, theirs=theirs)
+    if side is Winner.OURS:
         return ours
-    if ours == base:
+    if side is Winner.THEIRS:
         return theirs
-    if key == "status" and isinstance(ours, str) and isinstance(theirs, str):
-        return further(ours, theirs)
     if key in ("dependencies", "prd_selectors"):
-        return _merged_set(_as_list(base), _as_list(ours), _as_list(theirs))
+        return merged_names(base=_as_list(base), ours=_as_list(ours), theirs=_as_list(theirs))
     return _CLASH
-
-
-def _merged_set(base: list[str], ours: list[str], theirs: list[str]) -> list[str]:
-    kept = [name for name in base if name in ours and name in theirs]
-    added = {*ours, *theirs}.difference(base)
-    return kept + sorted(added)
 
 
 def _as_list(value: Any) -> list[str]:

@@ -13,7 +13,7 @@ from planner.core.backlog.tree import Backlog, Item
 from planner.core.journal.history import ItemHistory
 from planner.core.journal.ledger import Ledger, ReplayedRecord
 from planner.core.journal.records import Record
-from planner.core.merge.statuses import further
+from planner.core.merge.winner import Winner, edited_names, outlives_removal, winner
 
 Step = tuple[BacklogChange, ItemHistory | None]
 FieldKey = tuple[ItemHistory | None, str]
@@ -102,7 +102,8 @@ class Replay:
         if not item or not isinstance(change, Placement) or change.is_added or not change.node:
             return False
         ignored = ("id", "dependencies") if item.is_subtask else ("id", "status")
-        return any(value != change.node.get(key) for key, value in item.fields.items() if key not in ignored)
+        kept = {key: value for key, value in item.fields.items() if key not in ignored}
+        return outlives_removal(removed={key: change.node.get(key) for key in kept}, kept=kept)
 
     def _last_set(self, ids: Set[str]) -> dict[FieldKey, int]:
         """The tick at which these records last set each field."""
@@ -126,24 +127,26 @@ class Replay:
 
     def _set(self, item: Item, change: FieldChange) -> None:
         now = item.node.get(change.field)
+        wins = winner(change.field, base=change.old, ours=now, theirs=change.new) is Winner.THEIRS
         if change.field == "id":
-            if now == change.old and change.new not in self._backlog.items:
+            if wins and change.new not in self._backlog.items:
                 self._backlog.renumber(item, change.new)
             self._new_ids[change.new] = item.id
         elif change.field == "dependencies":
             self._set_dependencies(item, change.old or [], change.new or [])
-        elif now == change.old:
+        elif wins and (item.is_subtask or now == change.old):  # a parent's status is never ranked
             self._backlog.set(item, change.field, change.new)
-        elif change.field == "status" and item.is_subtask:
-            self._backlog.set(item, "status", further(item.node["status"], change.new))
 
     def _set_dependencies(self, item: Item, old: list[str], new: list[str]) -> None:
         """They merge as sets, but never into a loop."""
         now, loops = item.dependencies, len(find_loops(self._backlog))
-        kept = [name for name in now if name in new or name not in old]
-        self._backlog.set(item, "dependencies", new if now == old else list(dict.fromkeys(kept + new)))
+        dropped = [name for name in old if name not in new]
+        if winner("dependencies", base=old, ours=now, theirs=new) is Winner.THEIRS:
+            self._backlog.set(item, "dependencies", new)
+        else:
+            self._backlog.set(item, "dependencies", edited_names(ours=now, dropped=dropped, theirs=new))
         if len(find_loops(self._backlog)) > loops:
-            self._backlog.set(item, "dependencies", kept)
+            self._backlog.set(item, "dependencies", [name for name in now if name not in dropped])
 
     def _remove(self, item: Item, change: Placement, history: ItemHistory) -> None:
         if not self._was_worked_on(change, history) and not item.children and self._backlog.items.get(item.id) is item:
