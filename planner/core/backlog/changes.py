@@ -21,7 +21,7 @@ class Mention(NamedTuple):
 
     @classmethod
     def from_fields(cls, fields: Fields) -> "Mention":
-        """Call this last: the keys that are left go with the mention."""
+        """Takes all the keys that are left, so it is called last."""
         item_id, title = fields.required("item", str), fields.required("title", str)
         return cls(item_id, title, fields.optional("uid", str), fields.unknown)
 
@@ -66,18 +66,26 @@ class Placement(NamedTuple):
     @property
     def wording(self) -> tuple[str, str]:
         """Its title and text."""
-        text = self.node.get("context_scope" if self.item.is_subtask else "description") or ""
-        return self.node.get("title", self.item.title), text
+        return self.node.get("title", self.item.title), text_of(self.node, is_subtask=self.item.is_subtask)
 
     def inverted(self) -> "Placement":
         return self._replace(is_added=not self.is_added)
 
     def to_json(self) -> Json:
-        entry = self.item.to_json() | {"parent": self.parent, "added" if self.is_added else "removed": self.node}
-        return entry if self.position is None else entry | {"position": self.position}
+        key = "added" if self.is_added else "removed"
+        entry = self.item.to_json() | {"parent": self.parent, key: self.node}
+        if self.position is not None:
+            entry["position"] = self.position
+        return entry
 
 
 BacklogChange = FieldChange | Placement
+
+
+def text_of(node: Json, *, is_subtask: bool) -> str:
+    """A subtask's scope, or a parent's description."""
+    key = "context_scope" if is_subtask else "description"
+    return node.get(key) or ""
 
 
 def change_from_json(value: object) -> BacklogChange:
@@ -105,5 +113,11 @@ def inverse(changes: Sequence[BacklogChange]) -> list[BacklogChange]:
 
 
 def is_roll_up(change: BacklogChange) -> bool:
-    """A parent's status only follows from its subtasks'."""
-    return isinstance(change, FieldChange) and change.field == "status" and not change.item.is_subtask
+    """Whether it is to a parent's status, which only follows from its subtasks'."""
+    if isinstance(change, Placement):
+        return False
+    return change.field == "status" and not change.item.is_subtask
+
+
+def is_removal(change: BacklogChange) -> bool:
+    return isinstance(change, Placement) and not change.is_added

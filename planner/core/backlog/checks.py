@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from planner.core.backlog.dependencies import loop_errors
 from planner.core.backlog.ids import child_id, own_number
 from planner.core.backlog.status import STATUSES
-from planner.core.backlog.tree import MAX_COUNTED_POINTS, Backlog, Item
+from planner.core.backlog.tree import MAX_COUNTED_POINTS, Backlog, Item, id_of
 from planner.core.findings import Finding
 
 
@@ -20,7 +20,7 @@ def check_backlog(backlog: Backlog) -> Iterator[Finding]:
 
 
 def _check_id(item: Item) -> Iterator[Finding]:
-    expected = child_id(item.parent.id if item.parent else None, item.level, own_number(item.id))
+    expected = child_id(id_of(item.parent), item.level, own_number(item.id))
     if item.id != expected:
         message = f"{item.id} sits where an id like {expected} belongs."
         yield Finding("misplaced-id", "warning", message, "Correct the id, or move the item under its parent.")
@@ -30,12 +30,8 @@ def _check_status(backlog: Backlog, item: Item) -> Iterator[Finding]:
     stored = item.stored_status
     if stored not in STATUSES:
         message = f"{item.id} has the unknown status '{stored}', which counts as unfinished."
-        yield Finding(
-            "unknown-status",
-            "warning",
-            message,
-            f"Give it a known one: `planner mark {backlog.full_id(item.id)} STATUS`.",
-        )
+        hint = f"Give it a known one: `planner mark {backlog.full_id(item.id)} STATUS`."
+        yield Finding("unknown-status", "warning", message, hint)
     elif stored != item.status:
         reason = f"its children make it {item.status}" if item.children else "it is empty"
         hint = "planner goes by the children, and corrects the file when one of them is next marked."
@@ -45,9 +41,8 @@ def _check_status(backlog: Backlog, item: Item) -> Iterator[Finding]:
 def _check_points(backlog: Backlog, item: Item) -> Iterator[Finding]:
     if item.is_subtask and item.points >= MAX_COUNTED_POINTS:
         message = f"{item.id} has too many points to count, and is taken to have {MAX_COUNTED_POINTS:,}."
-        yield Finding(
-            "too-many-points", "warning", message, f"Run `planner edit {backlog.full_id(item.id)} --points N`."
-        )
+        hint = f"Run `planner edit {backlog.full_id(item.id)} --points N`."
+        yield Finding("too-many-points", "warning", message, hint)
 
 
 def _check_dependencies(backlog: Backlog, item: Item) -> Iterator[Finding]:
@@ -55,8 +50,7 @@ def _check_dependencies(backlog: Backlog, item: Item) -> Iterator[Finding]:
         needed = backlog.get(name)
         hint = f"Run `planner edit {backlog.full_id(item.id)} --not-depends-on {name}`."
         if needed is item:
-            yield Finding(
-                "self-dependency", "warning", f"{item.id} depends on itself, and that dependency is ignored.", hint
-            )
+            message = f"{item.id} depends on itself, and that dependency is ignored."
+            yield Finding("self-dependency", "warning", message, hint)
         elif needed is None:
             yield Finding("missing-dependency", "error", f"{item.id} depends on {name}, which does not exist.", hint)

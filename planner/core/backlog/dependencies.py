@@ -21,7 +21,8 @@ class Dependencies:
         while holder:
             for name in holder.dependencies:
                 other = self._backlog.get(name)
-                if other and other is not item and name != holder.id:
+                is_on_itself = other is item or name == holder.id
+                if other and not is_on_itself:
                     needed[other] = None
             holder = holder.parent
         return list(needed)
@@ -36,7 +37,7 @@ class Dependencies:
 
 
 def find_loops(backlog: Backlog) -> list[list[str]]:
-    """Loops that share no item, each as ids with the first repeated last. A parent waits for its children."""
+    """Finds loops that share no item, each as ids with the first repeated last. A parent waits for its children."""
     dependencies = Dependencies(backlog)
     loops: list[list[str]] = []
     seen: set[Item] = set()

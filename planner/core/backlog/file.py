@@ -13,21 +13,19 @@ from planner.core.text import decode, parse_json
 from planner.errors import SessionFileError
 
 MAX_TASKS_BYTES = 64 * 2**20
-
-
 _BOMS = (b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")
-
-
-_LISTED = 20
+_PROBLEMS_LISTED = 20
 
 
 class TasksFile:
+    """A tasks.json's bytes, and the backlog in them. With `checked`, they are known to be valid."""
+
     def __init__(self, data: bytes, display_path: str, *, checked: bool = False) -> None:
         self.data, self.display_path = data, display_path
         self.text, self._encoding = decode(data, display_path)
         document = parse_json(self.text, display_path, check_keys=not checked)
         if not checked and not is_plainly_valid(document):
-            check_shape(document, display_path)
+            _check_shape(document, display_path)
         self.backlog = Backlog(document)
 
     @cached_property
@@ -35,6 +33,7 @@ class TasksFile:
         return seal(self.data)
 
     def render(self) -> bytes:
+        """The bytes with the backlog's unsaved changes. If only statuses changed, no other byte does."""
         backlog = self.backlog
         if not backlog.unsaved:
             return self.data
@@ -45,7 +44,7 @@ class TasksFile:
         else:
             text = dump_like(backlog.document, self.text)
         bom = next((bom for bom in _BOMS if self.data.startswith(bom)), b"")
-        return within_limit(bom + text.encode(self._encoding, "backslashreplace"), self.display_path)
+        return _within_limit(bom + text.encode(self._encoding, "backslashreplace"), self.display_path)
 
     def absorb_changes(self) -> list[BacklogChange]:
         """Make `data` hold the backlog's unsaved changes, and return them."""
@@ -59,10 +58,10 @@ class TasksFile:
 
 
 def render_new(backlog: Backlog) -> bytes:
-    return within_limit(dump_like(backlog.document).encode(errors="backslashreplace"), TASKS)
+    return _within_limit(dump_like(backlog.document).encode(errors="backslashreplace"), TASKS)
 
 
-def within_limit(data: bytes, display_path: str) -> bytes:
+def _within_limit(data: bytes, display_path: str) -> bytes:
     if len(data) > MAX_TASKS_BYTES:
         message = f"{display_path} would be over the limit of 64 MB."
         raise SessionFileError(
@@ -71,20 +70,24 @@ def within_limit(data: bytes, display_path: str) -> bytes:
     return data
 
 
-def check_shape(document: Any, display_path: str) -> None:
+def _check_shape(document: Any, display_path: str) -> None:
     from planner.core.backlog.schema import shape_problems
 
-    if problems := shape_problems(document):
-        more = [f"and {len(problems) - _LISTED} more"] if len(problems) > _LISTED else []
-        message = f"{display_path} is not a valid backlog: {'; '.join(problems[:_LISTED] + more)}."
-        raise SessionFileError(
-            "invalid-tasks", message, "Mend those places, or run `planner restore`.", path=display_path
-        )
+    problems = shape_problems(document)
+    if not problems:
+        return
+    listed = problems[:_PROBLEMS_LISTED]
+    if len(problems) > _PROBLEMS_LISTED:
+        listed.append(f"and {len(problems) - _PROBLEMS_LISTED} more")
+    message = f"{display_path} is not a valid backlog: {'; '.join(listed)}."
+    raise SessionFileError("invalid-tasks", message, "Mend those places, or run `planner restore`.", path=display_path)
 
 
 def as_tasks(data: bytes | None, display_path: str) -> TasksFile | None:
-    """None if it is damaged."""
+    """Reads a tasks.json. Returns None if it is absent, empty or damaged."""
+    if not data:
+        return None
     try:
-        return TasksFile(data, display_path) if data else None
+        return TasksFile(data, display_path)
     except SessionFileError:
         return None

@@ -38,10 +38,12 @@ class ItemRef(NamedTuple):
 def canonical_id(typed: str) -> str:
     """`P1.M2.T3.S4` for `p1m2t3s4` or `1.2.3.4`. Anything else comes back as typed."""
     numbers = re.findall(r"[0-9]{1,9}", typed)
+    if not 0 < len(numbers) <= len(LETTERS):
+        return typed
     shape = re.sub(r"[0-9]{1,9}", "#", typed.strip().upper())
     is_dotted = shape == ".".join("#" * len(numbers))
     is_lettered = re.sub(r"[._ -]", "", shape) == "".join(f"{letter}#" for letter in LETTERS[: len(numbers)])
-    if not 0 < len(numbers) <= len(LETTERS) or not (is_dotted or is_lettered):
+    if not is_dotted and not is_lettered:
         return typed
     return ".".join(f"{letter}{int(number)}" for letter, number in zip(LETTERS, numbers, strict=False))
 

@@ -23,7 +23,9 @@ def leaves_to_mark(backlog: Backlog, items: list[Item], status: str) -> list[Ite
                 f"Plan its work first, or drop it with `planner mark {backlog.full_id(item.id)} obsolete`.",
             )
         else:
-            live = [leaf for leaf in inside if leaf.status != OBSOLETE] or inside
+            live = [leaf for leaf in inside if leaf.status != OBSOLETE]
+            if not live:
+                live = inside  # marking work that was dropped as a whole revives all of it
             leaves += [leaf for leaf in live if leaf.is_subtask or leaf is item]
     return list(dict.fromkeys(leaves))
 
@@ -56,4 +58,5 @@ def _refuse_if_blocked(backlog: Backlog, leaves: list[Item], status: str) -> Non
 
 
 def _stays_open(blocker: Item, finishing: set[Item]) -> bool:
-    return any(not part.children and part.status not in CLOSED and part not in finishing for part in blocker.walk())
+    others = (leaf for leaf in blocker.walk() if not leaf.children and leaf not in finishing)
+    return any(leaf.status not in CLOSED for leaf in others)

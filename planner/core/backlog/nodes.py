@@ -20,7 +20,9 @@ def shorten(text: str, limit: int = MAX_TITLE) -> str:
         return line
     head = line.encode("utf-16-le", "replace")[: 2 * (limit - 1)].decode("utf-16-le", "ignore")
     whole_words = head.rpartition(" ")[0]
-    return (whole_words if len(whole_words) > limit // 2 else head).rstrip(" ,;:") + "…"
+    if len(whole_words) > limit // 2:
+        head = whole_words
+    return head.rstrip(" ,;:") + "…"
 
 
 def contract(
@@ -56,12 +58,14 @@ def are_valid_points(points: float) -> bool:
 def subtask_node(
     title: str, scope: str, *, points: float = 1, selectors: list[str] | None = None, status: str = PLANNED
 ) -> Json:
+    if points == int(points):
+        points = int(points)  # written as 2, and not as 2.0
     return {
         "type": TYPES[SUBTASK],
         "id": "",
         "title": shorten(title),
         "status": status,
-        "story_points": int(points) if points == int(points) else points,
+        "story_points": points,
         "dependencies": [],
         "context_scope": scope,
         "prd_selectors": selectors or [],
@@ -69,11 +73,14 @@ def subtask_node(
 
 
 def parent_node(level: int, title: str, description: str, children: list[Json]) -> Json:
+    status = PLANNED
+    if children:
+        status = parent_status(child["status"] for child in children)
     return {
         "type": TYPES[level],
         "id": "",
         "title": shorten(title),
-        "status": parent_status(child["status"] for child in children) if children else PLANNED,
+        "status": status,
         "description": description.strip() or shorten(title),
         CHILD_KEYS[level]: children,
     }

@@ -17,9 +17,10 @@ class Rank(NamedTuple):
 
     @property
     def key(self) -> tuple[int, int]:
-        """What the roadmap does not name comes after all that it names for the current release."""
+        """What it sorts by. What the roadmap does not name comes after all that it names for the current release."""
         phase = _NO_PHASE if self.phase is None else self.phase
-        return phase, _USUAL_PRIORITY if self.priority is None else self.priority
+        priority = _USUAL_PRIORITY if self.priority is None else self.priority
+        return phase, priority
 
 
 class Handling(NamedTuple):
@@ -35,18 +36,24 @@ class Handling(NamedTuple):
 
     @property
     def key(self) -> tuple[int, int, int]:
-        prd_priority = None if self.priority else self.prd_priority
-        return USER_PRIORITIES.index(self.priority or "normal"), *Rank(self.phase, prd_priority).key
+        """What it sorts by. A user's priority comes before the phase, and replaces the PRD's."""
+        if self.priority:
+            return USER_PRIORITIES.index(self.priority), *Rank(self.phase).key
+        return USER_PRIORITIES.index("normal"), *Rank(self.phase, self.prd_priority).key
 
     def freed(self) -> "Handling":
-        return self._replace(hold=None, hold_reason=None) if self.hold else self
+        if not self.hold:
+            return self
+        return self._replace(hold=None, hold_reason=None)
 
 
 USUAL_HANDLING = Handling()
 
 
 def hold_in_words(handling: Handling) -> str:
-    return f"is {handling.hold}: {handling.hold_reason}" if handling.hold_reason else f"is {handling.hold}"
+    if handling.hold_reason:
+        return f"is {handling.hold}: {handling.hold_reason}"
+    return f"is {handling.hold}"
 
 
 def read_hold(typed: str) -> str | None:

@@ -20,7 +20,7 @@ class Queue(NamedTuple):
 def build_queue(backlog: Backlog, scope: Item | None = None, handling: Mapping[Item, Handling] | None = None) -> Queue:
     dependencies, handling = Dependencies(backlog), handling or {}
     queue = Queue([], {}, [], [], [])
-    for item in scope.walk() if scope else backlog.walk():
+    for item in (scope or backlog).walk():
         if item.children:
             continue
         status = item.status
@@ -48,12 +48,15 @@ def build_queue(backlog: Backlog, scope: Item | None = None, handling: Mapping[I
 
 def _followed(item: Item, backlog: Backlog, handling: Mapping[Item, Handling]) -> Item:
     """The work whose place a follow-up takes, unless a user gave it a priority of its own."""
-    said = handling.get(item, USUAL_HANDLING)
-    return backlog.items.get(said.follows, item) if said.follows and not said.priority else item
+    own = handling.get(item, USUAL_HANDLING)
+    if own.follows and not own.priority:
+        return backlog.items.get(own.follows, item)
+    return item
 
 
 def _places(backlog: Backlog, handling: Mapping[Item, Handling]) -> dict[Item, int]:
-    if not any(said.follows for said in handling.values()):
+    """Each item's place in the plan's order. It is empty if no follow-up changes that order."""
+    if not any(own.follows for own in handling.values()):
         return {}
     positions = {item: position for position, item in enumerate(backlog.walk())}
     return {item: positions[_followed(item, backlog, handling)] for item in positions}

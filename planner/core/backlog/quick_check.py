@@ -2,15 +2,17 @@
 
 from typing import Any
 
-_CHILDREN = ("milestones", "tasks", "subtasks")
+from planner.core.backlog.tree import CHILD_KEYS
 
 
 def is_plainly_valid(document: Any) -> bool:
-    nodes = document.get("backlog") if type(document) is dict else None
+    if type(document) is not dict:
+        return False
+    nodes = document.get("backlog")
     if type(nodes) is not list:
         return False
     ids: list[str] = []
-    for key in _CHILDREN:
+    for key in CHILD_KEYS:
         if not all(_is_item(node) and type(node.get(key, [])) is list for node in nodes):
             return False
         ids += [node["id"] for node in nodes]
@@ -32,5 +34,7 @@ def _is_item(node: Any) -> bool:
 
 
 def _is_subtask(node: Any) -> bool:
+    if type(node.get("context_scope", "")) is not str:
+        return False
     points = node.get("story_points", 0)
-    return type(node.get("context_scope", "")) is str and type(points) in (int, float) and 0 <= points < 1e9
+    return type(points) in (int, float) and 0 <= points < 1e9

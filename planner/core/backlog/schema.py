@@ -4,6 +4,7 @@ Importing this costs more than a quick command may, so do it late.
 """
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -57,24 +58,30 @@ def shape_problems(document: Any) -> list[str]:
 
 
 def describe(error: ValidationError, document: Any) -> list[str]:
-    """Each problem with its place, and the id of the item there if it has one."""
+    """Each problem in words, with its place."""
     problems = []
     for problem in error.errors():
-        place, item_id, value = "", None, document
-        for step in problem["loc"]:
-            if isinstance(step, str) and not isinstance(value, dict):
-                continue  # pydantic names each type that a field may have, as in `checks.list[str]`
-            place += f"[{step}]" if isinstance(step, int) else f".{step}"
-            value = _step_into(value, step)
-            if isinstance(value, dict):
-                item_id = value.get("id", item_id)
-        message = "Input should be a JSON object" if problem["type"] == "model_type" else problem["msg"]
-        where = (place.lstrip(".") or "the top level") + (f" ({item_id})" if item_id else "")
-        problems.append(f"{where}: {message.removeprefix('Value error, ')}")
+        message = problem["msg"].removeprefix("Value error, ")
+        if problem["type"] == "model_type":
+            message = "Input should be a JSON object"
+        problems.append(f"{_place(problem['loc'], document)}: {message}")
     return problems
 
 
-def _step_into(value: Any, step: int | str) -> Any:
-    if isinstance(value, dict):
-        return value.get(step)
-    return value[step] if isinstance(step, int) else None
+def _place(steps: Sequence[int | str], document: Any) -> str:
+    """A path such as `backlog[0].title`, with the id of the item there if it has one."""
+    path, item_id, value = "", None, document
+    for step in steps:
+        if isinstance(step, int):
+            path += f"[{step}]"
+        elif isinstance(value, dict):
+            path += f".{step}"
+        else:
+            continue  # pydantic names each type that a field may have, as in `checks.list[str]`
+        value = value.get(step) if isinstance(value, dict) else value[step]
+        if isinstance(value, dict):
+            item_id = value.get("id", item_id)
+    place = path.lstrip(".") or "the top level"
+    if item_id:
+        place += f" ({item_id})"
+    return place

@@ -21,9 +21,8 @@ _SYNONYMS = {
     FAILED: "failure error",
     OBSOLETE: "cancelled canceled dropped wontdo",
 }
-_SPELLINGS = {status.lower(): status for status in STATUSES} | {
-    word: status for status, words in _SYNONYMS.items() for word in words.split()
-}
+_SPELLINGS = {status.lower(): status for status in STATUSES}
+_SPELLINGS |= {word: status for status, words in _SYNONYMS.items() for word in words.split()}
 
 
 def _letters(text: str) -> str:
@@ -32,7 +31,9 @@ def _letters(text: str) -> str:
 
 def read_status(stored: str) -> str:
     """The status that a file means. An unknown one is kept as it is."""
-    return stored if stored in STATUSES else _SPELLINGS.get(_letters(stored), stored)
+    if stored in STATUSES:
+        return stored
+    return _SPELLINGS.get(_letters(stored), stored)
 
 
 def parse_status(typed: str) -> str:
@@ -44,9 +45,8 @@ def parse_status(typed: str) -> str:
     if len(matches) == 1:
         return matches[0]
     problem = f"could be {' or '.join(matches)}" if matches else "is not a status"
-    raise UsageError(
-        f"'{typed}' {problem}.", f"Use one of: {', '.join(STATUSES)}, blocked, deferred.", code="unknown-status"
-    )
+    hint = f"Use one of: {', '.join(STATUSES)}, blocked, deferred."
+    raise UsageError(f"'{typed}' {problem}.", hint, code="unknown-status")
 
 
 def parent_status(children: Iterable[str]) -> str:

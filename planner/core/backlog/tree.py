@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from planner.core.backlog.changes import BacklogChange, FieldChange, Mention, Placement
+from planner.core.backlog.changes import BacklogChange, FieldChange, Mention, Placement, text_of
 from planner.core.backlog.ids import SUBTASK, ItemRef, canonical_id, child_id, own_number
 from planner.core.backlog.status import COMPLETE, PLANNED, parent_status, read_status
 from planner.core.fields import Json
@@ -15,6 +15,8 @@ MAX_COUNTED_POINTS = 1_000_000  # a file may hold any number, and sums of the la
 
 
 class Item:
+    """A phase, a milestone, a task or a subtask. `node` is its object in the parsed JSON."""
+
     __slots__ = ("children", "id", "identity", "level", "node", "parent")
 
     def __init__(self, node: Json, parent: "Item | None") -> None:
@@ -23,8 +25,9 @@ class Item:
         self.identity: str | None = None  # from the journal, once a loaded session has been asked for it
         self.parent = parent
         self.level: int = parent.level + 1 if parent else 0
-        nodes = () if self.level == SUBTASK else node.get(CHILD_KEYS[self.level]) or ()
-        self.children = [Item(child, self) for child in nodes]
+        self.children: list[Item] = []
+        if self.level != SUBTASK:
+            self.children = [Item(child, self) for child in node.get(CHILD_KEYS[self.level]) or ()]
 
     @property
     def is_subtask(self) -> bool:
@@ -36,7 +39,7 @@ class Item:
 
     @property
     def text(self) -> str:
-        return self.node.get("context_scope" if self.is_subtask else "description") or ""
+        return text_of(self.node, is_subtask=self.is_subtask)
 
     @property
     def stored_status(self) -> str:
@@ -48,12 +51,16 @@ class Item:
         if self.children:
             return parent_status(child.status for child in self.children)
         stored = self.stored_status
-        return PLANNED if stored == COMPLETE and not self.is_subtask else stored
+        if stored == COMPLETE and not self.is_subtask:
+            return PLANNED  # an empty parent has no work that could be finished
+        return stored
 
     @property
     def points(self) -> float:
         points: float | str = self.node.get("story_points") or 0
-        return min(float(points) if isinstance(points, str) else points, MAX_COUNTED_POINTS)
+        if isinstance(points, str):
+            points = float(points)
+        return min(points, MAX_COUNTED_POINTS)
 
     @property
     def dependencies(self) -> list[str]:
@@ -66,7 +73,10 @@ class Item:
     @property
     def fields(self) -> Json:
         """Everything but the children."""
-        return {key: value for key, value in self.node.items() if self.is_subtask or key != CHILD_KEYS[self.level]}
+        fields = dict(self.node)
+        if not self.is_subtask:
+            fields.pop(CHILD_KEYS[self.level], None)
+        return fields
 
     def walk(self) -> Iterator["Item"]:
         yield self
@@ -80,8 +90,10 @@ class Item:
         return [item for item in self.walk() if item.is_subtask]
 
     def ancestors(self) -> list["Item"]:
-        """Nearest first."""
-        return [self.parent, *self.parent.ancestors()] if self.parent else []
+        """Its parents, the nearest first."""
+        if not self.parent:
+            return []
+        return [self.parent, *self.parent.ancestors()]
 
     def as_mention(self) -> Mention:
         return Mention(self.id, self.title, self.identity)
@@ -91,11 +103,20 @@ class Item:
         return self.as_mention().to_json()
 
     def placement(self, *, is_added: bool, position: int | None) -> Placement:
-        node = dict(self.node) if self.is_subtask else self.node | {CHILD_KEYS[self.level]: []}
-        return Placement(self.as_mention(), is_added, node, self.parent.id if self.parent else None, position)
+        node = dict(self.node)
+        if not self.is_subtask:
+            node[CHILD_KEYS[self.level]] = []
+        return Placement(self.as_mention(), is_added, node, id_of(self.parent), position)
+
+
+def id_of(parent: Item | None) -> str | None:
+    """A parent's id. A phase has no parent, and so gets None."""
+    return parent.id if parent else None
 
 
 class Backlog:
+    """The items of a tasks.json. Each change made through it is logged in `unsaved`."""
+
     def __init__(self, document: Json | None = None) -> None:
         self.document = {"backlog": []} if document is None else document
         self.phases = [Item(node, None) for node in self.document["backlog"]]
@@ -129,22 +150,31 @@ class Backlog:
     def subtasks(self) -> list[Item]:
         return [item for item in self.walk() if item.is_subtask]
 
+    def children_of(self, parent: Item | None) -> list[Item]:
+        """With no parent, the phases."""
+        return parent.children if parent else self.phases
+
     def get(self, typed: str) -> Item | None:
         return self.items.get(typed) or self.items.get(canonical_id(typed))
 
     def find(self, typed: str) -> Item:
         if item := self.get(typed):
             return item
+        hint = f"{self._ids_near(typed)}`planner status --all` lists every id."
+        raise PlannerError("unknown-id", f"There is no item '{typed}'.", hint)
+
+    def _ids_near(self, typed: str) -> str:
+        """A sentence on what the nearest existing parent holds. It is empty if that holds nothing."""
         nearest = canonical_id(typed)
         while nearest and nearest not in self.items:
             nearest = nearest.rpartition(".")[0]
-        near = self.items[nearest].children if nearest else self.phases
-        holder = self.full_id(nearest) if nearest else "The plan"
-        ends = dict.fromkeys(self.full_id(end.id) for end in (*near[:1], *near[-1:]))
-        known = f"{holder} holds {' to '.join(ends)}. " if near else ""
-        raise PlannerError(
-            "unknown-id", f"There is no item '{typed}'.", f"{known}`planner status --all` lists every id."
-        )
+        holder, children = "The plan", self.phases
+        if nearest:
+            holder, children = self.full_id(nearest), self.items[nearest].children
+        if not children:
+            return ""
+        ends = dict.fromkeys(self.full_id(end.id) for end in (children[0], children[-1]))
+        return f"{holder} holds {' to '.join(ends)}. "
 
     def set(self, item: Item, field: str, value: Any) -> None:
         """Set a field, or remove it if `value` is None."""
@@ -164,25 +194,28 @@ class Backlog:
         self.set(item, "id", new_id)
 
     def next_id(self, parent: Item | None) -> str:
-        siblings = parent.children if parent else self.phases
-        number = max((own_number(sibling.id) for sibling in siblings), default=0) + 1
-        return child_id(parent.id if parent else None, parent.level + 1 if parent else 0, number)
+        number = max((own_number(sibling.id) for sibling in self.children_of(parent)), default=0) + 1
+        if not parent:
+            return child_id(None, 0, number)
+        return child_id(parent.id, parent.level + 1, number)
 
     def add(self, parent: Item | None, node: Json, position: int | None = None, identity: str | None = None) -> Item:
         """Add a node, with whatever children it holds, last or at `position`. An item that returns has an identity."""
         item = Item(node, parent)
         item.identity = identity
-        siblings, nodes = self._children_of(parent)
-        position = len(siblings) if position is None else position
+        siblings, nodes = self.children_of(parent), self._nodes_under(parent)
+        if position is None:
+            position = len(siblings)
         siblings.insert(position, item)
         nodes.insert(position, node)
         for added in item.walk():
             self.items[added.id] = added
-            self.unsaved.append(added.placement(is_added=True, position=position if added is item else None))
+            self.unsaved.append(added.placement(is_added=True, position=position))
+            position = None  # what it holds is added in order
         return item
 
     def remove(self, item: Item) -> None:
-        siblings, nodes = self._children_of(item.parent)
+        siblings, nodes = self.children_of(item.parent), self._nodes_under(item.parent)
         position = siblings.index(item)
         del siblings[position], nodes[position]
         for removed in reversed(list(item.walk())):
@@ -195,15 +228,20 @@ class Backlog:
             if parent.status != parent.stored_status:
                 self.set(parent, "status", parent.status)
 
-    def _children_of(self, parent: Item | None) -> tuple[list[Item], list[Json]]:
-        if parent is None:
-            return self.phases, self.document["backlog"]
-        key = CHILD_KEYS[parent.level]
-        parent.node[key] = parent.node.get(key) or []
-        return parent.children, parent.node[key]
+    def _nodes_under(self, parent: Item | None) -> list[Json]:
+        """The list in the JSON that holds a parent's children. It is made if the file has none."""
+        holder, key = self.document, "backlog"
+        if parent:
+            holder, key = parent.node, CHILD_KEYS[parent.level]
+            holder[key] = holder.get(key) or []
+        nodes: list[Json] = holder[key]
+        return nodes
 
 
 def _copied_node(item: Item) -> Json:
-    if not item.children:
-        return {key: [] if value == [] else value for key, value in item.node.items()}
-    return item.node | {CHILD_KEYS[item.level]: [_copied_node(child) for child in item.children]}
+    node = dict(item.node)
+    if item.children:
+        node[CHILD_KEYS[item.level]] = [_copied_node(child) for child in item.children]
+    else:
+        node |= {key: [] for key, value in node.items() if value == []}  # an empty list may be filled in place
+    return node

@@ -6,28 +6,29 @@ from itertools import chain
 from planner.core.backlog.changes import BacklogChange, FieldChange, Mention, Placement
 from planner.core.backlog.ids import ItemRef, own_number
 from planner.core.backlog.tree import Backlog, Item
+from planner.core.journal.identity import are_known_to_differ
 from planner.core.journal.ledger import Ledger
 
 
 def between(old: Backlog, new: Backlog) -> list[BacklogChange]:
-    """Items are the same if their ids are, unless they are known to have different identities."""
+    """The changes that turn `old` into `new`. Items are the same if their ids are, unless their identities differ."""
     pairs: dict[Item, Item] = {}
     for item in new.walk():
         earlier = old.items.get(item.id)
-        is_under_same_parent = item.parent is None or item.parent in pairs
-        if earlier and is_under_same_parent and _may_be_same(earlier, item):
+        if not earlier or are_known_to_differ(earlier.identity, item.identity):
+            continue
+        if item.parent is None or item.parent in pairs:
             pairs[item] = earlier
     kept = set(pairs.values())
     changes: list[BacklogChange] = [
         _placement(item, old, is_added=False) for item in reversed(list(old.walk())) if item not in kept
     ]
     for item in new.walk():
-        changes += _field_changes(pairs[item], item) if item in pairs else [_placement(item, new, is_added=True)]
+        if item in pairs:
+            changes += _field_changes(pairs[item], item)
+        else:
+            changes.append(_placement(item, new, is_added=True))
     return changes
-
-
-def _may_be_same(one: Item, other: Item) -> bool:
-    return not one.identity or not other.identity or one.identity == other.identity
 
 
 def since_journal(
@@ -37,12 +38,17 @@ def since_journal(
 
     Items that are gone are looked up in `earlier` too. The items of these backlogs have their identities.
     """
-    written = {item.identity: item for item in last_written.walk()} if last_written else {}
-    changes: list[BacklogChange] = [*_removals(ledger, chain(filter(None, [last_written]), earlier))]
+    written = {}
+    if last_written:
+        written = {item.identity: item for item in last_written.walk()}
+        earlier = chain([last_written], earlier)
+    changes: list[BacklogChange] = [*_removals(ledger, earlier)]
     for item in now.walk():
         history = ledger.of(item)
         if not history.present:
-            mention = item.as_mention()._replace(identity=history.identity if history.removed_as else item.identity)
+            mention = item.as_mention()
+            if history.removed_as:  # it has come back
+                mention = mention._replace(identity=history.identity)
             changes.append(_placement(item, now, is_added=True)._replace(item=mention))
             continue
         remembered = {"id": history.id, "title": history.title, "status": history.status}
@@ -53,19 +59,28 @@ def since_journal(
     return changes
 
 
-def _removals(ledger: Ledger, versions: Iterator[Backlog]) -> Iterator[Placement]:
-    """Children before parents and last to first, so that putting them back in reverse finds each one's place."""
+def _removals(ledger: Ledger, versions: Iterable[Backlog]) -> Iterator[Placement]:
+    """The items that are gone: children before parents and last to first, so that each can be put back in its place."""
     gone = [history for history in ledger.histories if history.present and not history.item]
     gone.sort(key=lambda history: (ItemRef(history.id).level, own_number(history.id)), reverse=True)
-    wanted = {history.identity for history in gone}
-    found: dict[str | None, Placement] = {}
-    while wanted - found.keys() and (version := next(versions, None)):
-        known = (item for item in version.walk() if item.identity in wanted)
-        found = {item.identity: _placement(item, version, is_added=False) for item in known} | found
+    if not gone:
+        return
+    found = _last_seen({history.identity for history in gone}, versions)
     for history in gone:
         mention = Mention(history.id, history.title, history.identity)
         placement = found.get(history.identity) or Placement(mention, is_added=False, node={})
         yield placement._replace(item=mention)
+
+
+def _last_seen(identities: set[str], versions: Iterable[Backlog]) -> dict[str | None, Placement]:
+    """Each of these items as the first version that has it had it. No more versions are read than it takes."""
+    found: dict[str | None, Placement] = {}
+    for version in versions:
+        items = [item for item in version.walk() if item.identity in identities]
+        found = {item.identity: _placement(item, version, is_added=False) for item in items} | found
+        if identities <= found.keys():
+            break
+    return found
 
 
 def _field_changes(old: Item, new: Item) -> list[FieldChange]:
@@ -84,5 +99,4 @@ def _change(item: Item, key: str, before: object) -> FieldChange:
 
 
 def _placement(item: Item, backlog: Backlog, *, is_added: bool) -> Placement:
-    siblings = item.parent.children if item.parent else backlog.phases
-    return item.placement(is_added=is_added, position=siblings.index(item))
+    return item.placement(is_added=is_added, position=backlog.children_of(item.parent).index(item))

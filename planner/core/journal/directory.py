@@ -14,6 +14,8 @@ from planner.core.journal.history import ItemHistory
 
 
 class ItemDirectory:
+    """Keeps every item's history under each name that the item has had."""
+
     def __init__(self) -> None:
         self.histories: list[ItemHistory] = []
         self.by_identity: dict[str, ItemHistory] = {}
@@ -29,7 +31,7 @@ class ItemDirectory:
         return history
 
     def rename(self, history: ItemHistory, mention: Mention) -> None:
-        """Its earlier names still lead to it, until another item takes them."""
+        """Gives a history a new id and title. Its earlier names still lead to it, until another item takes them."""
         if mention.title != history.title:
             history.earlier_titles += (history.title,)
         history.id, history.title = mention.id, mention.title
@@ -54,10 +56,11 @@ class ItemDirectory:
         return self.by_identity.get(mention.identity or "") or self.named(mention)
 
     def nearest(self, mention: Mention) -> ItemHistory | None:
-        """An id alone is the weakest sign, and does not count against an identity."""
-        if history := self.exact(mention) or self._by_title.get(_title_key(mention.id, mention.title)):
+        """The likeliest history. An id alone is the weakest sign, and does not count against an identity."""
+        history = self.exact(mention) or self._by_title.get(_title_key(mention.id, mention.title))
+        if history or mention.identity:
             return history
-        return None if mention.identity else self._by_id.get(mention.id)
+        return self._by_id.get(mention.id)
 
     def attach(self, backlog: Backlog) -> dict[Item, ItemHistory]:
         """Give each history its item, by the surest sign first."""
@@ -71,71 +74,83 @@ class ItemDirectory:
         self._attach_twins(attached)
         return attached
 
-    def _loose(self) -> list[ItemHistory]:
+    def _unattached(self) -> list[ItemHistory]:
         return [history for history in self.histories if history.present and not history.item]
 
     def _attach_namesakes(self, backlog: Backlog, attached: dict[Item, ItemHistory]) -> None:
         """Items can share a title, and after a merge or a renumbering an id too. Their texts tell them apart."""
-        written = [history for history in self._loose() if history.last_text is not None]
+        written = [history for history in self._unattached() if history.last_text is not None]
         titles = Counter(history.title for history in written)
         by_text: dict[tuple[str, str | None], list[ItemHistory]] = {}
         for history in written:
             if titles[history.title] > 1:
                 for text in {history.first_text, history.last_text}:
                     by_text.setdefault((history.title, text), []).append(history)
-        for item in backlog.walk() if by_text else ():
+        if not by_text:
+            return
+        for item in backlog.walk():
             found = by_text.get((item.title, item.text), [])
             if len(found) == 1 and not found[0].item:
-                attached[item], found[0].item = found[0], item
+                _attach(found[0], item, attached)
 
     def _attach_by_name(self, backlog: Backlog, attached: dict[Item, ItemHistory], *, current_only: bool) -> None:
         for item in backlog.walk():
-            history = None if item in attached else self._by_name.get((item.id, item.title))
-            if (
-                history
-                and not history.item
-                and not (current_only and (history.id, history.title) != (item.id, item.title))
-            ):
-                attached[item], history.item = history, item
+            if item in attached:
+                continue
+            name = item.id, item.title
+            history = self._by_name.get(name)
+            if not history or history.item:
+                continue
+            if name == (history.id, history.title) or not current_only:
+                _attach(history, item, attached)
 
     def _attach_returned(self, backlog: Backlog, attached: dict[Item, ItemHistory]) -> None:
         """An item that was taken out can come back under another id."""
-        gone = {
-            own.removed_as.wording: own for own in self.histories if own.removed_as and not own.present and not own.item
-        }
-        for item in backlog.walk() if gone else ():
-            history = gone.get((item.title, item.text))
-            if history and not history.item and item not in attached and ItemRef(history.id).level == item.level:
-                attached[item], history.item = history, item
+        absent = [history for history in self.histories if not history.present and not history.item]
+        by_wording = {history.removed_as.wording: history for history in absent if history.removed_as}
+        if not by_wording:
+            return
+        for item in backlog.walk():
+            history = by_wording.get((item.title, item.text))
+            if not history or history.item:
+                continue
+            if item not in attached and ItemRef(history.id).level == item.level:
+                _attach(history, item, attached)
 
     def _attach_by(
         self, key: Callable[[str, str], Hashable], backlog: Backlog, attached: dict[Item, ItemHistory]
     ) -> None:
         waiting: dict[Hashable, list[ItemHistory]] = {}
-        for history in reversed(self._loose()):
+        for history in reversed(self._unattached()):
             waiting.setdefault(key(history.id, history.title), []).append(history)
         if not waiting:
             return
         for item in backlog.walk():
             candidates = waiting.get(key(item.id, item.title))
             if candidates and item not in attached:
-                attached[item] = candidates.pop()
-                attached[item].item = item
+                _attach(candidates.pop(), item, attached)
 
     def _attach_twins(self, attached: dict[Item, ItemHistory]) -> None:
         """Two branches can add the same item under two ids, and a merge makes them one."""
-        loose = self._loose()
-        if not loose:
+        unattached = self._unattached()
+        if not unattached:
             return
         by_title = {
             _title_key(item.id, title): history
             for item, history in attached.items()
             for title in (*history.earlier_titles, item.title)
         }
-        for history in loose:
+        for history in unattached:
             twin = history.became or by_title.get(_title_key(history.id, history.title))
-            if twin and twin.introduced_by != history.introduced_by and (history.became or _are_twins(history, twin)):
+            if not twin or twin.introduced_by == history.introduced_by:
+                continue
+            if history.became or _are_twins(history, twin):
                 history.item = twin.item
+
+
+def _attach(history: ItemHistory, item: Item, attached: dict[Item, ItemHistory]) -> None:
+    history.item = item
+    attached[item] = history
 
 
 def _are_twins(one: ItemHistory, other: ItemHistory) -> bool:

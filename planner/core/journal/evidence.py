@@ -64,7 +64,7 @@ class Review(NamedTuple):
     @property
     def confirms(self) -> bool:
         """Whether it found the subtask's own requirements met, and no rule broken."""
-        return all(verdict.met or (verdict.met is None and not verdict.is_own) for verdict in self.verdicts)
+        return all(_is_good_enough(verdict) for verdict in self.verdicts)
 
     def with_reasons(self, rewrite: Callable[[str], str]) -> "Review":
         return self._replace(verdicts=[own._replace(reason=rewrite(own.reason)) for own in self.verdicts])
@@ -82,8 +82,15 @@ class Review(NamedTuple):
         return {"by": self.by, "verdicts": [verdict.to_json() for verdict in self.verdicts], **rest, **self.unknown}
 
 
+def _is_good_enough(verdict: Verdict) -> bool:
+    """A rule that the work only has to keep need not be shown in its code."""
+    if verdict.met is None:
+        return not verdict.is_own
+    return verdict.met
+
+
 def evidence_in_words(kinds: Sequence[str]) -> str:
-    """Says what was shown, and no more."""
+    """Says what these kinds of evidence showed, and no more."""
     words = {CHECKS: "its checks passed", TESTS: "its tests need its code", REVIEW: "a reviewer found it met"}
     said = [words[kind] for kind in kinds]
     if len(said) < 2:

@@ -13,6 +13,8 @@ from planner.core.journal.links import NO_LINK, PrdLink
 from planner.core.journal.proof import PROVED, UNCHECKED, CheckChange
 from planner.core.journal.records import ATTEMPT, MERGE, RUN, START, HandlingChange, Record
 
+_CARRYING_OPS = (MERGE, START, "reconcile", "restore")  # their changes were first made elsewhere
+
 
 class Question(NamedTuple):
     """Work is blocked with a note, and freed with another."""
@@ -23,6 +25,8 @@ class Question(NamedTuple):
 
 @dataclass(eq=False, slots=True)
 class ItemHistory:
+    """The ledger fills this in as it replays the records."""
+
     id: str
     title: str
     identities: list[str]  # its own first, then those of other branches' items that became one with it
@@ -40,7 +44,7 @@ class ItemHistory:
     lost: Record | None = None  # the outside edit that dropped it, until that is restored or accepted
     set_back: Record | None = None  # the outside edit that reopened it, likewise
     link: PrdLink = NO_LINK
-    said: Handling = USUAL_HANDLING  # by users; the PRD's part is in the link
+    user_handling: Handling = USUAL_HANDLING  # the PRD's part is in the link
     hold_reasons: Sequence[str] = ()  # all that it has had
     questions: Sequence[Question] = ()  # oldest first
     touched: bool = False
@@ -70,7 +74,7 @@ class ItemHistory:
 
     @property
     def handling(self) -> Handling:
-        return self.link.applied_to(self.said)
+        return self.link.applied_to(self.user_handling)
 
     def note_handling(self, change: HandlingChange, record: Record) -> None:
         self.touched = True
@@ -78,23 +82,26 @@ class ItemHistory:
             self.hold_reasons = [*self.hold_reasons, change.reason]
         if change.hold == BLOCKED and change.reason:
             self._note_question(change.reason)
-        elif change.hold == "" and record.note and read_status(self.status) not in (*CLOSED, FAILED):
+        elif change.hold == "" and record.note:
             self._note_answer(record)
         if change.priority is not None:
-            self.said = self.said._replace(priority=change.priority)
+            self.user_handling = self.user_handling._replace(priority=change.priority)
         if change.manual is not None:
-            self.said = self.said._replace(is_manual=change.manual)
+            self.user_handling = self.user_handling._replace(is_manual=change.manual)
         if change.hold is not None:
-            self.said = self.said._replace(hold=change.hold or None, hold_reason=change.reason)
+            self.user_handling = self.user_handling._replace(hold=change.hold or None, hold_reason=change.reason)
 
     def _note_question(self, text: str) -> None:
-        """A run records its agent's question a second time."""
+        """Adds a question, but only once: a run records its agent's question a second time."""
         if not self.questions or self.questions[-1].answered_by:
             self.questions = [*self.questions, Question((text,))]
         elif text not in self.questions[-1].asked:
             self.questions = [*self.questions[:-1], Question((*self.questions[-1].asked, text))]
 
     def _note_answer(self, record: Record) -> None:
+        """A note that ends the work, and does not free it, is no answer."""
+        if read_status(self.status) in (*CLOSED, FAILED):
+            return
         if self.questions and not self.questions[-1].answered_by:
             self.questions = [*self.questions[:-1], self.questions[-1]._replace(answered_by=record)]
 
@@ -103,44 +110,52 @@ class ItemHistory:
         checks = dict(self.checks or {})
         if change.is_removed:
             checks.pop(change.command, None)
-        else:
-            checks[change.command] = change.is_accepted or checks.get(change.command, False)
-        is_new = checks.get(change.command) and not (self.checks or {}).get(change.command)
-        if is_new and self.proof == PROVED:
-            self.proof = UNCHECKED
+        elif not checks.get(change.command):
+            checks[change.command] = change.is_accepted
+            if change.is_accepted and self.proof == PROVED:
+                self.proof = UNCHECKED  # the new check has not run
         self.checks = checks
 
     def note_status(self, before: str, after: str, record: Record) -> None:
         if after in IN_PROGRESS and not self.started:
             self.started, self.begun_by = record.time, record
-        is_from_a_branch = record.op in (MERGE, START, "reconcile", "restore")
-        is_counted = record.op in (ATTEMPT, RUN) or (is_from_a_branch and self.attempts > 0)
-        if starts_an_attempt(before, after) and not is_counted:
+        if _starts_an_attempt(before, after) and not self._is_attempt_counted(record):
             self.attempts += 1
         if self._restarts_the_failures(before, after, record):
             self.failures = 0
         self.finished = record.time if after == COMPLETE else None
-        is_carried_over = is_from_a_branch and after == COMPLETE
-        if not (is_carried_over and self.finished_by):
-            self.finished_by = record if after == COMPLETE else self.finished_by
-            self.proof = UNCHECKED  # until this record, or a later one, says otherwise
-            self.passed_by = ()
-            self.tested, self.reviewed_by, self.existing = None, None, ()
+        if after == COMPLETE:
+            if self.finished_by and record.op in _CARRYING_OPS:
+                return  # the work was finished on another branch, and keeps the evidence from there
+            self.finished_by = record
+        self.proof = UNCHECKED  # until this record, or a later one, says otherwise
+        self.passed_by = ()
+        self.tested, self.reviewed_by, self.existing = None, None, ()
+
+    def _is_attempt_counted(self, record: Record) -> bool:
+        """A run counts its own attempts, and another branch's were counted by that branch's records."""
+        if record.op in _CARRYING_OPS:
+            return self.attempts > 0
+        return record.op in (ATTEMPT, RUN)
 
     def _restarts_the_failures(self, before: str, after: str, record: Record) -> bool:
         """A run marks work Complete before it commits, and takes that back itself if the commit is refused."""
         if record.op == RUN:
             return after == FAILED
-        return before == COMPLETE and self.finished_by is not None and self.finished_by.op == RUN
+        if not self.finished_by:
+            return False
+        return before == COMPLETE and self.finished_by.op == RUN
 
-    def note_remarks(self, record: Record) -> None:
+    def note_details(self, record: Record) -> None:
+        """Takes in what a record that names the item says of it: its cost, its error, its evidence and so on."""
         self.touched = True
         if record.op == "reset":
             self.started = self.finished = self.step = self.error = None
             self.cost = self.attempts = self.tokens = self.failures = 0
         if record.op == ATTEMPT:
             self.attempts += 1
-        if record.op == RUN and record.error and read_status(self.status) != FAILED:
+        is_failed_attempt = record.op == RUN and record.error
+        if is_failed_attempt and read_status(self.status) != FAILED:
             self.failures += 1
         self.note_evidence(record)
         self.existing = record.existing or self.existing
@@ -154,7 +169,8 @@ class ItemHistory:
         if record.review:
             self.reviewed_by = record
 
-    def absorb(self, other: "ItemHistory") -> None:
+    def merge_in(self, other: "ItemHistory") -> None:
+        """Takes over the history of another branch's item, which has become one with this."""
         other.became = self
         self.identities += other.identities
         self.tokens += other.tokens
@@ -165,16 +181,13 @@ class ItemHistory:
         self.questions = [*other.questions, *self.questions]
         self.step = self.step or other.step
         self.error = self.error or other.error
-        self.said = other.said if self.said == USUAL_HANDLING else self.said
+        if self.user_handling == USUAL_HANDLING:
+            self.user_handling = other.user_handling
         other.cost = other.tokens = other.attempts = 0
 
 
-def starts_an_attempt(before: str, after: str) -> bool:
+def _starts_an_attempt(before: str, after: str) -> bool:
     """Work that ends without having been marked Implementing was attempted too."""
     if after == IMPLEMENTING:
         return True
     return after in (COMPLETE, FAILED) and before != IMPLEMENTING
-
-
-def is_setback(before: str, after: str) -> bool:
-    return before == COMPLETE and after not in CLOSED

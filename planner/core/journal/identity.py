@@ -27,8 +27,15 @@ def identity_from_record(record: Record, item: Mention) -> str:
 
 
 def creates_items(record: Record) -> bool:
-    """Any other record that adds an item may be bringing one back."""
+    """Whether the items that it adds are new. Any other record that adds an item may be bringing one back."""
     return record.op in _CREATING_OPS
+
+
+def are_known_to_differ(one: str | None, other: str | None) -> bool:
+    """An item whose identity is not known may be any."""
+    if not one or not other:
+        return False
+    return one != other
 
 
 def identify_new_items(backlog: Backlog, session_key: str) -> None:

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from planner.core.backlog.changes import BacklogChange, FieldChange, Mention, Placement, is_roll_up
 from planner.core.backlog.ids import ItemRef
-from planner.core.backlog.status import COMPLETE, OBSOLETE, PLANNED, read_status
+from planner.core.backlog.status import CLOSED, COMPLETE, OBSOLETE, PLANNED, read_status
 from planner.core.backlog.tree import Backlog, Item
 from planner.core.journal.directory import ItemDirectory
-from planner.core.journal.history import ItemHistory, is_setback
+from planner.core.journal.history import ItemHistory
 from planner.core.journal.identity import (
     creates_items,
     identity_from_record,
@@ -35,8 +35,16 @@ class ReplayedRecord(NamedTuple):
     items: list[ItemHistory]  # one for each of the record's `items`
     changed: list[ItemHistory | None]  # and for each of its `changes`
 
+    @property
+    def known_changes(self) -> list[tuple[BacklogChange, ItemHistory]]:
+        """Each change with its item's history, but for those whose item only an earlier session would know."""
+        pairs = zip(self.record.changes, self.changed, strict=True)
+        return [(change, history) for change, history in pairs if history]
+
 
 class Ledger:
+    """Replays journals, and gives each item its `ItemHistory`."""
+
     def __init__(self, journals: Mapping[str, Sequence[Record]], backlog: Backlog) -> None:
         """`journals` are by session key, each in order. The last is the session of `backlog`."""
         self._directory = ItemDirectory()
@@ -48,7 +56,7 @@ class Ledger:
         self.replayed: list[ReplayedRecord] = []
         self.tallies: list[Tally] = []
         self.rollbacks: set[str] = set()  # outside edits that put back an earlier version of the file
-        self._outdated: set[str | None] = set()
+        self._outdated_seals: set[str | None] = set()
         self._evidence: dict[str, tuple[Record, list[ItemHistory]]] = {}  # by the record's id
         for session, records in journals.items():
             self._session = session
@@ -62,7 +70,7 @@ class Ledger:
         self._replay(record)
 
     def of(self, item: Item) -> ItemHistory:
-        """An item that the journal has not seen has an empty history, with the identity that it will get."""
+        """An item's history. If the journal has not seen it, that is empty, with the identity that it will get."""
         if history := self._by_item.get(item):
             return history
         derive = identity_in_session if self._has_journal else identity_in_foreign_session
@@ -80,35 +88,45 @@ class Ledger:
         return list(found.values())
 
     def is_in_effect(self, record: Record) -> bool:
-        """An undone record and its undo cancel out, but for the changes that they made to the backlog."""
+        """Whether a record counts. One that was undone and its undo cancel out, but for their changes."""
         return record.id not in self.undone and not record.undoes
 
     def _replay(self, record: Record) -> None:
         for alias in record.aliases:
             self._join(alias)
         changed = [self._replay_change(change, record) for change in record.changes]
-        self._note_rollback(record, changed)
+        if record.op == OUTSIDE and record.after in self._outdated_seals:
+            self._note_rollback(record, changed)
+        elif record.before and self._is_own_change(record):
+            self._outdated_seals.add(record.before)
         for state in record.baseline or ():
             self._begin_with(state, record)
         named = [self._resolve(mention) for mention in record.items]
         if self.is_in_effect(record):
-            self._take_remarks(record, named)
+            self._replay_details(record, named)
         self.replayed.append(ReplayedRecord(record, self._session, named, changed))
         if record.changes or record.begins_journal:
             total = self._statuses.total() - self._statuses[OBSOLETE]
             self.tallies.append(Tally(self._statuses[COMPLETE], total, record.time))
 
-    def _note_rollback(self, record: Record, changed: list[ItemHistory | None]) -> None:
-        if record.changes and record.before and self.is_in_effect(record) and not record.is_from_outside:
-            self._outdated.add(record.before)
-        elif record.op == OUTSIDE and record.after in self._outdated:
-            self.rollbacks.add(record.id)
-            for change, history in zip(record.changes, changed, strict=True):
-                finishes = isinstance(change, FieldChange) and change.new == COMPLETE
-                if history and history.present and not finishes and not is_roll_up(change):
-                    history.set_back = record
+    def _is_own_change(self, record: Record) -> bool:
+        """Whether planner changed the backlog with this record, and that was not undone."""
+        if not record.changes or record.is_from_outside:
+            return False
+        return self.is_in_effect(record)
 
-    def _take_remarks(self, record: Record, named: list[ItemHistory]) -> None:
+    def _note_rollback(self, record: Record, changed: list[ItemHistory | None]) -> None:
+        """Putting back an earlier version of the file sets back every item that it changes, unless it finishes it."""
+        self.rollbacks.add(record.id)
+        for change, history in zip(record.changes, changed, strict=True):
+            finishes = isinstance(change, FieldChange) and change.new == COMPLETE
+            if finishes or is_roll_up(change):
+                continue
+            if history and history.present:
+                history.set_back = record
+
+    def _replay_details(self, record: Record, named: list[ItemHistory]) -> None:
+        """Takes in all that a record says besides its changes to the backlog."""
         for state in record.links:
             self._resolve(state.item).link = state.link
         for change in record.handling:
@@ -116,36 +134,44 @@ class Ledger:
         for check in record.checks:
             self._resolve(check.item).note_check(check)
         if checked := record.checked:
-            for proof, mentions in ((PROVED, checked.passed), (DISPROVED, checked.failed)):
-                for history in map(self._resolve, mentions):
-                    history.proof, history.proof_trees = proof, checked.trees
-                    if proof == PROVED:
-                        history.passed_by = [*history.passed_by, record]
+            for history in map(self._resolve, checked.passed):
+                history.proof, history.proof_trees = PROVED, checked.trees
+                history.passed_by = [*history.passed_by, record]
+            for history in map(self._resolve, checked.failed):
+                history.proof, history.proof_trees = DISPROVED, checked.trees
         for history in named:
-            history.note_remarks(record)
+            history.note_details(record)
         if record.tested or record.review:
             self._evidence[record.id] = record, named
-        for earlier, about in (self._evidence[name] for name in record.keeps if name in self._evidence):
-            for history in about:
-                history.note_evidence(earlier)
+        for record_id in record.keeps:
+            if record_id in self._evidence:
+                earlier, about = self._evidence[record_id]
+                for history in about:
+                    history.note_evidence(earlier)
         if record.accepts_edits:
             for history in self.histories:
                 history.lost = history.set_back = None
 
     def _resolve(self, mention: Mention) -> ItemHistory:
+        """The history that a mention means. An item that no record has named yet gets a new one."""
         history = self._directory.nearest(mention)
         if history is None:
-            return self._directory.create(mention, mention.identity or identity_in_session(self._session, mention))
+            return self._directory.create(mention, self._identity_of(mention))
         if not self._directory.named(mention):
             self._directory.rename(history, mention)
         self._directory.add_identity(history, mention.identity)
         return history
 
+    def _identity_of(self, mention: Mention) -> str:
+        return mention.identity or identity_in_session(self._session, mention)
+
     def _join(self, alias: Alias) -> None:
         was, now = self._directory.exact(alias.was), self._directory.exact(alias.item)
-        if was and now and was is not now:
-            now.absorb(was)
-        elif was:
+        if not was:
+            return
+        if now and now is not was:
+            now.merge_in(was)
+        else:
             self._directory.rename(was, alias.item)
 
     def _begin_with(self, state: ItemState, record: Record) -> None:
@@ -153,27 +179,30 @@ class Ledger:
         derive = identity_in_session if record.op == START else identity_in_foreign_session
         identity = mention.identity or derive(self._session, mention)
         history = self._directory.by_identity.get(identity)
-        if history is None and (history := self._carried_on(mention)) and _was_drafted_by(record, mention):
-            self._directory.add_identity(history, identity)  # another branch drafted it too
-        history = self._introduce(history or self._directory.create(mention, identity), mention, record)
+        if history is None:
+            history = self._carried_on(mention)
+            if history is None:
+                history = self._directory.create(mention, identity)
+            elif _was_drafted_by(record, mention):
+                self._directory.add_identity(history, identity)  # another branch drafted it too
+        self._introduce(history, mention, record)
         self._place(history, present=True, status=state.status or PLANNED)
         history.link = state.link
         history.set_back = None
 
     def _carried_on(self, mention: Mention) -> ItemHistory | None:
-        """An older baseline names the items that it carries over only by id and title."""
+        """The history that an item of a baseline continues. An older baseline names it only by id and title."""
         history = self._directory.named(mention)
-        if history is None or (history.introduced_by and not history.present and not history.lost):
+        if history is None or _was_removed_on_purpose(history):
             return None
         if mention.identity and history.introduced_in not in ("", self._session):
             return None
         return history
 
-    def _introduce(self, history: ItemHistory, mention: Mention, record: Record) -> ItemHistory:
+    def _introduce(self, history: ItemHistory, mention: Mention, record: Record) -> None:
         self._directory.rename(history, mention)
         history.introduced_by, history.introduced_in = record.id, self._session
         history.lost = None
-        return history
 
     def _replay_change(self, change: BacklogChange, record: Record) -> ItemHistory | None:
         if isinstance(change, Placement) and not change.is_added:
@@ -194,7 +223,8 @@ class Ledger:
                 self._replay_status(history, change, record)
             elif change.field in ("context_scope", "description") and isinstance(change.new, str):
                 history.last_text = change.new
-        if self.is_in_effect(record) and not record.begins_journal and record.op != REREAD:
+        is_drafting = record.begins_journal or record.op == REREAD
+        if self.is_in_effect(record) and not is_drafting:
             history.touched = True
         return history
 
@@ -205,10 +235,10 @@ class Ledger:
         if creates_items(record):
             identity = identity_from_record(record, mention)
             # An id that is still taken means that another branch added it too.
-            if not (history and history.present and history.first_text == text):
+            if history and (not history.present or history.first_text != text):
                 history = None
         else:
-            identity = mention.identity or identity_in_session(self._session, mention)
+            identity = self._identity_of(mention)
         if history is None:
             history = self._directory.create(mention, identity)
         elif creates_items(record):
@@ -224,7 +254,7 @@ class Ledger:
         before = change.item_before
         history = self._directory.exact(before) or self._directory.exact(change.item)
         if history is None:
-            history = self._directory.create(before, before.identity or identity_in_session(self._session, before))
+            history = self._directory.create(before, self._identity_of(before))
         elif not self._directory.named(before):
             self._directory.rename(history, before)
         self._directory.rename(history, change.item)
@@ -233,12 +263,13 @@ class Ledger:
     def _replay_status(self, history: ItemHistory, change: FieldChange, record: Record) -> None:
         before, after = read_status(change.old), read_status(change.new)
         self._place(history, present=history.present, status=change.new)
-        is_harm = record.is_from_outside and change.item.is_subtask and is_setback(before, after)
-        history.set_back = record if is_harm else None
+        history.set_back = None
+        if record.is_from_outside and _reopens_finished_work(change):
+            history.set_back = record
         if self.is_in_effect(record):
             history.note_status(before, after, record)
             if record.op not in (START, REREAD):  # a hold outlasts its requirement's going and coming back
-                history.said = history.said.freed()
+                history.user_handling = history.user_handling.freed()
 
     def _place(self, history: ItemHistory, *, present: bool, status: str) -> None:
         if ItemRef(history.id).is_subtask:
@@ -247,6 +278,18 @@ class Ledger:
             if present:
                 self._statuses[read_status(status)] += 1
         history.present, history.status = present, status
+
+
+def _reopens_finished_work(change: FieldChange) -> bool:
+    if not change.item.is_subtask:
+        return False
+    return read_status(change.old) == COMPLETE and read_status(change.new) not in CLOSED
+
+
+def _was_removed_on_purpose(history: ItemHistory) -> bool:
+    if history.present or history.lost:
+        return False
+    return bool(history.introduced_by)
 
 
 def _was_drafted_by(record: Record, mention: Mention) -> bool:

@@ -34,8 +34,11 @@ def _encode(record: Record) -> bytes:
 
 
 def decode_line(line: bytes, number: int = 0) -> Record | DamagedLine:
-    decoded = _decode_short_line(line) if len(line) <= _SHORT_LINE_BYTES else _decode(line)
-    return decoded if isinstance(decoded, Record) else decoded._replace(number=number)
+    decode = _decode_short_line if len(line) <= _SHORT_LINE_BYTES else _decode
+    decoded = decode(line)
+    if isinstance(decoded, DamagedLine):
+        return decoded._replace(number=number)
+    return decoded
 
 
 def _decode(line: bytes) -> Record | DamagedLine:
@@ -56,21 +59,29 @@ _decode_short_line = lru_cache(_REMEMBERED_LINES)(_decode)
 
 
 def decode_journal(data: bytes | None) -> DecodedJournal:
-    """A last line that was cut short counts for nothing."""
+    """Sorts a journal's lines into records and damage. A last line that was cut short counts for nothing."""
     journal = DecodedJournal([], [])
     lines = (data or b"").split(b"\n")
+    last_tick = 0
     for number, line in enumerate(lines, 1):
         decoded = decode_line(line, number)
         if isinstance(decoded, Record):
-            if not decoded.tick and journal.records and journal.records[-1].tick:
-                decoded = decoded._replace(tick=journal.records[-1].tick)  # an older planner appended it
+            if last_tick and not decoded.tick:
+                decoded = decoded._replace(tick=last_tick)  # an older planner appended it
+            last_tick = decoded.tick
             journal.records.append(decoded)
-        elif decoded.record_id or (line.strip() and number < len(lines)):
+            continue
+        is_whole_line = line.strip() and number < len(lines)
+        if is_whole_line or decoded.record_id:
             journal.damaged.append(decoded)
     return journal
 
 
 def lines_by_id(lines: Iterable[bytes]) -> dict[str, bytes]:
-    """Without decoding them, which is ten times as quick. A record's own id is its first."""
-    found = ((_ID.search(line), line.strip()) for line in lines)
-    return {match[1].decode(errors="replace"): line for match, line in found if match and line.endswith(b"}")}
+    """Finds each line's id without decoding it, which is ten times as quick. A record's own id is its first."""
+    found = {}
+    for line in map(bytes.strip, lines):
+        match = _ID.search(line)
+        if match and line.endswith(b"}"):
+            found[match[1].decode(errors="replace")] = line
+    return found

@@ -92,7 +92,7 @@ class PrdLink(NamedTuple):
             term=fields.texts("term"),
             rank=Rank(fields.optional("phase", int), fields.optional("priority", int)),
             cites=fields.texts("cites"),
-            put_off=fields.optional("put_off", str) or "",
+            put_off=fields.text("put_off"),
             lost_rules=fields.texts("lost_rules"),
             unknown=fields.unknown,
         )
@@ -100,12 +100,12 @@ class PrdLink(NamedTuple):
             raise MalformedError("'term' must hold the old term and the new one")
         return link
 
-    def applied_to(self, said: Handling) -> Handling:
-        """What users said of a subtask, with what the PRD and its deltas say."""
-        return said._replace(
+    def applied_to(self, by_users: Handling) -> Handling:
+        """Adds what the PRD and its deltas say of a subtask to what users said."""
+        return by_users._replace(
             phase=self.rank.phase,
             prd_priority=self.rank.priority,
-            is_manual=said.is_manual or self.kind == REVIEW,
+            is_manual=by_users.is_manual or self.kind == REVIEW,
             follows=self.follows[0] if self.follows else None,
         )
 
@@ -142,11 +142,15 @@ class ItemState(NamedTuple):
     @classmethod
     def from_json(cls, value: object) -> "ItemState":
         fields = Fields(value)
-        stored = fields.optional("link", dict)
+        stored_link = fields.optional("link", dict)
         status = fields.optional("status", str)
         selectors = fields.texts("selectors") if "selectors" in fields.unknown else None
-        return cls(Mention.from_fields(fields), PrdLink.from_json(stored) if stored else NO_LINK, status, selectors)
+        item = Mention.from_fields(fields)
+        link = PrdLink.from_json(stored_link) if stored_link else NO_LINK
+        return cls(item, link, status, selectors)
 
     def to_json(self) -> Json:
         entry = self.item.to_json() | without_empty({"status": self.status, "link": self.link.to_json()})
-        return entry if self.selectors is None else entry | {"selectors": self.selectors}
+        if self.selectors is not None:
+            entry["selectors"] = self.selectors
+        return entry

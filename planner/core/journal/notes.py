@@ -23,9 +23,9 @@ class Note:
 
 
 def read_notes(ledger: Ledger, backlog: Backlog) -> list[Note]:
-    """Oldest first, with each item under the id that it has now."""
-    standing = [entry for entry in ledger.replayed if entry.record.id not in ledger.undone]
-    retired = {note_id for entry in standing for note_id in entry.record.retires}
+    """The notes that were not undone, oldest first, with each item under the id that it has now."""
+    entries = [entry for entry in ledger.replayed if entry.record.id not in ledger.undone]
+    retired = {note_id for entry in entries for note_id in entry.record.retires}
     return [
         Note(
             id=record.id,
@@ -37,10 +37,12 @@ def read_notes(ledger: Ledger, backlog: Backlog) -> list[Note]:
             time=record.time,
             retired=record.id in retired,
         )
-        for record, _, items, _ in standing
+        for record, _, items, _ in entries
         if record.note
     ]
 
 
 def _current_name(history: ItemHistory, backlog: Backlog) -> str:
-    return backlog.full_id(history.item.id) if history.item else f"{backlog.full_id(history.id)} (removed)"
+    if history.item:
+        return backlog.full_id(history.item.id)
+    return f"{backlog.full_id(history.id)} (removed)"

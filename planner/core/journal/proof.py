@@ -21,11 +21,8 @@ class CheckChange(NamedTuple):
     @classmethod
     def from_json(cls, value: object) -> "CheckChange":
         fields = Fields(value)
-        command, is_accepted, is_removed = (
-            fields.required("command", str),
-            fields.flag("accepted"),
-            fields.flag("removed"),
-        )
+        command = fields.required("command", str)
+        is_accepted, is_removed = fields.flag("accepted"), fields.flag("removed")
         return cls(Mention.from_fields(fields), command, is_accepted, is_removed)
 
     def to_json(self) -> Json:
@@ -56,7 +53,7 @@ class Checked(NamedTuple):
         return {"trees": self.trees, **without_empty(optional), **self.unknown}
 
     def judging(self, commands: Mapping[Item, Sequence[str]]) -> "Checked":
-        """With a verdict on each item whose commands these results settle."""
+        """Returns these results with a verdict on each item whose commands they settle."""
         states = {item: state_of(own, self.exits) for item, own in commands.items()}
         return self._replace(
             passed=[item.as_mention() for item, state in states.items() if state == PROVED],
@@ -67,4 +64,6 @@ class Checked(NamedTuple):
 def state_of(commands: Sequence[str], exits: Mapping[str, int]) -> str:
     if any(exits.get(command) for command in commands):
         return DISPROVED
-    return PROVED if commands and all(command in exits for command in commands) else UNCHECKED
+    if commands and all(command in exits for command in commands):
+        return PROVED
+    return UNCHECKED

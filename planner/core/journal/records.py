@@ -1,7 +1,7 @@
 """One line of history.jsonl. Each stands alone, so that a union of two branches' files is a valid journal."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from planner.core.backlog.changes import BacklogChange, Mention, change_from_json
 from planner.core.backlog.order import USER_PRIORITIES
@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from planner.core.journal.links import ItemState, PrdLink
     from planner.core.journal.proof import CheckChange, Checked
     from planner.core.journal.turns import RecordedTurn
+
+T = TypeVar("T")
 
 START, ADOPT, OUTSIDE, MERGE = "start", "adopt", "outside", "merge"
 REREAD = "reread"
@@ -69,17 +71,13 @@ class HandlingChange(NamedTuple):
         priority = fields.optional("priority", str)
         if priority not in (None, *USER_PRIORITIES):
             raise MalformedError(f"'priority' must be one of {', '.join(USER_PRIORITIES)}")
-        manual, hold, reason = (
-            fields.optional("manual", bool),
-            fields.optional("hold", str),
-            fields.optional("reason", str),
-        )
+        manual = fields.optional("manual", bool)
+        hold, reason = fields.optional("hold", str), fields.optional("reason", str)
         return cls(Mention.from_fields(fields), priority, manual, hold, reason)
 
     def to_json(self) -> Json:
-        return self.item.to_json() | {
-            key: value for key, value in self._asdict().items() if key != "item" and value is not None
-        }
+        values = {"priority": self.priority, "manual": self.manual, "hold": self.hold, "reason": self.reason}
+        return self.item.to_json() | {key: value for key, value in values.items() if value is not None}
 
 
 class Record(NamedTuple):
@@ -134,7 +132,7 @@ class Record(NamedTuple):
 
     @property
     def position(self) -> tuple[int, str, str]:
-        """Time only breaks a tie, between records that had not seen each other or that are older than ticks."""
+        """What records sort by. Time only breaks a tie, where they had not seen each other or have no ticks."""
         return self.tick, self.time, self.id
 
     @property
@@ -143,7 +141,7 @@ class Record(NamedTuple):
 
     @property
     def is_from_outside(self) -> bool:
-        """It describes a hand edit, or git's work."""
+        """Whether it describes a hand edit, or git's work."""
         return self.op in (OUTSIDE, MERGE)
 
     def with_free_text(self, rewrite: Callable[[str], str]) -> "Record":
@@ -166,7 +164,6 @@ class Record(NamedTuple):
     @classmethod
     def from_json(cls, value: object, line: bytes = b"") -> "Record":
         fields = Fields(value)
-        stored = fields.unknown
         record = cls(
             op=fields.required("op", str),
             id=fields.required("id", str),
@@ -178,15 +175,16 @@ class Record(NamedTuple):
             after=fields.optional("after", str),
             changes=fields.each("changes", change_from_json),
             items=fields.each("items", Mention.from_json),
-            note=NoteText.from_json(fields.required("note", dict)) if "note" in stored else None,
-            unknown=stored,
+            note=_object_if_there(fields, "note", NoteText.from_json),
+            unknown=fields.unknown,
             line=line,
         )
-        return record._with_rarer_keys(fields) if stored else record
+        if fields.unknown:
+            return record._with_rarer_keys(fields)
+        return record
 
     def _with_rarer_keys(self, fields: Fields) -> "Record":
-        """Most records have none of these, and a long journal is read much faster without asking."""
-        stored = fields.unknown
+        """Reads the other keys. Most records have none, and a long journal is read much faster without asking."""
         tokens = fields.optional("tokens", int)
         if tokens is not None and not 0 <= tokens < MAX_TOKENS:
             raise MalformedError("'tokens' is out of range")
@@ -196,10 +194,10 @@ class Record(NamedTuple):
             tokens=tokens,
             cost=fields.amount("cost"),
             checks=fields.each("checks", _check_change),
-            checked=_checked(fields.required("checked", dict)) if "checked" in stored else None,
-            tested=_tested(fields.required("tested", dict)) if "tested" in stored else None,
-            review=_review(fields.required("review", dict)) if "review" in stored else None,
-            turn=_turn(fields.required("turn", dict)) if "turn" in stored else None,
+            checked=_object_if_there(fields, "checked", _checked),
+            tested=_object_if_there(fields, "tested", _tested),
+            review=_object_if_there(fields, "review", _review),
+            turn=_object_if_there(fields, "turn", _turn),
             existing=fields.texts("existing"),
             keeps=fields.texts("keeps"),
             retires=fields.texts("retires"),
@@ -212,10 +210,10 @@ class Record(NamedTuple):
             source=fields.optional("source", str),
             checkpoint=fields.optional("checkpoint", str),
             session=fields.optional("session", str),
-            baseline=fields.each("baseline", _item_state) if "baseline" in stored else None,
+            baseline=_list_if_there(fields, "baseline", _item_state),
             drafted=fields.texts("drafted"),
             inherited=fields.each("inherited", _item_state),
-            effects=fields.each("effects", _effect) if "effects" in stored else None,
+            effects=_list_if_there(fields, "effects", _effect),
             unlinked=fields.optional("unlinked", int),
             sections=fields.table("sections", as_texts),
             files=fields.table("files", as_text),
@@ -226,10 +224,25 @@ class Record(NamedTuple):
     def to_json(self) -> Json:
         stored: Json = {"id": self.id, "time": self.time, "op": self.op, "actor": self.actor, "commit": self.commit}
         for key, value in self._asdict().items():
+            if key in stored or key in ("unknown", "line"):
+                continue
             is_kept_when_empty = key in ("changes", "baseline", "effects") and value is not None
-            if key not in stored and key not in ("unknown", "line") and (value or is_kept_when_empty):
+            if value or is_kept_when_empty:
                 stored[key] = _plain(value)
         return {**stored, **self.unknown}
+
+
+def _object_if_there(fields: Fields, key: str, decode: Callable[[object], T]) -> T | None:
+    if key not in fields.unknown:
+        return None
+    return decode(fields.required(key, dict))
+
+
+def _list_if_there(fields: Fields, key: str, decode: Callable[[object], T]) -> list[T] | None:
+    """For a list that means something even if it is empty."""
+    if key not in fields.unknown:
+        return None
+    return fields.each(key, decode)
 
 
 def _plain(value: Any) -> Any:
@@ -241,7 +254,7 @@ def _plain(value: Any) -> Any:
 
 
 def in_causal_order(records: Iterable[Record]) -> list[Record]:
-    """Each once, and after all that its writer had seen."""
+    """Returns each record once, and after all that its writer had seen."""
     by_id = {record.id: record for record in records}
     return sorted(by_id.values(), key=lambda record: record.position)
 

@@ -8,7 +8,7 @@ from planner.core.protection import TASKS
 
 
 class Seals:
-    """After a merge, a file can have more than one seal."""
+    """Collects what later sessions recorded of their parents. After a merge, a file can have more than one seal."""
 
     def __init__(self) -> None:
         self._seals: dict[str, dict[str, list[str]]] = {}
@@ -43,8 +43,11 @@ class Seals:
     def required(self, parent: str, records: list[Record]) -> list[str]:
         """What a parent's tasks.json must hash to. Nothing, if git has changed its journal since it was sealed."""
         recorded = self.of(parent, TASKS)
-        is_as_sealed = len(recorded) == 1 and not self.unseen(parent, records) and not self.is_behind(parent, records)
-        return recorded if is_as_sealed else []
+        if len(recorded) != 1:
+            return []
+        if self.unseen(parent, records) or self.is_behind(parent, records):
+            return []
+        return recorded
 
     def unseen(self, parent: str, records: list[Record]) -> list[Record]:
         """The changes in a parent's journal that no later session holds."""
