@@ -1,7 +1,7 @@
 """Taking another session's work into a backlog: its progress, its edits, and the items that only it has."""
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from planner.core.backlog.changes import FieldChange
 from planner.core.backlog.status import COMPLETE, read_status
@@ -13,6 +13,9 @@ from planner.core.merge.winner import Winner, edited_names, winner
 
 Edits = dict[Item, Json]  # for each item, what each edited field held before
 
+# Ids and selectors mean something else in another session, and the other two have rules of their own.
+_NOT_COPIED = ("id", "prd_selectors", "status", "dependencies")
+
 
 def edits_in(records: list[Record], ledger: Ledger) -> Edits:
     """What these records did to each item. Any that the ledger has not replayed are left out."""
@@ -21,85 +24,98 @@ def edits_in(records: list[Record], ledger: Ledger) -> Edits:
     for entry in ledger.replayed:
         if entry.record.id not in wanted:
             continue
-        for change, history in zip(entry.record.changes, entry.changed, strict=True):
-            if history and history.item:
-                before = edits.setdefault(history.item, {})
-                if isinstance(change, FieldChange) and not entry.record.begins_journal:
-                    before.setdefault(change.field, change.old)
+        for change, history in entry.known_changes:
+            if not history.item:
+                continue
+            before = edits.setdefault(history.item, {})
+            if isinstance(change, FieldChange) and not entry.record.begins_journal:
+                before.setdefault(change.field, change.old)
     return edits
 
 
-class Absorber:
-    def __init__(self, target: Backlog, source: Backlog, counterpart: Callable[[Item], Item | None]) -> None:
-        self._target, self._source, self._counterpart = target, source, counterpart
-        self._twins = {(item.title, item.text): item for item in target.subtasks()}
-        self.pairs: dict[Item, Item] = {}
-        self.added: dict[Item, None] = {}  # of the source
-        self.finished: list[Item] = []  # of the target
+def aliases_for(pairs: Mapping[Item, Item]) -> list[Alias]:
+    """The journal's entries by which notes and history follow their items to ours, where those are named otherwise."""
+    aliases = [Alias(ours.as_mention(), theirs.as_mention()) for theirs, ours in pairs.items()]
+    return [alias for alias in aliases if alias.item != alias.was]
 
-    def absorb(self, items: list[Item], edits: Edits) -> None:
-        # A parent that this side lacks is added only when one of its children has to be.
+
+class CarryOver:
+    """Changes our backlog so that it has their work. `counterpart` gives our item for one of theirs, if it is known."""
+
+    def __init__(self, ours: Backlog, theirs: Backlog, counterpart: Callable[[Item], Item | None]) -> None:
+        self._ours, self._theirs, self._counterpart = ours, theirs, counterpart
+        self._by_wording = {(item.title, item.text): item for item in ours.subtasks()}
+        self.pairs: dict[Item, Item] = {}  # from their item to ours
+        self.added: dict[Item, None] = {}  # their items that we lacked
+        self.finished: list[Item] = []  # our items that they finished
+
+    def take(self, items: list[Item], edits: Edits) -> None:
+        """Takes in these items of theirs. A parent that we lack is added only when one of its children has to be."""
         items = [item for item in items if not item.children or self._counterpart(item)]
-        for item in items:
-            own = self._place(item)
-            if item not in self.added:
-                self._take_edits(item, own, edits.get(item, {}))
-        for item in items:
-            before = edits.get(item, {})
-            if (item.dependencies and item in self.added) or "dependencies" in before:
-                self._take_dependencies(item, before.get("dependencies") or [])
-        self._target.roll_up(self.pairs.values())
+        for theirs in items:
+            ours = self._paired(theirs)
+            if theirs not in self.added:
+                self._take_edits(theirs, ours, edits.get(theirs, {}))
+        for theirs in items:
+            before = edits.get(theirs, {})
+            came_with_dependencies = theirs in self.added and theirs.dependencies
+            if came_with_dependencies or "dependencies" in before:
+                self._take_dependencies(theirs, before.get("dependencies") or [])
+        self._ours.roll_up(self.pairs.values())
 
-    def _take_dependencies(self, item: Item, earlier: list[str]) -> None:
-        own = self.pairs[item]
-        dropped = self._translated([name for name in earlier if name not in item.dependencies])
-        needed = edited_names(ours=own.dependencies, dropped=dropped, theirs=self._translated(item.dependencies))
-        self._target.set(own, "dependencies", [name for name in needed if name != own.id])
+    def _paired(self, theirs: Item) -> Item:
+        """Our item for one of theirs. It is added if we have none."""
+        if theirs not in self.pairs:
+            ours = self._find(theirs) or self._add(theirs)
+            ours.identity = ours.identity or theirs.identity
+            self.pairs[theirs] = ours
+        return self.pairs[theirs]
 
-    def _translated(self, names: list[str]) -> list[str]:
-        return [self._place(needed).id for name in names if (needed := self._source.get(name))]
+    def _find(self, theirs: Item) -> Item | None:
+        ours = self._counterpart(theirs) or self._by_wording.get((theirs.title, theirs.text))
+        if ours and ours.level == theirs.level:
+            return ours
+        return None
 
-    def _place(self, item: Item) -> Item:
-        if item not in self.pairs:
-            own = self._counterpart(item) or (self._twins.get((item.title, item.text)) if item.is_subtask else None)
-            self.pairs[item] = own if own and own.level == item.level else self._add(item)
-            self.pairs[item].identity = self.pairs[item].identity or item.identity
-        return self.pairs[item]
-
-    def _add(self, item: Item) -> Item:
-        parent = self._place(item.parent) if item.parent else None
-        siblings = parent.children if parent else self._target.phases
-        namesakes = [other for other in siblings if other.title == item.title]
-        if namesakes and not item.is_subtask:
-            return namesakes[-1]
-        node = copy.deepcopy(item.fields) | {"id": self._target.next_id(parent)}
-        if not item.is_subtask:
-            node[CHILD_KEYS[item.level]] = []
-        if item.dependencies:
+    def _add(self, theirs: Item) -> Item:
+        """A parent is not added beside one of the same title, which takes its children instead."""
+        parent = self._paired(theirs.parent) if theirs.parent else None
+        node = copy.deepcopy(theirs.fields) | {"id": self._ours.next_id(parent)}
+        if not theirs.is_subtask:
+            namesakes = [item for item in self._ours.children_of(parent) if item.title == theirs.title]
+            if namesakes:
+                return namesakes[-1]
+            node[CHILD_KEYS[theirs.level]] = []
+        if theirs.dependencies:
             node["dependencies"] = []  # they are translated once every item has its place
-        self.added[item] = None
-        return self._target.add(parent, node, identity=item.identity)
+        self.added[theirs] = None
+        return self._ours.add(parent, node, identity=theirs.identity)
 
-    def _take_edits(self, item: Item, own: Item, before: Json) -> None:
-        for key, was in before.items():
-            if key in ("id", "status", "dependencies", "prd_selectors"):
+    def _take_edits(self, theirs: Item, ours: Item, before: Json) -> None:
+        for key, base in before.items():
+            if key in _NOT_COPIED:
                 continue
-            if winner(key, base=was, ours=own.node.get(key), theirs=item.node.get(key)) is Winner.THEIRS:
-                self._target.set(own, key, item.node.get(key))
-        if item.is_subtask:
-            self._take_status(item, own, before)
+            if winner(key, base=base, ours=ours.node.get(key), theirs=theirs.node.get(key)) is Winner.THEIRS:
+                self._ours.set(ours, key, theirs.node.get(key))
+        if theirs.is_subtask:
+            self._take_status(theirs, ours, before)
 
-    def _take_status(self, item: Item, own: Item, before: Json) -> None:
+    def _take_status(self, theirs: Item, ours: Item, before: Json) -> None:
         """Where the records show no net change, the base is not known, and both sides count as having changed it."""
-        base: str | None = read_status(before.get("status") or "")
-        if base == item.status:
+        base: str | None = read_status(before.get("status", ""))
+        if base == theirs.status:
             base = None
-        if winner("status", base=base, ours=own.status, theirs=item.status) is Winner.THEIRS:
-            self._target.set(own, "status", item.status)
-            if item.status == COMPLETE:
-                self.finished.append(own)
+        if winner("status", base=base, ours=ours.status, theirs=theirs.status) is Winner.THEIRS:
+            self._ours.set(ours, "status", theirs.status)
+            if theirs.status == COMPLETE:
+                self.finished.append(ours)
 
-    def aliases(self) -> list[Alias]:
-        """For the journal, so that notes and history follow an item to its new id."""
-        pairs = [Alias(own.as_mention(), item.as_mention()) for item, own in self.pairs.items()]
-        return [alias for alias in pairs if alias.item != alias.was]
+    def _take_dependencies(self, theirs: Item, earlier: list[str]) -> None:
+        ours = self.pairs[theirs]
+        dropped = self._our_ids([name for name in earlier if name not in theirs.dependencies])
+        needed = edited_names(ours=ours.dependencies, dropped=dropped, theirs=self._our_ids(theirs.dependencies))
+        self._ours.set(ours, "dependencies", [name for name in needed if name != ours.id])
+
+    def _our_ids(self, their_ids: list[str]) -> list[str]:
+        items = map(self._theirs.get, their_ids)
+        return [self._paired(item).id for item in items if item]

@@ -9,7 +9,7 @@ _CONFLICT = re.compile(rb"^<{7}[^\n]*\n(.*?)(?:^\|{7}[^\n]*\n.*?)?^={7}\r?\n(.*?
 
 
 def with_markers(ours: str, theirs: str) -> str:
-    """Both texts in one, marked only where they differ."""
+    """Returns both texts in one, marked only where they differ."""
     our_lines = _LINE.findall(ours)
     their_lines = _LINE.findall(theirs)
     pieces = []
@@ -24,7 +24,7 @@ def with_markers(ours: str, theirs: str) -> str:
 
 
 def sides_of(data: bytes) -> tuple[bytes, bytes] | None:
-    """The two texts that a marked file holds."""
+    """The two texts that a marked file holds. None if it has no markers."""
     if b"<<<<<<<" not in data or not _CONFLICT.search(data):
         return None
     return _CONFLICT.sub(rb"\1", data), _CONFLICT.sub(rb"\2", data)

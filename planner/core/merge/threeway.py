@@ -7,7 +7,7 @@ from itertools import count
 from typing import Any
 
 from planner.core.backlog.ids import SUBTASK, child_id, own_number
-from planner.core.backlog.tree import CHILD_KEYS, Backlog, Item
+from planner.core.backlog.tree import CHILD_KEYS, Backlog, Item, id_of
 from planner.core.fields import Json
 from planner.core.merge.winner import Winner, merged_names, outlives_removal, winner
 
@@ -40,7 +40,9 @@ class _Versions:
 
     @property
     def survives(self) -> bool:
-        if not self.base or self.is_on_both:
+        """Whether an item of the base is in the result."""
+        assert self.base
+        if self.is_on_both:
             return True
         return any(outlives_removal(removed=self.base.node, kept=side.node) for side in self.sides)
 
@@ -52,9 +54,15 @@ class _Versions:
             numbers.discard(own_number(self.base.id))
         return min(numbers)
 
+    def had_number(self, number: int) -> bool:
+        return self.base is not None and own_number(self.base.id) == number
+
 
 class Merge:
-    """With no `base`, both sides made the same session. `carried` then holds the ids that came from its parent."""
+    """Pairs the items of three backlogs, and gives each its id in the result.
+
+    With no `base`, both sides made the same session. `carried` then holds the ids that came from its parent.
+    """
 
     def __init__(
         self, base: Backlog | None, ours: Backlog, theirs: Backlog, carried: frozenset[str] = frozenset()
@@ -70,12 +78,13 @@ class Merge:
         self._number(self._phases, parent_id=None, level=0)
 
     def document(self, *, prefer_ours: bool = True) -> Json:
+        """Returns the merged tasks.json, and lists in `conflicts` the fields for which a side had to be preferred."""
         self.conflicts = []
         self._prefer_ours = prefer_ours
         document = self._fields("the top level", _top(self._base), _top(self._ours), _top(self._theirs))
         document["backlog"] = [self._node(phase, level=0) for phase in self._phases]
         backlog = Backlog(document)
-        backlog.roll_up(item for item in backlog.walk() if not item.children)
+        backlog.roll_up(backlog.walk())
         return document
 
     def _group(self, base: list[Item], ours: list[Item], theirs: list[Item]) -> list[_Versions]:
@@ -98,17 +107,21 @@ class Merge:
 
     def _is_redrafted(self, one: Item, other: Item) -> bool:
         """A delta drafts a title again only on the side where the work was unfinished."""
-        return one.id in self._carried and one.is_subtask and bool(one.selectors) and one.selectors == other.selectors
+        if one.id not in self._carried or not one.is_subtask:
+            return False
+        return bool(one.selectors) and one.selectors == other.selectors
 
     def _number(self, groups: list[_Versions], parent_id: str | None, level: int) -> None:
+        """Gives these siblings their ids, and then their children. They are sorted only if a number is new."""
         numbers = _share_out_numbers(groups)
-        if any(not group.base or numbers[group] != own_number(group.base.id) for group in groups):
+        if not all(group.had_number(numbers[group]) for group in groups):
             groups.sort(key=lambda group: numbers[group])
         for group in groups:
-            own = group.either
-            old_parent_id = own.parent.id if own.parent else None
-            stays = numbers[group] == own_number(own.id) and parent_id == old_parent_id
-            group.id = own.id if stays else child_id(parent_id, level, numbers[group])
+            either = group.either
+            if numbers[group] == own_number(either.id) and parent_id == id_of(either.parent):
+                group.id = either.id  # as it is spelled, even if that is unusual
+            else:
+                group.id = child_id(parent_id, level, numbers[group])
             self._new_ids |= {item: group.id for item in (group.base, group.ours, group.theirs) if item}
             self._number(group.children, group.id, level + 1)
 
@@ -135,20 +148,23 @@ class Merge:
 
     def _new_id(self, old_id: str, side: Backlog) -> str:
         item = side.get(old_id)
-        return self._new_ids.get(item, old_id) if item else old_id
+        if not item:
+            return old_id
+        return self._new_ids.get(item, old_id)
 
     def _fields(self, place: str, base: Json, ours: Json, theirs: Json) -> Json:
+        both_made_it = not base or not self._has_base
         merged = {}
         for key in base | ours | theirs:
             our_value = ours.get(key, _ABSENT)
             their_value = theirs.get(key, _ABSENT)
             value = _merged_value(key, base.get(key, _ABSENT), our_value, their_value)
-            if value is _CLASH and base and self._has_base:
+            if value is _CLASH and both_made_it:
+                # Neither side loses an edit, so any choice will do that ignores which is ours.
+                value = max(our_value, their_value, key=json.dumps)
+            elif value is _CLASH:
                 self.conflicts.append(f"{place}: both sides changed its {key}")
                 value = our_value if self._prefer_ours else their_value
-            elif value is _CLASH:
-                # Both sides made the item, so neither loses an edit. Any choice does that ignores which is ours.
-                value = max(our_value, their_value, key=json.dumps)
             if value is not _ABSENT:
                 merged[key] = value
         return merged
@@ -208,11 +224,12 @@ def _title_and_text(item: Item) -> Hashable:
 
 
 def _is_edited(old: Item, new: Item) -> bool:
-    """The same id under another title: an edit, unless the whole was replaced by an import."""
+    """Whether the same id under another title is an edit. It is not, if an import replaced the whole."""
     if old.text == new.text:
         return True
     if old.is_subtask:
-        return bool(old.parent and new.parent and old.parent.title == new.parent.title)
+        assert old.parent and new.parent
+        return old.parent.title == new.parent.title
     old_titles = {child.title for child in old.children}
     return not old_titles or any(child.title in old_titles for child in new.children)
 
@@ -223,7 +240,7 @@ def _pair(
     keys: tuple[Callable[[Item], Hashable], ...],
     is_same_item: Callable[[Item, Item], bool],
 ) -> dict[Item, Item]:
-    """Pair by each key in turn. What is left pairs by its number, if `is_same_item` agrees."""
+    """Pairs old items with new by each key in turn. What is left pairs by its number, if `is_same_item` agrees."""
     pairs: dict[Item, Item] = {}
 
     def pair_by(key: Callable[[Item], Hashable], agrees: Callable[[Item, Item], bool]) -> None:
@@ -231,8 +248,10 @@ def _pair(
         for new in _unpaired(news, pairs):
             waiting.setdefault(key(new), []).append(new)
         for old in olds:
+            if old in pairs:
+                continue
             found = waiting.get(key(old))
-            if old not in pairs and found and agrees(old, found[0]):
+            if found and agrees(old, found[0]):
                 pairs[old] = found.pop(0)
 
     for key in keys:

@@ -23,12 +23,12 @@ class Merged(NamedTuple):
 
 
 def merge_file(path: Path, base: bytes, ours: bytes, theirs: bytes, prefer: str | None = None) -> Merged:
-    """`base` is empty if both sides made the file."""
+    """Merges two versions of a file, by the rule for its name. `base` is empty if both sides made it."""
     if path.name == TASKS:
         return _merge_tasks(path, base, ours, theirs, prefer)
     if path.name == HISTORY:
         return Merged(encode_records(_merged_records(base, ours, theirs)) + _malformed_lines(ours, theirs), [])
-    return Merged(max(ours, theirs, key=lambda data: _precedence(path.name, data.replace(b"\r\n", b"\n"))), [])
+    return Merged(max(ours, theirs, key=lambda data: _precedence(path.name, data)), [])
 
 
 def _merged_records(base: bytes, ours: bytes, theirs: bytes) -> list[Record]:
@@ -47,10 +47,11 @@ def _malformed_lines(*journals: bytes) -> bytes:
 
 
 def _precedence(name: str, data: bytes) -> tuple[int, list[str], bytes]:
-    """The version with more parents, else the longer, else the one that sorts last.
+    """Ranks a version of a file that is taken whole: by its parents if it names any, and otherwise by its length.
 
-    session.json and delta_from.txt agree.
+    session.json and delta_from.txt name the same parents, so the same side wins both.
     """
+    data = data.replace(b"\r\n", b"\n")
     parents: list[str] = []
     if name == DELTA_FROM:
         parents = [line.rpartition("/")[2] for line in data.decode(errors="replace").split()]
@@ -64,20 +65,22 @@ def _precedence(name: str, data: bytes) -> tuple[int, list[str], bytes]:
 
 def _merge_tasks(path: Path, base: bytes, ours: bytes, theirs: bytes, prefer: str | None) -> Merged:
     one, other = TasksFile(ours, f"our {TASKS}"), TasksFile(theirs, f"their {TASKS}")
-    common = TasksFile(base, f"the common {TASKS}").backlog if base.strip() else None
-    merge = Merge(common, one.backlog, other.backlog, frozenset() if common else _carried_ids(path))
+    if base.strip():
+        merge = Merge(TasksFile(base, f"the common {TASKS}").backlog, one.backlog, other.backlog)
+    else:
+        merge = Merge(None, one.backlog, other.backlog, _carried_ids(path))
     text = dump_like(merge.document(prefer_ours=prefer != "theirs"), one.text)
-    if merge.conflicts and not prefer:
+    conflicts = [] if prefer else merge.conflicts
+    if conflicts:
         text = with_markers(text, dump_like(merge.document(prefer_ours=False), one.text))
-    return Merged(text.encode(errors="backslashreplace"), [] if prefer else merge.conflicts)
+    return Merged(text.encode(errors="backslashreplace"), conflicts)
 
 
 def _carried_ids(path: Path) -> frozenset[str]:
+    """The ids in the parents of the session that holds this tasks.json, if the plan can be read."""
+    session_folder = path.parent
     with suppress(PlannerError):
-        plan = Plan.at(path.parent.parent.parent)
-        return frozenset(
-            name
-            for parent in plan.lineage.parents.get(path.parent.name, ())
-            for name in plan.open(parent).backlog.items
-        )
+        plan = Plan.at(session_folder.parent.parent)
+        parents = plan.lineage.parents.get(session_folder.name, ())
+        return frozenset(item_id for parent in parents for item_id in plan.open(parent).backlog.items)
     return frozenset()

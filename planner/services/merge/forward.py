@@ -12,7 +12,7 @@ from planner.core.delta.updates import WorkUpdater
 from planner.core.journal.ledger import Ledger
 from planner.core.journal.links import ItemState
 from planner.core.journal.records import Alias, Record, in_causal_order
-from planner.core.merge.carry_over import Absorber, edits_in
+from planner.core.merge.carry_over import CarryOver, aliases_for, edits_in
 from planner.core.prd.targets import selectors_of
 from planner.services.audit.seals import all_seals, uncarried
 from planner.services.load.links import SessionLinks
@@ -26,28 +26,28 @@ class CarriedForward(NamedTuple):
 
 
 def carry_forward(head: LoadedSession) -> CarriedForward:
-    """Changes the head's backlog in memory."""
+    """Changes the head's backlog in memory, so that it has what its earlier sessions gained since it was made."""
     plan, seals = head.plan, all_seals(head.plan)
     changed = {
         name: records
         for name in plan.lineage.ancestors(head.session.name)
         if (records := uncarried(plan, seals, plan.sessions[name])) is not None
     }
-    record = Record("reconcile")
-    if changed:
-        carrier = _Carrier(head)
-        for session in head.carried_sessions:
-            if session.name in changed:
-                carrier.take_from(plan.read(session), changed[session.name])
-        carrier.add_follow_ups()
-        links = [ItemState(work.as_mention(), work.stored_link()) for work in carrier.added]
-        record = sealing(
-            record._replace(aliases=carrier.aliases, links=links), [plan.sessions[name] for name in changed]
-        )
-    return CarriedForward(list(changed), record)
+    if not changed:
+        return CarriedForward([], Record("reconcile"))
+    carrier = _Carrier(head)
+    for session in head.carried_sessions:
+        if session.name in changed:
+            carrier.take_from(plan.read(session), changed[session.name])
+    carrier.add_follow_ups()
+    links = [ItemState(work.as_mention(), work.stored_link()) for work in carrier.added]
+    record = Record("reconcile", aliases=carrier.aliases, links=links)
+    return CarriedForward(list(changed), sealing(record, [plan.sessions[name] for name in changed]))
 
 
 class _Carrier:
+    """Takes earlier sessions' work into the head, one session at a time."""
+
     def __init__(self, head: LoadedSession) -> None:
         self._head, self._links = head, SessionLinks(head)
         self._by_identity = {
@@ -59,20 +59,23 @@ class _Carrier:
         self.added: list[LinkedSubtask] = []
 
     def take_from(self, earlier: LoadedSession, news: list[Record]) -> None:
-        """With no journal, nothing says what changed, and every item is compared."""
+        """Takes in the items that the `news` changed."""
         earlier.identify()
         ledger = Ledger({earlier.session.key: in_causal_order(earlier.records + news)}, earlier.backlog)
         edits = edits_in(news, ledger)
-        absorber = Absorber(self._head.backlog, earlier.backlog, lambda item: self._by_identity.get(str(item.identity)))
-        absorber.absorb([item for item in earlier.backlog.walk() if item in edits or not earlier.records], edits)
-        self._by_identity |= {str(item.identity): absorber.pairs[item] for item in absorber.added}
-        self.aliases += absorber.aliases()
-        self._finished += [self._works[item] for item in absorber.finished if item in self._works]
-        self._relink(absorber, SessionLinks(earlier))
+        items = list(earlier.backlog.walk())
+        if earlier.records:  # with no journal, nothing says what changed, and every item is compared
+            items = [item for item in items if item in edits]
+        carried = CarryOver(self._head.backlog, earlier.backlog, lambda item: self._by_identity.get(str(item.identity)))
+        carried.take(items, edits)
+        self._by_identity |= {str(item.identity): carried.pairs[item] for item in carried.added}
+        self.aliases += aliases_for(carried.pairs)
+        self._finished += [self._works[item] for item in carried.finished if item in self._works]
+        self._relink(carried, SessionLinks(earlier))
 
-    def _relink(self, absorber: Absorber, earlier: SessionLinks) -> None:
-        """An item that comes forward has selectors for the earlier snapshot."""
-        works = {absorber.pairs[item]: earlier.work(item) for item in absorber.added if item.is_subtask}
+    def _relink(self, carried: CarryOver, earlier: SessionLinks) -> None:
+        """Links the added subtasks to the head's PRD, since their selectors are for the earlier snapshot."""
+        works = {carried.pairs[item]: earlier.work(item) for item in carried.added if item.is_subtask}
         is_linked = any(work.targets for work in works.values())
         matching = Matching(earlier.document, self._links.document) if is_linked else None
         for own, work in works.items():
@@ -82,7 +85,7 @@ class _Carrier:
                 self._head.backlog.set(own, "prd_selectors", selectors_of(targets))
 
     def add_follow_ups(self) -> None:
-        """For work that was finished on the old wording, while this branch changed or removed its requirement."""
+        """Follows up work that was finished on the old wording, while this branch changed or removed that."""
         backlog, works = self._head.backlog, list(self._works.values())
         updater, index = WorkUpdater(backlog, works, reopen=False), LinkIndex(works)
         for work in dict.fromkeys(self._finished):

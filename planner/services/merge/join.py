@@ -8,7 +8,7 @@ from planner.core.backlog.tree import Item
 from planner.core.delta.links import LinkedSubtask
 from planner.core.journal.records import Alias
 from planner.core.journal.seals import Seals
-from planner.core.merge.carry_over import Absorber, edits_in
+from planner.core.merge.carry_over import CarryOver, aliases_for, edits_in
 from planner.core.prd.document import Document
 from planner.services.audit.seals import all_seals
 from planner.services.audit.session_damage import require_sound
@@ -45,7 +45,7 @@ class _Head:
 
 
 def join_heads(plan: Plan, prd: Prd) -> Joined:
-    """The first head keeps its ids. What only the others have is added after it."""
+    """Makes the joining session in memory. The first head keeps its ids, and what only the others have comes after."""
     session, document = plan.next_session(prd.hash), parsed(plan.project, prd.text)
     heads = [_Head(plan.read(plan.sessions[name]), document, session.number) for name in plan.lineage.heads]
     first = heads[0]
@@ -53,18 +53,19 @@ def join_heads(plan: Plan, prd: Prd) -> Joined:
     aliases: list[Alias] = []
     renumbered: dict[str, str] = {}
     for other in heads[1:]:
-        for item, own in _absorb(first, other, known).items():
-            if own.as_mention() != item.as_mention():
-                aliases.append(Alias(own.as_mention(), item.as_mention()))
+        moved = _take_in(first, other, known)
+        aliases += aliases_for(moved)
+        for item, own in moved.items():
             if item.is_subtask and item.id != own.id:
                 renumbered[other.loaded.id_of(item)] = own.id
     account, backlog = _account_for_all(first), first.loaded.backlog
+    links = {item.id: work.stored_link() for item, work in first.works.items()}
     joined = NewSession(
         session=session,
         prd=prd,
         backlog=backlog,
         tasks=first.loaded.tasks.render(),
-        links={item.id: work.stored_link() for item, work in first.works.items()},
+        links=links,
         record=delta_record(first.delta, account, backlog.unsaved)._replace(aliases=aliases),
         parents=[head.loaded.session for head in heads],
         other_files=delta_document(session, prd, [head.loaded for head in heads], account, renumbered),
@@ -73,22 +74,22 @@ def join_heads(plan: Plan, prd: Prd) -> Joined:
     return Joined(joined, [work.id for work in account.new_work], renumbered)
 
 
-def _absorb(first: _Head, other: _Head, known: Seals) -> dict[Item, Item]:
-    """Returns where each of the other head's existing items now is."""
+def _take_in(first: _Head, other: _Head, known: Seals) -> dict[Item, Item]:
+    """Takes the other head's work into the first. Returns where each of its existing items now is."""
     news = [
         record
         for carried in other.loaded.carried_sessions
         for record in known.unseen(carried.name, carried.journal.records)
     ]
-    absorber = Absorber(first.loaded.backlog, other.loaded.backlog, _pairs(first, other).get)
-    absorber.absorb(list(other.loaded.backlog.walk()), edits_in(news, other.ledger))
-    new_ids = {item.id: own.id for item, own in absorber.pairs.items()}
+    carry_over = CarryOver(first.loaded.backlog, other.loaded.backlog, _pairs(first, other).get)
+    carry_over.take(list(other.loaded.backlog.walk()), edits_in(news, other.ledger))
+    new_ids = {item.id: own.id for item, own in carry_over.pairs.items()}
     for item, work in other.works.items():
-        own = absorber.pairs[item]
-        if item in absorber.added:
+        own = carry_over.pairs[item]
+        if item in carry_over.added:
             first.works[own] = replace(work, node=own.node, item=own, link=work.link._replace(follows=()))
         first.works[own].follow(new_ids.get(name, name) for name in work.link.follows)
-    moved = {item: own for item, own in absorber.pairs.items() if item in other.existing}
+    moved = {item: own for item, own in carry_over.pairs.items() if item in other.existing}
     first.existing.update(moved.values())
     for item, own in moved.items():
         first.by_identity.setdefault(str(item.identity), own)
@@ -96,7 +97,7 @@ def _absorb(first: _Head, other: _Head, known: Seals) -> dict[Item, Item]:
 
 
 def _account_for_all(first: _Head) -> DeltaAccount:
-    """The delta was worked out for one head. Its account of the work must hold for all of them."""
+    """The delta's account of the work. It was worked out for one head, and is amended to hold for all of them."""
     backlog = first.loaded.backlog
     account = account_of(first.delta, backlog)
     affected = {outcome.item.id for effect in account.effects for outcome in effect.work}
@@ -115,7 +116,7 @@ def _account_for_all(first: _Head) -> DeltaAccount:
 
 
 def _pairs(first: _Head, other: _Head) -> dict[Item, Item]:
-    """The same item by descent, or the same piece of work that both sides drafted for one requirement."""
+    """Pairs the other's items with the first's: the same by descent, or drafted on both sides for one requirement."""
     pairs = {
         item: first.by_identity[identity]
         for identity, item in other.by_identity.items()
@@ -137,6 +138,7 @@ def _pairs(first: _Head, other: _Head) -> dict[Item, Item]:
 
 
 def _purpose(work: LinkedSubtask) -> object:
+    """A key that is equal for work that was drafted for the same reason."""
     if work.link.term:
         return work.kind, tuple(work.link.term)
     if work.targets:
@@ -145,9 +147,12 @@ def _purpose(work: LinkedSubtask) -> object:
 
 
 def _may_stand_for(own: LinkedSubtask, other: LinkedSubtask) -> bool:
-    """Work that was finished on two wordings is two pieces of work, and a follow-up that was dropped stands for no
-    other.
-    """
-    if own.is_open or other.is_open:
-        return not own.kind or all(work.is_open or work.status == COMPLETE for work in (own, other))
-    return own.title == other.title
+    """Work that was finished on two wordings is two pieces of work. A dropped follow-up stands for no other."""
+    if not own.is_open and not other.is_open:
+        return own.title == other.title
+    is_follow_up = bool(own.kind)
+    return not is_follow_up or not any(map(_was_dropped, (own, other)))
+
+
+def _was_dropped(work: LinkedSubtask) -> bool:
+    return not work.is_open and work.status != COMPLETE

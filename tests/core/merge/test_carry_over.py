@@ -1,16 +1,16 @@
 import pytest
 
-from planner.core.merge.carry_over import Absorber, edits_in
+from planner.core.merge.carry_over import CarryOver, aliases_for, edits_in
 from tests.core.backlog.outlines import S1, S2, S3, drawn, identified, named, outline, titles
 from tests.core.journal.stories import Story
 
 
-def absorb(ours, theirs, shared="P M T1 a b", **edits):
+def carry(ours, theirs, shared="P M T1 a b", **edits):
     """The items with the `shared` titles were there before the two sides parted."""
     pairs = {named(theirs, title): named(ours, title) for title in shared.split()}
-    absorber = Absorber(ours, theirs, pairs.get)
-    absorber.absorb(list(theirs.walk()), {named(theirs, title): before for title, before in edits.items()})
-    return absorber
+    carried = CarryOver(ours, theirs, pairs.get)
+    carried.take(list(theirs.walk()), {named(theirs, title): before for title, before in edits.items()})
+    return carried
 
 
 @pytest.mark.parametrize(
@@ -26,9 +26,9 @@ def absorb(ours, theirs, shared="P M T1 a b", **edits):
 )
 def test_a_status_is_taken_if_ours_was_left_alone_or_theirs_is_further(ours, was, theirs, merged):
     backlog = outline(f"a:{ours} b")
-    absorber = absorb(backlog, outline(f"a:{theirs} b"), a={"status": was} if was else {})
+    carried = carry(backlog, outline(f"a:{theirs} b"), a={"status": was} if was else {})
     assert named(backlog, "a").status == merged and all(item.status == item.stored_status for item in backlog.walk())
-    assert titles(absorber.finished) == ("a" if merged == "Complete" != ours else "")
+    assert titles(carried.finished) == ("a" if merged == "Complete" != ours else "")
 
 
 @pytest.mark.parametrize(
@@ -45,7 +45,7 @@ def test_a_status_is_taken_if_ours_was_left_alone_or_theirs_is_further(ours, was
 def test_an_edit_is_taken_if_ours_was_left_alone_and_it_means_the_same_here(field, was, theirs, merged):
     backlog, other = outline("a b"), outline("a b")
     named(other, "a").node[field] = theirs
-    absorb(backlog, other, a={field: was})
+    carry(backlog, other, a={field: was})
     assert named(backlog, "a").node.get(field) == merged
 
 
@@ -62,16 +62,16 @@ def test_an_edit_is_taken_if_ours_was_left_alone_and_it_means_the_same_here(fiel
 )
 def test_only_what_we_lack_is_added(ours, theirs, merged, added):
     backlog = outline(ours)
-    absorber = absorb(backlog, identified(outline(theirs)))
-    assert (drawn(backlog), titles(absorber.added)) == (merged, added)
-    assert all(own.identity == item.identity for item, own in absorber.pairs.items())
+    carried = carry(backlog, identified(outline(theirs)))
+    assert (drawn(backlog), titles(carried.added)) == (merged, added)
+    assert all(own.identity == item.identity for item, own in carried.pairs.items())
     assert len(backlog.items) == len(list(backlog.walk()))
 
 
 def test_a_namesake_with_another_text_is_other_work():
     backlog, other = outline("a b c"), outline("a b c")
     named(other, "c").node["context_scope"] = "Something else."
-    absorb(backlog, other)
+    carry(backlog, other)
     assert drawn(backlog) == "a b c c"
 
 
@@ -87,12 +87,12 @@ def test_a_namesake_with_another_text_is_other_work():
 )
 def test_dependencies_follow_their_items_to_new_ids(ours, theirs, edits, title, needed):
     backlog = outline("a b c", **ours)
-    absorb(backlog, outline("a b d e", **theirs), **edits)
+    carry(backlog, outline("a b d e", **theirs), **edits)
     assert titles(map(backlog.find, named(backlog, title).dependencies)) == needed
 
 
 def test_only_a_renamed_item_gets_an_alias():
-    (alias,) = absorb(outline("a b c"), outline("a b d")).aliases()
+    (alias,) = aliases_for(carry(outline("a b c"), outline("a b d")).pairs)
     assert (alias.was.id, alias.item.id) == (S3, "P1.M1.T1.S4")
 
 
