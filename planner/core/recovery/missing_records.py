@@ -1,121 +1,170 @@
 """Which sessions and records belong in the working plan."""
 
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Iterable, Mapping, Sequence
 
 from planner.core.journal.lines import decode_line
 from planner.core.journal.records import MERGE, START, Record, has_beginning, in_causal_order
-from planner.core.lineage import sequence_of
+from planner.core.lineage import in_order, sequence_of
+from planner.core.metadata import SessionMetadata
 from planner.core.protection import BUGFIX
 from planner.core.recovery.sources import InGit, Logged, LoggedSession, WorkingSession
 
 # These only take account of what git or a repair brought in, so they are not missed once that is gone.
-_DERIVED = (MERGE, "reconcile", "restore")
+_DERIVED_OPS = (MERGE, "reconcile", "restore")
 
 
 class MissingRecords:
+    """Compares the working plan with the local log and with git.
+
+    `missing` has the records that each session lacks. Its keys are all the sessions that belong, there or not.
+    `needed` has the keys of sessions and the ids of records without which the plan cannot be read.
+    """
+
     def __init__(self, working: Mapping[str, WorkingSession], log: Logged, git: InGit) -> None:
         self._working, self._log, self._git = working, log, git
-        self._present = {record.id for session in working.values() for record in session.records}
-        keys = {*working, *log.sessions, *git.standing, *git.at_head}
+        present = [record for session in working.values() for record in session.records]
+        self._present = {record.id for record in present}
+        keys = in_order({*working, *log.sessions, *git.on_branch, *git.at_head})
         lacking = {key: self._lacking(key) for key in keys}
-        self.let_go = self._let_go([record for records in lacking.values() for record in records])
-        self.missing: dict[str, list[Record]] = {}  # for each session that belongs, whether or not it is there
-        for key in sorted(keys, key=lambda key: (sequence_of(key), key)):
-            records = [record for record in lacking[key] if record.id not in self.let_go]
-            if key in working or self._belongs(key, records):
+        self._let_go = self._still_let_go(present + [record for key in keys for record in lacking[key]])
+
+        self.missing: dict[str, list[Record]] = {}
+        for key in keys:
+            records = [record for record in lacking[key] if record.id not in self._let_go]
+            if key in working or self._should_come_back(key, records):
                 self.missing[key] = records
         self._leave_out_derived()
-        self.needed: set[str] = set()  # sessions and records without which the plan cannot be read
+
+        self.needed: set[str] = set()
         for key in working:
-            self._add_needed(key, seen=())
-
-    def _logged(self, key: str) -> LoggedSession:
-        return self._log.sessions.get(key) or LoggedSession()
-
-    def _decoded(self, key: str, ids: Iterable[str]) -> Iterator[Record]:
-        git = self._git
-        sources = [self._logged(key).lines, *(held.get(key, {}) for held in (git.standing, git.parked, git.dropped))]
-        for record_id in ids:
-            versions = (decode_line(lines[record_id]) for lines in sources if record_id in lines)
-            if record := next((version for version in versions if isinstance(version, Record)), None):
-                yield record
+            self._require(key, seen_by_child=())
 
     def _lacking(self, key: str) -> list[Record]:
-        """Those in HEAD's history, and those in the log that no commit took."""
-        git = self._git
-        committed = {*git.parked.get(key, ()), *git.dropped.get(key, ())}
-        ids = {*git.standing.get(key, ()), *(self._logged(key).lines.keys() - committed)}
-        ids |= self._uncommitted_again(key, committed)
-        return in_causal_order(self._decoded(key, ids - self._present))
+        """The absent records that HEAD's history holds, or that the log holds and no commit took."""
+        never_committed = self._logged(key).lines.keys() - self._git.ever_committed(key)
+        ids = never_committed.union(self._git.on_branch.get(key, ()), self._kept_by_soft_reset(key))
+        return self._absent(key, ids)
 
-    def _uncommitted_again(self, key: str, committed: Set[str]) -> set[str]:
+    def _kept_by_soft_reset(self, key: str) -> set[str]:
         """`git reset --soft` drops a commit and keeps its work. A write that no commit took since then shows that."""
-        dropped = self._git.dropped.get(key, {}).keys() - self._git.parked.get(key, {}).keys() - self._present
+        dropped = self._git.dropped.get(key, {}).keys() - self._git.off_branch.get(key, {}).keys() - self._present
         kept: set[str] = set()
-        for stretch in self._logged(key).stretches if dropped else ():
-            last = next(self._decoded(key, stretch.written[-1:]), None)
-            is_uncommitted = last and last.id not in committed and last.id not in self._git.standing.get(key, ())
-            if last and last.commit and is_uncommitted and (seen := dropped & stretch.records):
-                kept |= seen - self._git.records_at(last.commit, key)
+        if not dropped:
+            return kept
+        committed = self._git.ever_committed(key)
+        for stretch in self._logged(key).stretches:
+            built_on = dropped & stretch.records
+            if not built_on or not stretch.written:
+                continue
+            last = self._record(key, stretch.written[-1])
+            if last and last.commit and last.id not in committed:
+                kept |= built_on - self._git.records_at(last.commit, key)
         return kept
 
-    def _let_go(self, lacking: list[Record]) -> set[str]:
-        records = [*lacking, *(record for session in self._working.values() for record in session.records)]
+    def _still_let_go(self, records: list[Record]) -> set[str]:
+        """The records and sessions that were accepted as gone, unless that was undone."""
         undone = {record.undoes for record in records}
         taken_back = {name for record in records if record.id in undone for name in record.lets_go}
-        standing = {name for record in records if record.id not in undone for name in record.lets_go}
-        return (self._log.let_go - taken_back) | standing
+        accepted = {name for record in records if record.id not in undone for name in record.lets_go}
+        return (self._log.let_go - taken_back) | accepted
 
-    def _belongs(self, key: str, records: list[Record]) -> bool:
-        """For a session that is not there. One that builds on another branch's session waits for that branch."""
+    def _should_come_back(self, key: str, records: list[Record]) -> bool:
+        """Whether a session that is not there belongs. One that builds on another branch's waits for that branch."""
+        if key in self._let_go:
+            return False
         owner, is_bugfix, _ = key.partition(f"/{BUGFIX}/")
-        if key in self.let_go or (is_bugfix and owner not in self.missing):
+        if is_bugfix and owner not in self.missing:
             return False
         beginnings = [record for record in records if record.begins_journal]
-        if any(record.id in self._git.standing.get(key, ()) for record in beginnings):
+        if any(record.id in self._git.on_branch.get(key, ()) for record in beginnings):
             return True
         if starts := [record for record in beginnings if record.op == START]:
-            return any(all(parent in self.missing for parent in record.seals) for record in starts)
-        if any(record.op == START for record in self._known(key)):
+            return any(start.seals.keys() <= self.missing.keys() for start in starts)
+        if any(record.op == START for record in self._absent_from_anywhere(key)):
             return False
-        return key in self._git.at_head or (key in self._log.sessions and not self._git.ever_had(key))
-
-    def _known(self, key: str) -> list[Record]:
-        git = self._git
-        ids = set(self._logged(key).lines).union(
-            *(held.get(key, ()) for held in (git.standing, git.parked, git.dropped))
-        )
-        return in_causal_order(self._decoded(key, ids - self._present))
+        # Another tool made it, so only its folder tells whether it belongs.
+        if key in self._git.at_head:
+            return True
+        return key in self._log.sessions and not self._git.ever_had(key)
 
     def _leave_out_derived(self) -> None:
         whole = self._present.union(record.id for records in self.missing.values() for record in records)
         for key, records in self.missing.items():
-            for record in [record for record in records if record.op in _DERIVED]:
-                stretch = next((own for own in self._logged(key).stretches if record.id in own.records), None)
-                built_on = set(stretch.found if stretch else ()).union(*record.seen.values())
-                if record.id not in self._git.standing.get(key, ()) and not built_on <= whole:
-                    records.remove(record)
+            self.missing[key] = [record for record in records if not self._is_obsolete(key, record, whole)]
 
-    def _add_needed(self, key: str, seen: Iterable[str]) -> None:
+    def _is_obsolete(self, key: str, record: Record, whole: set[str]) -> bool:
+        """Whether an uncommitted record only took account of others, and not all of those are in the whole plan."""
+        if record.op not in _DERIVED_OPS or record.id in self._git.on_branch.get(key, ()):
+            return False
+        built_on = self._found_before(key, record).union(*record.seen.values())
+        return not built_on <= whole
+
+    def _found_before(self, key: str, record: Record) -> frozenset[str]:
+        """The records that planner found in the session when it wrote this one, or first saw it."""
+        for stretch in self._logged(key).stretches:
+            if record.id in stretch.records:
+                return stretch.found
+        return frozenset()
+
+    def _require(self, key: str, seen_by_child: Sequence[str]) -> None:
         """A session needs its first record and its parents, from wherever they are, and even if they were let go."""
         if key in self.needed:
             return
         self.needed.add(key)
         session = self._working.get(key) or WorkingSession([], None)
-        records = session.records + self.missing.setdefault(key, [])
+        missing = self.missing.get(key, [])
         wanted = set(session.malformed)
         if not has_beginning(session.records):
-            beginnings = [record for record in records if record.begins_journal]
-            beginnings = beginnings or [record for record in self._known(key) if record.begins_journal][-1:]
-            may_be_foreign = key in self._working and not session.metadata and not session.records
-            wanted.update(seen, (record.id for record in beginnings if record.op == START or not may_be_foreign))
-        wanted -= self._present
-        self.needed |= wanted
-        self.missing[key] = in_causal_order([*self.missing[key], *self._decoded(key, wanted)])
-        parents: dict[str, Iterable[str]] = dict.fromkeys(session.metadata.parents if session.metadata else (), ())
-        for record in session.records + self.missing[key]:
-            if record.op == START:
-                parents.update(record.seen)
-        for parent, ids in parents.items():
+            wanted.update(seen_by_child, (record.id for record in self._beginnings(key, missing)))
+        self.needed |= wanted - self._present
+        self.missing[key] = in_causal_order(missing + self._absent(key, wanted))
+        for parent, seen in _parents(session.metadata, session.records + self.missing[key]).items():
             if parent not in self._working and sequence_of(parent) < sequence_of(key):
-                self._add_needed(parent, ids)
+                self._require(parent, seen)
+
+    def _beginnings(self, key: str, missing: list[Record]) -> list[Record]:
+        """The first records that a session without one needs: those that it misses, or else the latest known."""
+        beginnings = [record for record in missing if record.begins_journal]
+        if not beginnings:
+            beginnings = [record for record in self._absent_from_anywhere(key) if record.begins_journal][-1:]
+        if self._looks_foreign(key):
+            return [record for record in beginnings if record.op == START]
+        return beginnings
+
+    def _looks_foreign(self, key: str) -> bool:
+        """Another tool's session has neither of planner's files, and can be read without them."""
+        session = self._working.get(key)
+        if not session:
+            return False
+        return not session.metadata and not session.records
+
+    def _logged(self, key: str) -> LoggedSession:
+        return self._log.sessions.get(key) or LoggedSession()
+
+    def _absent_from_anywhere(self, key: str) -> list[Record]:
+        return self._absent(key, self._git.ever_committed(key).union(self._logged(key).lines))
+
+    def _absent(self, key: str, ids: set[str]) -> list[Record]:
+        """Those of these records that the working plan lacks, and that can be read."""
+        records = (self._record(key, record_id) for record_id in ids - self._present)
+        return in_causal_order(record for record in records if record)
+
+    def _record(self, key: str, record_id: str) -> Record | None:
+        """The first sound copy of a record."""
+        for lines in (self._logged(key).lines, *self._git.lines_of(key)):
+            if record_id in lines:
+                record = decode_line(lines[record_id])
+                if isinstance(record, Record):
+                    return record
+        return None
+
+
+def _parents(metadata: SessionMetadata | None, records: Iterable[Record]) -> dict[str, Sequence[str]]:
+    """A session's parents, each with the ids of its records that the session was made from."""
+    parents: dict[str, Sequence[str]] = {}
+    if metadata:
+        parents = dict.fromkeys(metadata.parents, ())
+    for record in records:
+        if record.op == START:
+            parents.update(record.seen)
+    return parents

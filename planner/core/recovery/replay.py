@@ -1,229 +1,194 @@
-"""Making recorded changes again in a backlog that has gone its own way since, or taking them back there.
+"""Making records' changes again in a backlog that has gone its own way since, or taking their harm back there.
 
 The result is always a valid backlog, and nothing in it is overwritten by an older value.
 """
 
-import copy
 from collections.abc import Iterable, Sequence, Set
+from dataclasses import dataclass
+from itertools import chain
 
-from planner.core.backlog.changes import BacklogChange, FieldChange, Placement, is_roll_up
-from planner.core.backlog.dependencies import find_loops
-from planner.core.backlog.ids import own_number
-from planner.core.backlog.tree import Backlog, Item
+from planner.core.backlog.changes import BacklogChange, FieldChange, Placement, is_removal, is_roll_up
+from planner.core.backlog.tree import Backlog
 from planner.core.journal.history import ItemHistory
 from planner.core.journal.ledger import Ledger, ReplayedRecord
 from planner.core.journal.records import Record
-from planner.core.merge.winner import Winner, edited_names, outlives_removal, winner
+from planner.core.recovery.patcher import Patcher, was_worked_on
 
-Step = tuple[BacklogChange, ItemHistory | None]
-FieldKey = tuple[ItemHistory | None, str]
+ItemField = tuple[ItemHistory, str]
+
+
+@dataclass
+class _Step:
+    change: BacklogChange
+    history: ItemHistory
+    is_superseded: bool = False  # a later step stands for it
 
 
 class Replay:
+    """Chooses which of the journal's changes to make in a backlog. A `Patcher` makes each."""
+
     def __init__(self, key: str, records: Sequence[Record], backlog: Backlog) -> None:
         """`records` are all the session's, whether or not the backlog has their changes."""
         self._backlog = backlog
         self.ledger = Ledger({key: records}, backlog)
-        self._new_ids: dict[str, str] = {}  # for items that could not have the id on record
-        self._has_reshaped = False
+        self._patcher = Patcher(backlog, self.ledger)
 
-    def make(self, lacking: Set[str], written_here: Set[str]) -> set[str]:
-        """Returns the records that must wait, because they concern items that only another branch has."""
+    def make_again(self, lacking: Set[str], written_here: Set[str]) -> set[str]:
+        """Makes the changes of the `lacking` records, but not to a field that this checkout set later.
+
+        Returns the records that must wait, because they concern items that only another branch has.
+        """
         entries = [entry for entry in self.ledger.replayed if entry.record.id in lacking]
-        overruled = self._last_set(written_here - lacking)
+        set_here = self._last_set(written_here - lacking)
         waiting = set()
         for entry, steps in zip(entries, _net_steps(entries), strict=True):
-            record, made = entry.record, len(self._backlog.unsaved)
-            if record.begins_journal:
+            if entry.record.begins_journal:
                 continue
-            if any(not history.introduced_by for history in (*entry.items, *filter(None, entry.changed))):
-                waiting.add(record.id)
-            self._revive(entry)
-            keeps_all = any(self._was_worked_on(change, history) for change, history in steps)
-            for change, history in steps:
-                if keeps_all and isinstance(change, Placement) and not change.is_added:
-                    continue
-                is_overruled = (
-                    isinstance(change, FieldChange)
-                    and change.field != "dependencies"
-                    and overruled.get((history, change.field), 0) > record.tick
-                )
-                if not history or is_overruled or record is history.lost or record is history.set_back:
-                    continue
-                if not self._make(change, history, record):
-                    waiting.add(record.id)
-            self._follow_ids(self._backlog.items.get(name) for name in _needing(self._backlog.unsaved[made:]))
-        self._settle()
+            made_before = len(self._backlog.unsaved)
+            self._revive_edited_items(entry)
+            for step in _steps_to_make(entry.record, steps, set_here):
+                if not self._patcher.make(step.change, step.history, entry.record):
+                    waiting.add(entry.record.id)
+            if _concerns_unknown_item(entry):
+                waiting.add(entry.record.id)
+            with_dependencies = _given_dependencies(self._backlog.unsaved[made_before:])
+            self._patcher.follow_new_ids(self._backlog.items.get(name) for name in with_dependencies)
+        self._patcher.tidy_up()
         return waiting
 
     def take_back(self, edit: ReplayedRecord) -> bool:
-        """Only the harm that an outside edit did. False if an item that it dropped is not known any more."""
-        record, steps = edit.record, list(zip(edit.record.changes, edit.changed, strict=True))
-        is_rollback = record.id in self.ledger.rollbacks
-        changed = {(history, change.field) for change, history in steps if isinstance(change, FieldChange)}
+        """Takes back only the harm that an outside edit did. Returns false if an item that it dropped is not known."""
+        record, replaced = edit.record, _replaced_items(edit)
+        later = {entry.record.id for entry in self.ledger.replayed if entry.record.tick > record.tick}
+        set_later = self._last_set(later)
         is_whole = True
-        for change, history in reversed(steps):
-            if history is None:
-                continue
-            if isinstance(change, Placement):
-                is_harm = is_rollback if change.is_added else history.lost is record
-            elif change.field == "status":
-                is_harm = history.set_back is record or _was_replaced(history, changed)
-            else:
-                is_harm = is_rollback or change.field in ("id", "dependencies") or _was_replaced(history, changed)
-            if is_harm and not self._make(change.inverted(), history, record):
-                is_whole = False
-        later = self._last_set({entry.record.id for entry in self.ledger.replayed if entry.record.tick > record.tick})
-        self._follow_ids(history.item for history in self.ledger.histories if (history, "dependencies") not in later)
-        self._new_ids = {}
-        self._settle()
+        with self._patcher.ids_apart():
+            for change, history in reversed(edit.known_changes):
+                if not self._is_harm(change, history, record, is_replaced=history in replaced):
+                    continue
+                if not self._patcher.make(change.inverted(), history, record):
+                    is_whole = False
+            self._patcher.follow_new_ids(
+                history.item for history in self.ledger.histories if (history, "dependencies") not in set_later
+            )
+        self._patcher.tidy_up()
         return is_whole
 
-    def _revive(self, entry: ReplayedRecord) -> None:
+    def _is_harm(self, change: BacklogChange, history: ItemHistory, edit: Record, *, is_replaced: bool) -> bool:
+        is_rollback = edit.id in self.ledger.rollbacks
+        if isinstance(change, Placement):
+            return is_rollback if change.is_added else history.lost is edit
+        if is_replaced:
+            return True
+        if change.field == "status":
+            return history.set_back is edit
+        return is_rollback or change.field in ("id", "dependencies")
+
+    def _revive_edited_items(self, entry: ReplayedRecord) -> None:
         """As in a merge, what one side took out stays if the other side worked on it."""
-        steps = zip(entry.record.changes, entry.changed, strict=True)
-        edited = [history for change, history in steps if isinstance(change, FieldChange) and not is_roll_up(change)]
-        for history in filter(None, edited if self.ledger.is_in_effect(entry.record) else ()):
+        if not self.ledger.is_in_effect(entry.record):
+            return
+        for change, history in entry.known_changes:
+            if history.item or not _is_edit(change):
+                continue
             removal = history.removed_by
-            if history.item or not removal or removal.is_from_outside or removal is entry.record:
+            if removal is None or removal is entry.record:
                 continue
-            outer, self._new_ids = self._new_ids, {}
-            replayed = next(own for own in self.ledger.replayed if own.record is removal)
-            revived = [(own.removed_as, own) for own in replayed.changed if own and own.removed_by is removal]
-            for placement, gone in reversed(revived):
-                if placement and not gone.item:
-                    self._add(placement.inverted(), gone, removal)
-            self._follow_ids(gone.item for _, gone in revived)
-            self._new_ids = outer
+            if not removal.is_from_outside:  # what an outside edit dropped is for `take_back`
+                self._put_back_items_of(removal)
 
-    def _was_worked_on(self, change: BacklogChange, history: ItemHistory | None) -> bool:
-        """Whether an item that is to be taken out is no longer as the one who took it out saw it."""
-        item = history.item if history else None
-        if not item or not isinstance(change, Placement) or change.is_added or not change.node:
-            return False
-        ignored = ("id", "dependencies") if item.is_subtask else ("id", "status")
-        kept = {key: value for key, value in item.fields.items() if key not in ignored}
-        return outlives_removal(removed={key: change.node.get(key) for key in kept}, kept=kept)
+    def _put_back_items_of(self, removal: Record) -> None:
+        """Puts back all that a record took out, since those items may need each other."""
+        entry = next(entry for entry in self.ledger.replayed if entry.record is removal)
+        removed = [history for _, history in entry.known_changes if history.removed_by is removal]
+        with self._patcher.ids_apart():
+            for history in reversed(removed):
+                if history.removed_as and not history.item:
+                    self._patcher.make(history.removed_as.inverted(), history, removal)
+            self._patcher.follow_new_ids(history.item for history in removed)
 
-    def _last_set(self, ids: Set[str]) -> dict[FieldKey, int]:
-        """The tick at which these records last set each field."""
-        return {
-            (history, change.field): entry.record.tick
-            for entry in self.ledger.replayed
-            if entry.record.id in ids and self.ledger.is_in_effect(entry.record) and not entry.record.is_from_outside
-            for change, history in zip(entry.record.changes, entry.changed, strict=True)
-            if isinstance(change, FieldChange)
-        }
-
-    def _make(self, change: BacklogChange, history: ItemHistory, record: Record) -> bool:
-        item = history.item
-        if isinstance(change, Placement) and change.is_added:
-            return self._add(change, history, record)
-        if item and isinstance(change, Placement):
-            self._remove(item, change, history)
-        elif item and isinstance(change, FieldChange):
-            self._set(item, change)
-        return True
-
-    def _set(self, item: Item, change: FieldChange) -> None:
-        now = item.node.get(change.field)
-        wins = winner(change.field, base=change.old, ours=now, theirs=change.new) is Winner.THEIRS
-        if change.field == "id":
-            if wins and change.new not in self._backlog.items:
-                self._backlog.renumber(item, change.new)
-            self._new_ids[change.new] = item.id
-        elif change.field == "dependencies":
-            self._set_dependencies(item, change.old or [], change.new or [])
-        elif wins and (item.is_subtask or now == change.old):  # a parent's status is never ranked
-            self._backlog.set(item, change.field, change.new)
-
-    def _set_dependencies(self, item: Item, old: list[str], new: list[str]) -> None:
-        """They merge as sets, but never into a loop."""
-        now, loops = item.dependencies, len(find_loops(self._backlog))
-        dropped = [name for name in old if name not in new]
-        if winner("dependencies", base=old, ours=now, theirs=new) is Winner.THEIRS:
-            self._backlog.set(item, "dependencies", new)
-        else:
-            self._backlog.set(item, "dependencies", edited_names(ours=now, dropped=dropped, theirs=new))
-        if len(find_loops(self._backlog)) > loops:
-            self._backlog.set(item, "dependencies", [name for name in now if name not in dropped])
-
-    def _remove(self, item: Item, change: Placement, history: ItemHistory) -> None:
-        if not self._was_worked_on(change, history) and not item.children and self._backlog.items.get(item.id) is item:
-            self._backlog.remove(item)
-            history.item, self._has_reshaped = None, True
-
-    def _add(self, change: Placement, history: ItemHistory, record: Record) -> bool:
-        parent = self._parent(change, history)
-        if not change.node or (change.parent and not parent):
-            return bool(history.item)
-        title, text = change.wording
-        item = history.item
-        if not item or (item.title not in (title, history.title) and item.text != text):
-            siblings = parent.children if parent else self._backlog.phases
-            twins = (own for own in siblings if (own.title, own.text) == (title, text))
-            item = next((twin for twin in twins if not self.ledger.of(twin).present and not twin.identity), None)
-        history.item = item or self._insert(change, parent, closes_gap=record.op == "add")
-        if not item:
-            history.item.identity = history.identity
-        self._new_ids[change.item.id] = history.item.id
-        return True
-
-    def _insert(self, change: Placement, parent: Item | None, *, closes_gap: bool) -> Item:
-        wanted, free = change.item.id, self._backlog.next_id(parent)
-        fits = wanted not in self._backlog.items and (parent.id if parent else None) == change.parent
-        if not fits or (closes_gap and own_number(wanted) > own_number(free)):
-            wanted = free
-        self._has_reshaped = True
-        node = copy.deepcopy(change.node) | {"id": wanted}
-        return self._backlog.add(parent, node, change.position if wanted == change.item.id else None)
-
-    def _parent(self, change: Placement, history: ItemHistory) -> Item | None:
-        if not change.parent:
-            return None
-        if change.parent in self._new_ids:
-            return self._backlog.items.get(self._new_ids[change.parent])
-        if history.parent and history.parent.introduced_by:
-            return history.parent.item
-        return self._backlog.items.get(change.parent)
-
-    def _follow_ids(self, items: Iterable[Item | None]) -> None:
-        for item in filter(None, items):
-            if item.dependencies:
-                self._backlog.set(item, "dependencies", [self._new_ids.get(name, name) for name in item.dependencies])
-
-    def _settle(self) -> None:
-        backlog = self._backlog
-        for item in backlog.subtasks() if self._has_reshaped else ():
-            if item.dependencies:
-                backlog.set(item, "dependencies", [name for name in item.dependencies if backlog.get(name)])
-        changed = (backlog.items.get(change.item.id) for change in backlog.unsaved)
-        backlog.roll_up(backlog.subtasks() if self._has_reshaped else filter(None, list(changed)))
-
-
-def _net_steps(entries: list[ReplayedRecord]) -> list[list[Step]]:
-    """A run of marks on one item counts as one, so a mark that was undone does not undo another branch's."""
-    steps = [list(zip(entry.record.changes, entry.changed, strict=True)) for entry in entries]
-    latest: dict[ItemHistory | None, tuple[list[Step], int, FieldChange]] = {}
-    for own in steps:
-        for position, (change, history) in enumerate(own):
-            if not isinstance(change, FieldChange) or change.field != "status":
+    def _last_set(self, ids: Set[str]) -> dict[ItemField, int]:
+        """The tick at which these records last set each field. Outside edits and what was undone do not count."""
+        ticks = {}
+        for entry in self.ledger.replayed:
+            record = entry.record
+            if record.id not in ids:
                 continue
-            if history in latest and latest[history][2].new == change.old:
-                earlier_steps, earlier_position, earlier = latest[history]
-                earlier_steps[earlier_position] = earlier, None
-                change = change._replace(old=earlier.old)
-            own[position] = change, history if change.old != change.new else None
-            latest[history] = own, position, change
+            if record.is_from_outside or not self.ledger.is_in_effect(record):
+                continue
+            for change, history in entry.known_changes:
+                if isinstance(change, FieldChange):
+                    ticks[history, change.field] = record.tick
+        return ticks
+
+
+def _net_steps(entries: list[ReplayedRecord]) -> list[list[_Step]]:
+    """Each entry's steps. A run of marks on one item counts as one, so an undone mark does not undo another's."""
+    steps = [[_Step(change, history) for change, history in entry.known_changes] for entry in entries]
+    last_marks: dict[ItemHistory, tuple[_Step, FieldChange]] = {}
+    for step in chain.from_iterable(steps):
+        mark = step.change
+        if not isinstance(mark, FieldChange) or mark.field != "status":
+            continue
+        if step.history in last_marks:
+            earlier_step, earlier_mark = last_marks[step.history]
+            if earlier_mark.new == mark.old:
+                earlier_step.is_superseded = True
+                mark = step.change = mark._replace(old=earlier_mark.old)
+        last_marks[step.history] = step, mark
     return steps
 
 
-def _needing(changes: Iterable[BacklogChange]) -> set[str]:
-    """The items whose dependencies these changes brought."""
+def _steps_to_make(record: Record, steps: list[_Step], set_here: dict[ItemField, int]) -> list[_Step]:
+    """If one item that the record took out has been worked on, all of them stay."""
+    keeps_all_items = any(map(_would_remove_work, steps))
+    chosen = []
+    for step in steps:
+        if step.is_superseded or _was_set_later(step, record, set_here):
+            continue
+        if keeps_all_items and is_removal(step.change):
+            continue
+        if record is step.history.lost or record is step.history.set_back:
+            continue  # the harm of an outside edit is not done again
+        chosen.append(step)
+    return chosen
+
+
+def _would_remove_work(step: _Step) -> bool:
+    if not isinstance(step.change, Placement) or step.change.is_added:
+        return False
+    return step.history.item is not None and was_worked_on(step.history.item, step.change)
+
+
+def _was_set_later(step: _Step, record: Record, set_here: dict[ItemField, int]) -> bool:
+    """Two edits of dependencies are joined, so the later does not hide the earlier."""
+    if isinstance(step.change, Placement) or step.change.field == "dependencies":
+        return False
+    return set_here.get((step.history, step.change.field), 0) > record.tick
+
+
+def _concerns_unknown_item(entry: ReplayedRecord) -> bool:
+    histories = entry.items + [history for _, history in entry.known_changes]
+    return not all(history.introduced_by for history in histories)
+
+
+def _is_edit(change: BacklogChange) -> bool:
+    return isinstance(change, FieldChange) and not is_roll_up(change)
+
+
+def _given_dependencies(changes: Iterable[BacklogChange]) -> set[str]:
+    """The ids of the items whose dependencies these changes brought."""
     return {change.item.id for change in changes if isinstance(change, Placement) or change.field == "dependencies"}
 
 
-def _was_replaced(history: ItemHistory, changed: Set[FieldKey]) -> bool:
-    """Under another title and with another text, it is another item."""
-    has_new_text = (history, "context_scope") in changed or (history, "description") in changed
-    return has_new_text and (history, "title") in changed
+def _replaced_items(edit: ReplayedRecord) -> set[ItemHistory]:
+    """The items that got both another title and another text, which makes them other items."""
+    retitled, rewritten = set(), set()
+    for change, history in edit.known_changes:
+        if isinstance(change, Placement):
+            continue
+        if change.field == "title":
+            retitled.add(history)
+        elif change.field in ("context_scope", "description"):
+            rewritten.add(history)
+    return retitled & rewritten

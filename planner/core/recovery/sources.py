@@ -39,17 +39,33 @@ class LoggedSession:
 
 @dataclass
 class Logged:
+    """The local log."""
+
     sessions: dict[str, LoggedSession] = field(default_factory=dict)
     let_go: set[str] = field(default_factory=set)  # as in a record's `lets_go`
 
+    def written_to(self, key: str) -> set[str]:
+        """The ids of the records that planner wrote to a session in this checkout."""
+        if key not in self.sessions:
+            return set()
+        return {record_id for stretch in self.sessions[key].stretches for record_id in stretch.written}
+
 
 class InGit(NamedTuple):
-    standing: Mapping[str, Lines] = {}  # in the index or in HEAD's history, and not reverted
-    parked: Mapping[str, Lines] = {}  # reverted, or on another branch, or in a stash
+    """The records that git has of each session, by where they are."""
+
+    on_branch: Mapping[str, Lines] = {}  # in the index or in HEAD's history, and not reverted
+    off_branch: Mapping[str, Lines] = {}  # reverted, or on another branch, or in a stash
     dropped: Mapping[str, Lines] = {}  # in commits that only a reflog leads to, or once did
     at_head: Set[str] = frozenset()  # sessions, with a journal or without
     ever_had: Callable[[str], bool] = lambda key: False
     records_at: Callable[[str, str], Set[str]] = lambda commit, key: frozenset()
+
+    def lines_of(self, key: str) -> list[Lines]:
+        return [place.get(key, {}) for place in (self.on_branch, self.off_branch, self.dropped)]
+
+    def ever_committed(self, key: str) -> set[str]:
+        return {record_id for lines in self.lines_of(key) for record_id in lines}
 
 
 class Copy(NamedTuple):

@@ -7,26 +7,28 @@ reverted or accepted as gone. A change that only another branch, a stash or a dr
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
 
-from planner.core.backlog.changes import Placement
+from planner.core.backlog.changes import is_removal
 from planner.core.backlog.file import TasksFile
+from planner.core.journal.ledger import Ledger, ReplayedRecord
 from planner.core.journal.records import START, Record, in_causal_order
 from planner.core.journal.seals import Seals
-from planner.core.lineage import sequence_of
-from planner.core.protection import TASKS
+from planner.core.lineage import in_order
 from planner.core.recovery.missing_records import MissingRecords
 from planner.core.recovery.replay import Replay
 from planner.core.recovery.sources import Copies, InGit, Logged, WorkingSession
-from planner.core.recovery.versions import OWN, Versions, is_one_line
+from planner.core.recovery.versions import THE_JOURNAL, Version, Versions, is_linear, reread
 
 
 @dataclass
 class WholeSession:
+    """A session as it should be, and how the working one falls short of that."""
+
     records: list[Record]
     missing: list[Record]  # those of them that the working plan lacks
-    is_gone: bool
-    can_let_go: list[str]  # what `restore --accept` would record
-    tasks: TasksFile | None = None  # None if no sound copy was found
-    source: str = OWN
+    tasks: TasksFile | None  # None if no sound copy was found
+    source: str = THE_JOURNAL
+    is_gone: bool = False
+    can_let_go: list[str] = field(default_factory=list)  # what `restore --accept` would record
     dropped: list[str] = field(default_factory=list)  # the ids of items that edits from outside took out
     set_back: list[str] = field(default_factory=list)
     repair: Record | None = None  # for a tasks.json that the records do not explain
@@ -35,105 +37,151 @@ class WholeSession:
 def whole_plan(
     working: Mapping[str, WorkingSession], log: Logged, git: InGit, copies: Copies
 ) -> dict[str, WholeSession]:
-    """By key, the latest session first."""
-    debts, seals, plan = MissingRecords(working, log, git), Seals(), {}
-    for key in sorted(debts.missing, key=lambda key: (sequence_of(key), key), reverse=True):
+    """Returns each session that belongs, by key. The latest comes first, since it seals its parents."""
+    found, seals = MissingRecords(working, log, git), Seals()
+    plan = {}
+    for key in reversed(in_order(found.missing)):
         session = working.get(key) or WorkingSession([], None)
-        stretches = log.sessions[key].stretches if key in log.sessions else []
-        written_here = {record_id for stretch in stretches for record_id in stretch.written}
-        committed = debts.needed.union(git.standing.get(key, ()))
-        whole = _with_missing(key, session, debts.missing[key], copies, written_here, committed)
+        cannot_wait = found.needed.union(git.on_branch.get(key, ()))
+        mender = _SessionMender(key, session, copies, log.written_to(key), cannot_wait)
+        whole = mender.with_missing(found.missing[key])
         whole.is_gone = key not in working
-        if not whole.is_gone or key not in debts.needed:
-            whole.can_let_go = [record.id for record in whole.missing if record.id not in debts.needed]
-            if whole.is_gone and not any(record.op == START for record in whole.records):
-                whole.can_let_go.append(key)
-        versions = Versions(key, whole.records, copies, written_here)
-        if whole.tasks and whole.records:
-            _take_back_harm(key, whole, versions)
-        _keep_sealed(whole, seals.required(key, whole.records), versions)
+        whole.can_let_go = _can_let_go(key, whole, found.needed)
+        mender.take_back_harm(whole)
+        mender.keep_sealed(whole, seals.required(key, whole.records))
         seals.learn(session.metadata, whole.records)
         plan[key] = whole
     return plan
 
 
-def _with_missing(
-    key: str,
-    session: WorkingSession,
-    missing: list[Record],
-    copies: Copies,
-    written_here: Set[str],
-    committed: Set[str],
-) -> WholeSession:
-    """A record that was never committed waits, if it concerns an item that only another branch has."""
-    records = in_causal_order(session.records + missing) if missing else session.records
-    whole = WholeSession(records, missing, is_gone=False, can_let_go=[], tasks=session.tasks)
-    versions = Versions(key, records, copies, written_here).rebuilt()
-    is_suspect = _may_be_merged_as_text(session, [record for record in missing if record.id in committed])
-    version = None
-    if is_suspect:
-        version = next((version for version in versions if version.is_explained), None)
-    elif not whole.tasks:
-        version = next(versions, None)
-    if version:
-        whole.source, whole.tasks = version.source, version.tasks
-    if not missing or not whole.tasks:
+def _can_let_go(key: str, whole: WholeSession, needed: Set[str]) -> list[str]:
+    """The missing records that the plan can do without. Another tool's session has no start, so its key is given."""
+    if whole.is_gone and key in needed:
+        return []
+    names = [record.id for record in whole.missing if record.id not in needed]
+    if whole.is_gone and not any(record.op == START for record in whole.records):
+        names.append(key)
+    return names
+
+
+@dataclass
+class _SessionMender:
+    """The three steps from a working session to a whole one."""
+
+    key: str
+    session: WorkingSession
+    copies: Copies
+    written_here: Set[str]
+    cannot_wait: Set[str]  # the records that are committed, or that the plan needs
+
+    def with_missing(self, missing: list[Record]) -> WholeSession:
+        """Brings these records back. One that was never committed waits, if only another branch has its item."""
+        records = self.session.records
+        if missing:
+            records = in_causal_order(records + missing)
+        whole = WholeSession(records, missing, self.session.tasks)
+        replacement = self._replacement(whole)
+        if replacement:
+            whole.source, whole.tasks = replacement.source, replacement.tasks
+        if not missing or not whole.tasks:
+            return whole
+
+        tasks = reread(whole.tasks)
+        lacking = {record.id for record in missing}
+        waiting = Replay(self.key, records, tasks.backlog).make_again(lacking, self.written_here) - self.cannot_wait
+        if waiting:
+            return self.with_missing([record for record in missing if record.id not in waiting])
+        if not replacement and not _was_only_the_journal_cut(whole, whole.tasks):
+            tasks.absorb_changes()
+            whole.tasks = tasks
         return whole
-    lacking = {record.id for record in missing}
-    tasks = TasksFile(whole.tasks.data, TASKS, checked=True)
-    if waiting := Replay(key, records, tasks.backlog).make(lacking, written_here) - committed:
-        missing = [record for record in missing if record.id not in waiting]
-        return _with_missing(key, session, missing, copies, written_here, committed)
-    lacks_only_records = whole.tasks.seal == records[-1].after and records[-len(missing) :] == missing
-    if not version and not (lacks_only_records and is_one_line(records)):
+
+    def _replacement(self, whole: WholeSession) -> Version | None:
+        """A tasks.json that is rebuilt from a copy, if the working one is gone or cannot be trusted."""
+        versions = self._versions(whole).rebuilt()
+        if not whole.tasks:
+            return next(versions, None)
+        committed = [record for record in whole.missing if record.id in self.cannot_wait]
+        if _may_be_merged_as_text(whole.tasks, self.session.records, committed):
+            return next((version for version in versions if version.is_explained), None)
+        return None
+
+    def take_back_harm(self, whole: WholeSession) -> None:
+        """Edits from outside, on record or not yet, may not drop items or set work back."""
+        if not whole.tasks or not whole.records:
+            return
+        records, last_seal = whole.records, whole.records[-1].after
+        if whole.tasks.seal != last_seal:
+            records = [*records, self._versions(whole).outside_edit(whole.tasks)]
+        if not any(record.is_from_outside for record in records):
+            return
+
+        tasks = reread(whole.tasks)
+        replay = Replay(self.key, records, tasks.backlog)
+        harmful = _note_harm(whole, replay.ledger)
+        was_patched = whole.missing and whole.source == THE_JOURNAL
+        if not harmful and not was_patched:
+            return
+        for edit in reversed(harmful):
+            if not replay.take_back(edit):
+                whole.tasks = None
+                return
         tasks.absorb_changes()
+        if harmful:
+            tasks = self._in_earlier_layout(whole, tasks)
         whole.tasks = tasks
-    return whole
+        is_harm_on_record = any(edit.record.id for edit in harmful)
+        if tasks.seal != last_seal or is_harm_on_record:
+            whole.repair = self._repair(whole, tasks)
+
+    def _in_earlier_layout(self, whole: WholeSession, tasks: TasksFile) -> TasksFile:
+        """If the best copy says the same, its bytes are taken, since the edit may have reformatted the file too."""
+        earlier = next(self._versions(whole).rebuilt(), None)
+        if earlier and earlier.tasks.backlog.document == tasks.backlog.document:
+            return earlier.tasks
+        return tasks
+
+    def keep_sealed(self, whole: WholeSession, seals: Sequence[str]) -> None:
+        """A session that a later one was made from stays as it was then."""
+        is_as_sealed = whole.tasks and whole.tasks.seal in seals
+        if not seals or is_as_sealed:
+            return
+        if version := self._versions(whole).sealed(seals):
+            whole.source, whole.tasks = version.source, version.tasks
+            if whole.repair:
+                whole.repair = self._repair(whole, version.tasks)
+
+    def _repair(self, whole: WholeSession, tasks: TasksFile) -> Record:
+        """The record that brings the journal up to the mended file."""
+        return self._versions(whole).outside_edit(tasks)._replace(op="restore", accepts_edits=True)
+
+    def _versions(self, whole: WholeSession) -> Versions:
+        return Versions(self.key, whole.records, self.copies, self.written_here)
 
 
-def _may_be_merged_as_text(session: WorkingSession, missing: list[Record]) -> bool:
-    """Where one side replaced items, `-X ours` leaves halves of two in one, and only the records can be trusted."""
-    if not missing or not session.tasks or any(record.after == session.tasks.seal for record in session.records):
+def _was_only_the_journal_cut(whole: WholeSession, tasks: TasksFile) -> bool:
+    """Whether the missing records are the journal's last, and tasks.json already has their changes."""
+    if tasks.seal != whole.records[-1].after:
         return False
-    recent = [record for record in session.records if record.tick >= missing[0].tick]
-    changes = (change for record in missing + recent for change in record.changes)
-    return any(isinstance(change, Placement) and not change.is_added for change in changes)
+    return whole.records[-len(whole.missing) :] == whole.missing and is_linear(whole.records)
 
 
-def _take_back_harm(key: str, whole: WholeSession, versions: Versions) -> None:
-    """Edits from outside, on record or not yet, may not drop items or set work back."""
-    assert whole.tasks
-    last, records = whole.records[-1], whole.records
-    if whole.tasks.seal != last.after:
-        records = [*records, versions.outside_edit(whole.tasks)]
-    if not any(record.is_from_outside for record in records):
-        return
-    tasks = TasksFile(whole.tasks.data, TASKS, checked=True)
-    replay = Replay(key, records, tasks.backlog)
-    dropped = [history for history in replay.ledger.histories if history.lost and not history.item]
-    set_back = [history for history in replay.ledger.histories if history.set_back and history.item]
-    whole.dropped = [history.id for history in dropped]
-    whole.set_back = [history.id for history in set_back]
-    harmful = {id(history.lost) for history in dropped} | {id(history.set_back) for history in set_back}
-    if not harmful and not (whole.missing and whole.source == OWN):
-        return
-    edits = [entry for entry in replay.ledger.replayed if id(entry.record) in harmful]
-    if not all(replay.take_back(edit) for edit in reversed(edits)):
-        whole.tasks = None
-        return
-    tasks.absorb_changes()
-    earlier = next(versions.rebuilt(), None) if harmful else None
-    if earlier and earlier.tasks.backlog.document == tasks.backlog.document:
-        tasks = earlier.tasks  # in the layout that it had
-    whole.tasks = tasks
-    was_harm_on_record = any(edit.record.id for edit in edits)
-    if tasks.seal != last.after or was_harm_on_record:
-        whole.repair = versions.outside_edit(tasks, "restore")._replace(accepts_edits=True)
+def _may_be_merged_as_text(tasks: TasksFile, present: list[Record], missing: list[Record]) -> bool:
+    """Where one side replaced items, `-X ours` leaves halves of two in one, and only the records can be trusted."""
+    if not missing or any(record.after == tasks.seal for record in present):
+        return False
+    recent = [record for record in present if record.tick >= missing[0].tick]
+    return any(is_removal(change) for record in missing + recent for change in record.changes)
 
 
-def _keep_sealed(whole: WholeSession, seals: Sequence[str], versions: Versions) -> None:
-    """A session that a later one was made from stays as it was then."""
-    if seals and not (whole.tasks and whole.tasks.seal in seals) and (version := versions.sealed(seals)):
-        whole.source, whole.tasks = version.source, version.tasks
-        if whole.repair:
-            whole.repair = versions.outside_edit(version.tasks, "restore")._replace(accepts_edits=True)
+def _note_harm(whole: WholeSession, ledger: Ledger) -> list[ReplayedRecord]:
+    """Lists on `whole` the items that were dropped or set back, and returns the edits that did it."""
+    causes = set()
+    for history in ledger.histories:
+        if history.lost and not history.item:
+            whole.dropped.append(history.id)
+            causes.add(history.lost.id)
+        if history.set_back and history.item:
+            whole.set_back.append(history.id)
+            causes.add(history.set_back.id)
+    return [entry for entry in ledger.replayed if entry.record.id in causes]

@@ -15,7 +15,7 @@ class MergedFile(NamedTuple):
 
 
 def merge_driver(base: Location, ours: Location, theirs: Location, path: Location) -> MergedFile:
-    """Git's contract: the result replaces `ours`."""
+    """Merge three versions of the file at `path`. As git asks, the result replaces `ours`."""
     disk = Disk(Path.cwd())
     common, own, other = (disk.read(Path(side)) for side in (base, ours, theirs))
     with despite_unknown_settings(Path(path).parent) as warnings:

@@ -10,7 +10,7 @@ from planner.services.caller import Caller
 from planner.services.merge.conflicts import merged_files, write_merged
 from planner.services.merge.forward import carry_forward
 from planner.services.merge.join import join_heads
-from planner.services.recovery.repairs import make_repairs, records_repairs
+from planner.services.recovery.repairs import make_repairs, tasks_and_journal_repairs
 from planner.services.recovery.survey import Survey
 from planner.services.results.changes import ItemChange, view_changes
 from planner.services.transaction import Transaction, transaction
@@ -92,10 +92,10 @@ def _take_in_what_git_left_out(change: Transaction, result: Reconciled) -> None:
     repairs = []
     for session in all_sessions(project):
         whole = survey.sessions[session.key]
-        was_left_out = any(record.id in survey.git.standing.get(session.key, ()) for record in whole.missing)
+        was_left_out = any(record.id in survey.git.on_branch.get(session.key, ()) for record in whole.missing)
         is_invalid = session.has(TASKS) and not as_tasks(read_quietly(session.path / TASKS), TASKS)
         if was_left_out or is_invalid:
-            repairs += [repair for repair in records_repairs(session, whole, change.actor) if repair.data]
+            repairs += [repair for repair in tasks_and_journal_repairs(session, whole, change.actor) if repair.data]
     paths = [repair.path for repair in repairs]
     result.mended = list(dict.fromkeys(result.mended + paths))
     if repairs and not change.dry_run:

@@ -68,8 +68,7 @@ def checkpoint(
 
     Restoring one is a change like any other, and can be undone.
     """
-    lacks_name = name is None and action not in ("create", "list")
-    if action not in ACTIONS or lacks_name or (dry_run and action != "restore"):
+    if not _is_valid_use(action, name, dry_run):
         hint = "Use create [NAME], list, show NAME, restore NAME [--dry-run] or delete NAME."
         raise UsageError(f"`checkpoint {action}` cannot be run like this.", hint)
     if action == "list":
@@ -92,6 +91,14 @@ def checkpoint(
             with suppress(PlannerError):  # one that cannot be restored is still shown
                 _restore(change, folder, result)
         return result
+
+
+def _is_valid_use(action: str, name: str | None, dry_run: bool) -> bool:
+    if dry_run and action != "restore":
+        return False
+    if name is None:
+        return action in ("create", "list")
+    return action in ACTIONS
 
 
 def _view(project: Project, folder: Path) -> Checkpoint:
@@ -143,8 +150,9 @@ def _identify_as_saved(saved: Backlog, record: CheckpointRecord, loaded: LoadedS
     ledger = Ledger(journals, saved)
     for item in saved.walk():
         then = ledger.of(item)
-        now = loaded.ledger.find(Mention(then.id, then.title, then.identity)) if then.present else None
-        if now:
+        if not then.present:
+            continue
+        if now := loaded.ledger.find(Mention(then.id, then.title, then.identity)):
             item.identity = now.item.identity if now.item else now.identity
 
 

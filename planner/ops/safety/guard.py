@@ -38,7 +38,7 @@ def guard(
     since: str | None = None,
 ) -> Guarded:
     """A path is a violation if it is protected at all. A command is judged as text, and never run."""
-    if staged and project and not os.path.isabs(project) and not os.path.lexists(project):
+    if staged and _is_absent_subfolder(project):
         project = "."  # a hook from planner 0.1 names its project's folder, which this branch may lack
     if not staged and not since:
         return _judge(find_project(project), paths, command, staged, since)
@@ -48,14 +48,21 @@ def guard(
     return result
 
 
+def _is_absent_subfolder(project: Location | None) -> bool:
+    if not project:
+        return False
+    return not os.path.isabs(project) and not os.path.lexists(project)
+
+
 def _judge(
     found: Project, paths: Location | Sequence[Location], command: str | None, staged: bool, since: str | None
 ) -> Guarded:
     verdicts = []
     for path in map(found.locate, as_list(paths)):
-        verdicts += judge([Action(WRITE, literal(str(path)))], found.start) or judge(
-            [Action(DELETE, literal(str(path)))], found.start
-        )
+        refusals = judge([Action(WRITE, literal(str(path)))], found.start)
+        if not refusals:
+            refusals = judge([Action(DELETE, literal(str(path)))], found.start)
+        verdicts += refusals
     if command:
         verdicts += judge(command_actions(command, found.start), found.start)
     if staged or since:
@@ -68,9 +75,6 @@ def _judge(
     rules = rule_table()
     if found.settings.protect:
         rules["Never deleted, moved or rewritten, by the settings"] = list(found.settings.protect)
-    return Guarded(
-        not verdicts,
-        [Violation(*verdict) for verdict in verdicts],
-        rules,
-        bool(paths or command is not None or staged or since),
-    )
+    was_asked = any((paths, command is not None, staged, since))
+    violations = [Violation(*verdict) for verdict in verdicts]
+    return Guarded(ok=not violations, violations=violations, rules=rules, judged=was_asked)

@@ -13,6 +13,7 @@ from planner.store.clock import timestamp
 from planner.store.local.run_report import read_report
 from planner.store.project import Location
 
+_AGE = re.compile(r"([0-9.]+) ?([smhdw])[a-z]*(?: ago)?")
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
 
@@ -45,14 +46,19 @@ def log(
     if run:
         return Log([], 0, run=_last_run(plan))
     loaded, about = open_scope(plan, item, session)
-    earliest = _moment(since) if since else ""
-    latest = _moment(until, end_of_day=True) if until else "~"  # sorts after any time
     sources = [loaded] if about else _with_bugfixes(loaded)
     entries = [entry for source in sources for entry in history_of(source, about)]
     positions = {entry.record.id: entry.record.position for source in sources for entry in source.ledger.replayed}
-    found = [entry for entry in entries if earliest <= entry.time <= latest and actor in (None, entry.actor)]
-    found.sort(key=lambda entry: positions[entry.id], reverse=True)
-    return Log(found[: limit or None], len(found), loaded.journal_warnings())
+    if since:
+        earliest = _moment(since)
+        entries = [entry for entry in entries if entry.time >= earliest]
+    if until:
+        latest = _moment(until, end_of_day=True)
+        entries = [entry for entry in entries if entry.time <= latest]
+    if actor is not None:
+        entries = [entry for entry in entries if entry.actor == actor]
+    entries.sort(key=lambda entry: positions[entry.id], reverse=True)
+    return Log(entries[: limit or None], len(entries), loaded.journal_warnings())
 
 
 def _last_run(plan: Plan) -> Digest:
@@ -75,14 +81,14 @@ def _with_bugfixes(loaded: LoadedSession) -> list[LoadedSession]:
 
 
 def _moment(typed: str, *, end_of_day: bool = False) -> str:
+    """The timestamp for a date, a time or an age. A time with no zone is in UTC."""
     try:
-        if ago := re.fullmatch(r"([0-9.]+) ?([smhdw])(?:[a-z]*)(?: ago)?", typed.strip().lower().replace("mo", "?")):
+        if ago := _AGE.fullmatch(typed.strip().lower().replace("mo", "?")):  # months must not pass for minutes
             return timestamp(datetime.now(UTC) - timedelta(**{_UNITS[ago[2]]: float(ago[1])}))
         moment = datetime.fromisoformat(typed.strip())
         if end_of_day and len(typed.strip()) <= len("2026-01-31"):
             moment += timedelta(days=1, microseconds=-1)
-        return timestamp(moment if moment.tzinfo else moment.replace(tzinfo=UTC))
+        return timestamp(moment.replace(tzinfo=moment.tzinfo or UTC))
     except (ValueError, OverflowError):
-        raise UsageError(
-            f"'{typed}' is not a time.", "Give 2026-01-31, 2026-01-31T14:00 (UTC), or an age such as 90m, 2h or 3d."
-        ) from None
+        hint = "Give 2026-01-31, 2026-01-31T14:00 (UTC), or an age such as 90m, 2h or 3d."
+        raise UsageError(f"'{typed}' is not a time.", hint) from None

@@ -36,7 +36,7 @@ def migrate(
 ) -> Migrated:
     """Add planner's files to each session that lacks them, and accept what audit finds there. Nothing is rewritten."""
     with transaction(project, Caller(agent, role), "repair", dry_run=dry_run) as change:
-        result, foreign = _survey(change.plan, dry_run)
+        result, foreign = _find_foreign(change.plan, dry_run)
         if foreign:
             result.backup = change.write_now(partial(_adopt_all, change.plan, foreign, change.caller))
         return result
@@ -51,8 +51,8 @@ def _adopt_all(plan: Plan, foreign: list[Session], caller: Caller) -> str:
     return plan.project.disk.display_path(plan.project.worktree_state)
 
 
-def _survey(plan: Plan, dry_run: bool) -> tuple[Migrated, list[Session]]:
-    """Whatever is damaged is refused before anything is written."""
+def _find_foreign(plan: Plan, dry_run: bool) -> tuple[Migrated, list[Session]]:
+    """Finds the sessions to adopt. Whatever is damaged is refused here, before anything is written."""
     foreign = [
         inner for session in plan.sessions.values() for inner in (session, *session.bugfixes) if not inner.metadata
     ]
@@ -68,7 +68,7 @@ def _survey(plan: Plan, dry_run: bool) -> tuple[Migrated, list[Session]]:
 
 
 def _adopt(plan: Plan, session: Session, caller: Caller) -> None:
-    """session.json comes last, so a session that was half adopted is adopted again."""
+    """Writes the journal and then session.json, so that a session that was half adopted is adopted again."""
     warnings = [
         acceptance_key(finding) for finding in check_session(plan, session, Seals()) if finding.severity == "warning"
     ]
@@ -81,11 +81,14 @@ def _adopt(plan: Plan, session: Session, caller: Caller) -> None:
         record = record._replace(after=seals.get(TASKS), baseline=baseline_of(backlog, {}))
     record = stamped(record, plan.project, caller.name_in(plan.project), after_tick=session.journal.last_tick())
     append_records(session, [record], None)
-    parents = [] if session.owner else [plan.sessions[name] for name in plan.lineage.parents[session.name]]
+    parents = []
+    if not session.owner:
+        parents = [plan.sessions[name] for name in plan.lineage.parents[session.name]]
+    accepted_snapshot = hash_text(session.snapshot) if SNAPSHOT in seals else None
     prd = plan.project.disk.display_path(plan.project.prd_path())
     metadata = new_metadata(session, record.time, prd, parents)._replace(
         migrated=True,
-        accepted_snapshot=hash_text(session.snapshot) if SNAPSHOT in seals else None,
+        accepted_snapshot=accepted_snapshot,
         accepted_warnings=warnings,
         never_had=[name for name in (TASKS, SNAPSHOT, DELTA_FROM, DELTA_PRD, BUG_REPORT) if not session.has(name)],
     )

@@ -54,7 +54,9 @@ def restore(
         raise PlannerError("no-session", message, "Run `planner start`.")
     with transaction(project, Caller(agent, role), "repair", dry_run=dry_run, needs_plan=False) as change:
         change.publish()
-        return _accept(change) if accept else _bring_back(change)
+        if accept:
+            return _accept(change)
+        return _bring_back(change)
 
 
 def _bring_back(change: Transaction) -> Restored:
@@ -63,24 +65,29 @@ def _bring_back(change: Transaction) -> Restored:
     repairs = [Repair(file.path, file.problem, file.source) for file in files if file.is_reported]
     restored = [repair for repair in repairs if repair.source]
     result = Restored(restored, [repair for repair in repairs if not repair.source], change.dry_run)
-    result.changes = [own for session in all_sessions(change.project) for own in _changes(change.plan, session, survey)]
+    for session in all_sessions(change.project):
+        result.changes += _changes(change.plan, session, survey)
     if not files or change.dry_run:
         return result
     had_sessions = bool(change.plan.names)
     result.kept_in = change.write_now(lambda: make_repairs(change.project, files))
-    was_any_gone = any(whole.is_gone for whole in survey.sessions.values()) and had_sessions
-    heads = change.plan.lineage.heads
-    earlier = [whole for key, whole in survey.sessions.items() if key in change.plan.names and key not in heads]
-    if (
-        not result.lost
-        and len(heads) == 1
-        and (any(whole.missing or whole.repair for whole in earlier) or was_any_gone)
-    ):
+    if _may_head_be_behind(change.plan, survey, had_sessions) and not result.lost:
         head = change.open_to_change()
         carried_from, record = carry_forward(head)
         if carried_from:
             change.save(head, record, bulk=True)
     return result
+
+
+def _may_head_be_behind(plan: Plan, survey: Survey, had_sessions: bool) -> bool:
+    """Whether the repairs brought back work that the current session has not taken over. A fork is for `reconcile`."""
+    heads = plan.lineage.heads
+    if len(heads) != 1:
+        return False
+    if had_sessions and any(whole.is_gone for whole in survey.sessions.values()):
+        return True
+    earlier = [whole for key, whole in survey.sessions.items() if key in plan.names and key not in heads]
+    return any(whole.missing or whole.repair for whole in earlier)
 
 
 def _changes(plan: Plan, session: Session, survey: Survey) -> list[ItemChange]:
@@ -93,28 +100,45 @@ def _changes(plan: Plan, session: Session, survey: Survey) -> list[ItemChange]:
 
 
 def _accept(change: Transaction) -> Restored:
-    """Records first, since the edits that remain are judged without them."""
-    project, survey = change.project, Survey(change.project)
-    accepted = [
-        f"{PLAN}/{key}" if whole.is_gone else f"{PLAN}/{key}/{HISTORY}"
-        for key, whole in survey.sessions.items()
-        if whole.can_let_go
-    ]
-    if names := [name for whole in survey.sessions.values() for name in whole.can_let_go]:
-        for head in change.plan.lineage.heads[-1:]:
-            change.save(change.plan.open(head), Record("accept", lets_go=names))
-        change.write_now(lambda: LocalLog(project).let_go(names))
-        survey = survey if change.dry_run else Survey(project)
-    without_copy = {repair.path for repair in Repairs(survey).files if repair.data is None}
-    for session in all_sessions(project):
+    """Lets the missing records go first, since the edits that remain are judged without them."""
+    survey = Survey(change.project)
+    accepted = _let_go(change, survey)
+    if accepted and not change.dry_run:
+        survey = Survey(change.project)
+    accepted += _accept_edits(change, survey)
+    return Restored([], [], change.dry_run, accepted=accepted)
+
+
+def _let_go(change: Transaction, survey: Survey) -> list[str]:
+    """Records that the missing sessions and records may stay gone. Returns their paths."""
+    paths, names = [], []
+    for key, whole in survey.sessions.items():
+        if whole.can_let_go:
+            paths.append(f"{PLAN}/{key}" if whole.is_gone else f"{PLAN}/{key}/{HISTORY}")
+            names += whole.can_let_go
+    if not names:
+        return []
+    if heads := change.plan.lineage.heads:
+        change.save(change.plan.open(heads[-1]), Record("accept", lets_go=names))
+    change.write_now(lambda: LocalLog(change.project).let_go(names))
+    return paths
+
+
+def _accept_edits(change: Transaction, survey: Survey) -> list[str]:
+    """Records that harmful edits of tasks.json stay, and so do altered files with no sound copy. Returns the paths."""
+    without_copy = Repairs(survey).without_copy()
+    paths: list[str] = []
+    for session in all_sessions(change.project):
         whole = survey.sessions[session.key]
         altered = {
             name: actual
             for name, actual in seals_of(session).items()
             if name != TASKS and session.display_path(name) in without_copy
         }
+        paths += map(session.display_path, altered)
         has_edits = bool(whole.dropped or whole.set_back)
+        if has_edits:
+            paths.append(session.display_path(TASKS))
         if altered or has_edits:
-            accepted += map(session.display_path, [*altered, TASKS] if has_edits else altered)
             change.save(change.plan.open(session), Record("accept", accepts_edits=has_edits, files=altered))
-    return Restored([], [], change.dry_run, accepted=accepted)
+    return paths

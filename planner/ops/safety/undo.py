@@ -36,7 +36,7 @@ class Undone:
     kept_in: str | None = None  # where a session that was taken back now is
 
 
-class _Standing(NamedTuple):
+class _Undoable(NamedTuple):
     """A change that has not been taken back."""
 
     loaded: LoadedSession
@@ -60,7 +60,7 @@ def undo(
         return result
 
 
-def _take_back_changes(change: Transaction, last: _Standing) -> list[ItemChange]:
+def _take_back_changes(change: Transaction, last: _Undoable) -> list[ItemChange]:
     loaded, record = last.loaded, last.record
     loaded.identify()
     if conflicts := apply_changes(loaded.backlog, inverse(record.changes), careful=True):
@@ -88,33 +88,36 @@ def _take_back_session(change: Transaction, session: Session, record: Record) ->
     return change.project.disk.display_path(kept)
 
 
-def _last_change(plan: Plan) -> _Standing:
+def _last_change(plan: Plan) -> _Undoable:
     current = plan.open()
     began = current.records[0].position if current.records else ()
     bugfixes = [plan.open(bugfix) for bugfix in plan.bugfixes if bugfix.has(HISTORY)]
-    standing = [
-        entry for loaded in (current, *bugfixes) for entry in _standing(loaded) if entry.record.position >= began
+    changes = [
+        entry for loaded in (current, *bugfixes) for entry in _undoable_in(loaded) if entry.record.position >= began
     ]
-    if not standing:
+    if not changes:
         message = "planner has made no change here that could be taken back."
         raise PlannerError("nothing-to-undo", message, "`planner log` shows the history.")
-    return max(standing, key=lambda entry: entry.record.position)
+    return max(changes, key=lambda entry: entry.record.position)
 
 
-def _standing(loaded: LoadedSession) -> Iterator[_Standing]:
+def _undoable_in(loaded: LoadedSession) -> Iterator[_Undoable]:
     loaded.session.journal.require_readable()  # a damaged line may be the last change
     recorded = loaded.records
     records = up_to_date(loaded.session, loaded.tasks, recorded)
     undone = {record.undoes for record in records}
     restored = max((record.tick for record in records if record.op == "restore"), default=0)
     for position, record in enumerate(records):
-        is_settled = record.op == OUTSIDE and (not record.changes or record.tick < restored)
-        if record.op not in _PASSED_OVER and record.id not in undone and not is_settled:
-            yield _Standing(loaded, record, is_recorded=position < len(recorded))
+        if record.op in _PASSED_OVER or record.id in undone:
+            continue
+        is_settled = not record.changes or record.tick < restored
+        if record.op == OUTSIDE and is_settled:
+            continue  # it changed only the layout, or `restore` has dealt with it
+        yield _Undoable(loaded, record, is_recorded=position < len(recorded))
 
 
 def _require_uncommitted(session: Session, start: Record) -> None:
-    is_tracked = start.id in in_git(FileVersions(session.project)).standing.get(session.key, ())
+    is_tracked = start.id in in_git(FileVersions(session.project)).on_branch.get(session.key, ())
     if is_tracked or session.bugfixes:
         reason = "git has it" if is_tracked else "it holds a bugfix"
         hint = (

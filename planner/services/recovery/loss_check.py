@@ -10,18 +10,22 @@ def losses_in_git(session: Session, *, is_done: bool) -> dict[str, str]:
     """A warning for each path that has lost changes. A plan that looks done is always checked, once for each commit."""
     project = session.project
     position = LogPosition(project)
-    signs = [*position.changed_journals(), *([str(position.losses)] if position.losses else [])]
-    if is_done and project.repository and session.has(HISTORY):
+    signs = list(position.changed_journals())
+    if position.losses:
+        signs.append(str(position.losses))
+    is_done_in_git = is_done and project.repository
+    if is_done_in_git and session.has(HISTORY):
         signs.append(str(project.commit))
+    if not signs:
+        return {}
     nothing_lost = CacheEntry(project, f"nothing-lost-{is_done}", *signs)
-    if not signs or nothing_lost.read() is not None:
+    if nothing_lost.read() is not None:
         return {}
     from planner.services.recovery.findings import check_losses
     from planner.services.recovery.survey import Survey
 
-    findings = [
-        own for own in check_losses(Survey(project).sessions) if own.code in ("changes-missing", "session-missing")
-    ]
+    losses = check_losses(Survey(project).sessions)
+    findings = [finding for finding in losses if finding.code in ("changes-missing", "session-missing")]
     if not findings:
         nothing_lost.write()
     return {str(finding.path): f"{finding.message} {finding.hint}" for finding in findings}

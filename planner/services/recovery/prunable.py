@@ -1,6 +1,7 @@
 """The part of the local log that `gc` may remove: what HEAD's history holds, or the user let go."""
 
 from datetime import datetime
+from pathlib import Path
 
 from planner.core.hashes import seal
 from planner.core.journal.lines import decode_line
@@ -17,19 +18,23 @@ from planner.store.project import Project
 
 
 class Pruning:
+    """Prunes the log in memory, of what is older than `cutoff`. `rewrite` then stores it."""
+
     def __init__(self, project: Project, cutoff: float) -> None:
         self._project, self._cutoff, self._versions = project, cutoff, FileVersions(project)
         self._log, self._committed = self._versions.log, JournalLines()
         follow(commits(self._versions.git, "HEAD"), self._committed, {})
         self.freed = sum(self._prune(key, session) for key, session in self._log.sessions.items())
-        used = {
-            name for session in self._log.sessions.values() for own in session.stretches for name in own.files.values()
-        }
-        state = project.worktree_state
-        self.unused_files = [path for path in state.glob(f"{COPIES}/*") if f"{COPIES}/{path.name}" not in used]
-        old = [state / name for name in OLD_BACKUPS if (state / name).exists()]
-        if old and all(path.stat().st_mtime <= cutoff for path in old):
-            self.unused_files = old  # their copies move into the log, and may take an unused one's name
+        self.unused_files = self._unused_files()
+
+    def _unused_files(self) -> list[Path]:
+        state = self._project.worktree_state
+        old_backups = [state / name for name in OLD_BACKUPS if (state / name).exists()]
+        if old_backups and all(path.stat().st_mtime <= self._cutoff for path in old_backups):
+            return old_backups  # only these, since their copies move into the log and may take an unused one's name
+        stretches = [stretch for session in self._log.sessions.values() for stretch in session.stretches]
+        used = {name for stretch in stretches for name in stretch.files.values()}
+        return [path for path in state.glob(f"{COPIES}/*") if f"{COPIES}/{path.name}" not in used]
 
     def rewrite(self) -> None:
         with self._project.disk.failing("write", self._project.worktree_state / LOG):
@@ -51,9 +56,16 @@ class Pruning:
         """A formatter may have rewritten a file before git saw it, and the log then has the only sound copy."""
         if not stretch.records or not stretch.records <= spare:
             return False
-        fixed = [path for path in stretch.files if (rule := rule_for(tuple(path.split("/")))) and rule.never_changes]
-        return stretch.records <= self._log.let_go or all(
-            seal(read_copy(self._project, stretch.files[path]) or b"")
-            == seal(self._versions.git.file("HEAD", path) or b"")
-            for path in fixed
-        )
+        if stretch.records <= self._log.let_go:
+            return True
+        return all(self._is_at_head(path, copy) for path, copy in stretch.files.items() if _never_changes(path))
+
+    def _is_at_head(self, display_path: str, copy_name: str) -> bool:
+        logged = read_copy(self._project, copy_name) or b""
+        committed = self._versions.git.file("HEAD", display_path) or b""
+        return seal(logged) == seal(committed)
+
+
+def _never_changes(display_path: str) -> bool:
+    rule = rule_for(tuple(display_path.split("/")))
+    return rule is not None and rule.never_changes

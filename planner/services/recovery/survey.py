@@ -15,20 +15,22 @@ from planner.store.tasks import read_tasks_file
 
 
 class Survey:
+    """Reads the working plan, the local log and git. `sessions` is the whole plan that follows from them."""
+
     def __init__(self, project: Project) -> None:
         self.project, self.versions = project, FileVersions(project)
         self.git = in_git(self.versions)
-        working = {session.key: _working(session) for session in all_sessions(project)}
-        self.sessions = whole_plan(working, self.versions.log, self.git, self.versions.copies)
+        self.working = {session.key: _working(session) for session in all_sessions(project)}
+        self.sessions = whole_plan(self.working, self.versions.log, self.git, self.versions.copies)
 
 
 def deleted_sessions(project: Project) -> list[str]:
-    """The part of a survey that needs no backlog. Nor does it need the journals, if every known session is there."""
+    """The keys of the sessions that should be there and are not. No backlog is read, and seldom a journal."""
     versions, sessions = FileVersions(project), all_sessions(project)
     git = in_git(versions)
     with suppress(SessionFileError):
         parents = [name for session in sessions for name in _parents(session)]
-        if {*versions.log.sessions, *git.standing, *git.at_head, *parents} <= {session.key for session in sessions}:
+        if {*versions.log.sessions, *git.on_branch, *git.at_head, *parents} <= {session.key for session in sessions}:
             return []
     working = {session.key: _journal_only(session) for session in sessions}
     return sorted(MissingRecords(working, versions.log, git).missing.keys() - working.keys())

@@ -42,42 +42,42 @@ def lines(*records):
 
 def decide(places, working):
     log = LoggedSession(lines(START), [Stretch({}, frozenset([START.id]), [])])
-    held = {"standing": lines(START), "parked": {}, "dropped": {}}
+    in_git = {"on_branch": lines(START), "off_branch": {}, "dropped": {}}
     for place in places.split():
-        (log.lines if place == "log" else held[place]).update(lines(MARK))
-    git = InGit(**{place: {KEY: own} for place, own in held.items()})
+        (log.lines if place == "log" else in_git[place]).update(lines(MARK))
+    git = InGit(**{place: {KEY: own} for place, own in in_git.items()})
     copies = [[Copy("a copy", frozenset([START.id]), lambda: tasks().data)]]
     return whole_plan({KEY: working} if working else {}, Logged({KEY: log}), git, lambda key: copies)[KEY]
 
 
 @pytest.mark.parametrize("loss", ["the mark", "tasks.json too", "the session"])
 @pytest.mark.parametrize(
-    ("places", "is_owed"),
+    ("places", "is_missing"),
     [
         ("", False),
         ("log", True),
-        ("standing", True),
-        ("log standing", True),
-        ("standing parked", True),
-        ("standing dropped", True),
-        ("parked", False),
-        ("log parked", False),
+        ("on_branch", True),
+        ("log on_branch", True),
+        ("on_branch off_branch", True),
+        ("on_branch dropped", True),
+        ("off_branch", False),
+        ("log off_branch", False),
         ("dropped", False),
         ("log dropped", False),
     ],
 )
-def test_where_a_record_is_decides_whether_it_is_missing(places, is_owed, loss):
+def test_where_a_record_is_decides_whether_it_is_missing(places, is_missing, loss):
     working = {"the mark": WorkingSession([START], tasks()), "tasks.json too": WorkingSession([START], None)}.get(loss)
     whole = decide(places, working)
-    assert (MARK.id in [own.id for own in whole.missing], whole.is_gone) == (is_owed, loss == "the session")
-    assert whole.tasks.data == tasks("Complete" if is_owed else "Planned").data and whole.repair is None
+    assert (MARK.id in [own.id for own in whole.missing], whole.is_gone) == (is_missing, loss == "the session")
+    assert whole.tasks.data == tasks("Complete" if is_missing else "Planned").data and whole.repair is None
 
 
-@pytest.mark.parametrize("places", ["log", "standing"])
-@pytest.mark.parametrize(("later", "is_owed"), [([ACCEPT], False), ([ACCEPT, UNDO], True)])
-def test_what_was_let_go_is_not_missing_unless_that_was_undone(places, later, is_owed):
+@pytest.mark.parametrize("places", ["log", "on_branch"])
+@pytest.mark.parametrize(("later", "is_missing"), [([ACCEPT], False), ([ACCEPT, UNDO], True)])
+def test_what_was_let_go_is_not_missing_unless_that_was_undone(places, later, is_missing):
     whole = decide(places, WorkingSession([START, *later], tasks()))
-    assert bool(whole.missing) == is_owed == (whole.tasks.backlog.items[LIST].status == "Complete")
+    assert bool(whole.missing) == is_missing == (whole.tasks.backlog.items[LIST].status == "Complete")
 
 
 @pytest.mark.parametrize(
