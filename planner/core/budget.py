@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 @dataclass(eq=False)
 class BriefPart:
+    """One titled part of a brief, which can be shortened."""
+
     title: str
     text: str
     rest: str  # the command that prints all of it
@@ -14,7 +16,7 @@ class BriefPart:
 
     @classmethod
     def listing(cls, title: str, entries: Iterable[str], rest: str) -> "BriefPart":
-        """The entries that matter most come first."""
+        """Make a part that is a list. The entries that matter most come first."""
         listed = list(entries)
         return cls(title, "\n".join(listed), rest, entries=listed)
 
@@ -29,7 +31,10 @@ class BriefPart:
 
 
 def _first_that_fit(entries: Sequence[str], length: int) -> list[str]:
-    """One that is too long by itself does not take the later ones with it."""
+    """Take entries from the start while they fit.
+
+    One that is too long by itself does not take the later ones with it.
+    """
     kept, room = [], length + 1
     for entry in entries:
         if len(entry) > length:
@@ -42,13 +47,18 @@ def _first_that_fit(entries: Sequence[str], length: int) -> list[str]:
 
 
 def _opening(text: str, length: int) -> str:
-    """Whole lines where that loses little, and none at the end that only introduces what was cut."""
+    """Cut a text: at a line end where that loses little, and never after a line that only introduces the rest."""
     kept = text[:length]
     lines = kept.split("\n")[:-1]
-    while lines and (not lines[-1].strip("> ") or lines[-1].rstrip("* ").endswith(":")):
+    while lines and _says_nothing_alone(lines[-1]):
         lines.pop()
     whole_lines = "\n".join(lines)
     return whole_lines if 2 * len(whole_lines) > len(kept) else kept
+
+
+def _says_nothing_alone(line: str) -> bool:
+    is_blank = not line.strip("> ")
+    return is_blank or line.rstrip("* ").endswith(":")
 
 
 def fit(stages: list[tuple[BriefPart, int]], length: Callable[[], int], budget: int) -> None:

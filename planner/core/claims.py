@@ -12,7 +12,10 @@ HELD, EXPIRED, UNMERGED, DONE = "held", "expired", "unmerged", "done"
 
 
 class StoredClaim(NamedTuple):
-    """Once its work is finished a claim stays, until the record that finished it has reached the other places."""
+    """An agent's hold on a subtask.
+
+    Once its work is finished a claim stays, until the record that finished it has reached the other places.
+    """
 
     item: Mention
     session: str
@@ -51,7 +54,7 @@ class StoredClaim(NamedTuple):
 
     @property
     def ref(self) -> ItemRef:
-        """`003_14b9…/bugfix/001_77aa…` is printed as `003/bugfix/001`."""
+        """The item as people type it, in which `003_14b9…/bugfix/001_77aa…` is `003/bugfix/001`."""
         if not self.is_in_bugfix:
             return ItemRef(self.item.id)
         return ItemRef(self.item.id, "/".join(part.partition("_")[0] for part in self.session.split("/")))
@@ -65,10 +68,12 @@ class StoredClaim(NamedTuple):
             return False
         has_same_title = self.item.title == item.title
         if self.session == session:
-            return not self.item.identity and (has_same_title or not self.finished)
+            if self.item.identity:
+                return False
+            return has_same_title or not self.finished
         if self.is_in_bugfix or "/" in session:
             return False
-        is_in_one_line = self.session in known_sessions or session in self.earlier
+        is_same_lineage = self.session in known_sessions or session in self.earlier
         if self.item.identity:
-            return has_same_title and not is_in_one_line
-        return has_same_title or is_in_one_line
+            return has_same_title and not is_same_lineage
+        return has_same_title or is_same_lineage

@@ -16,7 +16,7 @@ def may_have_fences(text: str) -> bool:
 
 
 def find_fences(text: str) -> list[Fence]:
-    """At any indent, and inside HTML too: whoever wrote a fence there meant one."""
+    """Find the fenced blocks at any indent, and inside HTML too: whoever wrote a fence there meant one."""
     if not may_have_fences(text):
         return []
     from markdown_it import MarkdownIt
@@ -34,6 +34,6 @@ def fenced_lines(text: str) -> list[int]:
 
 
 def fenced(text: str, language: str = "") -> str:
-    """A code block that nothing inside it can close."""
+    """Put a text in a code block that nothing inside it can close."""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", text))])
     return f"{fence}{language}\n{text}\n{fence}"

@@ -12,7 +12,7 @@ _KIND_NAMES = {str: "text", int: "a whole number", bool: "true or false", list: 
 
 
 class MalformedError(ValueError):
-    """The message says which key is wrong, and how."""
+    """A stored value has the wrong shape. The message says which key is wrong, and how."""
 
 
 class Fields:

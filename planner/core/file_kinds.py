@@ -91,9 +91,13 @@ def is_made_by_tools(path: str, names_in: NamesIn) -> bool:
         if _CACHE_FOLDER.fullmatch(name) or "CACHEDIR.TAG" in names_in(parent + name):
             return True
         # Deeper in a package, a folder such as src/build/ is source.
-        if _OUTPUT_FOLDER.fullmatch(name) and (not parent or any(map(is_manifest, names_in(parent)))):
+        if _OUTPUT_FOLDER.fullmatch(name) and _is_package_root(parent, names_in):
             return True
     return False
+
+
+def _is_package_root(folder: str, names_in: NamesIn) -> bool:
+    return not folder or any(map(is_manifest, names_in(folder)))
 
 
 def _steps(path: str) -> Iterator[tuple[str, str]]:

@@ -1,4 +1,4 @@
-"""One thing that a check found."""
+"""One fault that a check of the plan found."""
 
 from dataclasses import dataclass
 from typing import Literal

@@ -4,4 +4,8 @@ from collections.abc import Sequence
 
 
 def listing(names: Sequence[str], limit: int = 60) -> str:
-    return ", ".join(names[:limit]) + (f" and {len(names) - limit} more" if len(names) > limit else "")
+    """Join the first names with commas, and count the rest."""
+    text = ", ".join(names[:limit])
+    if len(names) > limit:
+        text += f" and {len(names) - limit} more"
+    return text

@@ -22,4 +22,7 @@ def seal(data: bytes) -> str:
 
 
 def fingerprint(content: str | bytes) -> str:
-    return xxhash.xxh3_64_hexdigest(content.encode(errors="surrogatepass") if isinstance(content, str) else content)
+    """A quick hash, for caches and comparisons."""
+    if isinstance(content, str):
+        content = content.encode(errors="surrogatepass")
+    return xxhash.xxh3_64_hexdigest(content)

@@ -11,19 +11,22 @@ _INDENT = re.compile(r"\s*[{\[]\r?\n([ \t]*)")
 
 
 def dump_like(document: Any, model: str = "{\n  }\n") -> str:
-    """`document` with the indent, escaping, line ends and final newline of the text `model`."""
-    indent = _INDENT.match(model)
-    text = json.dumps(
-        document,
-        indent=indent[1] if indent else None,
-        separators=None if indent or '": ' in model[:200] else (",", ":"),
-        ensure_ascii=model.isascii() and bool(re.search(r"(?<!\\)\\u(?!00[01])", model)),
-    )
-    return (text.replace("\n", "\r\n") if "\r\n" in model[:200] else text) + model[len(model.rstrip()) :]
+    """Write `document` with the indent, escaping, line ends and final newline of the text `model`."""
+    opening = model[:200]
+    indent, separators = None, None
+    if indented := _INDENT.match(model):
+        indent = indented[1]
+    elif '": ' not in opening:
+        separators = (",", ":")
+    escapes_unicode = model.isascii() and bool(re.search(r"(?<!\\)\\u(?!00[01])", model))
+    text = json.dumps(document, indent=indent, separators=separators, ensure_ascii=escapes_unicode)
+    if "\r\n" in opening:
+        text = text.replace("\n", "\r\n")
+    return text + model[len(model.rstrip()) :]
 
 
 def patch_statuses(text: str, document: Any, changed: list[dict[str, Any]]) -> str:
-    """`text` with the status values of the `changed` objects of `document` replaced, and not another byte."""
+    """Replace in `text` the status values of the `changed` objects of `document`, and not another byte."""
     wanted = {id(node) for node in changed}
     pieces, done = [], 0
     for match, node in zip(_STATUS_VALUE.finditer(text), _status_holders(document), strict=True):
@@ -35,7 +38,8 @@ def patch_statuses(text: str, document: Any, changed: list[dict[str, Any]]) -> s
 
 def _status_holders(value: Any) -> Iterator[dict[str, Any]]:
     """Each object that has a `status` key, in the order in which those keys stand in the text."""
-    for key, child in value.items() if isinstance(value, dict) else enumerate(value):
+    children = value.items() if isinstance(value, dict) else enumerate(value)
+    for key, child in children:
         if key == "status":
             yield value
         if child and isinstance(child, (dict, list)):

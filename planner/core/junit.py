@@ -17,7 +17,7 @@ _VALUE = re.compile(r"""-?\b\d+(?:\.\d+)?\b|"[^"]*"|'[^']*'|\b(?:true|false|null
 
 
 class Outcome(IntEnum):
-    """Where a name comes more than once, the greatest counts."""
+    """How a test went. Where a name comes more than once, the greatest counts."""
 
     SKIPPED = 1
     PASSED = 2
@@ -25,8 +25,12 @@ class Outcome(IntEnum):
 
 
 def name_of_test(group: str, name: str) -> str:
-    """`group` is a class, a module or a file. Jest repeats the title there, and Vitest a file that failed to load."""
-    if not group or (group == name and not re.fullmatch(r"\w+", name)):
+    """Join a test's name to its group's.
+
+    `group` is a class, a module or a file. Jest repeats the title there, and Vitest a file that failed to load.
+    """
+    is_repeated = group == name and not re.fullmatch(r"\w+", name)
+    if not group or is_repeated:
         return name
     return f"{group}::{name}"
 
@@ -41,7 +45,10 @@ def without_parameters(test: str) -> str:
 
 
 def _without_values(test: str) -> str:
-    """Jest and Vitest write parameters into a sentence, where nothing marks them."""
+    """Blank out the values in a test's name.
+
+    Jest and Vitest write parameters into a sentence, where nothing marks them.
+    """
     if " " not in test:
         return test
     return _VALUE.sub("_", test)
@@ -66,7 +73,7 @@ class Report:
 
     @property
     def faults(self) -> list[str]:
-        """In words. A report that has any shows nothing of the tests that it lacks."""
+        """What is wrong with the report, in words. One that has a fault shows nothing of the tests that it lacks."""
         missing = [f"the checks wrote no {glob}" for glob in self.missing]
         return missing + [f"{name} {reason}" for name, reason in self.unreadable.items()]
 
@@ -75,13 +82,13 @@ class Report:
         return [test for test, outcome in self.outcomes.items() if outcome is Outcome.PASSED]
 
     def outcome_of(self, test: str) -> Outcome | None:
-        """That of the test itself or, if it is gone, of the same test with other parameters."""
+        """The outcome of the test itself or, if it is gone, of the same test with other parameters."""
         if test in self.outcomes:
             return self.outcomes[test]
         return self._without_parameters.get(without_parameters(test))
 
     def fails(self, test: str) -> bool:
-        """A test also fails if its file cannot be loaded, which is reported under the file's name."""
+        """Whether a test failed. So it does if its file cannot be loaded, which is reported under the file's name."""
         if outcome := self.outcome_of(test):
             return outcome is Outcome.FAILED
         return test.startswith(self._failed_groups)

@@ -35,10 +35,13 @@ def matching(names: list[str], typed: str) -> list[str]:
     last = typed.strip().replace("\\", "/").rstrip("/").rpartition("/")[2]
     if re.fullmatch(r"[0-9]{1,9}", last):
         return [name for name in names if sequence_of(name) == int(last)]
-    return [name for name in names if "_" in last and name.startswith(last)]
+    if "_" not in last:
+        return []
+    return [name for name in names if name.startswith(last)]
 
 
 def pick(names: list[str], typed: str) -> str:
+    """The one session that `typed` means. None, or several, is an error."""
     found = matching(names, typed)
     if len(found) == 1:
         return found[0]
@@ -54,6 +57,8 @@ def label(names: list[str], name: str) -> str:
 
 
 class Lineage:
+    """Each session's parents. One that names none follows the session before it, if there is exactly one."""
+
     def __init__(self, declared: dict[str, list[str] | None]) -> None:
         """`declared` gives the parents that each session names, or None if it says nothing."""
         self.names = in_order(declared)
@@ -88,7 +93,7 @@ class Lineage:
         return [name for name in self.names if name not in have_children]
 
     def ancestors(self, name: str) -> list[str]:
-        """Oldest first."""
+        """The sessions that one descends from, oldest first."""
         found: set[str] = set()
         pending = list(self.parents[name])
         while pending:

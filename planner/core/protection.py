@@ -16,10 +16,19 @@ BUG_REPORT = "TEST_RESULTS.md"
 
 
 class Rule(NamedTuple):
-    """Whatever has a rule is never deleted or moved."""
+    """How a file is protected. Whatever has a rule is never deleted or moved."""
 
     never_changes: bool = False
     planner_only: bool = False
+
+    @property
+    def forbids_writing(self) -> bool:
+        return self.never_changes or self.planner_only
+
+
+class Refusal(NamedTuple):
+    message: str
+    hint: str
 
 
 SESSION_FILES = {
@@ -31,6 +40,8 @@ SESSION_FILES = {
     DELTA_PRD: Rule(never_changes=True),
     BUG_REPORT: Rule(),
 }
+_RULES_IN_LOWER_CASE = {name.lower(): rule for name, rule in SESSION_FILES.items()}
+PRD_INDEX = "prd_index.txt"  # another tool's selectors for its snapshot; it is read, and not protected
 REPORT = "planner-report.html"  # not protected, but no part of the code either
 
 
@@ -48,7 +59,11 @@ def rule_for(parts: tuple[str, ...]) -> Rule | None:
         return None
     if len(inside) == 1:
         return Rule()
-    return next((rule for name, rule in SESSION_FILES.items() if name.lower() == inside[1]), None)
+    return _RULES_IN_LOWER_CASE.get(inside[1])
+
+
+def rule_for_path(display_path: str) -> Rule | None:
+    return rule_for(tuple(display_path.split("/")))
 
 
 def _is_numbered(name: str) -> bool:
@@ -66,36 +81,37 @@ def rule_table() -> dict[str, list[str]]:
     }
 
 
-def refusal(display_path: str, kind: str, rule: Rule) -> tuple[str, str]:
+def refusal(display_path: str, kind: str, rule: Rule) -> Refusal:
     """Why a file may not be deleted, written or ignored, and what to do instead."""
     if kind == "ignore":
-        return (
+        return Refusal(
             f"{display_path} must not be ignored by git.",
             "The plan travels with the repository. `planner guard` lists the rules.",
         )
     if kind == "delete":
-        return (
+        return Refusal(
             f"{display_path} is protected: it is never deleted or moved.",
             "Drop work with `planner edit ID --drop`, or start it over with `planner reset`. `planner "
             "restore` mends damage.",
         )
     if rule.planner_only:
-        return (
+        return Refusal(
             f"{display_path} is written only through planner.",
             "Use `planner mark`, `planner add`, `planner edit` or `planner import`. `planner restore` mends damage.",
         )
-    if not rule_for(tuple(display_path.split("/"))):
-        return f"{display_path} never changes.", "The setting `protect` says so. Ask whoever keeps the settings."
-    return f"{display_path} never changes.", "Edit the PRD and run `planner start`. `planner restore` mends damage."
+    message = f"{display_path} never changes."
+    if rule_for_path(display_path):
+        return Refusal(message, "Edit the PRD and run `planner start`. `planner restore` mends damage.")
+    return Refusal(message, "The setting `protect` says so. Ask whoever keeps the settings.")
 
 
 def session_key_of(display_path: str) -> str:
-    """`001_14b9dc2a33c7` for `plan/001_14b9dc2a33c7/tasks.json`."""
+    """The session that holds a file: `001_14b9dc2a33c7` for `plan/001_14b9dc2a33c7/tasks.json`."""
     return display_path.partition("/")[2].rpartition("/")[0]
 
 
 def prefix_of_plan(path: str) -> str | None:
-    """`specs/billing/` for a path in one of that folder's sessions. None for a path that is in no session."""
+    """The folder whose plan holds a path, such as `specs/billing/`. None for a path that is in no session."""
     parts = path.split("/")
     for depth in range(len(parts) - 2):
         if parts[depth] == PLAN and _is_numbered(parts[depth + 1]):

@@ -25,16 +25,20 @@ ROLES = {
 
 
 def permissions_of(role: str, settings: Mapping[str, Any]) -> tuple[str, ...]:
-    """`settings` may change a role or add one: `[roles.NAME]` with `can = [...]`."""
+    """List what a role may do. `settings` may change a role or add one: `[roles.NAME]` with `can = [...]`."""
     if role not in settings and role not in ROLES:
         known = ", ".join(dict.fromkeys([*ROLES, *settings]))
         raise UsageError(f"'{role}' is not a role.", f"Use one of: {known}.", code="unknown-role")
     granted = settings[role].get("can") if role in settings else list(ROLES[role])
-    if not isinstance(granted, list) or not all(isinstance(name, str) and name in PERMISSIONS for name in granted):
+    if not isinstance(granted, list) or not all(map(_is_a_permission, granted)):
         message = f"The settings must give the role '{role}' a list `can` of known permissions."
         hint = f"They are: {', '.join(PERMISSIONS)}. Does the list hold another? {MAY_NEED_AN_UPGRADE}"
         raise PlannerError("invalid-settings", message, hint)
     return tuple(granted)
+
+
+def _is_a_permission(name: object) -> bool:
+    return isinstance(name, str) and name in PERMISSIONS
 
 
 def role_refusal(role: str, permission: str) -> PlannerError:

@@ -53,7 +53,7 @@ def _holds_a_secret(name: str, value: str) -> bool:
 
 
 def _forms_of(value: str) -> list[str]:
-    """A program may change a value's line ends, or print its lines indented, prefixed or escaped."""
+    """A value as a program may print it: with other line ends, or line by line, indented, prefixed or escaped."""
     lines = value.strip().splitlines()
     return [value, "\n".join(lines), "\r\n".join(lines), *(line.strip() for line in lines)]
 

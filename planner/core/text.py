@@ -8,7 +8,6 @@ import webencodings
 
 from planner.errors import SessionFileError
 
-_RESTORE = "Mend that line, or run `planner restore`."
 _OFFICE_FORMATS = {
     "docx": "a Word file",
     "doc": "a Word file",
@@ -23,7 +22,8 @@ def decode(data: bytes, display_path: str) -> tuple[str, str]:
     try:
         text, encoding = webencodings.decode(data, "utf-8", errors="strict")
     except UnicodeDecodeError as error:
-        if _office_format(display_path) or (b"\0" in data and error.encoding == "utf-8"):
+        has_zero_bytes = b"\0" in data and error.encoding == "utf-8"
+        if has_zero_bytes or _office_format(display_path):
             raise _binary(display_path) from None
         line = error.object[: error.start].count(b"\n") + 1
         message = (
@@ -52,7 +52,9 @@ def decode_lines(data: bytes, display_path: str) -> str:
     return decode(data, display_path)[0].replace("\r\n", "\n").replace("\r", "\n")
 
 
-def parse_json(text: str, display_path: str, *, cure: str = _RESTORE, check_keys: bool = True) -> Any:
+def parse_json(text: str, display_path: str, *, cure: str | None = None, check_keys: bool = True) -> Any:
+    """Read JSON, and say where any fault is. `cure` is the hint for a file that `restore` does not mend."""
+
     def object_without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         found = dict(pairs)
         if len(found) < len(pairs):
@@ -67,24 +69,23 @@ def parse_json(text: str, display_path: str, *, cure: str = _RESTORE, check_keys
     except (ValueError, RecursionError) as error:
         refuse_conflict(text, display_path)
         if not text.strip():
-            raise SessionFileError(
-                "empty-file",
-                f"{display_path} is empty.",
-                cure.replace("Mend that line, or run", "Run"),
-                path=display_path,
-            ) from None
+            hint = cure or "Run `planner restore`."
+            raise SessionFileError("empty-file", f"{display_path} is empty.", hint, path=display_path) from None
         place, cause = "", "nested too deeply, or a number is too long"
         if isinstance(error, json.JSONDecodeError):
             place, cause = f", line {error.lineno}, column {error.colno}", error.msg
-        raise SessionFileError(
-            "invalid-json", f"{display_path}{place}: this is not JSON ({cause}).", cure, path=display_path
-        ) from None
+        message = f"{display_path}{place}: this is not JSON ({cause})."
+        hint = cure or "Mend that line, or run `planner restore`."
+        raise SessionFileError("invalid-json", message, hint, path=display_path) from None
 
 
 def refuse_conflict(
     text: str, display_path: str, hint: str = "Run `planner reconcile` to merge both sides, or `planner restore`."
 ) -> None:
-    marker = re.search(r"^<{7} ", text, re.M) if "<<<<<<< " in text else None
+    """Raise an error if git has left conflict markers in the text."""
+    if "<<<<<<< " not in text:
+        return
+    marker = re.search(r"^<{7} ", text, re.M)
     if marker and re.search(r"^>{7} ", text[marker.end() :], re.M):
         line = text.count("\n", 0, marker.start()) + 1
         raise SessionFileError(

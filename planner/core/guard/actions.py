@@ -6,10 +6,13 @@ DELETE, WRITE, DISCARD, CLEAN = "delete", "write", "discard", "clean"
 ACCEPT, PROPOSE = "accept", "propose"  # a check, which no path stands for
 TAKE_IGNORED = "take-ignored"  # git removes the files that it ignores, of which no commit has a copy
 UNKNOWN = "\0"  # stands in a word for what only the running shell would know
+_ESCAPED_WILDCARDS = str.maketrans({"*": "[*]", "?": "[?]", "[": "[[]"})
 
 
 class Action:
-    """DELETE includes moving away.
+    """One thing that is done to a path.
+
+    DELETE includes moving away.
 
     DISCARD and CLEAN are git throwing away changes and untracked files under the path.
     """
@@ -41,7 +44,8 @@ class Action:
 
 
 def literal(path: str) -> str:
-    return "".join(f"[{char}]" if char in "*?[" else char for char in path)
+    """The glob pattern that matches this path alone."""
+    return path.translate(_ESCAPED_WILDCARDS)
 
 
 def unescaped(pattern: str) -> str:
@@ -49,14 +53,16 @@ def unescaped(pattern: str) -> str:
 
 
 def patch_actions(patch: str) -> list[Action]:
-    """Codex's `apply_patch` format."""
+    """Read what a patch in Codex's `apply_patch` format does."""
     actions: list[Action] = []
     for line in patch.split("\n"):
         verb, _, path = line.strip().partition(": ")
         if verb == "*** Move to" and actions:
             actions[-1].kind = DELETE
-        if verb in ("*** Add File", "*** Update File", "*** Move to", "*** Delete File"):
-            actions.append(Action(DELETE if "Delete" in verb else WRITE, literal(path.strip())))
+        if verb == "*** Delete File":
+            actions.append(Action(DELETE, literal(path.strip())))
+        elif verb in ("*** Add File", "*** Update File", "*** Move to"):
+            actions.append(Action(WRITE, literal(path.strip())))
         elif line.startswith("+") and actions:
             actions[-1].text += f"{line[1:]}\n"
     return actions

@@ -14,6 +14,7 @@ Answers = set[bool]  # one, or both where it cannot be told
 _WITHOUT_VALUE = {"-empty", "-readable", "-writable", "-executable", "-nouser", "-nogroup", "-prune", "-false", ACT}
 _ALWAYS_TRUE = {"-true", "-depth", "-xdev", "-mount", "-follow", "-noleaf", "-daystart", "-print", "-print0", "-ls"}
 _SETTINGS = {"-maxdepth", "-mindepth", "-regextype", "-printf"}
+_PASSING = {*_ALWAYS_TRUE, *_SETTINGS, ACT, "-prune"}
 _BLOCKS = {"c": 1, "w": 2, "": 512, "b": 512, "k": 2**10, "M": 2**20, "G": 2**30}
 
 
@@ -33,7 +34,7 @@ _Test = Callable[[Found, _Outcome], set[_Outcome]]
 
 
 def find_acts(expression: Sequence[str], way: list[Found]) -> Answers:
-    """`way` leads from where the search starts to the path."""
+    """Whether the expression acts on the last of `way`, which leads there from where the search starts."""
     depths = {name: int(value) for name, value in pairwise(expression) if name.endswith("depth") and value.isdigit()}
     lowest = depths.get("-mindepth", 0)
     if not lowest <= len(way) - 1 <= depths.get("-maxdepth", len(way)):
@@ -43,7 +44,8 @@ def find_acts(expression: Sequence[str], way: list[Found]) -> Answers:
         pruned = {outcome.pruned for outcome in test(folder, _Outcome())}
         if pruned == {True}:
             return {False}
-        answers |= {False} if True in pruned else set()
+        if True in pruned:
+            answers.add(False)
     return answers | {outcome.acted for outcome in test(way[-1], _Outcome())}
 
 
@@ -75,16 +77,23 @@ class _Parser:
             return inner
         if word in ("-a", "-and", ","):
             return _primary("-true", "")
-        has_value = word not in _WITHOUT_VALUE and word not in _ALWAYS_TRUE and self._words
-        return _primary(word, self._words.pop() if has_value else "")
+        takes_no_value = word in _WITHOUT_VALUE or word in _ALWAYS_TRUE
+        if takes_no_value or not self._words:
+            return _primary(word, "")
+        return _primary(word, self._words.pop())
 
 
 def _followed_by(first: _Test, second: _Test, *, after: bool) -> _Test:
+    """Join two tests. The second is tried only where the first gave the answer `after`."""
+
     def test(found: Found, so_far: _Outcome) -> set[_Outcome]:
-        outcomes = first(found, so_far)
-        return {
-            own for outcome in outcomes for own in (second(found, outcome) if outcome.passed == after else [outcome])
-        }
+        outcomes = set()
+        for outcome in first(found, so_far):
+            if outcome.passed == after:
+                outcomes.update(second(found, outcome))
+            else:
+                outcomes.add(outcome)
+        return outcomes
 
     return test
 
@@ -92,32 +101,49 @@ def _followed_by(first: _Test, second: _Test, *, after: bool) -> _Test:
 def _primary(name: str, value: str) -> _Test:
     def test(found: Found, so_far: _Outcome) -> set[_Outcome]:
         answer = _answer(name, value, found)
-        acted, pruned = so_far.acted or name == ACT, so_far.pruned or name == "-prune"
-        return {_Outcome(passed, acted, pruned) for passed in ((True, False) if answer is None else (answer,))}
+        acted = so_far.acted or name == ACT
+        pruned = so_far.pruned or name == "-prune"
+        if answer is None:
+            return {_Outcome(True, acted, pruned), _Outcome(False, acted, pruned)}
+        return {_Outcome(answer, acted, pruned)}
 
     return test
 
 
 def _answer(name: str, value: str, found: Found) -> bool | None:
-    if name in _ALWAYS_TRUE or name in _SETTINGS or name in (ACT, "-prune"):
+    """What one test says of a path. None if that cannot be worked out."""
+    if name in _PASSING:
         return True
     if UNKNOWN in value:
         return None
     if name in ("-name", "-iname", "-path", "-ipath", "-wholename"):
-        subject = found.printed.rpartition("/")[2] if name in ("-name", "-iname") else found.printed
-        return fnmatchcase(subject.lower(), value.lower()) if name.startswith("-i") else fnmatchcase(subject, value)
+        return _name_matches(name, value, found.printed)
     if name in ("-regex", "-iregex"):
         return regex_matches(f"^(?:{value})$", found.printed, ignore_case=name == "-iregex")
     if name in ("-type", "-xtype"):
-        return ("d" if found.is_folder else "f") in value.split(",")
+        letter = "d" if found.is_folder else "f"
+        return letter in value.split(",")
     if name == "-size" and (size := re.fullmatch(r"([+-]?)([0-9]{1,18})([cwbkMG]?)", value)):
         blocks, wanted = -(-found.size // _BLOCKS[size[3]]), int(size[2])
         return {"+": blocks > wanted, "-": blocks < wanted, "": blocks == wanted}[size[1]]
-    return False if name in ("-empty", "-false") else None
+    if name in ("-empty", "-false"):
+        return False
+    return None
+
+
+def _name_matches(test: str, pattern: str, path: str) -> bool:
+    if test in ("-name", "-iname"):
+        path = path.rpartition("/")[2]
+    if test in ("-iname", "-ipath"):
+        path, pattern = path.lower(), pattern.lower()
+    return fnmatchcase(path, pattern)
 
 
 def regex_matches(pattern: str, text: str, *, ignore_case: bool = False) -> bool | None:
-    """grep and find write groups with or without backslashes, by their dialect, and both are read as groups."""
+    """Whether a pattern is found in a text. None if it is malformed.
+
+    grep and find write groups with or without backslashes, by their dialect, and both are read as groups.
+    """
     try:
         return bool(re.search(re.sub(r"\\([(|){}])", r"\1", pattern), text, re.I if ignore_case else 0))
     except re.error:

@@ -32,7 +32,10 @@ class _Line:
 
 
 class Patterns:
-    """Paths are relative to the folder that the patterns belong to. A malformed pattern matches nothing."""
+    """The lines of one .gitignore.
+
+    Paths are relative to the folder that the patterns belong to. A malformed pattern matches nothing.
+    """
 
     def __init__(self, lines: list[str]) -> None:
         self._lines: list[_Line] = []
@@ -43,7 +46,7 @@ class Patterns:
                 continue
 
     def matches(self, path: str, *, is_folder: bool = False) -> bool:
-        """As in git, `!` cannot take a path back out of a folder that is matched."""
+        """Whether git would ignore a path. As in git, `!` cannot take a path back out of a folder that is matched."""
         if ".git" in path.split("/"):
             return False
         parent = path.rpartition("/")[0]
@@ -59,7 +62,7 @@ class Patterns:
         return any(line.names(path, is_folder=False) for line in self._lines)
 
     def may_match_inside(self, folder: str) -> bool:
-        """False for a folder that a search can skip."""
+        """Whether a search must look inside a folder."""
         if ".git" in folder.split("/"):
             return False
         return any(line.may_reach_into(folder) for line in self._lines if not line.is_negated)

@@ -25,7 +25,7 @@ _TARGET_OPTIONS = "-t --target-directory -destination"
 
 
 def split_options(words: Words, with_value: str = "") -> tuple[dict[str, str], Words]:
-    """Options and operands. `with_value` names the options that take a value."""
+    """Split words into options and operands. `with_value` names the options that take a value."""
     options: dict[str, str] = {}
     operands: Words = []
     remaining = iter(words)
@@ -55,6 +55,8 @@ def _has(options: dict[str, str], names: str) -> bool:
 
 
 def _each(kind: str, with_value: str = "", *, needs: str = "", unless: str = "") -> Callable[[Words], list[Action]]:
+    """Read a program that acts on each operand, if it has an option of `needs` and none of `unless`."""
+
     def actions(words: Words) -> list[Action]:
         options, operands = split_options(words, with_value)
         if needs and not _has(options, needs):
@@ -67,21 +69,25 @@ def _each(kind: str, with_value: str = "", *, needs: str = "", unless: str = "")
 
 
 def _output(*names: str) -> Callable[[Words], list[Action]]:
+    """Read a program that writes to the file which one of these options names."""
+
+    def is_the_option(word: str) -> bool:
+        if re.fullmatch(r"-[a-zA-Z]+", word):  # it may be the last of several letters
+            word = f"-{word[-1]}"
+        return word in names
+
     def actions(words: Words) -> list[Action]:
-        following = [
-            after
-            for word, after in pairwise(words)
-            if word in names or (re.fullmatch(r"-[a-zA-Z]+", word) and f"-{word[-1]}" in names)
-        ]
-        joined = [word.partition("=")[2] for word in words if word.partition("=")[0] in names and "=" in word]
-        return [Action(WRITE, path) for path in following + joined]
+        following = [after for word, after in pairwise(words) if is_the_option(word)]
+        return [Action(WRITE, path) for path in following + _joined_values(words, names)]
 
     return actions
 
 
 def _copy(words: Words, *, moves: bool = False) -> list[Action]:
     options, sources = split_options(words, f"{_TARGET_OPTIONS} --exclude --include --filter")
-    if "--dry-run" in options or ("-n" in options and not moves):
+    if "--dry-run" in options:
+        return []
+    if "-n" in options and not moves:
         return []
     targets = [value for name, value in options.items() if name.lower() in _TARGET_OPTIONS.split() and value]
     if not targets and sources:
@@ -95,16 +101,28 @@ def _copy(words: Words, *, moves: bool = False) -> list[Action]:
     actions.append(Action(WRITE, targets[0], sources=tuple(sources), spared=spared))
     if any(name.startswith("--delete") for name in options):
         # Without a slash at its end, a source is a folder of its own inside the target.
-        folders = () if any(source.endswith(("/", "/.")) for source in sources) else tuple(sources)
+        copies_contents = any(source.endswith(("/", "/.")) for source in sources)
+        folders = () if copies_contents else tuple(sources)
         actions.append(Action(DELETE, targets[0], sources=folders, spared=spared))
     return actions
 
 
+def _move(words: Words) -> list[Action]:
+    return _copy(words, moves=True)
+
+
+def _dd(words: Words) -> list[Action]:
+    return [Action(WRITE, path) for path in _joined_values(words, ("of",))]
+
+
 def _in_place(words: Words) -> list[Action]:
-    """sed, perl and awk, whose first operand is their script."""
+    """Read sed, perl or awk, whose first operand is their script."""
     if not any(re.fullmatch(r"-[a-zA-Z0-9]*i(?:\.\w+|~)?|-i[a-zA-Z]{1,2}|--in-?place.*", word) for word in words):
         return []
-    script, *paths = [word for word in words if word and not word.startswith("-") and word != "inplace"] or [""]
+    operands = [word for word in words if word not in ("", "inplace") and not word.startswith("-")]
+    if not operands:
+        return []
+    script, *paths = operands
     scripts = {after for word, after in pairwise(words) if word == "-e"}
     appended = re.sub(r"^\S*?[ai][\\ ]\s*", "", script)
     return [Action(WRITE, path, text=appended) for path in paths if path not in scripts]
@@ -117,22 +135,32 @@ def find_selection(words: Words, kind: str, acts_at: int | None = None) -> list[
     expression: Words = []
     remaining = iter(list(enumerate(words))[first + len(starts) :])
     for position, word in remaining:
-        is_judged = position == acts_at if acts_at is not None else word in ("-print", "-print0")
+        is_judged = word in ("-print", "-print0") if acts_at is None else position == acts_at
         if word in FIND_RUNS:
-            list(takewhile(lambda later: later[1] not in (";", "+"), remaining))
-            expression += [ACT] if is_judged else ["-exec", UNKNOWN]
+            list(takewhile(lambda later: later[1] not in (";", "+"), remaining))  # skips the command that it runs
+        if is_judged:
+            expression.append(ACT)
+        elif word in FIND_RUNS:
+            expression += ["-exec", UNKNOWN]
+        elif word == "-delete":
+            expression.append("-true")
         else:
-            expression.append(ACT if is_judged else "-true" if word == "-delete" else word)
+            expression.append(word)
     if ACT not in expression:
         expression = ["(", *expression, ")", ACT]
     return [Action(kind, start, expression=tuple(expression)) for start in starts or ["."]]
 
 
 def _values(words: Words, *names: str) -> tuple[str, ...]:
-    """Of an option that may be given many times."""
+    """The values of an option that may be given many times."""
     following = [after for word, after in pairwise(words) if word in names]
-    joined = [word.partition("=")[2] for word in words if "=" in word and word.partition("=")[0] in names]
-    return tuple(map(unescaped, following + joined))
+    return tuple(map(unescaped, following + _joined_values(words, names)))
+
+
+def _joined_values(words: Words, names: tuple[str, ...]) -> Words:
+    """The values that are given as in `--name=value`."""
+    parts = (word.partition("=") for word in words)
+    return [value for name, equals, value in parts if equals and name in names]
 
 
 def _git(words: Words) -> list[Action]:
@@ -143,9 +171,11 @@ def _git(words: Words) -> list[Action]:
             folder = words[0]
         if option in ("-C", "-c", "--git-dir", "--work-tree"):
             words = words[1:]
+    if not words:
+        return []
     excluding = [word for word in words if _EXCLUDING_PATHSPEC.match(word)]
     spared = tuple(unescaped(_EXCLUDING_PATHSPEC.sub("", word)) for word in excluding)
-    actions = _git_command(words[0], [word for word in words[1:] if word not in excluding]) if words else []
+    actions = _git_command(words[0], [word for word in words[1:] if word not in excluding])
     for action in actions:
         action.folder, action.spared = folder, spared + _values(words, "-e", "--exclude")
     return actions
@@ -158,17 +188,18 @@ def _git_command(verb: str, words: Words) -> list[Action]:
     if verb == "rm":
         return [Action(DELETE, path) for path in operands]
     if verb == "mv":
-        return _copy(words, moves=True)
+        return _move(words)
     if verb == "clean":
         return _git_clean(options, operands)
-    if verb == "stash" and _has(options, "-a --a --al --all") and _makes_a_stash(words):
+    if verb == "stash" and _stashes_ignored_files(words, options):
         return [Action(TAKE_IGNORED, ".")]
     if verb == "reset" and "--hard" in options:
         return [Action(DISCARD, "/", revision=operands[0] if operands else "")]
-    if verb in ("checkout", "switch") and _has(options, "-f --force --discard-changes") and "--" not in words:
+    is_forced = _has(options, "-f --force --discard-changes") and "--" not in words
+    if verb in ("checkout", "switch") and is_forced:
         return [Action(DISCARD, "/")]
-    if verb == "restore" and (_has(options, "--worktree -W") or not _has(options, "--staged -S")):
-        return [Action(DISCARD, path, revision=options.get("--source") or options.get("-s", "")) for path in operands]
+    if verb == "restore":
+        return _git_restore(options, operands)
     if verb == "checkout" and "-b" not in options:
         return _git_checkout(words, operands)
     return []
@@ -183,9 +214,17 @@ def _git_clean(options: dict[str, str], operands: Words) -> list[Action]:
     return actions
 
 
-def _makes_a_stash(words: Words) -> bool:
-    """With no subcommand, `git stash` means `git stash push`."""
-    return words[0] in ("push", "save") or words[0].startswith("-")
+def _stashes_ignored_files(words: Words, options: dict[str, str]) -> bool:
+    if not _has(options, "-a --a --al --all"):
+        return False
+    return words[0] in ("push", "save") or words[0].startswith("-")  # with no subcommand, it means `push`
+
+
+def _git_restore(options: dict[str, str], operands: Words) -> list[Action]:
+    if _has(options, "--staged -S") and not _has(options, "--worktree -W"):
+        return []
+    revision = options.get("--source") or options.get("-s", "")
+    return [Action(DISCARD, path, revision=revision) for path in operands]
 
 
 def _git_checkout(words: Words, operands: Words) -> list[Action]:
@@ -201,11 +240,12 @@ def _git_checkout(words: Words, operands: Words) -> list[Action]:
 
 
 def planner_actions(words: Words) -> list[Action]:
-    """Only a person accepts a check, and one that comes from a caller with no name counts as a person's."""
+    """Read a planner command that accepts a check, or that gives one with no name and so as a person."""
     options = {word.partition("=")[0] for word in words}
     if "verify" in words and "--accept" in options:
         return [Action(ACCEPT, ".")]
-    if "edit" in words and options & {"--check", "--no-check"} and "--as" not in options:
+    edits_checks = "edit" in words and not options.isdisjoint(("--check", "--no-check"))
+    if edits_checks and "--as" not in options:
         return [Action(PROPOSE, ".")]
     return []
 
@@ -230,14 +270,14 @@ _PROGRAMS: dict[str, Callable[[Words], list[Action]]] = {
     "gzip bzip2 xz lzma": _each(DELETE, unless="-k --keep -c --stdout -l -t"),
     "zip": _each(DELETE, needs="-m --move"),
     "tar": _each(DELETE, needs="--remove-files"),
-    "mv move move-item": lambda words: _copy(words, moves=True),
+    "mv move move-item": _move,
     "cp install ln rsync scp copy copy-item": _copy,
     "tee sponge ed ex vi vim nvim nano dos2unix unix2dos patch": _each(WRITE),
     "set-content add-content clear-content out-file": _each(WRITE),
     "truncate": _each(WRITE, "-s -r"),
     "prettier biome": _each(WRITE, needs="-w --write"),
     "sed gsed perl ruby awk gawk yq": _in_place,
-    "dd": lambda words: [Action(WRITE, word[3:]) for word in words if word.startswith("of=")],
+    "dd": _dd,
     "sort curl iconv pandoc shuf": _output("-o", "--output"),
     "wget": _output("-O", "--output-document"),
     "git": _git,
@@ -248,12 +288,13 @@ INTERPRETER = re.compile(r"python[0-9.]*|node|deno|bun|ruby|perl")
 
 
 def may_touch_files(command: str) -> bool:
-    """False for most commands, which then need no parser."""
+    """Whether a command is worth parsing. Most are not."""
     plain = re.sub(r"""["'\\]|[0-9&]?>\s*(?:/dev/null|&[0-9-])""", "", command.lower())
     names = set(re.findall(r"[a-z0-9_-]+", plain))
     if "git" in names and names.isdisjoint(("clean", "stash", "reset", "checkout", "switch", "restore")):
         names.remove("git")
     if names.isdisjoint(("--accept", "--check", "--no-check")):
         names.discard("planner")
-    has_script = bool(INTERPRETER.search(plain)) and bool(script_actions(command.replace("\\", "")))
-    return ">" in plain or has_script or not names.isdisjoint((*PROGRAMS, "-delete", "apply_patch"))
+    if ">" in plain or not names.isdisjoint((*PROGRAMS, "-delete", "apply_patch")):
+        return True
+    return bool(INTERPRETER.search(plain) and script_actions(command.replace("\\", "")))

@@ -43,6 +43,7 @@ _WRAPPERS = {
     "uvx",
 }
 _SHELLS = {"sh", "bash", "zsh", "dash", "ksh", "pwsh", "powershell", "cmd"}
+_KNOWN_PROGRAMS = {*PROGRAMS, *_WRAPPERS, *_SHELLS, "find"}
 _OWN_SCOPE = ("subshell", "command_substitution", "process_substitution")
 _GREPS = ("grep", "egrep")
 _PASSING_ON = ("sort", "uniq", "head", "tail", "cat")
@@ -51,7 +52,7 @@ _PIPED = "\1"  # stands for the paths that xargs or find supplies
 
 
 def shell_actions(command: str, variables: Variables) -> list[Action]:
-    """`variables` holds PWD, and any others that are known."""
+    """List what a command would do. `variables` holds PWD, and any others that are known."""
     reader = _Reader(dict(variables))
     reader.read(command)
     return reader.actions
@@ -68,6 +69,8 @@ class _Redirects:
 
 
 class _Reader:
+    """Follows a script command by command, and collects its actions."""
+
     def __init__(self, variables: Variables) -> None:
         self._variables = variables
         self._nesting = 0
@@ -178,7 +181,7 @@ class _Reader:
         elif name == "popd" or words == ["cd", "-"]:
             self._variables["PWD"] = self._variables.pop("OLDPWD", [UNKNOWN])
         elif name in ("cd", "pushd", "set-location"):
-            target = next((word for word in arguments if not word.startswith("-")), UNKNOWN)
+            target = next(iter(_operands(arguments)), UNKNOWN)
             self._variables["OLDPWD"] = self._variables["PWD"]
             self._variables["PWD"] = [posixpath.join(self._variables["PWD"][0], target)]
         elif name == "eval":
@@ -192,7 +195,8 @@ class _Reader:
         elif name == "apply_patch":
             self._add(patch_actions(unescaped("\n".join([stdin, *arguments]))))
         if INTERPRETER.fullmatch(name):
-            self._add(planner_actions(arguments) if "planner" in arguments else [])
+            if "planner" in arguments:
+                self._add(planner_actions(arguments))
             self._add(script_actions(" ".join([*arguments, stdin])))
         if name in PROGRAMS:
             actions = PROGRAMS[name](arguments)
@@ -208,12 +212,11 @@ class _Reader:
                 given.greps = self._greps
             if not any(_PIPED in word for word in command):
                 command.append(_PIPED)
-        own_options = (
-            split_options(arguments[: len(arguments) - len(command)], "-C --chdir")[0] if wrapper == "env" else {}
-        )
         outer = self._variables["PWD"]
-        if folder := own_options.get("-C") or own_options.get("--chdir"):
-            self._variables["PWD"] = [posixpath.join(outer[0], folder)]
+        if wrapper == "env":
+            options, _ = split_options(arguments[: len(arguments) - len(command)], "-C --chdir")
+            if folder := options.get("-C") or options.get("--chdir"):
+                self._variables["PWD"] = [posixpath.join(outer[0], folder)]
         self._run(command, stdin)
         self._variables["PWD"] = outer
 
@@ -244,19 +247,23 @@ def _is_redirect(node: Node) -> bool:
 
 
 def _writes_a_file(redirect: str) -> bool:
-    """`2> log` does, and `2>&1` does not."""
+    """Whether a redirect writes a file, as `2> log` does and `2>&1` does not."""
     return bool(re.match(r"[0-9&]*>", redirect)) and not re.fullmatch(r"[0-9]*>&[0-9-]+", redirect)
 
 
 def _heredoc_text(redirect: Node) -> str:
     text = "".join(source(part) for part in redirect.named_children if part.type == "heredoc_body")
-    return re.sub(r"(?m)^\t+", "", text) if source(redirect).startswith("<<-") else text
+    if source(redirect).startswith("<<-"):
+        return re.sub(r"(?m)^\t+", "", text)
+    return text
 
 
 def _only_filters(words: Words) -> bool:
-    """`grep PATTERN` and `sort` pass on some of what the command before them printed."""
-    operands = split_options(words[1:], "-n")[1]
-    return (_program(words) in _GREPS and len(operands) <= 1) or (_program(words) in _PASSING_ON and not operands)
+    """Whether a command passes on some of what the one before it printed, as `grep PATTERN` and `sort` do."""
+    _, operands = split_options(words[1:], "-n")
+    if _program(words) in _GREPS:
+        return len(operands) <= 1
+    return _program(words) in _PASSING_ON and not operands
 
 
 def _shell_script(arguments: Words, stdin: str) -> str:
@@ -267,10 +274,10 @@ def _shell_script(arguments: Words, stdin: str) -> str:
 
 
 def _wrapped_command(arguments: Words) -> Words:
-    """It begins at the first word that names a program which matters."""
+    """The command that a wrapper such as sudo runs. It begins at the first word that names a known program."""
     for position, word in enumerate(arguments[:8]):
         name = _program([word])
-        if name in PROGRAMS or name in _WRAPPERS or name in _SHELLS or name == "find" or INTERPRETER.fullmatch(name):
+        if name in _KNOWN_PROGRAMS or INTERPRETER.fullmatch(name):
             return arguments[position:]
         is_for_the_wrapper = re.fullmatch(r"-.*|\w+=.*|[0-9.]+[smh]?|run|\{\}", word)
         follows_an_option = arguments[position - 1].startswith("-")
@@ -281,16 +288,25 @@ def _wrapped_command(arguments: Words) -> Words:
 
 def _listed_by(words: Words) -> list[Action]:
     """The paths that a command such as find or ls prints."""
-    if _program(words) == "find":
-        return find_selection(words[1:], WRITE)
-    operands = [word for word in words[1:] if not word.startswith("-")]
-    if _program(words) == "git" and operands == ["ls-files"] and len(words) == 2:
+    program, arguments = _program(words), words[1:]
+    if program == "find":
+        return find_selection(arguments, WRITE)
+    if program == "git" and arguments == ["ls-files"]:
         return find_selection(["-type", "f"], WRITE)
-    return [Action(WRITE, path) for path in (operands[1:] if _program(words) in (*_GREPS, "rg") else operands)]
+    paths = _operands(arguments)
+    if program in (*_GREPS, "rg"):
+        paths = paths[1:]  # the first is the pattern
+    return [Action(WRITE, path) for path in paths]
+
+
+def _operands(arguments: Words) -> Words:
+    return [word for word in arguments if not word.startswith("-")]
 
 
 def _program(words: Words) -> str:
-    return posixpath.basename(words[0]).lower().removesuffix(".exe") if words else ""
+    if not words:
+        return ""
+    return posixpath.basename(words[0]).lower().removesuffix(".exe")
 
 
 def _printed(words: Words) -> str:

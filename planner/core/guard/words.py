@@ -12,11 +12,13 @@ if TYPE_CHECKING:
 from planner.core.guard.actions import UNKNOWN, literal
 
 Variables = dict[str, list[str]]
-_MOST = 64
+_MOST_VALUES = 64
 
 
 def source(node: Node | None) -> str:
-    return (node.text or b"").decode(errors="replace") if node else ""
+    if not node or not node.text:
+        return ""
+    return node.text.decode(errors="replace")
 
 
 def expand(node: Node, variables: Variables) -> list[str]:
@@ -24,7 +26,7 @@ def expand(node: Node, variables: Variables) -> list[str]:
     words = _values(node, variables)
     if node.type == "concatenation":
         words = [spread for word in words for spread in _braces(word)]
-    return words[:_MOST]
+    return words[:_MOST_VALUES]
 
 
 def _values(node: Node, variables: Variables, *, quoted: bool = False) -> list[str]:
@@ -65,13 +67,13 @@ def _joined(node: Node, variables: Variables, *, quoted: bool) -> list[str]:
         parts.append([gap.decode(errors="replace")])
         parts.append(_values(child, variables, quoted=quoted))
         position = child.end_byte - node.start_byte
-    return ["".join(pieces) for pieces in islice(product(*parts), _MOST)]
+    return ["".join(pieces) for pieces in islice(product(*parts), _MOST_VALUES)]
 
 
 def _braces(word: str) -> list[str]:
     pending = [word]
     done: list[str] = []
-    while pending and len(done) < _MOST:
+    while pending and len(done) < _MOST_VALUES:
         word = pending.pop()
         if group := re.search(r"\{([^{}]*,[^{}]*)\}", word):
             pending += [
