@@ -14,6 +14,8 @@ from planner.core.guard.programs import may_touch_files
 from planner.hosts import HOSTS, NO_BRIEF, host_named
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from planner.hosts.base import Tool
 
 REFUSED = 2
@@ -25,7 +27,8 @@ Payload = dict[str, object]
 
 def run(arguments: list[str]) -> int:
     try:
-        if not arguments or arguments[0] not in HOSTS or sys.stdin.isatty():
+        names_a_host = bool(arguments) and arguments[0] in HOSTS
+        if not names_a_host or sys.stdin.isatty():
             print(f"planner hook: give one of {', '.join(HOSTS)}, and its payload on stdin.", file=sys.stderr)
             return 1
         name, payload = arguments[0], json.loads(sys.stdin.buffer.read())
@@ -45,6 +48,7 @@ def run(arguments: list[str]) -> int:
 
 
 def _text(source: Payload, *keys: str) -> str:
+    """The first of these keys that holds some text."""
     for key in keys:
         value = source.get(key)
         if isinstance(value, str) and value:
@@ -74,7 +78,9 @@ def _project_folder(payload: Payload) -> str:
     if cwd := _text(payload, "cwd"):
         return cwd
     roots = payload.get("workspace_roots")
-    return str(roots[0]) if isinstance(roots, list) and roots else "."
+    if isinstance(roots, list) and roots:
+        return str(roots[0])
+    return "."
 
 
 def _brief(payload: Payload) -> str:
@@ -95,39 +101,51 @@ def _brief(payload: Payload) -> str:
 def _judge(host: str, payload: Payload) -> str:
     """The reason to refuse, or nothing."""
     given = _arguments(payload)
-    command = _command(given)
     is_named = os.environ.get("PLANNER_AGENT") or os.environ.get("PLANNER_ROLE")
-    if not (is_named or _path(given) or may_touch_files(command) or patch_actions(command)):
+    if not is_named and not _may_touch_a_file(given):
         return ""  # most calls end here, before any host is loaded
 
     from pathlib import Path
 
-    from planner.hosts.base import Tool
     from planner.services.guard.calls import judge
-    from planner.services.guard.paths import command_actions
     from planner.services.newer_settings import despite_unknown_settings
 
     folder = Path(_project_folder(payload), _text(given, "dir_path", "working_directory", "workdir")).resolve()
-    actions: list[Action] = []
-    match _tool(host, _text(payload, "tool_name", "toolName")):
-        case Tool.SHELL:
-            actions = command_actions(command, folder)
-        case Tool.POWERSHELL:
-            actions = command_actions(command.replace("\\", "/"), folder)
-        case Tool.PATCH:
-            actions = patch_actions(command)
-        case Tool.WRITE if _path(given):
-            actions = [Action(WRITE, _path(given), text=_written(given))]
-        case Tool.DELETE if _path(given):
-            actions = [Action(DELETE, _path(given))]
+    actions = _actions(_tool(host, _text(payload, "tool_name", "toolName")), given, folder)
     with despite_unknown_settings(folder) as warnings:
         reason = "\n".join(f"planner: {verdict.message} {verdict.hint}" for verdict in judge(actions, folder)[:3])
         if is_named:
-            from planner.services.brief.permissions import review
+            from planner.agents.role_check import check_role
 
-            reason = review(actions, folder, was_refused=bool(reason)) or reason
+            reason = check_role(actions, folder, was_refused=bool(reason)) or reason
     _warn(warnings)
     return reason
+
+
+def _may_touch_a_file(given: Payload) -> bool:
+    if _path(given):
+        return True
+    command = _command(given)
+    return may_touch_files(command) or bool(patch_actions(command))
+
+
+def _actions(tool: "Tool | None", given: Payload, folder: "Path") -> list[Action]:
+    """What a tool would do with these arguments."""
+    from planner.hosts.base import Tool
+    from planner.services.guard.paths import command_actions
+
+    match tool:
+        case Tool.SHELL:
+            return command_actions(_command(given), folder)
+        case Tool.POWERSHELL:
+            return command_actions(_command(given).replace("\\", "/"), folder)
+        case Tool.PATCH:
+            return patch_actions(_command(given))
+        case Tool.WRITE if _path(given):
+            return [Action(WRITE, _path(given), text=_written(given))]
+        case Tool.DELETE if _path(given):
+            return [Action(DELETE, _path(given))]
+    return []
 
 
 def _warn(warnings: list[str]) -> None:

@@ -24,12 +24,16 @@ Where a reply has `next_offset`, pass that as `offset` for more."""
 
 
 class _StrictServer(MCPServer):
-    """The SDK drops an argument that it does not know, and a write that was meant for elsewhere would land here."""
+    """A server that refuses an argument that a tool does not take.
+
+    The SDK drops an argument that it does not know, and a write that was meant for elsewhere would land here.
+    """
 
     async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
         for tool in await self.list_tools():
             known = tool.input_schema["properties"]
-            if tool.name == name and (unknown := sorted(arguments.keys() - known.keys())):
+            unknown = sorted(arguments.keys() - known.keys())
+            if tool.name == name and unknown:
                 error = UsageError(f"`{name}` does not take {', '.join(unknown)}.", f"It takes: {', '.join(known)}.")
                 return _result({"error": error.as_json()})
         return await super().call_tool(name, arguments, context)
@@ -40,8 +44,8 @@ def _result(reply: Reply) -> CallToolResult:
     return CallToolResult(content=[text], structured_content=reply, is_error="error" in reply)
 
 
-def build_server(home: str | None, default_agent: str | None, role: str | None) -> MCPServer:
-    """The role is the server's, so a call cannot choose another."""
+def build_server(default_project: str | None, default_agent: str | None, role: str | None) -> MCPServer:
+    """Make the server, with its tools. The role is the server's, so a call cannot choose another."""
     server = _StrictServer("planner", instructions=_INSTRUCTIONS, version=planner.__version__)
     tools = Tools(role)
     for tool, hints in (
@@ -57,7 +61,13 @@ def build_server(home: str | None, default_agent: str | None, role: str | None) 
         (tools.shape, _hints(writes=True, idempotent=False, destructive=True)),
         (tools.audit, _hints()),
     ):
-        handler = _handler(tool, home=home, default_agent=default_agent, role=role, writes=not hints.read_only_hint)
+        handler = _handler(
+            tool,
+            default_project=default_project,
+            default_agent=default_agent,
+            role=role,
+            writes=not hints.read_only_hint,
+        )
         server.tool(name=tool.__name__.rstrip("_"), annotations=hints, structured_output=False)(handler)
     return server
 
@@ -71,7 +81,12 @@ def _hints(
 
 
 def _handler(
-    tool: Callable[..., Reply], *, home: str | None, default_agent: str | None, role: str | None, writes: bool
+    tool: Callable[..., Reply],
+    *,
+    default_project: str | None,
+    default_agent: str | None,
+    role: str | None,
+    writes: bool,
 ) -> Callable[..., CallToolResult]:
     """Fills in the server's project and agent, adds a brief that is owed, and makes a reply of a failure."""
 
@@ -79,13 +94,14 @@ def _handler(
     def call(**arguments: Any) -> CallToolResult:
         reply: Reply = {}
         try:
-            project = str(find_project(arguments["project"] or home).root)
+            project = str(find_project(arguments["project"] or default_project).root)
             reply["project"] = arguments["project"] = project
             if "agent" in arguments:
                 arguments["agent"] = arguments["agent"] or default_agent
-            with suppress(PlannerError):
-                if writes and (text := owed_brief(project, Caller(arguments.get("agent"), role))):
-                    reply["brief"] = text
+            if writes:
+                with suppress(PlannerError):
+                    if brief := owed_brief(project, Caller(arguments.get("agent"), role)):
+                        reply["brief"] = brief
             reply |= tool(**arguments)
         except PlannerError as error:
             reply["error"] = error.as_json()

@@ -12,8 +12,8 @@ from planner.services.guard.verdicts import Guard
 from planner.store.project import Project, find_project
 
 
-def review(actions: list[Action], folder: Path, *, was_refused: bool) -> str:
-    """The reason why the caller's role forbids a call, or nothing. The call also keeps the caller's claims alive."""
+def check_role(actions: list[Action], folder: Path, *, was_refused: bool) -> str:
+    """Say why the caller's role forbids a call, or nothing. The call also keeps the caller's claims alive."""
     caller, project = Caller(), find_project(os.environ.get("PLANNER_PROJECT") or nearest_folder(folder))
     if not project.session_names():
         return ""
@@ -21,13 +21,8 @@ def review(actions: list[Action], folder: Path, *, was_refused: bool) -> str:
     if was_refused:
         caller.note_refusal(project)
         return ""
-    paths = [
-        path
-        for action in actions
-        if action.kind in (WRITE, DELETE)
-        for path in paths_of(action, folder)
-        if path.is_relative_to(project.code.root)
-    ]
+    touched = [path for action in actions if action.kind in (WRITE, DELETE) for path in paths_of(action, folder)]
+    paths = [path for path in touched if path.is_relative_to(project.code.root)]
     if not caller.role or not paths:
         return ""
     try:
@@ -40,12 +35,17 @@ def review(actions: list[Action], folder: Path, *, was_refused: bool) -> str:
     from planner.services.brief.brief import owed_brief
 
     text = owed_brief(project.root, caller)
-    return text and f"planner: your brief comes before your first write. Read it, then repeat the call.\n\n{text}"
+    if not text:
+        return ""
+    return f"planner: your brief comes before your first write. Read it, then repeat the call.\n\n{text}"
 
 
 def _permissions_for(project: Project, display_path: str) -> tuple[str, ...]:
+    """The permissions of which any one lets a role write this file."""
     if display_path.startswith(f"{PLAN}/"):
         return ("write-artifacts",)
     if not display_path.lower().endswith((".md", ".markdown", ".txt")):
         return ("write-code",)
-    return ("write-prd",) if Guard(project).is_prd(display_path) else ("write-code", "write-prd")
+    if Guard(project).is_prd(display_path):
+        return ("write-prd",)
+    return ("write-code", "write-prd")

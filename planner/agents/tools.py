@@ -1,18 +1,16 @@
 """The MCP tools. An agent is shown each one's name, arguments and docstring."""
 
 import json
+from collections.abc import Sequence
 from typing import Any, Literal
 
 import planner
-from planner.agents.paging import PAGE, clipped, listed_items, paged
+from planner.core.backlog.ids import ItemRef
 from planner.errors import UsageError
 from planner.services.results.as_json import to_json
 
 Reply = dict[str, Any]
-
-
-def _plain(result: object) -> Reply:
-    return dict(json.loads(to_json(result)))
+_PAGE = 50
 
 
 class Tools:
@@ -24,18 +22,19 @@ class Tools:
 
         `skip` ("1,3" or "all") and `work` overrule which of `diff`'s changes make work.
         """
-        return clipped(
-            _plain(planner.start(project, dry_run=dry_run, agent=agent, role=self._role, skip=skip, work=work))
+        return _clipped(
+            _as_reply(planner.start(project, dry_run=dry_run, agent=agent, role=self._role, skip=skip, work=work))
         )
 
     def status(self, project: str = "", scope: str = "", offset: int = 0, agent: str = "") -> Any:
         """Progress, PRD drift, and a page of subtasks; `scope` is a parent's id."""
-        reply = _plain(planner.status(project, agent=agent, automated=True))
-        scope = planner.show(scope, project).item.id if scope else ""
+        reply = _as_reply(planner.status(project, agent=agent, automated=True))
+        if scope:
+            scope = planner.show(scope, project).item.id
         upcoming = reply.pop("next")
         reply["next"] = upcoming["item"]["id"] if upcoming["item"] else upcoming["state"]
-        items = paged("items", listed_items(reply.pop("tree"), scope), offset)
-        return clipped(reply) | items
+        items = _paged("items", _leaves(reply.pop("tree"), scope), offset)
+        return _clipped(reply) | items
 
     def next_(
         self, project: str = "", claim: bool = False, agent: str = "", scope: str = "", retry: bool = False
@@ -44,14 +43,14 @@ class Tools:
         offered = planner.next(
             project, claim=claim, scope=scope or None, retry=retry, agent=agent, role=self._role, automated=True
         )
-        return clipped(_plain(offered))
+        return _clipped(_as_reply(offered))
 
     def show(self, id: str, project: str = "", offset: int = 0) -> Any:
         """One item in full, with notes and the PRD text it answers to."""
-        reply = _plain(planner.show(id, project))
+        reply = _as_reply(planner.show(id, project))
         text = "\n\n".join(f"[{passage['selector']}] {passage['text']}" for passage in reply.pop("prd"))
         reply["children"] = [child["id"] for child in reply["children"]]
-        return clipped(reply) | paged("prd", text, offset, size=200 * PAGE)
+        return _clipped(reply) | _paged("prd", text, offset, size=200 * _PAGE)
 
     def mark(
         self,
@@ -83,30 +82,28 @@ class Tools:
             agent=agent,
             role=self._role,
         )
-        return clipped(_plain(marked))
+        return _clipped(_as_reply(marked))
 
     def review(self, id: str = "", answer: str | dict[str, Any] = "", project: str = "", agent: str = "") -> Any:
         """The prompt to judge a subtask, or with no `id` the product. Call again with its JSON as `answer`."""
         if not answer:
-            reply = _plain(planner.review(id or None, project, print=True))
+            reply = _as_reply(planner.review(id or None, project, print=True))
             return {key: reply[key] for key in ("item", "keys", "prompt", "parts_left", "warnings")}
         given = answer if isinstance(answer, str) else json.dumps(answer)
-        reply = _plain(planner.review(id or None, project, answer=given.encode(), agent=agent, role=self._role))
-        return clipped({key: value for key, value in reply.items() if key not in ("prompt", "schema")})
+        reply = _as_reply(planner.review(id or None, project, answer=given.encode(), agent=agent, role=self._role))
+        return _clipped({key: value for key, value in reply.items() if key not in ("prompt", "schema")})
 
     def diff(self, project: str = "", offset: int = 0) -> Any:
         """What changed in the PRD since the session began, and the work it affects."""
-        reply = _plain(planner.diff(project=project))
-        keys = ("number", "makes_work", "kind", "title", "requirement", "selector", "old_selector", "affects", "reason")
-        changes = [
-            {key: change[key] for key in keys} | {"text": change["diff"] or change["new_text"] or change["old_text"]}
-            for change in reply.pop("changes")
-        ]
-        return clipped(reply | paged("changes", changes, offset, size=10), length=1500)
+        reply = _as_reply(planner.diff(project=project))
+        changes = [_change_in_brief(change) for change in reply.pop("changes")]
+        return _clipped(reply | _paged("changes", changes, offset, size=10), length=1500)
 
     def brief(self, project: str = "", id: str = "", agent: str = "", budget: int = 8000) -> Any:
         """All you need to begin or resume work."""
-        return _plain(planner.brief(id or None, project, budget=budget, agent=agent, role=self._role, automated=True))
+        return _as_reply(
+            planner.brief(id or None, project, budget=budget, agent=agent, role=self._role, automated=True)
+        )
 
     def note(
         self,
@@ -130,7 +127,7 @@ class Tools:
             agent=agent,
             role=self._role,
         )
-        return clipped(paged("notes", _plain(notes)["notes"], offset, size=20), length=2000)
+        return _clipped(_paged("notes", _as_reply(notes)["notes"], offset, size=20), length=2000)
 
     def shape(
         self,
@@ -161,13 +158,61 @@ class Tools:
             "role": self._role,
         }
         if id:
-            given |= {"title": title or None, "priority": priority or None, "check": [check] if check else []}
-            return clipped(_plain(planner.edit(id, project, automated=True, **given)))
+            checks = [check] if check else []
+            edited = planner.edit(
+                id, project, title=title or None, priority=priority or None, check=checks, automated=True, **given
+            )
+            return _clipped(_as_reply(edited))
         if check:
             raise UsageError("`check` goes with `id`.", "Add the subtask first, then give it the check.")
-        return clipped(_plain(planner.add(title, project, to=to or None, proposed=proposed, **given)))
+        return _clipped(_as_reply(planner.add(title, project, to=to or None, proposed=proposed, **given)))
 
     def audit(self, project: str = "", offset: int = 0) -> Any:
         """Every fault in the plan, each with its cure."""
-        reply = _plain(planner.audit(project))
-        return clipped(reply | paged("findings", reply["findings"], offset, size=20), length=2000)
+        reply = _as_reply(planner.audit(project))
+        return _clipped(reply | _paged("findings", reply["findings"], offset, size=20), length=2000)
+
+
+def _as_reply(result: object) -> Reply:
+    return dict(json.loads(to_json(result)))
+
+
+def _paged(key: str, entries: Sequence[Any], offset: int, size: int = _PAGE) -> Reply:
+    """Take one page of a list or a text, so that a reply stays short however large the plan is."""
+    start = max(offset, 0)
+    return {
+        key: entries[start : start + size],
+        "total": len(entries),
+        "next_offset": start + size if start + size < len(entries) else None,
+    }
+
+
+def _clipped(value: Any, length: int = 12000) -> Any:
+    """Cut the long texts and lists in a reply. Each says that it was cut."""
+    if isinstance(value, dict):
+        return {key: _clipped(inner, length) for key, inner in value.items() if key != "segments"}
+    if isinstance(value, list):
+        kept = [_clipped(inner, length) for inner in value[:_PAGE]]
+        if len(value) > _PAGE:
+            kept.append(f"… and {len(value) - _PAGE} more")
+        return kept
+    if isinstance(value, str) and len(value) > length:
+        return f"{value[:length]} … and {len(value) - length} more characters"
+    return value
+
+
+def _leaves(tree: list[Reply], scope: str) -> list[Reply]:
+    """List the items that have no children, under `scope` if that is given."""
+    found = []
+    for branch in tree:
+        if branch["children"]:
+            found += _leaves(branch["children"], scope)
+        elif not scope or ItemRef.parse(scope).contains(ItemRef.parse(branch["id"])):
+            found.append({"id": branch["id"], "title": branch["title"][:100], "status": branch["status"]})
+    return found
+
+
+def _change_in_brief(change: Reply) -> Reply:
+    keys = ("number", "makes_work", "kind", "title", "requirement", "selector", "old_selector", "affects", "reason")
+    text = change["diff"] or change["new_text"] or change["old_text"]
+    return {key: change[key] for key in keys} | {"text": text}
