@@ -135,15 +135,15 @@ _EXPORTS = {
     "services.item_edits": "Shaped",
     "services.status": "Status",
 }
-_HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
+_MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 
 if not TYPE_CHECKING:
-    __all__ = sorted(_HOMES)
+    __all__ = sorted(_MODULE_OF)
 
     def __getattr__(name: str) -> object:
-        if name not in _HOMES:
+        if name not in _MODULE_OF:
             raise AttributeError(f"module 'planner' has no attribute '{name}'")
-        return getattr(__import__(f"planner.{_HOMES[name]}", fromlist=[name]), name)
+        return getattr(__import__(f"planner.{_MODULE_OF[name]}", fromlist=[name]), name)
 
     def __dir__() -> list[str]:
         return [*__all__, "__version__"]

@@ -3,6 +3,7 @@
 import os
 import sys
 from importlib import import_module
+from itertools import takewhile
 
 import click
 
@@ -56,7 +57,7 @@ class Commands(click.Group):
         return super().resolve_command(ctx, args)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        """The commands come first, as they are what a newcomer looks for."""
+        """List the commands before the options, as they are what a newcomer looks for."""
         for title, names in SECTIONS.items():
             commands = {name: command for name in names if (command := self.get_command(ctx, name))}
             with formatter.section(title):
@@ -103,7 +104,8 @@ def run(arguments: list[str]) -> int:
         if os.environ.get("PLANNER_DEBUG") and not isinstance(raised, (PlannerError, click.ClickException)):
             raise
         error = _as_planner_error(raised)
-        print_error(error, as_json="--json" in arguments[: arguments.index("--") if "--" in arguments else None])
+        own_arguments = takewhile(lambda word: word != "--", arguments)  # the rest are an agent's
+        print_error(error, as_json="--json" in own_arguments)
         return error.exit_code
     return code if isinstance(code, int) else 0
 
@@ -112,9 +114,8 @@ def _as_planner_error(raised: BaseException) -> PlannerError:
     if isinstance(raised, PlannerError):
         return raised
     if isinstance(raised, click.UsageError):
-        return UsageError(
-            raised.format_message(), f"See `{raised.ctx.command_path if raised.ctx else 'planner'} --help`."
-        )
+        command = raised.ctx.command_path if raised.ctx else "planner"
+        return UsageError(raised.format_message(), f"See `{command} --help`.")
     if isinstance(raised, (click.Abort, KeyboardInterrupt)):
         return PlannerError(
             "interrupted", "Interrupted.", "Each change is made whole or not at all; `planner status` shows which."

@@ -29,6 +29,8 @@ class Outcome(NamedTuple):
 
 
 class Command(click.Command):
+    """A command that takes the shared options, and prints its result through the view of its name."""
+
     def __init__(
         self,
         *args: Any,
@@ -71,15 +73,12 @@ class Command(click.Command):
             gc.enable()
         self._take_global_options(ctx)
         as_json = ctx.meta["as_json"] = ctx.params.pop("as_json")
-        if (
-            self._briefs
-            and not ctx.params.get("dry_run")
-            and (ctx.params.get("role") or os.environ.get("PLANNER_ROLE"))
-        ):
+        if self._briefs and _writes_in_a_role(ctx.params):
             _give_owed_brief(ctx.params)
         if not as_json:
             point_hints_at(ctx.params["project"])
-        with showing_progress(str(self.name)) if self._shows_progress else nullcontext():
+        progress = showing_progress(str(self.name)) if self._shows_progress else nullcontext()
+        with progress:
             returned = super().invoke(ctx)
         outcome = returned if isinstance(returned, Outcome) else Outcome(returned)
         if outcome.result is not None:
@@ -114,8 +113,14 @@ def announce(result: object) -> None:
     sys.stdout.flush()
 
 
+def _writes_in_a_role(options: dict[str, Any]) -> bool:
+    if options.get("dry_run"):
+        return False
+    return bool(options.get("role") or os.environ.get("PLANNER_ROLE"))
+
+
 def _give_owed_brief(options: dict[str, Any]) -> None:
-    """On stderr, so that the command's own output stays as it is."""
+    """Print an agent's first brief on stderr, so that the command's own output stays as it is."""
     from planner.services.brief.brief import owed_brief
     from planner.services.caller import Caller
 
@@ -152,6 +157,7 @@ remote_option = click.option("--remote", metavar="NAME", help="Keep claims in th
 
 
 def in_every_plan(operation: Callback, passes: Callable[[Any], bool], project: str | None, **options: Any) -> Outcome:
+    """Run an operation for `--everywhere`. It exits 0 only if each plan's result `passes`."""
     from planner.services.all_plans import ask_everywhere
 
     if any(options.get(name) for name in ("session", "prd", "old", "new")):
@@ -161,7 +167,10 @@ def in_every_plan(operation: Callback, passes: Callable[[Any], bool], project: s
 
 
 def file_or_pipe(name: str) -> str | bytes:
-    """`-` means what is piped in. One byte more than any command takes is read, so that it can refuse that."""
+    """Pass a file's name on, or read the pipe.
+
+    `-` means what is piped in. One byte more than any command takes is read, so that it can refuse that.
+    """
     if name != "-":
         return name
     if sys.stdin.isatty():
@@ -171,19 +180,21 @@ def file_or_pipe(name: str) -> str | bytes:
     return sys.stdin.buffer.read(MAX_TASKS_BYTES + 1)
 
 
-def agent_options(callback: Callback) -> Callback:
-    """For a command that can start an agent. What follows `--` goes to that agent."""
-    hosts = click.Choice(HOSTS, case_sensitive=False)
-    options = (
-        click.option("--with", "host", type=hosts, help="The agent host to start."),
-        click.option(
-            "--command", metavar="CMD", help="A shell command for any other agent. The prompt is on its stdin."
-        ),
-        click.option(
-            "--timeout", metavar="TIME", default="60m", show_default=True, help="For each attempt, such as 90s."
-        ),
-        click.argument("host_flags", metavar="[-- FLAG...]", nargs=-1, type=click.UNPROCESSED),
-    )
-    for option in reversed(options):
-        callback = option(callback)
-    return callback
+def option_group(*options: Callable[[Callback], Callback]) -> Callable[[Callback], Callback]:
+    """Make one decorator of several, in the order in which --help lists them."""
+
+    def decorate(callback: Callback) -> Callback:
+        for option in reversed(options):
+            callback = option(callback)
+        return callback
+
+    return decorate
+
+
+# These are for a command that can start an agent. What follows `--` goes to that agent.
+agent_options = option_group(
+    click.option("--with", "host", type=click.Choice(HOSTS, case_sensitive=False), help="The agent host to start."),
+    click.option("--command", metavar="CMD", help="A shell command for any other agent. The prompt is on its stdin."),
+    click.option("--timeout", metavar="TIME", default="60m", show_default=True, help="For each attempt, such as 90s."),
+    click.argument("host_flags", metavar="[-- FLAG...]", nargs=-1, type=click.UNPROCESSED),
+)

@@ -15,8 +15,12 @@ def point_hints_at(location: str | None) -> None:
 
 
 def pointed(hint: str) -> str:
-    """`hint` is a command, or planner's own words with commands in backticks."""
-    if not (location := _place.get()) or "planner " not in hint:
+    """Add `-C` to a hint, if it needs that to work here.
+
+    `hint` is a command, or planner's own words with commands in backticks.
+    """
+    location = _place.get()
+    if not location:
         return hint
     with suppress(PlannerError, OSError):
         return as_typed_here(find_project(location), hint)

@@ -29,6 +29,10 @@ _STATUS_LOOKS = {
 _DIFF_LOOKS = {"same": ("{}", ""), "old": ("[-{}-]", "red"), "new": ("{{+{}+}}", "green")}
 
 
+class Hint(Text):
+    """A line that says what to run next."""
+
+
 @cache
 def console() -> "Console":
     from rich.console import Console
@@ -48,8 +52,14 @@ def _width() -> int:
     return console().width if _has_terminal() else 80
 
 
+def _as_text(text: Text | str) -> Text:
+    if isinstance(text, Text):
+        return text
+    return Text((harmless(text), ""))
+
+
 def print_lines(lines: Iterable[Text | str]) -> None:
-    texts = [entry if isinstance(entry, Text) else Text((harmless(entry), "")) for entry in lines]
+    texts = [_as_text(entry) for entry in lines]
     if _has_terminal() and console().is_terminal:
         console().print(Text(*(piece for text in texts for piece in (*text.pieces, ("\n", "")))), end="")
     else:
@@ -81,14 +91,13 @@ def wrapped(*parts: Part, indent: int = 2) -> Lines:
 
 
 def block(text: str | Text, indent: str = "  ") -> Lines:
-    if isinstance(text, str):
-        text = Text((harmless(text), ""))
-    for piece in text.lines():
+    """Indent each line of a text."""
+    for piece in _as_text(text).lines():
         yield line(indent, piece) if str(piece) else ""
 
 
 def diff_block(segments: Iterable[tuple[str, str]], indent: str = "  ") -> Lines:
-    """The marks stay beside the colours, for pipes and for readers who cannot tell red from green."""
+    """Show a diff by words. Its marks stay beside the colours, for pipes and for whoever cannot tell red from green."""
     pieces = []
     for kind, content in segments:
         marks, style = _DIFF_LOOKS[kind]
@@ -116,8 +125,38 @@ def warnings(messages: Iterable[str]) -> Lines:
         yield from (line("  ", text) for text in to_copy)
 
 
-def then(command: str) -> Text:
-    return line(("Next: ", "dim"), (command if command.startswith("the same") else pointed(command), "bold"))
+def then(command: str) -> Hint:
+    """The line that ends a result, with the command to run next."""
+    if command.startswith("the same"):  # the digest gives its RUN_AGAIN as a command
+        return then_repeat(command)
+    return _next_line(pointed(command))
+
+
+def then_repeat(words: str) -> Hint:
+    """Like `then`, for words that ask for the same command again. That has any `-C` already."""
+    return _next_line(words)
+
+
+def _next_line(text: str) -> Hint:
+    return Hint(*line(("Next: ", "dim"), (text, "bold")).pieces)
+
+
+def aside(hint: str) -> Hint:
+    """A line that names another way on."""
+    return Hint(*line((pointed(hint), "dim")).pieces)
+
+
+def and_more(total: int, shown: int, indent: str = "") -> Lines:
+    """The line that counts what a list left out, if it left out any."""
+    if total > shown:
+        yield f"{indent}… and {total - shown:,} more"
+
+
+def written_or_printed(path: str | None, text: str) -> Text | str:
+    """The text itself, unless it went to a file."""
+    if path:
+        return line("Wrote ", (path, "bold"))
+    return text.rstrip("\n")
 
 
 def count(number: float, noun: str) -> str:

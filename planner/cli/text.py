@@ -9,8 +9,9 @@ if TYPE_CHECKING:
 
 
 class Text:
+    """Pieces of text, each of which is a string that is safe to print, and its style."""
+
     def __init__(self, *pieces: tuple[str, str]) -> None:
-        """Each piece is a string that is safe to print, and its style."""
         self.pieces = pieces
 
     def __str__(self) -> str:

@@ -73,10 +73,14 @@ def diff(old: str | None, check: bool, everywhere: bool, session: str | None, **
 
     OLD and NEW are sessions or files. By default they are the current session and the PRD.
     """
+
+    def passes(result: "planner.Diff") -> bool:
+        return result.identical or not check
+
     if everywhere:
-        return in_every_plan(planner.diff, lambda result: result.identical or not check, old=old or session, **options)
+        return in_every_plan(planner.diff, passes, old=old or session, **options)
     result = planner.diff(old or session, **options)
-    return Outcome(result, int(check and not result.identical))
+    return Outcome(result, int(not passes(result)))
 
 
 @command("lineage", "planner lineage")

@@ -6,7 +6,6 @@ import click
 
 import planner
 from planner.cli.declare import (
-    Callback,
     Outcome,
     agent_options,
     command,
@@ -14,6 +13,7 @@ from planner.cli.declare import (
     everywhere_option,
     file_or_pipe,
     in_every_plan,
+    option_group,
     prd_option,
     remote_option,
 )
@@ -22,8 +22,10 @@ from planner.core.backlog.status import STATUSES, STEPS
 
 
 def _complete_id_or_status(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
-    statuses = [status.lower() for status in STATUSES if status.lower().startswith(typed.lower())]
-    return complete_ids(context, parameter, typed) + (statuses if context.params.get("targets") else [])
+    choices = complete_ids(context, parameter, typed)
+    if context.params.get("targets"):  # a status comes after an id
+        choices += [status.lower() for status in STATUSES if status.lower().startswith(typed.lower())]
+    return choices
 
 
 @command(
@@ -100,28 +102,24 @@ def mark(targets: tuple[str, ...], **options: Any) -> object:
     return planner.mark(targets, **options)
 
 
-def _item_options(callback: Callback) -> Callback:
-    """What `add` and `edit` both take."""
-    options = (
-        click.option("--scope", metavar="TEXT", help="What is to be done. For a parent, its description."),
-        click.option("--points", type=float, help="0.5 to 21, in halves."),
-        click.option(
-            "--depends-on",
-            metavar="ID",
-            multiple=True,
-            shell_complete=complete_ids,
-            help="Add a dependency. Repeatable.",
-        ),
-        click.option(
-            "--link",
-            metavar="SECTION",
-            multiple=True,
-            help="Link it to a selector, requirement id, number or heading. Repeatable.",
-        ),
-    )
-    for option in reversed(options):
-        callback = option(callback)
-    return callback
+# `add` and `edit` both take these.
+_item_options = option_group(
+    click.option("--scope", metavar="TEXT", help="What is to be done. For a parent, its description."),
+    click.option("--points", type=float, help="0.5 to 21, in halves."),
+    click.option(
+        "--depends-on",
+        metavar="ID",
+        multiple=True,
+        shell_complete=complete_ids,
+        help="Add a dependency. Repeatable.",
+    ),
+    click.option(
+        "--link",
+        metavar="SECTION",
+        multiple=True,
+        help="Link it to a selector, requirement id, number or heading. Repeatable.",
+    ),
+)
 
 
 @command(
@@ -201,7 +199,9 @@ def review(id: str | None, answer: str | None, host_flags: tuple[str, ...], **op
         id = None
     given = None if answer is None else file_or_pipe(answer)
     result = planner.review(id, answer=given, host_flags=host_flags, **options)
-    return Outcome(result, int(not result.ok) if result.keys else 3)
+    if not result.keys:
+        return Outcome(result, 3)
+    return Outcome(result, int(not result.ok))
 
 
 @command("reset", "planner reset P1.M2", reads_sessions=True, acts=True)

@@ -3,7 +3,20 @@
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
-from planner.cli.screen import Lines, block, fitted, heading, line, status_mark, then, warnings, wrapped
+from planner.cli.screen import (
+    Lines,
+    and_more,
+    block,
+    fitted,
+    heading,
+    line,
+    status_mark,
+    then,
+    then_repeat,
+    warnings,
+    wrapped,
+    written_or_printed,
+)
 from planner.cli.views.digest import RUN_AGAIN, Terminal, need_lines, spent_in_words
 from planner.cli.views.exchange import change_lines
 from planner.cli.views.work import note_lines, short_time
@@ -23,18 +36,23 @@ def view_install(result: "Installed") -> Lines:
         yield from _setup_checks(result)
         return
     yield from (line("Wrote ", path) for path in result.changed)
-    yield f"planner is set up for {result.target}{'' if result.changed else ' already'}."
+    already = "" if result.changed else " already"
+    yield f"planner is set up for {result.target}{already}."
     yield from warnings(result.warnings)
-    if result.target == "git" and result.changed:
-        yield then("git add :/.gitattributes")
-    elif result.target != "git":
+    if result.target != "git":
         yield then(f"planner install {result.target} --check")
+    elif result.changed:
+        yield then("git add :/.gitattributes")
 
 
 def _setup_checks(result: "Installed") -> Lines:
     for check in result.checks:
-        yield line(status_mark(COMPLETE if check.ok else FAILED), f" {check.name}: ", "works" if check.ok else "off")
-        yield from (text for missing in check.missing for text in block(missing))
+        if check.ok:
+            yield line(status_mark(COMPLETE), f" {check.name}: works")
+        else:
+            yield line(status_mark(FAILED), f" {check.name}: off")
+        for missing in check.missing:
+            yield from block(missing)
     yield from warnings(result.warnings)
 
 
@@ -46,12 +64,15 @@ def view_uninstall(result: "Installed") -> Lines:
 
 
 def view_brief(result: "Brief") -> Lines:
-    yield line("Wrote ", (result.path, "bold")) if result.path else result.text.rstrip("\n")
+    yield written_or_printed(result.path, result.text)
 
 
 def view_note(result: "Notes") -> Lines:
     yield from warnings(result.warnings)
-    yield f"{result.action.capitalize()}:" if result.notes else "There are no notes."
+    if not result.notes:
+        yield "There are no notes."
+        return
+    yield f"{result.action.capitalize()}:"
     for note in result.notes:
         yield from note_lines(note)
 
@@ -85,7 +106,7 @@ def view_reconcile(result: "Reconciled") -> Lines:
     if result.carried_from:
         yield from wrapped(did("carry", "Carried"), "forward what changed in ", ", ".join(result.carried_from), ".")
     yield from change_lines(result.changes[:40])
-    if result.mended or result.session or result.carried_from or result.changes:
+    if any((result.mended, result.session, result.carried_from, result.changes)):
         yield then("planner reconcile" if result.dry_run else "planner audit")
     else:
         yield "There is nothing to reconcile."
@@ -112,7 +133,8 @@ def view_run(result: "Ran") -> Lines:
     yield ""
     reason, _, details = result.reason.partition("\n")
     yield from wrapped((f"Stopped ({result.stopped}): ", "bold green" if result.ok else "bold red"), reason)
-    yield from block(details) if details else ()
+    if details:
+        yield from block(details)
     unchecked = f" ({len(result.unchecked):,} unchecked)" if result.unchecked else ""
     facts = [
         f"{len(result.completed):,} done{unchecked}",
@@ -125,21 +147,23 @@ def view_run(result: "Ran") -> Lines:
     if result.needs:
         yield from heading("What needs a person")
         yield from need_lines(result.needs[:_NEEDS_LISTED], Terminal())
-        if len(result.needs) > _NEEDS_LISTED:
-            yield f"… and {len(result.needs) - _NEEDS_LISTED:,} more"
+        yield from and_more(len(result.needs), _NEEDS_LISTED)
         yield ""
-    yield then(_AFTER_A_RUN.get(str(result.stopped), RUN_AGAIN))
+    if command := _AFTER_A_RUN.get(str(result.stopped)):
+        yield then(command)
+    else:
+        yield then_repeat(RUN_AGAIN)
 
 
 def _run_preview(result: "Ran") -> Lines:
     yield from warnings(result.warnings)
-    yield from (
-        fitted(f"{number:>3}. ", (item.id, "cyan"), " ", item.title) for number, item in enumerate(result.order, 1)
-    )
-    yield (
-        "Each is given to this command, with its brief on stdin:"
-        if result.order
-        else "Nothing can start. The command would be:"
-    )
+    if not result.order:
+        yield "Nothing can start. The command would be:"
+        yield line("  ", result.command)
+        yield then("planner status")
+        return
+    for number, item in enumerate(result.order, 1):
+        yield fitted(f"{number:>3}. ", (item.id, "cyan"), " ", item.title)
+    yield "Each is given to this command, with its brief on stdin:"
     yield line("  ", result.command)
-    yield then("the same `planner run` without --dry-run" if result.order else "planner status")
+    yield then_repeat("the same `planner run` without --dry-run")

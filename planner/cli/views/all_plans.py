@@ -12,7 +12,7 @@ from planner.services.status import Status
 
 
 def view_status(result: AllPlans) -> Lines:
-    yield from _each(result, _standing)
+    yield from _each(result, _status_in_brief)
     open_plans = [answer for answer in result.projects if answer.result and answer.result.next.state != "done"]
     if open_plans:
         point_hints_at(str(open_plans[0].root))
@@ -40,7 +40,7 @@ def _each(result: AllPlans, view: Callable[[Any], Lines]) -> Lines:
             yield from view(answer.result)
 
 
-def _standing(status: Status) -> Lines:
+def _status_in_brief(status: Status) -> Lines:
     yield progress_line(status.progress)
     yield from warnings(status.warnings[:3])
     if item := status.next.item:

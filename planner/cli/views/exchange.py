@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from planner.cli.screen import Lines, count, fitted, line, then, warnings, wrapped
+from planner.cli.screen import Lines, count, fitted, line, then, warnings, wrapped, written_or_printed
 from planner.core.backlog.nodes import shorten
 from planner.core.first_few import listing
 
@@ -16,18 +16,24 @@ if TYPE_CHECKING:
 
 
 def view_breakdown(result: "Breakdown") -> Lines:
-    yield from view_import(result.imported) if result.imported else [result.prompt.rstrip("\n")]
+    if result.imported:
+        yield from view_import(result.imported)
+    else:
+        yield result.prompt.rstrip("\n")
 
 
 def view_export(result: "Exported") -> Lines:
-    yield line("Wrote ", (result.path, "bold")) if result.path else result.text.rstrip("\n")
+    yield written_or_printed(result.path, result.text)
 
 
 def view_import(result: "Imported") -> Lines:
-    replaced = f", in place of {listing(result.replaced, 6)}" if result.replaced else ""
-    placed = f" as {', '.join(result.phases)}" if result.phases else ""
     verb = "Would import" if result.dry_run else "Imported"
-    yield from wrapped(f"{verb} {count(result.subtasks, 'subtask')} ({result.format}){placed}{replaced}.")
+    sentence = f"{verb} {count(result.subtasks, 'subtask')} ({result.format})"
+    if result.phases:
+        sentence += f" as {', '.join(result.phases)}"
+    if result.replaced:
+        sentence += f", in place of {listing(result.replaced, 6)}"
+    yield from wrapped(f"{sentence}.")
     yield from change_lines(result.changes)
     for decision in result.no_work:
         yield from wrapped(decision)

@@ -6,7 +6,7 @@ from planner.core.lineage import Lineage
 
 
 def lanes(parents: dict[str, list[str]]) -> Iterator[tuple[str, str | None, str]]:
-    """For each row: its drawing, its session if it has one, and the drawing for the rows of text beneath it."""
+    """Draw the graph. Each row has its drawing, its session if any, and the drawing for the text beneath it."""
     graph = Lineage(dict(parents))
     children = {name: [child for child in graph.names if name in parents[child]] for name in graph.names}
     awaited: list[str | None] = []  # the session that each lane runs down to
@@ -22,7 +22,10 @@ def lanes(parents: dict[str, list[str]]) -> Iterator[tuple[str, str | None, str]
         for child in children[name]:
             leaving.append(_free_lane(awaited, own))
             awaited[leaving[-1]] = child
-        yield row, name, _straight([None if lane in leaving[1:] else target for lane, target in enumerate(awaited)])
+        beneath = list(awaited)
+        for lane in leaving[1:]:  # these begin only at the junction below
+            beneath[lane] = None
+        yield row, name, _straight(beneath)
         if len(leaving) > 1:
             yield _junction(awaited, leaving, "╮"), None, ""
 

@@ -39,16 +39,13 @@ def view_review(result: "Reviewed") -> Lines:
 
 
 def verdict_lines(verdict: "VerdictView") -> Lines:
-    share = f", for {verdict.item}" if verdict.item else ""
-    stale = " It is out of date, as the requirement has been edited since." if verdict.out_of_date else ""
-    yield line(
-        "  ",
-        (verdict.requirement, "bold"),
-        ": ",
-        _LOOKS[verdict.met],
-        (f", by {verdict.by}{share}.", "dim"),
-        (stale, "yellow"),
-    )
+    by = f", by {verdict.by}"
+    if verdict.item:
+        by += f", for {verdict.item}"
+    text = line("  ", (verdict.requirement, "bold"), ": ", _LOOKS[verdict.met], (f"{by}.", "dim"))
+    if verdict.out_of_date:
+        text += line((" It is out of date, as the requirement has been edited since.", "yellow"))
+    yield text
     if verdict.reason:
         yield from block(verdict.reason, "    ")
     if verdict.evidence:

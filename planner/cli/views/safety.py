@@ -3,7 +3,7 @@
 import sys
 from typing import TYPE_CHECKING
 
-from planner.cli.screen import Lines, block, count, fitted, heading, line, then, warnings, wrapped
+from planner.cli.screen import Lines, and_more, block, count, fitted, heading, line, then, warnings, wrapped
 from planner.cli.views.digest import Markdown, Terminal, view_digest
 from planner.cli.views.exchange import change_lines
 from planner.cli.views.tree import progress_line
@@ -50,7 +50,9 @@ def view_log(result: "Log") -> Lines:
 
 
 def _entry(entry: "Entry") -> Lines:
-    what = entry.session if entry.op in ("start", "migrate", "adopt") else " ".join(entry.items[:3])
+    what = " ".join(entry.items[:3])
+    if entry.op in ("start", "migrate", "adopt"):
+        what = entry.session
     summary = f" by {entry.actor}"
     if entry.step:
         summary += f", step {entry.step}"
@@ -61,14 +63,15 @@ def _entry(entry: "Entry") -> Lines:
     yield fitted((short_time(entry.time), "dim"), " ", (entry.op, "bold"), f" {what}".rstrip(), summary)
     own = [change for change in entry.changes if not _is_roll_up(change)] or entry.changes
     yield from change_lines(own[:_LISTED])
-    if len(own) > _LISTED:
-        yield f"  … and {len(own) - _LISTED:,} more"
-    for text in filter(None, (entry.error, entry.note)):
-        yield from block(text, "    ")
+    yield from and_more(len(own), _LISTED, "  ")
+    if entry.error:
+        yield from block(entry.error, "    ")
+    if entry.note:
+        yield from block(entry.note, "    ")
 
 
 def _is_roll_up(change: "ItemChange") -> bool:
-    """A parent's status only follows from its subtasks'."""
+    """Whether it changes a parent's status, which only follows from its subtasks'."""
     return change.field == "status" and not ItemRef.parse(change.id).is_subtask
 
 
@@ -118,9 +121,10 @@ def view_checkpoint(result: "Checkpoints") -> Lines:
 
 
 def view_restore(result: "Restored") -> Lines:
+    verb = "Would restore " if result.dry_run else "Restored "
     for repair in result.restored:
         yield line(
-            ("Would restore " if result.dry_run else "Restored ", "green"),
+            (verb, "green"),
             repair.path,
             (f" ({repair.problem}), from {repair.source}", "dim"),
         )
@@ -135,7 +139,7 @@ def view_restore(result: "Restored") -> Lines:
         yield line("Would accept " if result.dry_run else "Accepted ", path, " as it is.")
     if result.kept_in:
         yield line("The damaged bytes are in ", result.kept_in)
-    if not (result.restored or result.lost or result.accepted):
+    if not any((result.restored, result.lost, result.accepted)):
         yield "Nothing is damaged."
     else:
         yield then("planner restore" if result.dry_run else "planner audit")
@@ -145,7 +149,8 @@ def view_migrate(result: "Migrated") -> Lines:
     if not result.adopted:
         yield f"Every session is in planner's format {result.format} already."
         return
-    yield f"{'Would adopt' if result.dry_run else 'Adopted'} {count(len(result.adopted), 'folder')}, rewriting nothing."
+    verb = "Would adopt" if result.dry_run else "Adopted"
+    yield f"{verb} {count(len(result.adopted), 'folder')}, rewriting nothing."
     if result.accepted:
         yield from wrapped("Snapshots accepted though they do not match their names: ", ", ".join(result.accepted))
     if result.backup:

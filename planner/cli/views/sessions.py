@@ -5,7 +5,21 @@ import posixpath
 from typing import TYPE_CHECKING
 
 from planner.cli.hints import point_hints_at, pointed
-from planner.cli.screen import Lines, block, count, diff_block, fitted, line, then, warnings, wrapped
+from planner.cli.screen import (
+    Hint,
+    Lines,
+    and_more,
+    aside,
+    block,
+    count,
+    diff_block,
+    fitted,
+    line,
+    then,
+    then_repeat,
+    warnings,
+    wrapped,
+)
 from planner.cli.views import work
 from planner.cli.views.graph import lanes
 from planner.cli.views.tree import progress_line
@@ -20,7 +34,7 @@ if TYPE_CHECKING:
     from planner.ops.sessions.lineage import Sessions
     from planner.ops.sessions.start import Started
     from planner.services.results.deltas import ChangeView
-    from planner.services.results.draft_summary import DraftSummary
+    from planner.services.results.draft_summary import DraftSummary, Reread
     from planner.services.results.lineage import SessionView
     from planner.services.sessions.preview import Diff
 
@@ -46,8 +60,10 @@ def view_init(result: "Initialised") -> Lines:
     if result.next:
         yield from _set_up(result)
         yield then(result.next)
+    elif result.prd == "PRD.md":
+        yield then("planner start")
     else:
-        yield then("planner start" if result.prd == "PRD.md" else f"planner start --prd {result.prd}")
+        yield then(f"planner start --prd {result.prd}")
 
 
 def _set_up(result: "Initialised") -> Lines:
@@ -75,11 +91,8 @@ def view_start(result: "Started") -> Lines:
         yield from wrapped("Included: ", ", ".join(result.includes))
     if result.action == "delta":
         yield from _delta(result)
-    if result.reread and result.reread.is_redrafted:
-        yield "The settings have changed. Nobody had touched the backlog, so it is drafted again."
-    elif result.reread and (result.reread.added or result.reread.dropped or not result.first_subtask):
-        added, dropped = count(len(result.reread.added), "subtask"), len(result.reread.dropped)
-        yield f"The [sections] setting has changed: {added} added, {dropped:,} made Obsolete."
+    if result.reread:
+        yield from _changed_settings(result.reread, sets_project_up=bool(result.first_subtask))
     if result.draft:
         yield from _draft(result.draft)
     if any(result.blocks.values()):
@@ -93,10 +106,20 @@ def view_start(result: "Started") -> Lines:
     yield progress_line(result.progress)
     yield from warnings(result.warnings)
     if result.dry_run:
-        yield then("the same `planner start` without --dry-run")
+        yield then_repeat("the same `planner start` without --dry-run")
         return
-    yield from (line((pointed(hint), "dim")) for hint in result.hints)
+    yield from map(aside, result.hints)
     yield then(result.next)
+
+
+def _changed_settings(reread: "Reread", *, sets_project_up: bool) -> Lines:
+    if reread.is_redrafted:
+        yield "The settings have changed. Nobody had touched the backlog, so it is drafted again."
+        return
+    has_changed_work = reread.added or reread.dropped
+    if has_changed_work or not sets_project_up:
+        added = count(len(reread.added), "subtask")
+        yield f"The [sections] setting has changed: {added} added, {len(reread.dropped):,} made Obsolete."
 
 
 def _draft(draft: "DraftSummary") -> Lines:
@@ -157,25 +180,24 @@ def view_diff(result: "Diff") -> Lines:
 
 
 def _change(change: "ChangeView") -> Lines:
-    notes = "; ".join(filter(None, [change.requirement_id, change.selector or change.old_selector, *change.details]))
-    yield line(
-        f"{change.number}. ",
-        (change.kind, f"bold {_KIND_STYLES[change.kind]}"),
-        " ",
-        (change.title, "bold"),
-        (f"  ({notes})" if notes else "", "dim"),
-    )
+    title = line(f"{change.number}. ", (change.kind, f"bold {_KIND_STYLES[change.kind]}"), " ", (change.title, "bold"))
+    notes = [change.requirement_id, change.selector or change.old_selector, *change.details]
+    if said := "; ".join(note for note in notes if note):
+        title += line((f"  ({said})", "dim"))
+    yield title
     if change.segments:
         yield from diff_block(change.segments)
     elif change.kind in ("added", "removed"):
-        yield from block(change.new_text or change.old_text, "  + " if change.new_text else "  - ")
+        if change.new_text:
+            yield from block(change.new_text, "  + ")
+        else:
+            yield from block(change.old_text, "  - ")
     elif change.requirement:
         yield fitted("  ", change.requirement)
     for entries in (change.work, change.new_work):
         for entry in entries[:_LISTED]:
             yield fitted("  → ", (entry.id, "cyan"), f" {entry.outcome}: ", entry.title)
-        if len(entries) > _LISTED:
-            yield f"  → … and {len(entries) - _LISTED:,} more"
+        yield from and_more(len(entries), _LISTED, "  → ")
     if change.files:
         yield from wrapped("  Files: ", listing(change.files, _LISTED), indent=4)
     if change.tests:
@@ -226,11 +248,8 @@ def _size(session: "SessionView") -> str:
 
 def view_audit(result: "Audit") -> Lines:
     for finding in sorted(result.findings, key=lambda finding: finding.severity):
-        yield line(
-            (finding.severity, "bold red" if finding.severity == "error" else "yellow"),
-            f" {finding.code}",
-            (f"  {finding.session or ''}", "dim"),
-        )
+        style = "bold red" if finding.severity == "error" else "yellow"
+        yield line((finding.severity, style), f" {finding.code}", (f"  {finding.session or ''}", "dim"))
         yield line("  ", finding.message)
         yield line("  ", (pointed(finding.hint), "dim"))
     verdict = "No faults"
@@ -251,10 +270,7 @@ def view_demo(result: "Demo") -> Lines:
         yield line((f"# {step.story}", "italic"))
         yield line((f"$ planner {step.command}", "bold"))
         view = views[f"view_{step.command.split()[0]}"]
-        hints = getattr(step.result, "hints", ())
-        for entry in view(step.result):
-            if not str(entry).startswith("Next: ") and str(entry) not in hints:
-                yield entry
+        yield from (entry for entry in view(step.result) if not isinstance(entry, Hint))
         yield ""
     yield line("The demo's project is in ", (result.folder, "bold"), ". Delete it when you like.")
     yield then(f"planner -C {result.folder} next")

@@ -9,6 +9,7 @@ from planner.core.first_few import listing
 
 if TYPE_CHECKING:
     from planner.ops.work.trace import Trace
+    from planner.services.trace.coverage import Requirement
     from planner.services.trace.sections import BlockReading, SectionReading
     from planner.services.trace.story import Chapter
 
@@ -20,29 +21,45 @@ _FATE_STYLES = {"subtask": "green", "brief": "blue", "deferred": "yellow", "unco
 def view_trace(result: "Trace") -> Lines:
     if result.sections:
         yield from _sections(result.sections)
-        return
-    if result.subject:
+    elif result.subject:
         yield line((result.subject, "bold"))
-        for chapter in result.story:
-            yield from _chapter(chapter)
-        if result.commits:
-            yield from heading("Built in")
-            yield from wrapped("  Commits: ", " ".join(commit[:10] for commit in result.commits), indent=4)
-            yield from wrapped("  Files: ", listing(result.files, 40), indent=4)
-        if result.tests:
-            yield from heading("Tests")
-            yield from wrapped("  ", listing(result.tests, 40), indent=2)
-        if result.verdicts:
-            yield from heading("Last verdict")
-            yield from (entry for verdict in result.verdicts for entry in verdict_lines(verdict))
-        return
+        yield from _story(result)
+    else:
+        yield from _coverage(result)
+
+
+def _story(result: "Trace") -> Lines:
+    for chapter in result.story:
+        yield from _chapter(chapter)
+    if result.commits:
+        yield from heading("Built in")
+        yield from wrapped("  Commits: ", " ".join(commit[:10] for commit in result.commits), indent=4)
+        yield from wrapped("  Files: ", listing(result.files, 40), indent=4)
+    if result.tests:
+        yield from heading("Tests")
+        yield from wrapped("  ", listing(result.tests, 40), indent=2)
+    if result.verdicts:
+        yield from heading("Last verdict")
+        for verdict in result.verdicts:
+            yield from verdict_lines(verdict)
+
+
+def _requirement(requirement: "Requirement") -> Lines:
+    if requirement.items:
+        mark, work = ("● ", "green"), line((listing(requirement.items, _NAMED), "cyan"))
+    else:
+        mark, work = ("○ ", "red"), line(("no work", "red"))
+    if requirement.guessed_items:
+        work += line(f"; guessed: {listing(requirement.guessed_items, _NAMED)}")
+    if requirement.verdict:
+        work += line(verdict_in_brief(requirement.verdict))
+    yield fitted(mark, (f"{requirement.selector} ", "dim"), requirement.title)
+    yield fitted("    ", work)
+
+
+def _coverage(result: "Trace") -> Lines:
     for requirement in result.requirements:
-        mark = ("● ", "green") if requirement.items else ("○ ", "red")
-        yield fitted(mark, (f"{requirement.selector} ", "dim"), requirement.title)
-        named = listing(requirement.items, _NAMED) or "no work"
-        guesses = f"; guessed: {listing(requirement.guessed_items, _NAMED)}" if requirement.guessed_items else ""
-        verdict = verdict_in_brief(requirement.verdict) if requirement.verdict else ""
-        yield fitted("    ", (named, "cyan" if requirement.items else "red"), guesses, verdict)
+        yield from _requirement(requirement)
     if guessed := [link for link in result.links if link.guessed]:
         yield from heading("Guessed links")
         for link in guessed:
@@ -81,6 +98,7 @@ def _chapter(chapter: "Chapter") -> Lines:
         notes = [f"{change.kind}: {change.requirement or change.title}", *change.details]
         yield line("  ", ("; ".join(notes), "yellow"))
         yield from diff_block(change.segments, "    ")
-        if change.reason and (change.decision or not change.makes_work):
+        needs_explaining = change.decision or not change.makes_work
+        if change.reason and needs_explaining:
             yield line("    ", (change.reason, "dim"))
     yield from (fitted("  → ", (work.id, "cyan"), f" {work.outcome}: ", work.title) for work in chapter.work)

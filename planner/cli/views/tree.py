@@ -28,7 +28,10 @@ def progress_line(progress: "Progress") -> Text:
 
 
 def tree(branches: list["Branch"], *, everything: bool = False, focus: str = "") -> Lines:
-    """What is finished is folded. If the rest does not fit, less and less, down to the way to the next subtask."""
+    """Draw the backlog, with what is finished folded.
+
+    If the rest does not fit, more and more is folded, down to the way to the subtask in `focus`.
+    """
     if everything:
         yield from _every_row(branches, depth=0)
         return
@@ -81,7 +84,8 @@ def _row(branch: "Branch | str", depth: int) -> Text:
     if isinstance(branch, str):
         return line("  " * depth, (branch, "dim"))
     if branch.type != "Subtask":
-        tail = line((f"  {branch.complete}/{branch.total}" if branch.children else "  empty", "dim"))
+        done = f"{branch.complete}/{branch.total}" if branch.children else "empty"
+        tail = line((f"  {done}", "dim"))
     elif branch.status in (PLANNED, COMPLETE):
         tail = line()
     else:

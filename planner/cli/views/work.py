@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from planner.cli.hints import pointed
 from planner.cli.screen import (
     Lines,
+    and_more,
     block,
     count,
     diff_block,
@@ -36,7 +37,7 @@ if TYPE_CHECKING:
     from planner.services.results.items import ItemView
     from planner.services.results.proof import Proof
     from planner.services.results.statuses import Marked
-    from planner.services.scheduler import Next
+    from planner.services.scheduler import Blocked, Next
     from planner.services.status import PlanStatus, Status
 
 _LISTED, _NAMED = 10, 5
@@ -45,42 +46,49 @@ _LISTED, _NAMED = 10, 5
 def view_status(result: "Status", everything: bool = False) -> Lines:
     yield line(("Session ", "bold"), (result.session, "bold"), "" if result.current else " (not the current one)")
     yield progress_line(result.progress)
-    if others := [
-        f"{number} {status}" for status, number in result.progress.statuses.items() if status not in (PLANNED, COMPLETE)
-    ]:
+    statuses = result.progress.statuses
+    others = [f"{number} {status}" for status, number in statuses.items() if status not in (PLANNED, COMPLETE)]
+    if others:
         yield fitted(", ".join(others))
     if result.tokens_used:
-        estimate = "" if result.tokens_remaining is None else f", and about {result.tokens_remaining:,} to go"
-        yield f"{result.tokens_used:,} tokens used{estimate}"
+        tokens = f"{result.tokens_used:,} tokens used"
+        if result.tokens_remaining is not None:
+            tokens += f", and about {result.tokens_remaining:,} to go"
+        yield tokens
     for label in result.open_bugfixes:
         left = [bug for bug in result.open_bugs if bug.id.startswith(f"{label}/")]
         yield line("Open bugfix: ", (label, "cyan"), f", with {count(len(left), 'subtask')} to do")
     yield from warnings(result.warnings[:_LISTED])
     yield ""
     upcoming = result.next.item
-    yield from _standing("In progress", result.in_progress)
-    yield from _standing("Failed", result.failed)
-    yield from _standing("On hold", result.on_hold)
-    yield from _standing("For a person", result.manual)
+    groups = {
+        "In progress": result.in_progress,
+        "Failed": result.failed,
+        "On hold": result.on_hold,
+        "For a person": result.manual,
+    }
+    for name, entries in groups.items():
+        yield from _group_lines(name, entries)
     if upcoming and upcoming.id not in [entry.id for entry in result.in_progress[:_NAMED]]:
         yield fitted(("Up next: ", "bold"), (upcoming.id, "cyan"), " ", upcoming.title)
-    if upcoming or result.in_progress or result.failed or result.on_hold or result.manual:
+    if upcoming or any(groups.values()):
         yield ""
     yield from tree(result.tree, everything=everything, focus=upcoming.id if upcoming else "")
     yield ""
-    if upcoming:
-        yield then("planner diff" if result.drift else f"planner show {upcoming.id}")
-    else:
+    if not upcoming:
         yield from _nothing_next(result.next)
+    elif result.drift:
+        yield then("planner diff")
+    else:
+        yield then(f"planner show {upcoming.id}")
 
 
-def _standing(name: str, entries: list["PlanStatus"]) -> Lines:
+def _group_lines(name: str, entries: list["PlanStatus"]) -> Lines:
     for entry in entries[:_NAMED]:
         remark = (f" ({entry.remark})" if entry.remark else "", "dim")
         yield fitted((f"{name}: ", "bold"), (entry.id, "cyan"), " ", shorten(entry.title, 60), remark)
         yield from _answer_hint(entry.answer_with)
-    if len(entries) > _NAMED:
-        yield f"… and {len(entries) - _NAMED:,} more"
+    yield from and_more(len(entries), _NAMED)
 
 
 def _answer_hint(command: str | None) -> Lines:
@@ -110,16 +118,27 @@ def _nothing_next(result: "Next") -> Lines:
             yield then("planner start")
     elif result.state == "unplanned":
         yield fitted(("Unplanned: ", "yellow"), "no subtasks yet in ", ", ".join(result.unplanned) or "the plan", ".")
-        yield then(f'planner add "TITLE" --to {result.unplanned[0]}' if result.unplanned else 'planner add "TITLE"')
+        command = 'planner add "TITLE"'
+        if result.unplanned:
+            command += f" --to {result.unplanned[0]}"
+        yield then(command)
     else:
-        yield line(("Blocked: ", "red"), "nothing can start now.")
-        for entry in result.blocked[:_LISTED]:
-            yield fitted("  ", (entry.id, "cyan"), " ", entry.reason)
-            yield from _answer_hint(entry.answer_with)
-        if len(result.blocked) > _LISTED:
-            yield f"  … and {len(result.blocked) - _LISTED:,} more"
-        first = result.blocked[0]
-        yield then(f"planner show {(first.by or [first.id])[0]}" if first.title else "planner restore")
+        yield from _blocked(result.blocked)
+
+
+def _blocked(blocked: list["Blocked"]) -> Lines:
+    yield line(("Blocked: ", "red"), "nothing can start now.")
+    for entry in blocked[:_LISTED]:
+        yield fitted("  ", (entry.id, "cyan"), " ", entry.reason)
+        yield from _answer_hint(entry.answer_with)
+    yield from and_more(len(blocked), _LISTED, "  ")
+    first = blocked[0]
+    if not first.title:  # it has gone from the plan
+        yield then("planner restore")
+    elif first.by:
+        yield then(f"planner show {first.by[0]}")
+    else:
+        yield then(f"planner show {first.id}")
 
 
 def _item(item: "ItemView") -> Lines:
@@ -132,34 +151,22 @@ def _item(item: "ItemView") -> Lines:
 
 
 def _mark_hint(item: "ItemView", holder: str | None, *, force: bool = False) -> Text:
-    who = f" --as {quote(holder)}" if holder else ""
     status = "done" if item.status == IMPLEMENTING else "implementing"
-    return then(f"planner mark {item.id} {status}{' --force' if force else ''}{who}")
+    command = f"planner mark {item.id} {status}"
+    if force:
+        command += " --force"
+    if holder:
+        command += f" --as {quote(holder)}"
+    return then(command)
 
 
 def view_show(result: "Shown") -> Lines:
     yield from _item(result.item)
-    is_told_below = any(attempt.error == result.last_error for attempt in result.attempt_history)
-    facts = {
-        "Blocked by": ", ".join(result.blocked_by),
-        "Follows": ", ".join(result.follows),
-        "Its PRD text has changed, and is followed up by": ", ".join(result.followed_by),
-        "Started": result.started and short_time(result.started),
-        "Finished": result.finished and short_time(result.finished),
-        "Attempts": result.attempts if result.item.type == "Subtask" else None,
-        "Step": result.step,
-        "Tokens": result.tokens and f"{result.tokens:,}",
-        "Cost": result.cost and f"${result.cost:,.2f}",
-        **_proof_facts(result.proof, is_done=result.item.status == COMPLETE),
-        "Priority": result.priority,
-        "For": result.manual and "a person only",
-        "On hold": result.hold and ": ".join(filter(None, [result.hold, result.hold_reason])),
-        "Held by": result.claimed_by,
-        "Last error": result.item.status != COMPLETE and not is_told_below and result.last_error,
-    }
+    facts = _history_facts(result) | _proof_facts(result.proof, is_done=result.item.status == COMPLETE)
+    facts |= _handling_facts(result)
     if any(facts.values()):
         yield ""
-        yield from (line((f"{name}: ", "dim"), str(value)) for name, value in facts.items() if value)
+        yield from (line((f"{name}: ", "dim"), value) for name, value in facts.items() if value)
     if result.children:
         yield ""
         yield from tree(result.children)
@@ -168,10 +175,12 @@ def view_show(result: "Shown") -> Lines:
         yield from attempt_lines(result.attempt_history)
     if result.proof.review:
         yield from heading("Review")
-        yield from (entry for verdict in result.proof.review.verdicts for entry in verdict_lines(verdict))
+        for verdict in result.proof.review.verdicts:
+            yield from verdict_lines(verdict)
     if result.notes:
         yield from heading("Notes")
-        yield from (entry for note in result.notes for entry in note_lines(note))
+        for note in result.notes:
+            yield from note_lines(note)
     for passage in result.prd:
         yield from heading(f"PRD: {passage.title} ({passage.selector}, line {passage.line})")
         yield from block(passage.text)
@@ -187,6 +196,41 @@ def view_show(result: "Shown") -> Lines:
             yield then(f"planner show {result.blocked_by[0]}")
         else:
             yield _mark_hint(result.item, result.claimed_by)
+
+
+def _history_facts(result: "Shown") -> dict[str, str]:
+    facts = {
+        "Blocked by": ", ".join(result.blocked_by),
+        "Follows": ", ".join(result.follows),
+        "Its PRD text has changed, and is followed up by": ", ".join(result.followed_by),
+    }
+    if result.started:
+        facts["Started"] = short_time(result.started)
+    if result.finished:
+        facts["Finished"] = short_time(result.finished)
+    if result.attempts and result.item.type == "Subtask":
+        facts["Attempts"] = str(result.attempts)
+    if result.step:
+        facts["Step"] = result.step
+    if result.tokens:
+        facts["Tokens"] = f"{result.tokens:,}"
+    if result.cost:
+        facts["Cost"] = f"${result.cost:,.2f}"
+    return facts
+
+
+def _handling_facts(result: "Shown") -> dict[str, str]:
+    facts = {"Priority": result.priority or ""}
+    if result.manual:
+        facts["For"] = "a person only"
+    if result.hold:
+        facts["On hold"] = f"{result.hold}: {result.hold_reason}" if result.hold_reason else result.hold
+    if result.claimed_by:
+        facts["Held by"] = result.claimed_by
+    is_told_below = any(attempt.error == result.last_error for attempt in result.attempt_history)
+    if result.item.status != COMPLETE and not is_told_below:
+        facts["Last error"] = result.last_error or ""
+    return facts
 
 
 def _proof_facts(proof: "Proof", *, is_done: bool) -> dict[str, str]:
@@ -240,13 +284,12 @@ def view_mark(result: "Marked") -> Lines:
             change.title,
             tail=line("  ", status_word(change.status)),
         )
-    if len(result.changed) > 40:
-        yield f"… and {len(result.changed) - 40:,} more"
+    yield from and_more(len(result.changed), 40)
     if result.on_hold:
         yield fitted("On hold: ", ", ".join(result.on_hold))
     if result.freed:
         yield fitted("No longer on hold: ", ", ".join(result.freed))
-    if not (result.changed or result.on_hold or result.freed):
+    if not any((result.changed, result.on_hold, result.freed)):
         yield "No status changed. Any note, step or count is on record."
     if result.unblocked:
         yield line("Unblocked: ", ", ".join(result.unblocked))
@@ -265,9 +308,10 @@ def view_add(result: "Shaped") -> Lines:
     if result.hold:
         yield f"It is on hold until someone runs `planner mark {result.item.id} planned`."
         yield then("planner next")
-        return
-    is_subtask = result.item.type == "Subtask"
-    yield then(f"planner show {result.item.id}" if is_subtask else f'planner add "TITLE" --to {result.item.id}')
+    elif result.item.type == "Subtask":
+        yield then(f"planner show {result.item.id}")
+    else:
+        yield then(f'planner add "TITLE" --to {result.item.id}')
 
 
 def view_edit(result: "Shaped") -> Lines:
@@ -294,5 +338,7 @@ def view_verify(result: "Verified") -> Lines:
         yield then(f"planner verify --accept {result.item}")
     elif not result.ok:
         yield then(f"planner verify {result.item or ''}".rstrip())
+    elif result.item and not result.is_done:
+        yield then(f"planner mark {result.item} done")
     else:
-        yield then(f"planner mark {result.item} done" if result.item and not result.is_done else "planner next")
+        yield then("planner next")
