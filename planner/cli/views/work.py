@@ -38,7 +38,7 @@ if TYPE_CHECKING:
     from planner.services.results.proof import Proof
     from planner.services.results.statuses import Marked
     from planner.services.scheduler import Blocked, Next
-    from planner.services.status import PlanStatus, Status
+    from planner.services.status import Status, StatusEntry
 
 _LISTED, _NAMED = 10, 5
 
@@ -83,7 +83,7 @@ def view_status(result: "Status", everything: bool = False) -> Lines:
         yield then(f"planner show {upcoming.id}")
 
 
-def _group_lines(name: str, entries: list["PlanStatus"]) -> Lines:
+def _group_lines(name: str, entries: list["StatusEntry"]) -> Lines:
     for entry in entries[:_NAMED]:
         remark = (f" ({entry.remark})" if entry.remark else "", "dim")
         yield fitted((f"{name}: ", "bold"), (entry.id, "cyan"), " ", shorten(entry.title, 60), remark)
