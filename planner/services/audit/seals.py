@@ -18,8 +18,10 @@ from planner.store.session import Session
 def check_own_files(session: Session) -> Iterator[Finding]:
     records = session.journal.records
     for name, actual in seals_of(session).items():
+        if name == SNAPSHOT and not session.owner:
+            continue  # it is checked against the hash in the session's name
         recorded = file_seals(records, name)
-        if recorded and actual not in recorded and (name != SNAPSHOT or session.owner):
+        if recorded and actual not in recorded:
             message = f"{session.display_path(name)} never changes, and has been changed."
             yield Finding("file-altered", "error", message, "Run `planner restore`.", path=session.display_path(name))
 
@@ -44,16 +46,15 @@ def uncarried(plan: Plan, seals: Seals, parent: Session) -> list[Record] | None:
         return None
     records = parent.journal.records
     unseen = seals.unseen(parent.key, records)
-    outside = [
-        record
-        for record in up_to_date(parent, loaded.tasks, records)[len(records) :]
-        if any(map(_is_substantial, record.changes))
-    ]
-    return unseen + outside if unseen or outside or seals.required(parent.key, records) else None
+    edits = up_to_date(parent, loaded.tasks, records)[len(records) :]
+    changes = unseen + [record for record in edits if any(map(_is_substantial, record.changes))]
+    if changes or seals.required(parent.key, records):
+        return changes
+    return None
 
 
 def _is_substantial(change: BacklogChange) -> bool:
-    """A merge itself renumbers items, and settles parents' statuses."""
+    """Whether a change is more than what a merge itself does, which renumbers items and settles parents' statuses."""
     return not is_roll_up(change) and not changes_to("id", [change])
 
 
@@ -63,15 +64,14 @@ def check_seals(plan: Plan, seals: Seals, parent: Session) -> Iterator[Finding]:
         display_path = parent.display_path(file)
         if file not in actual:
             raise parent.missing(file)
-        # A file that its own session sealed is checked there.
-        if (
-            actual[file] in seals.of(parent.key, file)
-            or file_seals(records, file)
-            or (file == TASKS and uncarried(plan, seals, parent) is None)
-        ):
+        if actual[file] in seals.of(parent.key, file):
             continue
-        hint = "If a merge changed it, `planner reconcile` carries that forward. If not, run `planner restore`."
+        if file_seals(records, file):
+            continue  # its own session sealed it, and it is checked there
+        hint = "Run `planner restore`."
+        if file == TASKS:
+            if uncarried(plan, seals, parent) is None:
+                continue
+            hint = "If a merge changed it, `planner reconcile` carries that forward. If not, run `planner restore`."
         message = f"{display_path} has changed since a later session was made from it."
-        yield Finding(
-            "seal-mismatch", "error", message, hint if file == TASKS else "Run `planner restore`.", path=display_path
-        )
+        yield Finding("seal-mismatch", "error", message, hint, path=display_path)

@@ -21,15 +21,17 @@ def require_sound(loaded: LoadedSession) -> None:
     session = loaded.session
     session.journal.require_readable()
     require_beginning(session, session.journal.records)
-    findings = [items_lost(session.key, loaded.vanished)] if loaded.vanished else []
+    findings = []
+    if loaded.vanished:
+        findings.append(items_lost(session.key, loaded.vanished))
     if not session.is_foreign:
         findings += check_snapshot(session)
-    for finding in findings:
-        raise _as_error(finding)
+    if findings:
+        raise _as_error(findings[0])
 
 
 def require_no_session_missing(project: Project) -> None:
-    """A new session would take the deleted one's number, and hide the loss."""
+    """Refuse to go on after a session was deleted. A new one would take its number, and hide the loss."""
     for key in deleted_sessions(project):
         raise _as_error(session_missing(key))
 
@@ -41,20 +43,13 @@ def _as_error(finding: Finding) -> SessionFileError:
 def check_snapshot(session: Session) -> Iterator[Finding]:
     actual, display_path = hash_text(session.snapshot), session.display_path(SNAPSHOT)
     accepted = session.metadata.accepted_snapshot if session.metadata else None
-    if actual not in (session.hash, accepted) and not _was_accepted(session):
-        hint = (
-            "Run `planner restore`."
-            if session.metadata
-            else "If the tool that made it rewrote it, `planner migrate` accepts that."
-        )
-        yield Finding(
-            "snapshot-mismatch",
-            "error",
-            f"{display_path} hashes to {actual}, not to {session.hash}.",
-            hint,
-            session.key,
-            display_path,
-        )
+    if actual in (session.hash, accepted) or _was_accepted(session):
+        return
+    hint = "Run `planner restore`."
+    if not session.metadata:
+        hint = "If the tool that made it rewrote it, `planner migrate` accepts that."
+    message = f"{display_path} hashes to {actual}, not to {session.hash}."
+    yield Finding("snapshot-mismatch", "error", message, hint, session.key, display_path)
 
 
 def _was_accepted(session: Session) -> bool:

@@ -1,7 +1,6 @@
 """Every check on one session."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
 
 from planner.core.backlog.checks import check_backlog
 from planner.core.findings import Finding
@@ -24,38 +23,41 @@ def acceptance_key(finding: Finding) -> str:
 
 
 def check_session(plan: Plan, session: Session, seals: Seals) -> Iterator[Finding]:
-    checks: list[Callable[[], Iterable[Finding] | None]] = [
-        lambda: _check_files(plan, session),
-        lambda: session.journal.require_readable(),
-        lambda: check_own_files(session),
-        lambda: _check_tasks(plan, session),
+    """Run each check. One that meets a file which it cannot read reports that, and the others still run."""
+    checks = [
+        _check_files(plan, session),
+        _check_journal(session),
+        check_own_files(session),
+        _check_tasks(plan, session),
     ]
     if not session.owner:
-        checks += [
-            lambda: _check_name(plan, session),
-            lambda: check_snapshot(session),
-            lambda: check_seals(plan, seals, session),
-        ]
-    for check in checks:
+        checks += [_check_name(plan, session), check_snapshot(session), check_seals(plan, seals, session)]
+    for check in checks:  # each is a generator, so nothing of it has run yet
         try:
-            for finding in check() or ():
-                yield replace(
-                    finding, session=finding.session or session.key, path=finding.path or session.display_path(TASKS)
-                )
+            for finding in check:
+                finding.session = finding.session or session.key
+                finding.path = finding.path or session.display_path(TASKS)
+                yield finding
         except SessionFileError as error:
-            yield Finding(error.code, "error", error.message, error.hint, session.key, error.path)
+            yield _unreadable(session, error)
+
+
+def _unreadable(session: Session, error: SessionFileError) -> Finding:
+    return Finding(error.code, "error", error.message, error.hint, session.key, error.path)
+
+
+def _check_journal(session: Session) -> Iterator[Finding]:
+    try:
+        session.journal.require_readable()
+    except SessionFileError as error:
+        yield _unreadable(session, error)
 
 
 def _check_name(plan: Plan, session: Session) -> Iterator[Finding]:
     if not SESSION_NAME.fullmatch(session.name):
         message = f"{session.display_path()} is not named like 001_14b9dc2a33c7."
-        yield Finding(
-            "bad-name",
-            "warning",
-            message,
-            "Give it back its name, or move it out of plan/.",
-            path=session.display_path(),
-        )
+        hint = "Give it back its name, or move it out of plan/."
+        yield Finding("bad-name", "warning", message, hint, path=session.display_path())
     metadata = session.metadata
     if not metadata:
         return
@@ -64,40 +66,41 @@ def _check_name(plan: Plan, session: Session) -> Iterator[Finding]:
         yield Finding(
             "bad-name", "error", message, "Give the folder back its name.", path=session.display_path(METADATA)
         )
-    named = session.parents_in_text()
-    if named and not all(
-        set(matching(plan.names, name)) & set(metadata.parents) or name.endswith(tuple(metadata.parents))
-        for name in named
-    ):
+    named = session.parents_in_text() or []
+    if not all(_names_one_of(plan, name, metadata.parents) for name in named):
         message = f"{session.display_path(DELTA_FROM)} names another parent than {METADATA} does."
         yield Finding(
             "broken-parent", "error", message, "Run `planner restore`.", path=session.display_path(DELTA_FROM)
         )
 
 
+def _names_one_of(plan: Plan, typed: str, parents: list[str]) -> bool:
+    return typed.endswith(tuple(parents)) or any(name in parents for name in matching(plan.names, typed))
+
+
 def _check_files(plan: Plan, session: Session) -> Iterator[Finding]:
-    """What other tools routinely leave out is a warning, until `migrate` has recorded it."""
-    if session.owner:
-        expected = [TASKS, SNAPSHOT, BUG_REPORT]
-    else:
-        expected = [DELTA_FROM, DELTA_PRD] if plan.lineage.parents[session.name] else []
+    """Find missing files. What other tools routinely leave out is a warning, until `migrate` has recorded it."""
     if not session.metadata and any(record.op == START for record in session.journal.records):
         raise session.missing(METADATA)
-    never_had = session.metadata.never_had if session.metadata else ()
-    for name in expected:
-        if session.has(name) or name in never_had or (name == DELTA_FROM and session.parents_in_text()):
+    for name in _expected_files(plan, session):
+        if session.has(name):
+            continue
+        if name == DELTA_FROM and session.parents_in_text():
             continue
         error = session.missing(name)
-        if session.metadata:
-            yield Finding(error.code, "error", error.message, error.hint, path=error.path)
-        else:
-            yield Finding(
-                error.code,
-                "warning",
-                error.message,
-                "Other tools often leave it out. `planner migrate` accepts that.",
-                path=error.path,
-            )
+        if not session.metadata:
+            hint = "Other tools often leave it out. `planner migrate` accepts that."
+            yield Finding(error.code, "warning", error.message, hint, path=error.path)
+        elif name not in session.metadata.never_had:
+            yield _unreadable(session, error)
+
+
+def _expected_files(plan: Plan, session: Session) -> list[str]:
+    if session.owner:
+        return [TASKS, SNAPSHOT, BUG_REPORT]
+    if plan.lineage.parents[session.name]:
+        return [DELTA_FROM, DELTA_PRD]
+    return []
 
 
 def _check_tasks(plan: Plan, session: Session) -> Iterator[Finding]:
@@ -107,17 +110,20 @@ def _check_tasks(plan: Plan, session: Session) -> Iterator[Finding]:
     is_superseded = not session.owner and session.name not in plan.lineage.heads
     # Nobody can mend a warning in a read-only session, and planner's deltas carry it on to where somebody can.
     is_settled = is_superseded and bool(session.metadata)
+    can_be_reconciled = not session.owner and not session.is_foreign
     for finding in check_backlog(loaded.backlog):
-        if finding.code == "parent-status" and not session.owner and not session.is_foreign:
+        if finding.code == "parent-status" and can_be_reconciled:
             finding.hint = "planner goes by the children. `planner reconcile` corrects the file."
         if finding.severity == "error" or not is_settled:
             yield finding
     require_beginning(session, session.journal.records)
-    if not is_settled and not session.owner and any(item.selectors for item in loaded.backlog.walk()):
+    if not is_settled and not session.owner:
         yield from _check_selectors(loaded)
 
 
 def _check_selectors(loaded: LoadedSession) -> Iterator[Finding]:
+    if not any(item.selectors for item in loaded.backlog.walk()):
+        return
     from planner.services.load.links import SessionLinks
 
     if dangling := SessionLinks(loaded).dangling():
