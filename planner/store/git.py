@@ -92,5 +92,11 @@ def split_names(output: bytes) -> list[str]:
     return [os.fsdecode(name) for name in output.split(b"\0") if name]
 
 
+def letters_by_name(output: bytes) -> dict[str, str]:
+    """Read the output of `--name-status -z`: each file, with git's letter for what happened to it."""
+    words = split_names(output)
+    return dict(zip(words[1::2], words[::2], strict=True))
+
+
 def join_names(names: Iterable[str]) -> bytes:
     return b"".join(os.fsencode(name) + b"\0" for name in names)

@@ -6,7 +6,7 @@ from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from planner.store.git import Git, join_names, split_names
+from planner.store.git import Git, join_names, letters_by_name, split_names
 from planner.store.git_process import NOT_SPARSE
 from planner.store.local.outputs import file_name
 from planner.store.project import Project
@@ -22,8 +22,7 @@ class Trees:
 
     def differing(self, old: str, new: str) -> dict[str, str]:
         """Each file that differs, with git's letter for what happened to it."""
-        listed = split_names(self._git.require("diff-tree", "-r", "-z", "--name-status", "--no-renames", old, new))
-        return dict(zip(listed[1::2], listed[::2], strict=True))
+        return letters_by_name(self._git.require("diff-tree", "-r", "-z", "--name-status", "--no-renames", old, new))
 
     def has(self, tree: str, name: str) -> bool:
         return self._git.ask("rev-parse", "--verify", "--quiet", f"{tree}:{name}") is not None

@@ -18,10 +18,11 @@ from planner.services.guard.verdicts import (
 )
 from planner.store.project import Project, find_project
 
+ONLY_A_PERSON_ACCEPTS = Verdict(
+    PLAN, "Only a person may accept a check.", "Ask a person to run that command in their own terminal."
+)
 _REFUSED_ANYWHERE = {
-    ACCEPT: Verdict(
-        PLAN, "Only a person may accept a check.", "Ask a person to run that command in their own terminal."
-    ),
+    ACCEPT: ONLY_A_PERSON_ACCEPTS,
     PROPOSE: Verdict(PLAN, "An agent may only propose a check.", "Add `--as NAME`, and a person can then accept it."),
     TAKE_IGNORED: Verdict(
         ".",
@@ -32,7 +33,10 @@ _REFUSED_ANYWHERE = {
 
 
 def judge(actions: list[Action], folder: Path) -> list[Verdict]:
-    """A path is judged by the project that the call is made in, the one that it is in, and any that it takes along."""
+    """Judge each action.
+
+    A path is judged by the project that the call is made in, the one that it is in, and any that it takes along.
+    """
     guards: dict[Path, Guard] = {}
     project_at = cache(find_project)
     verdicts: list[Verdict] = []
@@ -42,26 +46,30 @@ def judge(actions: list[Action], folder: Path) -> list[Verdict]:
             continue
         for path in paths_of(action, folder):
             here, there = project_at(nearest_folder(folder)), project_at(nearest_folder(path))
-            is_all_of_git = action.kind in (DISCARD, CLEAN) and here.top.root.is_relative_to(path)
-            reached = (
-                _projects_reached(here, action, here.top.root)
-                if is_all_of_git
-                else _projects_reached(there, action, path)
-            )
-            for root, project in {project.root: project for project in (here, there, *reached)}.items():
+            if action.kind in (DISCARD, CLEAN) and here.top.root.is_relative_to(path):  # git acts on the whole tree
+                reached = _projects_reached(here, action, here.top.root)
+            else:
+                reached = _projects_reached(there, action, path)
+            projects = {project.root: project for project in (here, there, *reached)}
+            for root, project in projects.items():
                 found = guards.setdefault(root, Guard(project)).judge(action, path)
-                verdicts += found if root == here.root else (seen_from(folder, project, verdict) for verdict in found)
+                if root == here.root:
+                    verdicts += found
+                else:
+                    verdicts += [seen_from(folder, project, verdict) for verdict in found]
     return list(dict.fromkeys(verdicts))
 
 
 def _projects_reached(nearest: Project, action: Action, path: Path) -> list[Project]:
-    """Those under a folder or an ignore file, or the one that is named after a PRD and stands beside it."""
+    """The projects under a folder or an ignore file, or the one that is named after a PRD and stands beside it."""
     base = path
     if is_ignore_file(path):
         base = nearest.top.root if path.name == "exclude" else path.parent
     elif not is_real_folder(path):
         beside = Project(path.parent / path.stem, nearest.repository)
-        return [beside] if action.kind == DELETE and beside.session_names() else []
+        if action.kind == DELETE and beside.session_names():
+            return [beside]
+        return []
     if not _may_hold_a_plan(base):
         return []
     from planner.store.projects import projects_under
@@ -70,6 +78,6 @@ def _projects_reached(nearest: Project, action: Action, path: Path) -> list[Proj
 
 
 def _may_hold_a_plan(folder: Path) -> bool:
-    """Looking through a small folder is quicker than asking git."""
+    """Whether git must be asked for the plans in a folder. Looking through a small one is quicker."""
     listings = [inner for _, inner, _ in islice(os.walk(folder), FOLDERS_SEARCHED)]
     return len(listings) == FOLDERS_SEARCHED or any(PLAN in inner for inner in listings)

@@ -50,7 +50,7 @@ def paths_of(action: Action, folder: Path) -> Iterator[Path]:
 
 
 def starts_unknown(action: Action) -> bool:
-    """As `$OUT/plan` does, which may or may not be this project's plan."""
+    """Whether a path begins as `$OUT/plan` does, which may or may not be this project's plan."""
     pattern = os.path.join(action.folder, action.path)
     return UNKNOWN in pattern[: f"{pattern}/".rfind(f"/{PLAN}/")]
 

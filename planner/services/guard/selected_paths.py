@@ -1,6 +1,7 @@
 """Whether a program that was pointed at a folder would reach a path inside it."""
 
 import os
+from itertools import product
 from pathlib import Path
 
 from planner.core.guard.actions import DELETE, UNKNOWN, Action, unescaped
@@ -8,16 +9,18 @@ from planner.core.guard.find import Answers, Found, find_acts, regex_matches
 from planner.core.guard.gitignore import Patterns
 from planner.core.guard.programs import split_options
 
+_KNOWN_GREP_OPTIONS = {"-e", "-E", "-F", "-P", "-i", "-v", "-z"}
+
 
 def reaches(action: Action, start: Path, path: Path) -> Answers:
-    inside = path.relative_to(start).parts if path.is_relative_to(start) else ()
     if _is_spared(action, path):
         return {False}
     if action.expression is None:
         return _passes_greps(action, _as_listed(action, start))
+    inside = path.relative_to(start).parts if path.is_relative_to(start) else ()
     way = [_found(action, start, inside[:depth]) for depth in range(len(inside) + 1)]
     acts, passes = find_acts(action.expression, way), _passes_greps(action, way[-1].printed)
-    return {one and other for one in acts for other in passes}
+    return {all(answers) for answers in product(acts, passes)}
 
 
 def _is_spared(action: Action, path: Path) -> bool:
@@ -34,7 +37,11 @@ def _as_listed(action: Action, path: Path) -> str:
     if not action.greps or os.path.isabs(action.path):
         return path.as_posix()
     relative = Path(os.path.relpath(path, os.path.realpath(unescaped(action.folder)))).as_posix()
-    return ("./" if action.path.startswith("./") else "") + relative + ("/" if action.path.endswith("/") else "")
+    if action.path.startswith("./"):
+        relative = f"./{relative}"
+    if action.path.endswith("/"):
+        relative += "/"
+    return relative
 
 
 def _found(action: Action, start: Path, inside: tuple[str, ...]) -> Found:
@@ -48,10 +55,13 @@ def _passes_greps(action: Action, printed: str) -> Answers:
     for arguments in action.greps:
         options, operands = split_options(arguments, "-e")
         pattern = unescaped(options.get("-e") or "".join(operands))
-        is_found = (
-            pattern in printed if "-F" in options else regex_matches(pattern, printed, ignore_case="-i" in options)
-        )
-        if is_found is None or UNKNOWN in pattern or options.keys() - {"-e", "-E", "-F", "-P", "-i", "-v", "-z"}:
+        if UNKNOWN in pattern or not options.keys() <= _KNOWN_GREP_OPTIONS:
+            is_found = None
+        elif "-F" in options:
+            is_found = pattern in printed
+        else:
+            is_found = regex_matches(pattern, printed, ignore_case="-i" in options)
+        if is_found is None:
             answers.add(False)
         elif is_found == ("-v" in options):
             return {False}
