@@ -36,7 +36,7 @@ def projects(project: Location | None = None) -> list[Path]:
 
 
 def ask_everywhere(location: Location | None, ask: Callable[[Path], Any], passes: Callable[[Any], bool]) -> AllPlans:
-    """A plan that cannot be read fails the whole, and hides no other."""
+    """Put one question to each plan. A plan that cannot be read fails the whole, and hides no other."""
     here = find_project(location)
     answers = [_answer(here.top, found, ask) for found in all_projects(here)]
     if not answers:

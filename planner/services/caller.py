@@ -10,17 +10,24 @@ from planner.store.project import Project, find_project
 
 
 class Caller:
+    """Whoever runs a command. A name or role that is not given comes from the environment."""
+
     def __init__(self, agent: str | None = None, role: str | None = None, *, automated: bool = False) -> None:
-        self.agent = (agent or os.environ.get("PLANNER_AGENT") or "").strip() or None
-        self.role = (role or os.environ.get("PLANNER_ROLE") or "").strip().lower() or None
+        agent = agent or os.environ.get("PLANNER_AGENT", "")
+        role = role or os.environ.get("PLANNER_ROLE", "")
+        self.agent = agent.strip() or None
+        self.role = role.strip().lower() or None
         self.is_a_person = not (automated or self.agent or self.role)
 
     def name_in(self, project: Project) -> str:
         return self.agent or default_actor(project)
 
     def can(self, project: Project, permission: str) -> bool:
-        """With no role, anything."""
+        """Whether the caller's role has a permission. A caller with no role may do anything."""
         return not self.role or permission in permissions_of(self.role, project.settings.roles)
+
+    def only_judges(self, project: Project) -> bool:
+        return self.can(project, "judge") and not self.can(project, "mark")
 
     def require(self, project: Project, *any_of: str) -> None:
         if any_of and not any(self.can(project, permission) for permission in any_of):
@@ -40,10 +47,12 @@ class Caller:
 
 
 def require_own_plan(project: Project) -> None:
-    """An agent that `run` started may read the repository's other plans, and change none of them."""
-    if not (os.environ.get("PLANNER_ITEM") and os.environ.get("PLANNER_PROJECT") and project.repository):
+    """Refuse an agent that `run` started any change to the repository's other plans. It may read them."""
+    is_in_a_run = os.environ.get("PLANNER_ITEM") and os.environ.get("PLANNER_PROJECT")
+    if not is_in_a_run or not project.repository:
         return
     own = find_project()
-    if own.repository and own.repository.common == project.repository.common and own.prefix != project.prefix:
+    is_same_repository = own.repository and own.repository.common == project.repository.common
+    if is_same_repository and own.prefix != project.prefix:
         message = f"You were started for the plan in {own.root}, and this is another."
         raise PlannerError("other-plan", message, "Name no project, and planner uses yours.")

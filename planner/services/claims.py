@@ -26,12 +26,13 @@ _SWAPS = 40
 
 
 class ClaimStore:
-    """Changes stay in memory until a transaction saves them."""
+    """The claims, by item. Changes stay in memory until a transaction saves them."""
 
     def __init__(self, plan: Plan) -> None:
         self._plan, self._project = plan, plan.project
         self._as_read = self._on_disk = read_claims(plan.project)
-        self.place = f"{self._as_read.clone}/{plan.project.repository.worktree if plan.project.repository else ''}"
+        worktree = plan.project.repository.worktree if plan.project.repository else ""
+        self.place = f"{self._as_read.clone}/{worktree}"
         self.has_new_claim = False
         self._sessions: dict[str, Session] = {}
         self._load(self._as_read.claims)
@@ -61,28 +62,34 @@ class ClaimStore:
         return claim.place.startswith(f"{self._as_read.clone}/")
 
     def on(self, loaded: LoadedSession, item: Item) -> list[StoredClaim]:
+        """All the claims on an item, whatever their state."""
         if not self._by_id:
             return []
         identities = loaded.identify()[item].identities
         ids = {item.id}.union(*(self._ids_by_identity.get(identity, ()) for identity in identities))
+        candidates = [claim for item_id in sorted(ids) for claim in self._by_id.get(item_id, ())]
         return [
             claim
-            for item_id in sorted(ids)
-            for claim in self._by_id.get(item_id, ())
+            for claim in candidates
             if claim.item.identity in identities or claim.is_on_namesake(item, loaded.session.key, self._plan.sessions)
         ]
 
     def unfinished_on(self, loaded: LoadedSession, item: Item) -> list[StoredClaim]:
-        return [claim for claim in self.on(loaded, item) if not claim.finished] if self._may_hold_work else []
+        if not self._may_hold_work:
+            return []
+        return [claim for claim in self.on(loaded, item) if not claim.finished]
 
     def holder(self, loaded: LoadedSession, item: Item) -> StoredClaim | None:
         """The claim that keeps an item from being handed out, if one does."""
         if not self._may_hold_work:
             return None  # which spares `next` the items' identities
-        return next((claim for claim in self.on(loaded, item) if self.state(claim) in (HELD, UNMERGED)), None)
+        for claim in self.on(loaded, item):
+            if self.state(claim) in (HELD, UNMERGED):
+                return claim
+        return None
 
     def last_active(self, claim: StoredClaim) -> str:
-        """A holder's activity in this repository keeps its claims alive."""
+        """When a claim's holder was last heard of. Any activity in this repository counts."""
         if not self.is_local(claim):
             return claim.active
         seen = AgentFiles(self._project, claim.agent).last_active
@@ -141,7 +148,7 @@ class ClaimStore:
             self.release(self.unfinished_on(loaded, held))
 
     def _is_own_on(self, claim: StoredClaim, mention: Mention, loaded: LoadedSession) -> bool:
-        """Another worktree still has an item that was removed here."""
+        """Whether it is this worktree's claim on an item that was removed. Another worktree still has the item."""
         if claim.place != self.place:
             return False
         if claim.item.identity:
@@ -160,11 +167,17 @@ class ClaimStore:
 
     def save(self) -> None:
         own = [claim for claim in self.claims if self.is_local(claim)]
-        repository = self._project.repository
-        has_worktrees = repository and (repository.common / "worktrees").exists()
-        kept = _FINISHED_KEPT if has_worktrees or any(claim.remote for claim in own) else _FINISHED_KEPT_ALONE
+        unfinished = [claim for claim in own if not claim.finished]
         finished = sorted((claim for claim in own if claim.finished), key=lambda claim: claim.since)
-        self._write(self._as_read._replace(claims=[claim for claim in own if not claim.finished] + finished[-kept:]))
+        kept = _FINISHED_KEPT if self._are_shared(own) else _FINISHED_KEPT_ALONE
+        self._write(self._as_read._replace(claims=unfinished + finished[-kept:]))
+
+    def _are_shared(self, claims: list[StoredClaim]) -> bool:
+        """Whether another worktree or clone may read them."""
+        repository = self._project.repository
+        if repository and (repository.common / "worktrees").exists():
+            return True
+        return any(claim.remote for claim in claims)
 
     def revert(self) -> None:
         self._write(self._as_read)
@@ -184,26 +197,34 @@ class ClaimStore:
         own = [claim for claim in self.claims if self.is_local(claim)]
         for _ in range(_SWAPS):
             found = shared.read()
-            self._load(_still_standing(own, found, remote) + [claim for claim in found if not self.is_local(claim)])
+            self._load(_not_taken_away(own, found, remote) + [claim for claim in found if not self.is_local(claim)])
             result = decide()
             wanted = _in_order(self._for_remote(remote))
-            if not publish or wanted == _in_order(found) or shared.swap(wanted[-_FINISHED_KEPT:]):
+            needs_swap = publish and wanted != _in_order(found)
+            if not needs_swap or shared.swap(wanted[-_FINISHED_KEPT:]):
                 return result
         message = f"Others kept changing the claims in {remote}."
         raise PlannerError("remote-busy", message, "Nothing was claimed. Try again.")
 
     def _for_remote(self, remote: str) -> list[StoredClaim]:
-        return [
-            claim._replace(folder=None, active=claim.active if claim.finished else self.last_active(claim))
-            for claim in self.claims
-            if claim.remote == remote or not self.is_local(claim)
-        ]
+        """The claims as a remote is to hold them."""
+        shared = []
+        for claim in self.claims:
+            if claim.remote == remote or not self.is_local(claim):
+                active = claim.active if claim.finished else self.last_active(claim)
+                shared.append(claim._replace(folder=None, active=active))
+        return shared
 
 
-def _still_standing(own: list[StoredClaim], found: list[StoredClaim], remote: str) -> list[StoredClaim]:
-    """A claim of ours that the remote no longer has was released or taken over from another clone."""
+def _not_taken_away(own: list[StoredClaim], found: list[StoredClaim], remote: str) -> list[StoredClaim]:
+    """Leave out each claim of ours that the remote no longer has. Another clone released it or took it over."""
     there = {(claim.item.id, claim.since) for claim in found}
-    return [claim for claim in own if claim.remote != remote or claim.finished or (claim.item.id, claim.since) in there]
+    kept = []
+    for claim in own:
+        belongs_there = claim.remote == remote and not claim.finished
+        if not belongs_there or (claim.item.id, claim.since) in there:
+            kept.append(claim)
+    return kept
 
 
 def _in_order(claims: list[StoredClaim]) -> list[StoredClaim]:

@@ -28,7 +28,8 @@ def brief(
     caller, plan = Caller(agent, role, automated=automated), Plan.at(project)
     result, loaded, item = compose_brief(plan, caller, id, session, budget)
     if save:
-        path = loaded.session.path / "prps" / f"{re.sub(r'[^0-9A-Za-z.]', '', item.id) if item else 'brief'}.md"
+        name = re.sub(r"[^0-9A-Za-z.]", "", item.id) if item else "brief"
+        path = loaded.session.path / "prps" / f"{name}.md"
         with transaction(project, caller) as change:
             change.write_now(lambda: plan.project.disk.write(path, result.text.encode(errors="replace")))
         result.path = plan.project.disk.display_path(path)

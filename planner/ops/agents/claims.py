@@ -103,14 +103,18 @@ def _release(change: Transaction, typed: str) -> list[StoredClaim]:
 
 
 def _listing(plan: Plan, store: ClaimStore, released: list[StoredClaim]) -> Claims:
-    standing = [claim for claim in store.claims if store.state(claim) != DONE]
-    items = _items_by_identity(plan) if standing or released else {}
+    live = [claim for claim in store.claims if store.state(claim) != DONE]
+    items: dict[str, Item] = {}
+    if live or released:
+        items = _items_by_identity(plan)
 
     def view(claim: StoredClaim) -> Claim:
-        item = items.get(claim.item.identity or "")
+        name, title = str(claim.ref), claim.item.title
+        if item := items.get(claim.item.identity or ""):
+            name, title = item.id, item.title
         return Claim(
-            id=item.id if item else str(claim.ref),
-            title=item.title if item else claim.item.title,
+            id=name,
+            title=title,
             agent=claim.agent,
             state=store.state(claim),
             since=claim.since,
@@ -120,7 +124,7 @@ def _listing(plan: Plan, store: ClaimStore, released: list[StoredClaim]) -> Clai
         )
 
     agents = [_view_agent(plan.project, name, role) for name, role in known_agents(plan.project).items()]
-    return Claims([view(claim) for claim in standing], agents, [view(claim).id for claim in released])
+    return Claims([view(claim) for claim in live], agents, [view(claim).id for claim in released])
 
 
 def _items_by_identity(plan: Plan) -> dict[str, Item]:

@@ -47,12 +47,10 @@ def note(
         raise UsageError("The note is empty.", "Say what the next agent must know.")
     with transaction(project, Caller(agent, role)) as change:
         loaded, items = change.open_items(as_list(item), session)
-        record = Record(
-            "note",
-            note=NoteText(text, kind, priority) if text else None,
-            retires=[_find(loaded, typed) for typed in as_list(retire)],
-            items=[about.as_mention() for about in items],
-        )
+        retires = [_find(loaded, typed) for typed in as_list(retire)]
+        record = Record("note", retires=retires, items=[about.as_mention() for about in items])
+        if text:
+            record = record._replace(note=NoteText(text, kind, priority))
         record = change.save(loaded, record)
     touched = [found for found in notes_of(loaded) if found.id in (record.id, *record.retires)]
     return Notes("added" if text else "retired", touched)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from planner.core.backlog.ids import own_number
 from planner.core.backlog.status import CLOSED, COMPLETE
+from planner.core.backlog.tree import Item
 from planner.core.delta.changes import MOVED, RENAMED
 from planner.core.draft.feature import DraftFeature
 from planner.core.durations import parse_seconds
@@ -15,10 +16,10 @@ from planner.core.fields import Json
 from planner.core.journal.notes import Note, read_notes
 from planner.services.arguments import as_list
 from planner.services.load.links import SessionLinks
-from planner.services.load.plan import Plan, SessionName
+from planner.services.load.plan import LoadedSession, Plan, SessionName
 from planner.services.plan_import import Imported
 from planner.services.results.deltas import ChangeView, view_effects
-from planner.services.results.items import view_item
+from planner.services.results.items import ItemView, view_item
 from planner.services.sessions.new_project import open_first_subtask
 from planner.services.sessions.next_steps import run_command
 from planner.services.sessions.past import effects_between
@@ -59,7 +60,8 @@ def breakdown(
     result = _prompt(plan, session, existing=existing)
     if print:
         return result
-    if host or command or host_flags or BUILDER in plan.project.settings.agents:
+    names_an_agent = any((host, command, host_flags))
+    if names_an_agent or BUILDER in plan.project.settings.agents:
         from planner.runner.breakdown import ask_for_breakdown
         from planner.runner.launcher import reader_for
 
@@ -82,38 +84,48 @@ def _on_to_a_run(project: Project, host: str) -> str:
 
 def _prompt(plan: Plan, session: SessionName, *, existing: bool) -> Breakdown:
     loaded = plan.open(session)
-    session_links, schema = SessionLinks(loaded), Answer.model_json_schema()
+    document, schema = SessionLinks(loaded).document, Answer.model_json_schema()
     drafted = drafted_phases(loaded)
     kept = [phase for phase in loaded.backlog.phases if phase not in drafted]
-    handles = Handles(session_links.document).requirements
-    changes = None
-    if parent := parent_of_delta(loaded):
-        effects, _ = effects_between(parent, loaded)
-        changes = [
-            change for change in view_effects(effects) if change.makes_work or change.kind not in (RENAMED, MOVED)
-        ]
-    notes = read_notes(loaded.ledger, loaded.backlog) if changes else []
+    last_phase = max((own_number(phase.id) for phase in kept), default=0)
+    handles = Handles(document).requirements
+    handle_at = {target.line: handle for handle, entry in handles.items() for target in entry.targets}
+    rules = {section.line: [unit.label for unit in named_rules(section)] for section in document.sections}
+    changes = _changes_to_plan(loaded)
+    built = {}
+    if changes:
+        notes = [note for note in read_notes(loaded.ledger, loaded.backlog) if not note.retired]
+        built = {change.number: _built(change, notes) for change in changes}
     prompt = render(
         plan.project,
         "breakdown.md.j2",
         schema=json.dumps(schema),
-        first_phase=f"P{max((own_number(phase.id) for phase in kept), default=0) + 1}",
-        sections=[section for section in session_links.document.sections if section.text],
+        first_phase=f"P{last_phase + 1}",
+        sections=[section for section in document.sections if section.text],
         changes=changes,
         existing=existing,
         first_subtask=open_first_subtask(loaded),
-        rules={
-            section.line: [unit.label for unit in named_rules(section)] for section in session_links.document.sections
-        },
+        rules=rules,
         handles=_by_section(handles),
-        handle_at={target.line: handle for handle, entry in handles.items() for target in entry.targets},
-        built={change.number: _built(change, notes) for change in changes or ()},
-        drafted=[view_item(loaded, item) for phase in drafted for item in phase.subtasks()],
-        unfinished=[
-            view_item(loaded, item) for phase in kept for item in phase.subtasks() if item.status not in CLOSED
-        ],
+        handle_at=handle_at,
+        built=built,
+        drafted=_subtasks_in(loaded, drafted),
+        unfinished=[item for item in _subtasks_in(loaded, kept) if item.status not in CLOSED],
     )
     return Breakdown(loaded.session.key, prompt, schema)
+
+
+def _changes_to_plan(loaded: LoadedSession) -> list[ChangeView] | None:
+    """The changes that a delta took in, but for mere renames and moves. None if the session is no delta."""
+    parent = parent_of_delta(loaded)
+    if not parent:
+        return None
+    effects, _ = effects_between(parent, loaded)
+    return [change for change in view_effects(effects) if change.makes_work or change.kind not in (RENAMED, MOVED)]
+
+
+def _subtasks_in(loaded: LoadedSession, phases: list[Item]) -> list[ItemView]:
+    return [view_item(loaded, item) for phase in phases for item in phase.subtasks()]
 
 
 def _by_section(handles: dict[str, DraftFeature]) -> dict[int, list[tuple[str, str]]]:
@@ -127,9 +139,8 @@ def _by_section(handles: dict[str, DraftFeature]) -> dict[int, list[tuple[str, s
 def _built(change: ChangeView, notes: list[Note]) -> list[str]:
     """The finished work that a change affects, each with what it said that it made."""
     finished = [work for work in change.work if work.status == COMPLETE][:_SHOWN]
-    return [
-        " ".join(
-            [f"{work.id} {work.title}.", *(note.text for note in notes if work.id in note.items and not note.retired)]
-        )
-        for work in finished
-    ]
+    lines = []
+    for work in finished:
+        said = [note.text for note in notes if work.id in note.items]
+        lines.append(" ".join([f"{work.id} {work.title}.", *said]))
+    return lines

@@ -6,7 +6,7 @@ from pathlib import Path
 from planner.core.exchange.exports import as_csv, as_markdown, as_mermaid, inline
 from planner.core.journal.notes import Note
 from planner.errors import UsageError
-from planner.services.load.plan import Plan, SessionName
+from planner.services.load.plan import LoadedSession, Plan, SessionName
 from planner.services.outputs import write_output
 from planner.services.results.as_json import to_json
 from planner.services.results.history import Entry, history_of, notes_of
@@ -38,22 +38,28 @@ def export(
         raise UsageError(f"The format {format} has no place for history.", "Use --history with md or json.")
     plan = Plan.at(project)
     loaded = plan.open(session)
-    notes, entries = (notes_of(loaded), history_of(loaded)) if history else ([], [])
-    if format == "json":
-        text = (
-            to_json(loaded.backlog.document | ({"notes": notes, "history": entries} if history else {}), indent=2)
-            + "\n"
-        )
-    elif format == "md":
-        text = as_markdown(loaded.backlog, f"Plan {loaded.session.key}") + (
-            _hand_over(notes, entries) if history else ""
-        )
-    else:
-        text = as_csv(loaded.backlog) if format == "csv" else as_mermaid(loaded.backlog)
-    # Excel reads a CSV file as UTF-8 only if it has a BOM.
-    saved = f"\ufeff{text}" if format == "csv" else text
-    path = write_output(plan, Path(output), saved) if output else None
+    text = _as_text(loaded, format, with_history=history)
+    path = None
+    if output:
+        bom = "\ufeff" if format == "csv" else ""  # without it, Excel does not read a CSV file as UTF-8
+        path = write_output(plan, Path(output), bom + text)
     return Exported(loaded.session.key, format, text, path)
+
+
+def _as_text(loaded: LoadedSession, format: str, *, with_history: bool) -> str:
+    if format == "csv":
+        return as_csv(loaded.backlog)
+    if format == "mermaid":
+        return as_mermaid(loaded.backlog)
+    if format == "json":
+        document = loaded.backlog.document
+        if with_history:
+            document = document | {"notes": notes_of(loaded), "history": history_of(loaded)}
+        return to_json(document, indent=2) + "\n"
+    text = as_markdown(loaded.backlog, f"Plan {loaded.session.key}")
+    if with_history:
+        text += _hand_over(notes_of(loaded), history_of(loaded))
+    return text
 
 
 def _hand_over(notes: list[Note], entries: list[Entry]) -> str:
@@ -68,7 +74,8 @@ def _hand_over(notes: list[Note], entries: list[Entry]) -> str:
         done.append(
             f"{entry.time[:19]}Z {entry.actor}: {entry.op} {', '.join(statuses or entry.items)} {entry.error or ''}"
         )
-    return "".join(
-        f"\n## {title}\n\n" + "".join(f"- {inline(line)}\n" for line in lines)
-        for title, lines in (("Notes", said), ("History", done))
-    )
+    return _section("Notes", said) + _section("History", done)
+
+
+def _section(title: str, lines: list[str]) -> str:
+    return f"\n## {title}\n\n" + "".join(f"- {inline(line)}\n" for line in lines)

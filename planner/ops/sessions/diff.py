@@ -9,7 +9,7 @@ from planner.services.results.deltas import (
     view_effects,
 )
 from planner.services.sessions.delta import effects_on_a_built_draft
-from planner.services.sessions.preview import Diff, preview_delta
+from planner.services.sessions.preview import Diff, name_and_text, preview_delta
 from planner.store.parsed import parsed
 from planner.store.prd import Prd, read_prd
 from planner.store.project import Location, Project
@@ -29,7 +29,7 @@ def diff(
     before = plan.current if old is None else _side(plan, old)
     after = read_prd(plan.project, plan.project.prd_path(prd)) if new is None else _side(plan, new)
     if isinstance(before, Prd):
-        new_name, new_text = (after.path, after.text) if isinstance(after, Prd) else (after.name, after.snapshot)
+        new_name, new_text = name_and_text(after)
         documents = parsed(plan.project, before.text), parsed(plan.project, new_text)
         changes = view_effects(effects_on_a_built_draft(*documents))
         return Diff(before.path, new_name, before.text == new_text, count_kinds(changes), changes)
@@ -37,9 +37,12 @@ def diff(
 
 
 def _side(plan: Plan, typed: Location | int) -> Session | Prd:
-    name = os.fspath(typed) if not isinstance(typed, int) else str(typed)
+    """Read one side of a comparison. A file of that name goes before a session."""
+    name = str(typed) if isinstance(typed, int) else os.fspath(typed)
     path = plan.project.locate(name)
-    if not path.is_file() and (name.isdigit() or matching(plan.names, name)):
+    may_name_a_session = name.isdigit() or matching(plan.names, name)
+    if may_name_a_session and not path.is_file():
         return plan.find(name)
-    # A file outside the project takes its includes from its own folder.
-    return read_prd(plan.project if path.is_relative_to(plan.project.root) else Project(path.parent, None), path)
+    if path.is_relative_to(plan.project.root):
+        return read_prd(plan.project, path)
+    return read_prd(Project(path.parent, None), path)  # it takes its includes from its own folder

@@ -48,7 +48,7 @@ def _starter(project: Project, name: str | None) -> bytes:
 
 
 def _project_around(here: Project) -> Project:
-    """Outside git, a PRD in some folder above says nothing about this one."""
+    """The project that a folder belongs to. Outside git, a PRD in some folder above says nothing about it."""
     if here.repository:
         return find_project(here.root)
     return here
@@ -65,7 +65,8 @@ def _set_up(project: Project, prd: Location | None, name: str | None, host: str)
     if not result.prd_kept and project.session_names():
         hint = "Bring it back with `planner restore`, or name it with --prd FILE."
         raise PlannerError("no-prd", f"This project has a plan, and its {result.prd} is missing.", hint)
-    if path != project.prd_path() and not project.settings.prd and not project.session_names():
+    is_prd_settled = project.settings.prd or project.session_names()
+    if path != project.prd_path() and not is_prd_settled:
         choices.values["prd"] = result.prd
     file = SettingsFile(project.root)
     result.settings_file = file.path.name
@@ -80,7 +81,8 @@ def _set_up(project: Project, prd: Location | None, name: str | None, host: str)
         project.disk.write(path, _starter(project, name))
         result.changed.append(result.prd)
     result.changed += _ignore(project.code, choices.ignored)
-    if project.prefix and not project.settings.inherit and result.settings:
+    is_part_of_a_repository = project.prefix and not project.settings.inherit
+    if is_part_of_a_repository and result.settings:
         result.warnings.append(
             f"This sets up only {project.prefix} of the repository. For all of it, run this in {project.top.root}."
         )

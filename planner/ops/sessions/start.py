@@ -18,13 +18,12 @@ from planner.services.load.plan import LoadedSession, Plan
 from planner.services.recovery.survey import deleted_sessions
 from planner.services.results.draft_summary import DraftSummary, Reread
 from planner.services.sessions.new_project import lacks_first_subtask, needs_setting_up, open_first_subtask
-from planner.services.sessions.next_steps import breakdown_command, is_bare_draft, run_command
-from planner.services.sessions.replaceable_draft import is_read_otherwise
+from planner.services.sessions.next_steps import steps_after_start
+from planner.services.sessions.replaceable_draft import has_sections_setting_changed
 from planner.store.prd import Prd, prd_files, read_prd, require_settled
 from planner.store.project import Location, Project, find_project
 from planner.store.projects import path_from_here
 from planner.store.session import Session
-from planner.store.settings import BUILDER
 
 if TYPE_CHECKING:
     from planner.services.sessions.files import NewSession
@@ -87,79 +86,82 @@ def start(
     triage = read_triage(skip, work)
     found = find_project(project)
     request = _Request(tasks, dry_run, reopen, Caller(agent, role), triage, force)
-    if new and (force or not prd):
-        raise UsageError(
-            "--new goes with --prd FILE, and without --force.", "For example: planner start --prd b.md --new"
-        )
     if new:
+        if force or not prd:
+            example = "For example: planner start --prd b.md --new"
+            raise UsageError("--new goes with --prd FILE, and without --force.", example)
         return _start_new(found, found.prd_path(prd), request)
     if prd and not force:
         from planner.services.sessions.other_prd import require_no_other_plan
 
         require_no_other_plan(found, found.prd_path(prd))
-    return _start_and_lead_on(found, read_prd(found, found.prd_path(prd)), request)
+    return _start_with_next_steps(found, read_prd(found, found.prd_path(prd)), request)
 
 
-def _start_new(found: Project, path: Path, request: _Request) -> Started:
+def _start_new(project: Project, path: Path, request: _Request) -> Started:
+    """Give a PRD a plan of its own. Its folder is marked as a project only once a draft has been seen to work."""
     from planner.services.sessions.other_prd import mark_as_project, project_for_prd
     from planner.store.parsed import parsed
 
-    read_prd(found, path)
-    own = project_for_prd(found, path)
+    read_prd(project, path)
+    own = project_for_prd(project, path)
     text = read_prd(own, path)
     if not own.session_names():
         require_settled(text)
-        request.tasks = request.tasks and found.locate(request.tasks)
-        result = _first(Plan(own, remember=False), text, parsed(found, text.text), request.tasks)[0]
+        if request.tasks:
+            request.tasks = project.locate(request.tasks)
+        result = _first(Plan(own, remember=False), text, parsed(project, text.text), request.tasks)[0]
         result.dry_run = request.dry_run
         if not request.dry_run:
-            request.caller.require(found, "shape")
+            request.caller.require(project, "shape")
             mark_as_project(own)
     if own.session_names() or not request.dry_run:
-        result = _start_and_lead_on(Project(own.root, own.repository), text, request)
+        result = _start_with_next_steps(Project(own.root, own.repository), text, request)
     result.project = path_from_here(own.root)
     return result
 
 
-def _start_and_lead_on(found: Project, text: Prd, request: _Request) -> Started:
-    plan = Plan(found, remember=not request.dry_run)
+def _start_with_next_steps(project: Project, text: Prd, request: _Request) -> Started:
+    plan = Plan(project, remember=not request.dry_run)
     result = _start(plan, text, request)
-    if not request.dry_run and needs_setting_up(found):
+    if not request.dry_run and needs_setting_up(project):
         if request.tasks:  # the given file is taken as it is, and then added to
-            result.progress = _start(Plan(found), text, replace(request, tasks=None)).progress
-        if first := open_first_subtask(Plan(found).open()):
+            result.progress = _start(Plan(project), text, replace(request, tasks=None)).progress
+        if first := open_first_subtask(Plan(project).open()):
             result.first_subtask = first.id
     if result.action == "delta":
         result.next = "planner status"
-    if not request.caller.is_a_person:
-        return result
-    if BUILDER in found.settings.agents:
-        _lead_to_the_builder(result, plan)
-    elif result.draft:
-        result.hints.append(f"An agent can improve on this draft: `{breakdown_command(found)} --with HOST`.")
-    if not found.settings.checks:
-        result.hints.append("No checks are set. `planner init --with HOST` sets them, and names the agents for a run.")
+    if request.caller.is_a_person:
+        steps = steps_after_start(
+            plan,
+            is_new_draft=result.draft is not None,
+            is_resumed=result.action == "resumed",
+            has_open_work=result.progress.complete < result.progress.total,
+        )
+        result.next, result.hints = steps.command or result.next, steps.hints
     return result
 
 
-def _lead_to_the_builder(result: Started, plan: Plan) -> None:
-    if result.draft or (result.action == "resumed" and is_bare_draft(plan.open())):
-        result.next = breakdown_command(plan.project)
-        result.hints.append("If the draft will do, `planner run` builds it. By hand, use `planner next`.")
-    elif result.progress.complete < result.progress.total:
-        result.next = run_command(plan.project)
-        result.hints.append("To work by hand, use `planner next`.")
-
-
 def _start(plan: Plan, text: Prd, request: _Request) -> Started:
-    found, tasks, dry_run, triage = plan.project, request.tasks, request.dry_run, request.triage
-    may_resume = bool(plan.names) and is_session_of(text, plan.current)
-    resumed = _resume(plan, text, tasks, dry_run) if may_resume else None
-    if triage != NO_TRIAGE and (resumed or not plan.names):
+    """Resume without taking the lock, if nothing has to be written."""
+    resumed = None
+    if plan.names and is_session_of(text, plan.current):
+        resumed = _resume(plan, text, request.tasks, request.dry_run)
+    has_changes = plan.names and not resumed
+    if request.triage != NO_TRIAGE and not has_changes:
         raise UsageError("--skip and --work decide about changes to the PRD, and there are none.", "Leave them out.")
-    if resumed and not _have_settings_changed(plan.open()) and not _has_moved(plan.current, text):
+    if resumed and not _needs_updating(plan, text):
         return resumed
     require_settled(text)
+    return _start_under_the_lock(plan, text, request)
+
+
+def _needs_updating(plan: Plan, text: Prd) -> bool:
+    return _have_settings_changed(plan.open()) or _has_moved(plan.current, text)
+
+
+def _start_under_the_lock(plan: Plan, text: Prd, request: _Request) -> Started:
+    """Decide again, since another command may have changed the plan, and write."""
     from planner.services.other_tools import warn_of_obsolete
     from planner.services.sessions.delta import unclosed_fence
     from planner.services.sessions.other_prd import require_related
@@ -168,38 +170,41 @@ def _start(plan: Plan, text: Prd, request: _Request) -> Started:
     from planner.store.parsed import parsed
     from planner.store.publish import record_prd_path
 
-    document = parsed(found, text.text, keep=not dry_run)
-    with transaction(found, request.caller, "shape", dry_run=dry_run, needs_plan=False) as change:
+    project, tasks, dry_run = plan.project, request.tasks, request.dry_run
+    document = parsed(project, text.text, keep=not dry_run)
+    with transaction(project, request.caller, "shape", dry_run=dry_run, needs_plan=False) as change:
         change.publish()  # a delta builds on what is on disk
         resumed = _resume(change.plan, text, tasks, dry_run)
-        reread = _reread(change) if change.plan.names else None
+        reread = _apply_changed_settings(change)
         if resumed:
             if _has_moved(change.plan.current, text):
                 change.write_now(lambda: record_prd_path(change.plan.current, text.path, text.parts))
             resumed.reread, resumed.progress = reread, measure(change.plan.open().backlog.subtasks())
-            resumed.warnings += unmatched_patterns(found, document)
+            resumed.warnings += unmatched_patterns(project, document)
             return resumed
         if change.plan.names:
             if not request.force:
                 require_related(change.plan, text, document)
-            result, new_session = _delta(change.plan, text, document, request.reopen, triage)
+            result, new_session = _delta(change.plan, text, document, request.reopen, request.triage)
             result.warnings += warn_of_obsolete(change, change.plan.open())
         else:
             result, new_session = _first(change.plan, text, document, tasks)
         result.dry_run, result.reread = dry_run, reread
-        result.warnings += unclosed_fence(text) + unmatched_patterns(found, document) + _losses(found)
+        result.warnings += unclosed_fence(text) + unmatched_patterns(project, document) + _losses(project)
         change.write_now(lambda: new_session.publish(change.actor))
-        result.warnings += change.write_now(lambda: _keep_formatters_off(found, is_first=not plan.names)) or []
+        result.warnings += change.write_now(lambda: _keep_formatters_off(project, is_first=not plan.names)) or []
         return result
 
 
 def _have_settings_changed(loaded: LoadedSession) -> bool:
-    return is_read_otherwise(loaded) or lacks_first_subtask(loaded)
+    return has_sections_setting_changed(loaded) or lacks_first_subtask(loaded)
 
 
 def _has_moved(session: Session, prd: Prd) -> bool:
-    """The PRD, or a part of it, is no longer where the session has it, and its text is the same."""
-    recorded = [session.metadata.prd, *session.metadata.includes] if session.metadata else []
+    """Whether the PRD, or a part of it, is no longer where the session has it, though its text is the same."""
+    if not session.metadata:
+        return False
+    recorded = [session.metadata.prd, *session.metadata.includes]
     return any(name not in (prd.path, *prd.parts) and not (session.project.root / name).exists() for name in recorded)
 
 
@@ -214,10 +219,10 @@ def _keep_formatters_off(project: Project, *, is_first: bool) -> list[str]:
     return said
 
 
-def _reread(change: "Transaction") -> Reread | None:
+def _apply_changed_settings(change: "Transaction") -> Reread | None:
     from planner.services.sessions.changed_settings import reread
 
-    if not _have_settings_changed(change.plan.open()):
+    if not change.plan.names or not _have_settings_changed(change.plan.open()):
         return None
     result = reread(change, change.open_to_change(None))
     change.publish()
@@ -266,10 +271,14 @@ def _first(plan: Plan, prd: Prd, document: Document, tasks: Location | None) -> 
         refuse_task_list(prd.text, prd.path)
     session = plan.next_session(prd.hash)
     warnings: list[str] = []
-    new = given_session(session, prd, tasks, warnings) if tasks else drafted_session(session, prd, document)
+    draft = None
+    if tasks:
+        new = given_session(session, prd, tasks, warnings)
+    else:
+        new = drafted_session(session, prd, document)
+        draft = summarise_draft(document, new.backlog)
     result = _result("created", session, prd, new.backlog)
-    result.warnings = warnings + unread_parts(plan.project, prd)
-    result.draft = None if tasks else summarise_draft(document, new.backlog)
+    result.warnings, result.draft = warnings + unread_parts(plan.project, prd), draft
     result.blocks = count_fates(first_fates(new, document))
     return result, new
 
@@ -300,11 +309,12 @@ def _delta(plan: Plan, prd: Prd, document: Document, reopen: bool, triage: Triag
 
 
 def _losses(project: Project) -> list[str]:
-    """With all of plan/ gone, starting afresh may well be meant, and so may the loss of a part of the PRD."""
+    """Warn of what was deleted. Starting afresh with all of plan/ gone may be meant, and so may losing a PRD's part."""
     if project.session_names():
         require_no_session_missing(project)
         gone = [name for name in prd_files(project) if not (project.root / name).exists()]
     else:
         gone = [f"{PLAN}/{key}" for key in deleted_sessions(project)]
-    cure = "run `planner undo`, then `planner restore`"
-    return [f"{', '.join(gone)} had been deleted. If that was not meant, {cure}."] if gone else []
+    if not gone:
+        return []
+    return [f"{', '.join(gone)} had been deleted. If that was not meant, run `planner undo`, then `planner restore`."]

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from planner.core.backlog.ids import SUBTASK
 from planner.core.backlog.nodes import as_contract, number, parent_node, subtask_node
 from planner.core.backlog.order import PROPOSED
-from planner.core.backlog.tree import TYPES, Item
+from planner.core.backlog.tree import TYPES, Backlog, Item
 from planner.core.journal.records import HandlingChange, Record
 from planner.errors import UsageError
 from planner.services.arguments import as_list
 from planner.services.caller import Caller
 from planner.services.item_edits import Shaped, change_dependencies, change_links, check_values
-from planner.services.load.plan import LoadedSession, SessionName
+from planner.services.load.plan import SessionName
 from planner.services.results.items import view_item
 from planner.services.transaction import transaction
 from planner.store.project import Location
@@ -52,12 +52,14 @@ def add(
                 f"A {type.lower()} cannot go under the {TYPES[named[0].level].lower()} {to}.",
                 "Name an item of a higher level.",
             )
-        node = (
-            subtask_node(title, as_contract(scope or title), points=points or 1)
-            if level == SUBTASK
-            else parent_node(level, title, scope or "", [])
-        )
-        parent = _parent_for(loaded, named[0] if named else None, level, title if named else _ADDED_WORK)
+        if level == SUBTASK:
+            node = subtask_node(title, as_contract(scope or title), points=points or 1)
+        else:
+            node = parent_node(level, title, scope or "", [])
+        if named:
+            parent = _parent_for(loaded.backlog, named[0], level, title)
+        else:
+            parent = _parent_for(loaded.backlog, None, level, _ADDED_WORK)
         item = loaded.backlog.add(parent, number(node, loaded.backlog.next_id(parent), level))
         change_dependencies(loaded, item, depends_on, ())
         links = change_links(loaded, item, link, ())
@@ -67,15 +69,15 @@ def add(
     return Shaped(loaded.session.key, view_item(loaded, item), list(item.fields), hold=PROPOSED if proposed else None)
 
 
-def _parent_for(loaded: LoadedSession, parent: Item | None, level: int, title: str) -> Item | None:
-    backlog = loaded.backlog
-    for between in range(parent.level + 1 if parent else 0, level):
-        existing = [
-            item for item in (parent.children if parent else backlog.phases) if item.title == title == _ADDED_WORK
-        ]
-        parent = (
-            existing[-1]
-            if existing
-            else backlog.add(parent, number(parent_node(between, title, "", []), backlog.next_id(parent), between))
-        )
+def _parent_for(backlog: Backlog, parent: Item | None, level: int, title: str) -> Item | None:
+    """Make the levels between a parent and a new item, each with this title. Those for added work are used again."""
+    first_level = parent.level + 1 if parent else 0
+    for between in range(first_level, level):
+        siblings = parent.children if parent else backlog.phases
+        same = [item for item in siblings if item.title == title]
+        if same and title == _ADDED_WORK:
+            parent = same[-1]
+        else:
+            node = parent_node(between, title, "", [])
+            parent = backlog.add(parent, number(node, backlog.next_id(parent), between))
     return parent

@@ -7,6 +7,7 @@ from planner.core.backlog.marks import leaves_to_mark, set_statuses
 from planner.core.backlog.nodes import as_contract
 from planner.core.backlog.order import USER_PRIORITIES
 from planner.core.backlog.status import OBSOLETE
+from planner.core.backlog.tree import Backlog, Item
 from planner.core.journal.records import HandlingChange, Record
 from planner.errors import UsageError
 from planner.services.arguments import as_list
@@ -45,9 +46,8 @@ def edit(
 
     A check from a named agent, or from a caller that is `automated`, is not run until a person accepts it.
     """
-    if all(value is None for value in (title, scope, points, priority, manual)) and not (
-        depends_on or not_depends_on or link or unlink or drop or check or no_check
-    ):
+    has_a_value = any(value is not None for value in (title, scope, points, priority, manual))
+    if not has_a_value and not any((depends_on, not_depends_on, link, unlink, drop, check, no_check)):
         raise UsageError("Nothing to change was given.", "See `planner edit --help`.")
     if priority is not None and priority.lower() not in USER_PRIORITIES:
         raise UsageError(f"'{priority}' is not a priority.", f"Use one of: {', '.join(USER_PRIORITIES)}.")
@@ -55,16 +55,7 @@ def edit(
         loaded, (item,) = change.open_items([id], session)
         backlog = loaded.backlog
         check_values(title, points, item.level)
-        if title is not None:
-            backlog.set(item, "title", " ".join(title.split()))
-        if scope is not None:
-            text = scope.strip() or item.title
-            if item.is_subtask:
-                backlog.set(item, "context_scope", as_contract(text))
-            else:
-                backlog.set(item, "description", text)
-        if points is not None:
-            backlog.set(item, "story_points", int(points) if points == int(points) else points)
+        _set_fields(backlog, item, title, scope, points)
         change_dependencies(loaded, item, depends_on, not_depends_on)
         links = change_links(loaded, item, link, unlink)
         if drop:
@@ -73,13 +64,14 @@ def edit(
         changed = [entry.field for entry in backlog.unsaved if isinstance(entry, FieldChange)]
         if links:
             changed.append("prd_selectors")
-        said = {name: value for name, value in (("priority", priority), ("manual", manual)) if value is not None}
-        handling = [
-            HandlingChange(inner.as_mention(), priority and priority.lower(), manual)
-            for inner in item.subtasks()
-            if said
-        ]
-        changed += said
+        handling = []
+        if priority is not None:
+            priority = priority.lower()
+            changed.append("priority")
+        if manual is not None:
+            changed.append("manual")
+        if priority is not None or manual is not None:
+            handling = [HandlingChange(subtask.as_mention(), priority, manual) for subtask in item.subtasks()]
         checks = change_checks(loaded, item, change.caller, as_list(check), as_list(no_check))
         if checks:
             changed.append("checks")
@@ -88,3 +80,16 @@ def edit(
                 loaded, Record("edit", items=[item.as_mention()], links=links, handling=handling, checks=checks)
             )
     return Shaped(loaded.session.key, view_item(loaded, item), list(dict.fromkeys(changed)), warnings=warnings)
+
+
+def _set_fields(backlog: Backlog, item: Item, title: str | None, scope: str | None, points: float | None) -> None:
+    if title is not None:
+        backlog.set(item, "title", " ".join(title.split()))
+    if scope is not None:
+        text = scope.strip() or item.title
+        if item.is_subtask:
+            backlog.set(item, "context_scope", as_contract(text))
+        else:
+            backlog.set(item, "description", text)
+    if points is not None:
+        backlog.set(item, "story_points", int(points) if points == int(points) else points)

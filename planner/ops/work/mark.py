@@ -44,33 +44,36 @@ def mark(
     With `existing`, a subtask is done because these tracked paths do what it asks already. That proves nothing.
     """
     hold = read_hold(status or "")
-    wanted = None if status is None else parse_status(PLANNED if hold else status)
+    wanted = _wanted_status(status, hold)
     names = as_list(ids)
-    record = Record(
-        "mark", note=NoteText(note) if note else None, error=error or None, step=step or None, tokens=tokens
-    )
-    has_remarks = bool(note or error or step or tokens)
+    record = Record("mark", error=error or None, step=step or None, tokens=tokens)
+    if note:
+        record = record._replace(note=NoteText(note))
+    has_remarks = any((note, error, step, tokens))
     _check_request(names, wanted, record, has_remarks)
     permissions = ("mark", "judge") if wanted in (COMPLETE, FAILED) else ("mark",)
     with transaction(project, Caller(agent, role), *permissions) as change:
         loaded, items = change.open_items(names, session)
         backlog = loaded.backlog
-        leaves = leaves_to_mark(backlog, items, wanted) if wanted else items
-        if hold:
-            leaves = [leaf for leaf in leaves if leaf in items or leaf.status not in CLOSED]
+        leaves = items
         if wanted:
+            leaves = leaves_to_mark(backlog, items, wanted)
+            if hold:
+                leaves = [leaf for leaf in leaves if leaf in items or leaf.status not in CLOSED]
             record = record._replace(handling=_hold_changes(loaded, leaves, hold, note))
         remote = remote or change.project.settings.remote
         claims = _claims_on(change, loaded, leaves, force=force, remote=remote)
         warnings: list[str] = []
+        finishing = [leaf for leaf in leaves if leaf.status != COMPLETE]
         if existing:
-            record = _claim_of_existing(
-                change, loaded, items, wanted, record._replace(existing=as_list(existing)), warnings
-            )
-        elif wanted == COMPLETE and (finishing := [leaf for leaf in leaves if leaf.status != COMPLETE]):
+            _require_one_done_subtask(items, wanted)
+            record = _with_existing(change, loaded, items[0], record._replace(existing=as_list(existing)), warnings)
+        elif wanted == COMPLETE and finishing:
             record = _with_evidence(loaded, finishing, record, warnings)
-        unblocked = set_statuses(backlog, leaves, wanted, force=force) if wanted else []
-        result = Marked(loaded.session.key, status_changes(backlog.unsaved, backlog), [*map(loaded.id_of, unblocked)])
+        unblocked = []
+        if wanted:
+            unblocked = [loaded.id_of(item) for item in set_statuses(backlog, leaves, wanted, force=force)]
+        result = Marked(loaded.session.key, status_changes(backlog.unsaved, backlog), unblocked)
         result.warnings += warnings
         result.on_hold = [backlog.full_id(entry.item.id) for entry in record.handling if entry.hold]
         result.freed = [backlog.full_id(entry.item.id) for entry in record.handling if not entry.hold]
@@ -79,8 +82,10 @@ def mark(
             from planner.services.other_tools import warn_of_obsolete
 
             result.warnings += warn_of_obsolete(change, loaded)
-        if backlog.unsaved or has_remarks or record.handling or existing:
-            named = dict.fromkeys(items + leaves if error or step else items)
+        if any((backlog.unsaved, has_remarks, record.handling, existing)):
+            named = dict.fromkeys(items)
+            if error or step:  # these are about each subtask
+                named |= dict.fromkeys(leaves)
             change.save(loaded, record._replace(items=[item.as_mention() for item in named]), bulk=len(leaves) > 1)
         change.after_publishing(lambda: result.warnings.extend(_tell_remote(loaded.plan, claims, remote)))
     if wanted == COMPLETE and claims:
@@ -88,10 +93,19 @@ def mark(
     return result
 
 
-def _next_command(change: Transaction, *, is_given_back: bool) -> str | None:
-    if os.environ.get("PLANNER_ITEM"):
+def _wanted_status(typed: str | None, hold: str | None) -> str | None:
+    if typed is None:
         return None
-    if is_given_back and change.caller.is_a_person and BUILDER in change.project.settings.agents:
+    if hold:
+        return PLANNED
+    return parse_status(typed)
+
+
+def _next_command(change: Transaction, *, is_given_back: bool) -> str | None:
+    if os.environ.get("PLANNER_ITEM"):  # the run gives its agent the next subtask
+        return None
+    has_a_builder = BUILDER in change.project.settings.agents
+    if is_given_back and change.caller.is_a_person and has_a_builder:
         return "planner run"
     return "planner next"
 
@@ -101,52 +115,57 @@ def _check_request(ids: list[str], status: str | None, record: Record, has_remar
         raise UsageError("--error goes only with the status Failed.", "Use --note for other remarks.")
     if record.step and record.step not in STEPS:
         raise UsageError(f"'{record.step}' is not a step.", f"Use one of: {', '.join(STEPS)}.")
-    if record.tokens is not None and (
-        type(record.tokens) is not int or not 0 <= record.tokens < MAX_TOKENS or len(ids) != 1
-    ):
-        raise UsageError("--tokens is the cost of one item, as a whole number.", "Mark each item with its own.")
-    if not ids or not (status or has_remarks):
+    if record.tokens is not None:
+        is_a_count = type(record.tokens) is int and 0 <= record.tokens < MAX_TOKENS
+        if not is_a_count or len(ids) != 1:
+            raise UsageError("--tokens is the cost of one item, as a whole number.", "Mark each item with its own.")
+    says_something = status or has_remarks
+    if not ids or not says_something:
         raise UsageError("`mark` takes one or more ids, then a status.", "For example: planner mark P1.M1.T1.S1 done")
 
 
 def _with_evidence(loaded: LoadedSession, items: list[Item], record: Record, warnings: list[str]) -> Record:
-    """What `verify` and `review` showed of the code as it stands."""
-    sessions = [loaded.session, loaded.plan.current] if loaded.session.owner else [loaded.session]
+    """Add to a record what `verify` and `review` showed of the code as it stands."""
+    sessions = [loaded.session]
+    if loaded.session.owner:
+        sessions.append(loaded.plan.current)
     is_checked = loaded.plan.project.settings.require_proof or any(own.journal.has_check_results() for own in sessions)
     if not is_checked and not loaded.session.journal.has_verdicts():
         return record
     from planner.services.proof.checks import proof_for_marking
-    from planner.services.proof.current_evidence import CodeNow, standing_evidence
+    from planner.services.proof.current_evidence import CodeNow, current_evidence
 
     code = CodeNow(loaded.plan.project)
     if is_checked:
         record = record._replace(checked=proof_for_marking(loaded, items, code.tree))
-    kept, outdated = standing_evidence(loaded, items, code)
+    kept, outdated = current_evidence(loaded, items, code)
     warnings += outdated
     return record._replace(keeps=kept)
 
 
-def _claim_of_existing(
-    change: Transaction,
-    loaded: LoadedSession,
-    items: list[Item],
-    status: str | None,
-    record: Record,
-    warnings: list[str],
+def _require_one_done_subtask(items: list[Item], status: str | None) -> None:
+    is_one_subtask = len(items) == 1 and items[0].is_subtask
+    if status != COMPLETE or not is_one_subtask:
+        raise UsageError("--existing goes with one subtask and the status done.", "Mark each with its own paths.")
+
+
+def _with_existing(
+    change: Transaction, loaded: LoadedSession, item: Item, record: Record, warnings: list[str]
 ) -> Record:
-    from planner.services.proof.existing import tracked_paths
+    """Check the claim that the code does a subtask's work already, and add it to the record."""
+    from planner.services.proof.existing_work import tracked_paths
     from planner.store.local.run_file import is_agent_of_a_run
 
-    if status != COMPLETE or len(items) != 1 or not items[0].is_subtask:
-        raise UsageError("--existing goes with one subtask and the status done.", "Mark each with its own paths.")
     record = record._replace(existing=tracked_paths(change.project, record.existing))
     if is_agent_of_a_run(change.actor):
         return record  # the run judges it
-    record = _with_evidence(loaded, items, record, warnings)
+    record = _with_evidence(loaded, [item], record, warnings)
     if record.checked and record.checked.failed:
-        message = f"The checks of {loaded.id_of(items[0])} failed on the code as it is now."
-        raise PlannerError("no-proof", message, f"Mend that, and run `planner verify {loaded.id_of(items[0])}`.")
-    return record if change.project.settings.require_proof else record._replace(checked=None)
+        message = f"The checks of {loaded.id_of(item)} failed on the code as it is now."
+        raise PlannerError("no-proof", message, f"Mend that, and run `planner verify {loaded.id_of(item)}`.")
+    if change.project.settings.require_proof:
+        return record
+    return record._replace(checked=None)
 
 
 def _hold_changes(
@@ -161,7 +180,7 @@ def _hold_changes(
 def _claims_on(
     change: Transaction, loaded: LoadedSession, leaves: list[Item], *, force: bool, remote: str | None
 ) -> dict[Item, StoredClaim]:
-    """Refuses to touch another's work without `force`."""
+    """Find the claims on these subtasks, and refuse to touch another's work without `force`."""
     project, caller = change.project, change.caller
     with suppress(PlannerError):  # work goes on while a remote is out of reach
         change.claims.in_step_with(remote, lambda: None, publish=False)

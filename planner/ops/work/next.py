@@ -49,8 +49,10 @@ def next(
 
 
 def _checked(result: Next, loaded: LoadedSession) -> Next:
+    """Add to a result whether the PRD has changed. Work that is blocked by a loop is an error."""
     if loaded.is_current:
         result.drift = check_drift(loaded.session, result.warnings)
-    if result.state == "blocked" and (loops := loop_errors(loaded.backlog)):
-        raise loops[0]
+    if result.state == "blocked":
+        for error in loop_errors(loaded.backlog):
+            raise error
     return result

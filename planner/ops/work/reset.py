@@ -26,8 +26,9 @@ def reset(
         if items:
             leaves = leaves_to_mark(backlog, items, PLANNED)
         else:
+            items = backlog.phases
             leaves = [item for item in backlog.subtasks() if item.status != OBSOLETE]
         set_statuses(backlog, leaves, PLANNED)
-        parents = [inner for item in items or backlog.phases for inner in item.walk() if inner.children]
+        parents = [inner for item in items for inner in item.walk() if inner.children]
         record = change.save(loaded, Record("reset", items=[item.as_mention() for item in leaves + parents]), bulk=True)
         return Marked(loaded.session.key, status_changes(record.changes, backlog), [])

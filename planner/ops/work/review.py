@@ -66,6 +66,8 @@ class Reviewed:
 
 @dataclass
 class _Subject:
+    """What is to be judged: one subtask or, with no item, the product."""
+
     loaded: LoadedSession
     item: Item | None
     questions: list[Question]
@@ -93,7 +95,7 @@ def review(
     the prompt, and `answer` then takes a file or these bytes.
     """
     plan, caller = Plan.at(project), Caller(agent, role)
-    if answer is not None and (host or command or host_flags or print):
+    if answer is not None and any((host, command, host_flags, print)):
         raise UsageError("--answer goes with no agent, and not with --print.", "Give one of them.")
     subject = _subject(plan, id)
     result = Reviewed(subject.loaded.id_of(subject.item) if subject.item else None)
@@ -101,17 +103,23 @@ def review(
     if not subject.questions:
         return result
     if answer is not None:
-        _take_answer(
-            subject, ReviewAnswer(masked(read_input(plan.project, answer, MAX_PRD_BYTES).text)), caller, result
-        )
-    elif not print and (launcher := reviewer_for(plan.project, host, command, as_list(host_flags), SCHEMA)):
+        text = masked(read_input(plan.project, answer, MAX_PRD_BYTES).text)
+        _take_answer(subject, ReviewAnswer(text), caller, result)
+        return result
+    launcher = None if print else reviewer_for(plan.project, host, command, as_list(host_flags), SCHEMA)
+    if launcher:
         _ask_agent(subject, launcher, parse_seconds(timeout), caller, result)
     else:
-        question, *later = _waiting(subject) or subject.questions
-        result.keys, result.prompt, result.parts_left = question.keys, question.prompt, len(later)
-        if subject.item:
-            EvidenceFiles(plan.project).note_prompt(subject.loaded.ledger.of(subject.item).identity, subject.source)
+        _give_prompt(subject, result)
     return result
+
+
+def _give_prompt(subject: _Subject, result: Reviewed) -> None:
+    question, *later = _waiting(subject) or subject.questions
+    result.keys, result.prompt, result.parts_left = question.keys, question.prompt, len(later)
+    if subject.item:
+        identity = subject.loaded.ledger.of(subject.item).identity
+        EvidenceFiles(subject.loaded.plan.project).note_prompt(identity, subject.source)
 
 
 def _subject(plan: Plan, id: str | None) -> _Subject:
@@ -138,7 +146,7 @@ def _waiting(subject: _Subject) -> list[Question]:
 
 
 def _take_answer(subject: _Subject, answer: ReviewAnswer, caller: Caller, result: Reviewed) -> None:
-    """It may answer several parts at once, and must answer each of them whole."""
+    """Record a reviewer's answer. It may answer several parts at once, and must answer each of them whole."""
     project = subject.loaded.plan.project
     caller.require(project, "judge")
     answered = [question for question in subject.questions if any(map(answer.names, question.keys))]
@@ -152,11 +160,13 @@ def _take_answer(subject: _Subject, answer: ReviewAnswer, caller: Caller, result
 
 
 def _go_by_the_prompt(subject: _Subject, item: Item, result: Reviewed) -> None:
-    """An answer is about the code that its prompt showed. A prompt is answered once."""
+    """Take an answer to be about the code that its prompt showed. A prompt is answered once."""
     files, identity = EvidenceFiles(subject.loaded.plan.project), subject.loaded.ledger.of(item).identity
     shown = files.source_in_prompt(identity)
     files.note_prompt(identity, "")
-    if shown and subject.source and shown != subject.source:
+    if not shown or not subject.source:
+        return
+    if shown != subject.source:
         subject.tree, subject.source = None, shown
         result.warnings.append(
             f"The code has changed since the prompt was made. Run `planner review {result.item}` again."
@@ -169,9 +179,8 @@ def _ask_agent(subject: _Subject, launcher: Launcher, seconds: float, caller: Ca
     subject.loaded.require_writable()
     require_repository(project)
     launcher.require_usable()
-    reviewer, commit = Reviewer(project, launcher, Processes(), seconds), subject.commit
-
-    commit = commit or working_files_as_a_commit(project)
+    reviewer = Reviewer(project, launcher, Processes(), seconds)
+    commit = subject.commit or working_files_as_a_commit(project)
     try:
         with reviewer.processes.stopping_on_signals():
             for question in _waiting(subject) or subject.questions:

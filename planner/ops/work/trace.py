@@ -3,14 +3,13 @@
 from dataclasses import dataclass, field
 
 from planner.errors import UsageError
-from planner.services.load.fates import session_fates
 from planner.services.load.links import SessionLinks
 from planner.services.load.plan import Plan, SessionName
 from planner.services.proof.provenance import Provenance
 from planner.services.proof.recorded_tests import RecordedTests
 from planner.services.proof.verdicts import Verdicts, VerdictView
 from planner.services.trace.coverage import Coverage, Link, Requirement
-from planner.services.trace.sections import SectionReading, read_as
+from planner.services.trace.sections import SectionReading, section_readings
 from planner.services.trace.story import Chapter, tell_story
 from planner.store.project import Location
 
@@ -56,5 +55,5 @@ def trace(
     uncovered = [requirement for requirement in requirements if not requirement.items]
     result = Trace(session_links.session.key, coverage.links, uncovered, requirements, warnings=session_links.warnings)
     if sections:
-        result.sections = read_as(session_links.document, session_fates(session_links), session_links.loaded.backlog)
+        result.sections = section_readings(session_links.document, session_links.fates(), session_links.loaded.backlog)
     return result

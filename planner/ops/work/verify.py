@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from planner.core.backlog.status import COMPLETE, OBSOLETE
+from planner.core.backlog.tree import Item
 from planner.core.durations import parse_seconds
 from planner.core.journal.proof import CheckChange, Checked
 from planner.core.journal.records import Record
@@ -62,12 +63,14 @@ def verify(
     loaded, item = open_scope(Plan.at(project), id, session)
     loaded.require_writable()
     loaded.identify()
-    found, subtasks = loaded.plan.project, item.subtasks() if item else []
-    commands = {
-        subtask: commands_for(loaded, subtask) for subtask in subtasks if subtask is item or subtask.status != OBSOLETE
-    }
-    result = Verified(True, loaded.id_of(item) if item else None, is_done=bool(item and item.status == COMPLETE))
-    result.unaccepted = [own for subtask in subtasks for own in checks_in_force(loaded, subtask, accepted=False)]
+    found, result = loaded.plan.project, Verified(ok=True, item=None)
+    commands: dict[Item, list[str]] = {}
+    if item:
+        result.item, result.is_done = loaded.id_of(item), item.status == COMPLETE
+        for subtask in item.subtasks():
+            result.unaccepted += checks_in_force(loaded, subtask, accepted=False)
+            if subtask is item or subtask.status != OBSOLETE:
+                commands[subtask] = commands_for(loaded, subtask)
     wanted = list(dict.fromkeys([*found.settings.checks, *(command for own in commands.values() for command in own)]))
     if not wanted:
         result.warnings.append(
@@ -89,7 +92,8 @@ def verify(
     result.ok, result.tree = not any(checked.exits.values()), checked.trees[0]
     record = Record("verify", items=[item.as_mention()] if item else [], checked=checked.judging(commands))
     if found.settings.junit and found.settings.checks:
-        if item and item.is_subtask and not result.is_done and result.ok and not reports.report.faults:
+        has_passed_cleanly = result.ok and not reports.report.faults
+        if item and has_passed_cleanly and _is_unfinished_subtask(item):
             record = record._replace(tested=tests_brought(loaded, item, reports.report))
             if record.tested is None:
                 result.warnings.append(_NO_EARLIER_REPORT.format(id=result.item))
@@ -98,6 +102,10 @@ def verify(
         holder = change.open_to_change(loaded.session if loaded.session.owner else None)
         change.save(holder, record)
     return result
+
+
+def _is_unfinished_subtask(item: Item) -> bool:
+    return item.is_subtask and item.status != COMPLETE
 
 
 def _run(

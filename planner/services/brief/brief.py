@@ -106,29 +106,32 @@ def owed_brief(project: Location | None, caller: Caller) -> str:
     """The brief of an agent with a role that has not had one, to be given before its first write."""
     plan = Plan.at(project)
     require_own_plan(plan.project)
-    if (
-        not caller.role
-        or len(plan.lineage.heads) != 1
-        or AgentFiles(plan.project, caller.name_in(plan.project)).was_briefed(caller.role)
-    ):
+    if not caller.role or len(plan.lineage.heads) != 1:
         return ""
-    text = compose_brief(plan, caller)[0].text
-    AgentFiles(plan.project, caller.name_in(plan.project)).note_briefing(caller.role)
-    return text
+    files = AgentFiles(plan.project, caller.name_in(plan.project))
+    if files.was_briefed(caller.role):
+        return ""
+    brief, _, _ = compose_brief(plan, caller)
+    files.note_briefing(caller.role)
+    return brief.text
 
 
 def _without_padding(found: re.Match[str]) -> str:
-    """The spaces that line up a table's columns can take most of a budget."""
+    """Take out the spaces that line up a table's columns, which can use most of a budget."""
     if found[1]:
         return re.sub(r" {2,}\|", " |", found[0])
     return found[0]
 
 
 def _fitted(project: Project, parts: dict[str, BriefPart], budget: int) -> tuple[str, list[str]]:
+    """Shorten the parts until the brief fits. Returns its text, and what was left out."""
+
     def rendered() -> str:
         left_out: dict[str, list[str]] = {}
-        for part in (part for part in parts.values() if part.cut):
-            left_out.setdefault(part.rest, []).append(f"the rest of {part.title}" if part.text else part.title)
+        for part in parts.values():
+            if part.cut:
+                name = f"the rest of {part.title}" if part.text else part.title
+                left_out.setdefault(part.rest, []).append(name)
         return render(project, "brief.md.j2", parts=[part for part in parts.values() if part.text], left_out=left_out)
 
     for part in parts.values():
@@ -143,11 +146,13 @@ def _fitted(project: Project, parts: dict[str, BriefPart], budget: int) -> tuple
 def _to_check(loaded: LoadedSession) -> str | None:
     """The first work that awaits a verdict, or else the last that was finished."""
     subtasks = loaded.backlog.subtasks()
-    waiting = [item for item in subtasks if item.status == IMPLEMENTING]
+    for item in subtasks:
+        if item.status == IMPLEMENTING:
+            return loaded.id_of(item)
     finished = [item for item in subtasks if item.status == COMPLETE]
-    latest = max(finished, key=lambda item: loaded.ledger.of(item).finished or "", default=None)
-    item = waiting[0] if waiting else latest
-    return loaded.id_of(item) if item else None
+    if not finished:
+        return None
+    return loaded.id_of(max(finished, key=lambda item: loaded.ledger.of(item).finished or ""))
 
 
 def compose_brief(
@@ -158,9 +163,9 @@ def compose_brief(
     budget: int = BUDGET,
     closing: str = "",
 ) -> tuple[Brief, LoadedSession, Item | None]:
-    """For the item, or for what `next` would give. `closing` takes the place of the next commands."""
+    """Write the brief for an item, or for what `next` would give. `closing` takes the place of the next commands."""
     state = "ready"
-    if not id and caller.can(plan.project, "judge") and not caller.can(plan.project, "mark"):
+    if not id and caller.only_judges(plan.project):
         id, state = _to_check(plan.open(session)), "not yet at a point where there is work to check"
     elif not id:
         upcoming = Scheduler(plan.open(session), ClaimStore(plan), caller).peek()

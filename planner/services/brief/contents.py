@@ -25,13 +25,12 @@ from planner.services.brief.notes import Lessons
 from planner.services.caller import Caller
 from planner.services.claims import ClaimStore
 from planner.services.load.drift import check_drift
-from planner.services.load.fates import session_fates
 from planner.services.load.links import SessionLinks
 from planner.services.load.plan import LoadedSession
 from planner.services.proof.checks import commands_for
 from planner.services.proof.provenance import Provenance
 from planner.services.proof.recorded_tests import RecordedTests
-from planner.services.results.details import Details
+from planner.services.results.details import Details, Shown
 from planner.services.results.history import recent_history
 from planner.services.sessions.staleness import changed_since
 from planner.store.projects import as_typed_here
@@ -40,9 +39,11 @@ _ORDER = re.compile(r"\A(?:Build this|Fix this bug):\n")
 
 
 class Briefing:
+    """Gathers the parts of one brief."""
+
     def __init__(self, loaded: LoadedSession, item: Item | None, caller: Caller, state: str) -> None:
         self._loaded, self._item, self._caller, self._state = loaded, item, caller, state
-        self._main = loaded.plan.open() if loaded.session.owner else loaded
+        self._main = loaded.main
         self._warnings: list[str] = []
         self.drift = self._main.is_current and check_drift(self._main.session, self._warnings)
         self.idle: float | None = None
@@ -50,11 +51,11 @@ class Briefing:
             self.idle = (datetime.now(UTC) - datetime.fromisoformat(last.time)).total_seconds() / 3600
         self.stale = (self.idle or 0) > loaded.plan.project.settings.stale_hours
         self._builds = caller.can(loaded.plan.project, "mark")
-        self._only_judges = not self._builds and caller.can(loaded.plan.project, "judge")
+        self._only_judges = caller.only_judges(loaded.plan.project)
         self.id = loaded.id_of(item) if item else None
 
     def parts(self) -> dict[str, BriefPart]:
-        """In no order. A part with no text is not printed."""
+        """All the parts by name, in no order. One with no text is not printed."""
         return {
             "facts": BriefPart("Where things stand", self._facts(), "planner status"),
             **self._on_the_work(),
@@ -70,51 +71,57 @@ class Briefing:
             }
         shown = f"planner show {self.id}"
         item, about = self._item, Details(self._loaded).of(self._item)
+        work_title, contract_title = self._headings()
+        scope = telling_parts(item.text)
+        if not self._builds:
+            scope = _ORDER.sub("", scope)
+        quoted = _on_one_line(re.sub(r"(?m)^> ?", "", item.text))
+        passages = [
+            f"[{passage.selector}] {passage.text}" for passage in about.prd if _on_one_line(passage.text) not in quoted
+        ]
+        return {
+            "work": BriefPart(work_title, self._summary(item, about), shown),
+            "questions": BriefPart(
+                "Questions and answers", self._questions(item, about.hold), f"planner log --item {self.id}"
+            ),
+            "error": BriefPart("What went wrong last time", self._faults(item, about), shown),
+            "contract": BriefPart(contract_title, scope, shown),
+            "changed": self._changes(item, about, quoted),
+            "text": BriefPart("PRD text", "\n\n".join(passages), shown),
+        }
+
+    def _summary(self, item: Item, about: Shown) -> str:
         parents = [parent.title for parent in item.ancestors()[::-1]] + self._listed_under()
-        known = {
+        facts = {
             "Step reached": about.step,
             "Attempts": about.attempts,
             "Held by": about.claimed_by,
-            "On hold": about.hold if about.hold == BLOCKED else about.hold and (about.hold_reason or about.hold),
+            "On hold": _hold_in_words(about),
             "Waits for": ", ".join(about.blocked_by),
             "Files of the work that it follows": listing(Provenance(self._loaded).of_ids(about.follows).files, 30),
             "Tests of the work that it follows": listing(RecordedTests(self._loaded).of_ids(about.follows), 30),
             "Checks": "; ".join(f"`{command}`" for command in commands_for(self._loaded, item)),
             "Part of": " > ".join(title for title in dict.fromkeys(parents) if title != item.title),
         }
-        work = [
-            f"{self.id} {item.title} ({item.status})",
-            *(f"{name}: {value}" for name, value in known.items() if value),
-        ]
-        quoted = _on_one_line(re.sub(r"(?m)^> ?", "", item.text))
-        passages = [
-            f"[{passage.selector}] {passage.text}" for passage in about.prd if _on_one_line(passage.text) not in quoted
-        ]
+        lines = [f"{name}: {value}" for name, value in facts.items() if value]
+        return "\n".join([f"{self.id} {item.title} ({item.status})", *lines])
+
+    def _faults(self, item: Item, about: Shown) -> str:
+        lines = []
+        if about.last_error and item.status != COMPLETE:
+            lines.append(f"Last error: {about.last_error}")
+        if objections := self._objections(item):
+            lines.append(f"A reviewer found: {objections}")
+        return "\n".join(lines)
+
+    def _changes(self, item: Item, about: Shown, quoted: str) -> BriefPart:
+        """The edits to the subtask's requirement, but for those that its own text has `quoted`."""
         diffs = [edit.diff for edit in about.edits if _on_one_line(edit.diff) not in quoted]
+        command = f"planner show {self.id}"
         if self.drift:
             diffs.append(changed_since(self._loaded.plan, self._loaded.session.key, item.id))
-        heading, contract = self._framing()
-        scope = telling_parts(item.text)
-        faults = {
-            "Last error": item.status != COMPLETE and about.last_error,
-            "A reviewer found": self._objections(item),
-        }
-        return {
-            "work": BriefPart(heading, "\n".join(work), shown),
-            "questions": BriefPart(
-                "Questions and answers", self._questions(item, about.hold), f"planner log --item {self.id}"
-            ),
-            "error": BriefPart(
-                "What went wrong last time",
-                "\n".join(f"{name}: {said}" for name, said in faults.items() if said),
-                shown,
-            ),
-            "contract": BriefPart(contract, scope if self._builds else _ORDER.sub("", scope), shown),
-            "changed": BriefPart(
-                "Changed in the PRD", "\n\n".join(filter(None, diffs)), "planner diff" if self.drift else shown
-            ),
-            "text": BriefPart("PRD text", "\n\n".join(passages), shown),
-        }
+            command = "planner diff"
+        return BriefPart("Changed in the PRD", "\n\n".join(diff for diff in diffs if diff), command)
 
     def _questions(self, item: Item, hold: str | None) -> str:
         lines = []
@@ -130,9 +137,11 @@ class Briefing:
         return "\n".join(lines)
 
     def _objections(self, item: Item) -> str:
-        """From `planner review`. Those of a run are in the last error."""
+        """What `planner review` found not met. The objections of a run's reviewer are in the last error."""
         record = self._loaded.ledger.of(item).reviewed_by
-        if not record or not record.review or record.error:
+        if not record or record.error:
+            return ""
+        if not record.review:
             return ""
         return " ".join(
             f"{own.requirement} not met: {own.reason}" for own in record.review.verdicts if own.met is False
@@ -146,11 +155,14 @@ class Briefing:
         title, text = (self._item.title, self._item.text) if self._item else ("", "")
         whole = f"cat {self._main.plan.project.code.disk.display_path(self._main.session.path / SNAPSHOT)}"
         decisions = decisions_in(document)
-        own = self._bearing_on_the_work(decisions)
+        own = self._decisions_about_the_work(decisions)
         given = {unit for decision in own for unit in decision.units}
         targets = self._targets()
         for target in targets:
-            given.update([target.unit] if target.unit else target.section.prose)
+            if target.unit:
+                given.add(target.unit)
+            else:
+                given.update(target.section.prose)
         beside = [unit for unit in self._beside_the_work(targets) if unit not in given]
         given.update(beside)
         around = {section for target in targets for section in (target.section, *target.section.ancestors())}
@@ -170,7 +182,9 @@ class Briefing:
 
     def _targets(self) -> list[Target]:
         """The subtask's own text in the PRD, which the brief gives in full."""
-        if not self._item or not self._item.is_subtask or self._loaded is not self._main:
+        if not self._item or not self._item.is_subtask:
+            return []
+        if self._loaded.session.owner:  # a bug's text is in its report
             return []
         try:
             return SessionLinks(self._main).work(self._item).targets
@@ -181,20 +195,23 @@ class Briefing:
         """The blocks that have no subtask and go with this one, the nearest first."""
         if not targets:
             return []
-        units = [
-            block.unit
-            for block, place in session_fates(SessionLinks(self._main)).items()
-            if block.unit and place.fate is Fate.BRIEF and any(work.item is self._item for work in place.works)
-        ]
+        units = []
+        for block, place in SessionLinks(self._main).fates().items():
+            goes_with_it = place.fate is Fate.BRIEF and any(work.item is self._item for work in place.works)
+            if block.unit and goes_with_it:
+                units.append(block.unit)
         return sorted(units, key=lambda unit: min(abs(unit.line - target.line) for target in targets))
 
     def _listed_under(self) -> list[str]:
-        """A nested item, such as `ask for its number`, means little without the one above it."""
-        nested = [target.unit for target in self._targets()[:1] if target.unit and target.unit.under]
-        return [unit_title(above) for unit in nested for above in unit.section.units if above.line == unit.under]
+        """The title of the list item above this one. A nested one, such as `ask for its number`, means little alone."""
+        targets = self._targets()
+        unit = targets[0].unit if targets else None
+        if not unit or not unit.under:
+            return []
+        return [unit_title(above) for above in unit.section.units if above.line == unit.under]
 
-    def _bearing_on_the_work(self, decisions: list[PrdQuestion]) -> list[PrdQuestion]:
-        """The nearest first. One that names no work may bear on any, and so may a statement such as `Language: Go`."""
+    def _decisions_about_the_work(self, decisions: list[PrdQuestion]) -> list[PrdQuestion]:
+        """The PRD's decisions that bear on the subtask, the nearest first."""
         if not decisions or not self._item:
             return []
         ledger, subtasks = self._main.own_ledger, self._main.backlog.subtasks()
@@ -202,7 +219,12 @@ class Briefing:
         works = [self._item, *(other for other in others if other is not self._item)]
         weights = bearing([decision.key for decision in decisions], [(work.title, work.text) for work in works])
         ranked = sorted(zip(decisions, weights, strict=True), key=lambda entry: -entry[1].get(0, 0))
-        return [decision for decision, reached in ranked if 0 in reached or not reached or not decision.asks]
+        found = []
+        for decision, reached in ranked:
+            may_bear_on_any = not reached or not decision.asks  # it names no work, or is like `Language: Go`
+            if 0 in reached or may_bear_on_any:
+                found.append(decision)
+        return found
 
     def _facts(self) -> str:
         progress = measure(self._loaded.backlog.subtasks())
@@ -215,7 +237,7 @@ class Briefing:
             facts.append(f"Your role is {self._caller.role}.")
         return "\n".join([*facts, *self._loaded.journal_warnings(), *self._warnings])
 
-    def _framing(self) -> tuple[str, str]:
+    def _headings(self) -> tuple[str, str]:
         """The headings for the work and for its contract."""
         if self._builds:
             return "Your work", "Contract"
@@ -224,32 +246,37 @@ class Briefing:
         return "The work that is next for a builder", "Its contract"
 
     def _commands(self) -> str:
-        project, item, caller = self._loaded.plan.project, self._item, self._caller
-        who = f" --as {quote(caller.agent)}" if caller.agent else ""
         commands = ["planner diff"] if self.drift else []
-        if item and item.status not in CLOSED and (caller.can(project, "mark") or caller.can(project, "judge")):
-            if (
-                caller.agent
-                and caller.can(project, "claim")
-                and not ClaimStore(self._loaded.plan).holder(self._loaded, item)
-            ):
-                commands.append(f"planner next --claim --scope {self.id}{who}")
-            force = (
-                " --force" if item.status == IMPLEMENTING and Dependencies(self._loaded.backlog).blockers(item) else ""
-            )
-            if item.status != IMPLEMENTING and caller.can(project, "mark"):
-                commands.append(f"planner mark {self.id} implementing{who}")
-            if commands_for(self._loaded, item):
-                commands.append(f"planner verify {self.id}{who}")
-            commands += [
-                f'planner mark {self.id} done --note "what you made"{force}{who}',
-                f'planner mark {self.id} failed --error "why"{who}',
-            ]
-            if self._builds:
-                commands.append(f'planner mark {self.id} blocked --note "your question"{who}')
+        may_mark = self._builds or self._only_judges
+        if may_mark and self._item and self._item.status not in CLOSED:
+            who = f" --as {quote(self._caller.agent)}" if self._caller.agent else ""
+            commands += [command + who for command in self._commands_on(self._item)]
         else:
             commands.append("planner status")
         return "\n".join(commands)
+
+    def _commands_on(self, item: Item) -> list[str]:
+        loaded, commands = self._loaded, []
+        may_claim = self._caller.agent and self._caller.can(loaded.plan.project, "claim")
+        if may_claim and not ClaimStore(loaded.plan).holder(loaded, item):
+            commands.append(f"planner next --claim --scope {self.id}")
+        if item.status != IMPLEMENTING and self._builds:
+            commands.append(f"planner mark {self.id} implementing")
+        if commands_for(loaded, item):
+            commands.append(f"planner verify {self.id}")
+        done = f'planner mark {self.id} done --note "what you made"'
+        if item.status == IMPLEMENTING and Dependencies(loaded.backlog).blockers(item):
+            done += " --force"
+        commands += [done, f'planner mark {self.id} failed --error "why"']
+        if self._builds:
+            commands.append(f'planner mark {self.id} blocked --note "your question"')
+        return commands
+
+
+def _hold_in_words(about: Shown) -> str | None:
+    if about.hold in (None, "", BLOCKED):  # a question has a part of its own
+        return about.hold
+    return about.hold_reason or about.hold
 
 
 def _by_section(units: list[Unit]) -> list[str]:

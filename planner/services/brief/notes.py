@@ -32,11 +32,12 @@ class _Lesson(NamedTuple):
 
 
 class Lessons:
+    """Shares the notes out among the parts of a brief. Each part takes its own from those that are left."""
+
     def __init__(self, loaded: LoadedSession, item: Item | None, *, is_for_a_builder: bool) -> None:
         """Whoever judges the work is not given what builders said of theirs."""
         self._loaded, self._item = loaded, item
-        main = loaded.plan.open() if loaded.session.owner else loaded
-        sources = {source.session.key: source for source in (*loaded.plan.readable_bugfixes([]), main, loaded)}
+        sources = {source.session.key: source for source in (*loaded.plan.readable_bugfixes([]), *loaded.with_main())}
         lessons = [lesson for source in sources.values() for lesson in _lessons_in(source)]
         self._left = sorted(lessons, key=lambda lesson: lesson.note.time)[::-1]
         if item:  # its own questions have a part of their own
@@ -45,11 +46,9 @@ class Lessons:
             self._left = [own for own in self._left if _is_for_everyone(own.note) or own.note.priority != "normal"]
 
     def parts(self) -> dict[str, BriefPart]:
-        """The most related come first in each, and then the newest."""
-        critical, high = (
-            _lines(self._take(own for own in self._left if own.note.priority == priority))
-            for priority in ("critical", "high")
-        )
+        """The parts that hold notes. In each the most related come first, and then the newest."""
+        critical = _lines(self._take(own for own in self._left if own.note.priority == "critical"))
+        high = _lines(self._take(own for own in self._left if own.note.priority == "high"))
         own = followed = produced = []
         if self._item:
             own = _lines(self._take_on(map(self._loaded.id_of, (self._item, *self._item.ancestors()))))
@@ -79,7 +78,7 @@ class Lessons:
         return self._take(lesson for lesson in self._left if not wanted.isdisjoint(lesson.note.items))
 
     def _produced(self, item: Item) -> list[str]:
-        """The nearest first. One that is not a direct dependency is named only if it has notes."""
+        """What the dependencies made, the nearest first. One that is not direct is named only if it has notes."""
         dependencies = Dependencies(self._loaded.backlog)
         direct = list(dependencies.of(item))
         reached, seen = list(direct), {item, *direct}
@@ -94,14 +93,19 @@ class Lessons:
         lines = []
         for place, needed in enumerate(reached):
             if place < len(direct):
-                named = f"- {self._loaded.id_of(needed)} {needed.title} ({needed.status})"
-                output = "" if place in noted else output_of(needed.text)[:_LONGEST_OUTPUT]
-                lines.append(f"{named}: {output}" if output else named)
+                lines.append(self._dependency_line(needed, has_notes=place in noted))
             lines += _lines(noted.get(place, []))
         return lines
 
+    def _dependency_line(self, needed: Item, *, has_notes: bool) -> str:
+        named = f"- {self._loaded.id_of(needed)} {needed.title} ({needed.status})"
+        output = output_of(needed.text)[:_LONGEST_OUTPUT]
+        if has_notes or not output:
+            return named
+        return f"{named}: {output}"
+
     def _followed(self, item: Item) -> list[str]:
-        """For a bug, that is the work on the requirements that it cites."""
+        """The ids of the work that a subtask follows. For a bug, that is the work on the requirements that it cites."""
         loaded = self._loaded
         link = loaded.own_ledger.of(item).link
         if link.cites:
@@ -111,18 +115,21 @@ class Lessons:
 
 
 def _lessons_in(source: LoadedSession) -> list[_Lesson]:
-    """Oldest first. Why work was put on hold is no lesson, until it has an answer."""
+    """A session's live notes, oldest first. Why work was put on hold is no lesson, until it has an answer."""
     ledger = source.ledger
     held: set[str] = set()
     answered: dict[str, Question] = {}
     for history in ledger.histories:
         held.update(history.hold_reasons)
         answered |= {question.answered_by.id: question for question in history.questions if question.answered_by}
-    return [
-        _Lesson(note, answered.get(note.id))
-        for note in read_notes(ledger, source.backlog)
-        if not note.retired and (note.id in answered or not (note.items and note.text in held))
-    ]
+    lessons = []
+    for note in read_notes(ledger, source.backlog):
+        if note.retired:
+            continue
+        is_a_reason_to_hold = note.items and note.text in held
+        if note.id in answered or not is_a_reason_to_hold:
+            lessons.append(_Lesson(note, answered.get(note.id)))
+    return lessons
 
 
 def _is_for_everyone(note: Note) -> bool:
@@ -130,12 +137,12 @@ def _is_for_everyone(note: Note) -> bool:
 
 
 def _is_for_others(note: Note) -> bool:
-    """A checkpoint says how far one subtask got."""
+    """Whether a note may help with other work. A checkpoint only says how far one subtask got."""
     return note.kind != "checkpoint" or not note.items
 
 
 def _lines(lessons: Iterable[_Lesson]) -> list[str]:
-    """What was noted again, as by each attempt, is said once."""
+    """Make a line of each lesson. What was noted again, as by each attempt, is said once."""
     first: dict[tuple[str, object], _Lesson] = {}
     for lesson in lessons:
         first.setdefault((lesson.note.text, lesson.question and lesson.question.asked), lesson)

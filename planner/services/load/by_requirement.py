@@ -11,7 +11,7 @@ from planner.services.load.plan import LoadedSession
 
 
 def subtask_for_requirement(loaded: LoadedSession, typed: str) -> Item | None:
-    """None if the PRD has no such requirement."""
+    """Find the one subtask that builds a requirement. None if the PRD has no such requirement."""
     links = SessionLinks(loaded)
     try:
         targets = labelled(links.document, typed)
@@ -20,9 +20,8 @@ def subtask_for_requirement(loaded: LoadedSession, typed: str) -> Item | None:
     if not targets:
         return None
     linked = LinkIndex(links.works()).covering(requirements_in(targets))
-    items = [work.item for work in linked if work.item and work.status != OBSOLETE] or [
-        work.item for work in linked if work.item
-    ]
+    linked_items = [work.item for work in linked if work.item]
+    items = [item for item in linked_items if item.status != OBSOLETE] or linked_items
     if not items:
         raise PlannerError(
             "no-work",

@@ -7,14 +7,17 @@ from planner.store.session import Session
 
 
 def is_session_of(prd: Prd, session: Session) -> bool:
-    """Other tools rewrite their snapshots, so for their sessions the snapshot counts as well as the name."""
+    """Whether a session was made from this PRD.
+
+    Other tools rewrite their snapshots, so for their sessions the snapshot counts as well as the name.
+    """
     if prd.hash == session.hash:
         return True
     return session.is_foreign and prd.text.removesuffix("\n") == session.snapshot.removesuffix("\n")
 
 
 def check_drift(session: Session, warnings: list[str], prd_path: Location | None = None) -> bool:
-    """Adds a warning if the PRD differs or cannot be read, since neither stops the work."""
+    """Whether the PRD differs from a session's, or cannot be read. Either adds a warning, and stops no work."""
     try:
         prd = read_prd(session.project, session.project.prd_path(prd_path))
         if is_session_of(prd, session):

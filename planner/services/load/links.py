@@ -15,6 +15,7 @@ from planner.core.prd.document import Document
 from planner.core.prd.memo import remembered
 from planner.core.prd.targets import Selectors, Target
 from planner.core.prd.values import Place, Places
+from planner.core.protection import PRD_INDEX
 from planner.errors import SessionFileError
 from planner.services.load.plan import LoadedSession
 from planner.store.parsed import parsed
@@ -22,6 +23,7 @@ from planner.store.prd_cache import CachedValue
 
 if TYPE_CHECKING:
     from planner.core.delta.changes import Comparison
+    from planner.core.delta.fates import Place as BlockPlace
     from planner.core.delta.matches import Matching
     from planner.core.delta.unchanged_sections import UnchangedSections
     from planner.core.trace.story import Step
@@ -37,17 +39,21 @@ class Stated(NamedTuple):
 
 
 class SessionLinks:
+    """A session's parsed PRD, and each subtask with the text that it is linked to."""
+
     def __init__(self, loaded: LoadedSession) -> None:
         self.loaded, self.session, self._project = loaded, loaded.session, loaded.session.project
         self.warnings: list[str] = []
 
     @property
-    def _keeps(self) -> bool:
-        return self.loaded.remembers or (self.loaded.plan.remembers and self.loaded.is_current)
+    def _may_cache(self) -> bool:
+        if self.loaded.remembers:
+            return True
+        return self.loaded.plan.remembers and self.loaded.is_current
 
     @cached_property
     def document(self) -> Document:
-        return parsed(self._project, self.session.snapshot, keep=self._keeps, is_newest=self.loaded.is_current)
+        return parsed(self._project, self.session.snapshot, keep=self._may_cache, is_newest=self.loaded.is_current)
 
     @cached_property
     def _snapshot_hash(self) -> str:
@@ -55,13 +61,13 @@ class SessionLinks:
 
     @cached_property
     def selectors(self) -> Selectors:
-        return Selectors(self.document, self.session.text("prd_index.txt") or "")
+        return Selectors(self.document, self.session.text(PRD_INDEX) or "")
 
-    def steady_since(self, old: Document) -> "UnchangedSections":
+    def unchanged_since(self, old: Document) -> "UnchangedSections":
         from planner.core.delta.unchanged_sections import UnchangedSections
 
         return remembered(
-            self._project.parse_memo, ("steady", old, self.document), partial(UnchangedSections, old, self.document)
+            self._project.parse_memo, ("unchanged", old, self.document), partial(UnchangedSections, old, self.document)
         )
 
     def _matching_with(self, old: Document) -> "Matching":
@@ -82,7 +88,7 @@ class SessionLinks:
 
         hashes = older._snapshot_hash, self._snapshot_hash
         kept: CachedValue[Step] = CachedValue(self._project, f"step-{'-'.join(hashes)}", *hashes)
-        return kept.or_else(lambda: step_of(self.comparison_with(older)), keep=self._keeps)
+        return kept.or_else(lambda: step_of(self.comparison_with(older)), keep=self._may_cache)
 
     def dangling(self) -> list[str]:
         """The selectors that point at nothing, each with its item."""
@@ -100,7 +106,7 @@ class SessionLinks:
 
         kept: CachedValue[list[tuple[str, list[Place]]]]
         kept = CachedValue(self._project, f"stated-{self._snapshot_hash}", self._snapshot_hash)
-        read = partial(kept.or_else, drafted, keep=self._keeps)
+        read = partial(kept.or_else, drafted, keep=self._may_cache)
         stated = remembered(self._project.parse_memo, ("stated", self._snapshot_hash), read)
         return [Stated(title, tuple(map(places.target, own))) for title, own in stated]
 
@@ -118,10 +124,19 @@ class SessionLinks:
     def works(self) -> list[LinkedSubtask]:
         return [self.work(item) for item in self.loaded.backlog.subtasks()]
 
+    def fates(self) -> dict[Target, "BlockPlace"]:
+        """What has become of each block of the PRD."""
+        from planner.core.delta.fates import block_fates
+
+        stated = [target for entry in self.stated() for target in entry.targets]
+        return block_fates(self.document, [*self.works(), *self.inherited()], stated)
+
     def inherited(self) -> list[LinkedSubtask]:
         """The work of ancestors that this backlog does not hold, linked to this session's PRD."""
+        if self.session.is_foreign and self.session.owner:
+            return []
         if self.session.is_foreign:
-            return [] if self.session.owner else self._kept_from_ancestors()
+            return self._cached_from_ancestors()
         states = {state.item.id: state for record in self.loaded.records for state in record.inherited}
         return [self._inherited_work(state) for state in states.values()]
 
@@ -136,7 +151,7 @@ class SessionLinks:
         states = [f"{session.label(plan.names)} {session.files_state}" for session in ancestors]
         return [" ".join(states), self._snapshot_hash]
 
-    def _kept_from_ancestors(self) -> list[LinkedSubtask]:
+    def _cached_from_ancestors(self) -> list[LinkedSubtask]:
         kept: CachedValue[list[_Inherited]] = CachedValue(
             self._project, f"inherited-{fingerprint(self.session.key)}", *self.past()
         )
@@ -144,7 +159,7 @@ class SessionLinks:
         rows = kept.read()
         if rows is None:
             rows = [(work.node, work.kind, [*map(places.of, work.targets)]) for work in self._from_ancestors()]
-            if self._keeps and not self.warnings:
+            if self._may_cache and not self.warnings:
                 kept.write(rows)
         return [
             LinkedSubtask(node, NO_LINK._replace(kind=kind), [*map(places.target, own)], inherited=True)
@@ -152,7 +167,7 @@ class SessionLinks:
         ]
 
     def _from_ancestors(self) -> list[LinkedSubtask]:
-        """Links are followed from each snapshot to the next, as small steps are matched best."""
+        """Follow the ancestors' links from each snapshot to the next, as small steps are matched best."""
         works: list[LinkedSubtask] = []
         previous: Document | None = None
         passed: tuple[str, ...] = ()
@@ -183,16 +198,21 @@ class SessionLinks:
                 self.warnings.append(f"The work of {name} is left out. {error.message}")
 
     def _followed(self, works: list[LinkedSubtask], old: Document | None) -> list[LinkedSubtask]:
+        """The same work, with its links moved from an older PRD to this one."""
         if not old or not works:
             return []
-        steady = self.steady_since(old)
+        unchanged = self.unchanged_since(old)
         now: dict[Target, list[Target]] = {}
         for target in dict.fromkeys(target for work in works for target in work.targets):
-            stayed = steady.follow(target)
-            now[target] = [stayed] if stayed else self._matching_with(old).follow([target])
+            if stayed := unchanged.follow(target):
+                now[target] = [stayed]
+            else:
+                now[target] = self._matching_with(old).follow([target])
         followed = []
         for work in works:
             targets = list(dict.fromkeys(found for target in work.targets for found in now[target]))
-            link = work.link._replace(kind=ENDED) if work.targets and not targets else work.link
+            link = work.link
+            if work.targets and not targets:
+                link = link._replace(kind=ENDED)
             followed.append(LinkedSubtask(work.node, link, targets, inherited=True))
         return followed

@@ -13,7 +13,7 @@ from planner.store.session import Session
 
 
 def require_beginning(session: Session, records: list[Record]) -> None:
-    """A session with a session.json has a journal, and that begins with a baseline."""
+    """Refuse a session that has a session.json, and no journal that begins with a baseline."""
     if session.metadata and not has_beginning(records):
         if not session.has(HISTORY):
             raise session.missing(HISTORY)
@@ -37,8 +37,9 @@ def catch_up_record(session: Session, tasks: TasksFile, records: list[Record]) -
 
 def up_to_date(session: Session, tasks: TasksFile, records: list[Record]) -> list[Record]:
     """The records, with the one that the next write would add if the file was edited outside."""
-    is_behind = records and records[-1].after != tasks.seal
-    return [*records, catch_up_record(session, tasks, records)] if is_behind else records
+    if not records or records[-1].after == tasks.seal:
+        return records
+    return [*records, catch_up_record(session, tasks, records)]
 
 
 def ledger_up_to_date(session: Session, tasks: TasksFile, records: list[Record]) -> Ledger:

@@ -30,6 +30,8 @@ _STATUS_OPS = ("mark", "note", "attempt", "run", "review")
 
 
 class Plan:
+    """A project's sessions. Each is read from disk when it is first opened."""
+
     def __init__(self, project: Project, *, remember: bool = True) -> None:
         self.project, self.remembers = project, remember
         self.names = project.session_names()
@@ -47,12 +49,13 @@ class Plan:
         return Lineage({name: _parents(session) for name, session in self.sessions.items()})
 
     def require_sessions(self) -> None:
-        if not self.names:
-            was_used = (self.project.worktree_state / "used").exists()
-            hint = "Run `planner start`" + (", or `planner restore` if plan/ was deleted." if was_used else ".")
-            if not was_used:
-                hint = other_plans_hint(self.project) or hint
-            raise PlannerError("no-session", f"There is no plan in {self.project.root}.", hint)
+        if self.names:
+            return
+        if (self.project.worktree_state / "used").exists():
+            hint = "Run `planner start`, or `planner restore` if plan/ was deleted."
+        else:
+            hint = other_plans_hint(self.project) or "Run `planner start`."
+        raise PlannerError("no-session", f"There is no plan in {self.project.root}.", hint)
 
     @property
     def current(self) -> Session:
@@ -74,13 +77,15 @@ class Plan:
         return bugfixes[pick(list(bugfixes), bugfix)]
 
     def open(self, session: Session | SessionName = None) -> "LoadedSession":
-        session = session if isinstance(session, Session) else self.find(session)
+        """Load a session, by default the current one. All callers share it, and see each other's changes."""
+        if not isinstance(session, Session):
+            session = self.find(session)
         if session.key not in self._loaded:
             self._loaded[session.key] = LoadedSession(self, session, remember=self.remembers)
         return self._loaded[session.key]
 
     def read(self, session: Session) -> "LoadedSession":
-        """A view of its own, which leaves no cache behind and which nothing else sees change."""
+        """Load a session afresh. That leaves no cache behind, and nothing else sees this copy change."""
         return LoadedSession(self, session, remember=False)
 
     def view(self, session: Session) -> "LoadedSession":
@@ -91,15 +96,15 @@ class Plan:
 
     @property
     def bugfixes(self) -> list[Session]:
-        """Those that have a backlog, oldest first."""
+        """The bugfix sessions that have a backlog, oldest first."""
         return [bugfix for session in self.sessions.values() for bugfix in session.bugfixes if bugfix.has(TASKS)]
 
     def open_bugfixes(self, warnings: list[str]) -> list["LoadedSession"]:
-        """Those with work left."""
+        """Load the bugfixes that have work left."""
         return [loaded for loaded in self.readable_bugfixes(warnings) if loaded.has_open_work]
 
     def readable_bugfixes(self, warnings: list[str]) -> list["LoadedSession"]:
-        """One that cannot be read is a warning, and hides nothing else."""
+        """Load all the bugfixes. One that cannot be read adds a warning, and hides nothing else."""
         found = []
         for bugfix in self.bugfixes:
             try:
@@ -122,6 +127,8 @@ class Plan:
 
 
 class LoadedSession:
+    """A session's backlog and, once they are asked for, its history and its items' identities."""
+
     def __init__(self, plan: Plan, session: Session, *, remember: bool = True) -> None:
         """Without `remember`, not even a cache is written."""
         self.plan, self.session, self.remembers = plan, session, remember
@@ -137,8 +144,23 @@ class LoadedSession:
 
     @property
     def label(self) -> str:
-        """`003`, or `003/bugfix/001`."""
+        """The session's short name: `003`, or `003/bugfix/001`."""
         return self.session.label(self.plan.names)
+
+    @property
+    def main(self) -> "LoadedSession":
+        """The session whose PRD this work answers to: the current one for a bugfix, and otherwise this one."""
+        if self.session.owner:
+            return self.plan.open()
+        return self
+
+    def with_main(self) -> list["LoadedSession"]:
+        """This session, after the current one if this is a bugfix."""
+        return list(dict.fromkeys([self.main, self]))
+
+    def with_bugfixes(self) -> list["LoadedSession"]:
+        """This session, and then each of the plan's bugfixes that can be read."""
+        return [self, *self.plan.readable_bugfixes([])]
 
     def id_of(self, item: Item) -> str:
         """The id as it is printed, which every command takes."""
@@ -149,20 +171,27 @@ class LoadedSession:
         return any(item.status not in CLOSED for item in self.backlog.subtasks())
 
     def require_writable(self) -> None:
-        owner = self.session.owner
-        if self.is_current or (owner and (self.has_open_work or self.plan.lineage.heads == [owner.name])):
+        if self.is_current or self._is_writable_bugfix():
             return
         message = f"Session {self.label} is read-only: {self.plan.current.name} has followed it."
         raise PlannerError(
             "read-only-session", message, "Name the item without a session to change it in the current one."
         )
 
+    def _is_writable_bugfix(self) -> bool:
+        owner = self.session.owner
+        if not owner:
+            return False
+        return self.has_open_work or self.plan.lineage.heads == [owner.name]
+
     @property
     def records(self) -> list["Record"]:
         from planner.core.journal.records import in_causal_order
 
         on_disk = self.session.journal.records
-        return in_causal_order(on_disk + self.unpublished) if self.unpublished else on_disk
+        if not self.unpublished:
+            return on_disk
+        return in_causal_order(on_disk + self.unpublished)
 
     @cached_property
     def carried_sessions(self) -> list[Session]:
@@ -181,10 +210,12 @@ class LoadedSession:
         from planner.core.journal.ledger import Ledger
 
         earlier = {session.key: session.journal.records for session in self.carried_sessions[:-1]}
-        return Ledger(earlier | {self.session.key: self.records}, self.backlog) if earlier else self.own_ledger
+        if not earlier:
+            return self.own_ledger
+        return Ledger(earlier | {self.session.key: self.records}, self.backlog)
 
     def journal_warnings(self) -> list[str]:
-        """For a result that was read from the ledger, and so lacks what a damaged line held."""
+        """Warn of damaged lines in the journals, for a result that was read from the ledger and so lacks them."""
         warnings = []
         for session in self.carried_sessions:
             try:
@@ -196,22 +227,30 @@ class LoadedSession:
     def identify(self) -> dict[Item, ItemFacts]:
         """Give each item its identity, and return what else the journal says that a quick command needs."""
         if self._facts is None:
-            found = None if self.unpublished else read_facts(self.session, self.tasks.seal)
-            if found is None:
-                identities = zip(self.backlog.walk(), self.ledger.identities(self.backlog), strict=True)
-                items = [ItemFacts(own, self.ledger.of(item).handling) for item, own in identities]
-                found = SessionFacts(items, self._find_vanished())
-                if self.remembers and not self.unpublished:
-                    keep_facts(self.session, self.tasks.seal, found)
+            found = self._read_facts()
             self._facts = dict(zip(self.backlog.walk(), found.items, strict=True))
             self._vanished = found.vanished
             for item, facts in self._facts.items():
                 item.identity = facts.identities[0]
         return self._facts
 
-    def _find_vanished(self) -> list[str]:
-        own = (history for history in self.ledger.histories if history.introduced_in == self.session.key)
-        return [history.id for history in own if not history.item and (history.present or history.lost)]
+    def _read_facts(self) -> SessionFacts:
+        """The cache holds them only for the journal as it is on disk."""
+        if self.unpublished:
+            return self._facts_from_journal()
+        facts = read_facts(self.session, self.tasks.seal)
+        if facts is None:
+            facts = self._facts_from_journal()
+            if self.remembers:
+                keep_facts(self.session, self.tasks.seal, facts)
+        return facts
+
+    def _facts_from_journal(self) -> SessionFacts:
+        identities = zip(self.backlog.walk(), self.ledger.identities(self.backlog), strict=True)
+        items = [ItemFacts(own, self.ledger.of(item).handling) for item, own in identities]
+        introduced = [history for history in self.ledger.histories if history.introduced_in == self.session.key]
+        absent = [history for history in introduced if not history.item]
+        return SessionFacts(items, [history.id for history in absent if history.present or history.lost])
 
     @property
     def vanished(self) -> Sequence[str]:
@@ -221,15 +260,18 @@ class LoadedSession:
         return self._vanished
 
     def handling(self) -> dict[Item, Handling]:
-        """For the subtasks of which anything was said. Another tool can free held work too, by giving it a status."""
+        """The priority, hold and the like of each subtask that has any."""
         if not self.unpublished and not self.session.has(HISTORY):
             return {}
-        said = {item: facts.handling for item, facts in self.identify().items() if facts.handling != USUAL_HANDLING}
-        manual = {item.id for item, handling in said.items() if handling.is_manual}
-        for item, handling in said.items():
+        found = {item: facts.handling for item, facts in self.identify().items() if facts.handling != USUAL_HANDLING}
+        manual = {item.id for item, handling in found.items() if handling.is_manual}
+        for item, handling in found.items():
             if handling.follows in manual:
-                said[item] = handling._replace(is_manual=True)
-        return {item: handling if item.status == PLANNED else handling.freed() for item, handling in said.items()}
+                handling = handling._replace(is_manual=True)
+            if item.status != PLANNED:  # another tool can free held work too, by giving it a status
+                handling = handling.freed()
+            found[item] = handling
+        return found
 
     def take_in(self, record: "Record") -> None:
         """Count a record that a transaction has made and will publish, so that its later steps see it."""
@@ -242,15 +284,16 @@ class LoadedSession:
         else:
             for name in loaded_ledgers:
                 delattr(self, name)
-        if self._facts is None or record.handling or not only_sets_statuses:
+        if record.handling or not only_sets_statuses:
             self._facts = None
+        if self._facts is None:
             return
         for change in changes_to("status", record.changes):
             item = self.backlog.items[change.item.id]
             self._facts[item] = self._facts[item]._replace(handling=self._facts[item].handling.freed())
 
     def note_published(self) -> None:
-        """Brings it in line with a write, and keeps its facts so that the next quick command is quick."""
+        """Come into line with a write, and keep the facts so that the next quick command is quick."""
         facts = SessionFacts(list(self.identify().values()), self._vanished)
         self.session.journal.note_appended(self.unpublished)
         self.unpublished = []
@@ -263,7 +306,7 @@ def _catches_up(record: "Record") -> bool:
 
 
 def _parents(session: Session) -> list[str] | None:
-    """A damaged file must not hide the rest of a lineage."""
+    """The parents that a session names. A damaged file must not hide the rest of a lineage."""
     for read in (session.declared_parents, session.parents_in_text):
         with suppress(SessionFileError):
             return read()

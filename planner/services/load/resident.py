@@ -6,7 +6,7 @@ from planner.store.session import plan_signatures
 
 
 class ResidentPlan:
-    """It is not safe for two threads at once."""
+    """Keeps one `Plan` until its files change. It is not safe for two threads at once."""
 
     def __init__(self, project: Project) -> None:
         self.project = project
@@ -23,9 +23,9 @@ class ResidentPlan:
         return self._plan
 
     def note_published(self) -> None:
-        """What is in memory has just been written, under the lock."""
+        """Note that what is in memory has just been written, under the lock."""
         self._signatures = plan_signatures(self.project)
 
     def discard(self) -> None:
-        """What is in memory was changed, and not written."""
+        """Forget what is in memory, as it was changed and not written."""
         self._plan = None

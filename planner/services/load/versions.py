@@ -27,7 +27,7 @@ class FileVersions:
         return set(self.git.files_at("HEAD", PLAN))
 
     def logged(self, key: str, display_path: str) -> Iterator[bytes]:
-        """The latest first."""
+        """The copies of a file that the local log holds, the latest first."""
         names = (stretch.files.get(display_path) for stretch in reversed(self._stretches(key)))
         return filter(None, (read_copy(self.project, name) for name in dict.fromkeys(names) if name))
 
@@ -37,13 +37,17 @@ class FileVersions:
                 yield source, data
 
     def first(self, display_path: str, is_right: Callable[[bytes], bool]) -> tuple[str, bytes] | None:
-        local = ((LOCAL, data) for data in self.logged(session_key_of(display_path), display_path))
-        return next(
-            (found for group in (local, self.in_git(display_path)) for found in group if is_right(found[1])), None
-        )
+        """The first version that is right, with where it was found. The local log is tried before git."""
+        for data in self.logged(session_key_of(display_path), display_path):
+            if is_right(data):
+                return LOCAL, data
+        for source, data in self.in_git(display_path):
+            if is_right(data):
+                return source, data
+        return None
 
     def copies(self, key: str) -> Iterator[list[Copy]]:
-        """Of a session's tasks.json. Where two hold the same records, git's may have a later hand edit."""
+        """The copies of a session's tasks.json. Where two hold the same records, git's may have a later hand edit."""
         path = f"{PLAN}/{key}/{TASKS}"
         logged = [
             Copy(LOCAL, stretch.found, partial(read_copy, self.project, stretch.files[path]))

@@ -42,7 +42,7 @@ class CodeNow:
         return posixpath.relpath(f"/{name}", f"/{self._project.prefix}")
 
 
-def standing_evidence(loaded: LoadedSession, items: list[Item], code: CodeNow) -> tuple[list[str], list[str]]:
+def current_evidence(loaded: LoadedSession, items: list[Item], code: CodeNow) -> tuple[list[str], list[str]]:
     """The ids of the records that hold, and a warning for each review that holds no longer."""
     ledger, kept, warnings = loaded.ledger, [], []
     own: dict[Item | None, list[Record]] = {item: [] for item in items}
@@ -54,9 +54,9 @@ def standing_evidence(loaded: LoadedSession, items: list[Item], code: CodeNow) -
             record for record in own[item] if record.tested and record.checked and code.tree in record.checked.trees
         ]
         reviews = [record for record in own[item] if record.review]
-        standing = [record for record in reviews if _is_review_of(record, code)]
-        kept += [record.id for record in tested[:1] + standing[:1]]
-        if reviews and not standing:
+        current = [record for record in reviews if _is_review_of(record, code)]
+        kept += [record.id for record in tested[:1] + current[:1]]
+        if reviews and not current:
             name = loaded.id_of(item)
             warnings.append(f"The review of {name} was of other code, and does not count. Run `planner review {name}`.")
     return kept, warnings

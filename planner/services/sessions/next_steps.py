@@ -1,21 +1,47 @@
-"""The command that leads on from a plan to an agent's work."""
+"""The command that leads on from a plan to an agent's work, and the hints that go with it."""
+
+from typing import NamedTuple
 
 from planner.core.journal.records import REREAD, START
 from planner.core.protection import PLAN
-from planner.services.load.plan import LoadedSession
+from planner.services.load.plan import LoadedSession, Plan
 from planner.services.sessions.new_project import has_code
 from planner.services.sessions.replaceable_draft import parent_of_delta
 from planner.store.not_code import input_files
 from planner.store.project import Project
+from planner.store.settings import BUILDER
 
 
-def breakdown_command(project: Project) -> str:
+class NextSteps(NamedTuple):
+    command: str | None  # None where the usual one will do
+    hints: list[str]  # the other ways on
+
+
+def steps_after_start(plan: Plan, *, is_new_draft: bool, is_resumed: bool, has_open_work: bool) -> NextSteps:
+    """What a person is told to do after `start`."""
+    project = plan.project
+    command, hints = None, []
+    if BUILDER not in project.settings.agents:
+        if is_new_draft:
+            hints.append(f"An agent can improve on this draft: `{_breakdown_command(project)} --with HOST`.")
+    elif is_new_draft or (is_resumed and _is_bare_draft(plan.open())):
+        command = _breakdown_command(project)
+        hints.append("If the draft will do, `planner run` builds it. By hand, use `planner next`.")
+    elif has_open_work:
+        command = run_command(project)
+        hints.append("To work by hand, use `planner next`.")
+    if not project.settings.checks:
+        hints.append("No checks are set. `planner init --with HOST` sets them, and names the agents for a run.")
+    return NextSteps(command, hints)
+
+
+def _breakdown_command(project: Project) -> str:
     if has_code(project):
         return "planner breakdown --existing"
     return "planner breakdown"
 
 
-def is_bare_draft(loaded: LoadedSession) -> bool:
+def _is_bare_draft(loaded: LoadedSession) -> bool:
     """Whether the backlog is planner's first draft, with nothing done to it."""
     records = loaded.records
     if not records or parent_of_delta(loaded):
@@ -38,7 +64,7 @@ def run_command(project: Project) -> str:
 
 
 def _has_uncommitted_code(project: Project) -> bool:
-    """A run commits the plan, the PRD and the settings by itself."""
+    """Whether anything but the plan, the PRD and the settings is uncommitted. A run commits those by itself."""
     from planner.store.git import Git
 
     own = [PLAN, *input_files(project)]

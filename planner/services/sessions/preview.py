@@ -27,10 +27,16 @@ class Diff:
     is_preview: bool = False
 
 
+def name_and_text(side: Session | Prd) -> tuple[str, str]:
+    if isinstance(side, Prd):
+        return side.path, side.text
+    return side.name, side.snapshot
+
+
 def preview_delta(loaded: LoadedSession, after: Session | Prd, *, is_next: bool, reopen: bool = False) -> Diff:
-    """`is_next` says that `after` is what `start` would take in."""
+    """Compare a session's PRD with another. `is_next` says that `after` is what `start` would take in."""
     plan, before = loaded.plan, loaded.session
-    new_name, new_text = (after.path, after.text) if isinstance(after, Prd) else (after.name, after.snapshot)
+    new_name, new_text = name_and_text(after)
     is_identical = is_session_of(after, before) if isinstance(after, Prd) else before.snapshot == new_text
     if is_identical:
         return Diff(before.name, new_name, identical=True, summary={}, changes=[])
@@ -47,6 +53,9 @@ def preview_delta(loaded: LoadedSession, after: Session | Prd, *, is_next: bool,
     if not is_preview:
         for change in changes:
             change.new_work = []  # only the next `start` would give those ids
+    warnings = list(links.warnings)
+    if isinstance(after, Prd):
+        warnings += unclosed_fence(after)
     return Diff(
         before.name,
         new_name,
@@ -54,6 +63,6 @@ def preview_delta(loaded: LoadedSession, after: Session | Prd, *, is_next: bool,
         summary=count_kinds(changes),
         changes=changes,
         unknown=account.unknown,
-        warnings=links.warnings + (unclosed_fence(after) if isinstance(after, Prd) else []) + delta.warnings,
+        warnings=warnings + delta.warnings,
         is_preview=is_preview,
     )

@@ -62,7 +62,7 @@ def sections_applied(loaded: LoadedSession) -> Mapping[str, Sequence[str]]:
     return readings[-1].sections if readings else {}
 
 
-def is_read_otherwise(loaded: LoadedSession) -> bool:
+def has_sections_setting_changed(loaded: LoadedSession) -> bool:
     def listed(sections: Mapping[str, Sequence[str]]) -> set[tuple[str, str]]:
         return {(name, pattern) for name, patterns in sections.items() for pattern in patterns}
 

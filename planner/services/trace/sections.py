@@ -45,7 +45,7 @@ def count_fates(fates: Mapping[Target, Place]) -> dict[str, int]:
     return {fate.value: counts[fate] for fate in Fate}
 
 
-def read_as(document: Document, fates: Mapping[Target, Place], backlog: Backlog) -> list[SectionReading]:
+def section_readings(document: Document, fates: Mapping[Target, Place], backlog: Backlog) -> list[SectionReading]:
     blocks: dict[Section, list[BlockReading]] = {}
     for block, place in fates.items():
         items = list(dict.fromkeys(backlog.full_id(work.id) for work in place.works))

@@ -70,8 +70,8 @@ def _step_back(
     newer: SessionLinks, older: SessionLinks, subject: list[Target]
 ) -> tuple[list[RecordedEffect], list[Target]]:
     """The two snapshots are compared only if the subject differs between them."""
-    steady = newer.steady_since(older.document)
-    unchanged = [earlier for part in subject if (earlier := steady.unchanged(part))]
+    sections = newer.unchanged_since(older.document)
+    unchanged = [earlier for part in subject if (earlier := sections.unchanged(part))]
     if len(unchanged) == len(subject):
         return [], unchanged
     return step_back(newer.step_from(older), older.document, newer.document, subject)
