@@ -11,7 +11,7 @@ from planner.core.prd.document import Role, Unit
 from planner.core.prd.requirement_ids import split_label
 from planner.core.prd.shape import cells_of, columns_of, field_name, is_metadata, is_metadata_line
 from planner.core.prd.vocabulary import lists_of, terms
-from planner.core.prd.words import CJK, LEADING_MARKS, figures, may_hold_cjk, prose_key, without_outline
+from planner.core.prd.words import CJK, figures, leading_marks, may_hold_cjk, prose_key, without_outline
 
 _LINE_OPENING = re.compile(r"^[\s>]*(?:(?:[-*+]|[0-9]{1,3}[.)])\s+)?(?:\[.\]\s+)?")
 _DOCUMENT_LINK = re.compile(
@@ -116,7 +116,7 @@ def _without_status(line: str) -> str:
     """A line that holds several marks uses them as words, as in `Staff ✅, guests ❌`."""
     if read_field(line) not in (None, NOTHING_SAID):
         return ""
-    bare = line if line.isascii() else line.removeprefix((LEADING_MARKS.match(line) or [""])[0]) or line
+    bare = line if line.isascii() else line.removeprefix(leading_marks(line)) or line
     return line if not line.isascii() and len(_YES_OR_NO.findall(bare)) > 1 else split_attributes(bare)[0]
 
 

@@ -26,7 +26,7 @@ _SENTINEL = "\n# end"
 
 
 class Block(NamedTuple):
-    """Its lines count from the start of its chunk."""
+    """A top-level block of Markdown. Its lines count from the start of its chunk."""
 
     kind: str
     starts: tuple[int, ...]  # its first line or, for a list, that of each item
@@ -47,7 +47,7 @@ def _parser() -> MarkdownIt:
 
 
 def read_blocks(text: str, written: list[str], memo: Memo) -> list[PlacedBlock]:
-    """`text` is what Markdown is to see, and `written` holds the same lines as the author has them."""
+    """Reads the blocks of `text`, which is what Markdown is to see. `written` has its lines as the author does."""
     counts: Counter[str] = Counter()
     placed = []
     start = offset = 0
@@ -69,10 +69,14 @@ def read_blocks(text: str, written: list[str], memo: Memo) -> list[PlacedBlock]:
 
 
 def _read_chunk(text: str, lines: list[str], *, is_last: bool) -> list[Block] | None:
-    """None if a heading after it would not be one."""
-    nodes = SyntaxTreeNode(_parser().parse(text if is_last else text + _SENTINEL)).children
-    if not is_last and (nodes[-1].type != "heading" or span(nodes.pop())[0] != len(lines)):
-        return None
+    """Reads the blocks from one heading to the next. Returns None if the next would not be a heading."""
+    if not is_last:
+        text += _SENTINEL
+    nodes = SyntaxTreeNode(_parser().parse(text)).children
+    if not is_last:
+        sentinel = nodes.pop()
+        if sentinel.type != "heading" or span(sentinel)[0] != len(lines):
+            return None
     return [_block(node, lines) for node in nodes if node.type == "heading" or node.type in _BLOCK_KINDS]
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from planner.core.prd.document import Document, Role, Section, Unit
 from planner.core.prd.requirement_ids import REQUIREMENT_ID
-from planner.core.prd.shape import cells_of, is_lead_in, is_metadata, says_nothing
+from planner.core.prd.shape import cells_of, headers_of, is_lead_in, is_metadata, says_nothing
 from planner.core.prd.targets import join_units
 from planner.core.prd.vocabulary import lists_in, opens_with, terms
 
@@ -25,7 +25,7 @@ class PrdQuestion(NamedTuple):
 
     @property
     def text(self) -> str:
-        return join_units(self.units, [self.heading] if self.heading else [])
+        return join_units(self.units, self.heading or None)
 
     @property
     def asks(self) -> bool:
@@ -34,7 +34,8 @@ class PrdQuestion(NamedTuple):
 
     @property
     def key(self) -> str:
-        return " ".join(filter(None, [self.heading, *(f"{unit.label} {unit.key}".strip() for unit in self.units)]))
+        parts = [self.heading, *(unit.labelled_key.strip() for unit in self.units)]
+        return " ".join(part for part in parts if part)
 
 
 def decisions_in(document: Document) -> list[PrdQuestion]:
@@ -42,19 +43,19 @@ def decisions_in(document: Document) -> list[PrdQuestion]:
 
 
 def questions_in(section: Section) -> list[PrdQuestion]:
-    """Among the rules, as under `Design decisions`, a statement is a rule and only a question counts."""
+    """Returns a section's questions. Among the rules, as under `Design decisions`, a statement is none."""
     heading = _heading_of_questions(section)
     if heading is None:
         return []
     units = [unit for unit in section.units if unit.kind != "header" and not is_metadata(unit)]
-    said = lists_in(heading.name)
-    is_settled = "words.decided" in said and "words.undecided" not in said
-    if units and section is not heading and _QUESTION_MARK.search(section.name):
+    heading_is_the_question = section is not heading and _QUESTION_MARK.search(section.name)
+    if units and heading_is_the_question:
         found = [PrdQuestion(units, section.name, False)]
     else:
         found = [PrdQuestion(group, "", False) for group in _grouped(units)]
     if section.role is Role.RULE:
         found = [question for question in found if question.asks]
+    is_settled = _says_decided(heading.name)
     return [question._replace(is_decided=_is_decided(question, is_settled)) for question in found]
 
 
@@ -62,69 +63,95 @@ def _heading_of_questions(section: Section) -> Section | None:
     if section.role not in (Role.CONTEXT, Role.RULE):
         return None
     for above in (section, *section.ancestors()):
-        is_title = above.level <= 1 and bool(above.children) and not above.parent
-        if above.role is not Role.WORK and not is_title and "words.questions" in lists_in(above.name):
+        if above.role is Role.WORK or _is_a_title(above):
+            continue
+        if "words.questions" in lists_in(above.name):
             return above
     return None
 
 
+def _is_a_title(section: Section) -> bool:
+    return section.level <= 1 and bool(section.children)
+
+
 def _grouped(units: list[Unit]) -> list[list[Unit]]:
-    """An answer in a paragraph or an item of its own stays with its question."""
+    """Groups the units by question. An answer in a paragraph or an item of its own stays with its question."""
     groups: list[list[Unit]] = []
     for unit in units:
         if groups and _continues(groups[-1], unit):
             groups[-1].append(unit)
         else:
             groups.append([unit])
-    return [group for group in groups if not all(is_lead_in(unit) or says_nothing(unit) for unit in group)]
+    return [group for group in groups if any(map(_has_content, group))]
+
+
+def _has_content(unit: Unit) -> bool:
+    return not is_lead_in(unit) and not says_nothing(unit)
 
 
 def _continues(group: list[Unit], unit: Unit) -> bool:
-    if unit.under == group[0].line or unit.kind == "code":
+    first = group[0]
+    if unit.under == first.line or unit.kind == "code":
         return True
-    if unit.kind == "row" or _QUESTION_MARK.search(unit.key) or not _QUESTION_MARK.search(group[0].key):
+    if unit.kind == "row" or _QUESTION_MARK.search(unit.key):
+        return False
+    if not _QUESTION_MARK.search(first.key):
         return False
     if unit.kind != "item":
-        return group[0].kind != "item" or _opens_an_answer(unit.key)
-    return group[0].kind == "para" or (len(group) == 1 and _opens_an_answer(unit.key))
+        return first.kind != "item" or _opens_an_answer(unit.key)
+    if first.kind == "para":
+        return True
+    return len(group) == 1 and _opens_an_answer(unit.key)
 
 
 def _is_decided(question: PrdQuestion, is_settled: bool) -> bool:
-    """`is_settled` is whether its heading says so, as `Resolved questions` does."""
+    """Whether a question has its answer. It `is_settled` if its heading says so, as `Resolved questions` does."""
     first = question.units[0]
     if first.kind == "row" and not question.heading:
         return _is_decided_row(first, is_settled)
     text = _CODE.sub("code", question.key[:_LONGEST_READ])
-    asked, *after = _QUESTION_MARK.split(text, maxsplit=1)
     for label in reversed(list(_LABEL.finditer(text.replace("?", ".").replace("？", ".")))):
         if _names_an_answer(label[1]):
             return _is_an_answer(text[label.end() :])
-    if after and (letter := _LETTER_A.search(after[0])):
-        return _is_an_answer(after[0][letter.end() :])
-    is_marked = is_settled or bool(first.checked) or _names_an_answer(" ".join(terms(asked)[:1]))
-    if not after:
-        if struck := _STRUCK.match(text):
-            return _is_an_answer(text[struck.end() :])
-        return is_marked and not _puts_it_off(re.split(r"[:：—–(]", text)[-1])
-    return _is_an_answer(after[0]) and (is_marked or "~~" in asked or _opens_an_answer(after[0]))
+    asked, *after = _QUESTION_MARK.split(text, maxsplit=1)
+    first_word = " ".join(terms(asked)[:1])
+    is_marked = is_settled or bool(first.checked) or _names_an_answer(first_word)
+    if after:
+        return _answers_the_question(after[0], is_marked=is_marked or "~~" in asked)
+    if struck := _STRUCK.match(text):
+        return _is_an_answer(text[struck.end() :])
+    return is_marked and not _puts_it_off(re.split(r"[:：—–(]", text)[-1])
+
+
+def _answers_the_question(text: str, *, is_marked: bool) -> bool:
+    """Whether the text after a question mark is an answer. The question `is_marked` if it is ticked or struck, say."""
+    if letter := _LETTER_A.search(text):
+        return _is_an_answer(text[letter.end() :])
+    if not _is_an_answer(text):
+        return False
+    return is_marked or _opens_an_answer(text)
 
 
 def _is_decided_row(row: Unit, is_settled: bool) -> bool:
-    headers = [unit for unit in row.section.units if unit.kind == "header" and unit.block == row.block]
     cells = cells_of(row)
     if any(map(_puts_it_off, cells[1:])):
         return False
-    answers = [place for header in headers for place, name in enumerate(cells_of(header)) if _names_an_answer(name)]
+    columns = [column for header in headers_of(row) for column in enumerate(cells_of(header))]
+    answers = [place for place, name in columns if _names_an_answer(name)]
     if answers:
         return answers[-1] < len(cells) and _is_an_answer(cells[answers[-1]])
     return is_settled or any(opens_with(cell, "words.decided") for cell in cells[1:])
 
 
 def _names_an_answer(label: str) -> bool:
-    """As `Answer`, `Final decision` and `Resolved 2025-03-01` do, and `Decision needed` does not."""
+    """Whether it is like `Answer`, `Final decision` or `Resolved 2025-03-01`. `Decision needed` is not."""
     words = [word for word in terms(label) if not word.isdigit()]
-    said = lists_in(" ".join(words))
-    return len(words) <= 4 and "words.decided" in said and "words.undecided" not in said
+    return len(words) <= 4 and _says_decided(" ".join(words))
+
+
+def _says_decided(text: str) -> bool:
+    lists = lists_in(text)
+    return "words.decided" in lists and "words.undecided" not in lists
 
 
 def _opens_an_answer(text: str) -> bool:
@@ -145,7 +172,7 @@ def _is_an_answer(text: str) -> bool:
 
 
 def _puts_it_off(remark: str) -> bool:
-    """As `Still open` does. A longer remark may use such a word for something else."""
+    """Whether it is like `Still open`. A longer remark may use such a word for something else."""
     return len(terms(remark)) <= 3 and "words.undecided" in lists_in(remark)
 
 

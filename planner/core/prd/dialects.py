@@ -14,7 +14,7 @@ _ASCIIDOC_FENCE = re.compile(r"-{4,}|\.{4,}|/{4,}|```")
 
 
 def as_markdown(text: str) -> str:
-    """The Markdown that the author meant. For most PRDs that is the text itself."""
+    """Returns the Markdown that the author meant. For most PRDs that is the text itself."""
     if _is_asciidoc(text):
         return _from_asciidoc(text)
     if _EXPORTED_LINE.search(f"\n{text}"):
@@ -23,7 +23,7 @@ def as_markdown(text: str) -> str:
 
 
 def may_be_dialect(piece: str) -> bool:
-    """If no piece of a text may be, the text is Markdown."""
+    """Whether a piece of a text shows a sign of one. If no piece does, the text is Markdown."""
     return "\n== " in piece or bool(_EXPORTED_LINE.search(f"\n{piece}\n"))
 
 
@@ -33,14 +33,16 @@ def _from_export(text: str) -> str:
     for position, line in enumerate(lines):
         if line.lstrip().startswith(("```", "~~~")):
             is_code = not is_code
-        elif not is_code and (found := _EXPORTED_LINE.match(f"\n{line}\n")):
+        elif is_code:
+            continue
+        elif found := _EXPORTED_LINE.match(f"\n{line}\n"):
             mark = found["mark"] or ""
             lines[position] = mark.replace("\\", "") + line[found.end() - 1 :]
     return "\n".join(lines)
 
 
 def _is_asciidoc(text: str) -> bool:
-    """Markdown may quote some, so it must open with such a heading or have none of Markdown's."""
+    """Whether it has AsciiDoc's headings, and opens with one or has none of Markdown's, which may quote some."""
     if "\n== " not in text:
         return False
     return text.startswith("= ") or not re.search(r"(?m)^#{1,6} ", text)

@@ -12,6 +12,8 @@ from planner.core.prd.attributes import NOTHING_SAID, Attributes
 
 _NAMES_DOCUMENT = r"(?i)\b(?:prd|spec|specification|product requirements|requirements document)\b"
 
+STATEMENT_KINDS = ("para", "item", "row")  # the kinds of unit that can be a requirement
+
 
 class Role(Enum):
     WORK = "work"
@@ -82,6 +84,15 @@ class Unit:
     headline: str = ""  # its first sentence or cells, without marks, tags or id
     detail_blocks: tuple[str, ...] = ()  # the selectors of the blocks that it took in as its details
 
+    @property
+    def has_box(self) -> bool:
+        return self.checked is not None
+
+    @property
+    def labelled_key(self) -> str:
+        """What it says, with its requirement id in front."""
+        return f"{self.label} {self.key}" if self.label else self.key
+
 
 @dataclass(eq=False, slots=True)
 class Section:
@@ -116,12 +127,19 @@ class Section:
 
     @property
     def is_bare(self) -> bool:
-        """Nothing at all is under the heading, so the heading is the requirement."""
+        """Whether nothing at all is under the heading, so that the heading is the requirement."""
         return not self.units and not self.children
 
     @property
+    def is_of_one_feature(self) -> bool:
+        """Whether all its text is about one piece of work, as a feature's and its criteria's are."""
+        return self.reading.is_feature or self.role is Role.DETAIL
+
+    @property
     def display_title(self) -> str:
-        return self.title or ("Untitled section" if self.level else "Opening text")
+        if self.title:
+            return self.title
+        return "Untitled section" if self.level else "Opening text"
 
     def place_after(self, previous: "Section") -> None:
         """Make it a child of the nearest heading above it that has a lower level."""
@@ -138,8 +156,10 @@ class Section:
             yield from child.walk()
 
     def ancestors(self) -> list["Section"]:
-        """Nearest first."""
-        return [self.parent, *self.parent.ancestors()] if self.parent else []
+        """Returns the sections above it, nearest first."""
+        if not self.parent:
+            return []
+        return [self.parent, *self.parent.ancestors()]
 
 
 @dataclass(eq=False)
@@ -157,19 +177,24 @@ class Document:
     @cached_property
     def title(self) -> Section | None:
         """The heading that names the whole document, if one does."""
-        roots = self.roots
-        if len(roots) == 1:
-            return roots[0] if roots[0].level == 1 or not roots[0].children else None
-        return roots[0] if roots and roots[0].level == 1 and re.search(_NAMES_DOCUMENT, roots[0].name) else None
+        if not self.roots:
+            return None
+        first = self.roots[0]
+        if len(self.roots) == 1:
+            is_title = first.level == 1 or not first.children
+        else:
+            is_title = first.level == 1 and _names_the_document(first)
+        return first if is_title else None
 
     @cached_property
     def covers(self) -> list[Section]:
         """The headings that only name the document: its title, and a subtitle that holds all the rest."""
         if not self.title:
             return []
-        only_child = self.title.children[0] if len(self.title.children) == 1 else None
-        if only_child and only_child.children and re.search(_NAMES_DOCUMENT, only_child.name):
-            return [self.title, only_child]
+        if len(self.title.children) == 1:
+            subtitle = self.title.children[0]
+            if subtitle.children and _names_the_document(subtitle):
+                return [self.title, subtitle]
         return [self.title]
 
     @cached_property
@@ -182,7 +207,7 @@ class Document:
         return sorted(parts, key=lambda part: part.line)
 
     def at_line(self, line: int) -> Section | Unit:
-        """The heading or the unit that holds a line."""
+        """Returns the heading or the unit that holds a line."""
         return self._parts[max(bisect_right(self._parts, line, key=lambda part: part.line) - 1, 0)]
 
     @cached_property
@@ -196,3 +221,7 @@ class Document:
             for selector in (unit.block, *unit.detail_blocks):
                 blocks.setdefault(selector, []).append(unit)
         return blocks
+
+
+def _names_the_document(section: Section) -> bool:
+    return bool(re.search(_NAMES_DOCUMENT, section.name))

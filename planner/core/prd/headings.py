@@ -43,12 +43,12 @@ def heading_of(level: int, content: str) -> Heading:
 
 
 def without_fences(text: str) -> str:
-    """Each fenced block that is plainly closed becomes one line."""
+    """Makes one line of each fenced block that is plainly closed."""
     return _CLOSED_FENCE.sub("\ncode", f"\n{text}")
 
 
 def chunk_ends(text: str) -> Iterator[int]:
-    """A guess at where the headings are. A chunk runs from one to the next."""
+    """Guesses where the headings are. A chunk runs from one to the next."""
     fence = None
     for found in _HEADING_OR_FENCE.finditer(text):
         if found[1] and fence in (None, found[1]):

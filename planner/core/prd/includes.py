@@ -1,7 +1,7 @@
 """`@part.md` includes, and the parts that an index links to."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -54,7 +54,7 @@ class Expansion:
         return [path for path in self._texts if path != self._entry]
 
     def append_linked(self, locate: Locate) -> None:
-        """Each part comes once, after the index and in its order."""
+        """Appends the parts that the entry links to. Each comes once, after the index and in its order."""
         texts = [self.text]
         for token in linked_parts(self._texts[self._entry]):
             path = locate(token)
@@ -101,21 +101,28 @@ class Expansion:
             raise too_large(self._entry)
 
     def _split(self, path: str) -> list[str | _Token]:
-        """A file's text, cut at each token that names a part and stands outside code."""
+        """Cuts a file's text at each token that names a part and stands outside code."""
         text = self._texts[path]
         if "@" not in text or {*map(self._locate, re.findall(_TOKEN, text))} <= {None, path}:
             return [text]
-        fenced = set(self._fenced_lines(path, text))
         pieces: list[str | _Token] = []
-        taken = offset = 0
-        for position, line in enumerate(text.split("\n")):
-            if "@" in line and position not in fenced:
-                for found in re.finditer(f"{_CODE_SPAN}|{_TOKEN}", line):
-                    if found[2] and (part := self._locate(found[2])):
-                        pieces += [text[taken : offset + found.start()], _Token(found[0], part)]
-                        taken = offset + found.end()
-            offset += len(line) + 1
+        taken = 0
+        for offset, found in _tokens_outside_code(text, set(self._fenced_lines(path, text))):
+            if part := self._locate(found[2]):
+                pieces += [text[taken : offset + found.start()], _Token(found[0], part)]
+                taken = offset + found.end()
         return [*pieces, text[taken:]]
+
+
+def _tokens_outside_code(text: str, fenced: set[int]) -> Iterator[tuple[int, re.Match[str]]]:
+    """Yields each token as it was found in its line, with the offset of that line."""
+    offset = 0
+    for position, line in enumerate(text.split("\n")):
+        if "@" in line and position not in fenced:
+            for found in re.finditer(f"{_CODE_SPAN}|{_TOKEN}", line):
+                if found[2]:
+                    yield offset, found
+        offset += len(line) + 1
 
 
 def _too_deep(stack: list[str]) -> PlannerError:
@@ -129,5 +136,7 @@ def too_large(entry: str) -> PlannerError:
 
 
 def linked_parts(text: str) -> list[str]:
-    """The Markdown files that lines of the text open with a link to, as an index's do."""
-    return list(dict.fromkeys(unquote(target) for target in re.findall(_INDEX_ENTRY, text))) if "](" in text else []
+    """Returns the Markdown files that lines of the text open with a link to, as an index's do."""
+    if "](" not in text:
+        return []
+    return list(dict.fromkeys(unquote(target) for target in re.findall(_INDEX_ENTRY, text)))

@@ -11,13 +11,13 @@ from planner.core.prd.vocabulary import lists_in, opens_with
 
 
 def subtitles(document: Document) -> list[Section]:
-    """The first headings, if they only name the product. In a PRD of bare headings, each is a requirement."""
+    """Returns the first headings, if they only name the product. In a PRD of bare headings, each is a requirement."""
     found = []
     for section, following in pairwise(document.sections[1:4]):
         if section in document.covers:
             if any(map(_is_a_statement, section.units)):
                 break
-        elif _is_only_a_name(section) and not _is_sibling_of_a_kind(section, following):
+        elif _is_only_a_name(section) and not _is_in_a_list_of_headings(section, following):
             found.append(section)
         else:
             break
@@ -25,27 +25,30 @@ def subtitles(document: Document) -> list[Section]:
 
 
 def _is_only_a_name(section: Section) -> bool:
-    if section.children or section.number or has_own_id(section) or topic_of(section.name):
+    if section.children or section.number:
+        return False
+    if has_own_id(section) or topic_of(section.name):
         return False
     is_an_order = opens_with(section.name, "words.action") or states_a_need(section.name)
     return not is_an_order and not any(map(_is_a_statement, section.units))
 
 
 def _is_a_statement(unit: Unit) -> bool:
-    """As against a motto, or a fact about the document."""
+    """Whether it states something, as against a motto or a fact about the document."""
     if is_metadata(unit) or unit.kind == "html":
         return False
-    is_sentence = unit.key.endswith((".", "。")) or force_of(unit) is not Force.NONE
-    return is_sentence or bool(unit.label) or unit.kind not in ("para", "quote")
+    if unit.label or unit.kind not in ("para", "quote"):
+        return True
+    return unit.key.endswith((".", "。")) or force_of(unit) is not Force.NONE
 
 
-def _is_sibling_of_a_kind(section: Section, following: Section) -> bool:
+def _is_in_a_list_of_headings(section: Section, following: Section) -> bool:
     """Whether the next heading is as bare, and so one of a list of headings."""
     return following.level == section.level and following.is_bare
 
 
 def preamble(document: Document) -> list[Section]:
-    """The prose that is kept as work, but comes before the goals, the users or the list of requirements."""
+    """Returns the prose that is kept as work, but comes before the goals, the users or the list of requirements."""
     work = [section for section in document.sections if section.role is Role.WORK and section.units]
     work = [section for section in work if not stands_aside(section)]
     first_sure = next((section for section in work if _is_surely_work(section)), None)
@@ -70,14 +73,23 @@ def stands_aside(section: Section) -> bool:
 
 
 def _is_surely_work(section: Section) -> bool:
-    if section.reading.genre is not Genre.PROSE or section.reading.is_forced or section.reading.is_feature:
+    if section.reading.genre is not Genre.PROSE:
         return True
-    return any(unit.label or unit.checked is not None or "words.demand" in lists_in(unit.key) for unit in section.units)
+    if section.reading.is_forced or section.reading.is_feature:
+        return True
+    return any(map(_has_the_form_of_a_requirement, section.units))
+
+
+def _has_the_form_of_a_requirement(unit: Unit) -> bool:
+    if unit.label or unit.has_box:
+        return True
+    return "words.demand" in lists_in(unit.key)
 
 
 def _belongs_in_an_introduction(section: Section) -> bool:
-    is_top = section.parent is None or section.parent.reading.is_opening
-    return is_top and section.role is Role.CONTEXT and not section.reading.is_opening
+    if section.role is not Role.CONTEXT or section.reading.is_opening:
+        return False
+    return section.parent is None or section.parent.reading.is_opening
 
 
 def _weight(section: Section) -> int:

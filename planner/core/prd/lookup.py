@@ -11,24 +11,33 @@ from planner.errors import PlannerError
 
 
 def find_targets(document: Document, typed: str) -> list[Target]:
-    """By selector (`h2.3`), requirement id (`FR-005`), outline number (`6.1`) or words of a heading. May be empty."""
-    if re.fullmatch(r"(?:[a-z][a-z0-9]*\.[0-9]+/?)+", typed, re.I) and (targets := Selectors(document).resolve(typed)):
+    """Finds a selector (`h2.3`), a requirement id (`FR-005`), an outline number (`6.1`) or words of a heading."""
+    if targets := _selected(document, typed):
         return targets
     name = typed.strip().lstrip("§ ").rstrip(".").lower()
     if targets := labelled(document, name):
         return targets
-    wanted = _spelled_out(typed)
-    tests = (
-        lambda section: section.number.lower() == name,
-        lambda section: wanted in (_spelled_out(section.name), _spelled_out(section.title)),
-        lambda section: not name[:1].isdigit() and f" {wanted} " in f" {_spelled_out(section.title)} ",
-    )
+    if sections := _sections_called(document.sections[1:], name, _spelled_out(typed)):
+        return [Target(_only(sections, typed), whole=True)]
+    return []
+
+
+def _selected(document: Document, typed: str) -> list[Target]:
+    if not re.fullmatch(r"(?:[a-z][a-z0-9]*\.[0-9]+/?)+", typed, re.I):
+        return []
+    return Selectors(document).resolve(typed)
+
+
+def _sections_called(sections: list[Section], name: str, wanted: str) -> list[Section]:
+    """Finds those with `name` as their number, or else with the `wanted` words as all or part of their heading."""
     if not wanted:
         return []
-    for test in tests:
-        if found := [*filter(test, document.sections[1:])]:
-            return [Target(_only(found, typed), whole=True)]
-    return []
+    if found := [section for section in sections if section.number.lower() == name]:
+        return found
+    found = [section for section in sections if wanted in (_spelled_out(section.name), _spelled_out(section.title))]
+    if found or name[:1].isdigit():
+        return found
+    return [section for section in sections if f" {wanted} " in f" {_spelled_out(section.title)} "]
 
 
 @lru_cache(maxsize=8192)  # a story looks through every snapshot's headings
@@ -37,7 +46,7 @@ def _spelled_out(title: str) -> str:
 
 
 def labelled(document: Document, label: str) -> list[Target]:
-    """Where a requirement id is stated. A mention in context counts only if there is nothing else."""
+    """Finds where a requirement id is stated. A mention in context counts only if there is nothing else."""
     wanted = canonical_label(label)
     if not re.fullmatch(r"[A-Z]+[A-Z0-9.]*[0-9][A-Z]?", wanted):
         return []
@@ -49,7 +58,7 @@ def labelled(document: Document, label: str) -> list[Target]:
     found += [
         Target(unit.section, unit) for unit in document.units if unit.label and canonical_label(unit.label) == wanted
     ]
-    return [target for target in found if (target.unit or target.section).role is not Role.CONTEXT] or found
+    return [target for target in found if target.part.role is not Role.CONTEXT] or found
 
 
 def require_targets(document: Document, typed: str) -> list[Target]:

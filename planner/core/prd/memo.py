@@ -8,7 +8,7 @@ Memo = dict[Hashable, Any]
 
 
 def remembered(memo: Memo, key: Hashable, work_out: Callable[[], T]) -> T:
-    """`key` must hold everything that the result depends on."""
+    """Returns what was worked out for `key`, which must hold everything that the result depends on."""
     try:
         return cast(T, memo[key])
     except KeyError:

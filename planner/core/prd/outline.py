@@ -17,7 +17,7 @@ _FRONT_MATTER = re.compile(
 
 
 def split_front_matter(text: str) -> tuple[str, str]:
-    """The front matter, and the text with blank lines in its place."""
+    """Returns the front matter, and the text with blank lines in its place."""
     found = _FRONT_MATTER.match(text)
     if not found:
         return "", text
@@ -25,7 +25,7 @@ def split_front_matter(text: str) -> tuple[str, str]:
 
 
 def read_on_demand(text: str, read: Callable[[], list[ParsedSection]]) -> Document:
-    """A link to a heading needs only the outline. `read` is called once a section's units or role are asked for."""
+    """Makes a document from the outline alone, and calls `read` once a section's units or role are asked for."""
     chunks = chunks_of(split_front_matter(text)[1])
     if not _shows_its_outline(text, chunks):
         return rebuild(read())
@@ -68,7 +68,7 @@ class _Reader:
 
 
 class _UnreadSection(Section):
-    """It leaves unset what `fill_in` sets, so that asking for any of it has the whole PRD read."""
+    """A section that leaves unset what `fill_in` sets, so that asking for any of it has the whole PRD read."""
 
     __slots__ = ("_reader",)
 

@@ -12,14 +12,14 @@ from planner.core.prd.words import without_outline
 
 
 class Overrides(NamedTuple):
-    """Each holds patterns for headings or requirement ids, with `*` and `?` as wildcards."""
+    """Lists of patterns for headings or requirement ids, with `*` and `?` as wildcards."""
 
     work: Sequence[str] = ()
     rules: Sequence[str] = ()
     ignore: Sequence[str] = ()
 
     def role_for(self, *names: str) -> tuple[Role, str] | None:
-        """The role, and the pattern that gives it. The longest pattern is taken to be the most exact."""
+        """Returns the role, and the pattern that gives it. The longest pattern is taken to be the most exact."""
         lists = ((Role.WORK, self.work), (Role.RULE, self.rules), (Role.CONTEXT, self.ignore))
         found = [(role, pattern) for role, patterns in lists for pattern in patterns if matches_any(pattern, names)]
         return max(found, key=lambda entry: len(entry[1]), default=None)

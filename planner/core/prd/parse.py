@@ -14,6 +14,7 @@ from planner.core.prd.outline import split_front_matter
 from planner.core.prd.overrides import NO_OVERRIDES, Overrides
 from planner.core.prd.requirements import read_units
 from planner.core.prd.section_roles import read_sections
+from planner.core.prd.units import BareUnit
 
 _TAG_LINE = re.compile(r"\n(</?[A-Za-z][\w-]*>)[ \t]*(?=\n(?:</?[\w-]+>[ \t]*\n){0,5}#{1,6} )")
 _ODD_SPACE = re.compile(r"^([ \xa0]*(?:#{1,6}|[-*+]|[0-9]{1,9}[.)]))[\xa0\u202f\u3000]", re.M)
@@ -21,8 +22,9 @@ _INDENTED_HEADING = re.compile(r"\n {2,}#{1,6} ")
 
 
 def parse(text: str, overrides: Overrides = NO_OVERRIDES, memo: Memo | None = None) -> Document:
-    """One `memo` may serve many revisions, if they are read with the same overrides. It never changes the result."""
-    memo = {} if memo is None else memo
+    """Reads a PRD. One `memo` may serve many revisions with the same overrides, and never changes the result."""
+    if memo is None:
+        memo = {}
     meant = as_markdown(text)
     sections = _unread_sections(meant, memo)
     if meant != text:
@@ -51,36 +53,31 @@ def _unread_sections(text: str, memo: Memo) -> list[Section]:
 
 
 def _sections(text: str, lines: list[str], opening: Section, memo: Memo) -> list[Section]:
-    """Selectors always count what Markdown sees, because other tools resolve them too."""
-    seen = read_blocks(text, lines, memo)
-    rewritten = _with_implied_headings(text, seen)
+    """Sorts the blocks into sections. Selectors count what Markdown sees, because other tools resolve them too."""
+    as_written = read_blocks(text, lines, memo)
+    rewritten = _with_implied_headings(text, as_written)
+    blocks = read_blocks(rewritten, lines, memo) if rewritten else as_written
     sections = [opening]
-    for block, selector, offset in read_blocks(rewritten, lines, memo) if rewritten else seen:
+    for block, selector, offset in blocks:
         if block.heading:
             sections.append(_section(block.heading, offset + block.starts[0], selector, sections[-1]))
         section = sections[-1]
-        section.units += [
-            Unit(
-                section,
-                kind,
-                offset + line,
-                written,
-                key,
-                selector,
-                label,
-                checked,
-                offset + origin,
-                under and offset + under,
-            )
-            for kind, line, written, key, label, checked, origin, under in block.units
-        ]
+        section.units += [_unit(bare, section, selector, offset) for bare in block.units]
     if rewritten:
-        _place_in(seen, sections)
+        _place_in(as_written, sections)
     return sections
 
 
+def _unit(bare: BareUnit, section: Section, block: str, offset: int) -> Unit:
+    unit = Unit(section, bare.kind, offset + bare.line, bare.text, bare.key, block, bare.label, bare.checked)
+    unit.origin = offset + bare.origin
+    if bare.under:
+        unit.under = offset + bare.under
+    return unit
+
+
 def _has_heading_in_a_list(text: str) -> bool:
-    """An indented comment in a fenced block looks the same, and is far commoner."""
+    """Whether a heading is indented. A comment in a fenced block looks the same, and is far commoner."""
     return bool(_INDENTED_HEADING.search(text) and _INDENTED_HEADING.search(without_fences(text)))
 
 
@@ -90,7 +87,9 @@ def _with_implied_headings(text: str, blocks: list[PlacedBlock]) -> str | None:
         return None
     lines = text.split("\n")
     replacements = with_implied_headings(lines, has_headings=has_headings, fenced=set(fenced_lines(text)))
-    return "\n".join(replacements.get(position, line) for position, line in enumerate(lines)) if replacements else None
+    if not replacements:
+        return None
+    return "\n".join(replacements.get(position, line) for position, line in enumerate(lines))
 
 
 def _place_in(blocks: list[PlacedBlock], sections: list[Section]) -> None:

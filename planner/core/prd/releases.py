@@ -15,7 +15,7 @@ _SMALL_WORDS = re.compile(r"(?i)^(?:(?:planned |needed |required )?(?:in|for) (?
 
 @lru_cache(maxsize=4096)
 def release_number(text: str) -> int | None:
-    """Lower comes first. None unless the whole text names a release."""
+    """Ranks the release that a whole text names, if it does. Lower comes first."""
     if not text or len(text) > _LONGEST_NAME:
         return None
     name = _SMALL_WORDS.sub("", text.strip())
@@ -39,12 +39,12 @@ def _is_only_a_phase(name: str) -> bool:
 
 
 def is_later(release: str, than: str = "") -> bool:
-    """What names no release belongs to the current one, and so does the first phase."""
+    """Whether one release comes after another. No name, and the first phase, both mean the current one."""
     number, other = (max(release_number(name) or FIRST_PHASE, FIRST_PHASE) for name in (release, than))
     return number > other
 
 
 def mentions_current_release(title: str) -> bool:
-    """As `Phase 2: the MVP` does, and `Phase 3: after the MVP` does not."""
+    """Whether it is like `Phase 2: the MVP`. `Phase 3: after the MVP` is not."""
     lists = lists_in(title)
     return "attributes.current" in lists and lists.isdisjoint(("attributes.deferred", "excluded.anywhere"))

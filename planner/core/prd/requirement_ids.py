@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from planner.core.prd.attributes import read_whole_tag
 from planner.core.prd.document import Document, Section
-from planner.core.prd.words import LEADING_MARKS, STANDARD_NAME
+from planner.core.prd.words import STANDARD_NAME, leading_marks
 
 _ID = r"[A-Z]{1,8}(?:-[A-Z][A-Z0-9]{0,7}){0,2}-?[0-9]{1,5}(?:\.[0-9]{1,3})*[a-z]?"
 REQUIREMENT_ID = re.compile(rf"(?a:\b){_ID}(?a:\b)")
@@ -39,25 +39,42 @@ def prefix_of(label: str) -> str:
     return re.split(r"[^A-Z]", label, maxsplit=1)[0]
 
 
+def is_work_id(label: str) -> bool:
+    return prefix_of(label) in WORK_PREFIXES
+
+
 def canonical_label(label: str) -> str:
-    """FR-001 and fr1 are one id, whichever hyphen it has."""
+    """Spells an id so that FR-001 and fr1 are the same, whichever hyphen it has."""
     return re.sub(r"(?<![0-9])0+(?=[0-9])", "", plain_hyphens(label).upper().replace("-", ""))
 
 
 def split_label(key: str) -> tuple[str, str]:
-    """The requirement id that opens a text, and the rest. `UTF-8 only`, `S3 buckets` and `P0: urgent` have none."""
-    marks = LEADING_MARKS.match(key)
-    start = marks.end() if marks else 0
-    while (tag := _LEADING_TAG.match(key, start)) and read_whole_tag(tag[1], may_have_remark=True):
-        start = tag.end()
+    """Splits off the requirement id that opens a text. `UTF-8 only`, `S3 buckets` and `P0: urgent` have none."""
+    start = _end_of_leading_tags(key)
     match = _LEADING_ID.match(plain_hyphens(key[: start + 60]), start)
-    if not match or STANDARD_NAME.match(match[1]) or re.fullmatch(r"P[0-4]|V[0-9.]+|Q[1-4]", match[1]):
+    if not match:
         return "", key
-    rest = key[match.end() :]
-    is_marked = match[2] not in (None, "`") or _TAG_THEN_COLON.match(rest)
-    if rest and (is_marked or _USUAL_ID.match(match[1])):
-        return match[1], key[:start] + rest
+    label, rest = match[1], key[match.end() :]
+    if not rest or _only_looks_like_an_id(label):
+        return "", key
+    is_set_off = match[2] not in (None, "`") or _TAG_THEN_COLON.match(rest)
+    if is_set_off or _USUAL_ID.match(label):
+        return label, key[:start] + rest
     return "", key
+
+
+def _end_of_leading_tags(key: str) -> int:
+    end = len(leading_marks(key))
+    while tag := _LEADING_TAG.match(key, end):
+        if not read_whole_tag(tag[1], may_have_remark=True):
+            break
+        end = tag.end()
+    return end
+
+
+def _only_looks_like_an_id(name: str) -> bool:
+    """Whether it is the name of a standard, a priority, a version or a quarter."""
+    return bool(STANDARD_NAME.match(name) or re.fullmatch(r"P[0-4]|V[0-9.]+|Q[1-4]", name))
 
 
 def opens_with_outline_number(key: str) -> bool:
@@ -65,12 +82,13 @@ def opens_with_outline_number(key: str) -> bool:
 
 
 def section_label(section: Section) -> str:
-    """The requirement id in a heading, as against an outline number or a priority."""
-    number = section.number
-    return number if REQUIREMENT_ID.fullmatch(number) and not re.fullmatch("P[0-4]", number) else ""
+    """Returns the requirement id in a heading, as against an outline number or a priority."""
+    if REQUIREMENT_ID.fullmatch(section.number) and not re.fullmatch("P[0-4]", section.number):
+        return section.number
+    return ""
 
 
 def labels_stated(document: Document) -> list[str]:
-    """In canonical form, once for each heading or unit that has one."""
+    """Returns the ids in canonical form, once for each heading or unit that has one."""
     labels = [*map(section_label, document.sections), *(unit.label for unit in document.units)]
     return [canonical_label(label) for label in labels if label]

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from planner.core.hashes import fingerprint
 from planner.core.prd.attributes import split_attributes
-from planner.core.prd.document import Document, Force, Genre, Reading, Role, Section
+from planner.core.prd.document import Document, Force, Genre, Reading, Role, Section, Unit
 from planner.core.prd.introduction import preamble, subtitles
 from planner.core.prd.memo import Memo, remembered
 from planner.core.prd.overrides import Overrides, names_of
 from planner.core.prd.requirement_ids import (
     RULE_PREFIXES,
-    WORK_PREFIXES,
     canonical_label,
+    is_work_id,
     labels_stated,
     prefix_of,
     section_label,
@@ -32,8 +32,8 @@ from planner.core.prd.topics import (
     Certainty,
     HeadingTopic,
     Topic,
-    names_one_feature,
-    phase_number,
+    names_a_phase,
+    sure_topic,
     topic_of,
 )
 from planner.core.prd.traits import (
@@ -88,12 +88,14 @@ def read_sections(document: Document, overrides: Overrides, memo: Memo) -> None:
 
 
 def _listed_requirements(document: Document) -> int:
-    listing = [
-        section
-        for section in document.sections
-        if section.role is Role.WORK and section.reading.genre in _LISTING_GENRES
-    ]
-    return sum(1 if section.reading.is_feature else len(section.units) for section in listing)
+    count = 0
+    for section in filter(_lists_features, document.sections):
+        count += 1 if section.reading.is_feature else len(section.units)
+    return count
+
+
+def _lists_features(section: Section) -> bool:
+    return section.role is Role.WORK and section.reading.genre in _LISTING_GENRES
 
 
 class _SectionReader:
@@ -119,131 +121,166 @@ class _SectionReader:
             elif section in openers:
                 section.reading = Reading(Role.CONTEXT, "It opens the document.", states_goals=True, is_opening=True)
             else:
-                key = self._all_that_bears_on(section, parent)
+                key = self._memo_key(section, parent)
                 section.reading = remembered(self._memo, key, partial(self._read, section, name, parent))
             section.phase = phase_of(section, parent)
-            if section.role is Role.WORK and not section.reading.is_feature and lists_finished_work(name):
+            may_be_a_list = section.role is Role.WORK and not section.reading.is_feature
+            if may_be_a_list and lists_finished_work(name):
                 section.attributes = section.attributes._replace(is_done=True)
             if parent:
                 section.attributes = section.attributes.over(parent.attributes)
 
-    def _all_that_bears_on(self, section: Section, parent: Section | None) -> Hashable:
-        """Whatever `_read` looks at must be here."""
-        above = section.parent
-        return (
-            "section",
-            self._design_is_work,
-            *((inner.level, self._fingerprints[inner]) for inner in section.walk()),
-            parent and (parent.reading, parent.title, bool(parent.units)),
-            above and (above.reading, above.children[0] is section),
-            *(self._mentions[canonical_label(unit.label)] for unit in section.units if unit.label),
-        )
+    def _memo_key(self, section: Section, parent: Section | None) -> Hashable:
+        """Returns all that `_read` looks at. `parent` is None under a title, which `section.parent` then is."""
+        texts = [(inner.level, self._fingerprints[inner]) for inner in section.walk()]
+        mentions = [self._mentions[canonical_label(unit.label)] for unit in section.units if unit.label]
+        inherited = place = None
+        if parent:
+            inherited = parent.reading, parent.title, bool(parent.units)
+        if section.parent:
+            place = section.parent.reading, _is_first_child(section)
+        return "section", self._design_is_work, *texts, inherited, place, *mentions
 
     def _forced(self, section: Section, parent: Section | None) -> Reading | None:
+        """Returns the reading that the settings give to the section, or to one above it."""
         if found := self._overrides.role_for(*names_of(section)):
-            topic = topic_of(section.name)
-            genre = TOPIC_GENRES.get(topic.topic, Genre.PROSE) if topic else Genre.PROSE
-            return Reading(found[0], f"The settings name it, as “{found[1]}”.", genre, is_forced=True)
-        if parent and parent.reading.is_forced and parent.role is not Role.WORK:
-            return parent.reading
-        return None
+            role, pattern = found
+            genre = Genre.PROSE
+            if topic := topic_of(section.name):
+                genre = TOPIC_GENRES.get(topic.topic, Genre.PROSE)
+            return Reading(role, f"The settings name it, as “{pattern}”.", genre, is_forced=True)
+        if not parent or parent.role is Role.WORK:
+            return None
+        return parent.reading if parent.reading.is_forced else None
 
     def _read(self, section: Section, name: str, parent: Section | None) -> Reading:
         topic = None if has_own_id(section) else topic_of(name)
-        if parent and parent.role is Role.EXCLUDED and not (topic and topic.topic is Topic.SCOPE):
+        if parent and _inherits_exclusion(parent, topic):
             return Reading(Role.EXCLUDED, f"It is under “{parent.display_title}”, which is left out.")
         if section.attributes.is_deferred and not has_own_id(section):
             return Reading(Role.EXCLUDED, "Its heading marks it as put off.")
         if parent and is_detail(section, topic, parent):
             return Reading(Role.DETAIL, f"It is part of “{parent.display_title}”.", parent.reading.genre)
-        evidence = [*self._from_heading(section, topic), *_from_parent(parent), *_from_shape(section)]
-        totals = {role: sum(entry.weight for entry in evidence if entry.role is role) for role in Role}
-        role, runner_up = sorted(totals, key=lambda role: -totals[role])[:2]
-        reasons = [entry.reason for entry in sorted(evidence, key=lambda entry: -entry.weight) if entry.role is role]
-        sure_topic = topic.topic if topic and topic.certainty > Certainty.PARTLY else None
-        reading = Reading(role, f"{reasons[0]}.", is_unsure=totals[role] - totals[runner_up] <= _UNSURE_MARGIN)
-        if role is Role.WORK:
+        evidence = list(self._from_heading(section, topic))
+        if topic:
+            evidence += self._from_topic(section, topic)
+        if parent:
+            evidence += _from_parent(parent)
+        evidence += _from_shape(section)
+        reading = _weigh(evidence)
+        if reading.role is Role.WORK:
             return reading._replace(
-                genre=genre_of(section, topic, parent), is_feature=is_one_feature(section, sure_topic)
+                genre=genre_of(section, topic, parent), is_feature=is_one_feature(section, sure_topic(topic))
             )
-        is_under_goals = parent is not None and parent.reading.states_goals and not sure_topic
-        states_goals = role is Role.CONTEXT and (sure_topic is Topic.GOALS or is_under_goals)
         return reading._replace(
-            states_goals=states_goals, overruled_by=_force_to_overrule(section, role, topic, parent)
+            states_goals=reading.role is Role.CONTEXT and _states_goals(topic, parent),
+            overruled_by=_force_to_overrule(section, reading.role, topic, parent),
         )
 
     def _from_heading(self, section: Section, topic: HeadingTopic | None) -> Iterator[_Evidence]:
         yield _Evidence(Role.WORK, 0.5, "Nothing marks it as context, so it is kept")
-        prefix = prefix_of(section.number)
-        if "deliverable.anywhere" in lists_in(section.name) and section.parent and section.parent.role is Role.RULE:
+        is_among_rules = section.parent is not None and section.parent.role is Role.RULE
+        if is_among_rules and "deliverable.anywhere" in lists_in(section.name):
             yield _Evidence(Role.WORK, 7.5, "Its heading names something to build")
-        if prefix in RULE_PREFIXES and any(map(demands_a_mechanism, section.units)):
-            yield _Evidence(Role.WORK, 12, "It is a non-functional requirement for which something must be built")
-        elif prefix in RULE_PREFIXES:
-            yield _Evidence(Role.RULE, 7, "Its id marks a non-functional requirement")
-        elif prefix in WORK_PREFIXES or names_one_feature(section.title):
+        if prefix_of(section.number) in RULE_PREFIXES:
+            if any(map(demands_a_mechanism, section.units)):
+                yield _Evidence(Role.WORK, 12, "It is a non-functional requirement for which something must be built")
+            else:
+                yield _Evidence(Role.RULE, 7, "Its id marks a non-functional requirement")
+        elif has_own_id(section):
             yield _Evidence(Role.WORK, 9, "Its heading names one requirement")
-        elif phase_number(section.title) is not None:
-            yield _Evidence(
-                Role.WORK, 7.5 if not topic or topic.topic is not Topic.EXCLUDED else 0, "Its heading names a phase"
-            )
-        if not self._design_is_work and section.units and all(unit.kind == "code" for unit in section.units):
+        elif names_a_phase(section.title) and not _is_about(topic, Topic.EXCLUDED):
+            yield _Evidence(Role.WORK, 7.5, "Its heading names a phase")
+        if not self._design_is_work and {unit.kind for unit in section.units} == {"code"}:
             yield _Evidence(Role.RULE, 2, "It holds only code or a diagram")
-        labels = [unit.label for unit in section.units if prefix_of(unit.label) in WORK_PREFIXES]
+        labels = [unit.label for unit in section.units if is_work_id(unit.label)]
         if labels and all(self._mentions[canonical_label(label)] == 1 for label in labels):
             yield _Evidence(Role.WORK, 4.5, "It states requirements by ids that are stated nowhere else")
         if lists_finished_work(section.name):
             yield _Evidence(Role.WORK, 4.5, "Its heading names finished work")
         if is_log_entry(section.title):
             yield _Evidence(Role.CONTEXT, 3, "Its heading is the date of an entry in a log")
-        if not topic:
-            return
+
+    def _from_topic(self, section: Section, topic: HeadingTopic) -> Iterator[_Evidence]:
         if _may_name_a_feature(section, topic) and describes_the_product(section.units):
             yield _Evidence(Role.WORK, 4.5, "Its heading may name a feature, and it says what the product does")
-        role, reason = _TOPIC_ROLES.get(topic.topic, Role.WORK), f"Its heading names {_TOPIC_WORDS[topic.topic]}"
+        role = _TOPIC_ROLES.get(topic.topic, Role.WORK)
+        reason = f"Its heading names {_TOPIC_WORDS[topic.topic]}"
         weight = _HEADING_WEIGHTS[topic.certainty]
         if topic.topic is Topic.DESIGN:
             if self._design_is_work or _is_among_features(section):
                 weight = min(weight, 1.5)
             else:
                 role, reason = Role.RULE, f"{reason}, and the requirements are listed elsewhere"
-        elif topic == (Topic.GOALS, Certainty.WHOLLY) and section.parent and section.parent.children[0] is section:
+        elif topic == (Topic.GOALS, Certainty.WHOLLY) and _is_first_child(section):
             weight = _HEADING_WEIGHTS[Certainty.PLAINLY]  # it introduces the sections after it
-        elif role is Role.EXCLUDED and topic.certainty > Certainty.PARTLY:
+        elif sure_topic(topic) is Topic.EXCLUDED:
             weight = 20  # what is put off reads just like work
         yield _Evidence(role, weight, reason)
 
 
+def _weigh(evidence: list[_Evidence]) -> Reading:
+    """Picks the role with the most weight, and gives its weightiest reason."""
+    totals = dict.fromkeys(Role, 0.0)
+    for entry in evidence:
+        totals[entry.role] += entry.weight
+    role, runner_up = sorted(totals, key=lambda role: -totals[role])[:2]
+    best = max((entry for entry in evidence if entry.role is role), key=lambda entry: entry.weight)
+    return Reading(role, f"{best.reason}.", is_unsure=totals[role] - totals[runner_up] <= _UNSURE_MARGIN)
+
+
+def _is_about(found: HeadingTopic | None, topic: Topic) -> bool:
+    return found is not None and found.topic is topic
+
+
+def _inherits_exclusion(parent: Section, topic: HeadingTopic | None) -> bool:
+    return parent.role is Role.EXCLUDED and not _is_about(topic, Topic.SCOPE)
+
+
+def _states_goals(topic: HeadingTopic | None, parent: Section | None) -> bool:
+    if own := sure_topic(topic):
+        return own is Topic.GOALS
+    return parent is not None and parent.reading.states_goals
+
+
+def _is_first_child(section: Section) -> bool:
+    return section.parent is not None and section.parent.children[0] is section
+
+
 def _is_among_features(section: Section) -> bool:
-    parent = section.parent
-    return parent is not None and parent.role is Role.WORK and parent.reading.genre in _LISTING_GENRES
+    return section.parent is not None and _lists_features(section.parent)
 
 
 def _may_name_a_feature(section: Section, topic: HeadingTopic) -> bool:
-    """As `History` and `Feedback` may, and `Background` does not."""
-    is_doubtful = topic.certainty is not Certainty.PLAINLY and "context.doubtful" in lists_in(section.name)
-    return topic.topic is Topic.CONTEXT and is_doubtful
+    """Whether a heading of context may also name a feature, as `History` and `Feedback` may. `Background` may not."""
+    return _is_weak_context(topic) and "context.doubtful" in lists_in(section.name)
+
+
+def _is_weak_context(topic: HeadingTopic) -> bool:
+    return topic.topic is Topic.CONTEXT and topic.certainty is not Certainty.PLAINLY
 
 
 def _force_to_overrule(
     section: Section, role: Role, topic: HeadingTopic | None, parent: Section | None
 ) -> Force | None:
-    """Design tells what is built, and rules may ask for something. Goals, personas and risks only seem to."""
+    """Returns how plainly a statement must ask for work to count as that, in a section that is not work.
+
+    Design tells what is built, and rules may ask for something. Goals, personas and risks only seem to.
+    """
     if role is Role.EXCLUDED:
         return None
-    has_own_topic = topic is not None and topic.certainty > Certainty.PARTLY
-    if parent and parent.role is not Role.WORK and (parent.reading.overruled_by is None or not has_own_topic):
-        return parent.reading.overruled_by
+    if parent and parent.role is not Role.WORK:
+        inherited = parent.reading.overruled_by
+        if inherited is None or not sure_topic(topic):
+            return inherited
     if role is Role.RULE:
-        return Force.DESCRIBES if topic and topic.topic is Topic.DESIGN else Force.ASKS
-    if topic and topic.topic is Topic.CONTEXT and topic.certainty is not Certainty.PLAINLY:
-        return Force.ASKS if "context.doubtful" in lists_in(section.name) else Force.ORDERS
-    return None
+        return Force.DESCRIBES if _is_about(topic, Topic.DESIGN) else Force.ASKS
+    if not topic or not _is_weak_context(topic):
+        return None
+    return Force.ASKS if _may_name_a_feature(section, topic) else Force.ORDERS
 
 
-def _from_parent(parent: Section | None) -> Iterator[_Evidence]:
-    if not parent:
-        return
+def _from_parent(parent: Section) -> Iterator[_Evidence]:
     reason = f"It is under “{parent.display_title}”"
     if parent.role is not Role.WORK:
         yield _Evidence(parent.role, 1 if parent.reading.is_unsure else _INHERITED_WEIGHTS[parent.role], reason)
@@ -263,16 +300,25 @@ def _from_shape(section: Section) -> Iterator[_Evidence]:
         yield _Evidence(Role.WORK, 1.25, "It describes what is to be done")
     if section_label(section) and any({"words.demand", "words.action"} <= lists_in(unit.key) for unit in written):
         yield _Evidence(Role.WORK, 2, "It has an id of its own, and demands that something be done")
-    prefixes = {prefix_of(unit.label) for unit in written}
-    is_table = all(unit.kind == "row" or is_lead_in(unit) for unit in written)
-    if (
-        is_table
-        and not prefixes & WORK_PREFIXES
-        and len([lists for lists in columns_of(section) if "columns.context" in lists]) > 1
-    ):
+    if _is_a_table_of_context(section, written):
         yield _Evidence(Role.CONTEXT, 6, "Its table's columns are those of risks, metrics or history")
-    if not written and "words.example" in lists_in(section.name) and any(unit.kind == "code" for unit in section.units):
+    if not written and _shows_an_example(section):
         yield _Evidence(Role.CONTEXT, 4, "It only shows an example")
-    items = [unit for unit in written if unit.kind in ("item", "row")]
-    if items and "values.anywhere" in lists_in(section.name) and not any(map(force_of, written)):
+    if "values.anywhere" in lists_in(section.name) and _is_a_list_that_asks_nothing(written):
         yield _Evidence(Role.RULE, 6, "It lists values or fields")
+
+
+def _is_a_table_of_context(section: Section, written: list[Unit]) -> bool:
+    is_a_table = all(unit.kind == "row" or is_lead_in(unit) for unit in written)
+    if not is_a_table or any(is_work_id(unit.label) for unit in written):
+        return False
+    return sum("columns.context" in lists for lists in columns_of(section)) > 1
+
+
+def _shows_an_example(section: Section) -> bool:
+    return "words.example" in lists_in(section.name) and any(unit.kind == "code" for unit in section.units)
+
+
+def _is_a_list_that_asks_nothing(units: list[Unit]) -> bool:
+    has_items = any(unit.kind in ("item", "row") for unit in units)
+    return has_items and not any(map(force_of, units))

@@ -13,13 +13,27 @@ _BOLD_OPENING = re.compile(r"[^\w*]{0,4}(\*\*|__)(.{1,120}?)\1")
 
 
 def own_text(unit: Unit) -> str:
-    """As written, without a bullet or a box."""
-    marker = _MARKER.match(unit.text) if unit.kind == "item" and not unit.text.startswith("**") else None
-    return unit.text[marker.end() :] if marker else unit.text
+    """Returns the text as written, without a bullet or a box."""
+    if unit.kind != "item" or unit.text.startswith("**"):
+        return unit.text
+    if marker := _MARKER.match(unit.text):
+        return unit.text[marker.end() :]
+    return unit.text
 
 
 def cells_of(unit: Unit) -> list[str]:
-    return [cell.strip() for cell in (f"{unit.label} | {unit.key}" if unit.label else unit.key).split("|")]
+    row = f"{unit.label} | {unit.key}" if unit.label else unit.key
+    return [cell.strip() for cell in row.split("|")]
+
+
+def first_of_block(unit: Unit) -> Unit:
+    """Returns the unit that opens its block in its section. For a row, that is the table's header."""
+    return next((other for other in unit.section.units if other.block == unit.block), unit)
+
+
+def headers_of(row: Unit) -> list[Unit]:
+    """Returns the headers in a row's block. There is one, unless tables are nested in a list."""
+    return [unit for unit in row.section.units if unit.kind == "header" and unit.block == row.block]
 
 
 def bold_name(unit: Unit) -> str:
@@ -30,10 +44,10 @@ def bold_name(unit: Unit) -> str:
 
 
 def field_name(unit: Unit) -> str:
-    """The `Description` of `Description: …`, or of a row that has it as its first cell."""
+    """Returns the `Description` of `Description: …`, or of a row that has it as its first cell."""
     if unit.kind == "row":
         return cells_of(unit)[0]
-    return bold_name(unit) or (split_field(unit.key[:40]) or ("", ""))[0]
+    return bold_name(unit) or split_field(unit.key[:40])[0]
 
 
 def is_field(unit: Unit) -> bool:
@@ -45,8 +59,8 @@ def is_story(unit: Unit) -> bool:
 
 
 def is_metadata(unit: Unit) -> bool:
-    """Front matter, a comment, or a line such as `Last updated: 3 May`."""
-    if unit.kind == "meta" or unit.key.startswith("<!--") or re.fullmatch(r"(?:</?[\w-]+> ?)+", unit.key):
+    """Whether it is front matter, a comment, or a line such as `Last updated: 3 May`."""
+    if unit.kind == "meta" or _is_only_markup(unit.key):
         return True
     if unit.kind not in ("para", "item", "quote") or unit.label:
         return False
@@ -55,16 +69,18 @@ def is_metadata(unit: Unit) -> bool:
     return all(is_metadata_line(prose_key(line)) for line in own_text(unit).split("\n"))
 
 
+def _is_only_markup(text: str) -> bool:
+    return text.startswith("<!--") or bool(re.fullmatch(r"(?:</?[\w-]+> ?)+", text))
+
+
 def is_metadata_line(line: str) -> bool:
-    name, value = split_field(line.lstrip(">*_ ")) or ("", "")
+    name, value = split_field(line.lstrip(">*_ "))
     if "words.metadata" in lists_of(name):
         return "attributes.status" not in lists_of(name) or len(value) < 60
-    return (
-        len(line) < 90
-        and opens_with(line, "words.metadata")
-        and bool(re.search(r"[0-9]{4}|[0-9]\.[0-9]", line))
-        and not states_a_need(line)
-    )
+    if len(line) >= 90 or not opens_with(line, "words.metadata"):
+        return False
+    has_year_or_version = bool(re.search(r"[0-9]{4}|[0-9]\.[0-9]", line))
+    return has_year_or_version and not states_a_need(line)
 
 
 def states_a_need(text: str) -> bool:
@@ -72,16 +88,25 @@ def states_a_need(text: str) -> bool:
 
 
 def lead_in_of(unit: Unit) -> str | None:
-    """The line by which a paragraph introduces what follows: one that ends in a colon, or is bold and stands alone."""
+    """Returns the line by which a paragraph introduces what follows: it ends in a colon, is bold, or names a topic."""
     if unit.kind != "para":
         return None
     line = unit.text.rpartition("\n")[2].strip()
     words = prose_key(line)
     if words.endswith((":", "：")):
         return words[:-1].strip()
-    is_bold = line.startswith(("**", "__")) and line.endswith(("**", "__")) and len(words) < 100
-    is_name = len(words) < 40 and unit.text == line and not words.endswith((".", "。")) and topic_of(words) is not None
-    return words if is_bold or is_name else None
+    is_bold = line.startswith(("**", "__")) and line.endswith(("**", "__"))
+    if is_bold and len(words) < 100:
+        return words
+    if unit.text == line and _is_the_name_of_a_topic(words):
+        return words
+    return None
+
+
+def _is_the_name_of_a_topic(line: str) -> bool:
+    if len(line) >= 40 or line.endswith((".", "。")):
+        return False
+    return topic_of(line) is not None
 
 
 def is_lead_in(unit: Unit) -> bool:
@@ -95,16 +120,18 @@ def columns_of(section: Section) -> list[frozenset[str]]:
 
 def is_link(unit: Unit) -> bool:
     """Whether it holds nothing but links, as an entry of an index does."""
-    return unit.kind == "item" and "](" in unit.key and not terms(re.sub(r"\[[^\]]*\]\([^)]*\)", "", unit.key[:2000]))
+    if unit.kind != "item" or "](" not in unit.key:
+        return False
+    return not terms(re.sub(r"\[[^\]]*\]\([^)]*\)", "", unit.key[:2000]))
 
 
 def says_nothing(unit: Unit) -> bool:
-    """As `None so far` and `TBD` do."""
-    return (
-        not unit.label and len(unit.key) < 40 and opens_with(unit.key, "words.nothing") and not states_a_need(unit.key)
-    )
+    """Whether it is like `None so far` or `TBD`."""
+    if unit.label or len(unit.key) >= 40:
+        return False
+    return opens_with(unit.key, "words.nothing") and not states_a_need(unit.key)
 
 
 def demands_a_mechanism(unit: Unit) -> bool:
-    """A rule such as `Data must be encrypted` holds only once something has been built for it."""
+    """Whether it is a rule that holds only once something has been built for it, as `Data must be encrypted` is."""
     return unit.kind in ("item", "para") and {"words.demand", "words.mechanism"} <= lists_in(unit.key)

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from planner.core.prd.document import Force, Unit
-from planner.core.prd.vocabulary import Match, Terms, lists_in, matches, terms
+from planner.core.prd.vocabulary import Match, Terms, first_is_from, lists_in, matches, terms
 
 _READ_CHARACTERS = 600
 _CLAUSE_END = re.compile(r"[.!;:](?: |$)|[。；：]| [—–-] ")
@@ -44,21 +44,27 @@ def _force_of_clause(clause: str) -> Force:
         return Force.ASKS
     if words[:1] == ("we",):
         return Force.NONE  # it tells of the authors' plans
-    if needs or _VERB_AND_OBJECT.search(clause) or any(_is_a_verb(act, clause, words) for act in acts):
+    if needs or _has_a_verb(clause, words, acts):
         return Force.DESCRIBES
     return Force.NONE
 
 
+def _has_a_verb(clause: str, words: Terms, acts: list[Match]) -> bool:
+    return bool(_VERB_AND_OBJECT.search(clause)) or any(_is_a_verb(act, clause, words) for act in acts)
+
+
 def _is_an_order(clause: str, words: Terms, acts: list[Match]) -> bool:
-    """As `Implement retries` and `Show a banner` are. `Keep functions short` is a rule."""
+    """Whether it is like `Implement the retries` or `Show a banner`. `Keep functions short` is a rule."""
+    if len(words) < 3 or _THIRD_PERSON.match(clause):
+        return False
     opening = next((act for act in acts if act.start == 0), None)
-    if not opening or len(words) < 3 or _THIRD_PERSON.match(clause):
+    if not opening:
         return False
     return "words.building" in opening.lists or bool(_NEW_THING.match(clause))
 
 
 def _is_a_verb(act: Match, clause: str, words: Terms) -> bool:
-    """It opens a sentence, or follows its subject as in `The page lists tools`."""
+    """Whether the word opens a sentence, or follows its subject as in `The page lists tools`."""
     if len(words) < act.end + 2:
         return False
     return act.start == 0 or bool(re.search(rf"(?i)\b(?:the|it|each)\b.* {re.escape(words[act.start])}e?s ", clause))
@@ -71,10 +77,10 @@ def describes_the_product(units: list[Unit]) -> bool:
 
 
 def is_log_entry(text: str) -> bool:
-    """It opens with a date, and asks for nothing."""
+    """Whether it opens with a date, and asks for nothing."""
     date = _DATE.match(text)
     if not date:
         return False
     rest = text[date.end() :]
-    is_an_order = any(match.start == 0 and "words.action" in match.lists for match in matches(terms(rest[:40])))
+    is_an_order = first_is_from(matches(terms(rest[:40])), "words.action")
     return not is_an_order and "words.modal" not in lists_in(rest)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from planner.core.hashes import fingerprint
 from planner.core.prd.document import Document, Section, Unit
+from planner.core.prd.requirement_ids import section_label
 from planner.core.prd.words import figures, split_number, words
 
 _SELECTOR = re.compile(r"\b(h[1-6]|code|para|list|table|quote|html|meta)\.([0-9]{1,9})", re.I)
@@ -20,14 +21,32 @@ class Target(NamedTuple):
     whole: bool = False
 
     @property
+    def part(self) -> Unit | Section:
+        return self.unit or self.section
+
+    @property
+    def is_whole_section(self) -> bool:
+        return self.whole and not self.unit
+
+    @property
+    def units(self) -> list[Unit]:
+        """Its one unit, or its section's prose."""
+        return [self.unit] if self.unit else self.section.prose
+
+    @property
     def line(self) -> int:
-        return (self.unit or self.section).line
+        return self.part.line
 
     @property
     def selector(self) -> str | None:
-        if self.unit and (self.whole or not self.section.selector):
+        heading = self.section.selector
+        if self.unit and self.whole:
             return self.unit.block
-        return self.section.selector or next((unit.block for unit in reversed(self.section.units)), None)
+        if heading:
+            return heading
+        if self.unit:
+            return self.unit.block
+        return self.section.units[-1].block if self.section.units else None
 
     @property
     def text(self) -> str:
@@ -40,27 +59,45 @@ class Target(NamedTuple):
     @property
     def wording(self) -> str:
         """A fingerprint that changes exactly when the requirement does."""
-        return fingerprint(self.unit.key) if self.unit else prose_wording(self.section, self.section.prose)
+        if self.unit:
+            return fingerprint(self.unit.key)
+        return prose_wording(self.section, self.section.prose)
 
 
 def holder_of(unit: Unit) -> Target:
-    """The requirement that a unit is, or is part of."""
-    return Target(unit.section, unit if unit.is_requirement else None)
+    """Returns the requirement that a unit is, or is part of."""
+    if unit.is_requirement:
+        return Target(unit.section, unit)
+    return Target(unit.section)
+
+
+def label_of(target: Target) -> str:
+    """Returns its requirement id, as written."""
+    if target.unit:
+        return target.unit.label
+    return section_label(target.section)
 
 
 def prose_text(section: Section, units: list[Unit]) -> str:
     if len(units) == len(section.units):
         return section.text
-    heading = [section.text.partition("\n")[0]] if section.level else []
-    return join_units(units, heading)
+    if not section.level:
+        return join_units(units)
+    return join_units(units, heading=section.text.partition("\n")[0])
 
 
-def join_units(units: list[Unit], opening: list[str] | None = None) -> str:
-    pieces, block = list(opening or ()), None
+def join_units(units: list[Unit], heading: str | None = None) -> str:
+    """Joins the units' texts, with a blank line between blocks."""
+    lines = []
+    if heading is not None:
+        lines.append(heading)
+    block = None
     for unit in units:
-        pieces.append(unit.text if unit.block == block or not pieces else f"\n{unit.text}")
+        if lines and unit.block != block:
+            lines.append("")
+        lines.append(unit.text)
         block = unit.block
-    return "\n".join(pieces)
+    return "\n".join(lines)
 
 
 def prose_wording(section: Section, units: list[Unit]) -> str:
@@ -69,12 +106,18 @@ def prose_wording(section: Section, units: list[Unit]) -> str:
 
 
 def selectors_of(targets: list[Target]) -> list[str]:
-    return list(dict.fromkeys(selector for target in targets if (selector := target.selector)))
+    selectors = dict.fromkeys(target.selector for target in targets)
+    return [selector for selector in selectors if selector]
 
 
 def at_lines(document: Document, lines: Iterable[int]) -> list[Target]:
-    parts = dict.fromkeys(map(document.at_line, lines))
-    return [Target(part.section, part) if isinstance(part, Unit) else Target(part) for part in parts]
+    targets = []
+    for part in dict.fromkeys(map(document.at_line, lines)):
+        if isinstance(part, Unit):
+            targets.append(Target(part.section, part))
+        else:
+            targets.append(Target(part))
+    return targets
 
 
 class Selectors:
@@ -92,7 +135,7 @@ class Selectors:
                 self._titled.setdefault(_title_key(section.title), []).append(section)
 
     def resolve(self, selector: str) -> list[Target]:
-        """Nothing if the selector points at nothing. In `h2.2/h3.0` the last part counts; a title may follow."""
+        """Finds what a selector points at, if anything. In `h2.2/h3.0` the last part counts; a title may follow."""
         path = re.match(rf"\s*(?:{_SELECTOR.pattern}/?)+", selector, re.I)
         if not path:
             return []
@@ -109,14 +152,22 @@ class Selectors:
         if selector not in self._indexed:
             return section
         title = _title_key(self._indexed[selector])
-        if section and _title_key(section.title) == title:
+        namesakes = self._titled.get(title, [])
+        if not section:
+            return max(namesakes, key=lambda other: other.line, default=None)
+        if _title_key(section.title) == title:
             return section
-        if namesakes := self._titled.get(title):
-            return min(namesakes, key=lambda other: abs(other.line - section.line) if section else -other.line)
-        # Retitled since the index was made: the same outline number in the same place is the same section.
-        number = split_number(self._indexed[selector])[0]
-        shared = section and set(title.split()) & set(words(section.name))
-        return section if section and (shared or (number and number == section.number)) else None
+        if namesakes:
+            return min(namesakes, key=lambda other: abs(other.line - section.line))
+        return section if _was_retitled(section, self._indexed[selector]) else None
+
+
+def _was_retitled(section: Section, indexed_title: str) -> bool:
+    """Whether the section in a heading's place is still the same: it has its outline number, or a word of its title."""
+    number = split_number(indexed_title)[0]
+    if number and number == section.number:
+        return True
+    return not set(_title_key(indexed_title).split()).isdisjoint(words(section.name))
 
 
 def _title_key(title: str) -> str:
@@ -124,17 +175,17 @@ def _title_key(title: str) -> str:
 
 
 def with_prose(targets: Sequence[Target]) -> list[Target]:
-    """The targets, and each unit of those that are sections. Work may be linked to either."""
+    """Returns the targets, and each unit of those that are sections. Work may be linked to either."""
     inside = [Target(target.section, unit) for target in targets if not target.unit for unit in target.section.prose]
     return [*targets, *inside]
 
 
 def requirements_in(subject: list[Target]) -> list[Target]:
-    """Every target that work linked to the subject could have."""
+    """Returns every target that work linked to the subject could have."""
     found = []
     for part in subject:
-        if part.unit or not part.whole:
-            found.append(part._replace(whole=False))
-        else:
+        if part.is_whole_section:
             found += [Target(section, unit) for section in part.section.walk() for unit in (None, *section.units)]
+        else:
+            found.append(part._replace(whole=False))
     return found

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from planner.core.prd.attributes import PRIORITY_LISTS, Attributes, read_tag, split_attributes
 from planner.core.prd.document import Genre, RoadmapPhase, Role, Section
-from planner.core.prd.requirement_ids import STORY_PREFIXES, WORK_PREFIXES, prefix_of, section_label
+from planner.core.prd.requirement_ids import STORY_PREFIXES, is_work_id, prefix_of, section_label
 from planner.core.prd.shape import columns_of, is_field, is_story, lead_in_of
 from planner.core.prd.topics import (
     LISTS_OF_WORK,
@@ -12,8 +12,10 @@ from planner.core.prd.topics import (
     HeadingTopic,
     Topic,
     names,
+    names_a_phase,
     names_one_feature,
     phase_number,
+    sure_topic,
     topic_of,
 )
 from planner.core.prd.vocabulary import lists_of, opens_with, terms
@@ -29,63 +31,87 @@ TOPIC_GENRES = {
 
 
 def has_own_id(section: Section) -> bool:
-    return prefix_of(section.number) in WORK_PREFIXES or names_one_feature(section.title)
+    return is_work_id(section.number) or names_one_feature(section.title)
+
+
+def _holds_a_work_id(section: Section) -> bool:
+    return any(is_work_id(unit.label) for inner in section.walk() for unit in inner.units)
 
 
 def is_detail(section: Section, topic: HeadingTopic | None, parent: Section) -> bool:
-    if parent.role not in (Role.WORK, Role.DETAIL) or has_own_id(section):
+    """Whether it is part of the work of the section above it."""
+    if parent.role not in (Role.WORK, Role.DETAIL):
         return False
-    sure = topic.topic if topic and topic.certainty > Certainty.PARTLY else None
-    if sure is Topic.EXCLUDED or (topic == (Topic.CONTEXT, Certainty.PLAINLY)):
+    if has_own_id(section) or _holds_a_work_id(section):
         return False
-    if any(prefix_of(unit.label) in WORK_PREFIXES for inner in section.walk() for unit in inner.units):
+    if sure_topic(topic) is Topic.EXCLUDED or topic == (Topic.CONTEXT, Certainty.PLAINLY):
         return False
     if parent.role is Role.DETAIL:
         return True
-    return parent.reading.is_feature and not any(has_own_id(inner) for inner in section.walk())
+    return parent.reading.is_feature and not any(map(has_own_id, section.walk()))
 
 
 def is_one_feature(section: Section, topic: Topic | None) -> bool:
     """Whether the heading names one piece of work, as against a list or a group of them."""
     inside = list(section.walk())[1:]
-    if any(map(has_own_id, inside)) or any(
-        prefix_of(unit.label) in WORK_PREFIXES for part in section.walk() for unit in part.units
-    ):
+    if any(map(has_own_id, inside)) or _holds_a_work_id(section):
         return False
     if has_own_id(section):
         return True
-    is_list = topic in (*LISTS_OF_WORK, Topic.CRITERIA) or phase_number(section.title) is not None
-    if is_list or len([unit for unit in section.units if unit.label or is_story(unit)]) > 1:
+    if topic in (*LISTS_OF_WORK, Topic.CRITERIA) or names_a_phase(section.title):
         return False
-    has_id = bool(section_label(section))
-    has_criteria = any(names(lead_in_of(unit) or "", Topic.CRITERIA) for unit in section.units)
-    has_parts = any(
-        names(child.name, Topic.CRITERIA) or "words.fields" in lists_of(child.name) for child in section.children
-    )
-    fields = [unit for unit in section.units if is_field(unit)]
-    return has_id or has_criteria or has_parts or len(fields) > 1 or any(map(is_story, section.units))
+    statements = [unit for unit in section.units if unit.label or is_story(unit)]
+    if len(statements) > 1:
+        return False
+    if section_label(section) or any(map(is_story, statements)):
+        return True
+    return _has_the_parts_of_a_feature(section)
+
+
+def _has_the_parts_of_a_feature(section: Section) -> bool:
+    """Whether it has criteria or fields, in its own text or as subsections."""
+    if any(names(lead_in_of(unit) or "", Topic.CRITERIA) for unit in section.units):
+        return True
+    if any(names(child.name, Topic.CRITERIA) or "words.fields" in lists_of(child.name) for child in section.children):
+        return True
+    return sum(map(is_field, section.units)) > 1
 
 
 def genre_of(section: Section, topic: HeadingTopic | None, parent: Section | None) -> Genre:
-    inherited = parent.reading.genre if parent and parent.role is Role.WORK else Genre.PROSE
+    inherited = Genre.PROSE
+    if parent and parent.role is Role.WORK:
+        inherited = parent.reading.genre
     if has_own_id(section):
-        is_story_id = (
-            prefix_of(section.number) in STORY_PREFIXES
-            or opens_with(without_outline(section.title), "stories.anywhere")
-            or "story" in terms(section.title)[:2]
-        )
-        return Genre.STORIES if is_story_id or inherited is Genre.STORIES else Genre.REQUIREMENTS
-    if phase_number(section.title) is not None and inherited in (Genre.PROSE, Genre.SUMMARY):
+        if inherited is Genre.STORIES or _has_a_story_id(section):
+            return Genre.STORIES
+        return Genre.REQUIREMENTS
+    if names_a_phase(section.title) and inherited in (Genre.PROSE, Genre.SUMMARY):
         return Genre.ROADMAP
-    own = TOPIC_GENRES.get(topic.topic) if topic else None
-    if not topic or not own or (topic.certainty is Certainty.PARTLY and own is not Genre.REQUIREMENTS):
+    own = _genre_named_by(topic)
+    if own is None:
         return inherited
-    if own is Genre.CRITERIA or (inherited is not Genre.ROADMAP and own is not Genre.REQUIREMENTS):
-        return own
-    is_overview = parent is not None and (parent.role is Role.CONTEXT or inherited is Genre.SUMMARY)
-    if is_overview and own is Genre.REQUIREMENTS and not lists_finished_work(section.name):
-        return Genre.SUMMARY
-    return Genre.ROADMAP if inherited is Genre.ROADMAP else own
+    is_under_context = parent is not None and parent.role is Role.CONTEXT
+    is_in_an_overview = is_under_context or inherited is Genre.SUMMARY
+    if own is Genre.REQUIREMENTS and is_in_an_overview:
+        return own if lists_finished_work(section.name) else Genre.SUMMARY
+    if inherited is Genre.ROADMAP and own is not Genre.CRITERIA:
+        return Genre.ROADMAP
+    return own
+
+
+def _has_a_story_id(section: Section) -> bool:
+    if prefix_of(section.number) in STORY_PREFIXES:
+        return True
+    return opens_with(without_outline(section.title), "stories.anywhere") or "story" in terms(section.title)[:2]
+
+
+def _genre_named_by(topic: HeadingTopic | None) -> Genre | None:
+    """Returns a topic's genre. Only for requirements is it enough that the last words of a heading name them."""
+    if not topic:
+        return None
+    if topic.certainty is Certainty.PARTLY and topic.topic is not Topic.REQUIREMENTS:
+        return None
+    return TOPIC_GENRES.get(topic.topic)
 
 
 def phase_of(section: Section, parent: Section | None) -> RoadmapPhase | None:
@@ -94,38 +120,44 @@ def phase_of(section: Section, parent: Section | None) -> RoadmapPhase | None:
     if section.role is not Role.WORK:
         return None
     title = split_attributes(without_outline(section.title))[0]
-    if (number := phase_number(section.title)) is not None:
+    number = phase_number(section.title)
+    if number is not None:
         return RoadmapPhase(number, title)
-    is_step = parent and names(parent.name, Topic.ROADMAP) and not section.reading.is_feature
-    if parent and is_step and not any(phase_number(sibling.title) is not None for sibling in parent.children):
+    if parent and _is_an_unnumbered_step(section, parent):
         return RoadmapPhase(parent.children.index(section) + 1, title)
-    is_one_list = (
-        not parent and not section.children and not any(phase_number(unit.key) is not None for unit in section.units)
-    )
-    if (
-        is_one_list
-        and names(section.name, Topic.ROADMAP)
-        and not any("words.phase" in lists for lists in columns_of(section))
-    ):
+    if not parent and _is_a_roadmap_without_phases(section):
         return RoadmapPhase(0, title)
     return None
 
 
+def _is_an_unnumbered_step(section: Section, parent: Section) -> bool:
+    """Whether it is a step of a roadmap whose headings number none."""
+    if section.reading.is_feature or not names(parent.name, Topic.ROADMAP):
+        return False
+    return not any(names_a_phase(sibling.title) for sibling in parent.children)
+
+
+def _is_a_roadmap_without_phases(section: Section) -> bool:
+    if section.children or not names(section.name, Topic.ROADMAP):
+        return False
+    if any(names_a_phase(unit.key) for unit in section.units):
+        return False
+    return not any("words.phase" in lists for lists in columns_of(section))
+
+
 @lru_cache(maxsize=8192)
 def lists_finished_work(name: str) -> bool:
-    """As `Completed features` and `Done` do."""
+    """Whether a heading is like `Completed features` or `Done`."""
     if tag := read_tag(name):
         return bool(tag.is_done)
-    return (
-        opens_with(name, "attributes.done")
-        and name.split()[0].lower() != "complete"
-        and names(name, Topic.REQUIREMENTS)
-    )
+    if not opens_with(name, "attributes.done") or name.split()[0].lower() == "complete":
+        return False
+    return names(name, Topic.REQUIREMENTS)
 
 
 @lru_cache(maxsize=8192)
 def heading_attributes(title: str, own_name: str) -> Attributes:
-    """From its tags or, as in `Must have` and `High-priority features`, from its first words."""
+    """Reads a heading's tags or, as in `Must have` and `High-priority features`, its first words."""
     name, said = split_attributes(without_outline(title))
     if topic_of(split_attributes(own_name)[0]) or read_tag(name):
         priority = next((rank for rank, words in enumerate(PRIORITY_LISTS) if opens_with(name, words)), None)

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from markdown_it.tree import SyntaxTreeNode
 
 from planner.core.prd.attributes import NOTHING_SAID, is_for_later, split_attributes
+from planner.core.prd.document import STATEMENT_KINDS
 from planner.core.prd.requirement_ids import CRITERIA_PREFIXES, prefix_of, split_label
-from planner.core.prd.topics import Topic, names, names_a_list, phase_number
+from planner.core.prd.topics import Topic, names, names_a_list, names_a_phase
 from planner.core.prd.vocabulary import lists_in
 from planner.core.prd.words import plain, prose_key
 
@@ -56,7 +57,7 @@ class UnitReader:
             self._add(kind, [*range(*span(node))], self._key(node))
 
     def _read_paragraph(self, start: int, end: int) -> None:
-        """Lines that each open with a requirement id or a typed bullet are separate, though Markdown joins them."""
+        """Splits a paragraph at each line that opens with a requirement id or a typed bullet, which Markdown joins."""
         starts = [start, *(line for line in range(start + 1, end) if self._starts_a_unit(line))]
         for first, last in zip(starts, [*starts[1:], end], strict=True):
             text = "\n".join(self._lines[first:last])
@@ -66,7 +67,7 @@ class UnitReader:
                 self._add("para", [*range(first, last)], prose_key(text))
 
     def _starts_a_unit(self, position: int) -> bool:
-        """A wrapped sentence can also put an id first on its line, but then no emphasis or colon sets it off."""
+        """Whether a line is new. A wrapped sentence can also put an id first, but then nothing sets that off."""
         line = self._lines[position].lstrip()
         if _TYPED_BULLET.match(line):
             return True
@@ -77,8 +78,9 @@ class UnitReader:
         label = split_label(prose_key(line[:200]))[0]
         if not label:
             return False
+        is_set_off = line[0] in "*_[" or line[len(label) :].startswith((":", "："))
         follows_a_sentence = self._lines[position - 1].rstrip("*_ \\").endswith((".", "。", ":", "："))
-        return line[0] in "*_[" or follows_a_sentence or line[len(label) : len(label) + 1] in (":", "：")
+        return is_set_off or follows_a_sentence
 
     def _opens_with_later_tag(self, position: int) -> bool:
         line = self._lines[position]
@@ -97,23 +99,17 @@ class UnitReader:
             self._read_item(inner, span(item)[0] + 1)
 
     def _nested_requirements(self, item: SyntaxTreeNode, *, is_group: bool = False) -> list[SyntaxTreeNode]:
-        """The inner items that stand alone: all of a group's, or else checkboxes, stories and named requirements."""
+        """Finds the inner items that stand alone: all of a group's, or else boxes, stories and named requirements."""
         found: list[SyntaxTreeNode] = []
         for child in item.children:
-            before = child.previous_sibling
-            if child.type not in _LISTS or (before and names(_first_text(before).rpartition("\n")[2], Topic.CRITERIA)):
+            if child.type not in _LISTS or _follows_a_line_about_criteria(child):
                 continue
-            own = prose_key(_first_text(item)[:200])
-            boxes_are_criteria = bool(split_label(own)[0]) or "words.story" in lists_in(own)
+            holds_criteria = _is_one_requirement(item)
             for inner in child.children:
                 opening = prose_key(_first_text(inner)[:80])
-                box = _BOX.match(opening)
-                if not box and names(opening.partition(":")[0], Topic.CRITERIA):
+                if _opens_the_criteria(opening):
                     break
-                label = split_label(opening[box.end() :] if box else opening)[0]
-                is_named = label and prefix_of(label) not in CRITERIA_PREFIXES
-                is_a_story = not boxes_are_criteria and "words.story" in lists_in(opening)
-                if is_group or is_named or is_a_story or (box and not boxes_are_criteria):
+                if is_group or _stands_alone(opening, among_criteria=holds_criteria):
                     found.append(inner)
                 else:
                     found += self._nested_requirements(inner)
@@ -130,17 +126,53 @@ class UnitReader:
             # From the line itself: the parser drops cells beyond the header's.
             cells = re.split(r"(?<!\\)\|", self._lines[span(node)[0]].lstrip("> \t").strip().strip("|"))
             return " | ".join(map(prose_key, cells))
-        return " ".join(filter(None, (self._key(child, skip) for child in node.children if child not in skip)))
+        keys = [self._key(child, skip) for child in node.children if child not in skip]
+        return " ".join(key for key in keys if key)
 
     def _add(self, kind: str, lines: list[int], key: str, under: int = 0) -> None:
-        box = _BOX.match(key) if kind == "item" else None
-        key = key[box.end() :] if box else key
-        label, key = split_label(key) if kind in ("item", "para", "row") else ("", key)
-        if key:
-            text = "\n".join(self._lines[line] for line in lines).rstrip()
-            checked = box[1] in "xX✓✔✅" if box else None
-            text = dedent(text) if kind == "item" and text[:1].isspace() else text
-            self.units.append(BareUnit(kind, lines[0] + 1, text, key, label, checked, self._origin, under))
+        label, checked = "", None
+        if kind == "item":
+            checked, key = _split_box(key)
+        if kind in STATEMENT_KINDS:
+            label, key = split_label(key)
+        if not key:
+            return
+        text = "\n".join(self._lines[line] for line in lines).rstrip()
+        if kind == "item" and text[:1].isspace():
+            text = dedent(text)
+        self.units.append(BareUnit(kind, lines[0] + 1, text, key, label, checked, self._origin, under))
+
+
+def _split_box(text: str) -> tuple[bool | None, str]:
+    """Returns whether the box that opens a text is ticked, or None if there is no box, and the rest."""
+    if box := _BOX.match(text):
+        return box[1] in "xX✓✔✅", text[box.end() :]
+    return None, text
+
+
+def _follows_a_line_about_criteria(node: SyntaxTreeNode) -> bool:
+    before = node.previous_sibling
+    return before is not None and names(_first_text(before).rpartition("\n")[2], Topic.CRITERIA)
+
+
+def _opens_the_criteria(opening: str) -> bool:
+    return not _BOX.match(opening) and names(opening.partition(":")[0], Topic.CRITERIA)
+
+
+def _is_one_requirement(item: SyntaxTreeNode) -> bool:
+    """Whether an item has an id or is a story, so that the boxes nested in it are its criteria."""
+    text = prose_key(_first_text(item)[:200])
+    return bool(split_label(text)[0]) or "words.story" in lists_in(text)
+
+
+def _stands_alone(opening: str, *, among_criteria: bool) -> bool:
+    checked, text = _split_box(opening)
+    label = split_label(text)[0]
+    if label and prefix_of(label) not in CRITERIA_PREFIXES:
+        return True
+    if among_criteria:
+        return False
+    return checked is not None or "words.story" in lists_in(opening)
 
 
 def _first_text(node: SyntaxTreeNode) -> str:
@@ -150,7 +182,7 @@ def _first_text(node: SyntaxTreeNode) -> str:
 
 
 def _later_items(item: SyntaxTreeNode, opening: str, taken: list[SyntaxTreeNode]) -> Iterator[SyntaxTreeNode]:
-    """The inner items that are tagged for a later release than the requirement that opens with `opening`."""
+    """Yields the inner items that are tagged for a later release than the requirement that opens with `opening`."""
     for inner in (inner for child in item.children if child.type in _LISTS for inner in child.children):
         if inner in taken:
             continue
@@ -165,14 +197,16 @@ def _holds(outer: SyntaxTreeNode, inner: SyntaxTreeNode) -> bool:
 
 
 def _is_for_later(line: str, whole: str) -> bool:
-    """Struck text stays where it is, since it shows what was there before."""
+    """Whether a line is tagged for later than `whole`. Struck text is not, as it shows what was there before."""
     own = split_attributes(plain(line[:400]).replace("~~", ""))[1]
     return is_for_later(own, NOTHING_SAID) and is_for_later(own, split_attributes(plain(whole[:400]))[1])
 
 
 def _names_a_group(item: SyntaxTreeNode) -> bool:
-    """Such as `Phase 1`, `Must have` or `Out of scope`, over a nested list."""
+    """Whether it is an item such as `Phase 1`, `Must have` or `Out of scope`, over a nested list."""
     if len(item.children) < 2:
         return False
     line = prose_key(_first_text(item)[:200])
-    return len(line) < 80 and (phase_number(line) is not None or names_a_list(line))
+    if len(line) >= 80:
+        return False
+    return names_a_phase(line) or names_a_list(line)

@@ -79,4 +79,6 @@ class Places:
 
     def target(self, place: Place) -> Target:
         section = self._document.sections[place.section]
-        return Target(section, None if place.unit is None else section.units[place.unit], place.whole)
+        if place.unit is None:
+            return Target(section, None, place.whole)
+        return Target(section, section.units[place.unit], place.whole)

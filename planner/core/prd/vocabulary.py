@@ -8,6 +8,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 LANGUAGES = ("en", "de", "es", "fr", "ja", "ko", "pt", "ru", "zh")
+LAST_LATIN_LETTER = "\u024f"
 Terms = tuple[str, ...]
 
 _SYLLABIC = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
@@ -28,7 +29,7 @@ def language_file(language: str) -> bytes:
 
 @cache
 def _lists() -> dict[str, str]:
-    """Each list's text, in all languages together."""
+    """Returns each list's text, in all languages together."""
     found: dict[str, str] = {}
     for language in LANGUAGES:
         tables = tomllib.loads(language_file(language).decode())
@@ -45,12 +46,16 @@ def phrases(name: str, separator: str = ",") -> list[str]:
 
 @cache
 def _index(is_ascii: bool) -> tuple[dict[Terms, frozenset[str]], dict[str, set[int]]]:
-    """Each phrase's lists, and the lengths of the phrases that each term begins."""
+    """Returns each phrase's lists, and the lengths of the phrases that each term begins."""
     lists: dict[Terms, frozenset[str]] = {}
     lengths: dict[str, set[int]] = {}
     for name in _lists():
+        if name == "words.opposites":
+            continue
         for phrase in phrases(name):
-            if name != "words.opposites" and not (is_ascii and max(phrase) > "\u024f") and (key := terms(phrase)):
+            if is_ascii and max(phrase) > LAST_LATIN_LETTER:
+                continue
+            if key := terms(phrase):
                 lists[key] = lists.get(key, frozenset()) | {name}
                 lengths.setdefault(key[0], set()).add(len(key))
     return lists, lengths
@@ -62,7 +67,7 @@ def _any_term() -> re.Pattern[str]:
 
 
 def terms(text: str) -> Terms:
-    """Words without letter case, accents or plural. Each Chinese, Japanese or Korean character is one."""
+    """Returns the words without letter case, accents or plural. Each Chinese, Japanese or Korean character is one."""
     if text.isascii():
         return tuple(map(_stem, text.translate(_ASCII_WORDS).split()))
     return tuple(map(_stem, _any_term().findall(unicodedata.normalize("NFKC", text).casefold())))
@@ -84,29 +89,48 @@ def _stem(word: str) -> str:
         return f"{word[:-3]}y"
     if word.endswith(("ches", "shes", "xes", "sses")):
         return word[:-2]
-    return word[:-1] if len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us")) else word
+    if len(word) <= 3 or word.endswith(("ss", "us")):
+        return word
+    return word.removesuffix("s")
 
 
 def matches(words: Terms) -> list[Match]:
+    """Finds every known phrase among the words."""
     lists, lengths = _index("".join(words).isascii())
-    return [
-        Match(start, start + length, lists[phrase])
-        for start, word in enumerate(words)
-        if word in lengths
-        for length in lengths[word]
-        if start + length <= len(words) and (phrase := words[start : start + length]) in lists
-    ]
+    found = []
+    for start, word in enumerate(words):
+        if word not in lengths:
+            continue
+        for length in lengths[word]:
+            phrase = words[start : start + length]
+            if len(phrase) == length and phrase in lists:
+                found.append(Match(start, start + length, lists[phrase]))
+    return found
+
+
+def outermost(found: list[Match]) -> list[Match]:
+    """Leaves out each match that lies inside a longer one."""
+    return [match for match in found if not any(_is_inside(match, other) for other in found)]
+
+
+def _is_inside(match: Match, other: Match) -> bool:
+    return match != other and other.start <= match.start <= match.end <= other.end
+
+
+def first_is_from(found: list[Match], name: str) -> bool:
+    """Whether a phrase of the named list begins at the first word."""
+    return any(match.start == 0 and name in match.lists for match in found)
 
 
 @lru_cache(maxsize=16384)
 def lists_in(text: str) -> frozenset[str]:
-    """The lists that have a phrase somewhere in the text."""
+    """Returns the lists that have a phrase somewhere in the text."""
     return frozenset().union(*(match.lists for match in matches(terms(text[:_READ_CHARACTERS]))))
 
 
 @lru_cache(maxsize=16384)
 def lists_of(text: str) -> frozenset[str]:
-    """The lists that hold the whole text as one phrase."""
+    """Returns the lists that hold the whole text as one phrase."""
     if not text or len(text) > _LONGEST_PHRASE:
         return frozenset()
     words = terms(text)
@@ -114,4 +138,4 @@ def lists_of(text: str) -> frozenset[str]:
 
 
 def opens_with(text: str, name: str) -> bool:
-    return any(match.start == 0 and name in match.lists for match in matches(terms(text[:60])))
+    return first_is_from(matches(terms(text[:60])), name)

@@ -31,12 +31,12 @@ _LABELLED = re.compile(
     r"|(?P<id>[A-Z]{1,6}(?:-[A-Z]{1,6})?-[0-9]+(?:\.[0-9]+)*|[A-Z]{1,3}[0-9]+[a-z]?(?=[.:)] |：| [—–-] ))"
     r"(?: ?[.:：)—–-] ?| |$|(?=[^\x00-\x7f]))"
 )
-LEADING_MARKS = re.compile("(?:[\u2190-\u2bff\ufe0f\u200d\U0001f000-\U0001faff] ?)+")  # emoji and dingbats
+_LEADING_MARKS = re.compile("(?:[\u2190-\u2bff\ufe0f\u200d\U0001f000-\U0001faff] ?)+")
 STANDARD_NAME = re.compile(r"(?:UTF|SHA|ISO|RFC|AES|RSA|GPT|CVE|TLS|HTTP|IEEE|PEP|COVID|WCAG|SOC)-?[0-9]")
 
 
 def may_hold_cjk(text: str) -> bool:
-    """The patterns for those scripts take a tenth of a delta's time to compile, so most PRDs do without."""
+    """Whether the patterns for those scripts are needed. They take a tenth of a delta's time to compile."""
     return not text.isascii() and max(text) >= CJK[0]
 
 
@@ -46,7 +46,7 @@ def word_pattern(text: str) -> re.Pattern[str]:
 
 @lru_cache(maxsize=8192)  # a delta reads two PRDs that are mostly the same
 def prose_key(text: str) -> str:
-    """Prose without its wrapping, emphasis or escapes. Code spans keep every character."""
+    """Returns prose without its wrapping, emphasis or escapes. Code spans keep every character."""
     pieces = _CODE_SPAN.split(text) if "`" in text else [text]
     prose = " ".join(_HELD.join(pieces[::3]).replace("\\\n", " ").split())
     for _nesting in range(2):
@@ -63,7 +63,7 @@ def prose_key(text: str) -> str:
 
 
 def plain(text: str) -> str:
-    """Inline Markdown as it reads, for a title."""
+    """Returns inline Markdown as it reads, for a title."""
     text = " ".join(text.split())
     if _MARKUP.isdisjoint(text):
         return text
@@ -74,27 +74,42 @@ def plain(text: str) -> str:
     return first + "".join(span + after for span, after in zip(pieces[2::3], rest, strict=False))
 
 
+def leading_marks(text: str) -> str:
+    """Returns the emoji and dingbats that open a text."""
+    marks = _LEADING_MARKS.match(text)
+    return marks[0] if marks else ""
+
+
 def split_number(title: str) -> tuple[str, str]:
-    """A heading's outline number and the rest: `6.1 Flags`, `Requirement 3: Search` and `E12. Reload` all have one."""
-    marks = LEADING_MARKS.match(title)
-    opening = marks[0] if marks else ""
-    bare = title[len(opening) :].replace("\u2011", "-")
-    if (outline := _OUTLINE.match(bare) or _OTHER_OUTLINE.match(bare)) and bare[outline.end() :]:
-        return outline["number"], opening + bare[outline.end() :]
-    if (labelled := _LABELLED.match(bare)) and not STANDARD_NAME.match(bare):
-        return labelled["number"] or labelled["id"], opening + (bare[labelled.end() :] or labelled["label"] or "-")
-    return "", title
+    """Splits a heading into its number and the rest. `6.1 Flags`, `Requirement 3: Search` and `E12. Sync` have one."""
+    marks = leading_marks(title)
+    bare = title.removeprefix(marks).replace("\u2011", "-")
+    outline = _outline_number(bare)
+    if outline and bare[outline.end() :]:
+        return outline["number"], marks + bare[outline.end() :]
+    labelled = _LABELLED.match(bare)
+    if not labelled or STANDARD_NAME.match(bare):
+        return "", title
+    number = labelled["number"] or labelled["id"]
+    name = bare[labelled.end() :] or labelled["label"] or "-"
+    return number, marks + name
 
 
 def without_outline(title: str) -> str:
-    marks = LEADING_MARKS.match(title)
-    bare = title[marks.end() :] if marks else title
-    outline = _OUTLINE.match(bare) or _OTHER_OUTLINE.match(bare)
-    return (outline and bare[outline.end() :]) or bare or title
+    """Takes the marks and the outline number off a title, unless nothing would be left."""
+    bare = title.removeprefix(leading_marks(title))
+    outline = _outline_number(bare)
+    if outline and bare[outline.end() :]:
+        return bare[outline.end() :]
+    return bare or title
+
+
+def _outline_number(title: str) -> re.Match[str] | None:
+    return _OUTLINE.match(title) or _OTHER_OUTLINE.match(title)
 
 
 def words(text: str) -> list[str]:
-    """Lower-case words. Each Chinese or Japanese character counts as one."""
+    """Returns the words in lower case. Each Chinese or Japanese character counts as one."""
     return word_pattern(text).findall(unicodedata.normalize("NFC", text).lower())
 
 
