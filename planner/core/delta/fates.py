@@ -12,7 +12,7 @@ from typing import NamedTuple
 from planner.core.backlog.status import COMPLETE, OBSOLETE
 from planner.core.delta.links import LinkedSubtask
 from planner.core.draft.citations import labels_cited
-from planner.core.draft.rules import is_standing_rule
+from planner.core.draft.rules import is_rule
 from planner.core.journal.links import FOLLOW_UP
 from planner.core.prd.decisions import questions_in
 from planner.core.prd.document import Document, Role, Section, Unit
@@ -94,7 +94,7 @@ class _Placer:
             return Place(Fate.DONE, linked)
         if is_stated and part.role is not Role.CONTEXT:
             return Place(Fate.UNCOVERED)
-        if is_standing_rule(block):
+        if is_rule(block):
             return Place(Fate.BRIEF)
         if part.role is Role.EXCLUDED or part.attributes.is_deferred or section.attributes.is_deferred:
             return Place(Fate.DEFERRED)

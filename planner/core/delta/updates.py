@@ -10,7 +10,7 @@ from planner.core.delta.repeated_changes import Difference, RepeatedChanges
 from planner.core.delta.returned_requirements import Holder, gone_text
 from planner.core.delta.terms import Term
 from planner.core.delta.unlinked_work import only_rewords
-from planner.core.draft.subtask_text import drafted_mark
+from planner.core.draft.subtask_text import wording_fingerprints
 from planner.core.journal.links import FOLLOW_UP, RETIRE, REVIEW, TERM, GoneText, PrdLink, TextEdit
 from planner.core.prd.document import Document, Role
 from planner.core.prd.targets import Target, selectors_of
@@ -219,7 +219,7 @@ class WorkUpdater:
             work.node["prd_selectors"] = selectors_of(work.targets)
             if work.kind:
                 work.node |= wording_of(work) | {"story_points": points_of(work)}
-                work.link = work.link._replace(drafted=drafted_mark(work.node))
+                work.link = work.link._replace(drafted=wording_fingerprints(work.node))
 
 
 def _is_linked_coarsely(work: LinkedSubtask) -> bool:

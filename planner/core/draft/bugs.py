@@ -23,25 +23,28 @@ _LONGEST_LEAD_IN = 400
 
 
 def find_bugs(report: Document) -> list[Target]:
-    """The worst first. Otherwise in the report's order."""
+    """Returns a report's bugs: the worst first, and otherwise in the report's order."""
     return sorted(_reported(report), key=_severity)
 
 
 def _reported(report: Document) -> list[Target]:
-    """Headings like `Issue 3` if there are any. Otherwise each other section, or each item of a list of bugs."""
+    """Takes the headings like `Issue 3`, if there are any. Otherwise each other section, or each item of a list."""
     if numbered := [section for section in report.sections if NUMBERED_BUG.match(section.title)]:
-        return [
-            Target(section, whole=True) for section in numbered if not set(section.ancestors()).intersection(numbered)
-        ]
-    top = report.title or report.opening
-    sections = report.title.children if report.title else report.roots
+        outermost = [section for section in numbered if set(section.ancestors()).isdisjoint(numbered)]
+        return [Target(section, whole=True) for section in outermost]
+    if report.title:
+        top, sections = report.title, report.title.children
+    else:
+        top, sections = report.opening, report.roots
     if any(map(_may_hold_bugs, sections)):
         return [bug for section in sections for bug in _bugs_in(section)]
     if any(is_part_of_a_bug(section.name) for section in sections):
-        return [Target(top if top.level else sections[0], whole=True)]
+        return [Target(report.title or sections[0], whole=True)]
     if listed := _listed(top):
         return listed
-    if sections or any(_says_all_is_well(text) for text in (top.name, *(unit.key for unit in top.units[-1:]))):
+    if sections or _says_all_is_well(top.name):
+        return []
+    if top.units and _says_all_is_well(top.units[-1].key):
         return []
     return [Target(top, whole=bool(top.level))]
 
@@ -56,30 +59,36 @@ def _says_all_is_well(text: str) -> bool:
 
 def _may_hold_bugs(section: Section) -> bool:
     name = section.name
-    if is_part_of_a_bug(name) or _says_all_is_well(name) or "words.report_parts" in lists_of(name):
+    if is_part_of_a_bug(name) or "words.report_parts" in lists_of(name):
         return False
-    return not (len(name.split()) <= 3 and names(name, Topic.EXCLUDED))
+    is_out_of_scope = len(name.split()) <= 3 and names(name, Topic.EXCLUDED)
+    return not is_out_of_scope and not _says_all_is_well(name)
 
 
 def _bugs_in(section: Section) -> list[Target]:
     if not _may_hold_bugs(section):
         return []
-    is_a_list = "words.bugs" in lists_in(section.name) and len(section.name.split()) <= 5
-    if is_a_list and not any(is_part_of_a_bug(child.name) for child in section.children):
-        inner = [bug for child in section.children for bug in _bugs_in(child)] or _listed(section)
-        if inner or not section.units or _says_all_is_well(section.units[0].key):
+    if _heads_a_list_of_bugs(section):
+        inner = [bug for child in section.children for bug in _bugs_in(child)]
+        if inner:
             return inner
+        if listed := _listed(section):
+            return listed
+        if not section.units or _says_all_is_well(section.units[0].key):
+            return []
     return [Target(section, whole=True)]
+
+
+def _heads_a_list_of_bugs(section: Section) -> bool:
+    names_bugs = "words.bugs" in lists_in(section.name) and len(section.name.split()) <= 5
+    return names_bugs and not any(is_part_of_a_bug(child.name) for child in section.children)
 
 
 def _listed(section: Section) -> list[Target]:
     if any(is_part_of_a_bug(unit.key) for unit in section.units):
         return []  # they are the steps of one bug
-    return [
-        Target(section, unit)
-        for unit in section.units
-        if unit.kind in ("item", "row") and not unit.checked and not unit.under and not _says_all_is_well(unit.key)
-    ]
+    entries = [unit for unit in section.units if unit.kind in ("item", "row") and not unit.under]
+    return [Target(section, unit) for unit in entries if not unit.checked and not _says_all_is_well(unit.key)]
 
 
 def _severity(bug: Target) -> int:
@@ -87,13 +96,15 @@ def _severity(bug: Target) -> int:
 
 
 def _severities(bug: Target) -> Iterator[int]:
-    """What the bug says of itself, then what the headings above it say."""
-    lines = [plain(line) for line in bug.text.split("\n")[:40]]
-    for line in lines:
-        if (field := read_field(line)) and field.priority is not None:
+    """Yields what the bug says of itself, then what the headings above it say."""
+    for line in bug.text.split("\n")[:40]:
+        field = read_field(plain(line))
+        if field and field.priority is not None:
             yield field.priority
-    own = plain(bug.unit.key[:200]) if bug.unit else bug.section.name
-    above = [bug.section, *bug.section.ancestors()] if bug.unit else bug.section.ancestors()
+    if bug.unit:
+        own, above = plain(bug.unit.key[:200]), [bug.section, *bug.section.ancestors()]
+    else:
+        own, above = bug.section.name, bug.section.ancestors()
     tags = [tag for match in _TAGS.findall(own) for tag in match] + own.split("|")
     for level, name in enumerate(PRIORITY_LISTS):
         if any(name in lists_of(tag) for tag in tags):
@@ -103,7 +114,7 @@ def _severities(bug: Target) -> Iterator[int]:
 
 
 def bug_text(bug: Target) -> str:
-    """A report with no heading is one bug, even where a passage of it reads as a requirement of its own."""
+    """Returns a bug's text. A report with no heading is one bug, even where a passage reads as a requirement."""
     if bug.unit or bug.whole:
         return bug.text
     return bug.section.text
@@ -128,15 +139,19 @@ def bugfix_backlog(report: Document, bugs: list[Target]) -> Backlog:
 
 
 def _lead_in(report: Document, bug: Target) -> str:
-    """A few words above the bugs, such as where they were seen, hold for each."""
+    """Quotes the few words above the bugs, such as where they were seen, which hold for each."""
     if not NUMBERED_BUG.match(bug.section.title):
         return ""
     above = bug.section.parent or report.opening
     text = " ".join(unit.key for unit in above.units if unit.kind == "para")
-    return f" The report leads in with: {text}" if 0 < len(text) <= _LONGEST_LEAD_IN else ""
+    if not text or len(text) > _LONGEST_LEAD_IN:
+        return ""
+    return f" The report leads in with: {text}"
 
 
 def _title(report: Document, bug: Target) -> str:
-    if bug.unit or not bug.section.level:
-        return unit_title(bug.unit or report.units[0])
+    if bug.unit:
+        return unit_title(bug.unit)
+    if not bug.section.level:
+        return unit_title(report.units[0])
     return shorten(without_outline(bug.section.display_title))

@@ -20,8 +20,13 @@ def _phrases_of(lists: tuple[str, ...]) -> list[str]:
 
 
 def _any_of(*lists: str) -> str:
-    found = _phrases_of(lists)
-    return "|".join(rf"\b{re.escape(phrase)}\b" if phrase.isascii() else re.escape(phrase) for phrase in found)
+    return "|".join(map(_as_pattern, _phrases_of(lists)))
+
+
+def _as_pattern(phrase: str) -> str:
+    if phrase.isascii():
+        return rf"\b{re.escape(phrase)}\b"
+    return re.escape(phrase)
 
 
 @cache
@@ -36,7 +41,7 @@ def _range() -> re.Pattern[str]:
 
 
 def labels_cited(text: str, known: Collection[str]) -> list[str]:
-    """Those of the `known` ids, in canonical form, that the text names."""
+    """Returns those of the `known` ids, in canonical form, that the text names."""
     text = plain_hyphens(text)
     if not known or not REQUIREMENT_ID.search(text):
         return []
@@ -49,24 +54,25 @@ def labels_cited(text: str, known: Collection[str]) -> list[str]:
 
 
 def without_dependencies(text: str) -> str:
-    return _statement("words.depends", "words.follows", "words.blocks").sub("", _unadorned(text))
+    return _statement("words.depends", "words.follows", "words.blocks").sub("", _without_markup(text))
 
 
 def stated_after(text: str, *lists: str) -> list[str]:
-    """What follows each phrase of these lists, to the end of its sentence. One that is negated states nothing."""
+    """Returns what follows each phrase of these lists, to the end of its sentence. A negated one does not count."""
     lowered = text.lower()
     if not any(phrase in lowered for phrase in _phrases_of(lists)):
         return []
-    text = _unadorned(text)
+    text = _without_markup(text)
     found = _statement(*lists).finditer(text)
-    return [
-        match[1]
-        for match in found
-        if not re.search(r"(?i)(?:\bnot?|n't|不)\s*$", text[max(match.start() - 8, 0) : match.start()])
-    ]
+    return [match[1] for match in found if not _is_negated(match)]
 
 
-def _unadorned(text: str) -> str:
+def _is_negated(match: re.Match[str]) -> bool:
+    before = match.string[max(match.start() - 8, 0) : match.start()]
+    return bool(re.search(r"(?i)(?:\bnot?|n't|不)\s*$", before))
+
+
+def _without_markup(text: str) -> str:
     return re.sub(r"\]\([^()\s]*\)|[*`\[\]]|(?<!\w)_+|_+(?!\w)", "", re.sub(r"(?m)^(\s*)\* ", r"\1- ", text))
 
 

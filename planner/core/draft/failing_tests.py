@@ -28,7 +28,7 @@ class _Runner(NamedTuple):
 
 
 def read_log(text: str) -> Log | None:
-    """None unless the text is a log. A report that only quotes one, in a fence or under a heading, is not."""
+    """Reads a text that is a log. A report that only quotes one, in a fence or under a heading, gives None."""
     signs = {runner: found.start() for runner in _RUNNERS if (found := re.search(runner.signature, text, re.M))}
     if not signs:
         return None
@@ -47,7 +47,7 @@ def read_log(text: str) -> Log | None:
 
 
 def _blocks(log: str, opening: str, ending: str) -> Iterator[Failure]:
-    """Each block runs from a line that names a test to the next such line, or to one that starts with `ending`."""
+    """Yields each block from a line that names a test to the next such line, or to one that starts with `ending`."""
     bounds = list(re.finditer(rf"^(?:{opening}$|{ending})", log, re.M))
     ends = [*(bound.start() for bound in bounds[1:]), len(log)]
     for bound, end in zip(bounds, ends, strict=False):
@@ -56,7 +56,7 @@ def _blocks(log: str, opening: str, ending: str) -> Iterator[Failure]:
 
 
 def _pytest(log: str) -> list[Failure]:
-    """With `--tb=no` or `--tb=line`, only the summary names every test."""
+    """Reads the tracebacks, or else the summary, which alone names every test with `--tb=no` or `--tb=line`."""
     traced: list[Failure] = []
     for part in _blocks(log, r"=+ (?P<name>FAILURES|ERRORS) =+", r"=+ .+ =+$"):
         traced += _blocks(part.output, r"_+ (?!_ )(?P<name>.+) _+", "[0-9]+ failed.* in ")
@@ -81,7 +81,7 @@ def _jest(log: str) -> list[Failure]:
 
 
 def _vitest(log: str) -> list[Failure]:
-    """Tests that fail alike are listed together, above their one error."""
+    """Reads Vitest's log, in which tests that fail alike are listed together above their one error."""
     failures: list[Failure] = []
     for test in reversed(list(_blocks(log, r" FAIL +(?P<name>\S.*?)(?: \[ .+ \])?", "⎯| Test Files "))):
         if failures and not test.output:
@@ -107,7 +107,7 @@ def _cargo(log: str) -> list[Failure]:
 
 
 def _go(log: str) -> list[Failure]:
-    """With `-v`, what a test said stands above its result. A test fails with any of its subtests, which say why."""
+    """Reads Go's log. With `-v`, a test's output is above its result. A test fails with its subtests, which say why."""
     ending = r" *--- [A-Z]+: |=== [A-Z]+ |(?:FAIL|PASS|ok)\b"
     said: dict[str, str] = {}
     for part in _blocks(log, r"=== (?:RUN|CONT|NAME) +(?P<name>\S+)", ending):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from planner.core.backlog.nodes import subtask_node
 from planner.core.backlog.order import CLOSING_PHASE, LATER_RELEASES, SETUP_PHASE, Rank
 from planner.core.backlog.status import COMPLETE, PLANNED
-from planner.core.draft.subtask_text import drafted_mark, estimate, scope_of, work_text
+from planner.core.draft.subtask_text import estimate, scope_of, wording_fingerprints, work_text
 from planner.core.draft.tags import NO_TAGS, Tags
 from planner.core.fields import Json
 from planner.core.journal.links import PrdLink
@@ -32,8 +32,13 @@ class DraftFeature:
         return self.tags.label
 
     @property
+    def statements(self) -> list["DraftFeature"]:
+        """The statement that owns the feature, then those that repeat it."""
+        return [self, *self.restatements]
+
+    @property
     def targets(self) -> list[Target]:
-        return [target for entry in (self, *self.restatements) for target in entry.own]
+        return [target for statement in self.statements for target in statement.own]
 
     @property
     def section(self) -> Section:
@@ -45,27 +50,25 @@ class DraftFeature:
 
     @property
     def sets_up_project(self) -> bool:
-        titles = [entry.title for entry in (self, *self.restatements)]
-        return any(
-            "words.setup" in lists_in(title)
-            or ("words.groundwork" in lists_in(title) and len(terms(title)) <= _SHORT_TITLE)
-            for title in titles
-        )
+        return any(_names_the_setup(statement.title) for statement in self.statements)
 
     @property
     def is_an_aside(self) -> bool:
-        """It reads as work, but stands among the context or the rules."""
+        """Whether it reads as work, but stands among the context or the rules."""
         return not self.tags.phase and stands_aside(self.section)
 
     @property
     def rank(self) -> Rank:
-        if self.tags.phase and self.tags.is_later:
-            return Rank(LATER_RELEASES + self.tags.phase.number, self.tags.priority)
+        phase, priority = self.tags.phase, self.tags.priority
+        if phase and self.tags.is_later:
+            return Rank(LATER_RELEASES + phase.number, priority)
         if self.sets_up_project:
-            return Rank(SETUP_PHASE, self.tags.priority)
+            return Rank(SETUP_PHASE, priority)
         if self.is_leftovers or self.is_an_aside:
-            return Rank(CLOSING_PHASE, self.tags.priority)
-        return Rank(self.tags.phase.number if self.tags.phase else None, self.tags.priority)
+            return Rank(CLOSING_PHASE, priority)
+        if phase:
+            return Rank(phase.number, priority)
+        return Rank(None, priority)
 
     def node(self) -> Json:
         status = COMPLETE if self.tags.is_done else PLANNED
@@ -75,4 +78,10 @@ class DraftFeature:
         )
 
     def link(self, node: Json) -> PrdLink:
-        return PrdLink(drafted=drafted_mark(node), rank=self.rank)
+        return PrdLink(drafted=wording_fingerprints(node), rank=self.rank)
+
+
+def _names_the_setup(title: str) -> bool:
+    if "words.setup" in lists_in(title):
+        return True
+    return "words.groundwork" in lists_in(title) and len(terms(title)) <= _SHORT_TITLE

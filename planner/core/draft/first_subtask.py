@@ -27,7 +27,7 @@ test, those added later too. It exits 0 only if all of that passes. It never ask
 
 
 def first_phase(reports: Sequence[str]) -> Json:
-    """A phase that holds only that subtask. `reports` is the setting `junit`."""
+    """Makes a phase that holds only that subtask. `reports` is the setting `junit`."""
     logic = _LOGIC
     if reports:
         logic += f"\n- Have the test runner write JUnit XML to {', '.join(reports)}, also when tests fail."
@@ -40,13 +40,15 @@ def first_phase(reports: Sequence[str]) -> Json:
 
 
 def link_of_first(item: Item) -> PrdLink:
-    from planner.core.draft.subtask_text import drafted_mark  # slow to load, and each `start` loads this file
+    from planner.core.draft.subtask_text import wording_fingerprints  # slow, and each `start` loads this file
 
-    return PrdLink(drafted=drafted_mark(item.node), kind=KIND, rank=Rank(SETUP_PHASE))
+    return PrdLink(drafted=wording_fingerprints(item.node), kind=KIND, rank=Rank(SETUP_PHASE))
 
 
 def make_wait(backlog: Backlog, items: Iterable[Item], first: Item) -> None:
-    """Each subtask names it, since the other tools of this format read no dependencies on a parent."""
+    """Makes each Planned subtask depend on `first`. Other tools of this format read no dependencies on a parent."""
     for item in items:
-        if item.is_subtask and item is not first and item.status == PLANNED and first.id not in item.dependencies:
+        if not item.is_subtask or item is first:
+            continue
+        if item.status == PLANNED and first.id not in item.dependencies:
             backlog.set(item, "dependencies", [first.id, *item.dependencies])

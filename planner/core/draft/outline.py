@@ -20,54 +20,63 @@ _Placed = tuple[list[Section], Json]
 
 
 def draft_backlog(document: Document, opening: Json | None = None) -> tuple[Backlog, dict[str, DraftFeature]]:
-    """The backlog, and what each of its subtasks was drafted from. An `opening` phase comes before the PRD's."""
-    entries = sorted(draft_requirements(document), key=_order)
-    nodes = {entry: entry.node() for entry in entries}
-    current = [entry for entry in entries if not entry.tags.is_later]
-    paths = _roadmap_paths(entries, document)
-    if current and not any(entry.tags.phase for entry in current):
+    """Drafts a backlog, and gives the feature of each subtask by its id. An `opening` phase comes before the PRD's."""
+    features = sorted(draft_requirements(document), key=_order)
+    nodes = {feature: feature.node() for feature in features}
+    current = [feature for feature in features if not feature.tags.is_later]
+    paths = _roadmap_paths(features, document)
+    if current and not any(feature.tags.phase for feature in current):
         paths |= _heading_paths(current, document)
-    phases = _group([(paths[entry], node) for entry, node in nodes.items()], 0)
+    phases = _group([(paths[feature], node) for feature, node in nodes.items()], 0)
     if opening:
         phases.insert(0, opening)
     backlog = Backlog(numbered_document(phases))
-    drafted = {node["id"]: entry for entry, node in nodes.items()}
-    add_stated_dependencies(backlog, drafted)
-    return backlog, drafted
+    by_id = {node["id"]: feature for feature, node in nodes.items()}
+    add_stated_dependencies(backlog, by_id)
+    return backlog, by_id
 
 
-def _order(entry: DraftFeature) -> tuple[int, int, int, int]:
-    """By phase, then as the roadmap or the PRD lists them. Within a section, by priority."""
-    phase, priority = entry.rank.key
-    if entry.roadmap_line is not None:
-        return phase, entry.roadmap_line, priority, entry.own[0].line
-    return phase, entry.section.line, priority, entry.own[0].line
+def _order(feature: DraftFeature) -> tuple[int, int, int, int]:
+    """Sorts by phase, then as the roadmap or the PRD lists them. Within a section, it sorts by priority."""
+    phase, priority = feature.rank.key
+    if feature.roadmap_line is not None:
+        return phase, feature.roadmap_line, priority, feature.own[0].line
+    return phase, feature.section.line, priority, feature.own[0].line
 
 
-def _heading_paths(entries: list[DraftFeature], document: Document) -> dict[DraftFeature, list[Section]]:
-    paths = {entry: _path(entry.section, document) for entry in entries}
+def _heading_paths(features: list[DraftFeature], document: Document) -> dict[DraftFeature, list[Section]]:
+    paths = {feature: _path(feature.section, document) for feature in features}
     if _has_phases(list(paths.values())):
         return paths
     phases = _phases_over(list(dict.fromkeys(path[0] for path in paths.values())), document)
-    return {entry: [phases[path[0]], *path] for entry, path in paths.items()}
+    return {feature: [phases[path[0]], *path] for feature, path in paths.items()}
 
 
-def _roadmap_paths(entries: list[DraftFeature], document: Document) -> dict[DraftFeature, list[Section]]:
-    """The roadmap's phases are the plan's. Under each, the work stands in the sections that state it."""
-    named = [entry.tags.phase for entry in reversed(entries) if entry.tags.phase]
+def _roadmap_paths(features: list[DraftFeature], document: Document) -> dict[DraftFeature, list[Section]]:
+    """Makes the roadmap's phases the plan's. Under each, the work stands in the sections that state it."""
+    named = [feature.tags.phase for feature in reversed(features) if feature.tags.phase]
     if not named:
         return {}
     phases = {phase.number: Section(1, 0, phase.title) for phase in named}
     other_work = Section(1, 0, "Not in the roadmap")
     paths = {}
-    for entry in entries:
-        phase = phases[entry.tags.phase.number] if entry.tags.phase else other_work
-        if entry.rank.phase == SETUP_PHASE:
+    for feature in features:
+        if feature.rank.phase == SETUP_PHASE:
             phase = phases[min(phases)]
-        path = _path(entry.section, document)
-        inside = [part for part in path if part.parent and part.parent.phase] or path[-1:]
-        paths[entry] = [phase, *(inside if entry.section.phase else path[-2:])]
+        elif feature.tags.phase:
+            phase = phases[feature.tags.phase.number]
+        else:
+            phase = other_work
+        paths[feature] = [phase, *_path_within_phase(feature.section, document)]
     return paths
+
+
+def _path_within_phase(section: Section, document: Document) -> list[Section]:
+    path = _path(section, document)
+    if not section.phase:
+        return path[-2:]
+    below_the_phase = [part for part in path if part.parent and part.parent.phase]
+    return below_the_phase or path[-1:]
 
 
 def _path(section: Section, document: Document) -> list[Section]:
@@ -84,12 +93,13 @@ def _has_phases(paths: list[list[Section]]) -> bool:
 
 
 def _phases_over(milestones: list[Section], document: Document) -> dict[Section, Section]:
-    """One phase for all, unless they are many. Then a new one begins wherever their numbering starts again."""
+    """Puts all milestones in one phase, unless they are many. Then one begins wherever their numbering restarts."""
     runs: list[list[Section]] = []
     highest = 0
     for section in milestones:
         position = int(re.sub(r"\D", "", section.number.partition(".")[0]) or highest)
-        if not runs or (position < highest and len(milestones) > _MANY_MILESTONES):
+        starts_again = position < highest and len(milestones) > _MANY_MILESTONES
+        if not runs or starts_again:
             runs.append([])
         runs[-1].append(section)
         highest = position
@@ -101,22 +111,25 @@ def _phases_over(milestones: list[Section], document: Document) -> dict[Section,
 
 
 def _group(placed: list[_Placed], level: int) -> list[Json]:
-    """Only neighbours are grouped, so that the order of the work stays."""
+    """Puts subtasks under a parent for each section. Only neighbours are grouped, so the order of the work stays."""
     if level == SUBTASK:
         return [node for _, node in placed]
-    return [
-        parent_node(
-            level,
-            heading_title(section) if section.level else "Requirements",
-            _description(section),
-            _group(list(members), level + 1),
-        )
-        for section, members in groupby(placed, key=lambda entry: entry[0][min(level, len(entry[0]) - 1)])
-    ]
+
+    def section_at_level(entry: _Placed) -> Section:
+        path = entry[0]
+        return path[min(level, len(path) - 1)]
+
+    parents = []
+    for section, members in groupby(placed, key=section_at_level):
+        title = heading_title(section) if section.level else "Requirements"
+        parents.append(parent_node(level, title, _description(section), _group(list(members), level + 1)))
+    return parents
 
 
 def _description(section: Section) -> str:
     opening = next((unit for unit in section.prose if unit.kind == "para"), None)
     if opening:
         return shorten(plain(opening.text[:1000]), 300)
-    return f"What the PRD asks for under “{heading_title(section)}”." if section.level else "What the PRD asks for."
+    if section.level:
+        return f"What the PRD asks for under “{heading_title(section)}”."
+    return "What the PRD asks for."

@@ -13,47 +13,50 @@ from planner.core.prd.shape import is_metadata
 from planner.core.prd.targets import Target, join_units
 from planner.core.prd.vocabulary import lists_in
 
-_BEARING_OF_ANY_RULE = 0.1  # a rule can hold for work that shares no word with it
+_RELEVANCE_OF_ANY_RULE = 0.1  # a rule can hold for work that shares no word with it
 _SHORT_RULE = 80
 
 
-def is_standing_rule(block: Target) -> bool:
-    role = (block.unit or block.section).role
-    return role is Role.RULE or (role is Role.WORK and block.section.role is Role.RULE)
+def is_rule(block: Target) -> bool:
+    """Whether it holds for all the work. Work that stands among the rules does too."""
+    if block.part.role is Role.WORK:
+        return block.section.role is Role.RULE
+    return block.part.role is Role.RULE
 
 
 def area_of(rule: Section) -> Section | None:
-    """The section of work that a rule stands in. None if it holds for the whole project."""
-    return next(
-        (section for section in (rule, *rule.ancestors()) if section.role is Role.WORK and section.parent), None
-    )
+    """Returns the section of work that a rule stands in, or None if it holds for the whole project."""
+    for section in (rule, *rule.ancestors()):
+        if section.role is Role.WORK and section.parent:
+            return section
+    return None
 
 
 def standing_rules(
     document: Document, title: str, text: str, without: Collection[Unit], around: Collection[Section]
 ) -> list[str]:
-    """Those that bear most on this work come first, so a brief that is cut loses the least.
+    """Returns the rules, with those that matter most to this work first, so a brief that is cut loses the least.
 
     They are the rules that it cites, then those in the sections `around` it, then the most alike for their length.
     """
     rules = [(section, rule) for section in document.sections for rule in _rules_in(section, without)]
-    likeness = Similarity([(title, text), *(("", rule) for _, rule in rules)]).neighbours(0)
+    similarity = Similarity([(title, text), *(("", rule) for _, rule in rules)]).neighbours(0)
     cited = set(ids_in(text))
 
-    def worth(position: int) -> tuple[bool, bool, float]:
+    def importance(position: int) -> tuple[bool, bool, float]:
         section, rule = rules[position]
-        bearing = _BEARING_OF_ANY_RULE + likeness.get(position + 1, 0)
+        relevance = _RELEVANCE_OF_ANY_RULE + similarity.get(position + 1, 0)
         is_cited = not cited.isdisjoint(ids_in(rule))
-        return is_cited, area_of(section) in around, bearing / sqrt(max(len(rule), _SHORT_RULE))
+        return is_cited, area_of(section) in around, relevance / sqrt(max(len(rule), _SHORT_RULE))
 
-    return [rules[position][1] for position in sorted(range(len(rules)), key=worth, reverse=True)]
+    return [rules[position][1] for position in sorted(range(len(rules)), key=importance, reverse=True)]
 
 
 def _rules_in(section: Section, without: Collection[Unit]) -> list[str]:
-    """A rule with an id stands alone. The others stay together, as they may lean on each other."""
+    """Returns each rule that has an id, then the others as one passage, as they may lean on each other."""
     if section.is_bare:
         return [heading_title(section)] if section.role is Role.RULE else []
-    units = [unit for unit in section.units if is_standing_rule(Target(section, unit))]
+    units = [unit for unit in section.units if is_rule(Target(section, unit))]
     undecided = {unit for question in questions_in(section) if not question.is_decided for unit in question.units}
     units = [unit for unit in units if unit not in without and unit not in undecided]
     labelled = [unit for unit in units if unit.label and unit.kind != "row"]
@@ -62,15 +65,15 @@ def _rules_in(section: Section, without: Collection[Unit]) -> list[str]:
 
 
 def goals(document: Document, without: Collection[Unit]) -> list[str]:
-    """The first prose of the context says what the product is, whatever its heading. A title's may only be a remark."""
+    """Returns the goals. The first prose of the context counts too, whatever its heading, unless it is a title's."""
     titles = (document.opening, *document.covers)
     context = [section for section in document.sections if section.role is Role.CONTEXT and section not in titles]
     context = [section for section in context if "words.history" not in lists_in(section.name)]
-    first = [section for section in context if _describes(section) and not questions_in(section)][:1]
+    first = [section for section in context if _has_a_sentence(section) and not questions_in(section)][:1]
     stating = [section for section in document.sections if section.reading.states_goals]
     if first and not _comes_after_the_work(first[0], document):
         stating = sorted({*stating, *first}, key=lambda section: section.line)
-    stating.sort(key=lambda section: not _describes(section))
+    stating.sort(key=lambda section: not _has_a_sentence(section))
     passages = []
     for section in stating:
         units = [unit for unit in section.units if not is_metadata(unit) and unit not in without]
@@ -79,15 +82,14 @@ def goals(document: Document, without: Collection[Unit]) -> list[str]:
 
 
 def _comes_after_the_work(section: Section, document: Document) -> bool:
-    return any(other.role is Role.WORK and other.units and other.line < section.line for other in document.sections)
+    earlier = [other for other in document.sections if other.line < section.line]
+    return any(other.role is Role.WORK and other.units for other in earlier)
 
 
-def _describes(section: Section) -> bool:
+def _has_a_sentence(section: Section) -> bool:
     """Whether it has a sentence, as a title page's `Status: Draft` is not."""
-    return any(
-        unit.kind in ("para", "quote") and re.search(r"[.!](?: |$)|。", unit.key) and not is_metadata(unit)
-        for unit in section.units
-    )
+    prose = [unit for unit in section.units if unit.kind in ("para", "quote")]
+    return any(re.search(r"[.!](?: |$)|。", unit.key) and not is_metadata(unit) for unit in prose)
 
 
 def exclusions(document: Document) -> list[str]:
@@ -100,13 +102,17 @@ def exclusions(document: Document) -> list[str]:
 
 
 def under_heading(section: Section, units: list[Unit]) -> list[str]:
-    """One passage, or none. Rows come with their table's header, and a header never comes alone."""
+    """Returns the units as one passage, or none. Rows come with their table's header, which never comes alone."""
     wanted = set(units)
     tables = {unit.block for unit in section.units if unit.kind == "row"}
     wanted_tables = {unit.block for unit in units if unit.kind == "row"}
-    shown = []
-    for unit in section.units:
-        heads_rows = unit.kind == "header" and unit.block in tables
-        if unit.block in wanted_tables if heads_rows else unit in wanted:
-            shown.append(unit)
-    return [f"{heading_title(section)}:\n{join_units(shown)}"] if shown else []
+
+    def is_shown(unit: Unit) -> bool:
+        if unit.kind == "header" and unit.block in tables:
+            return unit.block in wanted_tables
+        return unit in wanted
+
+    shown = [unit for unit in section.units if is_shown(unit)]
+    if not shown:
+        return []
+    return [f"{heading_title(section)}:\n{join_units(shown)}"]

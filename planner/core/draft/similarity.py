@@ -24,19 +24,21 @@ def _common_words() -> frozenset[str]:
 
 @cache
 def _opposites() -> dict[str, int]:
-    """Words of one group mean the same act, and words of two groups different ones."""
+    """Numbers each word by its group. Words of one group mean the same act, and those of two groups different ones."""
     groups = enumerate(phrases("words.opposites", "/"))
     return {word: number for number, group in groups for word in keywords(group)}
 
 
 @lru_cache(maxsize=8192)
 def keywords(text: str) -> tuple[str, ...]:
-    """Stems, and pairs of characters in scripts that have no spaces."""
-    found = []
+    """Returns a text's stems, and pairs of characters in scripts that have no spaces."""
+    found: list[str] = []
     for is_syllabic, run in groupby(terms(REQUIREMENT_ID.sub(" ", text[:_READ_CHARACTERS])), is_syllable):
-        words = list(run)
-        found += [one + other for one, other in pairwise(words)] if is_syllabic else words
-    return tuple(_root(word) for word in found if word not in _common_words() and not word.isdigit() and len(word) > 1)
+        if is_syllabic:
+            found += [one + other for one, other in pairwise(run)]
+        else:
+            found += [word for word in run if len(word) > 1]
+    return tuple(_root(word) for word in found if word not in _common_words() and not word.isdigit())
 
 
 @lru_cache(maxsize=65536)
@@ -47,11 +49,17 @@ def _root(word: str) -> str:
 def acts_differ(one: str, other: str) -> bool:
     """Whether two titles ask for different acts, as `Book a seat` and `Cancel a seat` do."""
     own, theirs = set(keywords(one)), set(keywords(other))
-    acts = [{_opposites()[word] for word in side if word in _opposites()} for side in (own, theirs)]
-    if acts[0] and acts[1]:
-        return acts[0].isdisjoint(acts[1])
-    is_short = max(len(own), len(theirs)) <= 4
-    return is_short and bool(own - theirs) and bool(theirs - own) and len(own & theirs) < 2
+    own_acts, their_acts = _acts_among(own), _acts_among(theirs)
+    if own_acts and their_acts:
+        return own_acts.isdisjoint(their_acts)
+    if own <= theirs or theirs <= own:
+        return False
+    are_short = max(len(own), len(theirs)) <= 4
+    return are_short and len(own & theirs) < 2
+
+
+def _acts_among(words: set[str]) -> set[int]:
+    return {_opposites()[word] for word in words if word in _opposites()}
 
 
 class Similarity:
@@ -72,7 +80,7 @@ class Similarity:
                     self._holders.setdefault(word, []).append(position)
 
     def neighbours(self, position: int) -> dict[int, float]:
-        """From 0 to 1, for each other passage that shares a word with this one."""
+        """Scores, from 0 to 1, each other passage that shares a word with this one."""
         scores: dict[int, float] = {}
         for word, weight in self._vectors[position].items():
             for other in self._holders.get(word, ()):

@@ -7,7 +7,7 @@ from planner.core.fields import Json
 from planner.core.hashes import fingerprint
 from planner.core.prd.attributes import split_attributes
 from planner.core.prd.document import Role, Section, Unit
-from planner.core.prd.shape import is_story
+from planner.core.prd.shape import headers_of, is_story
 from planner.core.prd.targets import Target, prose_text
 from planner.core.prd.unit_tags import is_later_part
 from planner.core.prd.words import plain, without_outline, words
@@ -27,7 +27,7 @@ def quote(text: str) -> str:
 
 
 def estimate(text: str) -> int:
-    """Points by length: a start, for a person to correct."""
+    """Gives points by length. They are a start, for a person to correct."""
     length = len(words(text[:20000]))
     return next((points for limit, points in _POINTS if length <= limit), 8)
 
@@ -43,12 +43,14 @@ def heading_title(section: Section) -> str:
 
 
 def unit_title(unit: Unit) -> str:
-    """The id and the opening sentence of a requirement. A story is named by its wish, without its reason."""
+    """Returns a requirement's id and opening sentence. A story is named by its wish, without its reason."""
     opening = unit.headline or plain(unit.key[:2000])
     if is_story(unit):
         opening = re.split(r",? so that ", opening, maxsplit=1)[0]
     text = _first_sentence(opening).rstrip(".:。： ") or unit.key
-    return shorten(f"{unit.label}: {text}" if unit.label else text, 140)
+    if unit.label:
+        text = f"{unit.label}: {text}"
+    return shorten(text, 140)
 
 
 def _first_sentence(text: str) -> str:
@@ -64,20 +66,21 @@ def target_title(target: Target) -> str:
 
 
 def work_text(target: Target) -> str:
-    """Without the asides, exclusions and facts about the document that stand in the same section."""
+    """Returns its text without the asides, exclusions and facts about the document in the same section."""
     if target.unit or target.whole:
         return target.text
+    if target.section.role is Role.CONTEXT:
+        return target.text
     wanted = [unit for unit in target.section.prose if unit.role not in (Role.CONTEXT, Role.EXCLUDED)]
-    wanted = [unit for unit in wanted if not is_later_part(unit)]
-    return prose_text(target.section, wanted if target.section.role is not Role.CONTEXT else target.section.prose)
+    return prose_text(target.section, [unit for unit in wanted if not is_later_part(unit)])
 
 
 def _header_of(target: Target) -> str:
-    """A table's row means little without the names of its columns."""
+    """Returns the header for a table's row, which means little without the names of its columns."""
     if not target.unit or target.unit.kind != "row":
         return ""
-    headers = (unit for unit in target.section.units if unit.kind == "header" and unit.block == target.unit.block)
-    return next((f"{unit.text}\n" for unit in headers), "")
+    headers = headers_of(target.unit)
+    return f"{headers[0].text}\n" if headers else ""
 
 
 def scope_of(targets: list[Target]) -> str:
@@ -90,5 +93,6 @@ def scope_of(targets: list[Target]) -> str:
     )
 
 
-def drafted_mark(node: Json) -> dict[str, str]:
+def wording_fingerprints(node: Json) -> dict[str, str]:
+    """Returns fingerprints of a subtask's title and scope, which later show whether a person has changed them."""
     return {key: fingerprint(node[key]) for key in ("title", "context_scope")}
