@@ -18,17 +18,27 @@ def rewrite_carried_work(delta: Workspace) -> None:
             continue
         if selectors_of(work.targets) != work.item.selectors:
             delta.backlog.set(work.item, "prd_selectors", selectors_of(work.targets))
-        old, new = delta.entries_of(work)
-        if old and new and old.rank != new.rank:
-            work.link = work.link._replace(rank=new.rank)
-        if work.is_open and work.link.drafted and (work in affected or _reads_differently(delta, work)):
+        _update_rank(delta, work)
+        if not work.is_open or not work.link.drafted:
+            continue
+        if work in affected or _reads_differently(delta, work):
             _draft_again(delta, work, work.item)
-    delta.backlog.roll_up(delta.updater.restatused)
+    delta.backlog.roll_up(delta.updater.items_with_new_status)
+
+
+def _update_rank(delta: Workspace, work: LinkedSubtask) -> None:
+    old, new = delta.features_of(work)
+    if not old or not new:
+        return
+    if old.rank != new.rank:
+        work.link = work.link._replace(rank=new.rank)
 
 
 def _reads_differently(delta: Workspace, work: LinkedSubtask) -> bool:
     old = delta.old_targets[work]
-    return bool(old and work.targets) and scope_of(old) != scope_of(work.targets)
+    if not old or not work.targets:
+        return False
+    return scope_of(old) != scope_of(work.targets)
 
 
 def _draft_again(delta: Workspace, work: LinkedSubtask, item: Item) -> None:
@@ -40,11 +50,18 @@ def _draft_again(delta: Workspace, work: LinkedSubtask, item: Item) -> None:
 
 
 def _fresh_wording(delta: Workspace, work: LinkedSubtask) -> Json:
-    if work.kind:
-        has_subject = work.link.gone if work.kind == RETIRE else work.targets
-        return wording_of(work) if has_subject else {}
-    if not work.targets or work.targets[0].whole:
+    """Returns the title and scope that planner would write now, or nothing if it has no text to go by."""
+    if work.kind == RETIRE:
+        return wording_of(work) if work.link.gone else {}
+    if not work.targets:
         return {}
-    entry = delta.drafts.get(work.targets[0])
-    is_own = entry is not None and entry.targets[0] == work.targets[0]
-    return {"title": entry.title if entry and is_own else work.title, "context_scope": scope_of(work.targets)}
+    if not work.is_ordinary:
+        return wording_of(work)
+    first = work.targets[0]
+    if first.whole:
+        return {}
+    title = work.title
+    feature = delta.feature_at.get(first)
+    if feature and feature.targets[0] == first:
+        title = feature.title
+    return {"title": title, "context_scope": scope_of(work.targets)}

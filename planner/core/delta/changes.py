@@ -9,12 +9,14 @@ from planner.core.delta.pairs import out_of_order
 from planner.core.delta.references import Renumbering
 from planner.core.delta.sections import moved_sections
 from planner.core.delta.terms import Term, find_terms
+from planner.core.journal.links import TextEdit
 from planner.core.prd.document import Role, Section, Unit
 from planner.core.prd.first_lines import BOX
 from planner.core.prd.targets import Target, holder_of, prose_text, prose_wording
 from planner.core.prd.words import figures
 
 ADDED, MODIFIED, REMOVED, RENAMED, MOVED = CHANGE_KINDS = ("added", "modified", "removed", "renamed", "moved")
+_ProseGroups = dict[tuple[Section, Section], tuple[list[Unit], list[Unit]]]
 
 
 @dataclass(eq=False)
@@ -30,9 +32,18 @@ class Change:
     touched: list[Target] = field(default_factory=list)  # the old text whose work this affects
     details: list[str] = field(default_factory=list)
     term: Term | None = None
-    units: tuple[list[Unit], list[Unit]] = field(default_factory=lambda: ([], []))  # of a modified text, old and new
-    only_box: bool = False
+    old_units: list[Unit] = field(default_factory=list)  # of a text that is on both sides
+    new_units: list[Unit] = field(default_factory=list)
+    only_status: bool = False
     home: Section | None = None  # for a requirement that came or went, its section on the other side
+
+    @property
+    def target(self) -> Target | None:
+        """The text as it is now, or as it was if it is gone. A replaced term has none."""
+        return self.new or self.old
+
+    def as_text_edit(self) -> TextEdit:
+        return TextEdit(self.before, self.after, self.wording_before)
 
 
 class Comparison:
@@ -48,8 +59,8 @@ class Comparison:
         self.changes = [*self._term_changes(), *changes]
 
     def _position(self, change: Change) -> tuple[bool, int]:
-        target = change.new or change.old
-        return change.new is None, target.line if target else 0
+        """Sorts by line, with removals last."""
+        return change.new is None, change.target.line if change.target else 0
 
     def _same(self, old: str, new: str, place: Target) -> bool:
         """Whether two texts say the same, once replaced terms and renumbered references are set aside."""
@@ -73,10 +84,25 @@ class Comparison:
                 )
 
     def _section_changes(self) -> Iterator[Change]:
+        groups = self._prose_by_sections()
+        for section, destination in self._destinations.items():
+            if destination:
+                groups.setdefault((section, destination), ([], []))
+            else:
+                yield _removed_section(section, self.matching)
+        for section, origin in self._origins.items():
+            if origin:
+                groups.setdefault((origin, section), ([], []))
+            else:
+                yield Change(ADDED, None, Target(section), after=section.text)
+        for (old, new), (before, after) in groups.items():
+            if change := self._prose_change(old, new, before, after):
+                yield change
+
+    def _prose_by_sections(self) -> _ProseGroups:
+        """Groups the old prose and the new by the section that it was in and the one that it is in."""
         matching = self.matching
-        groups: dict[tuple[Section, Section], tuple[list[Unit], list[Unit]]] = {
-            pair: ([], []) for pair in matching.sections.forward.items()
-        }
+        groups: _ProseGroups = {pair: ([], []) for pair in matching.sections.forward.items()}
         for unit in matching.old.units:
             partner = matching.units.forward.get(unit)
             home = partner.section if partner else self._destinations[unit.section]
@@ -87,78 +113,73 @@ class Comparison:
             home = partner.section if partner else self._origins[unit.section]
             if home and not self._is_requirement(unit, partner):
                 groups.setdefault((home, unit.section), ([], []))[1].append(unit)
-        for section, destination in self._destinations.items():
-            if destination:
-                groups.setdefault((section, destination), ([], []))
-            else:
-                yield _removed_section(section, matching)
-        for section, origin in self._origins.items():
-            if origin:
-                groups.setdefault((origin, section), ([], []))
-            else:
-                yield Change(ADDED, None, Target(section), after=section.text)
-        for (old, new), (before, after) in groups.items():
-            if change := self._prose_change(old, new, before, after):
-                yield change
+        return groups
 
     def _is_requirement(self, unit: Unit, partner: Unit | None) -> bool:
-        if partner and (unit in self.matching.regrouped or partner in self.matching.regrouped):
+        """Whether a unit is compared on its own, and not as part of its section's prose."""
+        if not partner:
+            return unit.is_requirement or _is_a_rule_with_an_id(unit)
+        if unit in self.matching.regrouped or partner in self.matching.regrouped:
             return False
-        if all(side.label and side.role is Role.RULE for side in (unit, partner or unit)):
+        if unit.is_requirement or partner.is_requirement:
             return True
-        return unit.is_requirement or bool(partner and partner.is_requirement)
+        return _is_a_rule_with_an_id(unit) and _is_a_rule_with_an_id(partner)
 
     def _prose_change(self, old: Section, new: Section, before: list[Unit], after: list[Unit]) -> Change | None:
+        change = Change(MODIFIED, Target(old), Target(new), prose_text(old, before), prose_text(new, after))
+        change.wording_before = prose_wording(old, before)
+        change.old_units, change.new_units = before, after
         is_same_section = self.matching.sections.forward.get(old) is new
-        details = self._heading_details(old, new) if is_same_section else [self._transfer(old, new)]
-        same_name = not is_same_section or self._same(old.name, new.name, Target(old))
+        if is_same_section:
+            change.details = self._heading_details(old, new)
+        else:
+            change.details = [self._transfer(old, new)]
+        is_retitled = is_same_section and not self._same(old.name, new.name, Target(old))
         edited = self._edited(before, after)
-        change = Change(
-            MODIFIED, Target(old), Target(new), prose_text(old, before), prose_text(new, after), details=details
-        )
-        change.wording_before, change.units = prose_wording(old, before), (before, after)
-        has_other_figures = figures(old.name) != figures(new.name) and figures(old.title) != figures(new.title)
-        if not same_name and (headings_are_the_text(old, new) or has_other_figures):
+        if is_retitled and _title_asks_for_something(old, new):
             change.touched = [Target(old), *(Target(old, unit) for unit in old.units)]
         elif edited is not None:
             change.touched = [Target(old), *(Target(old, unit) for unit in edited)]
-        elif _boxes(before) != _boxes(after) and len(_boxes(before)) == len(_boxes(after)):
-            change.touched, change.only_box = [Target(old)], True
+        elif _a_box_changed(before, after):
+            change.touched, change.only_status = [Target(old)], True
         elif not is_same_section or old in self._moved:
             change.kind = MOVED
-        elif not same_name or old.number != new.number:
+        elif is_retitled or old.number != new.number:
             change.kind = RENAMED
         else:
             return None
         return change
 
     def _edited(self, before: list[Unit], after: list[Unit]) -> list[Unit] | None:
-        """The old units that changed, or None if the prose says what it did. Order counts, as in a list of steps."""
-        forward, regrouped = self.matching.units.forward, self.matching.regrouped
-        edited = [
-            unit
-            for unit in before
-            if unit not in regrouped
-            and (unit not in forward or not self._same(_said(unit), _said(forward[unit]), holder_of(unit)))
-        ]
-        edited += out_of_order(
-            [(unit, forward[unit].line) for unit in before if unit in forward and unit not in regrouped]
-        )
+        """Returns the old units that changed, or None if the prose says what it did. Order counts, as in steps."""
+        forward = self.matching.units.forward
+        compared = [unit for unit in before if unit not in self.matching.regrouped]
+        edited = [unit for unit in compared if not self._is_kept(unit)]
+        edited += out_of_order([(unit, forward[unit].line) for unit in compared if unit in forward])
         if not edited and all(unit in self.matching.units.backward for unit in after):
             return None
-        return None if " ".join(map(_said, before)) == " ".join(map(_said, after)) else edited
+        if _all_words(before) == _all_words(after):
+            return None
+        return edited
+
+    def _is_kept(self, unit: Unit) -> bool:
+        partner = self.matching.units.forward.get(unit)
+        return partner is not None and self._same(unit.labelled_key, partner.labelled_key, holder_of(unit))
 
     def _heading_details(self, old: Section, new: Section) -> list[str]:
-        details = [f"was “{old.title}”"] if (old.number, old.name) != (new.number, new.name) else []
+        details = []
+        if (old.number, old.name) != (new.number, new.name):
+            details.append(f"was “{old.title}”")
         if old.level != new.level:
             details.append(f"was a level {old.level} heading")
         elif old in self._moved:
-            details.append(
-                f"now under “{new.parent.title}”"
-                if new.parent and self._origins[new.parent] is not old.parent
-                else "in another place"
-            )
+            details.append(self._new_place(old, new))
         return details
+
+    def _new_place(self, old: Section, new: Section) -> str:
+        if new.parent and self._origins[new.parent] is not old.parent:
+            return f"now under “{new.parent.title}”"
+        return "in another place"
 
     def _transfer(self, old: Section, new: Section) -> str:
         if new not in self.matching.sections.backward and self._origins[new] is old:
@@ -170,40 +191,47 @@ class Comparison:
     def _requirement_changes(self) -> Iterator[Change]:
         units = self.matching.units
         for section, destination in self._destinations.items():
-            stayed = [
-                unit for unit in section.requirements if unit in units.forward and unit not in self.matching.regrouped
-            ]
-            reordered = out_of_order(
-                [(unit, units.forward[unit].line) for unit in stayed if units.forward[unit].section is destination]
-            )
+            reordered = self._reordered(section, destination)
             for unit in section.units:
                 partner = units.forward.get(unit)
-                if partner and self._is_requirement(unit, partner):
+                if not self._is_requirement(unit, partner):
+                    continue
+                if partner:
                     if change := self._requirement_change(unit, partner, unit in reordered):
                         yield change
-                elif not partner and self._is_requirement(unit, None) and destination:
+                elif destination:
                     target = Target(section, unit)
                     yield Change(REMOVED, target, None, before=unit.text, touched=[target], home=destination)
         for section, origin in self._origins.items():
+            if not origin:
+                continue
             for unit in section.units:
-                if origin and unit not in units.backward and self._is_requirement(unit, None):
+                if unit not in units.backward and self._is_requirement(unit, None):
                     yield Change(ADDED, None, Target(section, unit), after=unit.text, home=origin)
+
+    def _reordered(self, section: Section, destination: Section | None) -> set[Unit]:
+        """Returns the requirements that stayed with their section, but not in their order."""
+        forward = self.matching.units.forward
+        paired = [unit for unit in section.requirements if unit in forward and unit not in self.matching.regrouped]
+        return out_of_order([(unit, forward[unit].line) for unit in paired if forward[unit].section is destination])
 
     def _requirement_change(self, old: Unit, new: Unit, reordered: bool) -> Change | None:
         source = Target(old.section, old)
         change = Change(MODIFIED, source, Target(new.section, new), old.text, new.text, source.wording)
-        change.units = [old], [new]
+        change.old_units, change.new_units = [old], [new]
+        box_changed = bool(old.checked) != bool(new.checked)
+        tag_changed = old.attributes != new.attributes and old.text != new.text
         travelled = self._destinations[old.section] is not new.section and self._origins[new.section] is not old.section
         if old.label != new.label:
             change.details.append(f"was {old.label or 'without an id'}")
         if travelled:
             change.details.append(f"came from “{old.section.display_title}”")
-        if bool(old.checked) != bool(new.checked):
+        if box_changed:
             change.details.append("box ticked" if new.checked else "box cleared")
         if not self._same(old.key, new.key, holder_of(old)):
             change.touched = list(dict.fromkeys([source, holder_of(old)]))
-        elif bool(old.checked) != bool(new.checked) or (old.attributes != new.attributes and old.text != new.text):
-            change.touched, change.only_box = [source], True
+        elif box_changed or tag_changed:
+            change.touched, change.only_status = [source], True
         elif travelled or reordered:
             change.kind = MOVED
         elif old.label != new.label:
@@ -214,18 +242,37 @@ class Comparison:
 
 
 def headings_are_the_text(old: Section, new: Section) -> bool:
-    """With nothing under it, a heading is the requirement. So is a rule's, in the form `Database: SQLite`."""
-    names = [section.name.partition(": ") for section in (old, new)]
-    states_a_value = new.role is Role.RULE and names[0][:2] == names[1][:2] and bool(names[0][1])
-    return states_a_value or (old.is_bare and new.is_bare)
+    """Whether the heading is the requirement: with nothing under it, or as a rule in the form `Database: SQLite`."""
+    if old.is_bare and new.is_bare:
+        return True
+    subject, colon, _ = old.name.partition(": ")
+    if not colon or new.role is not Role.RULE:
+        return False
+    return new.name.startswith(subject + colon)
+
+
+def _title_asks_for_something(old: Section, new: Section) -> bool:
+    """Whether a new title changes the requirement: it is all the text, or it has other figures."""
+    if headings_are_the_text(old, new):
+        return True
+    return figures(old.name) != figures(new.name) and figures(old.title) != figures(new.title)
+
+
+def _is_a_rule_with_an_id(unit: Unit) -> bool:
+    return bool(unit.label) and unit.role is Role.RULE
+
+
+def _a_box_changed(before: list[Unit], after: list[Unit]) -> bool:
+    old, new = _boxes(before), _boxes(after)
+    return len(old) == len(new) and old != new
 
 
 def _boxes(units: list[Unit]) -> list[bool]:
     return [box in "xX" for unit in units if "]" in unit.text for box in BOX.findall(unit.text)]
 
 
-def _said(unit: Unit) -> str:
-    return f"{unit.label} {unit.key}" if unit.label else unit.key
+def _all_words(units: list[Unit]) -> str:
+    return " ".join(unit.labelled_key for unit in units)
 
 
 def _removed_section(section: Section, matching: Matching) -> Change:

@@ -10,7 +10,7 @@ from planner.core.delta.workspace import Workspace
 from planner.core.draft.decisions import bearing
 from planner.core.journal.links import FOLLOW_UP, TextEdit
 from planner.core.prd.decisions import PrdQuestion, questions_in
-from planner.core.prd.document import Role
+from planner.core.prd.document import Role, Section
 from planner.core.prd.targets import Target, join_units
 
 _UNDECIDED = "It decides no question. An answer counts once it is marked, as with “Decided:”."
@@ -23,17 +23,24 @@ _FOR_UNKNOWN_WORK = "It decides a question, and planner cannot tell which work t
 def is_about_questions(delta: Workspace, effect: Effect) -> bool:
     """Whether nothing but questions changed. A subtask that was made for their very text is treated as any other."""
     change = effect.change
-    target = change.new or change.old
-    if not target or change.kind not in (ADDED, MODIFIED, REMOVED) or effect.decision == FORCED or effect.new_work:
+    if not change.target or change.kind not in (ADDED, MODIFIED, REMOVED):
         return False
-    if any(not work.kind for work in delta.before.covering(change.touched)):
+    if effect.decision == FORCED or effect.new_work:
         return False
-    asked = {unit for question in questions_in(target.section) for unit in question.units}
+    if any(work.is_ordinary for work in delta.old_links.covering(change.touched)):
+        return False
     if change.kind == REMOVED:
-        return bool(asked) and target.section.role is Role.CONTEXT
+        return _holds_only_questions(change.target.section)
     if fresh := fresh_units(change, delta.matching):
-        return not asked.isdisjoint(fresh) and all(unit in asked or unit.role is not Role.RULE for unit in fresh)
-    return bool(change.old and change.old.section.role is Role.CONTEXT and questions_in(change.old.section))
+        asked = {unit for question in questions_in(change.target.section) for unit in question.units}
+        others = [unit for unit in fresh if unit not in asked]
+        return len(others) < len(fresh) and all(unit.role is not Role.RULE for unit in others)
+    return change.old is not None and _holds_only_questions(change.old.section)
+
+
+def _holds_only_questions(section: Section) -> bool:
+    """Whether it has questions, and no rules beside them."""
+    return section.role is Role.CONTEXT and bool(questions_in(section))
 
 
 def follow_decisions(delta: Workspace, effects: list[Effect]) -> None:
@@ -46,7 +53,7 @@ def follow_decisions(delta: Workspace, effects: list[Effect]) -> None:
                 decided.append((effect, question))
             elif waiting := _open_follow_ups(delta, question):  # so that a decision can be taken back
                 delta.updater.edited(effect, _target_of(question), _edit_to(delta, effect, question), waiting)
-    works = [work for work in (*delta.works, *delta.updater.new_work) if not work.kind and work.status != OBSOLETE]
+    works = [work for work in (*delta.works, *delta.updater.new_work) if work.is_ordinary and work.status != OBSOLETE]
     passages = [(work.title, work.node.get("context_scope") or "") for work in works]
     reached = bearing([decision.key for _, decision in decided], passages)
     for (effect, decision), positions in zip(decided, reached, strict=True):
@@ -80,17 +87,20 @@ def _follow_up(delta: Workspace, effect: Effect, decision: PrdQuestion, finished
 
 
 def _open_follow_ups(delta: Workspace, question: PrdQuestion) -> list[LinkedSubtask]:
-    return [work for work in delta.now.covering([_target_of(question)]) if work.kind == FOLLOW_UP and work.is_open]
+    linked = delta.new_links.covering([_target_of(question)])
+    return [work for work in linked if work.kind == FOLLOW_UP and work.is_open]
 
 
 def _target_of(question: PrdQuestion) -> Target:
     first = question.units[0]
-    return Target(first.section, None if question.heading else first)
+    if question.heading:
+        return Target(first.section)
+    return Target(first.section, first)
 
 
 def _edit_to(delta: Workspace, effect: Effect, question: PrdQuestion) -> TextEdit:
     if question.heading:
-        return TextEdit(effect.change.before, effect.change.after, effect.change.wording_before)
+        return effect.change.as_text_edit()
     backward = delta.matching.units.backward
     earlier = [backward[unit] for unit in question.units if unit in backward]
     if not earlier:

@@ -1,7 +1,7 @@
 """What each change does to the work, and why."""
 
 from planner.core.backlog.status import COMPLETE, OBSOLETE
-from planner.core.delta.additions import draft_entry
+from planner.core.delta.additions import draft_feature
 from planner.core.delta.changes import ADDED, MODIFIED, MOVED, REMOVED, RENAMED, Change
 from planner.core.delta.editorial import editorial_reason
 from planner.core.delta.effects import Effect
@@ -9,15 +9,15 @@ from planner.core.delta.fates import Fate
 from planner.core.delta.links import LinkedSubtask
 from planner.core.delta.removals import remove_text
 from planner.core.delta.returned_requirements import gone_text
+from planner.core.delta.terms import Term
 from planner.core.delta.triage import FORCED
 from planner.core.delta.unlinked_work import edits_a_rule, fresh_units, requirements_cited
-from planner.core.delta.workspace import Workspace, is_put_off
+from planner.core.delta.workspace import Workspace
 from planner.core.draft.feature import DraftFeature
 from planner.core.draft.rules import area_of
 from planner.core.draft.subtask_text import target_title
 from planner.core.hashes import fingerprint
-from planner.core.journal.links import TextEdit
-from planner.core.prd.document import Genre, Role, Unit
+from planner.core.prd.document import Genre, Role, Section, Unit
 from planner.core.prd.targets import Target, requirements_in
 from planner.core.prd.vocabulary import matches, terms
 from planner.core.prd.words import figures
@@ -32,153 +32,177 @@ _WORK_REASONS = {
 _RULE_ALONE = "It changes a rule that no finished work is under. Briefs give it to the open work."
 
 
-def dismissal(delta: Workspace, change: Change) -> str:
-    if change.kind != MODIFIED or not change.new or not change.old:
-        return ""
-    has_become_work = change.new in delta.drafts and change.old not in delta.old_drafts
-    return "" if has_become_work and is_put_off(change.old) else editorial_reason(change, delta.matching.new) or ""
+def reason_to_dismiss(delta: Workspace, change: Change) -> str | None:
+    """Says why a change asks for nothing, if it is only editorial. To take up what was put off is not."""
+    if change.kind != MODIFIED:
+        return None
+    if not change.new or not change.old:
+        return None
+    has_become_work = change.new in delta.feature_at and change.old not in delta.old_feature_at
+    if has_become_work and change.old.is_put_off:
+        return None
+    return editorial_reason(change, delta.matching.new)
 
 
 def update_work(delta: Workspace, effect: Effect) -> None:
     change = effect.change
-    affected = delta.before.covering(change.touched)
+    affected = delta.old_links.covering(change.touched)
     if change.term:
-        places = delta.matching.follow([Target(target.section, whole=True) for target in change.touched])
-        is_built = any(target.section.role in (Role.WORK, Role.RULE) for target in change.touched)
-        if affected or is_built or effect.decision == FORCED:
-            delta.updater.replaced(effect, change.term, affected, places)
+        _replace_term(delta, effect, change.term, affected)
     elif change.kind == REMOVED:
         remove_text(delta, effect)
-    elif change.new and not effect.new_work and not _explain_deferral(delta, effect):
-        _edit(
-            delta,
-            effect,
-            change.new,
-            [work for work in affected if work not in effect.outcomes and work.status != OBSOLETE],
-        )
+    elif change.new and not effect.new_work:
+        _edit(delta, effect, change.new, affected)
     if effect.decision == FORCED and not effect.makes_work:
         _force(delta, effect)
-    effect.reason = effect.reason or _reason(effect, bool(affected))
+    if not effect.reason:
+        effect.reason = _reason(effect, is_linked=bool(affected))
 
 
-def _edit(delta: Workspace, effect: Effect, target: Target, affected: list[LinkedSubtask]) -> None:
+def _replace_term(delta: Workspace, effect: Effect, term: Term, affected: list[LinkedSubtask]) -> None:
+    sections = [target.section for target in effect.change.touched]
+    may_be_built = bool(affected) or any(section.role in (Role.WORK, Role.RULE) for section in sections)
+    if may_be_built or effect.decision == FORCED:
+        places = delta.matching.follow([Target(section, whole=True) for section in sections])
+        delta.updater.replaced(effect, term, affected, places)
+
+
+def _edit(delta: Workspace, effect: Effect, target: Target, linked: list[LinkedSubtask]) -> None:
     change = effect.change
-    if change.kind not in (ADDED, MODIFIED) or (effect.outcomes and not affected):
+    if change.kind not in (ADDED, MODIFIED):
         return
-    edit = TextEdit(change.before, change.after, change.wording_before)
-    reached = _reached_by(delta, effect, target)
-    if (
-        change.kind == MODIFIED
-        and (affected or reached)
-        and delta.updater.joined_replacement(effect, target, edit, affected)
-    ):
+    if change.kind == MODIFIED and _is_no_work_for_now(delta, target):
+        was_work = change.old in delta.old_feature_at
+        effect.reason = "The PRD puts it off. What was built for it stays." if was_work else ""
         return
-    if affected or reached or (change.kind == MODIFIED and _asks_for_work(delta, change)):
-        delta.updater.edited(effect, target, edit, affected or reached)
+    affected = [work for work in linked if work.status != OBSOLETE and work not in effect.outcomes]
+    if effect.outcomes and not affected:
+        return
+    reached = affected or _reached_without_a_link(delta, effect, target)
+    edit = change.as_text_edit()
+    if not reached:
+        if change.kind == MODIFIED and _asks_for_work(delta, change, target):
+            delta.updater.edited(effect, target, edit, [])
+        return
+    if change.kind == MODIFIED and delta.updater.joined_replacement(effect, target, edit, affected):
+        return
+    delta.updater.edited(effect, target, edit, reached)
 
 
-def _reached_by(delta: Workspace, effect: Effect, target: Target) -> list[LinkedSubtask]:
-    """The work that an edit to a rule or to a note bears on."""
-    fresh = fresh_units(effect.change, delta.matching)
-    if any(work.status != OBSOLETE for work in delta.before.covering(effect.change.touched)):
-        return []
-    if effect.change.kind == ADDED and fresh and all(fingerprint(unit.key) in delta.lost_rules for unit in fresh):
+def _is_no_work_for_now(delta: Workspace, target: Target) -> bool:
+    return target.is_put_off and target not in delta.feature_at
+
+
+def _reached_without_a_link(delta: Workspace, effect: Effect, target: Target) -> list[LinkedSubtask]:
+    """Finds the work that an edit to a rule or to a note bears on, and gives the effect its reason."""
+    change = effect.change
+    fresh = fresh_units(change, delta.matching)
+    if change.kind == ADDED and _are_lost_rules(delta, fresh):
         effect.reason = "It is a rule that was lost with most of the PRD, and is back."
         return []
-    if edits_a_rule(effect.change, fresh):
-        area = area_of(target.section)
-        under = delta.now.covering(requirements_in([Target(area, whole=True)])) if area else delta.works
-        finished = [work for work in under if work.status == COMPLETE and not work.kind]
-        effect.reason = "It changes a rule that finished work was built under." if finished else _RULE_ALONE
-        return finished and finished + [work for work in delta.now.covering([target]) if work.is_open]
-    if cited := requirements_cited(fresh, delta.labelled):
-        effect.reason = "It is a note on a requirement, and reaches that requirement's work."
+    if edits_a_rule(change, fresh):
+        reached = _finished_under(delta, target.section)
+        if not reached:
+            effect.reason = _RULE_ALONE
+            return []
+        effect.reason = "It changes a rule that finished work was built under."
+    elif cited := requirements_cited(fresh, delta.labelled):
         places = [place for label in cited for place in delta.labelled[label].targets]
-        reached = [work for work in delta.now.covering(places) if not work.kind]
-        return reached + [work for work in delta.now.covering([target]) if work.is_open]
-    if beside := _work_beside(delta, effect.change, fresh):
+        reached = [work for work in delta.new_links.covering(places) if work.is_ordinary]
+        effect.reason = "It is a note on a requirement, and reaches that requirement's work."
+    elif reached := _work_beside(delta, change, fresh):
         effect.reason = "It changes text that goes with a feature, and reaches that feature's work."
-        return beside + [work for work in delta.now.covering([target]) if work.is_open]
-    return []
+    else:
+        return []
+    return reached + [work for work in delta.new_links.covering([target]) if work.is_open]
+
+
+def _are_lost_rules(delta: Workspace, units: list[Unit]) -> bool:
+    return bool(units) and all(fingerprint(unit.key) in delta.lost_rules for unit in units)
+
+
+def _finished_under(delta: Workspace, rule: Section) -> list[LinkedSubtask]:
+    works = delta.works
+    if area := area_of(rule):
+        works = delta.new_links.covering(requirements_in([Target(area, whole=True)]))
+    return [work for work in works if work.status == COMPLETE and work.is_ordinary]
 
 
 def _work_beside(delta: Workspace, change: Change, fresh: list[Unit]) -> list[LinkedSubtask]:
-    """The work whose briefs hold an edited table, list or formula, or a sentence with a changed figure."""
+    """Finds the work whose briefs hold an edited table, list or formula, or a sentence with a changed figure."""
     if change.kind != MODIFIED:
         return []
-    changes_a_figure = not _figures(change.units[0]) <= _figures(change.units[1])
+    units = [unit for unit in fresh if unit.role is Role.WORK and not unit.is_requirement]
+    keeps_its_figures = _figures(change.old_units) <= _figures(change.new_units)
+    if keeps_its_figures:
+        units = [unit for unit in units if unit.kind not in ("para", "quote", "header")]
     works: list[LinkedSubtask] = []
-    for unit in fresh:
-        is_plain_prose = unit.kind in ("para", "quote", "header") and not changes_a_figure
-        if unit.role is Role.WORK and not unit.is_requirement and not is_plain_prose:
-            place = delta.fates.get(Target(unit.section, unit))
-            if place and place.fate is Fate.BRIEF:
-                works += place.works
-    return [work for work in dict.fromkeys(works) if not work.kind and work not in delta.drafted_from]
+    for unit in units:
+        place = delta.fates.get(Target(unit.section, unit))
+        if place and place.fate is Fate.BRIEF:
+            works += place.works
+    return [work for work in dict.fromkeys(works) if work.is_ordinary and work not in delta.newly_drafted]
 
 
 def _figures(units: list[Unit]) -> set[str]:
     return {figure for unit in units for figure in figures(unit.key)}
 
 
-def _asks_for_work(delta: Workspace, change: Change) -> bool:
-    """For an edit to text that has no work."""
-    if change.new in delta.drafts:
+def _asks_for_work(delta: Workspace, change: Change, target: Target) -> bool:
+    """Whether an edit to text that has no work calls for some."""
+    if target in delta.feature_at:
         return True
     fresh = [unit for unit in fresh_units(change, delta.matching) if unit.role is Role.WORK]
     if any(unit.kind == "item" or _introduces_nothing(unit) for unit in fresh):
         return True
-    role = change.new.section.role if change.new else None
-    return role is Role.CONTEXT and _demands(change.after) > _demands(change.before)
+    return target.section.role is Role.CONTEXT and _count_demands(change.after) > _count_demands(change.before)
 
 
 def _introduces_nothing(unit: Unit) -> bool:
+    """Whether it is a paragraph of work that no requirement or subsection follows."""
     section = unit.section
-    is_last = not section.children and all(other.line < unit.line for other in section.requirements)
-    return unit.kind == "para" and is_last and section.reading.genre in (Genre.REQUIREMENTS, Genre.PROSE)
-
-
-def _explain_deferral(delta: Workspace, effect: Effect) -> bool:
-    change = effect.change
-    if change.kind == MODIFIED and change.new and is_put_off(change.new) and change.new not in delta.drafts:
-        was_work = change.old in delta.old_drafts
-        effect.reason = "The PRD puts it off. What was built for it stays." if was_work else ""
-        return True
-    return False
+    if unit.kind != "para" or section.reading.genre not in (Genre.REQUIREMENTS, Genre.PROSE):
+        return False
+    return not section.children and all(other.line < unit.line for other in section.requirements)
 
 
 def _force(delta: Workspace, effect: Effect) -> None:
+    """Makes work for a change that made none, as --work asks."""
     change = effect.change
-    affected = delta.before.covering(change.touched or ([change.old] if change.old else []))
-    finished = [work for work in affected if work.status == COMPLETE]
+    touched = change.touched
+    if not touched and change.old:
+        touched = [change.old]
+    finished = [work for work in delta.old_links.covering(touched) if work.status == COMPLETE]
     if change.new and change.kind == ADDED:
-        draft_entry(delta, DraftFeature(target_title(change.new), [change.new]), [effect])
+        draft_feature(delta, DraftFeature(target_title(change.new), [change.new]), [effect])
     elif change.new:
-        edit = TextEdit(change.before, change.after, change.wording_before)
-        delta.updater.edited(effect, change.new, edit, finished)
+        delta.updater.edited(effect, change.new, change.as_text_edit(), finished)
     elif change.old:
         delta.updater.retire(effect, [gone_text(change.old)], finished)
     effect.reason = ""
 
 
-def _demands(text: str) -> int:
+def _count_demands(text: str) -> int:
     return len([match for match in matches(terms(text)) if "words.demand" in match.lists])
 
 
-def _reason(effect: Effect, is_linked: bool) -> str:
+def _reason(effect: Effect, *, is_linked: bool) -> str:
     change = effect.change
-    target = change.new or change.old
     if effect.makes_work:
-        return "Work was asked for with --work." if effect.decision == FORCED else _WORK_REASONS[change.kind]
+        if effect.decision == FORCED:
+            return "Work was asked for with --work."
+        return _WORK_REASONS[change.kind]
     if change.kind not in (ADDED, MODIFIED, REMOVED):
         return "The text is the same, and its links follow it."
     if effect.outcomes or effect.new_work:
         return "It only changes a status, so nothing new has to be built."
     if is_linked:
         return "The work linked to it is Obsolete."
-    role = (target.unit or target.section).role if target else Role.CONTEXT
+    role = change.target.part.role if change.target else Role.CONTEXT
     if role is Role.RULE:
         return "It is a rule or a description, and asks for nothing new."
     if role not in (Role.WORK, Role.DETAIL):
         return "It is context or out of scope."
-    return "No work is linked to it." if change.kind == REMOVED else "It only introduces the text beneath it."
+    if change.kind == REMOVED:
+        return "No work is linked to it."
+    return "It only introduces the text beneath it."

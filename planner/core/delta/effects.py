@@ -7,6 +7,8 @@ from planner.core.delta.changes import Change
 from planner.core.delta.links import LinkedSubtask
 from planner.core.draft.subtask_text import target_title
 from planner.core.journal.effects import RecordedEffect, WorkOutcome
+from planner.core.prd.document import Section
+from planner.core.prd.targets import Target
 
 
 @dataclass(eq=False)
@@ -24,20 +26,25 @@ class Effect:
 
     def recorded(self) -> RecordedEffect:
         change = self.change
-        target = change.new or change.old
-        unit = target.unit if target else None
-        new_section = change.new.section if change.new else change.home
-        old_section = change.old.section if change.old else change.home
+        title = f"“{change.before}” is now “{change.after}”"
+        requirement = requirement_id = None
+        if target := change.target:
+            title = target.section.display_title
+            if target.unit:
+                requirement, requirement_id = target_title(target), target.unit.label or None
+        selector, line = _place_of(change.new, change.home)
+        old_selector, old_line = _place_of(change.old, change.home)
+        term = [change.term.old, change.term.new] if change.term else []
         return RecordedEffect(
             kind=change.kind,
-            title=target.section.display_title if target else f"“{change.before}” is now “{change.after}”",
-            selector=new_section.selector if new_section else None,
-            old_selector=old_section.selector if old_section else None,
-            requirement=target_title(target) if target and unit else None,
-            requirement_id=unit.label if unit and unit.label else None,
-            line=max(change.new.line, 1) if change.new else None,
-            old_line=max(change.old.line, 1) if change.old else None,
-            term=[change.term.old, change.term.new] if change.term else [],
+            title=title,
+            selector=selector,
+            old_selector=old_selector,
+            requirement=requirement,
+            requirement_id=requirement_id,
+            line=line,
+            old_line=old_line,
+            term=term,
             details=change.details,
             old_text=change.before,
             new_text=change.after,
@@ -47,6 +54,15 @@ class Effect:
             work=[outcome_of(work, outcome) for work, outcome in self.outcomes.items()],
             new_work=[outcome_of(work, "is new") for work in self.new_work],
         )
+
+
+def _place_of(side: Target | None, home: Section | None) -> tuple[str | None, int | None]:
+    """Returns the selector and the line of one side of a change. Where the text is absent, `home` is its section."""
+    if side:
+        return side.section.selector, max(side.line, 1)
+    if home:
+        return home.selector, None
+    return None, None
 
 
 def outcome_of(work: LinkedSubtask, outcome: str) -> WorkOutcome:

@@ -16,10 +16,10 @@ from planner.core.draft.rules import is_rule
 from planner.core.journal.links import FOLLOW_UP
 from planner.core.prd.decisions import questions_in
 from planner.core.prd.document import Document, Role, Section, Unit
-from planner.core.prd.requirement_ids import WORK_PREFIXES, canonical_label, prefix_of, section_label
+from planner.core.prd.requirement_ids import canonical_label, is_work_id, section_label
 from planner.core.prd.shape import is_lead_in, is_metadata, says_nothing
 from planner.core.prd.targets import Target
-from planner.core.prd.topics import LISTS_OF_WORK, names, phase_number
+from planner.core.prd.topics import LISTS_OF_WORK, names, names_a_phase
 
 
 class Fate(Enum):
@@ -37,7 +37,7 @@ class Place(NamedTuple):
 
 
 def block_fates(document: Document, works: Iterable[LinkedSubtask], stated: Iterable[Target]) -> dict[Target, Place]:
-    """In the PRD's order. `stated` is the text that a draft would plan."""
+    """Gives each block its fate, in the PRD's order. `stated` is the text that a draft would plan."""
     placer = _Placer(document, works, stated)
     places: dict[Target, Place] = {}
     for section in document.sections:
@@ -51,9 +51,8 @@ def block_fates(document: Document, works: Iterable[LinkedSubtask], stated: Iter
 class _Placer:
     def __init__(self, document: Document, works: Iterable[LinkedSubtask], stated: Iterable[Target]) -> None:
         self._covers, self._stated = document.covers, set(stated)
-        self._works = [
-            work for work in works if work.targets and work.status != OBSOLETE and work.kind in (None, FOLLOW_UP)
-        ]
+        building = [work for work in works if work.kind in (None, FOLLOW_UP)]
+        self._works = [work for work in building if work.targets and work.status != OBSOLETE]
         self._linked: dict[Section | Unit, list[LinkedSubtask]] = {}
         self._within: dict[Section, list[LinkedSubtask]] = {}  # the work of a section and of all beneath it
         self._with_own_work: set[Section] = set()
@@ -74,20 +73,21 @@ class _Placer:
                 if places[unit].fate in (Fate.BRIEF, Fate.CONTEXT):
                     places[unit] = Place(Fate.BRIEF if question.is_decided else Fate.CONTEXT)
         for unit, following in reversed(list(pairwise(blocks))):  # so an inner lead-in is placed before an outer one
-            is_loose = places[unit].fate is Fate.BRIEF and places[unit].works
-            if is_loose and (introduced := _introduced_by(unit, following, blocks)):
+            if places[unit].fate is not Fate.BRIEF or not places[unit].works:
+                continue
+            if introduced := _introduced_by(unit, following, blocks):
                 places[unit] = _with_what_follows([places[other] for other in introduced]) or places[unit]
         return places
 
     def place_of(self, block: Target) -> Place:
-        section, part = block.section, block.unit or block.section
-        is_prose = block.unit is not None and not block.unit.is_requirement and part.role is not Role.EXCLUDED
+        section, part = block.section, block.part
         linked = self._linked.get(part, [])
-        if is_prose:
+        is_stated = block in self._stated
+        if block.unit and _goes_with_its_section(block.unit):
             linked = linked + self._linked.get(section, [])
-        is_stated = block in self._stated or (is_prose and Target(section) in self._stated)
+            is_stated |= Target(section) in self._stated
         if not is_stated:  # a follow-up to a rule or a table does not take it out of the other briefs
-            linked = [work for work in linked if not work.kind]
+            linked = [work for work in linked if work.is_ordinary]
         if unfinished := [work for work in linked if work.status != COMPLETE]:
             return Place(Fate.SUBTASK, unfinished)
         if linked:
@@ -96,7 +96,7 @@ class _Placer:
             return Place(Fate.UNCOVERED)
         if is_rule(block):
             return Place(Fate.BRIEF)
-        if part.role is Role.EXCLUDED or part.attributes.is_deferred or section.attributes.is_deferred:
+        if block.is_put_off or section.attributes.is_deferred:
             return Place(Fate.DEFERRED)
         if block.unit is None:
             return Place(Fate.CONTEXT)
@@ -105,21 +105,27 @@ class _Placer:
         return self._place_of_loose_work(block.unit)
 
     def _place_of_context(self, unit: Unit) -> Place:
-        """An example or a note that stands inside a feature goes with that feature."""
+        """Places an example or a note with the feature that it stands in, if there is one."""
         feature = self._feature_around(unit.section)
-        if not feature or unit.section.reading.is_forced or is_metadata(unit) or says_nothing(unit):
+        if not feature or unit.section.reading.is_forced:
+            return Place(Fate.CONTEXT)
+        if is_metadata(unit) or says_nothing(unit):
             return Place(Fate.CONTEXT)
         return Place(Fate.BRIEF, self._within[feature])
 
     def _feature_around(self, section: Section) -> Section | None:
         for above in (section, *section.ancestors()):
-            if above.role is Role.WORK and above in self._within and above not in self._covers:
+            if above.role is not Role.WORK or above in self._covers:
+                continue
+            if above in self._with_own_work:
+                return above
+            if above in self._within:
                 names_a_list = any(names(above.name, topic) for topic in LISTS_OF_WORK)
-                return above if above in self._with_own_work or not names_a_list else None
+                return None if names_a_list else above
         return None
 
     def _place_of_loose_work(self, unit: Unit) -> Place:
-        """It reads as work and has no subtask, as an introduction or a table beside the requirements does."""
+        """Places what reads as work and has no subtask, as an introduction or a table beside the requirements does."""
         if unit.is_requirement or unit.section not in self._within:
             if scheduled := self._work_scheduled_by(unit):
                 return Place(Fate.BRIEF, scheduled)
@@ -128,11 +134,13 @@ class _Placer:
         for section in (unit.section, *unit.section.ancestors()):
             if section in self._within:
                 return Place(Fate.BRIEF, self._within[section])
-        return Place(Fate.BRIEF, self._works) if self._works else Place(Fate.UNCOVERED)
+        if self._works:
+            return Place(Fate.BRIEF, self._works)
+        return Place(Fate.UNCOVERED)
 
     def _work_scheduled_by(self, unit: Unit) -> list[LinkedSubtask]:
-        """For a line such as `Beta: FR-1 and FR-2`."""
-        if prefix_of(unit.label or section_label(unit.section)) in WORK_PREFIXES:
+        """Finds the work that a line such as `Beta: FR-1 and FR-2` names."""
+        if is_work_id(unit.label or section_label(unit.section)):
             return []
         cited = labels_cited(unit.key, self._labelled)
         return list(dict.fromkeys(work for label in cited for work in self._labelled[label]))
@@ -141,26 +149,31 @@ class _Placer:
     def _labelled(self) -> dict[str, list[LinkedSubtask]]:
         labelled: dict[str, list[LinkedSubtask]] = {}
         for part, works in self._linked.items():
-            if label := part.label if isinstance(part, Unit) else section_label(part):
+            label = part.label if isinstance(part, Unit) else section_label(part)
+            if label:
                 labelled.setdefault(canonical_label(label), []).extend(works)
         return labelled
 
 
+def _goes_with_its_section(unit: Unit) -> bool:
+    return not unit.is_requirement and unit.role is not Role.EXCLUDED
+
+
 def _parts_of(target: Target) -> list[Section | Unit]:
-    if target.unit or not target.whole:
-        return [target.unit or target.section]
+    if not target.is_whole_section:
+        return [target.part]
     sections = list(target.section.walk())
     return [*sections, *(unit for section in sections for unit in section.units)]
 
 
 def _states_one_feature(unit: Unit) -> bool:
     if unit.is_requirement:
-        return phase_number(unit.key) is None
-    return unit.section.reading.is_feature or unit.section.role is Role.DETAIL
+        return not names_a_phase(unit.key)
+    return unit.section.is_of_one_feature
 
 
 def _introduced_by(unit: Unit, following: Unit, blocks: list[Unit]) -> list[Unit]:
-    """The items nested in an item, or the list or table that a lead-in opens."""
+    """Returns the items nested in an item, or the list or table that a lead-in opens."""
     if following.under == unit.line:
         return [other for other in blocks if other.under == unit.line]
     if is_lead_in(unit):
@@ -169,7 +182,8 @@ def _introduced_by(unit: Unit, following: Unit, blocks: list[Unit]) -> list[Unit
 
 
 def _with_what_follows(places: list[Place]) -> Place | None:
-    if works := list(dict.fromkeys(work for place in places for work in place.works)):
+    works = list(dict.fromkeys(work for place in places for work in place.works))
+    if works:
         return Place(Fate.BRIEF, works)
     if all(place.fate is Fate.DEFERRED for place in places):
         return Place(Fate.DEFERRED)

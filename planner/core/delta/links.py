@@ -21,7 +21,7 @@ class PendingEdit:
 
 @dataclass(eq=False)
 class LinkedSubtask:
-    """`targets` and `pending` are the link's lines and edits, resolved in one document."""
+    """A subtask with its link. `targets` and `pending` are the link's lines and edits, resolved in one document."""
 
     node: Json
     link: PrdLink
@@ -51,8 +51,20 @@ class LinkedSubtask:
         return self.link.kind
 
     @property
+    def is_ordinary(self) -> bool:
+        """Whether it builds a requirement, as against a follow-up, a retirement or the like."""
+        return not self.kind
+
+    @property
+    def is_ordinary_item(self) -> bool:
+        """Whether it is ordinary work that stands in this backlog, and so can be changed."""
+        return self.item is not None and self.is_ordinary
+
+    @property
     def is_unlinked(self) -> bool:
-        return not self.targets and not self.kind and not self.link.gone
+        if self.targets or self.link.gone:
+            return False
+        return self.is_ordinary
 
     def as_mention(self) -> Mention:
         return Mention(self.id, self.title, self.item.identity if self.item else None)
@@ -67,7 +79,7 @@ class LinkedSubtask:
 
 
 def linked_to(targets: list[Target], link: PrdLink = NO_LINK) -> PrdLink:
-    """Where tasks.json's selectors say it all, the link needs no lines."""
+    """Returns the link to these targets. Where tasks.json's selectors say it all, it needs no lines."""
     lines = [target.line for target in targets if not target.whole]
     if not lines:
         return link._replace(lines=(), selectors=(), whole=())
@@ -101,16 +113,20 @@ class Orphans:
             if not section.origin:
                 heading = Target(section)
             for target in (Target(section), *(Target(section, unit) for unit in section.units)):
-                part = target.unit or section
+                origin = target.part.origin
                 if target in linked:
-                    latest[part.origin] = target
-                elif part.origin and (
-                    target.unit.is_requirement if target.unit else section.role in (Role.WORK, Role.DETAIL)
-                ):
-                    self._of.setdefault(latest.get(part.origin, heading), []).append(target)
+                    latest[origin] = target
+                elif origin and _can_have_work(target):
+                    self._of.setdefault(latest.get(origin, heading), []).append(target)
 
     def adopted_by(self, targets: list[Target]) -> list[Target]:
         return [orphan for target in targets for orphan in self._of.get(target, ())]
+
+
+def _can_have_work(target: Target) -> bool:
+    if target.unit:
+        return target.unit.is_requirement
+    return target.section.role in (Role.WORK, Role.DETAIL)
 
 
 def pending_edits(link: PrdLink, document: Document) -> list[PendingEdit]:
@@ -128,18 +144,19 @@ class LinkIndex:
             if work.kind == TERM:
                 continue
             for target in work.targets:
-                if target.whole and not target.unit:
+                if target.is_whole_section:
                     self._above.setdefault(target.section, []).append(work)
                 else:
                     self._exact.setdefault(target._replace(whole=False), []).append(work)
 
     def within(self, subject: list[Target]) -> list[LinkedSubtask]:
-        """The work on any part of the subject. A section's units need not be read for that."""
-        sections = {inner for part in subject if part.whole and not part.unit for inner in part.section.walk()}
+        """Finds the work on any part of the subject. A section's units need not be read for that."""
+        sections = {inner for part in subject if part.is_whole_section for inner in part.section.walk()}
         inside = [target for target in self._exact if target.section in sections]
         return self.covering([*(part._replace(whole=False) for part in subject), *map(Target, sections), *inside])
 
     def covering(self, targets: list[Target]) -> list[LinkedSubtask]:
+        """Finds the work that is linked to one of the targets, or to a whole section that holds one."""
         found = {work for target in targets for work in self._exact.get(target, ())}
         for section in {target.section for target in targets}:
             found.update(work for above in (section, *section.ancestors()) for work in self._above.get(above, ()))

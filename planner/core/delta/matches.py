@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from planner.core.delta.pairs import Pairing, align, is_a_rewrite
+from planner.core.delta.pairs import Pairing, is_a_rewrite
 from planner.core.delta.sections import match_sections, same_side_of_scope
 from planner.core.prd.document import Document, Section, Unit
 from planner.core.prd.targets import Target, holder_of
@@ -23,16 +23,17 @@ class Matching:
         pairs, kept = self.units, self.sections.forward.items()
         for old, new in kept:
             pairs.by_alignment(old.units, new.units, lambda unit: (unit.label, unit.key))
-            pairs.by_key(old.units, new.units, lambda unit: unit.key)
+            pairs.by_key(old.units, new.units, _key)
         edited = [(old, new) for old, new in kept if any(pairs.left(old.units, new.units))]
         for old, new in edited:
             for old_gap, new_gap in pairs.gaps(old.units, new.units):
                 self._regroup(*pairs.left(old_gap, new_gap))
-        pairs.by_key(self.old.units, self.new.units, lambda unit: _can_travel(unit) and unit.key)
+        pairs.by_key(self.old.units, self.new.units, _recognisable_key)
         for old, new in edited:
             pairs.by_similarity(old.units, new.units, _key, 0.6, _bonus_for_same_label)
         pairs.by_key(self.old.units, self.new.units, lambda unit: unit.label, unique=True)
-        pairs.by_similarity(filter(_can_travel, self.old.units), filter(_can_travel, self.new.units), _key, 0.7)
+        olds, news = filter(_is_recognisable, self.old.units), filter(_is_recognisable, self.new.units)
+        pairs.by_similarity(olds, news, _key, 0.7)
         # What is too short to be recognised alone went along with the text around it.
         exchanged = dict.fromkeys(
             (old.section, new.section)
@@ -47,51 +48,54 @@ class Matching:
             pairs.by_key(old.units, new.units, lambda unit: unit.label)
             for old_gap, new_gap in pairs.gaps(old.units, new.units):
                 self._pair_in_place(*pairs.left(old_gap, new_gap))
-        self._forget_likeness_to_new_text()
+        self._unpair_chance_resemblances()
 
-    def _forget_likeness_to_new_text(self) -> None:
-        """In a section that is mostly new or mostly gone, a paragraph that resembles another is just part of it."""
+    def _unpair_chance_resemblances(self) -> None:
+        """Unpairs prose in a section that is mostly new or mostly gone, if it only resembles its partner."""
         unplaced = {section for section in self.new.sections if not self.origin(section)}
         unplaced |= {section for section in self.old.sections if not self.destination(section)}
         for old, new in list(self.units.forward.items()):
-            if old.key != new.key and not old.is_requirement and not unplaced.isdisjoint((old.section, new.section)):
+            if old.key == new.key or old.is_requirement:
+                continue
+            if old.section in unplaced or new.section in unplaced:
                 del self.units.forward[old], self.units.backward[new]
 
     def _regroup(self, olds: list[Unit], news: list[Unit]) -> None:
-        if not olds or _squeezed(olds) != _squeezed(news):
+        """Pairs units that hold the same words, cut up differently."""
+        if not olds or _words_of(olds) != _words_of(news):
             return
-        owners = [[unit for unit in side for _ in _squeezed([unit])] for side in (olds, news)]
-        for old, new in dict.fromkeys(zip(*owners, strict=True)):
+        for old, new in dict.fromkeys(zip(_unit_of_each_word(olds), _unit_of_each_word(news), strict=True)):
             self.regrouped.setdefault(old, []).append(new)
             self.units.forward.setdefault(old, new)
             self.units.backward.setdefault(new, old)
 
     def _pair_in_place(self, olds: list[Unit], news: list[Unit]) -> None:
-        alone = len(olds) == len(news) == 1
-        self.units.by_similarity(olds, news, _key, 0.25 if alone else 0.35, _penalty_for_other_label)
+        """Pairs what stands in one gap: by a weak resemblance, then as rewrites, and last by the kind of prose."""
+        threshold = 0.25 if len(olds) == len(news) == 1 else 0.35
+        self.units.by_similarity(olds, news, _key, threshold, _penalty_for_other_label)
+        self.units.by_position(olds, news, _rewrites_a_requirement)
         olds, news = self.units.left(olds, news)
-        for old, new in zip(olds, news, strict=True) if len(olds) == len(news) else ():
-            if old.label == new.label and old.is_requirement and new.is_requirement and is_a_rewrite(old.key, new.key):
-                self.units.join(old, new)
-        olds, news = ([unit for unit in side if not unit.is_requirement] for side in self.units.left(olds, news))
-        for same, old_run, new_run in align([unit.kind for unit in olds], [unit.kind for unit in news]):
-            if same:
-                for old_at, new_at in zip(old_run, new_run, strict=True):
-                    self.units.join(olds[old_at], news[new_at])
+        old_prose = [unit for unit in olds if not unit.is_requirement]
+        new_prose = [unit for unit in news if not unit.is_requirement]
+        self.units.by_alignment(old_prose, new_prose, lambda unit: unit.kind)
 
     def successors(self, unit: Unit) -> list[Unit]:
-        return self.regrouped.get(unit) or ([self.units.forward[unit]] if unit in self.units.forward else [])
+        if unit in self.regrouped:
+            return self.regrouped[unit]
+        if unit in self.units.forward:
+            return [self.units.forward[unit]]
+        return []
 
     def destination(self, section: Section) -> Section | None:
-        """The new section that an old one is, or was merged into."""
+        """Returns the new section that an old one is, or was merged into."""
         return self.sections.forward.get(section) or _majority(section, self.units.forward)
 
     def origin(self, section: Section) -> Section | None:
-        """The old section that a new one is, or was split from."""
+        """Returns the old section that a new one is, or was split from."""
         return self.sections.backward.get(section) or _majority(section, self.units.backward)
 
     def follow(self, targets: list[Target]) -> list[Target]:
-        """The same links in the new PRD, less those to text that is gone."""
+        """Returns the same links in the new PRD, less those to text that is gone."""
         for target in targets:
             if target not in self._followed:
                 self._followed[target] = self._follow(target)
@@ -99,20 +103,34 @@ class Matching:
 
     def _follow(self, target: Target) -> list[Target]:
         if target.unit:
-            found = [Target(unit.section, unit, target.whole) for unit in self.successors(target.unit)]
-            home = (
-                not target.unit.is_requirement and not target.unit.label and self.sections.forward.get(target.section)
-            )
-            # A rewritten paragraph or code block leaves its section standing, and the link falls back on that.
-            return found or ([Target(home, whole=target.whole)] if home else [])
-        if not target.whole:
-            home = self.sections.forward.get(target.section)
-            moved = [holder_of(new) for unit in target.section.prose for new in self.successors(unit)]
-            return list(dict.fromkeys([Target(home), *moved] if home else moved))
+            return self._follow_unit(target.unit, target.whole)
+        if target.whole:
+            return self._follow_whole_section(target.section)
+        return self._follow_prose(target.section)
+
+    def _follow_unit(self, unit: Unit, whole: bool) -> list[Target]:
+        if successors := self.successors(unit):
+            return [Target(new.section, new, whole) for new in successors]
+        if unit.is_requirement or unit.label:
+            return []
+        # A rewritten paragraph or code block leaves its section in place, and the link falls back on that.
+        if home := self.sections.forward.get(unit.section):
+            return [Target(home, whole=whole)]
+        return []
+
+    def _follow_prose(self, section: Section) -> list[Target]:
+        found = [holder_of(new) for unit in section.prose for new in self.successors(unit)]
+        if home := self.sections.forward.get(section):
+            found.insert(0, Target(home))
+        return list(dict.fromkeys(found))
+
+    def _follow_whole_section(self, top: Section) -> list[Target]:
+        """Returns the outermost sections that any part of it went to."""
         homes: dict[Section, None] = {}
-        for section in target.section.walk():
-            moved_to = (new.section for unit in section.units for new in self.successors(unit))
-            homes |= dict.fromkeys(filter(None, (self.sections.forward.get(section), *moved_to)))
+        for section in top.walk():
+            if home := self.sections.forward.get(section):
+                homes[home] = None
+            homes |= dict.fromkeys(new.section for unit in section.units for new in self.successors(unit))
         return [Target(home, whole=True) for home in homes if homes.keys().isdisjoint(home.ancestors())]
 
 
@@ -120,26 +138,53 @@ def _key(unit: Unit) -> str:
     return unit.key
 
 
-def _can_travel(unit: Unit) -> bool:
-    return unit.is_requirement or (len(unit.key) >= _DISTINCTIVE and unit.kind != "header")
+def _is_recognisable(unit: Unit) -> bool:
+    """Whether it can be known again in another section."""
+    if unit.is_requirement:
+        return True
+    return len(unit.key) >= _DISTINCTIVE and unit.kind != "header"
+
+
+def _recognisable_key(unit: Unit) -> str | None:
+    return unit.key if _is_recognisable(unit) else None
+
+
+def _rewrites_a_requirement(old: Unit, new: Unit) -> bool:
+    if not old.is_requirement or not new.is_requirement:
+        return False
+    return old.label == new.label and is_a_rewrite(old.key, new.key)
 
 
 def _bonus_for_same_label(old: Unit, new: Unit) -> float:
-    return 0.2 if old.label and old.label == new.label else 0
+    if old.label and old.label == new.label:
+        return 0.2
+    return 0
 
 
 def _penalty_for_other_label(old: Unit, new: Unit) -> float:
-    return -1 if old.label and new.label and old.label != new.label else 0
+    both_have_ids = old.label and new.label
+    if both_have_ids and old.label != new.label:
+        return -1
+    return 0
 
 
-def _squeezed(units: list[Unit]) -> list[str]:
-    return [
-        word for unit in units for word in ([unit.key] if unit.kind == "code" else f"{unit.label} {unit.key}".split())
-    ]
+def _words_of(units: list[Unit]) -> list[str]:
+    """Returns their words in order. A block of code counts as one."""
+    words = []
+    for unit in units:
+        if unit.kind == "code":
+            words.append(unit.key)
+        else:
+            words += unit.labelled_key.split()
+    return words
+
+
+def _unit_of_each_word(units: list[Unit]) -> list[Unit]:
+    return [unit for unit in units for _ in _words_of([unit])]
 
 
 def _majority(section: Section, partners: dict[Unit, Unit]) -> Section | None:
-    """The section that holds most of this one's text on the other side, if most of that text is there at all."""
+    """Returns the section that holds most of this one's text on the other side, if most of that is there at all."""
     sizes: Counter[Section] = Counter()
     for unit in section.units:
         if unit in partners:

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import pairwise
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from planner.core.draft.similarity import acts_differ, keywords
 from planner.core.prd.words import words
@@ -18,18 +18,25 @@ _MOST_EDITS = 3000
 _ANCHOR = 6
 
 
+class _Run(NamedTuple):
+    old_start: int
+    new_start: int
+    length: int
+
+
 def features(text: str) -> Features:
-    """Words and pairs of neighbouring words."""
+    """Returns a text's words, and its pairs of neighbouring words."""
     found = words(text)
     return frozenset([*found, *pairwise(found)])
 
 
 def similarity(one: Features, other: Features) -> float:
-    return 2 * len(one & other) / (len(one) + len(other)) if one or other else 0
+    total = len(one) + len(other)
+    return 2 * len(one & other) / total if total else 0
 
 
 def align(old: Sequence[Hashable], new: Sequence[Hashable]) -> Iterator[tuple[bool, range, range]]:
-    """Runs that are the same in both, and the runs between them."""
+    """Yields the runs that are the same in both, and the runs between them."""
     if old == new and old:
         yield True, range(len(old)), range(len(new))
         return
@@ -45,21 +52,29 @@ def align(old: Sequence[Hashable], new: Sequence[Hashable]) -> Iterator[tuple[bo
         yield False, range(old_done, len(one)), range(new_done, len(other))
 
 
-def _equal_runs(one: list[int], other: list[int]) -> list[tuple[int, int, int]]:
-    """Long texts that differ in many places are cut at what they plainly share, and compared piece by piece."""
+def _equal_runs(one: list[int], other: list[int]) -> list[_Run]:
+    """Finds what both have. Long texts that differ in many places are cut at what they plainly share."""
     if _is_quick_to_compare(one, other):
         return _exact_runs(one, other)
     cuts = [(0, 0), *_anchors(one, other), (len(one), len(other))]
-    runs: list[tuple[int, int, int]] = []
+    runs: list[_Run] = []
     for (old_start, new_start), (old_end, new_end) in pairwise(cuts):
         pieces = one[old_start:old_end], other[new_start:new_end]
-        for old_at, new_at, length in _exact_runs(*pieces) if _is_quick_to_compare(*pieces) else ():
-            run = old_start + old_at, new_start + new_at, length
-            if runs and (runs[-1][0] + runs[-1][2], runs[-1][1] + runs[-1][2]) == run[:2]:
-                last = runs.pop()
-                run = last[0], last[1], last[2] + length
-            runs.append(run)
+        if not _is_quick_to_compare(*pieces):
+            continue
+        for old_at, new_at, length in _exact_runs(*pieces):
+            _append_run(runs, _Run(old_start + old_at, new_start + new_at, length))
     return runs
+
+
+def _append_run(runs: list[_Run], run: _Run) -> None:
+    """Appends a run, or lengthens the last if it goes straight on from that."""
+    if runs:
+        last = runs[-1]
+        if (last.old_start + last.length, last.new_start + last.length) == (run.old_start, run.new_start):
+            runs[-1] = last._replace(length=last.length + run.length)
+            return
+    runs.append(run)
 
 
 def _is_quick_to_compare(one: list[int], other: list[int]) -> bool:
@@ -69,15 +84,15 @@ def _is_quick_to_compare(one: list[int], other: list[int]) -> bool:
     return is_short or Levenshtein.distance(one, other, score_cutoff=_MOST_EDITS) <= _MOST_EDITS
 
 
-def _exact_runs(one: list[int], other: list[int]) -> list[tuple[int, int, int]]:
+def _exact_runs(one: list[int], other: list[int]) -> list[_Run]:
     from rapidfuzz.distance import Levenshtein
 
     opcodes = Levenshtein.opcodes(one, other, score_hint=64).as_list()
-    return [(old_at, new_at, old_end - old_at) for tag, old_at, old_end, new_at, _ in opcodes if tag == "equal"]
+    return [_Run(old_at, new_at, old_end - old_at) for tag, old_at, old_end, new_at, _ in opcodes if tag == "equal"]
 
 
 def _anchors(one: list[int], other: list[int]) -> list[tuple[int, int]]:
-    """Where both have the same few values in a row, in the same order."""
+    """Finds where both have the same few values in a row, in the same order."""
     starts = {tuple(other[at : at + _ANCHOR]): at for at in range(len(other))}
     found = [(at, starts.get(tuple(one[at : at + _ANCHOR]), -1)) for at in range(0, len(one), 8 * _ANCHOR)]
     shared = [(pair, pair[1]) for pair in found if pair[1] >= 0]
@@ -86,7 +101,7 @@ def _anchors(one: list[int], other: list[int]) -> list[tuple[int, int]]:
 
 
 def out_of_order(placed: list[tuple[T, int]]) -> set[T]:
-    """The fewest parts that must have moved, given each part's new position in the old order."""
+    """Returns the fewest parts that must have moved, given each part's new position in the old order."""
     tails: list[int] = []
     lengths = []
     for _, position in placed:
@@ -111,7 +126,8 @@ class Pairing(Generic[T]):
         self._allowed = allowed
 
     def join(self, old: T, new: T) -> None:
-        if old not in self.forward and new not in self.backward and self._allowed(old, new):
+        are_free = old not in self.forward and new not in self.backward
+        if are_free and self._allowed(old, new):
             self.forward[old], self.backward[new] = new, old
 
     def left(self, olds: Iterable[T], news: Iterable[T]) -> tuple[list[T], list[T]]:
@@ -122,6 +138,15 @@ class Pairing(Generic[T]):
             if same:
                 for old, new in zip(old_run, new_run, strict=True):
                     self.join(olds[old], news[new])
+
+    def by_position(self, olds: list[T], news: list[T], belong_together: Callable[[T, T], bool]) -> None:
+        """Pair the first with the first, and so on, if as many came as went."""
+        olds, news = self.left(olds, news)
+        if len(olds) != len(news):
+            return
+        for old, new in zip(olds, news, strict=True):
+            if belong_together(old, new):
+                self.join(old, new)
 
     def by_key(
         self, olds: Iterable[T], news: Iterable[T], key: Callable[[T], Hashable], *, unique: bool = False
@@ -157,10 +182,7 @@ class Pairing(Generic[T]):
         scored = []
         for old_position, old in enumerate(olds):
             own = features(text(old))
-            votes = Counter(
-                at for feature in own if len(shared := holders.get(feature, ())) <= _COMMON for at in shared
-            )
-            for position in sorted(votes, key=lambda at: (-votes[at], at))[:_CANDIDATES]:
+            for position in _candidates(own, holders):
                 score = similarity(own, new_features[position]) + bonus(old, news[position])
                 if score >= threshold:
                     scored.append((-score, old_position, position))
@@ -168,24 +190,38 @@ class Pairing(Generic[T]):
             self.join(olds[old_position], news[position])
 
     def gaps(self, olds: list[T], news: list[T]) -> list[tuple[list[T], list[T]]]:
-        """The unpaired parts that stand in the same place: after the same paired part, or before it."""
-        groups: dict[tuple[bool, T | None], tuple[list[T], list[T]]] = {}
-        for backwards in (False, True):
-            for side, (parts, paired) in enumerate(((olds, self.forward), (news, self.backward))):
-                anchor = None
-                for part in reversed(parts) if backwards else parts:
-                    if part in paired:
-                        anchor = part if side else paired[part]
-                    else:
-                        groups.setdefault((backwards, anchor), ([], []))[side].append(part)
-        return [
-            (old[::-1], new[::-1]) if backwards else (old, new)
-            for (backwards, _), (old, new) in groups.items()
-            if old and new
-        ]
+        """Returns the unpaired parts that stand in the same place: after the same paired part, or before it."""
+        before = [(old[::-1], new[::-1]) for old, new in self._gaps_after(olds[::-1], news[::-1])]
+        return self._gaps_after(olds, news) + before
+
+    def _gaps_after(self, olds: list[T], news: list[T]) -> list[tuple[list[T], list[T]]]:
+        groups: dict[T | None, tuple[list[T], list[T]]] = {}  # by the new part that they follow
+        anchor = None
+        for old in olds:
+            if old in self.forward:
+                anchor = self.forward[old]
+            else:
+                groups.setdefault(anchor, ([], []))[0].append(old)
+        anchor = None
+        for new in news:
+            if new in self.backward:
+                anchor = new
+            else:
+                groups.setdefault(anchor, ([], []))[1].append(new)
+        return [(old_gap, new_gap) for old_gap, new_gap in groups.values() if old_gap and new_gap]
+
+
+def _candidates(own: Features, holders: dict[Hashable, list[int]]) -> list[int]:
+    """Returns the positions of the few texts that share the most rare features."""
+    sharing = [holders[feature] for feature in own if feature in holders]
+    votes = Counter(at for positions in sharing if len(positions) <= _COMMON for at in positions)
+    return sorted(votes, key=lambda at: (-votes[at], at))[:_CANDIDATES]
 
 
 def is_a_rewrite(old: str, new: str) -> bool:
-    """For two texts in the same place: whether they are about the same thing, however little else they share."""
+    """Whether two texts in the same place are about the same thing, however little else they share."""
     own, theirs = set(keywords(old)), set(keywords(new))
-    return bool(own & theirs) and 5 * len(own & theirs) >= min(len(own), len(theirs)) and not acts_differ(old, new)
+    shared = len(own & theirs)
+    if not shared or 5 * shared < min(len(own), len(theirs)):
+        return False
+    return not acts_differ(old, new)

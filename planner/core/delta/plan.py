@@ -9,13 +9,13 @@ from planner.core.delta.additions import add_dependencies, add_new_work, added_b
 from planner.core.delta.carried_work import rewrite_carried_work
 from planner.core.delta.changes import Comparison
 from planner.core.delta.decisions import follow_decisions, is_about_questions
-from planner.core.delta.edits import dismissal, update_work
+from planner.core.delta.edits import reason_to_dismiss, update_work
 from planner.core.delta.effects import Effect
 from planner.core.delta.links import LinkedSubtask, PendingEdit
 from planner.core.delta.removals import follow_links, guard_against_mass_loss
 from planner.core.delta.returned_requirements import find_returns
 from planner.core.delta.statuses import take_statuses
-from planner.core.delta.triage import FORCED, NO_TRIAGE, Triage
+from planner.core.delta.triage import FORCED, NO_TRIAGE, SKIPPED, Triage
 from planner.core.delta.workspace import Workspace
 from planner.core.journal.apply import apply_changes
 from planner.core.prd.targets import Target
@@ -67,17 +67,16 @@ def plan_delta(
 
 
 def _copied(work: LinkedSubtask, backlog: Backlog) -> LinkedSubtask:
-    item = backlog.items[work.id] if work.item else None
     pending = [PendingEdit(entry.target, entry.edit) for entry in work.pending]
-    return replace(work, node=item.node if item else work.node, item=item, targets=list(work.targets), pending=pending)
+    copy = replace(work, targets=list(work.targets), pending=pending)
+    if work.item:
+        copy.item = backlog.items[work.id]
+        copy.node = copy.item.node
+    return copy
 
 
 def _plan(delta: Workspace, session_number: str, triage: Triage) -> DeltaPlan:
-    for effect, decision in zip(delta.effects, triage.decisions(len(delta.effects)), strict=True):
-        effect.decision = decision
-        if decision != FORCED:
-            effect.reason = _SKIPPED if decision else dismissal(delta, effect.change)
-    dismissed = {effect for effect in delta.effects if effect.reason}
+    dismissed = _dismiss(delta, triage)
     unknown = [work for work in delta.works if work.is_unlinked and work.status != OBSOLETE]
     added = {target: effect for effect in delta.effects for target in added_by(delta, effect.change)}
     returns = find_returns(delta.works, list(added))
@@ -100,5 +99,27 @@ def _plan(delta: Workspace, session_number: str, triage: Triage) -> DeltaPlan:
     add_new_work(delta, session_number)
     add_dependencies(delta)
     return DeltaPlan(
-        delta.backlog.unsaved, delta.effects, delta.works, delta.updater.new_work, unknown, warnings, list(delta.drafts)
+        delta.backlog.unsaved,
+        delta.effects,
+        delta.works,
+        delta.updater.new_work,
+        unknown,
+        warnings,
+        list(delta.feature_at),
     )
+
+
+def _dismiss(delta: Workspace, triage: Triage) -> set[Effect]:
+    """Records what a person decided, and returns the effects that were skipped or are only editorial."""
+    dismissed = set()
+    for effect, decision in zip(delta.effects, triage.decisions(len(delta.effects)), strict=True):
+        effect.decision = decision
+        if decision == SKIPPED:
+            effect.reason = _SKIPPED
+            dismissed.add(effect)
+        elif decision == FORCED:
+            continue
+        elif reason := reason_to_dismiss(delta, effect.change):
+            effect.reason = reason
+            dismissed.add(effect)
+    return dismissed

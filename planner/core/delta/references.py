@@ -27,14 +27,15 @@ class Renumbering:
         }
 
     def without_followed(self, old: str, new: str) -> str:
-        """`new`, with each reference that only followed its section put back as `old` has it."""
+        """Returns `new`, with each reference that only followed its section put back as `old` has it."""
         if not self._renamed:
             return new
         before, after = _REFERENCE.split(old), _REFERENCE.split(new)
-        if len(before) == len(after):
-            after[1::2] = [
-                was if self._follows(was, now) else now for was, now in zip(before[1::2], after[1::2], strict=True)
-            ]
+        if len(before) != len(after):
+            return new
+        for position in range(1, len(after), 2):
+            if self._follows(before[position], after[position]):
+                after[position] = before[position]
         return "".join(after)
 
     def _follows(self, old: str, new: str) -> bool:
@@ -45,11 +46,13 @@ class Renumbering:
         )
 
     def _is_renamed(self, old: str, new: str) -> bool:
-        """`§6.4.2`, the second point of section 6.4, follows 6.4."""
+        """Whether one number became the other. `§6.4.2`, the second point of section 6.4, follows 6.4."""
         if old == new or (old, new) in self._renamed:
             return True
         (old_head, _, old_tail), (new_head, _, new_tail) = old.rpartition("."), new.rpartition(".")
-        return bool(old_head) and old_tail == new_tail and self._is_renamed(old_head, new_head)
+        if not old_head or old_tail != new_tail:
+            return False
+        return self._is_renamed(old_head, new_head)
 
 
 def _anchor(title: str) -> str:

@@ -7,12 +7,12 @@ from planner.core.prd.document import Role, Unit
 from planner.core.prd.targets import Target
 from planner.core.prd.words import words
 
-_RUN = 3
+_WORDS_IN_A_RUN = 3
 
 
 def _runs(text: str) -> list[tuple[str, ...]]:
     found = words(text)
-    return [tuple(found[start : start + _RUN]) for start in range(len(found) - _RUN + 1)]
+    return [tuple(found[start : start + _WORDS_IN_A_RUN]) for start in range(len(found) - _WORDS_IN_A_RUN + 1)]
 
 
 class Relocations:
@@ -20,20 +20,20 @@ class Relocations:
         self._matching = matching
 
     @cached_property
-    def _hosts(self) -> dict[tuple[str, ...], Unit]:
-        """Only words that are new in their place count. The same line under another feature is another requirement."""
-        hosts: dict[tuple[str, ...], Unit] = {}
+    def _new_runs(self) -> dict[tuple[str, ...], Unit]:
+        """The runs of words that are new in their unit. The same line under another feature is another requirement."""
+        found: dict[tuple[str, ...], Unit] = {}
         for unit in self._matching.new.units:
             earlier = self._matching.units.backward.get(unit)
-            if unit.role is not Role.EXCLUDED and not (earlier and earlier.key == unit.key):
-                arrived = set(_runs(unit.key)).difference(_runs(earlier.key) if earlier else ())
-                hosts |= dict.fromkeys(arrived, unit)
-        return hosts
+            old_key = earlier.key if earlier else ""
+            if unit.role is not Role.EXCLUDED and unit.key != old_key:
+                found |= dict.fromkeys(set(_runs(unit.key)).difference(_runs(old_key)), unit)
+        return found
 
-    def host_of(self, target: Target) -> Unit | None:
-        """The new unit that holds all of an old text."""
-        units = [target.unit] if target.unit else target.section.prose
-        runs = [run for unit in units for run in _runs(unit.key)] or _runs(target.section.name if not units else "")
-        if runs and all(run in self._hosts for run in runs):
-            return self._hosts[runs[0]]
+    def container_of(self, target: Target) -> Unit | None:
+        """Finds the new unit that holds all of an old text."""
+        texts = [unit.key for unit in target.units] or [target.section.name]
+        runs = [run for text in texts for run in _runs(text)]
+        if runs and all(run in self._new_runs for run in runs):
+            return self._new_runs[runs[0]]
         return None

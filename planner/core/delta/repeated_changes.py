@@ -34,14 +34,14 @@ class Difference:
         }
 
     def is_like(self, other: "Difference") -> bool:
-        fewer = min(len(self.words), len(other.words))
-        if fewer < _FEWEST_WORDS or not (self.figures <= other.figures or other.figures <= self.figures):
+        if min(len(self.words), len(other.words)) < _FEWEST_WORDS:
             return False
-        return len(self.words & other.words) >= _ALIKE * len(self.words | other.words)
+        figures_agree = self.figures <= other.figures or other.figures <= self.figures
+        return figures_agree and len(self.words & other.words) >= _ALIKE * len(self.words | other.words)
 
 
 def _run_key(old: list[str], new: list[str], old_run: range, new_run: range) -> tuple[str, str]:
-    """A short edit is known by the word after it too: 7 days and 7 photos are two things."""
+    """Returns what a run took out and put in. A short one has the next word too: 7 days and 7 photos are two things."""
     following = 1 if max(len(old_run), len(new_run)) < _FEWEST_WORDS else 0
     return " ".join(old[old_run.start : old_run.stop]), " ".join(new[new_run.start : new_run.stop + following])
 
@@ -56,16 +56,25 @@ class RepeatedChanges(Generic[T]):
         self._seen: list[tuple[Difference, T]] = []
 
     def find(self, difference: Difference) -> T | None:
+        """Finds what was made for the very same edit, or one that brought the same name, or a similar one."""
         if not difference.runs or not difference.is_whole:
             return None
-        alike = (made for other, made in self._seen[-_RECENT:] if difference.is_like(other))
-        named = (self._by_new_name.get(name) for name in self._new_names(difference))
-        return self._exact.get(difference.runs) or next(filter(None, named), None) or next(alike, None)
+        if difference.runs in self._exact:
+            return self._exact[difference.runs]
+        for name in self._new_names(difference):
+            if name in self._by_new_name:
+                return self._by_new_name[name]
+        for other, made in self._seen[-_RECENT:]:
+            if difference.is_like(other):
+                return made
+        return None
 
     def _new_names(self, difference: Difference) -> list[str]:
-        """Names in code that the PRD did not have. Edits that bring in the same one are about the same thing."""
+        """Returns the names in code that the PRD did not have. Edits that bring in the same one belong together."""
+        if not self._old:
+            return []
         added = " ".join(difference.added).lower()
-        return [name for name in _CODE_NAME.findall(added) if name not in self._old_names] if self._old else []
+        return [name for name in _CODE_NAME.findall(added) if name not in self._old_names]
 
     @cached_property
     def _old_names(self) -> set[str]:

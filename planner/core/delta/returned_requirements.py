@@ -9,8 +9,8 @@ from planner.core.journal.links import GoneText
 from planner.core.prd.targets import Target
 
 
-class Holder(NamedTuple):
-    """Work that remembers a requirement which is gone."""
+class FormerLink(NamedTuple):
+    """Work, and a requirement of it that has left the PRD."""
 
     work: LinkedSubtask
     gone: GoneText
@@ -29,24 +29,27 @@ def gone_text(target: Target) -> GoneText:
 
 
 def _place(target: Target) -> str:
+    """Names a section by its heading and the one above, unless that is the title. A unit has no such name."""
     if target.unit:
         return ""
     parent = target.section.parent
-    return f"{parent.name if parent and parent.parent else ''} > {target.section.name}"
+    if parent and parent.parent:
+        return f"{parent.name} > {target.section.name}"
+    return f" > {target.section.name}"
 
 
-def find_returns(works: list[LinkedSubtask], added: list[Target]) -> dict[Target, list[Holder]]:
-    """For each added requirement that was in the PRD before, the work that remembers it."""
-    holders: dict[tuple[str, str], list[Holder]] = {}
+def find_returns(works: list[LinkedSubtask], added: list[Target]) -> dict[Target, list[FormerLink]]:
+    """Finds, for each added requirement that was in the PRD before, the work that remembers it."""
+    former: dict[tuple[str, str], list[FormerLink]] = {}
     for work in works:
         for gone in work.link.gone:
-            holders.setdefault((gone.place, gone.wording), []).append(Holder(work, gone))
-    if not holders:
+            former.setdefault((gone.place, gone.wording), []).append(FormerLink(work, gone))
+    if not former:
         return {}
-    olds = [_Candidate(place, wording, held[0].gone.text) for (place, wording), held in holders.items()]
+    olds = [_Candidate(place, wording, links[0].gone.text) for (place, wording), links in former.items()]
     news = {_Candidate(_place(target), target.wording, target.text, target.line): target for target in added}
     pairs: Pairing[_Candidate] = Pairing(lambda old, new: bool(old.place) == bool(new.place))
     pairs.by_key(olds, news, lambda side: (side.place, side.wording))
     pairs.by_similarity(olds, news, lambda side: side.text, 0.7)
     pairs.by_key(olds, news, lambda side: side.place, unique=True)
-    return {news[new]: holders[old.place, old.wording] for old, new in pairs.forward.items()}
+    return {news[new]: former[old.place, old.wording] for old, new in pairs.forward.items()}

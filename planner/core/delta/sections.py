@@ -1,6 +1,7 @@
 """Which new section each old one became."""
 
 from collections import Counter
+from collections.abc import Callable
 
 from planner.core.delta.pairs import Pairing, features, is_a_rewrite, out_of_order, similarity
 from planner.core.hashes import fingerprint
@@ -9,43 +10,32 @@ from planner.core.prd.requirement_ids import section_label
 
 
 def same_side_of_scope(old: Section, new: Section) -> bool:
-    """Text that goes into the non-goals, or comes out of them, is removed or added, not moved."""
+    """Whether both or neither are excluded. Text that crosses that line is removed or added, and not moved."""
     return (old.role is Role.EXCLUDED) == (new.role is Role.EXCLUDED)
 
 
 def match_sections(old: Document, new: Document) -> Pairing[Section]:
+    """Pairs the sections in passes, from the surest sign to the weakest."""
     pairs = Pairing(same_side_of_scope)
     pairs.join(old.opening, new.opening)
     olds, news = old.sections[1:], new.sections[1:]
     bodies = {section: " ".join(unit.key for unit in section.units) for section in olds + news}
-    # A heading with no text of its own is known by what comes first under it.
-    content = {
-        section: fingerprint(next((bodies[inner] for inner in section.walk() if bodies[inner]), ""))
-        for section in olds + news
-    }
+    content = {section: fingerprint(_first_body(section, bodies)) for section in olds + news}
     name_counts = Counter(section.name for section in olds) | Counter(section.name for section in news)
+    with_text = _both(olds, news, lambda section: bool(section.units))
+    with_long_text = _both(olds, news, lambda section: len(bodies[section]) > 20)
+    with_unique_name = _both(olds, news, lambda section: name_counts[section.name] == 1)
 
-    def above(section: Section) -> str:
-        return section.parent.name if section.parent else ""
-
-    def same_name(one: Section, other: Section) -> float:
-        return 0.25 if one.name == other.name and above(one) == above(other) else 0
-
-    pairs.by_alignment(olds, news, lambda section: (section.number, section.name, above(section), content[section]))
-    pairs.by_key(olds, news, lambda section: (section.name, above(section), content[section]))
-    pairs.by_key(olds, news, lambda section: bodies[section] and (section.name, bodies[section]))
-    pairs.by_key(olds, news, lambda section: name_counts[section.name] == 1 and (section.name, above(section)))
+    pairs.by_alignment(olds, news, lambda section: (section.number, _path(section), content[section]))
+    pairs.by_key(olds, news, lambda section: (_path(section), content[section]))
+    pairs.by_key(*with_text, lambda section: (section.name, bodies[section]))
+    pairs.by_key(*with_unique_name, _path)
     # A repeated heading that still has its opening words is the same section, however much was split off or merged in.
-    pairs.by_key(
-        olds,
-        news,
-        lambda section: bodies[section] and (section.name, above(section), section.units[0].key),
-        unique=True,
-    )
-    pairs.by_key(olds, news, lambda section: len(bodies[section]) > 20 and bodies[section], unique=True)
+    pairs.by_key(*with_text, lambda section: (_path(section), section.units[0].key), unique=True)
+    pairs.by_key(*with_long_text, bodies.__getitem__, unique=True)
     _by_number(pairs, olds, news)
-    pairs.by_similarity(olds, news, bodies.__getitem__, 0.55, same_name)
-    pairs.by_key(olds, news, lambda section: name_counts[section.name] == 1 and section.name)
+    pairs.by_similarity(olds, news, bodies.__getitem__, 0.55, _bonus_for_same_path)
+    pairs.by_key(*with_unique_name, lambda section: section.name)
     _by_children(pairs, olds)
     _by_name_among_siblings(pairs, old, new)
     _by_place(pairs, olds, news, bodies)
@@ -57,23 +47,46 @@ def match_sections(old: Document, new: Document) -> Pairing[Section]:
     return pairs
 
 
+def _both(
+    olds: list[Section], news: list[Section], test: Callable[[Section], bool]
+) -> tuple[list[Section], list[Section]]:
+    return list(filter(test, olds)), list(filter(test, news))
+
+
+def _first_body(section: Section, bodies: dict[Section, str]) -> str:
+    """Returns its text. A heading that has none of its own is known by what comes first under it."""
+    return next((bodies[inner] for inner in section.walk() if bodies[inner]), "")
+
+
+def _path(section: Section) -> tuple[str, str]:
+    """Returns the name of the heading above it, and its own."""
+    return section.parent.name if section.parent else "", section.name
+
+
+def _bonus_for_same_path(old: Section, new: Section) -> float:
+    return 0.25 if _path(old) == _path(new) else 0
+
+
+def _title_similarity(old: Section, new: Section) -> float:
+    return similarity(features(old.name), features(new.name))
+
+
 def _by_number(pairs: Pairing[Section], olds: list[Section], news: list[Section]) -> None:
-    """The same number and much the same title, even if most of the text went into new subsections."""
+    """Pairs sections with the same number and much the same title, even if most text went into new subsections."""
     old_names, new_names = ({section.name for section in side} for side in pairs.left(olds, news))
     for old_gap, new_gap in pairs.gaps(olds, news):
         numbered = {(section.level, section.number): section for section in reversed(new_gap) if section.number}
         for old in old_gap:
             new = numbered.get((old.level, old.number))
-            if (
-                new
-                and old.name not in new_names
-                and new.name not in old_names
-                and similarity(features(old.name), features(new.name)) >= 0.35
-            ):
+            if not new:
+                continue
+            has_a_namesake = old.name in new_names or new.name in old_names
+            if not has_a_namesake and _title_similarity(old, new) >= 0.35:
                 pairs.join(old, new)
 
 
 def _by_children(pairs: Pairing[Section], olds: list[Section]) -> None:
+    """Pairs a section with the one that most of its children went to."""
     for section in reversed(olds):
         homes = Counter(pairs.forward[child].parent for child in section.children if child in pairs.forward)
         for home, count in homes.most_common(1):
@@ -93,10 +106,10 @@ def _by_name_among_siblings(pairs: Pairing[Section], old: Document, new: Documen
 
 
 def _by_place(pairs: Pairing[Section], olds: list[Section], news: list[Section], bodies: dict[Section, str]) -> None:
-    """A section that was retitled and edited at once still stands between the same neighbours."""
+    """Pairs sections that were retitled and edited at once, but still stand between the same neighbours."""
 
     def alike_titles(one: Section, other: Section) -> float:
-        return similarity(features(one.name), features(other.name)) / 2
+        return _title_similarity(one, other) / 2
 
     for old_gap, new_gap in pairs.gaps(olds, news):
         pairs.by_key(old_gap, new_gap, bodies.__getitem__, unique=True)
@@ -104,35 +117,48 @@ def _by_place(pairs: Pairing[Section], olds: list[Section], news: list[Section],
 
 
 def _by_rewrite(pairs: Pairing[Section], olds: list[Section], news: list[Section], bodies: dict[Section, str]) -> None:
-    """As many sections came as went, in one place, and each is about what the one before it was."""
-    for gaps in pairs.gaps(olds, news):
-        old_gap, new_gap = pairs.left(*gaps)
-        for old, new in zip(old_gap, new_gap, strict=True) if len(old_gap) == len(new_gap) else ():
-            is_prose = bodies[old] and bodies[new] and not old.requirements and not new.requirements
-            is_same_kind = (old.level, section_label(old)) == (new.level, section_label(new))
-            if is_prose and is_same_kind and is_a_rewrite(f"{old.name} {bodies[old]}", f"{new.name} {bodies[new]}"):
-                pairs.join(old, new)
+    """Pairs sections of prose where as many came as went, and each is about what the one before it was."""
+
+    def is_rewritten(old: Section, new: Section) -> bool:
+        if not all(bodies[side] and not side.requirements for side in (old, new)):
+            return False
+        is_same_kind = (old.level, section_label(old)) == (new.level, section_label(new))
+        return is_same_kind and is_a_rewrite(f"{old.name} {bodies[old]}", f"{new.name} {bodies[new]}")
+
+    for old_gap, new_gap in pairs.gaps(olds, news):
+        pairs.by_position(old_gap, new_gap, is_rewritten)
 
 
 def moved_sections(pairs: Pairing[Section], old: Document) -> set[Section]:
-    """The old sections that now stand somewhere else. One that only went along with its parent has not moved."""
+    """Returns the old sections that now stand somewhere else. One that only went along with its parent has not."""
     paired = [section for section in old.sections[1:] if section in pairs.forward]
-    relevelled = {section for section in paired if section.level != pairs.forward[section].level}
-    displaced = out_of_order([(section, pairs.forward[section].line) for section in paired])
-    families: dict[Section | None, list[tuple[Section, int]]] = {}
-    rehomed = []
+    moved = {section for section in paired if section.level != pairs.forward[section].level}
+    siblings: dict[Section | None, list[tuple[Section, int]]] = {}
+    with_new_parent = []
     for section in paired:
-        home = pairs.forward[section].parent
-        if (section.parent and pairs.forward.get(section.parent, section)) is home:
-            families.setdefault(home, []).append((section, pairs.forward[section].line))
+        new = pairs.forward[section]
+        if _keeps_its_parent(section, pairs):
+            siblings.setdefault(new.parent, []).append((section, new.line))
         else:
-            rehomed.append(section)
-    moved = relevelled.union(*map(out_of_order, families.values()))
-    for section in rehomed:
-        home = pairs.forward[section].parent
-        homes = [section.parent, home and pairs.backward.get(home)]
-        # A heading that came, went or moved nearby gives a section another parent without touching it.
-        by_neighbour = section.parent not in pairs.forward or any(not parent or parent in moved for parent in homes)
-        if section in displaced or not by_neighbour:
+            with_new_parent.append(section)
+    moved.update(*map(out_of_order, siblings.values()))
+    displaced = out_of_order([(section, pairs.forward[section].line) for section in paired])
+    for section in with_new_parent:
+        if section in displaced or not _a_parent_came_or_went(section, pairs, moved):
             moved.add(section)
     return moved
+
+
+def _keeps_its_parent(section: Section, pairs: Pairing[Section]) -> bool:
+    new_parent = pairs.forward[section].parent
+    if not section.parent or not new_parent:
+        return section.parent is new_parent
+    return pairs.forward.get(section.parent) is new_parent
+
+
+def _a_parent_came_or_went(section: Section, pairs: Pairing[Section], moved: set[Section]) -> bool:
+    """Whether its old parent or its new one came, went or moved, which gives it another without touching it."""
+    new_parent = pairs.forward[section].parent
+    if section.parent not in pairs.forward or new_parent not in pairs.backward:
+        return True
+    return section.parent in moved or pairs.backward[new_parent] in moved

@@ -4,40 +4,51 @@ from planner.core.backlog.status import COMPLETE, OBSOLETE, PLANNED
 from planner.core.delta.effects import Effect
 from planner.core.delta.links import LinkedSubtask
 from planner.core.delta.substance import tokens
-from planner.core.delta.workspace import Workspace, is_put_off
+from planner.core.delta.workspace import Workspace
 from planner.core.draft.feature import DraftFeature
 from planner.core.journal.links import TextEdit
 from planner.core.prd.targets import Target, with_prose
 
 
 def take_statuses(delta: Workspace) -> set[Effect]:
-    """Returns the effects that need nothing more."""
+    """Gives work the status that the PRD now states for it. Returns the effects that need nothing more."""
     causes = {effect.change.new: effect for effect in delta.effects if effect.change.new}
     settled = set()
     for work in delta.works:
-        if not work.item or not work.targets or work.kind:
+        if not work.is_ordinary_item or not work.targets:
             continue
-        old, new = delta.entries_of(work)
-        first = work.targets[0]
-        places = [*work.targets, *(Target(section) for section in (first.section, *first.section.ancestors()))]
-        effect = next(filter(None, map(causes.get, places)), None)
+        effect = _cause_for(work, causes)
         if not effect:
             continue
+        old, new = delta.features_of(work)
         if new and work.link.put_off:
             _take_up(delta, effect, work)
-            if effect.change.new == first:
+            if effect.change.new == work.targets[0]:
                 settled.add(effect)
-        elif old and not new and is_put_off(first):
+        elif not old:
+            continue
+        elif not new and work.targets[0].is_put_off:
             _put_off(delta, effect, work)
-        elif old and new and work.is_open and _is_newly_done(old, new, work):
+        elif new and _is_newly_done(old, new, work):
             delta.updater.set_status(work, COMPLETE)
             effect.outcomes[work] = "is Complete, as the PRD marks it done"
     return settled
 
 
+def _cause_for(work: LinkedSubtask, causes: dict[Target, Effect]) -> Effect | None:
+    """Finds the change to a subtask's text, or else to the nearest heading above that."""
+    section = work.targets[0].section
+    for place in (*work.targets, Target(section), *map(Target, section.ancestors())):
+        if place in causes:
+            return causes[place]
+    return None
+
+
 def _is_newly_done(old: DraftFeature, new: DraftFeature, work: LinkedSubtask) -> bool:
+    if old.tags.is_done or not new.tags.is_done:
+        return False
     builds_only_this = set(work.targets) <= set(with_prose(new.targets))
-    return bool(new.tags.is_done) and not old.tags.is_done and builds_only_this
+    return work.is_open and builds_only_this
 
 
 def _put_off(delta: Workspace, effect: Effect, work: LinkedSubtask) -> None:
@@ -49,7 +60,7 @@ def _put_off(delta: Workspace, effect: Effect, work: LinkedSubtask) -> None:
 
 
 def _take_up(delta: Workspace, effect: Effect, work: LinkedSubtask) -> None:
-    """Finished work gets a follow-up only if the text is not the one that it was built on."""
+    """Revives work that was put off. If it is finished, it gets a follow-up only for text that has changed since."""
     built_on, target = work.link.put_off, work.targets[0]
     work.link = work.link._replace(put_off="")
     effect.reason = "The PRD no longer puts it off."

@@ -30,10 +30,14 @@ class Term:
         return _pattern(self.old, self.new)
 
     def apply(self, text: str) -> str:
-        return self._old.sub(lambda match: self.new if len(match[0]) == len(self.old) else _plural(self.new), text)
+        return self._old.sub(self._replacement_for, text)
+
+    def _replacement_for(self, found: re.Match[str]) -> str:
+        is_singular = len(found[0]) == len(self.old)
+        return self.new if is_singular else _plural(self.new)
 
     def without_replaced(self, old: str, new: str) -> str:
-        """`new`, with the old term put back wherever it gave way to the new one."""
+        """Returns `new`, with the old term put back wherever it gave way to the new one."""
         before, after = self._either.split(old), self._either.split(new)
         if len(before) != len(after):
             return new
@@ -44,7 +48,7 @@ class Term:
 
 
 def _pattern(*terms: str) -> re.Pattern[str]:
-    """The terms and their plurals in any letter case, as words or as parts of a name such as `SHED_DIR`."""
+    """Matches the terms and their plurals in any letter case, as words or as parts of a name such as `SHED_DIR`."""
     forms = sorted((*terms, *map(_plural, terms)), key=len, reverse=True)
     spellings = "|".join(r"[ _-]".join(map(re.escape, re.split(r"[ _-]", form))) for form in forms)
     return re.compile(rf"(?:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z]))((?i:{spellings}))(?![a-z])")
@@ -59,7 +63,7 @@ def _plural(term: str) -> str:
 
 
 def find_terms(matching: Matching) -> list[Term]:
-    """Terms that gave way to one other term in several sections, and that the new PRD has all but lost."""
+    """Finds the terms that gave way to one other term in several sections, and that the new PRD has all but lost."""
     places: dict[tuple[str, str], set[Section]] = {}
     spellings: dict[tuple[str, str], Counter[Term]] = {}
     edits = [(old, old.name, new.name) for old, new in matching.sections.forward.items()]
@@ -80,12 +84,10 @@ def find_terms(matching: Matching) -> list[Term]:
     terms: list[Term] = []
     for key in sorted(places, key=lambda key: -len(places[key]))[:_MAX_TERMS]:
         term = spellings[key].most_common(1)[0][0]
-        is_explained = any(earlier.apply(term.old).lower() == key[1] for earlier in terms)
-        if (
-            len(places[key]) >= _MIN_SECTIONS
-            and not is_explained
-            and _is_throughout(term, spellings[key].total(), matching)
-        ):
+        is_explained = any(earlier.apply(term.old).lower() == term.new.lower() for earlier in terms)
+        if is_explained or len(places[key]) < _MIN_SECTIONS:
+            continue
+        if _is_throughout(term, spellings[key].total(), matching):
             terms.append(term)
     return terms
 
@@ -93,18 +95,20 @@ def find_terms(matching: Matching) -> list[Term]:
 def _substitutions(old: str, new: str) -> Iterator[Term]:
     before, after = (list(word_pattern(text).finditer(text)) for text in (old, new))
     for same, old_run, new_run in align([word[0] for word in before], [word[0] for word in after]):
-        if not same and 0 < len(old_run) <= _MAX_WORDS and 0 < len(new_run) <= _MAX_WORDS:
-            term = Term(
-                old[before[old_run[0]].start() : before[old_run[-1]].end()],
-                new[after[new_run[0]].start() : after[new_run[-1]].end()],
-            )
-            # A changed figure is a changed requirement each time, however often it recurs.
-            if term.old.lower() != term.new.lower() and all(side[0].isalpha() for side in (term.old, term.new)):
-                yield term
+        if same or not all(0 < len(run) <= _MAX_WORDS for run in (old_run, new_run)):
+            continue
+        term = Term(
+            old[before[old_run[0]].start() : before[old_run[-1]].end()],
+            new[after[new_run[0]].start() : after[new_run[-1]].end()],
+        )
+        # A changed figure is a changed requirement each time, however often it recurs.
+        are_words = term.old[0].isalpha() and term.new[0].isalpha()
+        if are_words and term.old.lower() != term.new.lower():
+            yield term
 
 
 def _is_throughout(term: Term, replaced: int, matching: Matching) -> bool:
-    """A few may remain, as in "formerly called", and so may those inside the new term."""
+    """Whether the old term is all but gone. A few may remain, as in "formerly called", and any inside the new one."""
     text = "\n".join(section.text for section in matching.new.sections)
     remaining = _count(term.old, text) - _count(term.old, term.new) * _count(term.new, text)
     return 5 * remaining <= replaced

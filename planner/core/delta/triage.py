@@ -11,7 +11,7 @@ Numbers = str | int | Iterable[int | str]
 
 
 class Triage(NamedTuple):
-    """Changes are numbered from 1, as `diff` lists them."""
+    """The changes to skip and those to force. They are numbered from 1, as `diff` lists them."""
 
     skip: frozenset[int] = frozenset()
     work: frozenset[int] = frozenset()
@@ -26,7 +26,9 @@ class Triage(NamedTuple):
     def _decision(self, number: int) -> str | None:
         if number in self.work:
             return FORCED
-        return SKIPPED if self.skips_all or number in self.skip else None
+        if self.skips_all or number in self.skip:
+            return SKIPPED
+        return None
 
 
 NO_TRIAGE = Triage()

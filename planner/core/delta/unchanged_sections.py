@@ -15,7 +15,7 @@ _Phrase = tuple[str, str]
 
 
 class UnchangedSections:
-    """A section is steady if it has the same headings above it and its place in the order, and no text left it."""
+    """A section has stayed if it has the same headings above it and its place in the order, and no text left it."""
 
     def __init__(self, old: Document, new: Document) -> None:
         self._new = new
@@ -27,23 +27,24 @@ class UnchangedSections:
         self._keeps_its_text: dict[Section, bool] = {}
 
     def follow(self, target: Target) -> Target | None:
-        """A link to a whole section in the new PRD. None if only a comparison can tell."""
-        if target.unit or not target.whole or not all(map(self._is_steady, target.section.walk())):
-            return None
-        return Target(self._forward[target.section], whole=True)
+        """Follows a link to a whole section into the new PRD. Returns None if only a comparison can tell."""
+        if target.is_whole_section and all(map(self._has_stayed, target.section.walk())):
+            return Target(self._forward[target.section], whole=True)
+        return None
 
     def unchanged(self, target: Target) -> Target | None:
-        """A whole section of the new PRD in the old one, if all of it is the same to the letter."""
+        """Finds a whole section of the new PRD in the old one, if all of it is the same to the letter."""
         old = self._backward.get(target.section)
-        if not old or target.unit or not target.whole:
+        if not old or not target.is_whole_section:
             return None
         before, after = list(old.walk()), list(target.section.walk())
         if [self._forward.get(section) for section in before] != after:
             return None
-        is_same = all(one.text == other.text for one, other in zip(before, after, strict=True))
-        return Target(old, whole=True) if is_same else None
+        if any(one.text != other.text for one, other in zip(before, after, strict=True)):
+            return None
+        return Target(old, whole=True)
 
-    def _is_steady(self, section: Section) -> bool:
+    def _has_stayed(self, section: Section) -> bool:
         if section not in self._forward:
             return False
         if section not in self._keeps_its_text:
@@ -66,7 +67,7 @@ class UnchangedSections:
 
 
 def _by_path(document: Document) -> dict[_Path, Section]:
-    """Namesakes under one heading are told apart by their order, for as long as there are as many."""
+    """Keys each section by its headings. Namesakes are told apart by their order, for as long as there are as many."""
     totals = Counter((section.parent, section.title) for section in document.sections)
     seen: Counter[tuple[Section | None, str]] = Counter()
     paths: dict[Section | None, _Path] = {None: ()}
@@ -85,5 +86,5 @@ def _lines_only_in(section: Section, other: Section | None) -> list[str]:
 
 
 def _phrases(lines: Iterable[str]) -> set[_Phrase]:
-    """Pairs of neighbouring words. A single word makes one too."""
+    """Returns the pairs of neighbouring words. A single word makes one too."""
     return {phrase for line in lines for phrase in pairwise([*words(line), ""])}

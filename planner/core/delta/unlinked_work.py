@@ -20,41 +20,51 @@ _MOST_CITED = 3  # a passage that names more is an index
 
 
 def fresh_units(change: Change, matching: Matching) -> list[Unit]:
-    """Those of a change's new units that are added or reworded."""
+    """Returns those of a change's new units that are added or reworded."""
     if not change.new:
         return []
-    units = change.units[1]
-    if change.kind == ADDED:
-        units = [change.new.unit] if change.new.unit else change.new.section.units
+    if change.kind != ADDED:
+        units = change.new_units
+    elif change.new.unit:
+        units = [change.new.unit]
+    else:
+        units = change.new.section.units
     earlier = matching.units.backward
     return [unit for unit in units if unit not in earlier or earlier[unit].key != unit.key]
 
 
 def edits_a_rule(change: Change, fresh: list[Unit]) -> bool:
-    """A rule that is dropped asks for nothing new. Nor does a flow or a tree of files, which only describe."""
-    if change.old and change.new and change.new.section.role is Role.RULE and not change.new.unit:
-        sections = change.old.section, change.new.section
-        if sections[0].name != sections[1].name and headings_are_the_text(*sections):
-            return True
-    if _changes_a_defined_figure(change, fresh):
+    """Whether a rule now asks for something else. One that is dropped does not, nor does a flow or a tree of files."""
+    if _edits_a_rule_in_a_heading(change) or _changes_a_defined_figure(change, fresh):
         return True
-    rules = [unit for unit in fresh if unit.role is Role.RULE and unit.kind != "header" and not _is_a_drawing(unit)]
+    rules = [unit for unit in fresh if unit.role is Role.RULE]
+    rules = [unit for unit in rules if unit.kind != "header" and not _is_a_drawing(unit)]
     if not rules:
         return False
-    difference = Difference(change.before, change.after)
+    added = Difference(change.before, change.after).added
     if "words.descriptive" in lists_in(rules[0].section.name):
-        return _is_weighty(" ".join(difference.added))
-    only_lost_a_column = not difference.added and all(unit.kind == "row" for unit in rules) and len(rules) > 1
+        return _has_a_figure_or_a_demand(" ".join(added))
+    are_several_rows = len(rules) > 1 and all(unit.kind == "row" for unit in rules)
+    only_lost_a_column = are_several_rows and not added
     return not only_lost_a_column
 
 
+def _edits_a_rule_in_a_heading(change: Change) -> bool:
+    if not change.old or not change.new:
+        return False
+    old, new = change.old.section, change.new.section
+    if change.new.unit or new.role is not Role.RULE:
+        return False
+    return old.name != new.name and headings_are_the_text(old, new)
+
+
 def _changes_a_defined_figure(change: Change, fresh: list[Unit]) -> bool:
-    """A glossary and assumptions are context, but the work is built on the figures in them."""
+    """Whether a figure changed in a glossary or in assumptions. They are context, but the work is built on them."""
     if not fresh or "words.binding" not in lists_in(fresh[0].section.name):
         return False
-    return bool(
-        Counter(figures(" ".join(unit.key for unit in change.units[0]))) - Counter(figures(change.after))
-    ) and any(figures(unit.key) for unit in fresh)
+    old_figures = figures(" ".join(unit.key for unit in change.old_units))
+    lost = Counter(old_figures) - Counter(figures(change.after))
+    return bool(lost) and any(figures(unit.key) for unit in fresh)
 
 
 def _is_a_drawing(unit: Unit) -> bool:
@@ -62,16 +72,21 @@ def _is_a_drawing(unit: Unit) -> bool:
 
 
 def requirements_cited(fresh: list[Unit], known: Collection[str]) -> list[str]:
-    """By notes in the context, such as a remark on a risk. An open question and a record of the past cite none."""
+    """Returns the ids that notes in the context name, as a remark on a risk may."""
     cited = []
-    for unit in fresh:
-        headings = " ".join(part.name for part in (unit.section, *unit.section.ancestors()) if part.parent)
-        if unit.role is not Role.CONTEXT or unit.key.endswith(("?", "？")) or "words.history" in lists_in(headings):
-            continue
-        labels = labels_cited(f"{unit.label} {unit.key}", known)
-        if len(labels) <= _MOST_CITED and not is_metadata(unit):
+    for unit in filter(_is_a_note, fresh):
+        labels = labels_cited(unit.labelled_key, known)
+        if len(labels) <= _MOST_CITED:
             cited += labels
     return list(dict.fromkeys(cited))
+
+
+def _is_a_note(unit: Unit) -> bool:
+    """Whether it is context that says something. An open question and a record of the past do not."""
+    if unit.role is not Role.CONTEXT or unit.key.endswith(("?", "？")):
+        return False
+    headings = " ".join(part.name for part in (unit.section, *unit.section.ancestors()) if part.parent)
+    return "words.history" not in lists_in(headings) and not is_metadata(unit)
 
 
 def only_rewords(change: Change, term: Term) -> bool:
@@ -80,14 +95,18 @@ def only_rewords(change: Change, term: Term) -> bool:
     named = set(tokens(term.new))
     if len(before) + len(after) > 2000:
         return False
-    return all(
-        max(len(old_run), len(new_run)) <= 6
-        and not named.isdisjoint(after[max(new_run.start - 2, 0) : new_run.stop])
-        and not _is_weighty(" ".join([*before[old_run.start : old_run.stop], *after[new_run.start : new_run.stop]]))
-        for same, old_run, new_run in align(before, after)
-        if not same
-    )
+    for same, old_run, new_run in align(before, after):
+        if same:
+            continue
+        removed, added = before[old_run.start : old_run.stop], after[new_run.start : new_run.stop]
+        is_short = max(len(removed), len(added)) <= 6
+        is_beside_the_term = not named.isdisjoint(after[max(new_run.start - 2, 0) : new_run.stop])
+        if not is_short or not is_beside_the_term:
+            return False
+        if _has_a_figure_or_a_demand(" ".join(removed + added)):
+            return False
+    return True
 
 
-def _is_weighty(text: str) -> bool:
+def _has_a_figure_or_a_demand(text: str) -> bool:
     return bool(figures(text)) or not lists_in(text).isdisjoint(("words.modal", "words.negation"))

@@ -7,7 +7,7 @@ from planner.core.delta.effects import Effect
 from planner.core.delta.followups import points_of, wording_of
 from planner.core.delta.links import LinkedSubtask, PendingEdit
 from planner.core.delta.repeated_changes import Difference, RepeatedChanges
-from planner.core.delta.returned_requirements import Holder, gone_text
+from planner.core.delta.returned_requirements import FormerLink, gone_text
 from planner.core.delta.terms import Term
 from planner.core.delta.unlinked_work import only_rewords
 from planner.core.draft.subtask_text import wording_fingerprints
@@ -24,15 +24,15 @@ class WorkUpdater:
     ) -> None:
         self._backlog, self._works, self._reopen = backlog, works, reopen
         self._follow_ups: dict[Target | tuple[LinkedSubtask, ...], LinkedSubtask] = {}
-        self._echoes: RepeatedChanges[LinkedSubtask] = RepeatedChanges(old)
+        self._repeats: RepeatedChanges[LinkedSubtask] = RepeatedChanges(old)
         self._replacements: dict[Term, LinkedSubtask] = {}
         self.new_work: list[LinkedSubtask] = []
-        self.restatused: list[Item] = []
+        self.items_with_new_status: list[Item] = []
 
     def set_status(self, work: LinkedSubtask, status: str) -> None:
         if work.item:
             self._backlog.set(work.item, "status", status)
-            self.restatused.append(work.item)
+            self.items_with_new_status.append(work.item)
 
     def add(self, effect: Effect, work: LinkedSubtask) -> LinkedSubtask:
         self.new_work.append(work)
@@ -40,7 +40,8 @@ class WorkUpdater:
         return work
 
     def edited(self, effect: Effect, target: Target, edit: TextEdit, affected: list[LinkedSubtask]) -> None:
-        finished, unfinished = self._split(effect, affected)
+        """Gives open work the new text, and finished work a follow-up. Text that has no work gets a follow-up too."""
+        finished, unfinished = self._finished_and_open(effect, affected)
         follow_up = next((work for work in unfinished if _is_follow_up_on(work, target)), None)
         for work in unfinished:
             effect.outcomes.setdefault(work, f"stays {work.status}, with the new text")
@@ -57,7 +58,8 @@ class WorkUpdater:
                 follow_up = None
             else:
                 work.pending.append(PendingEdit(target, edit))
-        if not follow_up and (finished or not affected):
+        needs_follow_up = bool(finished) or not affected
+        if needs_follow_up and not follow_up:
             follow_up = self._new_follow_up(effect, target, edit, finished)
             follow_up.pending.append(PendingEdit(target, edit))
         if follow_up:
@@ -65,7 +67,7 @@ class WorkUpdater:
 
     def join(self, effect: Effect, follow_up: LinkedSubtask, entry: PendingEdit, finished: list[LinkedSubtask]) -> None:
         """Adds an edit to a follow-up that this delta has made."""
-        finished, _ = self._split(effect, finished)
+        finished, _ = self._finished_and_open(effect, finished)
         follow_up.targets.append(entry.target)
         follow_up.pending.append(entry)
         follow_up.follow(work.id for work in finished)
@@ -75,26 +77,22 @@ class WorkUpdater:
     def _new_follow_up(
         self, effect: Effect, target: Target, edit: TextEdit, finished: list[LinkedSubtask]
     ) -> LinkedSubtask:
-        """One for the same finished work, however many changes reach it, and one for a change with its echoes."""
+        """Makes a follow-up, unless this delta has one for the same text, the same finished work or the same edit."""
         keys: list[Target | tuple[LinkedSubtask, ...]] = [target]
-        built = tuple(work for work in finished if not work.kind)
-        is_a_named_rule = target.unit is not None and target.unit.role is Role.RULE
-        if (
-            built
-            and not is_a_named_rule
-            and (target.section.role is Role.RULE or not any(map(_is_linked_coarsely, built)))
-        ):
+        built = tuple(work for work in finished if work.is_ordinary)
+        if built and _may_share_a_follow_up(target, built):
             keys.append(built)
         difference = Difference(edit.before, edit.after)
-        follow_up = next(filter(None, map(self._follow_ups.get, keys)), None) or self._echoes.find(difference)
+        made = [self._follow_ups[key] for key in keys if key in self._follow_ups]
+        follow_up = made[0] if made else self._repeats.find(difference)
         if follow_up is None:
-            follow_up = self.add(effect, _unworded(PrdLink(kind=FOLLOW_UP), []))
+            follow_up = self.add(effect, _blank_subtask(PrdLink(kind=FOLLOW_UP), []))
         elif follow_up not in effect.new_work:
             effect.new_work.append(follow_up)
         if target not in follow_up.targets:
             follow_up.targets.append(target)
         self._follow_ups |= dict.fromkeys(keys, follow_up)
-        self._echoes.remember(difference, follow_up)
+        self._repeats.remember(difference, follow_up)
         return follow_up
 
     def _take_back(
@@ -105,26 +103,33 @@ class WorkUpdater:
         effect.outcomes[follow_up] = _TAKEN_BACK
         return [work for work in finished if work.id not in follow_up.link.follows]
 
-    def _split(self, effect: Effect, affected: list[LinkedSubtask]) -> tuple[list[LinkedSubtask], list[LinkedSubtask]]:
-        """The work that needs a follow-up, and the work that is still open."""
+    def _finished_and_open(
+        self, effect: Effect, affected: list[LinkedSubtask]
+    ) -> tuple[list[LinkedSubtask], list[LinkedSubtask]]:
+        """Returns the work that needs a follow-up, and the work that is open. With --reopen, it reopens work first."""
+        finished = []
         for work in affected:
-            if work.status == COMPLETE and self._reopen and work.item and not work.kind:
+            if work.status != COMPLETE:
+                if work.inherited and work.is_open:
+                    effect.outcomes[work] = f"was left {work.status} in its session"
+            elif self._reopen and work.is_ordinary_item:
                 self.set_status(work, PLANNED)
                 effect.outcomes[work] = "is Planned again"
-            elif work.status == COMPLETE:
+            else:
                 effect.outcomes[work] = "stays Complete"
-            elif work.inherited and work.is_open:
-                effect.outcomes[work] = f"was left {work.status} in its session"
-        finished = [work for work in affected if work.status == COMPLETE and not (self._reopen and work.item)]
+                finished.append(work)
+        if self._reopen:
+            finished = [work for work in finished if not work.item]
         return finished, [work for work in affected if work.is_open and not work.inherited]
 
     def replaced(self, effect: Effect, term: Term, affected: list[LinkedSubtask], places: list[Target]) -> None:
-        finished, unfinished = self._split(effect, affected)
+        """Makes one follow-up for a replaced term, or changes the one that still waits for its last replacement."""
+        finished, unfinished = self._finished_and_open(effect, affected)
         for work in unfinished:
             effect.outcomes.setdefault(work, f"stays {work.status}, with the new text")
             effect.changes_open_work = True
         for work in self._works:
-            if work.kind != TERM or work.status != PLANNED or work.link.term[1].lower() != term.old.lower():
+            if not _waits_to_bring_in(work, term.old):
                 continue
             built_with = work.link.term[0]
             work.link = work.link._replace(term=[built_with, term.new])
@@ -134,7 +139,7 @@ class WorkUpdater:
                 return
             finished = self._take_back(effect, work, finished)
         if finished or not affected:
-            replacement = self.add(effect, _unworded(PrdLink(kind=TERM, term=[term.old, term.new]), places))
+            replacement = self.add(effect, _blank_subtask(PrdLink(kind=TERM, term=[term.old, term.new]), places))
             replacement.follow(work.id for work in finished)
             self._replacements[term] = replacement
 
@@ -142,7 +147,7 @@ class WorkUpdater:
         """Whether the edit is part of a term's replacement, whose follow-up now carries it."""
         for term, replacement in self._replacements.items():
             if only_rewords(effect.change, term):
-                finished, unfinished = self._split(effect, affected)
+                finished, unfinished = self._finished_and_open(effect, affected)
                 if unfinished:
                     self.edited(effect, target, edit, unfinished)
                 replacement.pending.append(PendingEdit(target, edit))
@@ -151,18 +156,19 @@ class WorkUpdater:
                 return True
         return False
 
-    def ask_for_review(self, bereft: list[LinkedSubtask], lost_rules: list[str]) -> None:
-        """A person is to confirm that the requirements of all this work were meant to go."""
-        review = _unworded(PrdLink(kind=REVIEW, lost_rules=lost_rules), [])
-        review.follow(work.id for work in bereft)
+    def ask_for_review(self, affected: list[LinkedSubtask], lost_rules: list[str]) -> None:
+        """Adds a subtask in which a person confirms that the requirements of all this work were meant to go."""
+        review = _blank_subtask(PrdLink(kind=REVIEW, lost_rules=lost_rules), [])
+        review.follow(work.id for work in affected)
         self.new_work.append(review)
 
     def drop_needless_reviews(self) -> None:
-        """Those for which most of the text is back."""
+        """Drops each review for which most of the text is back."""
         for review in self._works:
             if review.kind == REVIEW and review.status == PLANNED:
                 followed = set(review.link.follows)
-                if 2 * len([work for work in self._works if work.id in followed and work.link.gone]) < len(followed):
+                still_gone = [work for work in self._works if work.id in followed and work.link.gone]
+                if 2 * len(still_gone) < len(followed):
                     self.set_status(review, OBSOLETE)
 
     def removed(self, effect: Effect, affected: dict[Target, list[LinkedSubtask]], *, retires: bool) -> None:
@@ -172,9 +178,11 @@ class WorkUpdater:
                 if work.status == COMPLETE:
                     effect.outcomes[work] = "stays Complete"
                     built.setdefault(target, []).append(work)
-                elif work.is_open and (work.targets or not work.item):
+                elif not work.is_open:
+                    continue
+                elif work.targets or not work.item:
                     effect.outcomes[work] = f"stays {work.status}, for the rest of its text"
-                elif work.is_open:
+                else:
                     gone = [text._replace(status=work.node["status"]) for text in work.link.gone]
                     work.link = work.link._replace(gone=gone)
                     self.set_status(work, OBSOLETE)
@@ -183,25 +191,25 @@ class WorkUpdater:
             self.retire(effect, [*map(gone_text, built)], [work for works in built.values() for work in works])
 
     def retire(self, effect: Effect, gone: list[GoneText], finished: list[LinkedSubtask]) -> None:
-        self.add(effect, _unworded(PrdLink(kind=RETIRE, gone=gone), [])).follow(work.id for work in finished)
+        self.add(effect, _blank_subtask(PrdLink(kind=RETIRE, gone=gone), [])).follow(work.id for work in finished)
 
-    def returned(self, effect: Effect, target: Target, holders: list[Holder]) -> bool:
+    def returned(self, effect: Effect, target: Target, former: list[FormerLink]) -> bool:
         """Revive the work of a requirement that is back. False if it was retired meanwhile, and must be built anew."""
-        for work, gone in holders:
+        for work, gone in former:
             work.link = work.link._replace(gone=[other for other in work.link.gone if other is not gone])
-        retirements = [work for work, _ in holders if work.kind == RETIRE]
+        retirements = [work for work, _ in former if work.kind == RETIRE]
         if any(work.status not in (PLANNED, OBSOLETE) for work in retirements):
             return False
         followed = {name for work in retirements for name in work.link.follows}
-        revived = [work for work in self._works if work.id in followed] if followed else []
-        for work, gone in holders:
+        revived = [work for work in self._works if work.id in followed]
+        for work, gone in former:
             if work.kind != RETIRE:
                 self._link_again(effect, work, target, gone)
                 revived.append(work)
             elif not work.link.gone and work.is_open:
                 self.set_status(work, OBSOLETE)
                 effect.outcomes[work] = "is Obsolete, as the requirement is back"
-        last_seen = holders[0].gone
+        last_seen = former[0].gone
         if last_seen.wording != target.wording:
             edit = TextEdit(last_seen.text, target.text, last_seen.wording)
             self.edited(effect, target, edit, list(dict.fromkeys(revived)))
@@ -217,18 +225,33 @@ class WorkUpdater:
     def word_new_follow_ups(self) -> None:
         for work in self.new_work:
             work.node["prd_selectors"] = selectors_of(work.targets)
-            if work.kind:
+            if not work.is_ordinary:
                 work.node |= wording_of(work) | {"story_points": points_of(work)}
                 work.link = work.link._replace(drafted=wording_fingerprints(work.node))
 
 
-def _is_linked_coarsely(work: LinkedSubtask) -> bool:
-    """Work that is linked to a whole section may have built several features."""
-    return any(target.whole for target in work.targets)
+def _may_share_a_follow_up(target: Target, built: tuple[LinkedSubtask, ...]) -> bool:
+    """Whether an edit may join others that reach the same finished work.
+
+    A rule with an id gets its own. So does an edit under work that is linked to a whole section, as that may have
+    built several features.
+    """
+    if target.unit and target.unit.role is Role.RULE:
+        return False
+    if target.section.role is Role.RULE:
+        return True
+    return not any(link.whole for work in built for link in work.targets)
+
+
+def _waits_to_bring_in(work: LinkedSubtask, term: str) -> bool:
+    if work.kind != TERM or work.status != PLANNED:
+        return False
+    return work.link.term[1].lower() == term.lower()
 
 
 def _is_follow_up_on(work: LinkedSubtask, target: Target) -> bool:
-    return work.kind == FOLLOW_UP and work.item is not None and target in work.targets
+    is_an_earlier_follow_up = work.kind == FOLLOW_UP and work.item is not None
+    return is_an_earlier_follow_up and target in work.targets
 
 
 def _note_edit(work: LinkedSubtask, target: Target, edit: TextEdit) -> bool:
@@ -245,6 +268,6 @@ def _note_edit(work: LinkedSubtask, target: Target, edit: TextEdit) -> bool:
     return False
 
 
-def _unworded(link: PrdLink, targets: list[Target]) -> LinkedSubtask:
-    """Its title and scope are written last, once all the changes that reach it are known."""
+def _blank_subtask(link: PrdLink, targets: list[Target]) -> LinkedSubtask:
+    """Makes a subtask whose title and scope are written last, once all the changes that reach it are known."""
     return LinkedSubtask(subtask_node("", ""), link, targets)

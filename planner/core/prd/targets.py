@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from planner.core.hashes import fingerprint
-from planner.core.prd.document import Document, Section, Unit
+from planner.core.prd.document import Document, Role, Section, Unit
 from planner.core.prd.requirement_ids import section_label
 from planner.core.prd.words import figures, split_number, words
 
@@ -27,6 +27,10 @@ class Target(NamedTuple):
     @property
     def is_whole_section(self) -> bool:
         return self.whole and not self.unit
+
+    @property
+    def is_put_off(self) -> bool:
+        return self.part.role is Role.EXCLUDED or self.part.attributes.is_deferred
 
     @property
     def units(self) -> list[Unit]:
