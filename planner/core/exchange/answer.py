@@ -70,23 +70,25 @@ class Answer(BaseModel):
 
 
 def read_answer(document: Json) -> IncomingPlan:
-    incoming = IncomingPlan("planner")
+    plan = IncomingPlan("planner")
     try:
         answer = Answer.model_validate(document)
-        incoming.no_work = [f"Change {entry.change} needs no work: {entry.reason}" for entry in answer.no_work]
+        plan.no_work = [f"Change {entry.change} needs no work: {entry.reason}" for entry in answer.no_work]
     except ValidationError as error:
-        incoming.problems = [f"{problem}." for problem in describe(error, document)]
+        plan.problems = [f"{problem}." for problem in describe(error, document)]
     # Built even from a faulty answer, so that its dependencies are checked in the same run.
-    incoming.phases = [_node(phase, 0, incoming) for phase in _objects(document.get("backlog"))]
-    counts = Counter(name for phase in incoming.phases for name in _ids(phase, 0) if name)
-    incoming.problems += [
+    plan.phases = [_node(phase, 0, plan) for phase in _objects(document.get("backlog"))]
+    counts = Counter(name for phase in plan.phases for name in _ids(phase, 0) if name)
+    plan.problems += [
         f"The id {name} is used {count} times. Give each item its own." for name, count in counts.items() if count > 1
     ]
-    return incoming
+    return plan
 
 
 def _objects(value: Any) -> list[Json]:
-    return [entry for entry in value if isinstance(entry, dict)] if isinstance(value, list) else []
+    if not isinstance(value, list):
+        return []
+    return [entry for entry in value if isinstance(entry, dict)]
 
 
 def _ids(node: Json, level: int) -> Iterator[str]:
@@ -101,56 +103,57 @@ def _text(given: Json, key: str) -> str:
 
 
 def _texts(value: Any) -> list[str]:
-    """A field that takes one text or a list of them, without those that are blank."""
+    """Reads a field that takes one text or a list of them, without those that are blank."""
     if not isinstance(value, list):
         value = [value]
     return [text for text in value if isinstance(text, str) and text.strip()]
 
 
-def _node(given: Json, level: int, incoming: IncomingPlan) -> Json:
-    node = _subtask(given, incoming) if level == SUBTASK else _parent(given, level, incoming)
+def _node(given: Json, level: int, plan: IncomingPlan) -> Json:
+    node = _subtask(given, plan) if level == SUBTASK else _parent(given, level, plan)
     node |= {key: value for key, value in given.items() if key not in node and value is not None}
-    for key in ("checks", "check") if incoming.checks.get(id(node)) else ():
-        node.pop(key, None)  # the journal keeps them
+    if plan.checks.get(id(node)):  # the journal keeps them
+        node.pop("checks", None)
+        node.pop("check", None)
     node["id"] = _text(given, "id")
     for key in ("dependencies", "prd_selectors"):
         if isinstance(given.get(key), list):
             node[key] = [str(name) for name in given[key]]
     if not isinstance(node.get("dependencies", []), list):
         del node["dependencies"]
-    incoming.links[id(node)] = node["prd_selectors"] if isinstance(given.get("prd_selectors"), list) else []
-    if unread := [
-        key
-        for key in given
-        if re.search(r"(?i)depend|block|requir|link|selector", key) and key not in _Item.model_fields
-    ]:
+    plan.links[id(node)] = []
+    if isinstance(given.get("prd_selectors"), list):
+        plan.links[id(node)] = node["prd_selectors"]
+    if unread := [key for key in given if _is_a_misnamed_link(key)]:
         name = node["id"] or node["title"]
-        incoming.mended.append(
-            f"{name} has '{unread[0]}', which is kept but not read. Use dependencies or prd_selectors."
-        )
+        plan.mended.append(f"{name} has '{unread[0]}', which is kept but not read. Use dependencies or prd_selectors.")
     return node
 
 
-def _subtask(given: Json, incoming: IncomingPlan) -> Json:
+def _is_a_misnamed_link(key: str) -> bool:
+    return key not in _Item.model_fields and bool(re.search(r"(?i)depend|block|requir|link|selector", key))
+
+
+def _subtask(given: Json, plan: IncomingPlan) -> Json:
     title = _text(given, "title")
     scope = _text(given, "context_scope") or _text(given, "description") or title
     if not is_contract(scope):
-        incoming.mended.append(f"The scope of {_text(given, 'id') or title} was put into contract form.")
-    points = 1 if incoming.problems else float(given.get("story_points", 1))
+        plan.mended.append(f"The scope of {_text(given, 'id') or title} was put into contract form.")
+    points = 1 if plan.problems else float(given.get("story_points", 1))
     status = read_status(_text(given, "status") or PLANNED)
     scope = as_contract(scope)
     if evidence := _texts(given.get("evidence")):
         scope = scope.replace("1. RESEARCH NOTE:", f"1. RESEARCH NOTE: Found in the code: {', '.join(evidence)}\n", 1)
     node = subtask_node(title, scope, points=points, status=status)
-    incoming.checks[id(node)] = _texts(given.get("checks") or given.get("check"))
-    incoming.evidence[id(node)] = evidence
+    plan.checks[id(node)] = _texts(given.get("checks") or given.get("check"))
+    plan.evidence[id(node)] = evidence
     return node
 
 
-def _parent(given: Json, level: int, incoming: IncomingPlan) -> Json:
+def _parent(given: Json, level: int, plan: IncomingPlan) -> Json:
     title = _text(given, "title")
-    children = [_node(child, level + 1, incoming) for child in _objects(given.get(CHILD_KEYS[level]))]
+    children = [_node(child, level + 1, plan) for child in _objects(given.get(CHILD_KEYS[level]))]
     if misplaced := [key for key in CHILD_KEYS if given.get(key) and key != CHILD_KEYS[level]]:
         name = _text(given, "id") or title
-        incoming.problems.append(f"{name}: a {TYPES[level]} holds '{CHILD_KEYS[level]}', not '{misplaced[0]}'.")
+        plan.problems.append(f"{name}: a {TYPES[level]} holds '{CHILD_KEYS[level]}', not '{misplaced[0]}'.")
     return parent_node(level, title, _text(given, "description"), children)

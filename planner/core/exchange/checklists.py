@@ -1,14 +1,17 @@
 """The tasks.md of Spec Kit, Kiro and OpenSpec: checkboxes under headings, some nested by their numbers."""
 
+import json
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise, zip_longest
+from string import ascii_lowercase
 from textwrap import dedent
 
 from planner.core.backlog.nodes import contract, shorten, subtask_node
 from planner.core.backlog.status import COMPLETE, IMPLEMENTING, PLANNED
 from planner.core.draft.citations import stated_after, without_dependencies
 from planner.core.exchange.incoming_plan import IncomingPlan, arrange
-from planner.core.exchange.task_order import TASK_NAME, TaskNames, add_waves
 from planner.core.fields import Json
 from planner.core.first_few import listing
 from planner.core.prd.document import Document, Section, Unit
@@ -17,7 +20,9 @@ from planner.core.prd.shape import is_metadata
 from planner.core.prd.vocabulary import opens_with
 from planner.core.prd.words import plain, without_outline
 
-_ENTRY = re.compile(rf"\s*(?:[-*+]|[0-9]+[.)])\s+\[(.)\](\\?\*)?\s*(?:\**({TASK_NAME})\b\.?\**:?\s+)?(.*)", re.S)
+_TASK_NAME = r"T[0-9]+[a-z]?|[0-9]+(?:(?:\.[0-9]+)+[a-z]?)?"
+_CITED_NAME = rf"(?<![\w.-])(?:{_TASK_NAME})\b"
+_ENTRY = re.compile(rf"\s*(?:[-*+]|[0-9]+[.)])\s+\[(.)\](\\?\*)?\s*(?:\**({_TASK_NAME})\b\.?\**:?\s+)?(.*)", re.S)
 _TAG = re.compile(r"\[(P|US[0-9]+)\]\s*")
 _CRITERIA = re.compile(
     r"(?i)(?<![a-z])(?:requirements?|reqs?|validates|satisfies|implements|covers)[*_ ]*(?:[:：]|(?=[0-9]+\.[0-9]))"
@@ -39,34 +44,90 @@ class _Entry:
     is_optional: bool
 
 
+class _TaskNames:
+    """Finds the tasks that a dependency or a wave names."""
+
+    def __init__(self, names: list[str]) -> None:
+        self._names = names
+        self._have_a_letter = bool(names) and names[0].startswith("T")
+        self._places = {name: place for place, name in enumerate(names)}
+        self._members: dict[str, list[str]] = {}
+        for name in names:
+            if "." in name:
+                self._members.setdefault(name.partition(".")[0], []).append(name)
+            stem = name.rstrip(ascii_lowercase)
+            if stem not in self._places:  # 1.2 stands for 1.2a and 1.2b
+                self._members.setdefault(stem, []).append(name)
+
+    def named_in(self, text: str) -> list[str]:
+        """Returns every task of a range or a group that the text names. A name that no task has is kept."""
+        if re.match(r"(?i)\s*(?:phase|requirement|stor)", text):
+            return []
+        found = re.findall(_CITED_NAME, re.sub(r"([0-9][a-z]?)(?:-|\.\.+)(?=T?[0-9])", r"\1 - ", text))
+        if self._have_a_letter:  # so a bare number is no task
+            found = [name for name in found if name.startswith("T")]
+        for first, last in re.findall(rf"({_CITED_NAME}) ?(?:[-–]|\.\.+|to|through) ?({_TASK_NAME})", text):
+            if first in self._places and last in self._places:
+                found += self._names[self._places[first] : self._places[last] + 1]
+        return [member for name in dict.fromkeys(found) for member in self._members.get(name, [name])]
+
+
 def read_checklist(document: Document) -> IncomingPlan:
-    entries = [entry for unit in document.units if unit.checked is not None and (entry := _entry(unit))]
+    entries = [entry for entry in map(_entry, document.units) if entry]
     names = {entry.name for entry in entries}
     groups = {name.partition(".")[0] for name in names if "." in name}
-    incoming = IncomingPlan(_format(entries, names, groups))
+    plan = IncomingPlan(_format(entries, names, groups))
     has_phases = any(re.match(r"(?i)phase\b", section.title) for section in document.sections)
     placed: list[tuple[list[str], Json]] = []
-    order = TaskNames([entry.name for entry in entries if entry.name])
-    group: _Entry | None = None
-    for position, entry in enumerate(entries):
-        following = entries[position + 1].name if position + 1 < len(entries) else ""
-        if entry.name in groups and following.startswith(f"{entry.name}."):
-            group = entry
+    task_names = _TaskNames([entry.name for entry in entries if entry.name])
+    for entry, parent in _with_parents(entries, groups):
+        node = _subtask(entry, parent)
+        plan.links[id(node)] = list(entry.links)
+        if entry.is_optional:
+            plan.optional.add(id(node))
+        if parent:
+            _inherit(entry, parent, node, plan)
+        node["dependencies"] = _dependencies(entry, parent, task_names, plan)
+        placed.append((_path(entry, parent, document, has_phases=has_phases), node))
+    nodes = [node for _, node in placed]
+    unread = []
+    for unit in document.units:
+        if unit.has_box:
             continue
-        owner = group if group and entry.name.startswith(f"{group.name}.") else None
-        if owner and owner.status == COMPLETE and entry.status != COMPLETE:
-            incoming.mended.append(f"{owner.name} is ticked, but {entry.name} is not; it follows its subtasks.")
-        node = _subtask(entry, owner)
-        node["dependencies"] = _dependencies(entry, owner, order, incoming)
-        incoming.links[id(node)] = entry.links + (owner.links if owner else [])
-        if entry.is_optional or (owner and owner.is_optional):
-            incoming.optional.add(id(node))
-        placed.append((_path(entry, owner, document, has_phases=has_phases), node))
-    unread = [unit for unit in document.units if unit.checked is None]
-    waves = [unit for unit in unread if add_waves(unit, order, [node for _, node in placed])]
-    incoming.mended += _left_out([unit for unit in unread if unit not in waves])
-    incoming.phases = arrange(placed)
-    return incoming
+        if waves := _waves_in(unit, task_names):
+            _add_waves(waves, nodes)
+        else:
+            unread.append(unit)
+    plan.mended += _left_out(unread)
+    plan.phases = arrange(placed)
+    return plan
+
+
+def _with_parents(entries: list[_Entry], groups: set[str]) -> Iterator[tuple[_Entry, _Entry | None]]:
+    """Yields each entry that is a subtask. With 2.1 comes the entry 2, if that heads it."""
+    group: _Entry | None = None
+    for entry, following in zip_longest(entries, entries[1:]):
+        if entry.name in groups and _is_part_of(following, entry):
+            group = entry
+        elif _is_part_of(entry, group):
+            yield entry, group
+        else:
+            yield entry, None
+
+
+def _is_part_of(entry: _Entry | None, group: _Entry | None) -> bool:
+    if not entry or not group:
+        return False
+    return entry.name.startswith(f"{group.name}.")
+
+
+def _inherit(entry: _Entry, parent: _Entry, node: Json, plan: IncomingPlan) -> None:
+    """Gives a subtask its parent's links, and makes it optional with its parent. Its status stays its own."""
+    plan.links[id(node)] += parent.links
+    if parent.is_optional:
+        plan.optional.add(id(node))
+    if parent.status == COMPLETE and entry.status != COMPLETE:
+        plan.mended.append(f"{parent.name} is ticked, but {entry.name} is not; it follows its subtasks.")
 
 
 def _format(entries: list[_Entry], names: set[str], groups: set[str]) -> str:
@@ -78,12 +139,15 @@ def _format(entries: list[_Entry], names: set[str], groups: set[str]) -> str:
 
 
 def _entry(unit: Unit) -> _Entry | None:
-    if not (match := _ENTRY.match(unit.text)):
+    match = _ENTRY.match(unit.text)
+    if not match or not unit.has_box:
         return None
     box, optional, name, rest = match.groups(default="")
     first, _, details = rest.partition("\n")
     tags = _TAG.findall(first)
     title = plain(_TAG.sub("", first)) or name or unit.key
+    if name.startswith("T"):
+        title = f"{name} {title}"
     notes = []
     if "P" in tags:
         notes.append("It is safe to do in parallel.")
@@ -92,7 +156,7 @@ def _entry(unit: Unit) -> _Entry | None:
     return _Entry(
         section=unit.section,
         name=name,
-        title=f"{name} {title}" if name.startswith("T") else title,
+        title=title,
         text=f"{first}\n{dedent(details)}".strip(),
         status=_status(unit, box),
         notes=notes,
@@ -112,25 +176,24 @@ def _links(tags: list[str], text: str) -> list[str]:
     for line in _CRITERIA.findall(text):
         links += [f"Requirement {number}" for number in _numbers_in(line)]
     cited = ids_in(without_dependencies(text))
-    return links + [
-        label for label in cited if prefix_of(label) in (*WORK_PREFIXES, *RULE_PREFIXES, "SC") and "-" in label
-    ]
+    prefixes = (*WORK_PREFIXES, *RULE_PREFIXES, "SC")
+    return links + [label for label in cited if prefix_of(label) in prefixes and "-" in label]
 
 
 def _numbers_in(text: str) -> list[str]:
-    """`1.2-1.4` stands for three."""
+    """Returns the numbers in a text. `1.2-1.4` stands for three."""
     found = re.findall(r"[0-9]+(?:\.[0-9]+)?", text)
     for stem, first, last in re.findall(r"([0-9]+\.)([0-9]{1,2}) ?(?:[-–]|to|through) ?\1([0-9]{1,2})", text):
         found += [f"{stem}{number}" for number in range(int(first) + 1, int(last))]
     return found
 
 
-def _path(entry: _Entry, owner: _Entry | None, document: Document, *, has_phases: bool) -> list[str]:
-    """The titles of the entry's phase, milestone and task."""
+def _path(entry: _Entry, parent: _Entry | None, document: Document, *, has_phases: bool) -> list[str]:
+    """Returns the titles of the entry's phase, milestone and task."""
     sections = [*reversed(entry.section.ancestors()), entry.section]
     path = [without_outline(part.display_title) for part in sections if part.level and part is not document.title]
-    if owner:
-        path.append(owner.title)
+    if parent:
+        path.append(parent.title)
     elif entry.name.isdigit():
         path.append(entry.title)
     if not has_phases or not path:
@@ -138,30 +201,55 @@ def _path(entry: _Entry, owner: _Entry | None, document: Document, *, has_phases
     return [path[0], path[min(1, len(path) - 1)], path[-1]]
 
 
-def _subtask(entry: _Entry, owner: _Entry | None) -> Json:
+def _subtask(entry: _Entry, parent: _Entry | None) -> Json:
     origin = f"Task {entry.name} of the imported list." if entry.name else "From the imported list."
     research = " ".join([origin, *entry.notes])
-    given = f"It is part of: {owner.text}" if owner else "The project as it stands."
+    given = f"It is part of: {parent.text}" if parent else "The project as it stands."
     node = subtask_node(entry.title, contract(entry.text, research=research, given=given), status=entry.status)
     return node | {"id": entry.name}
 
 
-def _dependencies(entry: _Entry, owner: _Entry | None, order: TaskNames, incoming: IncomingPlan) -> list[str]:
-    text = f"{entry.text}\n{owner.text if owner else ''}"
+def _dependencies(entry: _Entry, parent: _Entry | None, task_names: _TaskNames, plan: IncomingPlan) -> list[str]:
+    text = f"{entry.text}\n"
+    if parent:
+        text += parent.text
     needed = []
     for stated in stated_after(text, "words.depends"):
-        named = order.named_in(stated)
-        if not named and not opens_with(stated, "words.nothing") and stated.strip():
-            incoming.mended.append(
-                f"{entry.name or entry.title} depends on “{shorten(stated, 60)}”, which names no task."
-            )
-        needed += named
+        if named := task_names.named_in(stated):
+            needed += named
+        elif stated.strip() and not opens_with(stated, "words.nothing"):
+            plan.mended.append(f"{entry.name or entry.title} depends on “{shorten(stated, 60)}”, which names no task.")
     for stated in stated_after(text, "words.follows"):
         if re.match(r"(?i)tasks? [0-9]|T[0-9]|[0-9]+\.[0-9]+[a-z]?(?:$|[,)]| and )", stated):
-            needed += order.named_in(stated)
+            needed += task_names.named_in(stated)
     return needed
+
+
+def _waves_in(unit: Unit, task_names: _TaskNames) -> list[list[str]]:
+    """Reads the tasks of each of Kiro's waves, if the unit is a block of JSON that has some."""
+    if unit.kind != "code":
+        return []
+    without_fence = unit.text.partition("\n")[2].rpartition("\n")[0]
+    waves = []
+    try:
+        for wave in json.loads(without_fence)["waves"]:
+            tasks = wave["tasks"] if isinstance(wave, dict) else wave
+            waves.append(task_names.named_in(", ".join(map(str, tasks))))
+    except (ValueError, KeyError, TypeError, RecursionError):
+        return []
+    return waves
+
+
+def _add_waves(waves: list[list[str]], nodes: list[Json]) -> None:
+    """Makes each wave wait for the one before it."""
+    with_tasks = [wave for wave in waves if wave]
+    earlier = {name: before for before, wave in pairwise(with_tasks) for name in wave}
+    for node in nodes:
+        node["dependencies"] += earlier.get(node["id"], [])
 
 
 def _left_out(units: list[Unit]) -> list[str]:
     places = list(dict.fromkeys(f"“{unit.section.display_title}”" for unit in units if not is_metadata(unit)))
-    return [f"Text that is no checkbox was not imported, under {listing(places, _LISTED)}."] if places else []
+    if not places:
+        return []
+    return [f"Text that is no checkbox was not imported, under {listing(places, _LISTED)}."]

@@ -15,7 +15,7 @@ _PRODUCT = re.compile(r"(?:Node|Next|Nuxt|Vue|React|Express|Three|Chart|D3)\.js"
 
 
 def cited_paths(text: str, is_evidence: Callable[[str], bool]) -> list[str]:
-    """The parts of the text that are evidence, and those that are not though they were surely meant as paths."""
+    """Returns the parts of the text that are evidence, and those that are not but were surely meant as paths."""
     if is_evidence(text):
         return [text]
     cited = []
@@ -28,7 +28,7 @@ def cited_paths(text: str, is_evidence: Callable[[str], bool]) -> list[str]:
 
 
 def _words_of(phrase: str, is_evidence: Callable[[str], bool]) -> list[str]:
-    """A path in backticks is one word, even if it holds spaces."""
+    """Splits a phrase into words. A path in backticks is one, even if it holds spaces."""
     words = []
     for quoted, bare in _WORD.findall(phrase):
         if quoted and is_evidence(quoted):
@@ -45,6 +45,9 @@ def _is_cited(word: str, is_evidence: Callable[[str], bool]) -> bool:
 
 
 def _names_a_file(word: str) -> bool:
-    if "://" in word or word.startswith("/") or _PRODUCT.fullmatch(word):  # an address, a route or a name
+    is_an_address_or_route = "://" in word or word.startswith("/")
+    if is_an_address_or_route or _PRODUCT.fullmatch(word):
         return False
-    return is_source(word) or is_manifest(word) or bool(_DATA_FILE.search(word) or _FILE_IN_FOLDER.search(word))
+    if is_source(word) or is_manifest(word):
+        return True
+    return bool(_DATA_FILE.search(word) or _FILE_IN_FOLDER.search(word))

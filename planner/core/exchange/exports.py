@@ -13,7 +13,7 @@ _MERMAID_FILLS = {"complete": "#c8e6c9", "failed": "#ffcdd2", "obsolete": "#e0e0
 
 
 def inline(text: str) -> str:
-    """One line of Markdown that renders as the text itself."""
+    """Returns one line of Markdown that renders as the text itself."""
     return re.sub(r"[\\`*\[\]<>|~]|(?<!\w)_|_(?!\w)|&(?=#?\w+;)", r"\\\g<0>", " ".join(text.split()))
 
 
@@ -47,15 +47,18 @@ def as_csv(backlog: Backlog) -> str:
     )
     for item in backlog.walk():
         points = item.points if item.is_subtask else ""
-        links = (" ".join(item.dependencies), " ".join(item.selectors), item.parent.id if item.parent else "")
-        row = [item.id, TYPES[item.level], item.title, item.status, points, *links, item.text]
-        writer.writerow([_cell(value) if isinstance(value, str) else value for value in row])
+        parent = item.parent.id if item.parent else ""
+        before = [item.id, TYPES[item.level], item.title, item.status]
+        after = [" ".join(item.dependencies), " ".join(item.selectors), parent, item.text]
+        writer.writerow([*map(_cell, before), points, *map(_cell, after)])
     return output.getvalue()
 
 
 def _cell(text: str) -> str:
-    """A spreadsheet takes a cell that opens like this for a formula, and one that opens with a quote for text."""
-    return f"'{text}" if re.match(r"[\t\r]|\s*[=+\-@＝＋－＠]", text) else text
+    """Puts a quote before what a spreadsheet would take for a formula, so that it is taken for text."""
+    if re.match(r"[\t\r]|\s*[=+\-@＝＋－＠]", text):
+        return f"'{text}"
+    return text
 
 
 def as_mermaid(backlog: Backlog) -> str:

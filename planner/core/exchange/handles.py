@@ -25,37 +25,37 @@ class Handles:
 
     @cached_property
     def requirements(self) -> dict[str, DraftFeature]:
-        """A requirement's handle is its id. Without one of its own, it is its line, as in `line.14`."""
-        entries = draft_requirements(self._document)
-        uses = Counter(canonical_label(entry.label) for entry in entries)
-        return {
-            entry.label
-            if entry.label and uses[canonical_label(entry.label)] == 1
-            else f"line.{entry.own[0].line}": entry
-            for entry in entries
-        }
+        """Each requirement by its handle. That is its id or, without one of its own, its line, as in `line.14`."""
+        features = draft_requirements(self._document)
+        uses = Counter(canonical_label(feature.label) for feature in features)
+        found = {}
+        for feature in features:
+            if feature.label and uses[canonical_label(feature.label)] == 1:
+                found[feature.label] = feature
+            else:
+                found[f"line.{feature.own[0].line}"] = feature
+        return found
 
     @cached_property
     def _by_handle(self) -> dict[str, DraftFeature]:
-        return {canonical_label(handle): entry for handle, entry in self.requirements.items()}
+        return {canonical_label(handle): feature for handle, feature in self.requirements.items()}
 
     @cached_property
     def _inside(self) -> dict[Section, list[DraftFeature]]:
         found: dict[Section, list[DraftFeature]] = {}
-        for entry in self.requirements.values():
-            sections = {above for target in entry.targets for above in (target.section, *target.section.ancestors())}
+        for feature in self.requirements.values():
+            sections = {above for target in feature.targets for above in (target.section, *target.section.ancestors())}
             for section in sections:
-                found.setdefault(section, []).append(entry)
+                found.setdefault(section, []).append(feature)
         return found
 
     def resolve(self, name: str) -> list[Target]:
-        """A handle, a selector, `User Story 2`, or `Requirement 1.2` for that requirement's second criterion."""
+        """Finds a handle, a selector, `User Story 2`, or `Requirement 1.2` for that requirement's second criterion."""
         name = name.strip("[] ")
-        if entry := self._by_handle.get(canonical_label(name)):
-            return entry.targets
+        if feature := self._by_handle.get(canonical_label(name)):
+            return feature.targets
         if line := re.fullmatch(r"line\.([0-9]{1,9})", name):
-            last = self._document.sections[-1]
-            return at_lines(self._document, [int(line[1])]) if int(line[1]) <= last.line + last.text.count("\n") else []
+            return self._at_line(int(line[1]))
         if numbered := re.fullmatch(r"(Requirement|User Story) ([0-9]+)(?:\.([0-9]+))?", name):
             label, number, criterion = numbered.groups()
             return _numbered_targets(self._document, label, number, criterion)
@@ -64,35 +64,46 @@ class Handles:
         except PlannerError:
             return []
 
+    def _at_line(self, line: int) -> list[Target]:
+        last = self._document.sections[-1]
+        if line > last.line + last.text.count("\n"):
+            return []
+        return at_lines(self._document, [line])
+
     def narrowed(self, target: Target, title: str, scope: str) -> list[Target]:
-        """A link to a section of several requirements becomes a link to those that the subtask names, if it does."""
-        if not target.whole or target.unit:
+        """Narrows a link to a section of several requirements to those that the subtask names, if it names any."""
+        if not target.is_whole_section:
             return [target]
         rules = [
             DraftFeature(unit.label, [Target(section, unit)], tags=Tags(unit.label))
             for section in target.section.walk()
             for unit in named_rules(section)
         ]
-        entries = self._inside.get(target.section, []) + rules
-        if len(entries) < 2:
+        features = self._inside.get(target.section, []) + rules
+        if len(features) < 2:
             return [target]
-        labelled = {canonical_label(entry.label): entry for entry in entries if entry.label}
+        labelled = {canonical_label(feature.label): feature for feature in features if feature.label}
         logic = without_dependencies(scope.partition("3. LOGIC:")[2].partition("4. OUTPUT:")[0])
         cited = labels_cited(title, labelled) or labels_cited(logic, labelled)
-        named = [labelled[label] for label in cited] or _named_by_words(entries, title)
-        return [place for entry in named for place in entry.targets] or [target]
+        named = [labelled[label] for label in cited] or _named_by_words(features, title)
+        if not named:
+            return [target]
+        return [place for feature in named for place in feature.targets]
 
 
 def named_rules(section: Section) -> list[Unit]:
-    """Their ids are handles too, for the work that upholds them."""
+    """Returns a section's rules that have ids. Those are handles too, for the work that upholds them."""
     return [unit for unit in section.units if unit.label and unit.role is Role.RULE]
 
 
-def _named_by_words(entries: list[DraftFeature], title: str) -> list[DraftFeature]:
-    """The one requirement that has nearly all the words of a title."""
-    own = set(keywords(title))
-    named = [entry for entry in entries if len(own.intersection(keywords(entry.title))) >= _NAMED_SHARE * len(own)]
-    return named if len(own) > 1 and len(named) == 1 else []
+def _named_by_words(features: list[DraftFeature], title: str) -> list[DraftFeature]:
+    """Finds the one requirement that has nearly all the words of a title."""
+    words = set(keywords(title))
+    if len(words) < 2:
+        return []
+    least = _NAMED_SHARE * len(words)
+    named = [feature for feature in features if len(words.intersection(keywords(feature.title))) >= least]
+    return named if len(named) == 1 else []
 
 
 def _numbered_targets(document: Document, label: str, number: str, criterion: str | None) -> list[Target]:

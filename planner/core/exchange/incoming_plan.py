@@ -28,12 +28,12 @@ class IncomingPlan:
     held: dict[str, list[str]] = field(default_factory=dict)  # by a source's id: its subtasks that the plan has already
 
     def leave_out(self, nodes: set[int]) -> None:
-        """Subtasks, by id() of the node, and the parents that held nothing else."""
+        """Takes out subtasks, by id() of the node, and the parents that held nothing else."""
         self.phases = _without(self.phases, nodes, level=0)
 
     @property
     def is_strict(self) -> bool:
-        """An agent can correct its answer. Another tool's file is what it is, so that is mended."""
+        """Whether a fault is refused, as an agent can correct its answer. Another tool's file is mended instead."""
         return self.format == "planner"
 
 
@@ -57,72 +57,80 @@ def repeated_ids(names: list[str]) -> list[str]:
 
 
 def arrange(placed: list[tuple[list[str], Json]], level: int = 0) -> list[Json]:
-    """Subtasks grouped under the three titles on their path."""
+    """Groups subtasks under the three titles on their path."""
     if level == SUBTASK:
         return [node for _, node in placed]
     runs = groupby(placed, key=lambda entry: entry[0][level])
     return [parent_node(level, title, "", arrange(list(run), level + 1)) for title, run in runs]
 
 
-def settle(incoming: IncomingPlan, kept: list[Json]) -> list[Item]:
+def settle(plan: IncomingPlan, kept: list[Json]) -> list[Item]:
     """Number the incoming phases after the `kept` ones, and point their dependencies at the new ids."""
-    source = Backlog({"backlog": incoming.phases})
+    source = Backlog({"backlog": plan.phases})
     by_source_id = {item.id: item.node for item in reversed(list(source.walk())) if item.id}
     names = {id(item.node): item.id or item.title for item in source.walk()}
     first = max((own_number(phase["id"]) for phase in kept), default=0) + 1
-    for position, phase in enumerate(incoming.phases, first):
+    for position, phase in enumerate(plan.phases, first):
         number(phase, child_id(None, 0, position))
-    whole = Backlog({"backlog": [*kept, *incoming.phases]})
+    whole = Backlog({"backlog": [*kept, *plan.phases]})
     arrived = [item for phase in whole.phases[len(kept) :] for item in phase.walk()]
     staying = Backlog({"backlog": kept})
 
     def new_ids(item: Item, name: str) -> list[str]:
-        """What a dependency on `name` becomes."""
+        """Returns what a dependency on `name` becomes."""
         node = by_source_id.get(name)
-        if not node and name in incoming.held:
+        if not node and name in plan.held:
             return []
-        if not node and incoming.is_strict and (found := staying.get(name)):
-            node = found.node
+        if not node and plan.is_strict:
+            node = _node_in(staying, name)
         if not node:
-            _fault(incoming, f"{names[id(item.node)]} depends on {name}, which does not exist")
+            _fault(plan, f"{names[id(item.node)]} depends on {name}, which does not exist")
             return []
         if node is item.node:
-            incoming.mended.append(f"{names[id(item.node)]} depends on itself; that dependency was left out.")
+            plan.mended.append(f"{names[id(item.node)]} depends on itself; that dependency was left out.")
             return []
-        if incoming.is_strict:
+        if plan.is_strict:
             return [node["id"]]
         return [subtask.id for subtask in whole.items[node["id"]].subtasks()]
 
     for item in arrived:
         if item.dependencies:
             needed = [new_id for name in item.dependencies for new_id in new_ids(item, name)]
-            needed += [held for name in item.dependencies for held in incoming.held.get(name, ())]
+            needed += [held for name in item.dependencies for held in plan.held.get(name, ())]
             item.node["dependencies"] = list(dict.fromkeys(needed))
-    _break_loops(incoming, whole, names)
+    _break_loops(plan, whole, names)
     store_parent_statuses(arrived)
     return arrived
 
 
+def _node_in(backlog: Backlog, name: str) -> Json | None:
+    item = backlog.get(name)
+    return item.node if item else None
+
+
 def store_parent_statuses(items: list[Item]) -> None:
     for item in reversed(items):
-        if not item.is_subtask:
-            children = item.node.setdefault(CHILD_KEYS[item.level], [])
-            item.node["status"] = parent_status(child["status"] for child in children) if children else item.status
+        if item.is_subtask:
+            continue
+        if children := item.node.setdefault(CHILD_KEYS[item.level], []):
+            item.node["status"] = parent_status(child["status"] for child in children)
+        else:
+            item.node["status"] = item.status
 
 
-def _fault(incoming: IncomingPlan, fault: str) -> None:
-    if incoming.is_strict:
-        incoming.problems.append(f"{fault}. Correct or remove that dependency.")
+def _fault(plan: IncomingPlan, fault: str) -> None:
+    if plan.is_strict:
+        plan.problems.append(f"{fault}. Correct or remove that dependency.")
     else:
-        incoming.mended.append(f"{fault}; that dependency was left out.")
+        plan.mended.append(f"{fault}; that dependency was left out.")
 
 
-def _break_loops(incoming: IncomingPlan, whole: Backlog, names: dict[int, str]) -> None:
+def _break_loops(plan: IncomingPlan, whole: Backlog, names: dict[int, str]) -> None:
     while loops := [loop for loop in find_loops(whole) if id(whole.items[loop[0]].node) in names]:
         for loop in loops:
             source_names = [names.get(id(whole.items[name].node), name) for name in loop]
-            _fault(incoming, loop_error(source_names).message.rstrip("."))
-            if not incoming.is_strict:
+            _fault(plan, loop_error(source_names).message.rstrip("."))
+            if not plan.is_strict:
                 whole.items[loop[-2]].dependencies.remove(loop[-1])
-        if incoming.is_strict:
+        if plan.is_strict:
             return

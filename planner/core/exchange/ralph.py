@@ -28,26 +28,34 @@ class _File(BaseModel):
 
 
 def read_ralph(document: Json) -> IncomingPlan:
-    incoming = IncomingPlan("ralph")
+    plan = IncomingPlan("ralph")
     try:
         file = _File.model_validate(document)
     except ValidationError as error:
-        incoming.problems = [f"{problem}." for problem in describe(error, document)]
-        return incoming
-    incoming.mended += repeated_ids([str(story.id) for story in file.userStories if story.id])
+        plan.problems = [f"{problem}." for problem in describe(error, document)]
+        return plan
+    plan.mended += repeated_ids([str(story.id) for story in file.userStories if story.id])
     title = (file.project or "").strip() or "User stories"
     placed = []
-    for story in sorted(file.userStories, key=_turn):
+    for story in sorted(file.userStories, key=_priority):
         node = _subtask(story)
-        incoming.links[id(node)] = [story.id] if isinstance(story.id, str) and story.id else []
+        label = _label(story)
+        plan.links[id(node)] = [label] if label else []
         placed.append(([title, title, node["title"]], node))
-    incoming.phases = arrange(placed)
-    return incoming
+    plan.phases = arrange(placed)
+    return plan
 
 
-def _turn(story: _Story) -> float:
-    """Ralph takes the lowest number first."""
-    return story.priority if isinstance(story.priority, float) else float("inf")
+def _priority(story: _Story) -> float:
+    """Sorts as Ralph does: the lowest number first, and no number last."""
+    if isinstance(story.priority, float):
+        return story.priority
+    return float("inf")
+
+
+def _label(story: _Story) -> str:
+    """Returns an id such as US-001, which may be the PRD's too. A plain number is none."""
+    return story.id if isinstance(story.id, str) else ""
 
 
 def _subtask(story: _Story) -> Json:
@@ -56,7 +64,7 @@ def _subtask(story: _Story) -> Json:
         lines += ["Acceptance criteria:", *(f"- {criterion}" for criterion in story.acceptanceCriteria)]
     scope = contract("\n".join(lines), research=f"Ralph's story {story.id}. {story.notes or ''}".strip())
     title = story.title.strip() or "Story"
-    if isinstance(story.id, str) and story.id:
-        title = f"{story.id}: {title}"
+    if label := _label(story):
+        title = f"{label}: {title}"
     node = subtask_node(title, scope, status=COMPLETE if story.passes else PLANNED)
     return node | {"id": str(story.id), "dependencies": [str(other) for other in story.dependencies or ()]}

@@ -6,20 +6,20 @@ from planner.core.exchange.incoming_plan import IncomingPlan
 from planner.core.fields import Json
 
 
-def drop_repeats(incoming: IncomingPlan, staying: list[Item]) -> dict[Item, Json]:
-    """Each subtask that stays, with the incoming node that it stands for. A task's number may have changed."""
+def drop_repeats(plan: IncomingPlan, staying: list[Item]) -> dict[Item, Json]:
+    """Drops the repeats, and returns each with the subtask that stays for it. A task's number may have changed."""
     held: dict[tuple[str, str], list[Item]] = {}
     for item in (item for phase in staying for item in phase.subtasks()):
         held.setdefault(_work_of(item), []).append(item)
-    source = Backlog({"backlog": incoming.phases})
+    source = Backlog({"backlog": plan.phases})
     repeats = {}
     for item in list(source.subtasks()):
         if namesakes := held.get(_work_of(item)):
             kept = namesakes.pop(0)
             repeats[kept] = item.node
             for name in {part.id for part in (item, *item.ancestors())}:
-                incoming.held.setdefault(name, []).append(kept.id)
-    incoming.leave_out({id(node) for node in repeats.values()})
+                plan.held.setdefault(name, []).append(kept.id)
+    plan.leave_out({id(node) for node in repeats.values()})
     return repeats
 
 

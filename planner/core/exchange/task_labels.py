@@ -6,7 +6,7 @@ _MANUAL = r"manual(?: (?:step|task|test|testing|check|verification|QA))?|human|b
 
 
 def _as_a_label(words: str) -> str:
-    """The words before a colon or a dash that opens the title, or in brackets anywhere."""
+    """Makes a pattern for the words before a colon or a dash that opens the title, or in brackets anywhere."""
     return rf"(?i)^(?:T[0-9]+[a-z]? )?\W*(?:{words})(?::| [—–-] )|[(\[](?:{words})[)\]]"
 
 

@@ -35,71 +35,101 @@ def tags_of(document: Json) -> dict[str, Any]:
 
 
 def read_task_master(document: Json, tag: str | None) -> IncomingPlan:
-    incoming = IncomingPlan("task-master")
+    plan = IncomingPlan("task-master")
     tags = tags_of(document)
     if not tag:
         tag = next(iter(tags)) if len(tags) == 1 else "master"
     if tag not in tags:
-        incoming.problems.append(f"There is no tag '{tag}'. Choose one with --tag: {', '.join(tags)}.")
-        return incoming
+        plan.problems.append(f"There is no tag '{tag}'. Choose one with --tag: {', '.join(tags)}.")
+        return plan
     try:
         entries = _Tag.model_validate(tags[tag]).tasks
     except ValidationError as error:
-        incoming.problems = [f"{problem}." for problem in describe(error, tags[tag])]
-        return incoming
-    incoming.mended += [
+        plan.problems = [f"{problem}." for problem in describe(error, tags[tag])]
+        return plan
+    plan.mended += [
         f"The tag '{other}' was left out; --tag {other} --append adds it." for other in tags if other != tag
     ]
-    incoming.mended += repeated_ids([str(entry.id) for entry in entries])
+    plan.mended += repeated_ids([str(entry.id) for entry in entries])
     title = "Tasks" if tag == "master" else tag
-    tasks = [_task(entry, incoming) for entry in entries]
-    incoming.phases = [parent_node(0, title, "", [parent_node(1, title, "", tasks)])] if tasks else []
-    return incoming
+    tasks = [_task(entry, plan) for entry in entries]
+    if tasks:
+        plan.phases = [parent_node(0, title, "", [parent_node(1, title, "", tasks)])]
+    return plan
 
 
-def _task(entry: _Entry, incoming: IncomingPlan) -> Json:
+def _task(entry: _Entry, plan: IncomingPlan) -> Json:
     name = str(entry.id)
-    status = _status(entry, name, incoming)
-    hold = read_hold(entry.status or "")
-    inherited = [str(other) for other in entry.dependencies or ()]
-    siblings = [str(inner.id).removeprefix(f"{name}.") for inner in entry.subtasks or ()]
-    incoming.mended += repeated_ids([f"{name}.{sibling}" for sibling in siblings])
-    subtasks = []
-    for inner, own in zip(entry.subtasks or (), siblings, strict=True):
-        node = _subtask(inner, f"{name}.{own}", _status(inner, f"{name}.{own}", incoming))
-        needed = [f"{name}.{other}" if other in siblings else other for other in map(str, inner.dependencies or ())]
-        if status == OBSOLETE and node["status"] != COMPLETE:
+    status = _status(entry, name, plan)
+    if entry.subtasks:
+        subtasks = _subtasks(entry, entry.subtasks, is_dropped=status == OBSOLETE, plan=plan)
+        if status == COMPLETE and any(node["status"] not in CLOSED for node in subtasks):
+            plan.mended.append(f"Task {name} is done, but not all its subtasks are; it follows its subtasks.")
+    else:  # the task is its own one subtask
+        subtasks = [_subtask(entry, name, status) | {"id": "", "dependencies": _dependencies(entry)}]
+        _keep_hold(subtasks[0], _hold(entry), plan)
+    text = _joined("\n\n", entry.description, entry.details, entry.testStrategy)
+    return parent_node(2, _title(entry, name), text, subtasks) | {"id": name}
+
+
+def _subtasks(task: _Entry, entries: list[_Entry], *, is_dropped: bool, plan: IncomingPlan) -> list[Json]:
+    """Makes a task's subtasks. Each has the task's dependencies too, and its hold unless it has one of its own."""
+    prefix = f"{task.id}."
+    siblings = [str(entry.id).removeprefix(prefix) for entry in entries]
+    names = [prefix + sibling for sibling in siblings]
+    plan.mended += repeated_ids(names)
+    nodes = []
+    for entry, name in zip(entries, names, strict=True):
+        node = _subtask(entry, name, _status(entry, name, plan))
+        if is_dropped and node["status"] != COMPLETE:
             node["status"] = OBSOLETE
-        subtasks.append(node | {"dependencies": needed + inherited})
-        _keep_hold(subtasks[-1], read_hold(inner.status or "") or hold, incoming)
-    if status == COMPLETE and any(node["status"] not in CLOSED for node in subtasks):
-        incoming.mended.append(f"Task {name} is done, but not all its subtasks are; it follows its subtasks.")
-    text = "\n\n".join(filter(None, [entry.description, entry.details, entry.testStrategy]))
-    standing_in = _subtask(entry, name, status) | {"id": "", "dependencies": inherited}
-    if not subtasks:
-        _keep_hold(standing_in, hold, incoming)
-    return parent_node(2, entry.title.strip() or f"Task {name}", text, subtasks or [standing_in]) | {"id": name}
+        needed = []
+        for other in _dependencies(entry):
+            needed.append(prefix + other if other in siblings else other)
+        node["dependencies"] = needed + _dependencies(task)
+        _keep_hold(node, _hold(entry) or _hold(task), plan)
+        nodes.append(node)
+    return nodes
 
 
-def _keep_hold(node: Json, hold: str | None, incoming: IncomingPlan) -> None:
+def _title(entry: _Entry, name: str) -> str:
+    return entry.title.strip() or f"Task {name}"
+
+
+def _dependencies(entry: _Entry) -> list[str]:
+    return [str(other) for other in entry.dependencies or ()]
+
+
+def _hold(entry: _Entry) -> str | None:
+    return read_hold(entry.status or "")
+
+
+def _joined(separator: str, *texts: str | None) -> str:
+    return separator.join(text for text in texts if text)
+
+
+def _keep_hold(node: Json, hold: str | None, plan: IncomingPlan) -> None:
     if hold and node["status"] == PLANNED:
-        incoming.holds[id(node)] = hold
+        plan.holds[id(node)] = hold
 
 
 def _subtask(entry: _Entry, name: str, status: str) -> Json:
-    scope = contract(
-        "\n".join(filter(None, [entry.description, entry.details])) or entry.title,
-        research=f"Task Master's {name}" + (f", of {entry.priority} priority." if entry.priority else "."),
-        output=entry.testStrategy or "The work above, done and tested.",
-    )
-    return subtask_node(entry.title.strip() or f"Task {name}", scope, status=status) | {"id": name}
+    origin = f"Task Master's {name}"
+    if entry.priority:
+        origin += f", of {entry.priority} priority"
+    logic = _joined("\n", entry.description, entry.details) or entry.title
+    output = entry.testStrategy or "The work above, done and tested."
+    scope = contract(logic, research=f"{origin}.", output=output)
+    return subtask_node(_title(entry, name), scope, status=status) | {"id": name}
 
 
-def _status(entry: _Entry, name: str, incoming: IncomingPlan) -> str:
-    if read_hold(entry.status or ""):
+def _status(entry: _Entry, name: str, plan: IncomingPlan) -> str:
+    if not entry.status or _hold(entry):
         return PLANNED
-    status = IMPLEMENTING if entry.status == "review" else read_status(entry.status or PLANNED)
+    if entry.status == "review":
+        return IMPLEMENTING
+    status = read_status(entry.status)
     if status not in STATUSES:
-        incoming.mended.append(f"{name} was '{entry.status}', and is Planned.")
+        plan.mended.append(f"{name} was '{entry.status}', and is Planned.")
         return PLANNED
     return status

@@ -18,7 +18,7 @@ _OPENING = re.compile(r'\{\s*"(?:verdicts|needs_no_test)"')
 
 
 def _closed(properties: Json) -> Json:
-    """Codex takes a schema only if each object has all of its keys, and no others."""
+    """Makes an object's schema that has all of its keys and no others, as Codex demands."""
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
 
 
@@ -41,7 +41,7 @@ class _Given(BaseModel):
 
 class ReviewAnswer:
     def __init__(self, text: str) -> None:
-        """The JSON may stand among other words, or in a code block."""
+        """Reads the answer. Its JSON may stand among other words, or in a code block."""
         document = _last_answer_in(text)
         self.needs_no_test = document.get("needs_no_test") is True
         self._entries: dict[str, list[Json]] = {}
@@ -53,7 +53,7 @@ class ReviewAnswer:
         return canonical_label(key) in self._entries
 
     def verdicts(self, keys: Sequence[str], fault_in: Callable[[str], str | None]) -> list[Verdict]:
-        """One for each key, or an error with all that is wrong. `fault_in` says why a reference is no evidence."""
+        """Returns one for each key, or raises all that is wrong. `fault_in` says why a reference is no evidence."""
         verdicts, problems = [], []
         for key in keys:
             try:

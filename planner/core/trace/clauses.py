@@ -8,13 +8,14 @@ from enum import Enum
 
 from planner.core.backlog.status import OBSOLETE
 from planner.core.delta.links import LinkedSubtask, LinkIndex
+from planner.core.draft.rules import is_rule
 from planner.core.draft.subtask_text import heading_title
 from planner.core.hashes import fingerprint
 from planner.core.journal.links import RETIRE
 from planner.core.prd.document import Document, Role, Section, Unit
 from planner.core.prd.requirement_ids import canonical_label, section_label
 from planner.core.prd.shape import is_metadata
-from planner.core.prd.targets import Target, holder_of, join_units, with_prose
+from planner.core.prd.targets import Target, holder_of, join_units, label_of, with_prose
 
 _LONGEST_KEY = 40
 
@@ -39,7 +40,7 @@ class Clause:
 def clauses_of(
     document: Document, stated: Iterable[tuple[str, tuple[Target, ...]]], works: list[LinkedSubtask]
 ) -> list[Clause]:
-    """In the PRD's order, without what it defers or excludes, and without requirements whose work was dropped.
+    """Returns the clauses in the PRD's order, less what it defers or excludes, and what had its work dropped.
 
     `stated` has the title and the targets of each requirement.
     """
@@ -52,7 +53,7 @@ def clauses_of(
         text = "\n\n".join(target.text for target in targets)
         wording = fingerprint(" ".join(target.wording for target in targets))
         clauses.append(
-            Clause(_label_of(targets), Kind.REQUIREMENT, title, text, wording, [*targets], index.covering(places))
+            Clause(label_of(targets[0]), Kind.REQUIREMENT, title, text, wording, [*targets], index.covering(places))
         )
     stated_ids = {canonical_label(clause.key) for clause in clauses}
     for section in document.sections:
@@ -63,30 +64,34 @@ def clauses_of(
     return kept
 
 
-def _label_of(targets: tuple[Target, ...]) -> str:
-    first = targets[0]
-    return first.unit.label if first.unit else section_label(first.section)
-
-
 def _rest_of(section: Section, taken: set[Unit | None], stated_ids: set[str], index: LinkIndex) -> Iterator[Clause]:
-    """A passage with an id of its own stands alone. The others stay together, as they may lean on each other."""
+    """Yields each remaining passage with an id alone, and the others together, as they may lean on each other."""
     groups: dict[tuple[Kind, str], list[Unit]] = {}
     for unit in section.units:
-        if unit not in taken and unit.role is not Role.EXCLUDED and not is_metadata(unit):
-            is_rule = unit.role is Role.RULE or (unit.role, section.role) == (Role.WORK, Role.RULE)
-            # A row in a table of progress only refers to a requirement.
-            label = "" if canonical_label(unit.label) in stated_ids else unit.label
-            groups.setdefault((Kind.RULE if is_rule else Kind.TEXT, label), []).append(unit)
+        if unit in taken:
+            continue
+        if unit.role is Role.EXCLUDED or is_metadata(unit):
+            continue
+        kind = Kind.RULE if is_rule(Target(section, unit)) else Kind.TEXT
+        label = unit.label
+        if canonical_label(label) in stated_ids:  # a row in a table of progress only refers to a requirement
+            label = ""
+        groups.setdefault((kind, label), []).append(unit)
     for (kind, label), units in groups.items():
         targets = [Target(section, unit) for unit in units]
         wording = fingerprint(" ".join(unit.key for unit in units))
-        works = [] if kind is Kind.RULE else index.covering([*targets, *map(holder_of, units)])
-        title = units[0].headline if label else heading_title(section)
-        yield Clause(label or section_label(section), kind, title, join_units(units), wording, targets, works)
+        works = []
+        if kind is not Kind.RULE:
+            works = index.covering([*targets, *map(holder_of, units)])
+        if label:
+            key, title = label, units[0].headline
+        else:
+            key, title = section_label(section), heading_title(section)
+        yield Clause(key, kind, title, join_units(units), wording, targets, works)
 
 
 def _settle_kind(clause: Clause) -> bool:
-    """Whether it is a requirement follows from its work. Returns False if all of that was dropped."""
+    """Makes a clause a requirement if it has work, and text if not. Returns False if all its work was dropped."""
     had_work = bool(clause.works)
     clause.works = [work for work in clause.works if work.status != OBSOLETE]
     if clause.kind is not Kind.RULE:
@@ -95,19 +100,20 @@ def _settle_kind(clause: Clause) -> bool:
 
 
 def _give_keys(clauses: list[Clause]) -> None:
-    """With no id, a clause takes that of its first subtask, or else its heading. Edits to its text change neither.
-
-    A subtask that serves several clauses, as in other tools' plans, names none of them.
-    """
+    """Gives each clause a key that edits to its text do not change, and that no other has."""
     seen: Counter[str] = Counter()
     served = Counter(clause.works[0].id for clause in clauses if clause.works and not clause.key)
     for clause in sorted(clauses, key=lambda clause: clause.kind is not Kind.REQUIREMENT):
-        name = clause.key
-        if not name and clause.works and served[clause.works[0].id] == 1:
-            name = clause.works[0].id
-        elif not name:
-            heading = heading_title(clause.targets[0].section).lower()
-            name = re.sub(r"\W+", "-", heading)[:_LONGEST_KEY].strip("-") or "text"
-        same = canonical_label(name)  # as answers, verdicts and bugs are matched to keys
+        clause.key = clause.key or _name_without_an_id(clause, served)
+        same = canonical_label(clause.key)  # as answers, verdicts and bugs are matched to keys
         seen[same] += 1
-        clause.key = name if seen[same] == 1 else f"{name}~{seen[same]}"
+        if seen[same] > 1:
+            clause.key += f"~{seen[same]}"
+
+
+def _name_without_an_id(clause: Clause, served: Counter[str]) -> str:
+    """Names it after its first subtask, or else its heading. A subtask that serves several clauses names none."""
+    if clause.works and served[clause.works[0].id] == 1:
+        return clause.works[0].id
+    heading = heading_title(clause.targets[0].section).lower()
+    return re.sub(r"\W+", "-", heading)[:_LONGEST_KEY].strip("-") or "text"

@@ -10,7 +10,7 @@ _REGULAR_FILE = "100"  # how git's modes begin, unless they are of a link, a sub
 
 
 class FileChange(NamedTuple):
-    """As git gives it. The side on which there is no file is all zeros."""
+    """A change to one file, as git gives it. The side on which there is no file is all zeros."""
 
     old_mode: str
     new_mode: str
@@ -55,7 +55,7 @@ def sides_of_edit(blobs: str, removed: Iterable[bytes], added: Iterable[bytes]) 
 
 
 def fingerprint_of(files: Mapping[str, FileChange], edits: Mapping[str, Sides]) -> str:
-    """`edits` has, by their blobs, the sides of the files whose content is edited."""
+    """Hashes a whole change. `edits` has, by their blobs, the sides of the files whose content is edited."""
     sides = [_sides_of_file(path, change, edits) for path, change in files.items()]
     removed = fingerprint("\0".join(sorted(side.removed for side in sides)))
     added = fingerprint("\0".join(sorted(side.added for side in sides)))
@@ -68,7 +68,7 @@ def inverse_of(change: str) -> str:
 
 
 def _sides_of_file(path: str, change: FileChange, edits: Mapping[str, Sides]) -> Sides:
-    """An edit is known without its path, since a rebase carries it over to a file that was renamed."""
+    """Describes one file's change. An edit leaves out its path, since a rebase carries it over to a renamed file."""
     if change.old_blob == change.new_blob:
         return Sides(change.old_mode, change.new_mode)
     if not change.edits_content:

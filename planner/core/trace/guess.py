@@ -15,7 +15,7 @@ from planner.core.prd.requirement_ids import REQUIREMENT_ID
 from planner.core.prd.words import words
 
 _SATURATION, _LENGTH_WEIGHT = 1.2, 0.75  # BM25's usual k1 and b
-_HEADING_WEIGHT, _CODE_WEIGHT = 4, 0.3  # a listing names everything, and so would attract every guess
+_KIND_WEIGHTS = {"heading": 4, "code": 0.3}  # a listing names everything, and so would attract every guess
 _TITLE_WEIGHT, _PARENT_WEIGHT = 2, 0.5
 _CITATION_BOOST = 0.5
 _CONTEXT_SHARE = 0.7
@@ -39,7 +39,7 @@ class Guesser:
             counts: dict[str, float] = {}
             for found, kind in (*units, (words(section.title), "heading")):
                 for word in found:
-                    counts[word] = counts.get(word, 0) + {"code": _CODE_WEIGHT, "heading": _HEADING_WEIGHT}.get(kind, 1)
+                    counts[word] = counts.get(word, 0) + _KIND_WEIGHTS.get(kind, 1)
             damping = _SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * lengths[section] / average)
             for word, count in counts.items():
                 self._strengths.setdefault(word, {})[section] = count / (count + damping)
@@ -47,7 +47,7 @@ class Guesser:
                 self._named.setdefault(name, []).append(section)
 
     def guess(self, item: Item) -> list[str]:
-        """Selectors, best first. None if the text shares nothing with the PRD."""
+        """Returns selectors, best first. There are none if the text shares nothing with the PRD."""
         texts = [(item.title, _TITLE_WEIGHT), (own_words(item.text), 1.0)]
         texts += [(f"{parent.title} {parent.text}", _PARENT_WEIGHT) for parent in item.ancestors()[:2]]
         scores: Scores = {}
@@ -56,11 +56,12 @@ class Guesser:
                 scores[section] = scores.get(section, 0) + weight * score
         cited = self._by_citations(texts[:3], scores)
         for section, weight in cited.items():
-            scores[section] = (scores.get(section) or max(scores.values(), default=1) / 2) * (
-                1 + _CITATION_BOOST * weight / max(cited.values())
-            )
+            if not scores.get(section):  # it shares no word, so it starts from half the best score
+                scores[section] = max(scores.values(), default=1) / 2
+            scores[section] *= 1 + _CITATION_BOOST * weight / max(cited.values())
         for section in scores:
-            scores[section] *= 1 if section.role in (Role.WORK, Role.DETAIL) else _CONTEXT_SHARE
+            if section.role not in (Role.WORK, Role.DETAIL):
+                scores[section] *= _CONTEXT_SHARE
         ranked = sorted(scores, key=lambda section: (-scores[section], section.line))[:_GUESSES]
         return [str(section.selector) for section in ranked if scores[section] >= _RUNNER_UP_SHARE * scores[ranked[0]]]
 
@@ -75,7 +76,7 @@ class Guesser:
         return self._scored[text]
 
     def _by_citations(self, texts: list[tuple[str, float]], by_words: Scores) -> Scores:
-        """In a PRD of many files a number recurs, and the words say which section is meant."""
+        """Scores the cited sections. In a PRD of many files a number recurs, and the words say which is meant."""
         scores: Scores = {}
         for text, weight in texts:
             for name, count in Counter(_cited_numbers(text) + REQUIREMENT_ID.findall(text)).items():
@@ -89,10 +90,11 @@ class Guesser:
 
 
 def _cited_numbers(text: str) -> list[str]:
-    """Less those that follow another file's name, as in `notes.md §3, §4`."""
+    """Returns the section numbers that a text cites, less those after another file's name, as in `notes.md §3, §4`."""
     numbers, is_elsewhere = [], False
     for before, number in _CITATION.findall(text):
-        if before and "§" not in before and before not in (",", "/", "+", "&", ";", "and"):
+        continues_a_list = "§" in before or before in ("", ",", "/", "+", "&", ";", "and")
+        if not continues_a_list:
             is_elsewhere = bool(re.search(r"\.md|/\w", before)) and "PRD" not in before
         if not is_elsewhere:
             numbers.append(number)

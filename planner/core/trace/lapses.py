@@ -23,7 +23,7 @@ class Lapse(NamedTuple):
         return f"its change was reverted by {commits}"
 
     def cure_among(self, passes: Iterable[Record]) -> Record | None:
-        """The first pass of the checks that saw this lapse."""
+        """Finds the first pass of the checks that saw this lapse."""
         for record in passes:
             if record.checked and self.token in record.checked.lapses:
                 return record
@@ -31,5 +31,5 @@ class Lapse(NamedTuple):
 
 
 def lapse_token(finish: Record, cause: str, changes: Iterable[str]) -> str:
-    """`changes` are the fingerprints of the commits that caused it."""
+    """Names a lapse. `changes` are the fingerprints of the commits that caused it."""
     return fingerprint(" ".join([finish.id, cause, *sorted(changes)]))

@@ -30,15 +30,12 @@ def step_of(comparison: "Comparison") -> Step:
 
     matching = comparison.matching
     old, new = Places(matching.old), Places(matching.new)
-    changes = [
-        PlacedChange(
-            Effect(change).recorded(),
-            old.of(change.old) if change.old else None,
-            new.of(change.new) if change.new else None,
-            tuple(map(old.of, change.touched)),
-        )
-        for change in comparison.changes
-    ]
+    changes = []
+    for change in comparison.changes:
+        old_place = old.of(change.old) if change.old else None
+        new_place = new.of(change.new) if change.new else None
+        touched = tuple(map(old.of, change.touched))
+        changes.append(PlacedChange(Effect(change).recorded(), old_place, new_place, touched))
     pairs = [(Target(unit.section, unit), Target(was.section, was)) for unit, was in matching.units.backward.items()]
     pairs += [(Target(section), Target(was)) for section in matching.new.sections if (was := matching.origin(section))]
     return Step(changes, {new.of(now)[:2]: old.of(was)[:2] for now, was in pairs})
@@ -47,12 +44,12 @@ def step_of(comparison: "Comparison") -> Step:
 def step_back(
     step: Step, old: Document, new: Document, subject: list[Target]
 ) -> tuple[list[RecordedEffect], list[Target]]:
-    """The changes that made the subject what it is in the new PRD, and the subject as the old one had it."""
+    """Returns the changes that made the subject what it is in the new PRD, and the subject as the old one had it."""
     old_places, new_places = Places(old), Places(new)
     earlier = []
     for part in subject:
         if origin := step.origins.get(new_places.of(part)[:2]):
-            earlier.append(old_places.target(Place(*origin, whole=part.whole and not part.unit)))
+            earlier.append(old_places.target(Place(*origin, whole=part.is_whole_section)))
     now, before = _Extent(subject, new_places), _Extent(earlier, old_places)
     sections = {new_places.of(Target(part.section)) for part in subject}
 
@@ -61,20 +58,24 @@ def step_back(
             return any(map(before.covers, change.touched))
         if change.new is None:
             return before.covers(change.old)
-        came_with_section = change.effect.kind == "added" and not earlier and change.new in sections
-        return came_with_section or now.covers(change.new)
+        adds_its_section = change.effect.kind == "added" and change.new in sections
+        if adds_its_section and not earlier:
+            return True
+        return now.covers(change.new)
 
     return [change.effect for change in step.changes if concerns(change)], earlier
 
 
 def removals(step: Step, old: Document, inside: list[Target]) -> list[RecordedEffect]:
-    """What became of these requirements of the old PRD."""
+    """Returns what became of these requirements of the old PRD."""
     places = set(map(Places(old).of, inside))
-    return [
-        change.effect
-        for change in step.changes
-        if change.old in places or (change.effect.kind == "removed" and not places.isdisjoint(change.touched))
-    ]
+
+    def concerns(change: PlacedChange) -> bool:
+        if change.old in places:
+            return True
+        return change.effect.kind == "removed" and not places.isdisjoint(change.touched)
+
+    return [change.effect for change in step.changes if concerns(change)]
 
 
 class _Extent:
@@ -92,4 +93,6 @@ class _Extent:
                 self._parts.add(places.of(part))
 
     def covers(self, place: Place | None) -> bool:
-        return place is not None and (place.section in self._sections or place in self._parts)
+        if place is None:
+            return False
+        return place.section in self._sections or place in self._parts
