@@ -10,7 +10,7 @@ from planner.core.prd.requirement_ids import canonical_label
 from planner.core.trace.clauses import Clause, Kind
 from planner.errors import PlannerError
 from planner.runner.commits import commit_record
-from planner.runner.outage_waits import review_patiently
+from planner.runner.outage_waits import review_through_outages
 from planner.runner.outcomes import Aborted
 from planner.runner.record import Spent
 from planner.runner.results import EventKind, RunEvent
@@ -32,7 +32,7 @@ class Acceptance:
         self._run, self._reviewer, self._agent = run, reviewer, agent
         self._trees: list[str] = []  # the code that has been judged, newest first
 
-    def carry_out(self, build: Callable[[], bool]) -> None:
+    def judge_and_mend(self, build: Callable[[], bool]) -> None:
         """`build` works through the queue, and says whether it came to the end of that."""
         run = self._run
         if not any(item.status == COMPLETE for item in run.plan.current().open().backlog.subtasks()):
@@ -105,7 +105,7 @@ class Acceptance:
         question = about_product(run.plan.current().open(), part)
         ask = partial(self._reviewer.judge, question, run.root.head, spend, watch=partial(self._tell, "activity"))
         try:
-            review = review_patiently(run, ask, partial(self._tell, "step"))
+            review = review_through_outages(run, ask, partial(self._tell, "step"))
         except Aborted:
             return []
         except PlannerError as error:

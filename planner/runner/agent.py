@@ -42,8 +42,10 @@ def write_brief(job: Job, remark: str, *, keeps_work: bool) -> str:
         is_reviewed=job.run.reviewer is not None,
     )
     closing = [remark, rules.strip()]
-    if job.run.red_at_start and not job.failures:
-        closing.append(f"The checks failed before any work, and must pass:\n{failures_in_words(job.run.red_at_start)}")
+    if job.run.failing_at_start and not job.failures:
+        closing.append(
+            f"The checks failed before any work, and must pass:\n{failures_in_words(job.run.failing_at_start)}"
+        )
     text = compose_brief(plan, caller, loaded.id_of(item), closing="\n\n".join(filter(None, closing)))[0].text
     saved = loaded.session.path / "prps" / f"{file_name(item.id)}.md"
     plan.project.disk.write(saved, masked(text).encode(errors="replace"))

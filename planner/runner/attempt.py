@@ -8,7 +8,7 @@ from planner.core.journal.proof import Checked
 from planner.runner.agent import Turn
 from planner.runner.checkout.base import Candidate, Checkout
 from planner.runner.job import Job
-from planner.runner.reports import Measured
+from planner.runner.reports import TestRun
 from planner.store.working_tree import WorkingTree
 
 
@@ -19,10 +19,10 @@ class Attempt:
     tick: int  # in the checkout's plan, what comes after this was written during the turn
     turn: Turn
     candidate: Candidate
-    mishaps: list[str] = field(default_factory=list)  # what the agent did with git that cost it some of its work
+    git_mistakes: list[str] = field(default_factory=list)  # what the agent did with git that cost it some of its work
     checked: Checked | None = None
     checked_in: WorkingTree | None = None  # the place where its checks decided
-    measured: Measured | None = None  # and how its tests went there
+    test_run: TestRun | None = None  # and how its tests went there
     tested: Tested | None = None
     lacks_a_test: str | None = None  # in words for the builder; only a reviewer can waive it
     existing: Sequence[str] = ()  # the paths that are said to do what the subtask asks already

@@ -3,7 +3,7 @@
 from planner.core.file_kinds import is_made_by_tools
 from planner.core.first_few import listing
 from planner.runner.checks import CheckResult, run_each
-from planner.runner.reports import Measured, TidyReportReader
+from planner.runner.reports import TestRun, TidyReportReader
 from planner.runner.results import RunEvent
 from planner.runner.state import RunState
 from planner.store.local.outputs import new_output_folder
@@ -11,26 +11,26 @@ from planner.store.local.outputs import new_output_folder
 
 def take_baseline(run: RunState, agent: str, *, has_work: bool) -> None:
     """Notes how the project's folder stands before the first agent starts."""
-    run.belongings.note_files()
+    run.personal_files.note_files()
     run.hidden_in_root.account_for_all()
     if run.settings.checks and has_work:
         run.tell(RunEvent("step", "checks", agent, title="Before any work"))
-        run.red_at_start = try_root(run)
-        run.belongings.let_go_of_changed_files()
-    if run.red_at_start:
-        commands = listing([f"`{result.command}`" for result in run.red_at_start])
+        run.failing_at_start = check_root(run)
+        run.personal_files.let_go_of_changed_files()
+    if run.failing_at_start:
+        commands = listing([f"`{result.command}`" for result in run.failing_at_start])
         run.warn(f"Before any work, {commands} fails. That is normal in a new project, and the first agent is told.")
 
 
-def try_root(run: RunState) -> list[CheckResult]:
+def check_root(run: RunState) -> list[CheckResult]:
     """Finds out whether the folder can judge work, and leaves it as it was. Returns the checks that failed."""
     logs = new_output_folder(run.project, "baseline")
     head, reports = run.root.head, TidyReportReader(run.root, run.settings.checks)
     with run.hidden_in_root.accounting_for_writes():
         results = run_each(run.project, run.settings.checks, run.processes, logs, run.check_seconds, reports=reports)
-    run.can_root_judge = not any(result.exit for result in results)
-    if run.can_root_judge:
-        run.measured = Measured(head, reports.report)
+    run.do_checks_pass_in_root = not any(result.exit for result in results)
+    if run.do_checks_pass_in_root:
+        run.last_test_run = TestRun(head, reports.report)
     with run.lock:
         run.require_its_branch()
         if written := list(run.root.changes()):
@@ -46,6 +46,6 @@ def _take_out(run: RunState, written: list[str]) -> None:
     names_in = run.root.lister()
     if all(is_made_by_tools(name, names_in) for name in written):
         run.root.write_files("HEAD", written)
-    elif kept := run.keeper.put_aside(run.root, run.root.head, "checks"):  # a person may have saved one just then
+    elif kept := run.kept_work.put_aside(run.root, run.root.head, "checks"):  # a person may have saved one just then
         said += f" What they wrote with no work there has been taken out, and is kept on {kept}."
     run.warn_once(said, "written")

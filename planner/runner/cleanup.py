@@ -9,7 +9,7 @@ from planner.core.journal.records import RUN, Record
 from planner.core.journal.turns import RecordedTurn
 from planner.errors import PlannerError
 from planner.runner.git_commands import undo_in_root
-from planner.runner.kept_work import WorkKeeper
+from planner.runner.kept_work import KeptWork
 from planner.runner.other_plans import OtherPlans
 from planner.runner.outcomes import Aborted
 from planner.runner.personal_files import PersonalFiles, loss_in_words
@@ -37,46 +37,46 @@ def clean_up(project: Project, warn: Callable[[str], None]) -> list[str]:
         return []
     end_processes(left.run_id)
     project = _with_usable_settings(project)
-    not_code, keeper = prd_files(project) + OtherPlans(project).files, WorkKeeper(project, warn)
+    not_code, kept_work = prd_files(project) + OtherPlans(project).files, KeptWork(project, warn)
     root, kept = WorkingTree(project, not_code, report_globs(project)), []
-    belongings = PersonalFiles(root, warn)
-    belongings.load()
-    if left.tasks and (lost := belongings.put_back()):
+    personal_files = PersonalFiles(root, warn)
+    personal_files.load()
+    if left.tasks and (lost := personal_files.put_back()):
         warn(loss_in_words(lost))
     for task in list(left.tasks.values()):
         worktree = None
         if task.folder and Path(task.folder, ".git").exists() and task.base:
             worktree = open_worktree(project, Path(task.folder), not_code, root.reports.globs)
             worktree.remove_links_at_submodules()
-            keeper.copy_hidden(worktree, HiddenFiles(worktree).edited(), task.id)
+            kept_work.copy_hidden(worktree, HiddenFiles(worktree).edited(), task.id)
         if not _has_landed(root, task):
             warn(f"An earlier run was killed during {task.id}.")
-            refs = [_keep_work(root, worktree, task, keeper), _clear_root(root, task, left, keeper)]
+            refs = [_keep_work(root, worktree, task, kept_work), _clear_root(root, task, left, kept_work)]
             kept += _give_back(root, task, [ref for ref in refs if ref], warn)
         left.drop(task.agent)
     remove_worktrees(project, left.run_id)
-    belongings.forget()
+    personal_files.forget()
     left.close()
     return kept
 
 
-def _keep_work(root: WorkingTree, worktree: WorkingTree | None, task: Assignment, keeper: WorkKeeper) -> str | None:
+def _keep_work(root: WorkingTree, worktree: WorkingTree | None, task: Assignment, kept_work: KeptWork) -> str | None:
     """Keeps the work that is not in the project's folder, or not all there."""
     if worktree:
-        return keep_worktrees_work(worktree, task, keeper)
+        return keep_worktrees_work(worktree, task, kept_work)
     if task.pending:
         return root.trees.keep(task.pending, task.id)
     return None
 
 
-def _clear_root(root: WorkingTree, task: Assignment, left: RunFile, keeper: WorkKeeper) -> str | None:
+def _clear_root(root: WorkingTree, task: Assignment, left: RunFile, kept_work: KeptWork) -> str | None:
     """Another branch is left alone."""
     if not task.is_in_root or not task.base:
         return None
     undone = None if task.folder else undo_in_root(root, task, left.branch)
     if root.branch != left.branch:
         return None
-    ref = keeper.put_aside(root, root.head, task.id)
+    ref = kept_work.put_aside(root, root.head, task.id)
     restore_plan(root.project)
     return ref or (undone.conflict if undone else None)
 

@@ -41,7 +41,7 @@ def commit_plan(run: RunState, subject: str, also: Sequence[str] = ()) -> str | 
     Git(run.project).require(*NOT_SPARSE, "add", "--all", "--", *own)
     staged = os.fsdecode(run.root.git.ask("write-tree") or b"").strip()  # there is none while a file has a conflict
     refusal = _commit(run, subject, own)
-    if refusal and staged and was_mended(run.root, staged) and not run.inspector.damage(run.project):
+    if refusal and staged and was_mended(run.root, staged) and not run.protected.damage(run.project):
         Git(run.project).require(*NOT_SPARSE, "add", "--all", "--", *own)
         refusal = _commit(run, subject, own)
     return refusal.said if refusal else None
@@ -49,7 +49,7 @@ def commit_plan(run: RunState, subject: str, also: Sequence[str] = ()) -> str | 
 
 def commit_record(run: RunState, subject: str) -> None:
     """Commits the plan between landings. A refusal stops the run."""
-    with run.queue, run.lock:
+    with run.merge_queue, run.lock:
         run.recorder.tell_remote()
         if refusal := commit_plan(run, subject):
             run.stop("blocked", f"Git refused to commit the plan.\n{refusal}")

@@ -12,7 +12,7 @@ from planner.runner.marks import find_item, was_dropped
 from planner.runner.outcomes import Aborted, Interruption
 from planner.runner.record import Spent
 from planner.runner.results import EventKind, RunEvent
-from planner.runner.state import Fruitless, RunState
+from planner.runner.state import FailureWithoutWork, RunState
 from planner.services.proof.checks import commands_for
 from planner.store.local.outputs import new_output_folder
 from planner.store.local.run_file import Assignment
@@ -25,7 +25,7 @@ _LONGEST_ACTIVITY = 200
 class Job:
     def __init__(self, run: RunState, task: Assignment) -> None:
         self.run, self.task = run, run.file.put(task)
-        self.checks = run.inspector.checks_for(task.identity)
+        self.checks = run.protected.checks_for(task.identity)
         self.logs = new_output_folder(run.project, task.id)  # of the attempt at hand
         self.first_tick = latest_tick(run.project)
         self.failures = run.recorder.failures_of(task)
@@ -33,7 +33,7 @@ class Job:
         self.written_by_checks: set[str] = set()
         self.turn = RecordedTurn()  # the newest
         self.interruption: Interruption | None = None
-        self.is_fruitless = True  # until a turn ends well or changes something
+        self.agent_has_worked = False  # until a turn ends well or changes something
         self.is_damaged = self.has_verdict = False
 
     def tell(self, kind: EventKind, text: str) -> None:
@@ -58,7 +58,7 @@ class Job:
         return [BUILDER, FALLBACK]
 
     def begin_turn(self, agent: str) -> None:
-        self.require_as_given()
+        self.require_unchanged_subtask()
         host = self.run.agents[agent].name
         self.turn = RecordedTurn(self.run.report.id, agent, host if host in HOSTS else "", self.logs.name)
         self.run.recorder.begin(self.task, self.turn, is_new_attempt=not self.interruption)
@@ -66,9 +66,12 @@ class Job:
 
     def conclude(self, *, has_failed: bool) -> None:
         self.has_verdict = True
-        self.run.fruitless = Fruitless(self.task, self.first_tick) if self.is_fruitless else None
+        if self.agent_has_worked:
+            self.run.last_failure_without_work = None
+        else:
+            self.run.last_failure_without_work = FailureWithoutWork(self.task, self.first_tick)
         self.run.file.drop(self.task.agent)
-        self.run.count(self.task.id, has_failed=has_failed)
+        self.run.count_verdict(self.task.id, has_failed=has_failed)
 
     def spend(self, spent: Spent) -> None:
         self.spent = self.spent.plus(spent)
@@ -92,13 +95,13 @@ class Job:
             self.is_damaged = True
             raise self.run.abort("damaged", f"{' '.join(damage[:3])} {cause}, and it has been put right.")
 
-    def require_as_given(self) -> None:
+    def require_unchanged_subtask(self) -> None:
         """Aborts if someone else has decided about the subtask meanwhile, which comes before the run's verdict."""
         run, task = self.run, self.task
         with run.lock:
             run.require_its_branch()
             plan = run.plan.current()
-            if plan.current.name != run.inspector.session:
+            if plan.current.name != run.protected.session:
                 raise run.abort("prd-changed", f"A new session began during {task.id}.")
             try:
                 loaded, item = find_item(plan, task)

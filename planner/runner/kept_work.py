@@ -13,7 +13,7 @@ from planner.store.refused_files import refused_files
 from planner.store.working_tree import WorkingTree, is_within
 
 
-class WorkKeeper:
+class KeptWork:
     def __init__(self, project: Project, warn: Callable[[str], None]) -> None:
         self._project, self._warn = project, warn
 

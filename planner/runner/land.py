@@ -63,7 +63,7 @@ def _commit(attempt: Attempt, files: list[str], *, has_fingerprint: bool = True)
             raise Stopped
         run.require_its_branch()
         job.require_no_damage(attempt.checkout.damage(), f"The checks of {job.task.id} did that")
-        job.require_as_given()
+        job.require_unchanged_subtask()
         work = None
         if has_fingerprint and _is_proved(attempt):
             work = run.root.snapshot(files)
@@ -94,9 +94,9 @@ def _is_proved(attempt: Attempt) -> bool:
 
 def _report(attempt: Attempt) -> None:
     job, run, files = attempt.job, attempt.job.run, attempt.candidate.files
-    run.measured = attempt.measured
-    if run.red_at_start or any(map(is_manifest, files)):
-        run.red_at_start, run.can_root_judge = [], None
+    run.last_test_run = attempt.test_run
+    if run.failing_at_start or any(map(is_manifest, files)):
+        run.failing_at_start, run.do_checks_pass_in_root = [], None
     if attempt.candidate.hidden:
         run.warn(f"{job.task.id} is not proved, since no commit holds {hidden_in_words(attempt.candidate)}.")
     if tests := changed_tests(attempt.files_in_code, job.checks):

@@ -53,7 +53,7 @@ class Loop:
             take_baseline(run, self._agents[0], has_work=bool(self._upcoming().item))
         if self._build() and run.reviewer and not run.limits.scope:
             with suppress(Aborted, Stopped):
-                Acceptance(run, run.reviewer, self._agents[0]).carry_out(self._build)
+                Acceptance(run, run.reviewer, self._agents[0]).judge_and_mend(self._build)
         self._conclude()
 
     def _build(self) -> bool:
@@ -61,7 +61,7 @@ class Loop:
         run = self._run
         with ThreadPoolExecutor(run.limits.jobs) as pool:
             try:
-                self._hand_out(pool.submit)
+                self._start_free_agents(pool.submit)
                 while self._working:
                     ended, _ = wait(self._working, _HEARTBEAT_SECONDS, FIRST_COMPLETED)
                     for future in ended:
@@ -70,13 +70,13 @@ class Loop:
                     self._keep_claims_alive()
                     run.file.flush()
                     if ended:
-                        self._hand_out(pool.submit)
+                        self._start_free_agents(pool.submit)
             except BaseException:
                 run.processes.stop.set()
                 raise
         return not (run.has_stopped() or run.processes.stop.is_set() or self._upcoming().item)
 
-    def _hand_out(self, submit: Callable[..., Future[None]]) -> None:
+    def _start_free_agents(self, submit: Callable[..., Future[None]]) -> None:
         run = self._run
         for number, agent in enumerate(self._agents, 1):
             if agent in self._working.values():
@@ -94,7 +94,7 @@ class Loop:
         if run.has_stopped() or run.processes.stop.is_set() or self._taken == run.limits.subtasks:
             return None
         run.require_its_branch()
-        if changed := run.inspector.changed_prd(run.project):
+        if changed := run.protected.changed_prd(run.project):
             raise run.abort("prd-changed", f"{listing(changed)} has changed.")
         if not self._working:  # otherwise the next landing looks
             run.require_clean_root()

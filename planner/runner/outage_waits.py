@@ -60,7 +60,7 @@ def first_ready(run: RunState, agents: Sequence[str], tell: Callable[[str], None
         _sleep_until(run, until)
 
 
-def review_patiently(run: RunState, ask: Callable[[], Review], tell: Callable[[str], None]) -> Review:
+def review_through_outages(run: RunState, ask: Callable[[], Review], tell: Callable[[str], None]) -> Review:
     """`tell` hears of each step."""
     while True:
         first_ready(run, [REVIEWER], tell)

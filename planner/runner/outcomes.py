@@ -41,4 +41,4 @@ class Aborted(Exception):
     def __init__(self, hold: Handling | None = None, outcome: str = "is Planned again") -> None:
         self.hold = hold
         self.outcome = hold_in_words(hold) if hold else outcome
-        self.voids_after: int | None = None  # a tick, after which no attempt counts
+        self.uncounted_after: int | None = None  # a tick, after which no attempt counts

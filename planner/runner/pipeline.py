@@ -59,10 +59,10 @@ def _attempt(job: Job, checkout: Checkout, remark: str) -> None:
     with run.lock:
         job.begin_turn(agent)
         brief = write_brief(job, remark, keeps_work=bool(job.failures and checkout.tree.changes()))
-        run.belongings.note_stashes()
-        if run.belongings.stashes:
+        run.personal_files.note_stashes()
+        if run.personal_files.stashes:
             forget_conflicts(checkout.tree.git)  # so that any found after the turn are the agent's
-        tick, stashes_taken = latest_tick(checkout.tree.project), len(run.belongings.taken_stashes)
+        tick, stashes_taken = latest_tick(checkout.tree.project), len(run.personal_files.taken_stashes)
     turn = take_turn(job, checkout.tree.project, brief)
     attempt = _make_candidate(job, checkout, turn, tick, stashes_taken)
     for gate in GATES:
@@ -72,22 +72,22 @@ def _attempt(job: Job, checkout: Checkout, remark: str) -> None:
 
 def _make_candidate(job: Job, checkout: Checkout, turn: Turn, tick: int, stashes_taken: int) -> Attempt:
     """Separates the agent's own changes from what it did to a person's things."""
-    run, mishaps = job.run, []
+    run, git_mistakes = job.run, []
     with run.lock:
-        if lost := run.belongings.put_back():
+        if lost := run.personal_files.put_back():
             raise run.abort("blocked", loss_in_words(lost))
-        stashes = run.belongings.taken_stashes[stashes_taken:] + half_applied_stashes(job, checkout.tree)
+        stashes = run.personal_files.taken_stashes[stashes_taken:] + half_applied_stashes(job, checkout.tree)
     undone = checkout.undo_git_commands()
     run.require_its_branch()
     if undone and undone.obstacle:
         raise run.abort("blocked", undone.obstacle)
     if undone and undone.conflict:
-        mishaps.append(
+        git_mistakes.append(
             f"The agent moved HEAD, and its work conflicts with the commits in between. See {undone.conflict}."
         )
     if mixed := take_out_stashes(job, checkout.tree, stashes):
-        mishaps.append(
+        git_mistakes.append(
             f"A person's stash was popped, applied or dropped. It changes {listing(mixed, 5)}, so all changes there "
             "were taken back. Make the subtask's own changes again, and leave the stash alone."
         )
-    return Attempt(job, checkout, tick, turn, checkout.candidate(), mishaps)
+    return Attempt(job, checkout, tick, turn, checkout.candidate(), git_mistakes)

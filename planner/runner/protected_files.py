@@ -21,9 +21,9 @@ class ProtectedFiles:
 
     def __init__(self, project: Project) -> None:
         self._project = project
-        self.settings, self.neighbours = project.settings, OtherPlans(project)
+        self.settings, self.other_plans = project.settings, OtherPlans(project)
         self._prd = {name: seal(read_quietly(project.root / name) or b"") for name in prd_files(project)}
-        self.not_code = [*self._prd, *self.neighbours.files]
+        self.not_code = [*self._prd, *self.other_plans.files]
         self._own_settings = read_quietly(project.root / "planner.toml")
         self._plans: dict[Path, ResidentPlan] = {}
         self.trust(project)
@@ -58,11 +58,11 @@ class ProtectedFiles:
         if self.have_settings_changed(project):
             return ["planner's settings were changed."]
         gone = [name for name in self._differing_prd(project) if _is_blank(project.root / name)]
-        gone += map(project.top.disk.display_path, self.neighbours.deleted())
+        gone += map(project.top.disk.display_path, self.other_plans.deleted())
         try:
             harm = self._audit(project)
             if project.root == self._project.root:
-                for other in self.neighbours.touched():
+                for other in self.other_plans.touched():
                     harm += [f"In {other.prefix or './'}: {said}" for said in self._audit(other)]
         except PlannerError as error:
             return [error.message]
@@ -92,8 +92,8 @@ class ProtectedFiles:
         project = self._project
         if self._own_settings and read_quietly(project.root / "planner.toml") != self._own_settings:
             project.disk.write(project.root / "planner.toml", self._own_settings)
-        self.neighbours.bring_back_deleted()
-        for harmed in (project, *self.neighbours.touched()):
+        self.other_plans.bring_back_deleted()
+        for harmed in (project, *self.other_plans.touched()):
             harmed.root.mkdir(parents=True, exist_ok=True)
             restore_plan(harmed)
 

@@ -32,7 +32,7 @@ class Spent(NamedTuple):
         return Spent((self.tokens or 0) + (other.tokens or 0), (self.cost or 0) + (other.cost or 0))
 
 
-class _Open(NamedTuple):
+class _OpenSubtask(NamedTuple):
     change: Transaction
     loaded: LoadedSession
     item: Item
@@ -51,9 +51,9 @@ class RunRecorder:
         return transaction(self._project, Caller(agent, automated=True), resident=self._resident)
 
     @contextmanager
-    def _open(self, task: Assignment) -> Iterator[_Open]:
+    def _open(self, task: Assignment) -> Iterator[_OpenSubtask]:
         with self._change(task.agent) as change:
-            yield _Open(change, *find_item(change.plan, task))
+            yield _OpenSubtask(change, *find_item(change.plan, task))
 
     def failures_of(self, task: Assignment) -> int:
         """How many attempts have failed in earlier runs."""
@@ -61,34 +61,34 @@ class RunRecorder:
         return loaded.ledger.of(item).failures
 
     def begin(self, task: Assignment, turn: RecordedTurn, *, is_new_attempt: bool) -> None:
-        with self._open(task) as own:
+        with self._open(task) as opened:
             if is_new_attempt:
-                own.save(IMPLEMENTING, Record(ATTEMPT, turn=turn))
-            elif own.item.status != IMPLEMENTING:
-                own.save(IMPLEMENTING, Record(RUN))  # the agent's own mark
-            if not own.change.claims.unfinished_on(own.loaded, own.item):
-                own.change.claims.take(own.loaded, own.item, task.agent, self._project.settings.remote)
+                opened.save(IMPLEMENTING, Record(ATTEMPT, turn=turn))
+            elif opened.item.status != IMPLEMENTING:
+                opened.save(IMPLEMENTING, Record(RUN))  # the agent's own mark
+            if not opened.change.claims.unfinished_on(opened.loaded, opened.item):
+                opened.change.claims.take(opened.loaded, opened.item, task.agent, self._project.settings.remote)
 
     def finish(self, task: Assignment, evidence: Record, work: str | None = None) -> None:
         """`work` is the tree that is about to be committed."""
-        with self._open(task) as own:
+        with self._open(task) as opened:
             if evidence.checked and work:
-                change = fingerprint_between(own.loaded.session, "HEAD", work)
+                change = fingerprint_between(opened.loaded.session, "HEAD", work)
                 evidence = evidence._replace(checked=evidence.checked._replace(change=change))
             if evidence.checked:
-                evidence = evidence._replace(checked=evidence.checked._replace(passed=[own.item.as_mention()]))
-            if own.item.status == COMPLETE:
-                own.save(IMPLEMENTING, Record(RUN))  # the agent's own mark
-            own.save(COMPLETE, evidence)
+                evidence = evidence._replace(checked=evidence.checked._replace(passed=[opened.item.as_mention()]))
+            if opened.item.status == COMPLETE:
+                opened.save(IMPLEMENTING, Record(RUN))  # the agent's own mark
+            opened.save(COMPLETE, evidence)
 
     def fail(self, task: Assignment, ending: Record, failed: AttemptFailed, *, is_last: bool) -> None:
-        with self._open(task) as own:
+        with self._open(task) as opened:
             record = ending._replace(error=failed.error, review=failed.review)
             if failed.checked:
-                record = record._replace(checked=failed.checked._replace(failed=[own.item.as_mention()]))
-            own.save(FAILED if is_last else IMPLEMENTING, record)
+                record = record._replace(checked=failed.checked._replace(failed=[opened.item.as_mention()]))
+            opened.save(FAILED if is_last else IMPLEMENTING, record)
             if not is_last:
-                own.change.claims.take(own.loaded, own.item, task.agent, self._project.settings.remote)
+                opened.change.claims.take(opened.loaded, opened.item, task.agent, self._project.settings.remote)
 
     def note(self, agent: str, record: Record) -> None:
         """Adds a record that is about no subtask."""
@@ -96,45 +96,45 @@ class RunRecorder:
             change.save(change.open_to_change(), record)
 
     def reopen(self, task: Assignment) -> None:
-        with self._open(task) as own:
-            own.save(IMPLEMENTING, Record(RUN))
+        with self._open(task) as opened:
+            opened.save(IMPLEMENTING, Record(RUN))
 
     def set_aside_conflict(self, task: Assignment, ending: Record, branch: str) -> None:
         note = NoteText(
             f"Earlier work on this conflicted with what landed meanwhile, and is on {branch}.", "checkpoint"
         )
-        with self._open(task) as own:
-            own.save(None, ending._replace(note=note))
+        with self._open(task) as opened:
+            opened.save(None, ending._replace(note=note))
 
     def give_back(self, task: Assignment, ending: Record, aborted: Aborted) -> None:
         """Makes the subtask Planned again. The attempt does not count, unless it ended in a hold."""
-        with self._open(task) as own:
-            is_dropped, hold = was_dropped(own.loaded, own.item, task), aborted.hold
+        with self._open(task) as opened:
+            is_dropped, hold = was_dropped(opened.loaded, opened.item, task), aborted.hold
             spent = Spent(ending.tokens, ending.cost)
-            for void in _void_records(own, aborted):
-                own.change.save(own.loaded, Record("undo", undoes=void.id))
+            for void in _uncounted_records(opened, aborted):
+                opened.change.save(opened.loaded, Record("undo", undoes=void.id))
                 spent = spent.plus(Spent(void.tokens, void.cost))
             record = ending._replace(tokens=spent.tokens, cost=spent.cost)
             if ending.turn and (kept := ending.turn.kept):
                 record = record._replace(note=NoteText(f"Unfinished work on this is kept on {kept}.", "checkpoint"))
             if hold:
                 record = record._replace(
-                    handling=[HandlingChange(own.item.as_mention(), hold=hold.hold, reason=hold.hold_reason)]
+                    handling=[HandlingChange(opened.item.as_mention(), hold=hold.hold, reason=hold.hold_reason)]
                 )
-            own.save(None if is_dropped else PLANNED, record)
-            own.change.claims.release(own.change.claims.on(own.loaded, own.item))
+            opened.save(None if is_dropped else PLANNED, record)
+            opened.change.claims.release(opened.change.claims.on(opened.loaded, opened.item))
 
     def take_back_failure(self, task: Assignment, first_tick: int) -> bool:
         """Makes a Failed subtask Planned, with no attempt counted. Returns False if a person has decided since."""
         with suppress(PlannerError):
             if find_item(self._resident.current(), task)[1].status == FAILED:
                 aborted = Aborted()
-                aborted.voids_after = first_tick
+                aborted.uncounted_after = first_tick
                 self.give_back(task, Record(RUN), aborted)
                 return True
         return False
 
-    def holds_attempt(self, task: Assignment, *, is_on_its_branch: bool) -> bool:
+    def plan_has_attempt(self, task: Assignment, *, is_on_its_branch: bool) -> bool:
         """The subtask may have been removed. Another branch has the attempt only if git carried plan/ along."""
         try:
             loaded, _ = find_item(self._resident.current(), task)
@@ -186,34 +186,34 @@ class RunRecorder:
 
     def undo(self, task: Assignment, records: list[Record]) -> None:
         for record in records:
-            with self._open(task) as own:
-                own.change.save(own.loaded, Record("undo", undoes=record.id))
+            with self._open(task) as opened:
+                opened.change.save(opened.loaded, Record("undo", undoes=record.id))
 
     def take_over(self, task: Assignment, theirs: LoadedSession, records: list[Record]) -> None:
         """What an agent said in its worktree's plan: its notes, and the work that it proposed."""
-        with self._open(task) as own:
-            backlog = own.loaded.backlog
+        with self._open(task) as opened:
+            backlog = opened.loaded.backlog
             for record in records:
                 if record.note:
                     named = [backlog.items[item.id].as_mention() for item in record.items if item.id in backlog.items]
-                    own.change.save(own.loaded, Record("note", note=record.note, items=named))
+                    opened.change.save(opened.loaded, Record("note", note=record.note, items=named))
                 for proposed in (theirs.backlog.get(said.item.id) for said in record.handling if said.hold == PROPOSED):
                     if proposed and proposed.parent:
-                        self._propose(own, proposed, proposed.parent)
-            own.change.claims.release(
-                [claim for claim in own.change.claims.claims if claim.folder == str(theirs.plan.project.root)]
+                        self._propose(opened, proposed, proposed.parent)
+            opened.change.claims.release(
+                [claim for claim in opened.change.claims.claims if claim.folder == str(theirs.plan.project.root)]
             )
 
-    def _propose(self, own: _Open, proposed: Item, their_parent: Item) -> None:
-        backlog = own.loaded.backlog
+    def _propose(self, opened: _OpenSubtask, proposed: Item, their_parent: Item) -> None:
+        backlog = opened.loaded.backlog
         parent = backlog.items.get(their_parent.id)
-        parent = parent if parent and parent.title == their_parent.title else own.item.parent
+        parent = parent if parent and parent.title == their_parent.title else opened.item.parent
         needed = [name for name in proposed.dependencies if name in backlog.items]
         item = backlog.add(
             parent, copy.deepcopy(proposed.node) | {"id": backlog.next_id(parent), "dependencies": needed}
         )
         backlog.roll_up([item])
-        own.change.save(own.loaded, Record("add", handling=[HandlingChange(item.as_mention(), hold=PROPOSED)]))
+        opened.change.save(opened.loaded, Record("add", handling=[HandlingChange(item.as_mention(), hold=PROPOSED)]))
 
     def release(self, is_ours: Callable[[str], bool]) -> None:
         with self._change() as change:
@@ -229,14 +229,14 @@ class RunRecorder:
                 ClaimStore(self._resident.current()).in_step_with(remote, lambda: None)
 
 
-def _void_records(own: _Open, aborted: Aborted) -> list[Record]:
+def _uncounted_records(opened: _OpenSubtask, aborted: Aborted) -> list[Record]:
     """The records of the attempts that are not to count."""
-    ledger = own.loaded.ledger
-    history = ledger.of(own.item)
+    ledger = opened.loaded.ledger
+    history = ledger.of(opened.item)
     records = [entry.record for entry in ledger.replayed if history in entry.items]
     steps = [record for record in records if record.op in (ATTEMPT, RUN)]
-    if aborted.voids_after is not None:
-        steps = [record for record in steps if record.tick > aborted.voids_after and not record.note]
+    if aborted.uncounted_after is not None:
+        steps = [record for record in steps if record.tick > aborted.uncounted_after and not record.note]
     elif steps and steps[-1].op == ATTEMPT and not aborted.hold:
         steps = steps[-1:]
     else:

@@ -9,7 +9,7 @@ from planner.store.junit import ReportFiles, UnreadableReport
 from planner.store.working_tree import WorkingTree
 
 
-class Measured(NamedTuple):
+class TestRun(NamedTuple):
     """How the tests went on the code of one commit."""
 
     commit: str

@@ -25,18 +25,18 @@ def offered(plan: Plan, claims: ClaimStore, caller: Caller, scope: str | None) -
     return Scheduler(loaded, claims, caller, scope=within).peek()
 
 
-def claim_next(plan: ResidentPlan, agent: str, scope: str | None, in_hand: list[Assignment]) -> Assignment | Next:
+def claim_next(plan: ResidentPlan, agent: str, scope: str | None, under_way: list[Assignment]) -> Assignment | Next:
     """With nothing to give, what `next` says instead."""
     remote = plan.project.settings.remote
     with transaction(plan.project, Caller(agent, automated=True), resident=plan) as change:
 
         def decide() -> Assignment | Next:
-            _hold_on_to(in_hand, change.plan, change.claims)
+            _claim_again(under_way, change.plan, change.claims)
             upcoming = offered(change.plan, change.claims, change.caller, scope)
             if not upcoming.item:
                 return upcoming
             loaded, item = open_item(change.plan, upcoming.item.id)
-            if earlier := _earlier_phase_in_hand(loaded, item, change.claims):
+            if earlier := _earlier_phase_under_way(loaded, item, change.claims):
                 blocked = Blocked(upcoming.item.id, item.title, f"waits until {earlier} has landed", [earlier])
                 return Next("blocked", None, upcoming.session, blocked=[blocked])
             change.claims.take(loaded, item, agent, remote)
@@ -46,15 +46,15 @@ def claim_next(plan: ResidentPlan, agent: str, scope: str | None, in_hand: list[
         return change.claims.in_step_with(remote, decide)
 
 
-def _hold_on_to(in_hand: list[Assignment], plan: Plan, claims: ClaimStore) -> None:
+def _claim_again(under_way: list[Assignment], plan: Plan, claims: ClaimStore) -> None:
     """An agent's mark in its worktree frees the claim, though the run has yet to judge the attempt."""
-    for task in in_hand:
+    for task in under_way:
         loaded, item = find_item(plan, task)
         if not claims.holder(loaded, item):
             claims.take(loaded, item, task.agent, plan.project.settings.remote)
 
 
-def _earlier_phase_in_hand(loaded: LoadedSession, item: Item, claims: ClaimStore) -> str | None:
+def _earlier_phase_under_way(loaded: LoadedSession, item: Item, claims: ClaimStore) -> str | None:
     """Setting up the project lands before all else, and a roadmap's phase before the next."""
     handling = loaded.handling()
 

@@ -8,7 +8,7 @@ from planner.store.working_tree import WorkingTree
 
 def half_applied_stashes(job: Job, tree: WorkingTree) -> list[Stash]:
     """A pop that fails leaves the stash listed, and some of it in the files."""
-    stashes = list(job.run.belongings.stashes)
+    stashes = list(job.run.personal_files.stashes)
     if not stashes:
         return []
     conflicted = conflicted_stashes(tree.git, stashes)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from planner.core.first_few import listing
 from planner.hosts import HOSTS
 from planner.runner.checks import CheckResult
-from planner.runner.kept_work import WorkKeeper
+from planner.runner.kept_work import KeptWork
 from planner.runner.launcher import Launcher
 from planner.runner.notify import News, notify
 from planner.runner.outages import Outages
@@ -17,7 +17,7 @@ from planner.runner.personal_files import PersonalFiles
 from planner.runner.processes import Processes
 from planner.runner.protected_files import ProtectedFiles
 from planner.runner.record import RunRecorder, Spent
-from planner.runner.reports import Measured
+from planner.runner.reports import TestRun
 from planner.runner.results import Ran, RunEvent, Stop
 from planner.runner.review import Reviewer
 from planner.store.hidden_files import HiddenFiles
@@ -43,7 +43,7 @@ class Limits(NamedTuple):
     wait: float  # in seconds, for limits and outages
 
 
-class Fruitless(NamedTuple):
+class FailureWithoutWork(NamedTuple):
     """A subtask that got only turns which failed and changed nothing."""
 
     task: Assignment
@@ -56,33 +56,37 @@ class RunState:
     ) -> None:
         """`agents` has the builder, and may have the fallback and the reviewer."""
         self.project, self.agents, self.limits, self.tell = project, agents, limits, watch
-        self.inspector, self.processes = ProtectedFiles(project), Processes()
+        self.protected, self.processes = ProtectedFiles(project), Processes()
         self.settings, self.check_seconds = project.settings, 60 * project.settings.check_minutes
-        self.plan = self.inspector.resident(self.project)  # used only under `lock`
+        self.plan = self.protected.resident(self.project)  # used only under `lock`
         self.recorder = RunRecorder(self.plan)
-        self.root = WorkingTree(project, self.inspector.not_code, report_globs(project))
-        self.hidden_in_root, self.belongings = HiddenFiles(self.root), PersonalFiles(self.root, self.warn)
-        self.keeper = WorkKeeper(project, self.warn)
+        self.root = WorkingTree(project, self.protected.not_code, report_globs(project))
+        self.hidden_in_root, self.personal_files = HiddenFiles(self.root), PersonalFiles(self.root, self.warn)
+        self.kept_work = KeptWork(project, self.warn)
         self.file = RunFile(project, self.processes.run_id, self.root.branch)
         self.mask = masker()
         self.result = Ran(None, command=agents[BUILDER].typed(project, limits.cost))
-        self.queue = threading.RLock()  # held by the one attempt that may use the project's folder; taken before `lock`
+        self.merge_queue = (
+            threading.RLock()
+        )  # held by the one attempt that may use the project's folder; taken before `lock`
         self.lock = threading.RLock()  # over the project's plan and git's index, for a moment at a time
-        self.red_at_start: list[CheckResult] = []  # until work that passes has landed
-        self.can_root_judge: bool | None = True  # None once that must be tried again
-        self.measured: Measured | None = None  # the tests of the baseline if it was green, then of each landing
+        self.failing_at_start: list[CheckResult] = []  # until work that passes has landed
+        self.do_checks_pass_in_root: bool | None = True  # None once that must be tried again
+        self.last_test_run: TestRun | None = None  # the tests of the baseline if it was green, then of each landing
         self.check_outputs: set[str] = set()  # files that the checks write without any work
         self.reviewer: Reviewer | None = None
         if REVIEWER in agents:
             self.reviewer = Reviewer(project, agents[REVIEWER], self.processes, limits.seconds, lambda: self.budget)
         self.outages = Outages(limits.wait)
-        self.fruitless: Fruitless | None = None  # if the last subtask to get its verdict was that
+        self.last_failure_without_work: FailureWithoutWork | None = (
+            None  # if the last subtask to get its verdict was that
+        )
         self.is_host_at_fault = False  # after two of those in a row
         self.reviews_unanswered = 0  # in a row
         self._last_report = read_report(project)
         self.report = _report_to_carry_on(self._last_report, self.processes.run_id)
         self._has_had_a_turn = False
-        self._streak = 0
+        self._failures_in_a_row = 0
         self._warned_of: set[str] = set()
 
     def warn(self, text: str) -> None:
@@ -167,10 +171,10 @@ class RunState:
     def budget(self) -> float | None:
         return self.limits.cost and self.limits.cost - self.result.cost
 
-    def count(self, item_id: str, *, has_failed: bool) -> None:
+    def count_verdict(self, item_id: str, *, has_failed: bool) -> None:
         (self.result.failed if has_failed else self.result.completed).append(item_id)
-        self._streak = self._streak + 1 if has_failed else 0
-        if self._streak >= _FAILURES_IN_A_ROW:
+        self._failures_in_a_row = self._failures_in_a_row + 1 if has_failed else 0
+        if self._failures_in_a_row >= _FAILURES_IN_A_ROW:
             self.stop("failures", f"{_FAILURES_IN_A_ROW} subtasks in a row have failed.")
 
 

@@ -19,7 +19,7 @@ def fail(job: Job, checkout: Checkout, failed: AttemptFailed) -> None:
     _require_a_working_host(job, failed, is_last=is_last)
     summary, newline, details = failed.error.partition("\n")
     with run.lock:
-        job.require_as_given()
+        job.require_unchanged_subtask()
         kept = None
         if is_last and (kept := checkout.put_aside()):
             job.note_kept(kept)
@@ -39,14 +39,16 @@ def fail(job: Job, checkout: Checkout, failed: AttemptFailed) -> None:
 
 def _require_a_working_host(job: Job, failed: AttemptFailed, *, is_last: bool) -> None:
     """Stops the run, and blames no subtask, once two in a row have got only turns that fail and change nothing."""
+    if job.agent_has_worked:
+        return
     run = job.run
     with run.lock:
-        if job.is_fruitless and run.is_host_at_fault:
+        if run.is_host_at_fault:
             raise Aborted  # another agent has found that out
-        earlier = run.fruitless
-        if not (earlier and job.is_fruitless and is_last):
+        earlier = run.last_failure_without_work
+        if not earlier or not is_last:
             return
-        run.fruitless, run.is_host_at_fault = None, True
+        run.last_failure_without_work, run.is_host_at_fault = None, True
         if run.is_on_its_branch and run.recorder.take_back_failure(earlier.task, earlier.first_tick):
             run.result.failed.remove(earlier.task.id)
     reason = f"Each turn for {earlier.task.id} and {job.task.id} failed and changed nothing, so the agent is at fault."
@@ -57,20 +59,20 @@ def _require_a_working_host(job: Job, failed: AttemptFailed, *, is_last: bool) -
 def _require_a_working_set_up(job: Job, checkout: Checkout, failed: AttemptFailed, *, is_last: bool) -> None:
     """Stops the run, and blames no subtask, if a check that failed before any work shows no sign of passing."""
     run = job.run
-    suspects = [result.command for result in run.red_at_start if is_last or result.was_not_found]
+    suspects = [result.command for result in run.failing_at_start if is_last or result.was_not_found]
     results = [result for result in failed.results if result.command in suspects]
     if suspects and not results:
         project, reports = checkout.tree.project, TidyReportReader(checkout.tree, ())
         results = run_each(
             project, suspects, run.processes, job.logs, run.check_seconds, reports=reports, item=job.task.id
         )
-    if still_red := [result for result in results if result.was_not_found or (result.exit and is_last)]:
+    if still_failing := [result for result in results if result.was_not_found or (result.exit and is_last)]:
         reason = f"A check failed before any work, and still does after {job.task.id}. Mend it, and run again."
-        details = failures_in_words(still_red)
-        if job.is_fruitless:
+        details = failures_in_words(still_failing)
+        if not job.agent_has_worked:
             details += f"\n{failed.error}"  # the agent may be what needs mending
         aborted = run.abort("blocked", f"{reason}\n{details}")
-        aborted.voids_after = job.first_tick
+        aborted.uncounted_after = job.first_tick
         raise aborted
 
 
@@ -79,15 +81,15 @@ def give_back(job: Job, checkout: Checkout, aborted: Aborted) -> None:
     with run.lock:
         if job.has_verdict:
             return
-        if job.is_fruitless and run.is_host_at_fault:
-            aborted.voids_after = job.first_tick
-        if lost := run.belongings.put_back():
+        if run.is_host_at_fault and not job.agent_has_worked:
+            aborted.uncounted_after = job.first_tick
+        if lost := run.personal_files.put_back():
             run.warn(loss_in_words(lost))
         job.note_kept(kept := checkout.put_aside())
         is_on_its_branch = run.is_on_its_branch
         if is_on_its_branch:
             checkout.mend_plan()
-        if run.recorder.holds_attempt(job.task, is_on_its_branch=is_on_its_branch):
+        if run.recorder.plan_has_attempt(job.task, is_on_its_branch=is_on_its_branch):
             run.recorder.take_back_marks(job.task)
             run.recorder.take_back_verdicts(job.task)
             run.recorder.give_back(job.task, job.take_record(kept), aborted)
@@ -95,7 +97,7 @@ def give_back(job: Job, checkout: Checkout, aborted: Aborted) -> None:
             run.recorder.free(job.task)
         run.file.drop(job.task.agent)
     if aborted.hold:
-        run.fruitless = None
+        run.last_failure_without_work = None
         run.result.held.append(job.task.id)
         commit_record(run, f"Put {job.task.id} on hold")
     where = f"; its work is kept on {kept}" if kept else ""

@@ -16,12 +16,12 @@ from planner.store.local.outputs import new_output_folder
 from planner.store.working_tree import WorkingTree, signature
 
 
-class Trial(NamedTuple):
-    is_green: bool
+class ChecksOutcome(NamedTuple):
+    have_passed: bool
     report: Report
 
 
-def check_without(attempt: Attempt, names: Collection[str], step: str) -> Trial:
+def check_without(attempt: Attempt, names: Collection[str], step: str) -> ChecksOutcome:
     """`step` says in words what is being done. The files are as they were afterwards."""
     job, run, tree = attempt.job, attempt.job.run, attempt.checked_in
     assert tree
@@ -35,7 +35,7 @@ def check_without(attempt: Attempt, names: Collection[str], step: str) -> Trial:
     if reports.written:
         for name in reports.written.intersection(tree.ignored()):  # they would tell of code that is not there
             tree.project.disk.delete(tree.top / name)
-    return Trial(not any(result.exit for result in results), reports.report)
+    return ChecksOutcome(not any(result.exit for result in results), reports.report)
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import gettempdir
 
 from planner.runner.git_commands import undo_in_worktree
-from planner.runner.kept_work import WorkKeeper
+from planner.runner.kept_work import KeptWork
 from planner.store.git import Git
 from planner.store.local.run_file import Assignment
 from planner.store.project import Project, folder_name
@@ -25,14 +25,14 @@ def open_worktree(main: Project, folder: Path, not_code: Sequence[str], report_g
     return WorkingTree(Project(folder / main.prefix, nearest_dot_git(folder)), not_code, report_globs)
 
 
-def keep_worktrees_work(tree: WorkingTree, task: Assignment, keeper: WorkKeeper) -> str | None:
+def keep_worktrees_work(tree: WorkingTree, task: Assignment, kept_work: KeptWork) -> str | None:
     """Returns the ref on which it is kept, if there is any."""
     if task.pending:
         return tree.trees.keep(task.pending, task.id)
     if not task.start:
         return None
     conflict = undo_in_worktree(tree, task).conflict
-    return keeper.put_aside(tree, task.start, task.id) or conflict
+    return kept_work.put_aside(tree, task.start, task.id) or conflict
 
 
 def remove_worktree(project: Project, folder: Path) -> None:

@@ -95,7 +95,7 @@ def run(
         require_ready(plan, scope)
         state = RunState(plan.project, agents, limits, _told_to(watch, verbose=verbose))
         state.result.kept, state.result.warnings = kept, earlier
-        for text in _cautions(plan, agents, state.inspector) + _uncounted(limits, agents):
+        for text in _cautions(plan, agents, state.protected) + _uncounted(limits, agents):
             state.warn(text)
         with state.processes.stopping_on_signals():
             _drive_and_report(state)
@@ -180,9 +180,9 @@ def _drive(state: RunState) -> None:
     finally:
         if not state.file.tasks:
             remove_worktrees(state.project, state.processes.run_id)
-            if lost := state.belongings.put_back():  # the last checks may have run the agent's code
+            if lost := state.personal_files.put_back():  # the last checks may have run the agent's code
                 state.warn(loss_in_words(lost))
-            state.belongings.forget()
+            state.personal_files.forget()
             state.file.close()
             state.recorder.tell_remote()
             if refusal := commit_plan(state, "Record where the run stopped"):
@@ -207,13 +207,13 @@ def _preview(project: Project, agents: dict[str, Launcher], limits: Limits) -> R
     return result
 
 
-def _cautions(plan: Plan, agents: dict[str, Launcher], inspector: ProtectedFiles) -> list[str]:
-    settings = inspector.settings
+def _cautions(plan: Plan, agents: dict[str, Launcher], protected: ProtectedFiles) -> list[str]:
+    settings = protected.settings
     if (settings.require_proof or settings.require_tests) and not settings.checks:
         required = "proof" if settings.require_proof else "tests"
         loaded = plan.open()
         for item in loaded.backlog.subtasks():
-            if item.status not in CLOSED and not inspector.checks_for(str(item.identity)):
+            if item.status not in CLOSED and not protected.checks_for(str(item.identity)):
                 hint = "Set `checks` in planner.toml, or give it one with `planner edit ID --check CMD`."
                 raise PlannerError("no-proof", f"The settings require {required}, and {item.id} has no checks.", hint)
     waiting = [
@@ -222,7 +222,7 @@ def _cautions(plan: Plan, agents: dict[str, Launcher], inspector: ProtectedFiles
         for item in loaded.backlog.subtasks()
         if item.status not in CLOSED and own_checks(loaded, item, accepted=False)
     ]
-    said = [] if inspector.has_checks else [_NO_CHECKS]
+    said = [] if protected.has_checks else [_NO_CHECKS]
     if waiting:
         said.append(f"Checks of {listing(waiting, 5)} are not run until a person gives `planner verify --accept ID`.")
     said += agents[BUILDER].cautions(plan.project)

@@ -26,7 +26,7 @@ class Candidate(NamedTuple):
 class Checkout(ABC):
     def __init__(self, job: Job, tree: WorkingTree, hidden: HiddenFiles) -> None:
         self.job, self.run, self.tree, self._hidden = job, job.run, tree, hidden
-        self.hidden_told = hidden.told
+        self.hidden_files_told = hidden.told
         self._allowed = Patterns(list(job.run.settings.allow_files))
 
     @abstractmethod
@@ -68,11 +68,11 @@ class Checkout(ABC):
             yield
 
     def damage(self) -> list[str]:
-        return self.run.inspector.damage(self.tree.project)
+        return self.run.protected.damage(self.tree.project)
 
     def mend_plan(self) -> None:
-        if self.job.is_damaged or self.run.inspector.damage(self.run.project):
-            self.run.inspector.mend()
+        if self.job.is_damaged or self.run.protected.damage(self.run.project):
+            self.run.protected.mend()
 
     def leave_queue(self) -> None:  # noqa: B027
         """Lets other work land during a slow gate."""
@@ -99,7 +99,7 @@ class Checkout(ABC):
             self.run.warn_once(f"Git does not ignore {listing(exposed, 5)}, which is no agent's. No commit takes it.")
         changes = tree.changes()
         if any(name.endswith("/") for name in changes):
-            self.run.keeper.flatten_repositories(tree, self.job.task.id)
+            self.run.kept_work.flatten_repositories(tree, self.job.task.id)
             changes = tree.changes()
         refused = refused_files(tree, changes, self._allowed)
         work = tree.snapshot(name for name in changes if not is_within(name, refused))

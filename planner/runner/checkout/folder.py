@@ -29,13 +29,13 @@ class ProjectFolder(Checkout):
         if self.job.task.pending:  # some of the work could not be put back
             self.job.note_kept(self.tree.trees.keep(self.job.task.pending, self.job.task.id))
         if self.job.task.base and self.undo_git_commands():
-            return self.run.keeper.put_aside(self.tree, self.job.task.start, self.job.task.id)
+            return self.run.kept_work.put_aside(self.tree, self.job.task.start, self.job.task.id)
         return None  # it never began, or a person has the folder on another branch
 
     def damage(self) -> list[str]:
         """`git reset --hard` throws away the records that no commit has yet. They come back from the local log."""
         damage = super().damage()
-        if damage and self._is_plan_as_committed() and not self.run.inspector.have_settings_changed(self.run.project):
+        if damage and self._is_plan_as_committed() and not self.run.protected.have_settings_changed(self.run.project):
             restore_plan(self.run.project)
             return super().damage()
         return damage

@@ -8,7 +8,7 @@ from pathlib import Path
 from planner.core.file_kinds import is_made_by_tools, is_manifest
 from planner.core.first_few import listing
 from planner.core.journal.records import Record
-from planner.runner.baseline import try_root
+from planner.runner.baseline import check_root
 from planner.runner.checkout.base import Candidate, Checkout
 from planner.runner.git_commands import Undone, undo_in_worktree
 from planner.runner.job import Job
@@ -29,7 +29,7 @@ class Worktree(Checkout):
         run_id = job.run.processes.run_id
         folder = worktrees_folder(run_id) / f"{run_id}-{number}"
         job.update(folder=str(folder))
-        tree = open_worktree(job.run.project, folder, job.run.inspector.not_code, job.run.root.reports.globs)
+        tree = open_worktree(job.run.project, folder, job.run.protected.not_code, job.run.root.reports.globs)
         super().__init__(job, tree, HiddenFiles(tree))
         self._held = ExitStack()
         self._brought: list[str] = []  # the files of its work, while they are in the project's folder
@@ -73,7 +73,7 @@ class Worktree(Checkout):
         else:
             tree.git.require("clean", "-ffdq", *(f"--exclude=/{own.name}" for own in self._hidden.edited()))
         (tree.project.worktree_state / LOG).unlink(missing_ok=True)  # what mattered in it has gone to the main plan
-        self.run.inspector.trust(tree.project)
+        self.run.protected.trust(tree.project)
         files = tree.trees.differing(base, work) if work else {}
         tree.write_files(work or base, files)
         start = base
@@ -92,7 +92,7 @@ class Worktree(Checkout):
             return
         incoming = tree.trees.differing("HEAD", base)
         if hidden := [own for own in self._hidden.edited() if own.name in incoming]:
-            self.run.keeper.copy_hidden(tree, hidden, self.job.task.id)
+            self.run.kept_work.copy_hidden(tree, hidden, self.job.task.id)
             tree.git.require("update-index", "--force-remove", "--", *(own.name for own in hidden))
             for own in hidden:
                 (tree.top / own.name).unlink()
@@ -116,21 +116,21 @@ class Worktree(Checkout):
         return super().candidate()
 
     def damage(self) -> list[str]:
-        if self.run.inspector.have_settings_changed(self.run.project):
+        if self.run.protected.have_settings_changed(self.run.project):
             raise self.run.abort("blocked", "planner's settings have changed. Look at them, and run again.")
-        return super().damage() or self.run.inspector.damage(self.run.project)
+        return super().damage() or self.run.protected.damage(self.run.project)
 
     def mend_plan(self) -> None:
-        if not self.run.inspector.have_settings_changed(self.run.project):  # which a person did
+        if not self.run.protected.have_settings_changed(self.run.project):  # which a person did
             super().mend_plan()
 
     def take_in_records(self, records: list[Record]) -> None:
         if records:
             self.run.recorder.take_over(self.job.task, find_item(Plan(self.tree.project), self.job.task)[0], records)
         project = self.run.project
-        for name in self.run.inspector.changed_prd(self.tree.project):  # that is for a person to judge
+        for name in self.run.protected.changed_prd(self.tree.project):  # that is for a person to judge
             target = project.root / name
-            if name in self.run.inspector.changed_prd(project):
+            if name in self.run.protected.changed_prd(project):
                 target = self.job.logs / Path(name).name
             project.disk.write(target, project.disk.read(self.tree.project.root / name))
             self.run.warn(f"An agent's edit to {name} is in {project.disk.display_path(target)}.")
@@ -150,7 +150,7 @@ class Worktree(Checkout):
         self._join_queue()
         if manifests := [name for name in candidate.files if is_manifest(name)]:
             run.warn_once(f"{self.job.task.id} changes {listing(manifests, 3)}, so its checks run in its worktree.")
-        elif self._can_root_judge():
+        elif self._do_checks_pass_in_root():
             self.bring_in(candidate)
             return run.root
         else:
@@ -158,15 +158,15 @@ class Worktree(Checkout):
         self._catch_up(candidate)
         return self.tree
 
-    def _can_root_judge(self) -> bool:
-        if self.run.can_root_judge is None:
+    def _do_checks_pass_in_root(self) -> bool:
+        if self.run.do_checks_pass_in_root is None:
             self.job.tell("step", "checks")
-            try_root(self.run)
-        return bool(self.run.can_root_judge)
+            check_root(self.run)
+        return bool(self.run.do_checks_pass_in_root)
 
     def _join_queue(self) -> None:
         run = self.run
-        self._held.enter_context(run.queue)
+        self._held.enter_context(run.merge_queue)
         with run.lock:
             run.require_its_branch()
             if run.root.is_merging:
@@ -185,7 +185,7 @@ class Worktree(Checkout):
             raise TryAgain("the same changes have landed meanwhile")
         with run.lock:
             root.spared.update(root.ignored())
-            if in_the_way := _in_the_way(root, files) or run.belongings.files_within(files):
+            if in_the_way := _in_the_way(root, files) or run.personal_files.files_within(files):
                 raise AttemptFailed(
                     f"Landing would replace {listing(in_the_way, 5)} in the project's folder, which git does not "
                     "track there. Leave that out of the work."
@@ -237,12 +237,12 @@ class Worktree(Checkout):
             job.update(is_in_root=False)
 
     def put_aside(self) -> str | None:
-        return keep_worktrees_work(self.tree, self.job.task, self.run.keeper)
+        return keep_worktrees_work(self.tree, self.job.task, self.run.kept_work)
 
     def close(self) -> None:
         """The next subtask must not meet edits that no commit holds."""
         if hidden := self._hidden.edited():
-            self.run.keeper.copy_hidden(self.tree, hidden, self.job.task.id)
+            self.run.kept_work.copy_hidden(self.tree, hidden, self.job.task.id)
             remove_worktree(self.run.project, self.tree.top)
 
 

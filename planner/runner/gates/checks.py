@@ -6,7 +6,7 @@ from planner.runner.attempt import Attempt
 from planner.runner.checks import failures_in_words, run_checks
 from planner.runner.gates.contents import require_nothing_refused
 from planner.runner.outcomes import AttemptFailed
-from planner.runner.reports import Measured, TidyReportReader
+from planner.runner.reports import TestRun, TidyReportReader
 from planner.services.proof.recorded_tests import RecordedTests
 
 
@@ -23,7 +23,7 @@ def checks_pass(attempt: Attempt) -> None:
         )
     run.require_its_branch()
     attempt.candidate = checkout.candidate()
-    attempt.checked_in, attempt.measured = tree, Measured(attempt.candidate.commit, reports.report)
+    attempt.checked_in, attempt.test_run = tree, TestRun(attempt.candidate.commit, reports.report)
     if written := [name for name in attempt.candidate.files if name not in before]:
         job.written_by_checks.update(written)
         advice = "If that is not meant, add them to .gitignore."

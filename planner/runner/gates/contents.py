@@ -16,8 +16,8 @@ def contents_may_be_committed(attempt: Attempt) -> None:
     run, candidate = attempt.job.run, attempt.candidate
     require_nothing_refused(candidate)
     hidden, said = {own.name for own in candidate.hidden}, hidden_in_words(candidate)
-    if not hidden <= attempt.checkout.hidden_told:
-        attempt.checkout.hidden_told.update(hidden)
+    if not hidden <= attempt.checkout.hidden_files_told:
+        attempt.checkout.hidden_files_told.update(hidden)
         raise TryAgain(f"no commit can hold {said}", f"No commit can hold {said}. {_TO_REVEAL}")
     if hidden and run.settings.require_proof:
         raise AttemptFailed(f"The settings require proof, and no commit can hold {said}.\n{_TO_REVEAL}")

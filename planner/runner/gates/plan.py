@@ -20,9 +20,9 @@ def plan_is_unharmed(attempt: Attempt) -> None:
             checkout.disown_records(on_checks)
             job.require_no_damage(["The checks of a subtask were changed."], cause)
         checkout.take_in_records(records)
-        for other in run.inspector.neighbours.touched():
+        for other in run.protected.other_plans.touched():
             run.warn_once(f"The plan in {other.prefix or './'} changed during this run. `git diff` shows how.")
-        if changed := run.inspector.changed_prd(run.project):
+        if changed := run.protected.changed_prd(run.project):
             run.stop("prd-changed", f"{listing(changed)} changed during {job.task.id}.")
     if hold:
         raise Aborted(hold)
@@ -37,7 +37,7 @@ def _said_during_the_turn(attempt: Attempt) -> tuple[list[Record], Handling | No
     if latest_tick(project) == attempt.tick:
         return [], None
     try:
-        loaded, item = find_item(attempt.job.run.inspector.resident(project).current(), attempt.job.task)
+        loaded, item = find_item(attempt.job.run.protected.resident(project).current(), attempt.job.task)
     except PlannerError:
         return [], None  # the subtask is newer than this checkout's plan
     records = [record for record in loaded.records if record.tick > attempt.tick]

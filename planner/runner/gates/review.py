@@ -9,7 +9,7 @@ from planner.core.journal.evidence import Review
 from planner.errors import PlannerError
 from planner.runner.attempt import Attempt
 from planner.runner.marks import find_item
-from planner.runner.outage_waits import review_patiently
+from planner.runner.outage_waits import review_through_outages
 from planner.runner.outcomes import Aborted, AttemptFailed
 from planner.runner.review import Reviewer
 from planner.services.review.changes import diff_between
@@ -42,11 +42,11 @@ def _review(attempt: Attempt, reviewer: Reviewer) -> Review:
         lacks_a_test=bool(attempt.lacks_a_test),
     )
     with run.lock:
-        job.require_as_given()
+        job.require_unchanged_subtask()
         question = about_subtask(*find_item(run.plan.current(), job.task), change)
     ask = partial(reviewer.judge, question, candidate.commit, job.spend, candidate.base, partial(job.tell, "activity"))
     try:
-        review = review_patiently(run, ask, partial(job.tell, "step"))
+        review = review_through_outages(run, ask, partial(job.tell, "step"))
     except PlannerError as error:
         if run.result.stopped == "limit":
             raise Aborted from None

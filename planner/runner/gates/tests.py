@@ -11,7 +11,7 @@ from planner.core.junit import Outcome, Report
 from planner.runner.attempt import Attempt
 from planner.runner.marks import find_item
 from planner.runner.outcomes import AttemptFailed
-from planner.runner.without_work import Trial, check_without
+from planner.runner.without_work import ChecksOutcome, check_without
 from planner.services.proof.checks import own_checks
 from planner.services.proof.recorded_tests import RecordedTests
 from planner.store.working_tree import is_within
@@ -27,7 +27,7 @@ def tests_need_the_code(attempt: Attempt) -> None:
     settings = attempt.job.run.settings
     if not settings.checks or not attempt.candidate.files:
         return
-    gate = _Gate(attempt)
+    gate = _TestGate(attempt)
     if settings.junit:
         gate.record_tests()
     if settings.junit and settings.require_tests:
@@ -40,14 +40,14 @@ def others_keep_their_tests(attempt: Attempt) -> None:
     """For work whose checks have run again, beside tests that landed after it had passed the gate."""
     settings = attempt.job.run.settings
     if settings.checks and settings.junit and settings.require_tests and attempt.candidate.files:
-        _Gate(attempt).require_others_tests_kept()
+        _TestGate(attempt).require_others_tests_kept()
 
 
-class _Gate:
+class _TestGate:
     def __init__(self, attempt: Attempt) -> None:
-        assert attempt.measured and attempt.checked_in
+        assert attempt.test_run and attempt.checked_in
         self._attempt, self._job, self._run = attempt, attempt.job, attempt.job.run
-        self._tree, self._report = attempt.checked_in, attempt.measured.report
+        self._tree, self._report = attempt.checked_in, attempt.test_run.report
         self._files = attempt.candidate.files
         self._test_files = [name for name in self._files if is_test_file(self._from_code(name))]
         self._other_files = [name for name in self._files if not is_test_file(self._from_code(name))]
@@ -72,22 +72,22 @@ class _Gate:
         """How the tests go without the work, if that can be known."""
         if known := self._known_before():
             return known
-        is_green, report = self._without_any_work
-        if report.unreadable or (report.missing and is_green):
+        have_passed, report = self._without_any_work
+        if report.unreadable or (report.missing and have_passed):
             return None
         return report
 
     def _known_before(self) -> Report | None:
-        measured = self._run.measured
-        if not measured or measured.report.faults:
+        test_run = self._run.last_test_run
+        if not test_run or test_run.report.faults:
             return None
-        changed = self._tree.trees.differing(measured.commit, self._attempt.candidate.base)
+        changed = self._tree.trees.differing(test_run.commit, self._attempt.candidate.base)
         if all(is_within(name, self._tree.not_code) for name in changed):
-            return measured.report
+            return test_run.report
         return None
 
     @cached_property
-    def _without_any_work(self) -> Trial:
+    def _without_any_work(self) -> ChecksOutcome:
         return check_without(self._attempt, self._files, "checks without the work")
 
     def require_others_tests_kept(self) -> None:
@@ -144,13 +144,13 @@ class _Gate:
         if not self._other_files:
             return False
         if self._test_files:
-            trial = check_without(self._attempt, self._other_files, "checks without the code")
+            outcome = check_without(self._attempt, self._other_files, "checks without the code")
         else:
-            trial = self._without_any_work
-        if not trial.is_green:
+            outcome = self._without_any_work
+        if not outcome.have_passed:
             return True
         tested = self._attempt.tested
-        if not tested or trial.report.faults or not self._changes_code:
+        if not tested or outcome.report.faults or not self._changes_code:
             return False
         # Tests inside a source file, as in Rust, have gone away with it.
-        return any(test not in trial.report.outcomes for test in tested.tests)
+        return any(test not in outcome.report.outcomes for test in tested.tests)

@@ -15,8 +15,8 @@ def turn_has_finished(attempt: Attempt) -> None:
     if turn.unfinished and run.result.stopped == "limit":
         raise Aborted
     if attempt.has_work or not turn.unfinished:
-        job.is_fruitless = False
-    faults, denied = list(attempt.mishaps), ", ".join(turn.reply.denied)
+        job.agent_has_worked = True
+    faults, denied = list(attempt.git_mistakes), ", ".join(turn.reply.denied)
     if turn.unfinished:
         faults.append(f"The agent did not finish: {turn.unfinished}.")
     if not attempt.has_work and not attempt.existing:
@@ -38,4 +38,4 @@ def _require_no_trouble(attempt: Attempt) -> None:
     reason = "it goes on after the wait"
     if agent != job.turn.agent:
         reason = f"the {agent} takes over, as the {job.turn.agent} cannot work just now"
-    raise TryAgain(reason, "\n".join([_CARRY_ON, *attempt.mishaps]), Interruption(job.turn.agent, reply))
+    raise TryAgain(reason, "\n".join([_CARRY_ON, *attempt.git_mistakes]), Interruption(job.turn.agent, reply))

@@ -31,7 +31,7 @@ class Assignment(NamedTuple):
     base: str = ""  # the commit that it began from
     start: str = ""  # that, or a commit on it with what `setup` wrote
     folder: str | None = None  # its worktree
-    pending: str | None = None  # a commit of its work, while a merge or a trial has some of that out of its folder
+    pending: str | None = None  # a commit of its work, while a merge or a run of the checks has some of that taken out
     is_in_root: bool = False  # changes in the project's own folder are its
     step: str = ""  # for the board
     doing: str = ""  # the agent's latest activity in that step, in one short line
