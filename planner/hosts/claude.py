@@ -123,7 +123,9 @@ class Claude(Host):
             reply = reply._replace(trouble=trouble_in_retries(_error_of_retry(stream.retry), status))
         elif result.get("is_error"):
             reply = _with_failure(reply, result)
-        if reply.trouble and reply.trouble.is_temporary and stream.resets_at:
+        if not reply.trouble or not reply.trouble.is_temporary:
+            return reply
+        if stream.resets_at:
             return reply._replace(trouble=reply.trouble._replace(resets_at=stream.resets_at))
         return reply
 
@@ -169,7 +171,7 @@ class _Stream:
                 self.retry = {}
 
     def tokens(self, earlier: int) -> int | None:
-        """The whole session's. Only `modelUsage` has the earlier turns', and those of subagents."""
+        """The whole session's tokens. Only `modelUsage` has the earlier turns', and those of subagents."""
         if models := table_in(self.result, "modelUsage"):
             return sum(total(table_in(model), *_MODEL_TOKENS) or 0 for model in models.values())
         if usage := table_in(self.result, "usage"):
@@ -210,7 +212,7 @@ def _with_failure(reply: Reply, result: Json) -> Reply:
     if status:
         return with_error(reply, f"{error} (status {status})", status)
     if result.get("api_error") == "connection_failed":
-        return with_error(reply, f"the connection failed. {error}")
+        return with_error(reply, f"the connection failed. {error}", is_outage=True)
     return with_error(reply, error)
 
 

@@ -220,7 +220,8 @@ def _retry_in(event: Json) -> str:
 
 def _with_failure(reply: Reply, error: str) -> Reply:
     reply = with_error(reply, error)
-    if reply.trouble and (resets_at := _reset_time(error)):
+    resets_at = _reset_time(error)
+    if reply.trouble and resets_at:
         return reply._replace(trouble=reply.trouble._replace(resets_at=resets_at))
     return reply
 
@@ -237,9 +238,8 @@ def _reset_time(error: str) -> float | None:
         time_of_day = datetime.strptime(clock + half, "%I:%M%p").time()
         if day:
             return datetime.combine(datetime.strptime(f"{day} {year}", "%b %d %Y"), time_of_day).timestamp()
-        earliest = datetime.fromtimestamp(time.time()) - timedelta(
-            minutes=10
-        )  # a time that has just gone is not tomorrow's
+        # A time that has just gone is not tomorrow's.
+        earliest = datetime.fromtimestamp(time.time()) - timedelta(minutes=10)
         reset = datetime.combine(earliest, time_of_day)
         if reset < earliest:
             reset += timedelta(days=1)

@@ -102,7 +102,8 @@ class Copilot(Host):
             return _with_error(reply, error)
         if reply.answer == _FILTERED:  # it exits 0, and no event tells
             return reply._replace(cut_short=_FILTERED)
-        if output.has_failed and not (called or reply.answer):
+        has_begun = bool(called or reply.answer)
+        if output.has_failed and not has_begun:
             return silent_reply(output)
         return reply
 

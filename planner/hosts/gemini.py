@@ -118,7 +118,8 @@ class Gemini(Host):
             return reply._replace(trouble=Trouble(_TROUBLE_BY_EXIT[output.exit]))
         error = stream.error()
         if not output.has_failed:
-            if output.exit and (retry := _retry_under_way(output.stderr, stream.last_step)):
+            retry = _retry_under_way(output.stderr, stream.last_step) if output.exit else ""
+            if retry:
                 return reply._replace(trouble=trouble_in_retries(retry))
             return reply._replace(cut_short=error or None)
         error = error or text_in(last_object_in(output.stderr), "error", "message")
@@ -177,7 +178,8 @@ class _Stream:
             self._tools[text_in(event, "tool_id")] = text_in(event, "tool_name")
         elif kind == "tool_result":
             tool, error = self._tools.get(text_in(event, "tool_id"), ""), text_in(event, "error", "type")
-            if error == "policy_violation" or (error == "tool_not_registered" and tool in _TOOLS):
+            is_withheld = error == "tool_not_registered" and tool in _TOOLS
+            if is_withheld or error == "policy_violation":
                 self._denied.append(tool)
         elif kind == "error" and event.get("severity") == "error":
             self._error = text_in(event, "message")
@@ -213,7 +215,7 @@ def _tokens(stats: Json) -> int | None:
 
 
 def _retry_under_way(stderr: Path, last_step: Json) -> str:
-    """Gemini tells of a retry only on stderr. It is under way if that came last there, and after the last event."""
+    """The line on stderr that tells of a retry, if it came last there and after the last event."""
     from datetime import datetime
 
     unindented = re.findall(r"(?m)^[^\s}].*", tail_of(stderr, 20_000))

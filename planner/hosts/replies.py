@@ -62,18 +62,20 @@ class Reply(NamedTuple):
     session_cost: float = 0
 
 
-def with_error(reply: Reply, error: str, status: Any = None) -> Reply:
+def with_error(reply: Reply, error: str, status: Any = None, *, is_outage: bool = False) -> Reply:
     """Add a host's error to its reply: as trouble with the host, or else as the reason that the turn ended."""
-    if trouble := trouble_in(error, status):
+    if trouble := trouble_in(error, status, is_outage=is_outage):
         return reply._replace(trouble=trouble)
     return reply._replace(cut_short=_reason(error))
 
 
-def trouble_in(error: str, status: Any = None) -> Trouble | None:
-    """The trouble that a host's own error shows. `status` is its HTTP status, if the host gives that apart."""
+def trouble_in(error: str, status: Any = None, *, is_outage: bool = False) -> Trouble | None:
+    """The trouble that a host's own error shows.
+
+    `status` is its HTTP status, and `is_outage` whether the connection failed, if the host gives those apart.
+    """
     words = error.lower()
-    if not status and (named := re.search(_STATUS, words)):
-        status = int(named[1])
+    status = status or _status_in(words)
     if re.search(_OF_THE_TASK, words):
         return None
     if status in _LOGIN_STATUSES or re.search(_NO_CREDIT, words):
@@ -83,9 +85,16 @@ def trouble_in(error: str, status: Any = None) -> Trouble | None:
         return passing
     if re.search(_NO_LOGIN, words):
         return Trouble(_reason(error))
-    if not status and re.search(_OUTAGE, words):
+    if status:
+        return None
+    if is_outage or re.search(_OUTAGE, words):
         return passing
     return None
+
+
+def _status_in(words: str) -> int | None:
+    named = re.search(_STATUS, words)
+    return int(named[1]) if named else None
 
 
 def trouble_in_retries(error: str, status: Any = None) -> Trouble:
