@@ -34,7 +34,7 @@ class _Row(NamedTuple):
 
 @contextmanager
 def watching(*, as_json: bool, verbose: bool) -> Iterator[Callable[[RunEvent], None]]:
-    """With --json, stdout holds one object, so the lines go to stderr."""
+    """Gives the function that shows each event. With --json, stdout holds one object, so lines go to stderr."""
     if as_json or not console().is_terminal:
         yield partial(_write, stream=sys.stderr if as_json else sys.stdout, verbose=verbose)
         return
@@ -43,7 +43,9 @@ def watching(*, as_json: bool, verbose: bool) -> Iterator[Callable[[RunEvent], N
 
     def watch(event: RunEvent) -> None:
         _update(rows, event)
-        if event.kind != "step" and (verbose or event.kind != "activity"):
+        if event.kind == "step":
+            return
+        if verbose or event.kind != "activity":
             with suppress(OSError):
                 for text in _lines(event):
                     live.console.print(text)
@@ -67,12 +69,16 @@ def _update(rows: dict[str | None, _Row], event: RunEvent) -> None:
 
 
 def _write(event: RunEvent, stream: TextIO, *, verbose: bool) -> None:
-    """After a hang-up nobody reads, and the run must still clear up."""
-    is_detail = event.kind == "activity" or (event.kind == "step" and event.text not in _STEPS_TOLD)
-    if verbose or not is_detail:
-        with suppress(OSError):
+    if verbose or not _is_detail(event):
+        with suppress(OSError):  # after a hang-up nobody reads, and the run must still clear up
             stream.write("".join(f"{text}\n" for text in _lines(event)))
             stream.flush()
+
+
+def _is_detail(event: RunEvent) -> bool:
+    if event.kind == "step":
+        return event.text not in _STEPS_TOLD
+    return event.kind == "activity"
 
 
 def _lines(event: RunEvent) -> list[Text]:
@@ -95,7 +101,9 @@ def _table(rows: dict[str | None, _Row]) -> Group:
     lines = []
     for event, since, doing in sorted(rows.copy().values(), key=lambda row: row.event.agent or ""):
         minutes, seconds = divmod(int(time.monotonic() - since), 60)
-        tail = f"  {event.text:<10} {minutes:>3}:{seconds:02}" + (f"  ${event.cost:,.2f}" if event.cost else "")
+        tail = f"  {event.text:<10} {minutes:>3}:{seconds:02}"
+        if event.cost:
+            tail += f"  ${event.cost:,.2f}"
         lines.append(fitted((f"{event.agent}  ", "dim"), (event.id or "", "cyan"), f" {event.title}", tail=tail))
         if doing:
             lines.append(fitted((f"  {doing}", "dim")))

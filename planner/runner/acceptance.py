@@ -33,20 +33,27 @@ class Acceptance:
         self._trees: list[str] = []  # the code that has been judged, newest first
 
     def judge_and_mend(self, build: Callable[[], bool]) -> None:
-        """`build` works through the queue, and says whether it came to the end of that."""
+        """Reviews the product, and has `build` mend it. That works through the queue, and says if it finished."""
         run = self._run
         if not any(item.status == COMPLETE for item in run.plan.current().open().backlog.subtasks()):
             return
         run.require_clean_root()
-        clauses, is_at_the_end = not_yet_judged(self._verdicts(), code_tree(run.project)), True
-        for rounds_left in range(_ROUNDS, -1, -1):
-            if not self._judge(clauses, hold=None if rounds_left else _STILL_UNMET) or not rounds_left:
-                break
-            if not (is_at_the_end := build()):
-                break
+        is_at_the_end = self._go_through_rounds(build)
+        self._report(is_at_the_end=is_at_the_end)
+
+    def _go_through_rounds(self, build: Callable[[], bool]) -> bool:
+        """Returns False if the run stopped before it had built all the bugs of a round."""
+        run = self._run
+        clauses = not_yet_judged(self._verdicts(), code_tree(run.project))
+        for _ in range(_ROUNDS):
+            if not self._judge(clauses, hold=None):
+                return True
+            if not build():
+                return False
             being_mended = open_bugs(run.plan.current())
             clauses = [clause for clause in self._judged(False) if canonical_label(clause.key) not in being_mended]
-        self._report(is_at_the_end=is_at_the_end)
+        self._judge(clauses, hold=_STILL_UNMET)
+        return True
 
     def _tell(self, kind: EventKind, text: str) -> None:
         self._run.tell(RunEvent(kind, text, self._agent, title="The product"))
@@ -59,12 +66,14 @@ class Acceptance:
         verdicts, found = self._verdicts(), []
         for clause in clauses_to_accept(verdicts.clauses):
             last = verdicts.on_the_product(clause)
-            if last and last.verdict.met is met and last.verdict.wording == clause.wording:
+            if not last or last.verdict.wording != clause.wording:
+                continue
+            if last.verdict.met is met:
                 found.append(clause)
         return found
 
     def _judge(self, clauses: list[Clause], hold: str | None) -> list[str]:
-        """Returns the ids of the bugs that it made."""
+        """Has the reviewer judge these clauses, and returns the ids of the bugs made for those that are not met."""
         run = self._run
         self._trees.insert(0, code_tree(run.project))
         findings = self._left_without_a_bug(clauses)
@@ -123,5 +132,6 @@ class Acceptance:
         settled = {clause.key for clause in self._judged(True)}.union(result.unmet)
         unclear = [clause.key for clause in self._judged(None) if clause.kind is not Kind.TEXT]
         result.unclear = [key for key in dict.fromkeys(result.unclear + unclear) if key not in settled]
-        if result.unmet and is_at_the_end and not result.stopped:
+        has_nothing_else_stopped_it = is_at_the_end and not result.stopped
+        if result.unmet and has_nothing_else_stopped_it:
             self._run.stop("blocked", f"The review of the product found {listing(result.unmet, 8)} not met.")

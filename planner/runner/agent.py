@@ -7,6 +7,7 @@ from planner.hosts.replies import Reply
 from planner.runner.checks import failures_in_words
 from planner.runner.job import Job
 from planner.runner.marks import find_item
+from planner.runner.processes import Ended
 from planner.runner.record import Spent
 from planner.services.brief.brief import compose_brief
 from planner.services.caller import Caller
@@ -28,7 +29,7 @@ class Turn(NamedTuple):
 
 
 def write_brief(job: Job, remark: str, *, keeps_work: bool) -> str:
-    """Returns the brief, which is also saved with the plan. `remark` is what the last turn must hear."""
+    """Returns the brief, which is also saved with the plan. `remark` tells the agent what ended its last turn."""
     plan, caller = job.run.plan.current(), Caller(job.task.agent, ROLE, automated=True)
     loaded, item = find_item(plan, job.task)
     rules = render(
@@ -43,10 +44,10 @@ def write_brief(job: Job, remark: str, *, keeps_work: bool) -> str:
     )
     closing = [remark, rules.strip()]
     if job.run.failing_at_start and not job.failures:
-        closing.append(
-            f"The checks failed before any work, and must pass:\n{failures_in_words(job.run.failing_at_start)}"
-        )
-    text = compose_brief(plan, caller, loaded.id_of(item), closing="\n\n".join(filter(None, closing)))[0].text
+        failures = failures_in_words(job.run.failing_at_start)
+        closing.append(f"The checks failed before any work, and must pass:\n{failures}")
+    closing_text = "\n\n".join(part for part in closing if part)
+    text = compose_brief(plan, caller, loaded.id_of(item), closing=closing_text)[0].text
     saved = loaded.session.path / "prps" / f"{file_name(item.id)}.md"
     plan.project.disk.write(saved, masked(text).encode(errors="replace"))
     AgentFiles(plan.project, job.task.agent).note_briefing(ROLE)
@@ -62,7 +63,10 @@ def take_turn(job: Job, project: Project, brief: str) -> Turn:
         "PLANNER_ROLE": ROLE,
         "GIT_COMMITTER_NAME": task.agent,  # which tells its commits, stashes and resets from a person's
     }
-    interruption, job.interruption = job.interruption, None
+    resume = None
+    if job.interruption and job.interruption.agent == job.turn.agent:
+        resume = job.interruption.reply
+    job.interruption = None
     ended, reply = run.agents[job.turn.agent].ask(
         project,
         brief,
@@ -71,18 +75,23 @@ def take_turn(job: Job, project: Project, brief: str) -> Turn:
         seconds=run.limits.seconds,
         environment=environment,
         budget=run.budget,
-        resume=interruption.reply if interruption and interruption.agent == job.turn.agent else None,
+        resume=resume,
         watch=partial(job.tell, "activity"),
     )
     job.spend(Spent(reply.tokens, reply.cost))
-    unfinished = reply.cut_short
-    if ended.timed_out:
-        unfinished = f"it ran out of time after {run.limits.seconds:g} s"
-    elif ended.exit and not unfinished:
-        unfinished = f"it exited with {ended.exit}"
     last_words = _cut(masked(reply.answer).strip()) or tail_of(job.logs / "agent.err", _LAST_WORDS)
     job.turn = job.turn._replace(last_words=last_words, denied=reply.denied)
-    return Turn(last_words, unfinished, reply)
+    return Turn(last_words, _why_unfinished(ended, reply, run.limits.seconds), reply)
+
+
+def _why_unfinished(ended: Ended, reply: Reply, seconds: float) -> str | None:
+    if ended.timed_out:
+        return f"it ran out of time after {seconds:g} s"
+    if reply.cut_short:
+        return reply.cut_short
+    if ended.exit:
+        return f"it exited with {ended.exit}"
+    return None
 
 
 def _cut(answer: str) -> str:

@@ -36,8 +36,10 @@ class Attempt:
 
     @property
     def has_work(self) -> bool:
-        candidate = self.candidate
-        return bool(candidate.files.keys() - self.job.written_by_checks or candidate.refused or candidate.hidden)
+        """Whether the agent changed anything, even something that cannot be committed."""
+        if self.candidate.refused or self.candidate.hidden:
+            return True
+        return any(name not in self.job.written_by_checks for name in self.candidate.files)
 
     @property
     def is_confirmed(self) -> bool:
@@ -47,3 +49,10 @@ class Attempt:
     def is_only_claimed(self) -> bool:
         """Whether nothing but the builder's word says that the work is there."""
         return bool(self.existing) and not self.is_confirmed
+
+    @property
+    def is_proved(self) -> bool:
+        """Whether the checks passed, on work that is all in the commit."""
+        if self.candidate.hidden or self.is_only_claimed:
+            return False
+        return self.checked is not None

@@ -1,8 +1,8 @@
 """Running the settings' checks in the project's folder while no agent's work is in it."""
 
-from planner.core.file_kinds import is_made_by_tools
 from planner.core.first_few import listing
 from planner.runner.checks import CheckResult, run_each
+from planner.runner.personal_files import possibly_personal
 from planner.runner.reports import TestRun, TidyReportReader
 from planner.runner.results import RunEvent
 from planner.runner.state import RunState
@@ -23,7 +23,7 @@ def take_baseline(run: RunState, agent: str, *, has_work: bool) -> None:
 
 
 def check_root(run: RunState) -> list[CheckResult]:
-    """Finds out whether the folder can judge work, and leaves it as it was. Returns the checks that failed."""
+    """Runs the checks in the project's folder, and leaves that as it was. Returns those that failed."""
     logs = new_output_folder(run.project, "baseline")
     head, reports = run.root.head, TidyReportReader(run.root, run.settings.checks)
     with run.hidden_in_root.accounting_for_writes():
@@ -43,9 +43,8 @@ def _take_out(run: RunState, written: list[str]) -> None:
     said = (
         f"The checks write {listing(written, 3)}, which git would commit. If that is not meant, add it to .gitignore."
     )
-    names_in = run.root.lister()
-    if all(is_made_by_tools(name, names_in) for name in written):
+    if not possibly_personal(run.root, written):
         run.root.write_files("HEAD", written)
-    elif kept := run.kept_work.put_aside(run.root, run.root.head, "checks"):  # a person may have saved one just then
+    elif kept := run.kept_work.put_aside(run.root, run.root.head, "checks"):
         said += f" What they wrote with no work there has been taken out, and is kept on {kept}."
     run.warn_once(said, "written")

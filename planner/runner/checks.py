@@ -28,8 +28,10 @@ class CheckResult:
 
     @property
     def was_not_found(self) -> bool:
-        """Some shells say the same of a script that is missing, and a new project's is the first agent's to write."""
-        return self.exit in _NOT_FOUND and self.command != first_subtask.CHECK
+        """Whether the shell found no such program."""
+        if self.command == first_subtask.CHECK:
+            return False  # a new project's script is the first agent's to write
+        return self.exit in _NOT_FOUND
 
     def in_words(self, length: int) -> str:
         outcome = "ran out of time" if self.timed_out else f"exited with {self.exit}"
@@ -51,7 +53,7 @@ def run_checks(
     reports: ReportReader,
     item: str | None = None,
 ) -> tuple[list[CheckResult], Checked]:
-    """They run a second time if a file changed while they passed, whether a check or a person changed it."""
+    """Runs the checks, and runs them again if they passed while a check or a person changed a file."""
     before = read_code(project)
     results = run_each(project, commands, processes, logs, seconds, reports=reports, item=item)
     after = read_code(project)

@@ -24,7 +24,7 @@ class Refusal(NamedTuple):
 
 
 def commit_work(run: RunState, task: Assignment) -> Refusal | None:
-    """The code and the plan, as they are staged."""
+    """Commits the code and the plan, as they are staged."""
     trailers = f"{ITEM_TRAILER}: {task.id}\n{IDENTITY_TRAILER}: {task.identity}"
     if run.project.prefix:
         trailers += f"\n{PROJECT_TRAILER}: {run.project.prefix.rstrip('/')}"
@@ -32,19 +32,26 @@ def commit_work(run: RunState, task: Assignment) -> Refusal | None:
 
 
 def commit_plan(run: RunState, subject: str, also: Sequence[str] = ()) -> str | None:
-    """Nothing else that is staged goes with it. Returns what git said, if it refused."""
-    own = [f":(literal){name}" for name in (PLAN, *also) if run.root.changes_in([name])]
-    if not own or not run.is_on_its_branch:
+    """Commits the plan and `also`, and nothing else that is staged. Returns what git said, if it refused."""
+    paths = [f":(literal){name}" for name in (PLAN, *also) if run.root.changes_in([name])]
+    if not paths or not run.is_on_its_branch:
         return None
     if run.root.is_merging:
         return MERGING
-    Git(run.project).require(*NOT_SPARSE, "add", "--all", "--", *own)
+    Git(run.project).require(*NOT_SPARSE, "add", "--all", "--", *paths)
     staged = os.fsdecode(run.root.git.ask("write-tree") or b"").strip()  # there is none while a file has a conflict
-    refusal = _commit(run, subject, own)
-    if refusal and staged and was_mended(run.root, staged) and not run.protected.damage(run.project):
-        Git(run.project).require(*NOT_SPARSE, "add", "--all", "--", *own)
-        refusal = _commit(run, subject, own)
+    refusal = _commit(run, subject, paths)
+    if refusal and _was_plan_mended(run, staged):
+        Git(run.project).require(*NOT_SPARSE, "add", "--all", "--", *paths)
+        refusal = _commit(run, subject, paths)
     return refusal.said if refusal else None
+
+
+def _was_plan_mended(run: RunState, staged: str) -> bool:
+    """Whether a hook changed the plan's files, and did the plan no harm by that."""
+    if not staged or not was_mended(run.root, staged):
+        return False
+    return not run.protected.damage(run.project)
 
 
 def commit_record(run: RunState, subject: str) -> None:
@@ -88,8 +95,10 @@ def _commit(run: RunState, message: str, paths: Sequence[str]) -> Refusal | None
             environment=repository.environment if repository else {},
             is_stoppable=False,
         )
-        if not ended.exit or (ended.timed_out and run.root.head != earlier_head):  # a post-commit hook may hang
+        if not ended.exit:
             return None
+        if ended.timed_out and run.root.head != earlier_head:
+            return None  # only a post-commit hook hung
         said = tail_of(folder / "commit-output", 1500)
         if not met_the_lock(ended.exit, said):
             break

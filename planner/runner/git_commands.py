@@ -51,19 +51,24 @@ def undo_in_root(root: WorkingTree, task: Assignment, branch: str | None) -> Und
 
 
 def _left_by_others(root: WorkingTree, task: Assignment, ref: str) -> str:
+    """The commit at which somebody other than the agent last left the ref."""
     moves = _reflog(root, ref)
     for move in moves:
-        if move.by != task.agent or (move.is_commit and move.commit == task.base):
+        if move.by != task.agent:
             return move.commit
+        if move.is_commit and move.commit == task.base:
+            return move.commit  # what came before the base is no matter
     if moves:
         return task.base
     return _below_own_commits(root, task, ref)  # git keeps no reflog
 
 
 def _is_agents_own_switch(root: WorkingTree, task: Assignment, base: str) -> bool:
-    """Whether the agent made it, to a place that holds nobody else's work."""
+    """Whether the agent made the last switch of branch, to a place that holds nobody else's work."""
     switchers = [move.by for move in _reflog(root, "HEAD") if move.how.startswith("checkout: ")]
-    return switchers[:1] == [task.agent] and set(_committers(root, f"{base}..HEAD").values()) <= {task.agent}
+    if not switchers or switchers[0] != task.agent:
+        return False
+    return all(name == task.agent for name in _committers(root, f"{base}..HEAD").values())
 
 
 def _obstacle(root: WorkingTree, task: Assignment, base: str) -> str | None:
@@ -85,8 +90,7 @@ def _carry_work_to(tree: WorkingTree, task: Assignment, base: str) -> str | None
     """
     if tree.head == base:
         return None
-    last = next((move.commit for move in _reflog(tree, "HEAD") if move.commit == base or not move.is_commit), "HEAD")
-    origin = _below_own_commits(tree, task, last)
+    origin = _below_own_commits(tree, task, _where_commits_began(tree, base))
     if origin == base:
         return None
     trees = tree.trees
@@ -96,16 +100,29 @@ def _carry_work_to(tree: WorkingTree, task: Assignment, base: str) -> str | None
     written = {name for name in trees.differing(origin, files) if is_within(name, tree.not_code)}
     work = trees.commit(trees.with_files_of(files, base, written), origin, f"Unfinished work on {task.id}")
     merged = trees.merged(origin, base, work)
-    conflict = None if merged else trees.keep(work, task.id)
-    tree.write_files(merged or base, trees.differing(work, merged or base))
+    if merged:
+        tree.write_files(merged, trees.differing(work, merged))
+        return None
+    conflict = trees.keep(work, task.id)
+    tree.write_files(base, trees.differing(work, base))
     return conflict
+
+
+def _where_commits_began(tree: WorkingTree, base: str) -> str:
+    """The last place to which HEAD came other than by a new commit, or `base` if HEAD has been there since."""
+    for move in _reflog(tree, "HEAD"):
+        if move.commit == base or not move.is_commit:
+            return move.commit
+    return "HEAD"
 
 
 def _below_own_commits(tree: WorkingTree, task: Assignment, revision: str) -> str:
     """The newest commit there that the agent did not make."""
     commits = _committers(tree, "--first-parent", f"-{_REFLOG_READ}", revision)
-    others = (commit for commit, name in commits.items() if name != task.agent or commit == task.base)
-    return next(others, task.base)
+    for commit, committer in commits.items():
+        if committer != task.agent or commit == task.base:
+            return commit
+    return task.base
 
 
 def _committers(tree: WorkingTree, *revisions: str) -> dict[str, str]:
@@ -114,7 +131,7 @@ def _committers(tree: WorkingTree, *revisions: str) -> dict[str, str]:
 
 
 def _reflog(tree: WorkingTree, ref: str) -> list[_Move]:
-    """Newest first."""
+    """The moves of a ref, newest first."""
     lines = tree.git.lines(
         "log", "-g", "--no-show-signature", f"-{_REFLOG_READ}", "--format=%H%x00%gn%x00%gs", ref, "--"
     )

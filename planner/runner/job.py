@@ -7,8 +7,7 @@ from planner.core.journal.records import RUN, Record
 from planner.core.journal.turns import RecordedTurn
 from planner.core.text import without_colours
 from planner.errors import PlannerError
-from planner.hosts import HOSTS
-from planner.runner.marks import find_item, was_dropped
+from planner.runner.marks import find_item, hold_on, was_dropped
 from planner.runner.outcomes import Aborted, Interruption
 from planner.runner.record import Spent
 from planner.runner.results import EventKind, RunEvent
@@ -29,12 +28,14 @@ class Job:
         self.logs = new_output_folder(run.project, task.id)  # of the attempt at hand
         self.first_tick = latest_tick(run.project)
         self.failures = run.recorder.failures_of(task)
-        self.spent, self.cost = Spent(), 0.0
+        self.spent = Spent()  # what no record has yet
+        self.cost = 0.0  # of all its attempts
         self.written_by_checks: set[str] = set()
         self.turn = RecordedTurn()  # the newest
         self.interruption: Interruption | None = None
         self.agent_has_worked = False  # until a turn ends well or changes something
-        self.is_damaged = self.has_verdict = False
+        self.is_damaged = False
+        self.has_verdict = False
 
     def tell(self, kind: EventKind, text: str) -> None:
         task = self.task
@@ -53,14 +54,14 @@ class Job:
         """Those that may take the next turn, the preferred one first."""
         if FALLBACK not in self.run.agents:
             return [BUILDER]
-        if self.failures and self.failures + 1 >= self.run.limits.attempts:
+        is_last_attempt = self.failures + 1 >= self.run.limits.attempts
+        if self.failures and is_last_attempt:
             return [FALLBACK, BUILDER]
         return [BUILDER, FALLBACK]
 
     def begin_turn(self, agent: str) -> None:
         self.require_unchanged_subtask()
-        host = self.run.agents[agent].name
-        self.turn = RecordedTurn(self.run.report.id, agent, host if host in HOSTS else "", self.logs.name)
+        self.turn = RecordedTurn(self.run.report.id, agent, self.run.agents[agent].host or "", self.logs.name)
         self.run.recorder.begin(self.task, self.turn, is_new_attempt=not self.interruption)
         self.update(tick=latest_tick(self.run.project))
 
@@ -109,8 +110,7 @@ class Job:
                 raise Aborted(outcome="has left the plan") from None
             if was_dropped(loaded, item, task):
                 raise Aborted(outcome="has been made Obsolete")
-            handling = loaded.handling().get(item)
-            if handling and handling.hold:
-                raise Aborted(handling)
+            if hold := hold_on(loaded, item):
+                raise Aborted(hold)
             if set(commands_for(loaded, item)) != set(self.checks):
                 raise run.abort("blocked", f"The checks of {task.id} have changed since the run read them. Run again.")

@@ -24,7 +24,8 @@ class KeptWork:
         self.flatten_repositories(tree, label)
         changes = tree.changes()
         refused = refused_files(tree, changes, Patterns([]))
-        work, ref = tree.snapshot(name for name in changes if not is_within(name, refused)), None
+        work = tree.snapshot(name for name in changes if not is_within(name, refused))
+        ref = None
         if tree.trees.differing(start, work):
             ref = tree.trees.keep(tree.trees.commit(work, start, f"Unfinished work on {label}"), label)
         self._move_out(tree, [name for name in changes if is_within(name, refused)], label)
@@ -40,7 +41,7 @@ class KeptWork:
             self._warn(f"No ref holds {listing(names, 3)}, which is now in {self._project.disk.display_path(folder)}.")
 
     def flatten_repositories(self, tree: WorkingTree, label: str) -> None:
-        """A scaffolding tool may run `git init`, and git would then commit a link in place of the files."""
+        """Moves out each .git that a scaffolding tool made, or git would commit a link in place of the files."""
         while nested := [name for name in tree.changes() if name.endswith("/")]:
             folder = new_output_folder(self._project, "nested")
             tree.move_out([f"{name}.git" for name in nested], folder)

@@ -22,22 +22,28 @@ def land(attempt: Attempt) -> None:
         _check_again_if_changed(attempt)
     files = attempt.checkout.bring_in(attempt.candidate)
     head = run.root.head  # a person may have committed during the checks
-    if _commit(attempt, files):
-        # What is proved must be what is committed, and a hook such as a formatter has changed it.
-        _take_back(attempt, head)
-        checks_pass(attempt)
-        if _commit(attempt, attempt.checkout.bring_in(attempt.candidate)) and _is_proved(attempt):
-            # A hook that changes every commit, as by a time stamp, would make each look amended.
-            _take_back(attempt, head)
-            _commit(attempt, attempt.checkout.bring_in(attempt.candidate), has_fingerprint=False)
+    is_rewritten = _commit(attempt, files)
+    if is_rewritten:
+        _check_and_commit_again(attempt, head)
     with run.lock:
         job.conclude(has_failed=False)
         run.recorder.tell_remote()
     _report(attempt)
 
 
+def _check_and_commit_again(attempt: Attempt, head: str) -> None:
+    """Proves the work as a hook, such as a formatter, has left it. What is proved must be what is committed."""
+    _take_back(attempt, head)
+    checks_pass(attempt)
+    is_rewritten = _commit(attempt, attempt.checkout.bring_in(attempt.candidate))
+    if is_rewritten and attempt.is_proved:
+        # A hook that changes every commit, as by a time stamp, would make each look amended.
+        _take_back(attempt, head)
+        _commit(attempt, attempt.checkout.bring_in(attempt.candidate), has_fingerprint=False)
+
+
 def _check_again_if_changed(attempt: Attempt) -> None:
-    """Other work may have landed during the review, or a file may have been saved."""
+    """Runs the checks again if other work landed during the review, or a file was saved."""
     if attempt.checked:
         tree = attempt.checkout.for_checks(attempt.candidate)
         attempt.candidate = attempt.checkout.candidate()
@@ -55,7 +61,7 @@ def _take_back(attempt: Attempt, head: str) -> None:
 
 
 def _commit(attempt: Attempt, files: list[str], *, has_fingerprint: bool = True) -> bool:
-    """Returns whether a hook rewrote the work."""
+    """Records the subtask as Complete, and commits that with its files. Returns whether a hook rewrote them."""
     job, run = attempt.job, attempt.job.run
     job.tell("step", "committing")
     with run.lock:
@@ -65,7 +71,7 @@ def _commit(attempt: Attempt, files: list[str], *, has_fingerprint: bool = True)
         job.require_no_damage(attempt.checkout.damage(), f"The checks of {job.task.id} did that")
         job.require_unchanged_subtask()
         work = None
-        if has_fingerprint and _is_proved(attempt):
+        if has_fingerprint and attempt.is_proved:
             work = run.root.snapshot(files)
         run.recorder.finish(job.task, _evidence(attempt), work)
         files = [*files, *run.root.changes_in([PLAN])]
@@ -83,20 +89,17 @@ def _commit(attempt: Attempt, files: list[str], *, has_fingerprint: bool = True)
 
 
 def _evidence(attempt: Attempt) -> Record:
-    checked = attempt.checked if _is_proved(attempt) else None
+    checked = attempt.checked if attempt.is_proved else None
     record = attempt.job.take_record()
     return record._replace(checked=checked, tested=attempt.tested, review=attempt.review, existing=attempt.existing)
-
-
-def _is_proved(attempt: Attempt) -> bool:
-    return attempt.checked is not None and not attempt.candidate.hidden and not attempt.is_only_claimed
 
 
 def _report(attempt: Attempt) -> None:
     job, run, files = attempt.job, attempt.job.run, attempt.candidate.files
     run.last_test_run = attempt.test_run
     if run.failing_at_start or any(map(is_manifest, files)):
-        run.failing_at_start, run.do_checks_pass_in_root = [], None
+        run.failing_at_start = []
+        run.do_checks_pass_in_root = None
     if attempt.candidate.hidden:
         run.warn(f"{job.task.id} is not proved, since no commit holds {hidden_in_words(attempt.candidate)}.")
     if tests := changed_tests(attempt.files_in_code, job.checks):
@@ -104,8 +107,9 @@ def _report(attempt: Attempt) -> None:
     if attempt.existing:
         run.result.existing.append(job.task.id)
     if attempt.review:
-        run.result.unclear += [own.requirement for own in attempt.review.verdicts if own.is_own and own.met is None]
-    if not _is_proved(attempt):
+        unclear = [verdict for verdict in attempt.review.verdicts if verdict.is_own and verdict.met is None]
+        run.result.unclear += [verdict.requirement for verdict in unclear]
+    if not attempt.is_proved:
         run.result.unchecked.append(job.task.id)
     job.tell("done", _outcome_in_words(attempt))
 
@@ -114,7 +118,7 @@ def _outcome_in_words(attempt: Attempt) -> str:
     said, kinds = [], []
     if attempt.existing:
         said.append(f"said to exist in {listing(attempt.existing, 3)}")
-    if _is_proved(attempt):
+    if attempt.is_proved:
         kinds.append(CHECKS)
         if attempt.tested and attempt.tested.need_the_code:
             kinds.append(TESTS)

@@ -35,8 +35,9 @@ class Launcher:
         reads_only: bool = False,
         schema: Json | None = None,
     ) -> None:
-        """With a `schema` it is a reviewer, which no flag can let do more than read."""
-        self._host, self._command = host, command
+        """A `schema` makes it a reviewer, which no flag can let do more than read."""
+        self.host = host  # None for a shell command
+        self._command = command
         self._agent = _choose_agent(host, command or "")
         self._options = Options(tuple(flags), reads_only)
         if schema is not None:
@@ -45,7 +46,7 @@ class Launcher:
 
     def as_reviewer(self, schema: Json) -> "Launcher":
         """The same host or command, reading only, and with none of this one's flags."""
-        return Launcher(self._host, self._command, (), schema=schema)
+        return Launcher(self.host, self._command, (), schema=schema)
 
     def measures(self, quantity: str) -> bool:
         return quantity in self._agent.measures
@@ -95,7 +96,7 @@ class Launcher:
         elif resume and resume.session:
             resuming = options._replace(session=resume.session, session_tokens=resume.session_tokens)
             ended, reply = self._run(project, resuming, processes, seconds, environment, watch)
-            if reply.session or ended.timed_out or not ended.exit:  # otherwise the host does not know the session
+            if not _is_session_unknown(ended, reply):
                 return ended, self._counted(reply, resume)
         ended, reply = self._run(project, options, processes, seconds, environment, watch)
         return ended, self._counted(reply, Reply())
@@ -147,13 +148,18 @@ class Launcher:
         )
 
 
+def _is_session_unknown(ended: Ended, reply: Reply) -> bool:
+    """Whether a host that was asked to resume a session failed by itself, and opened none."""
+    if reply.session or ended.timed_out:
+        return False
+    return ended.exit != 0
+
+
 def builder_for(project: Project, host: str | None, command: str | None, flags: Sequence[str]) -> Launcher:
     """The agent that `host` or `command` names. Failing that the settings' builder, with `flags` after its own."""
     if host or command:
         return Launcher(host, command, flags)
-    named = _named_agent(project, BUILDER)
-    if not named:
-        raise _no_agent(BUILDER)
+    named = _named_builder(project)
     return Launcher(named.host, named.command, [*named.flags, *flags])
 
 
@@ -161,9 +167,7 @@ def reader_for(project: Project, host: str | None, command: str | None, flags: S
     """As `builder_for`, with tools that only read. Flags in the settings that would widen them are left out."""
     if host or command:
         return Launcher(host, command, flags, reads_only=True)
-    named = _named_agent(project, BUILDER)
-    if not named:
-        raise _no_agent(BUILDER)
+    named = _named_builder(project)
     own_flags = _choose_agent(named.host, named.command or "").reading_flags(named.flags)
     return Launcher(named.host, named.command, [*own_flags, *flags], reads_only=True)
 
@@ -188,10 +192,19 @@ def fallback_for(project: Project) -> Launcher | None:
     return None
 
 
+def _named_builder(project: Project) -> NamedAgent:
+    named = _named_agent(project, BUILDER)
+    if not named:
+        raise _no_agent(BUILDER)
+    return named
+
+
 def _named_agent(project: Project, name: str) -> NamedAgent | None:
-    """The host is checked only now, so that one which a newer planner knows stops no other command."""
+    """An agent of the settings. Its host is checked only now, so that a newer planner's stops no other command."""
     named = project.settings.agents.get(name)
-    if named and named.host and named.host not in HOSTS:
+    if not named:
+        return None
+    if named.host and named.host not in HOSTS:
         message = f"'{named.host}' in [agents.{name}] is not a host."
         raise PlannerError("invalid-settings", message, f"Use one of: {', '.join(HOSTS)}; or set `command` instead.")
     return named
@@ -202,7 +215,7 @@ def _no_agent(name: str) -> UsageError:
 
 
 def _choose_agent(host: str | None, command: str) -> Agent:
-    if bool(host) == bool(command.strip()):
+    if bool(host) == bool(command.strip()):  # both, or neither
         raise UsageError("Name one agent.", _HOW_TO_NAME)
     if not host:
         return OwnCommand(command)

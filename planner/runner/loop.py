@@ -33,9 +33,11 @@ _SUBTASKS_BETWEEN_COLLECTIONS = 10
 
 
 def agent_names(project: Project, launcher: Launcher, jobs: int) -> list[str]:
-    """Claims are shared by a repository's worktrees, so a run in another has other names."""
-    worktree = project.repository.worktree if project.repository else ""
-    return [f"run-{launcher.name}-{number}{worktree and '@'}{worktree}" for number in range(1, jobs + 1)]
+    """The names of a run's agents. A run in another worktree has others, as worktrees share their claims."""
+    suffix = ""
+    if project.repository and project.repository.worktree:
+        suffix = f"@{project.repository.worktree}"
+    return [f"run-{launcher.name}-{number}{suffix}" for number in range(1, jobs + 1)]
 
 
 class Loop:
@@ -51,7 +53,8 @@ class Loop:
         run = self._run
         with suppress(Aborted, Stopped):
             take_baseline(run, self._agents[0], has_work=bool(self._upcoming().item))
-        if self._build() and run.reviewer and not run.limits.scope:
+        is_whole_plan_built = self._build() and not run.limits.scope
+        if is_whole_plan_built and run.reviewer:
             with suppress(Aborted, Stopped):
                 Acceptance(run, run.reviewer, self._agents[0]).judge_and_mend(self._build)
         self._conclude()
@@ -74,30 +77,32 @@ class Loop:
             except BaseException:
                 run.processes.stop.set()
                 raise
-        return not (run.has_stopped() or run.processes.stop.is_set() or self._upcoming().item)
+        return not self._is_stopping() and not self._upcoming().item
+
+    def _is_stopping(self) -> bool:
+        return self._run.has_stopped() or self._run.processes.stop.is_set()
 
     def _start_free_agents(self, submit: Callable[..., Future[None]]) -> None:
         run = self._run
         for number, agent in enumerate(self._agents, 1):
             if agent in self._working.values():
                 continue
-            with run.lock, suppress(Aborted):
-                if task := self._claim(agent):
-                    job = Job(run, task)
-                    checkout = ProjectFolder(job) if run.limits.jobs == 1 else Worktree(job, number)
-                    self._working[submit(work_on, job, checkout)] = agent
-                    continue
-            return
+            with run.lock:
+                task = self._claim(agent)
+                if not task:
+                    return
+                job = Job(run, task)
+                checkout = ProjectFolder(job) if run.limits.jobs == 1 else Worktree(job, number)
+                self._working[submit(work_on, job, checkout)] = agent
 
     def _claim(self, agent: str) -> Assignment | None:
         run = self._run
-        if run.has_stopped() or run.processes.stop.is_set() or self._taken == run.limits.subtasks:
+        if self._is_stopping() or self._taken == run.limits.subtasks:
             return None
-        run.require_its_branch()
-        if changed := run.protected.changed_prd(run.project):
-            raise run.abort("prd-changed", f"{listing(changed)} has changed.")
-        if not self._working:  # otherwise the next landing looks
-            run.require_clean_root()
+        try:
+            self._require_undisturbed_project()
+        except Aborted:
+            return None
         found = claim_next(run.plan, agent, run.limits.scope, list(run.file.tasks.values()))
         if isinstance(found, Next):
             self._idle = found
@@ -107,6 +112,14 @@ class Loop:
             gc.collect()  # plans are full of cycles, and planner otherwise collects seldom
         return found
 
+    def _require_undisturbed_project(self) -> None:
+        run = self._run
+        run.require_its_branch()
+        if changed := run.protected.changed_prd(run.project):
+            raise run.abort("prd-changed", f"{listing(changed)} has changed.")
+        if not self._working:  # otherwise the next landing looks
+            run.require_clean_root()
+
     def _upcoming(self) -> Next:
         plan = self._run.plan.current()
         return offered(plan, ClaimStore(plan), Caller(self._agents[0], automated=True), self._run.limits.scope)
@@ -115,7 +128,8 @@ class Loop:
         run = self._run
         for agent in self._working.values():
             AgentFiles(run.project, agent).note_activity(ROLE)
-        if time.monotonic() - self._told_remote > 20 * run.settings.claim_minutes:
+        a_third_of_a_claim = 60 * run.settings.claim_minutes / 3
+        if time.monotonic() - self._told_remote > a_third_of_a_claim:
             self._told_remote = time.monotonic()
             with run.lock:
                 run.recorder.tell_remote()

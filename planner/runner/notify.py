@@ -15,7 +15,7 @@ SECONDS = 10
 
 
 def notify(project: Project, processes: Processes, event: News, message: str, item: str | None) -> str | None:
-    """Returns a warning if the command fails."""
+    """Runs the command with the news on its stdin. Returns a warning if it fails."""
     folder = new_output_folder(project, "notify")
     line = json.dumps({"event": event, "message": masked(message), "item": item})
     try:

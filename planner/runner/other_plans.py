@@ -36,7 +36,7 @@ class OtherPlans:
                 yield other.root / "planner.toml"
 
     def deleted(self) -> list[Path]:
-        """Of their PRDs and settings. An edit to one may be a person's, and is left as it is."""
+        """Their PRDs and settings that have gone. An edit to one may be a person's, and is left as it is."""
         return [path for path in self._contents if not path.exists()]
 
     def bring_back_deleted(self) -> None:

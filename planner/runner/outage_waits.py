@@ -28,7 +28,7 @@ def note_turn(run: RunState, agent: str, trouble: Trouble | None) -> None:
             run.outages.note_good_turn(agent, now)
             return
         trouble = trouble._replace(reason=" ".join(masked(trouble.reason).split()))
-        if not now < (trouble.resets_at or 0) < now + _FURTHEST_RESET:
+        if trouble.resets_at is not None and not now < trouble.resets_at < now + _FURTHEST_RESET:
             trouble = trouble._replace(resets_at=None)
         run.outages.note_trouble(agent, trouble, now)
     if trouble.is_temporary:
@@ -61,7 +61,7 @@ def first_ready(run: RunState, agents: Sequence[str], tell: Callable[[str], None
 
 
 def review_through_outages(run: RunState, ask: Callable[[], Review], tell: Callable[[str], None]) -> Review:
-    """`tell` hears of each step."""
+    """Asks for a review until the reviewer's host can give one. `tell` hears of each step."""
     while True:
         first_ready(run, [REVIEWER], tell)
         tell("review")
@@ -75,7 +75,7 @@ def review_through_outages(run: RunState, ask: Callable[[], Review], tell: Calla
 
 
 def _sleep_until(run: RunState, moment: float) -> None:
-    """By the wall clock, which goes on while a laptop sleeps."""
+    """Sleeps by the wall clock, which goes on while a laptop is suspended."""
     while time.time() < moment:
         if run.processes.stop.wait(_LOOK_SECONDS):
             raise Stopped

@@ -12,7 +12,7 @@ FIRST_PAUSE, LONGEST_PAUSE = 5.0, 600.0
 
 @dataclass
 class Outage:
-    """It lasts from an agent's first trouble to its next turn that has none."""
+    """A time in which an agent cannot work. It lasts from the agent's first trouble to its next turn that has none."""
 
     agent: str  # builder, fallback or reviewer
     trouble: Trouble
@@ -32,12 +32,13 @@ class Outages:
         if now >= outage.until:  # several agents that meet one outage double the pause once
             outage.pause = min(2 * outage.pause, LONGEST_PAUSE)
             outage.until = now + outage.pause
-        outage.trouble, outage.until = trouble, max(outage.until, trouble.resets_at or 0)
+        outage.trouble = trouble
+        outage.until = max(outage.until, trouble.resets_at or 0)
         if not trouble.is_temporary:
             outage.until = math.inf
 
     def note_good_turn(self, agent: str, now: float) -> None:
-        """A turn that began before the outage may end well, and says nothing of it."""
+        """Ends the agent's outage, unless the turn began before that did and so says nothing of it."""
         if self.first_ready([agent], now):
             self._by_agent.pop(agent, None)
 
@@ -54,7 +55,9 @@ class Outages:
         """Returns whether the run may wait until `outage.until`. Agents that wait together use the time once."""
         begins = max(now, self._booked_until)
         latest = begins + self._left
-        if not outage.trouble.is_temporary or latest <= now or (outage.trouble.resets_at or 0) > latest:
+        if not outage.trouble.is_temporary or latest <= now:
+            return False
+        if outage.trouble.resets_at and outage.trouble.resets_at > latest:
             return False
         outage.until = min(outage.until, latest)
         self._booked_until = max(outage.until, begins)

@@ -2,7 +2,7 @@
 
 import filecmp
 import shutil
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from pathlib import PurePosixPath
 
@@ -41,26 +41,38 @@ class PersonalFiles:
         self._save()
 
     def let_go_of_changed_files(self) -> None:
-        """What the project's own checks write is nobody's belonging."""
+        """Stops guarding the files that have changed, since what the project's own checks write is no person's."""
         self._files = {name: then for name, then in self._files.items() if signature(self._root.top / name) == then}
         self._save()
 
     def note_stashes(self) -> None:
-        """Adds those that a person has made since."""
+        """Adds the stashes that a person has made since the last call."""
         present = [stash for stash in list_stashes(self._root.git) if not is_agent_of_a_run(stash.maker)]
         if new := [stash for stash in present if stash not in self.stashes]:
             self.stashes += new
             self._save()
 
     def files_within(self, paths: Collection[str]) -> list[str]:
-        """Whether or not they are there just now."""
+        """The person's files at or under these paths, whether or not they are there just now."""
         return [name for name in self._files if is_within(name, paths)]
 
     def put_back(self) -> list[str]:
         """Puts back what has gone, and returns the files of which there is no copy."""
-        if self.stashes and (taken := put_back_stashes(self._root.git, self.stashes)):
+        if self.stashes:
+            self._put_back_stashes()
+        return self._put_back_files()
+
+    def put_back_or_warn(self) -> None:
+        if lost := self.put_back():
+            self._warn(loss_in_words(lost))
+
+    def _put_back_stashes(self) -> None:
+        if taken := put_back_stashes(self._root.git, self.stashes):
             self.taken_stashes += taken
-            self._warn(f"A stash was popped or dropped, and is back: {listing([own.message for own in taken], 3)}.")
+            messages = [stash.message for stash in taken]
+            self._warn(f"A stash was popped or dropped, and is back: {listing(messages, 3)}.")
+
+    def _put_back_files(self) -> list[str]:
         now = {name: signature(self._root.top / name) for name in self._files}
         if now == self._files:
             return []
@@ -77,7 +89,7 @@ class PersonalFiles:
         return lost
 
     def _save_earlier_text(self, rewritten: list[str]) -> None:
-        """The person may have rewritten them, so they stay as they are."""
+        """Saves the copies of these files. The files stay as they are, since the person may have rewritten them."""
         saved, folder = [], new_output_folder(self._root.project, "earlier")
         for name in rewritten:
             copy = self._copies / name
@@ -96,7 +108,7 @@ class PersonalFiles:
             )
 
     def _copy(self, name: str) -> int:
-        """Returns how much of the disk that took."""
+        """Copies a file if it is small, and returns how much of the disk that took."""
         with suppress(OSError):  # such as a socket, or a file that only its owner may read
             size = (self._root.top / name).lstat().st_size
             if size <= _LARGEST_COPY:
@@ -138,10 +150,20 @@ class PersonalFiles:
         """Reads the list that a killed run left."""
         stored = read_state(self._list)
         self._root.spared.update(stored.get("spared", ()))
-        self._files, self.stashes = stored.get("files", {}), [Stash(*own) for own in stored.get("stashes", ())]
+        self._files = stored.get("files", {})
+        self.stashes = [Stash(*fields) for fields in stored.get("stashes", ())]
 
     def forget(self) -> None:
         self._root.project.disk.delete(self._folder)
+
+
+def possibly_personal(tree: WorkingTree, written: Iterable[str], check_outputs: Collection[str] = ()) -> list[str]:
+    """Of the files written while checks ran, those that a person may have saved just then.
+
+    The others are what tools make, and the `check_outputs` that these checks are known to write.
+    """
+    names_in = tree.lister()
+    return [name for name in written if name not in check_outputs and not is_made_by_tools(name, names_in)]
 
 
 def loss_in_words(lost: list[str]) -> str:

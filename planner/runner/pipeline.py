@@ -58,11 +58,13 @@ def _attempt(job: Job, checkout: Checkout, remark: str) -> None:
     checkout.prepare()
     with run.lock:
         job.begin_turn(agent)
-        brief = write_brief(job, remark, keeps_work=bool(job.failures and checkout.tree.changes()))
+        has_earlier_work = job.failures > 0 and bool(checkout.tree.changes())
+        brief = write_brief(job, remark, keeps_work=has_earlier_work)
         run.personal_files.note_stashes()
         if run.personal_files.stashes:
             forget_conflicts(checkout.tree.git)  # so that any found after the turn are the agent's
-        tick, stashes_taken = latest_tick(checkout.tree.project), len(run.personal_files.taken_stashes)
+        tick = latest_tick(checkout.tree.project)
+        stashes_taken = len(run.personal_files.taken_stashes)
     turn = take_turn(job, checkout.tree.project, brief)
     attempt = _make_candidate(job, checkout, turn, tick, stashes_taken)
     for gate in GATES:

@@ -40,11 +40,8 @@ class Processes:
 
     @contextmanager
     def stopping_on_signals(self) -> Iterator[None]:
-        """One that is ignored stays ignored, as under nohup."""
-        names = ("SIGINT", "SIGTERM", "SIGHUP") if threading.current_thread() is threading.main_thread() else ()
-        numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
-        caught = [number for number in numbers if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN]
-        earlier = {number: signal.signal(number, lambda *_: self.stop.set()) for number in caught}
+        """Makes a signal set `stop`, and not end this process."""
+        earlier = {number: signal.signal(number, lambda *_: self.stop.set()) for number in _signals_to_catch()}
         try:
             yield
         finally:
@@ -65,7 +62,7 @@ class Processes:
         should_end: Callable[[], bool] = lambda: False,
         is_stoppable: bool = True,
     ) -> Ended:
-        """Text is run in a shell. Output goes to files, so no amount of it fills a pipe or the memory."""
+        """Runs a command, in a shell if it is text. Output goes to files, so that it fills no pipe or memory."""
         if is_stoppable and self.stop.is_set():
             raise Stopped
         owner, began = f"{self.run_id}/{os.urandom(4).hex()}", time.monotonic()
@@ -89,7 +86,9 @@ class Processes:
                 raise CannotStart(error.errno, error.strerror, error.filename) from error
         timed_out = False
         try:
-            while not _has_ended(child) and not should_end() and not timed_out:
+            while not _has_ended(child):
+                if timed_out or should_end():
+                    break
                 if is_stoppable and self.stop.is_set():
                     raise Stopped
                 meanwhile()
@@ -100,6 +99,17 @@ class Processes:
         return Ended(TIMED_OUT if timed_out else child.returncode, took, timed_out)
 
 
+def _signals_to_catch() -> list[int]:
+    if threading.current_thread() is not threading.main_thread():
+        return []  # only that one may set a handler
+    numbers: list[int] = [signal.SIGINT]
+    for name in ("SIGTERM", "SIGHUP"):
+        number = getattr(signal, name, None)  # Windows has no SIGHUP
+        if number and signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            numbers.append(number)
+    return numbers
+
+
 def _has_ended(child: "subprocess.Popen[bytes]") -> bool:
     with suppress(subprocess.TimeoutExpired):
         child.wait(0.05)
@@ -107,12 +117,12 @@ def _has_ended(child: "subprocess.Popen[bytes]") -> bool:
 
 
 def end_processes(owner: str, child: "subprocess.Popen[bytes] | None" = None) -> None:
-    """Ends those of a run or of one command: first by asking, then by killing. One may start another as it ends."""
+    """Ends the processes of a run or of one command: first by asking, then by killing."""
     deadline = time.monotonic() + _GRACE_SECONDS
     groups = {child.pid} if child else set()
     asked: set[int] = set()
     while True:
-        found = _owned_by(owner, groups)
+        found = _owned_by(owner, groups)  # each time, as one may start another while it ends
         if not found or time.monotonic() > deadline + _GRACE_SECONDS:
             break
         for process in found:
@@ -137,7 +147,8 @@ def _owned_by(owner: str, groups: set[int]) -> list[psutil.Process]:
             process = psutil.Process(pid)
             if pid != os.getpid() and _is_owned_by(process, owner):
                 found[pid] = process
-                groups.update({pid} & {group})
+                if pid == group:
+                    groups.add(group)
     for pid, group in living.items():
         with suppress(psutil.Error):
             if group in groups and psutil.Process(pid).status() != psutil.STATUS_ZOMBIE:
@@ -147,5 +158,8 @@ def _owned_by(owner: str, groups: set[int]) -> list[psutil.Process]:
 
 def _is_owned_by(process: psutil.Process, owner: str) -> bool:
     """Compares whole ids, since one that is read from a damaged file must match nothing."""
-    own = process.environ().get(_OWNER)
-    return bool(own and owner in (own, own.partition("/")[0]))
+    command_id = process.environ().get(_OWNER)
+    if not command_id:
+        return False
+    run_id = command_id.partition("/")[0]
+    return owner in (command_id, run_id)

@@ -74,12 +74,13 @@ class ProtectedFiles:
         if resident.is_audited:
             return []
         plan.require_sessions()
-        harm = [own.message for own in find_faults(plan) if own.severity == "error" or own.code == "work-set-back"]
+        faults = find_faults(plan)
+        harm = [fault.message for fault in faults if fault.severity == "error" or fault.code == "work-set-back"]
         resident.is_audited = not harm
         return harm
 
     def resident(self, project: Project) -> ResidentPlan:
-        """The run's own writes go through this, and so call for no new audit."""
+        """The plan as it is held in memory. The run's own writes go through it, and so call for no new audit."""
         return self._plans.setdefault(project.root, ResidentPlan(project))
 
     def trust(self, project: Project) -> None:

@@ -39,7 +39,7 @@ def require_repository(project: Project) -> None:
 
 @contextmanager
 def only_run(project: Project) -> Iterator[None]:
-    """One for each checkout, whichever plan it is for, since a run commits all the code that has changed."""
+    """Keeps other runs out of the checkout, whichever plan they are for, as a run commits all code that changed."""
     folder = project.top.worktree_state
     lock = locket.lock_file(folder / "run.lock", timeout=0)
     try:
@@ -55,20 +55,26 @@ def only_run(project: Project) -> Iterator[None]:
         lock.release()
 
 
-def not_code(project: Project) -> list[str]:
+def prd_and_settings(project: Project) -> list[str]:
     """What a run commits by itself before it begins, beside plan/."""
-    folders = [project.root, *(project.folders_above if project.settings.inherit else ())]
-    names = [*prd_files(project), *map(project.name_of, filter(None, map(settings_file, folders)))]
+    folders = [project.root]
+    if project.settings.inherit:
+        folders += project.folders_above
+    names = list(prd_files(project))
+    for folder in folders:
+        if path := settings_file(folder):
+            names.append(project.name_of(path))
     return [name for name in names if not os.path.isabs(name)]
 
 
 def require_ready(plan: Plan, scope: str | None) -> None:
     project = plan.project
     open_scope(plan, scope)[0].require_writable()
-    if not is_session_of(prd := read_prd(project, project.prd_path()), plan.current):
+    prd = read_prd(project, project.prd_path())
+    if not is_session_of(prd, plan.current):
         hint = "`planner diff` shows how, and `planner start` takes it in."
         raise PlannerError("prd-changed", f"{prd.path} has changed since this session began.", hint)
-    root = WorkingTree(project, not_code(project) + OtherPlans(project).files, report_globs(project))
+    root = WorkingTree(project, prd_and_settings(project) + OtherPlans(project).files, report_globs(project))
     _require_git_at_rest(root)
     if dirty := list(root.changes()):
         message = f"There are uncommitted changes: {listing(dirty, 5)}."

@@ -70,7 +70,7 @@ class RunRecorder:
                 opened.change.claims.take(opened.loaded, opened.item, task.agent, self._project.settings.remote)
 
     def finish(self, task: Assignment, evidence: Record, work: str | None = None) -> None:
-        """`work` is the tree that is about to be committed."""
+        """Makes the subtask Complete. `work` is the tree that is about to be committed."""
         with self._open(task) as opened:
             if evidence.checked and work:
                 change = fingerprint_between(opened.loaded.session, "HEAD", work)
@@ -109,15 +109,16 @@ class RunRecorder:
     def give_back(self, task: Assignment, ending: Record, aborted: Aborted) -> None:
         """Makes the subtask Planned again. The attempt does not count, unless it ended in a hold."""
         with self._open(task) as opened:
-            is_dropped, hold = was_dropped(opened.loaded, opened.item, task), aborted.hold
+            is_dropped = was_dropped(opened.loaded, opened.item, task)
             spent = Spent(ending.tokens, ending.cost)
-            for void in _uncounted_records(opened, aborted):
-                opened.change.save(opened.loaded, Record("undo", undoes=void.id))
-                spent = spent.plus(Spent(void.tokens, void.cost))
+            for uncounted in _uncounted_records(opened, aborted):
+                opened.change.save(opened.loaded, Record("undo", undoes=uncounted.id))
+                spent = spent.plus(Spent(uncounted.tokens, uncounted.cost))
             record = ending._replace(tokens=spent.tokens, cost=spent.cost)
-            if ending.turn and (kept := ending.turn.kept):
-                record = record._replace(note=NoteText(f"Unfinished work on this is kept on {kept}.", "checkpoint"))
-            if hold:
+            if ending.turn and ending.turn.kept:
+                note = NoteText(f"Unfinished work on this is kept on {ending.turn.kept}.", "checkpoint")
+                record = record._replace(note=note)
+            if hold := aborted.hold:
                 record = record._replace(
                     handling=[HandlingChange(opened.item.as_mention(), hold=hold.hold, reason=hold.hold_reason)]
                 )
@@ -135,25 +136,28 @@ class RunRecorder:
         return False
 
     def plan_has_attempt(self, task: Assignment, *, is_on_its_branch: bool) -> bool:
-        """The subtask may have been removed. Another branch has the attempt only if git carried plan/ along."""
+        """Whether the plan in the project's folder still has the subtask, and the record of this attempt."""
         try:
             loaded, _ = find_item(self._resident.current(), task)
         except PlannerError:
             return False
-        return is_on_its_branch or any(
-            record.actor == task.agent and record.tick >= task.tick > 0 for record in loaded.records
-        )
+        if is_on_its_branch:
+            return True
+        if not task.tick:
+            return False  # it never began
+        # Another branch has the record only if git carried plan/ along.
+        return any(record.actor == task.agent and record.tick >= task.tick for record in loaded.records)
 
     def free(self, task: Assignment) -> None:
         """Release the claim, and any that the agent's own mark left. It needs no plan."""
         with transaction(self._project, Caller(automated=True), needs_plan=False) as change:
             claims = change.claims
             claims.release(
-                [own for own in claims.claims if claims.is_local(own) and own.item.identity == task.identity]
+                [claim for claim in claims.claims if claims.is_local(claim) and claim.item.identity == task.identity]
             )
 
     def take_back_marks(self, task: Assignment) -> list[str]:
-        """An agent's marks on other work prove nothing either. Returns the ids of that work."""
+        """Takes back the agent's marks on other work, which prove nothing. Returns the ids of that work."""
         taken_back: list[str] = []
         with self._change(task.agent) as change:
             for loaded in (change.plan.open(), *change.plan.readable_bugfixes([])):
@@ -166,7 +170,7 @@ class RunRecorder:
         return taken_back
 
     def take_back_verdicts(self, task: Assignment) -> bool:
-        """A builder gives no verdicts, whatever name it takes. The bugs that they made go too."""
+        """Takes back the verdicts given during a builder's turn, and their bugs. Returns whether there were any."""
         if task.folder or not task.tick:
             return False  # it had a plan of its own, or never began
         with self._change(task.agent) as change:
@@ -175,11 +179,11 @@ class RunRecorder:
                 if loaded.session.journal.last_tick() <= task.tick:
                     continue
                 loaded.identify()
-                for record in [own for own in loaded.records if own.tick > task.tick]:
-                    if record.review and not record.error and loaded.ledger.is_in_effect(record):
+                for record in [record for record in loaded.records if record.tick > task.tick]:
+                    if _gives_verdicts(record) and loaded.ledger.is_in_effect(record):
                         change.save(loaded, Record("undo", undoes=record.id))
                         found = True
-                    elif record.begins_journal and is_from_a_review(loaded) and loaded.has_open_work:
+                    elif record.begins_journal and _is_open_bug_from_a_review(loaded):
                         set_statuses(loaded.backlog, loaded.backlog.subtasks(), OBSOLETE)
                         change.save(loaded, Record(RUN))
             return found
@@ -190,14 +194,15 @@ class RunRecorder:
                 opened.change.save(opened.loaded, Record("undo", undoes=record.id))
 
     def take_over(self, task: Assignment, theirs: LoadedSession, records: list[Record]) -> None:
-        """What an agent said in its worktree's plan: its notes, and the work that it proposed."""
+        """Copies what an agent said in its worktree's plan: its notes, and the work that it proposed."""
         with self._open(task) as opened:
             backlog = opened.loaded.backlog
             for record in records:
                 if record.note:
                     named = [backlog.items[item.id].as_mention() for item in record.items if item.id in backlog.items]
                     opened.change.save(opened.loaded, Record("note", note=record.note, items=named))
-                for proposed in (theirs.backlog.get(said.item.id) for said in record.handling if said.hold == PROPOSED):
+                proposed_ids = [handling.item.id for handling in record.handling if handling.hold == PROPOSED]
+                for proposed in map(theirs.backlog.get, proposed_ids):
                     if proposed and proposed.parent:
                         self._propose(opened, proposed, proposed.parent)
             opened.change.claims.release(
@@ -207,7 +212,8 @@ class RunRecorder:
     def _propose(self, opened: _OpenSubtask, proposed: Item, their_parent: Item) -> None:
         backlog = opened.loaded.backlog
         parent = backlog.items.get(their_parent.id)
-        parent = parent if parent and parent.title == their_parent.title else opened.item.parent
+        if not parent or parent.title != their_parent.title:
+            parent = opened.item.parent
         needed = [name for name in proposed.dependencies if name in backlog.items]
         item = backlog.add(
             parent, copy.deepcopy(proposed.node) | {"id": backlog.next_id(parent), "dependencies": needed}
@@ -218,15 +224,23 @@ class RunRecorder:
     def release(self, is_ours: Callable[[str], bool]) -> None:
         with self._change() as change:
             claims = change.claims
-            claims.release(
-                [own for own in claims.claims if not own.finished and own.place == claims.place and is_ours(own.agent)]
-            )
+            held_here = [claim for claim in claims.claims if not claim.finished and claim.place == claims.place]
+            claims.release([claim for claim in held_here if is_ours(claim.agent)])
 
     def tell_remote(self) -> None:
-        """Work goes on while a remote is out of reach."""
+        """Shares the claims with the remote, if there is one. Work goes on while that is out of reach."""
         if remote := self._project.settings.remote:
             with suppress(PlannerError):
                 ClaimStore(self._resident.current()).in_step_with(remote, lambda: None)
+
+
+def _gives_verdicts(record: Record) -> bool:
+    """Whether it holds a review, other than the run's own of an attempt that failed."""
+    return bool(record.review) and not record.error
+
+
+def _is_open_bug_from_a_review(loaded: LoadedSession) -> bool:
+    return is_from_a_review(loaded) and loaded.has_open_work
 
 
 def _uncounted_records(opened: _OpenSubtask, aborted: Aborted) -> list[Record]:
@@ -237,8 +251,10 @@ def _uncounted_records(opened: _OpenSubtask, aborted: Aborted) -> list[Record]:
     steps = [record for record in records if record.op in (ATTEMPT, RUN)]
     if aborted.uncounted_after is not None:
         steps = [record for record in steps if record.tick > aborted.uncounted_after and not record.note]
-    elif steps and steps[-1].op == ATTEMPT and not aborted.hold:
-        steps = steps[-1:]
+    elif aborted.hold:
+        steps = []
+    elif steps and steps[-1].op == ATTEMPT:
+        steps = steps[-1:]  # the one that has begun and not ended
     else:
         steps = []
     return [record for record in steps if record.id not in ledger.undone]

@@ -28,13 +28,15 @@ class ReportReader:
 
     @property
     def report(self) -> Report:
-        """Of the last round."""
+        """How the tests went in the last round."""
         return Report(self._cases, self._missing, self._unreadable)
 
     @contextmanager
     def round(self) -> Iterator[None]:
         """Encloses one run of all the checks."""
-        self._cases, self._unreadable, self._missing = [], {}, list(self._files.globs)
+        self._cases = []
+        self._unreadable = {}
+        self._missing = list(self._files.globs)
         yield
 
     @contextmanager

@@ -52,4 +52,6 @@ class Ran:
     def ok(self) -> bool:
         if self.dry_run or self.is_stopping:
             return True
-        return self.stopped in ("done", "limit") and not self.failed and not self.unmet
+        if self.failed or self.unmet:
+            return False
+        return self.stopped in ("done", "limit")

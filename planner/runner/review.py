@@ -47,11 +47,13 @@ class Reviewer:
         base: str = "",
         watch: Callable[[str], None] = lambda doing: None,
     ) -> Review:
-        """Raises ReviewerTrouble, or an error with the code BAD_ANSWER, if it gets no review.
+        """Asks about a commit. Raises ReviewerTrouble, or an error with the code BAD_ANSWER, if it gets no review.
 
         What hosts read as instructions is as `base` has it, so that the builder cannot steer its reviewer.
         """
-        name, code, prompt = f"reviewer-{self.launcher.name}", JudgedCode(self.project, commit), question.prompt
+        name = f"reviewer-{self.launcher.name}"
+        code = JudgedCode(self.project, commit)
+        prompt = question.prompt
         environment = {"PLANNER_AGENT": name, "PLANNER_ROLE": "validator"}
         if question.item:
             environment["PLANNER_ITEM"] = question.item

@@ -26,7 +26,7 @@ def offered(plan: Plan, claims: ClaimStore, caller: Caller, scope: str | None) -
 
 
 def claim_next(plan: ResidentPlan, agent: str, scope: str | None, under_way: list[Assignment]) -> Assignment | Next:
-    """With nothing to give, what `next` says instead."""
+    """Claims the next subtask for the agent. With nothing to give, it returns what `next` says."""
     remote = plan.project.settings.remote
     with transaction(plan.project, Caller(agent, automated=True), resident=plan) as change:
 
@@ -47,7 +47,7 @@ def claim_next(plan: ResidentPlan, agent: str, scope: str | None, under_way: lis
 
 
 def _claim_again(under_way: list[Assignment], plan: Plan, claims: ClaimStore) -> None:
-    """An agent's mark in its worktree frees the claim, though the run has yet to judge the attempt."""
+    """Takes back each claim that an agent's mark in its worktree freed before the run had judged the attempt."""
     for task in under_way:
         loaded, item = find_item(plan, task)
         if not claims.holder(loaded, item):
@@ -55,27 +55,32 @@ def _claim_again(under_way: list[Assignment], plan: Plan, claims: ClaimStore) ->
 
 
 def _earlier_phase_under_way(loaded: LoadedSession, item: Item, claims: ClaimStore) -> str | None:
-    """Setting up the project lands before all else, and a roadmap's phase before the next."""
+    """A claimed subtask that must land first: the project's set-up before all else, and a phase before the next."""
     handling = loaded.handling()
 
     def phase_of(subtask: Item) -> tuple[int, int]:
-        """An imported plan has no roadmap but its own phases."""
         phase = handling.get(subtask, USUAL_HANDLING).phase
-        return Rank(phase).key[0], loaded.backlog.phases.index(subtask.ancestors()[-1]) if phase is None else 0
+        position = 0
+        if phase is None:  # an imported plan has no roadmap but its own phases
+            position = loaded.backlog.phases.index(subtask.ancestors()[-1])
+        return Rank(phase).key[0], position
 
-    own = phase_of(item)
+    own_phase = phase_of(item)
     for other in loaded.backlog.subtasks():
-        if other.status not in CLOSED and phase_of(other) < own and claims.holder(loaded, other):
+        if other.status in CLOSED or phase_of(other) >= own_phase:
+            continue
+        if claims.holder(loaded, other):
             return loaded.id_of(other)
     return None
 
 
 def order_of_work(project: Project, caller: Caller, scope: str | None, most: int | None) -> Iterator[ItemView]:
-    """As one agent would take it, if all went well. Nothing is written."""
+    """The subtasks in the order in which one agent would take them, if all went well. Nothing is written."""
     plan = Plan(project, remember=False)
     claims = ClaimStore(plan)
     for _ in range(most or _LISTED):
-        if not (upcoming := offered(plan, claims, caller, scope).item):
+        upcoming = offered(plan, claims, caller, scope).item
+        if not upcoming:
             return
         yield upcoming
         loaded, item = open_item(plan, upcoming.id)

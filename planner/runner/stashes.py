@@ -7,7 +7,7 @@ from planner.store.working_tree import WorkingTree
 
 
 def half_applied_stashes(job: Job, tree: WorkingTree) -> list[Stash]:
-    """A pop that fails leaves the stash listed, and some of it in the files."""
+    """The stashes whose pop failed, which leaves a stash listed and some of it in the files."""
     stashes = list(job.run.personal_files.stashes)
     if not stashes:
         return []
@@ -16,10 +16,11 @@ def half_applied_stashes(job: Job, tree: WorkingTree) -> list[Stash]:
 
 
 def _has_untracked_files_of(job: Job, tree: WorkingTree, stash: Stash) -> bool:
-    """Git writes those even when it refuses the rest. An empty file may be anyone's."""
+    """Whether the stash's untracked files are there, which git writes even when it refuses the rest."""
     names = untracked_in(tree.git, stash)
     if not all((tree.top / name).is_file() for name in names):
         return False
+    # An empty file may be anyone's.
     written = [name for name in names if (tree.top / name).stat().st_size and not tree.trees.has(job.task.base, name)]
     if not written:
         return False

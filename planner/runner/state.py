@@ -6,7 +6,6 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from planner.core.first_few import listing
-from planner.hosts import HOSTS
 from planner.runner.checks import CheckResult
 from planner.runner.kept_work import KeptWork
 from planner.runner.launcher import Launcher
@@ -56,31 +55,30 @@ class RunState:
     ) -> None:
         """`agents` has the builder, and may have the fallback and the reviewer."""
         self.project, self.agents, self.limits, self.tell = project, agents, limits, watch
-        self.protected, self.processes = ProtectedFiles(project), Processes()
-        self.settings, self.check_seconds = project.settings, 60 * project.settings.check_minutes
+        self.settings = project.settings
+        self.check_seconds = 60 * project.settings.check_minutes
+        self.protected = ProtectedFiles(project)
+        self.processes = Processes()
         self.plan = self.protected.resident(self.project)  # used only under `lock`
         self.recorder = RunRecorder(self.plan)
         self.root = WorkingTree(project, self.protected.not_code, report_globs(project))
-        self.hidden_in_root, self.personal_files = HiddenFiles(self.root), PersonalFiles(self.root, self.warn)
+        self.hidden_in_root = HiddenFiles(self.root)
+        self.personal_files = PersonalFiles(self.root, self.warn)
         self.kept_work = KeptWork(project, self.warn)
         self.file = RunFile(project, self.processes.run_id, self.root.branch)
         self.mask = masker()
         self.result = Ran(None, command=agents[BUILDER].typed(project, limits.cost))
-        self.merge_queue = (
-            threading.RLock()
-        )  # held by the one attempt that may use the project's folder; taken before `lock`
+        self.merge_queue = threading.RLock()  # held by the attempt that uses the project's folder; taken before `lock`
         self.lock = threading.RLock()  # over the project's plan and git's index, for a moment at a time
         self.failing_at_start: list[CheckResult] = []  # until work that passes has landed
         self.do_checks_pass_in_root: bool | None = True  # None once that must be tried again
-        self.last_test_run: TestRun | None = None  # the tests of the baseline if it was green, then of each landing
+        self.last_test_run: TestRun | None = None  # the tests of the baseline if they passed, then of each landing
         self.check_outputs: set[str] = set()  # files that the checks write without any work
         self.reviewer: Reviewer | None = None
         if REVIEWER in agents:
             self.reviewer = Reviewer(project, agents[REVIEWER], self.processes, limits.seconds, lambda: self.budget)
         self.outages = Outages(limits.wait)
-        self.last_failure_without_work: FailureWithoutWork | None = (
-            None  # if the last subtask to get its verdict was that
-        )
+        self.last_failure_without_work: FailureWithoutWork | None = None  # if the last verdict was that
         self.is_host_at_fault = False  # after two of those in a row
         self.reviews_unanswered = 0  # in a row
         self._last_report = read_report(project)
@@ -94,12 +92,14 @@ class RunState:
         self.tell(RunEvent("notice", text))
 
     def notify(self, event: News, message: str, item: str | None = None) -> None:
-        if self.settings.notify and (warning := notify(self.project, self.processes, event, message, item)):
+        if not self.settings.notify:
+            return
+        if warning := notify(self.project, self.processes, event, message, item):
             self.warn_once(warning, "notify")
 
     def name_of(self, agent: str) -> str:
-        if self.agents[agent].name in HOSTS:
-            return f"The {agent} ({self.agents[agent].name})"
+        if host := self.agents[agent].host:
+            return f"The {agent} ({host})"
         return f"The {agent}"
 
     def save_report(self, stopped: str = "", reason: str = "") -> None:
@@ -114,13 +114,15 @@ class RunState:
                 waits=(*earlier.waits, *self.outages.waits),
                 warnings=tuple(dict.fromkeys([*earlier.warnings, *map(masked, result.warnings)])),
             )
-            if stopped and self._last_report and not self._has_had_a_turn:  # the night's digest must not be lost
+            ended_with_no_turn = bool(stopped) and not self._has_had_a_turn
+            if ended_with_no_turn and self._last_report:  # the night's digest must not be lost
                 report = self._last_report._replace(stopped=report.stopped, reason=report.reason)
             write_report(self.project, report)
 
     def warn_once(self, text: str, topic: str = "") -> None:
-        if (topic or text) not in self._warned_of:
-            self._warned_of.add(topic or text)
+        topic = topic or text
+        if topic not in self._warned_of:
+            self._warned_of.add(topic)
             self.warn(text)
 
     def stop(self, why: Stop, reason: str) -> None:
@@ -169,17 +171,24 @@ class RunState:
 
     @property
     def budget(self) -> float | None:
-        return self.limits.cost and self.limits.cost - self.result.cost
+        """What is left of --max-cost."""
+        if not self.limits.cost:
+            return None
+        return self.limits.cost - self.result.cost
 
     def count_verdict(self, item_id: str, *, has_failed: bool) -> None:
-        (self.result.failed if has_failed else self.result.completed).append(item_id)
-        self._failures_in_a_row = self._failures_in_a_row + 1 if has_failed else 0
+        if not has_failed:
+            self.result.completed.append(item_id)
+            self._failures_in_a_row = 0
+            return
+        self.result.failed.append(item_id)
+        self._failures_in_a_row += 1
         if self._failures_in_a_row >= _FAILURES_IN_A_ROW:
             self.stop("failures", f"{_FAILURES_IN_A_ROW} subtasks in a row have failed.")
 
 
 def _report_to_carry_on(report: RunReport | None, run_id: str) -> RunReport:
-    """A run that picks up after a killed one is part of the same night, and shares its digest."""
+    """A new report, or that of a killed run. A run that picks up after one shares its digest."""
     if not report or report.stopped:
         return RunReport(run_id, time.time(), time.time(), 0, 0).in_this_process()
     waits = tuple(wait._replace(until=min(wait.until, time.time())) for wait in report.waits)

@@ -6,7 +6,6 @@ from planner.runner.checks import failures_in_words, run_each
 from planner.runner.commits import commit_record
 from planner.runner.job import Job
 from planner.runner.outcomes import Aborted, AttemptFailed
-from planner.runner.personal_files import loss_in_words
 from planner.runner.reports import TidyReportReader
 from planner.store.settings import FALLBACK
 
@@ -17,24 +16,38 @@ def fail(job: Job, checkout: Checkout, failed: AttemptFailed) -> None:
     is_last = job.failures >= run.limits.attempts
     _require_a_working_set_up(job, checkout, failed, is_last=is_last)
     _require_a_working_host(job, failed, is_last=is_last)
+    if is_last:
+        _fail_for_good(job, checkout, failed)
+    else:
+        _fail_and_go_on(job, failed)
+
+
+def _fail_and_go_on(job: Job, failed: AttemptFailed) -> None:
+    run = job.run
+    with run.lock:
+        job.require_unchanged_subtask()
+        run.recorder.fail(job.task, job.take_record(), failed, is_last=False)
+    summary = failed.error.partition("\n")[0]
+    if job.agents[0] == FALLBACK:
+        summary += " The fallback makes the last one."
+    job.tell("retry", f"attempt {job.failures} of {run.limits.attempts}: {summary}")
+
+
+def _fail_for_good(job: Job, checkout: Checkout, failed: AttemptFailed) -> None:
+    run = job.run
     summary, newline, details = failed.error.partition("\n")
     with run.lock:
         job.require_unchanged_subtask()
-        kept = None
-        if is_last and (kept := checkout.put_aside()):
+        kept = checkout.put_aside()
+        if kept:
             job.note_kept(kept)
             summary += f" Its work is kept on {kept}."
         failed.error = summary + newline + details
-        run.recorder.fail(job.task, job.take_record(kept), failed, is_last=is_last)
-        if is_last:
-            job.conclude(has_failed=True)
-    if is_last:
-        commit_record(run, f"Record that {job.task.id} failed")
-    if not is_last and job.agents[0] == FALLBACK:
-        summary += " The fallback makes the last one."
-    job.tell("failed" if is_last else "retry", f"attempt {job.failures} of {run.limits.attempts}: {summary}")
-    if is_last:
-        run.notify("failed", f"{job.task.id} ({job.task.title}) has failed. {summary}", job.task.id)
+        run.recorder.fail(job.task, job.take_record(kept), failed, is_last=True)
+        job.conclude(has_failed=True)
+    commit_record(run, f"Record that {job.task.id} failed")
+    job.tell("failed", f"attempt {job.failures} of {run.limits.attempts}: {summary}")
+    run.notify("failed", f"{job.task.id} ({job.task.title}) has failed. {summary}", job.task.id)
 
 
 def _require_a_working_host(job: Job, failed: AttemptFailed, *, is_last: bool) -> None:
@@ -48,7 +61,8 @@ def _require_a_working_host(job: Job, failed: AttemptFailed, *, is_last: bool) -
         earlier = run.last_failure_without_work
         if not earlier or not is_last:
             return
-        run.last_failure_without_work, run.is_host_at_fault = None, True
+        run.last_failure_without_work = None
+        run.is_host_at_fault = True
         if run.is_on_its_branch and run.recorder.take_back_failure(earlier.task, earlier.first_tick):
             run.result.failed.remove(earlier.task.id)
     reason = f"Each turn for {earlier.task.id} and {job.task.id} failed and changed nothing, so the agent is at fault."
@@ -66,7 +80,11 @@ def _require_a_working_set_up(job: Job, checkout: Checkout, failed: AttemptFaile
         results = run_each(
             project, suspects, run.processes, job.logs, run.check_seconds, reports=reports, item=job.task.id
         )
-    if still_failing := [result for result in results if result.was_not_found or (result.exit and is_last)]:
+    if is_last:
+        still_failing = [result for result in results if result.exit]
+    else:
+        still_failing = [result for result in results if result.was_not_found]
+    if still_failing:
         reason = f"A check failed before any work, and still does after {job.task.id}. Mend it, and run again."
         details = failures_in_words(still_failing)
         if not job.agent_has_worked:
@@ -83,9 +101,9 @@ def give_back(job: Job, checkout: Checkout, aborted: Aborted) -> None:
             return
         if run.is_host_at_fault and not job.agent_has_worked:
             aborted.uncounted_after = job.first_tick
-        if lost := run.personal_files.put_back():
-            run.warn(loss_in_words(lost))
-        job.note_kept(kept := checkout.put_aside())
+        run.personal_files.put_back_or_warn()
+        kept = checkout.put_aside()
+        job.note_kept(kept)
         is_on_its_branch = run.is_on_its_branch
         if is_on_its_branch:
             checkout.mend_plan()
@@ -96,12 +114,16 @@ def give_back(job: Job, checkout: Checkout, aborted: Aborted) -> None:
         else:
             run.recorder.free(job.task)
         run.file.drop(job.task.agent)
-    if aborted.hold:
-        run.last_failure_without_work = None
-        run.result.held.append(job.task.id)
-        commit_record(run, f"Put {job.task.id} on hold")
-    where = f"; its work is kept on {kept}" if kept else ""
-    job.tell("held" if aborted.hold else "stopped", f"it {aborted.outcome}{where}")
-    if aborted.hold and aborted.hold.hold == BLOCKED:
+    outcome = f"it {aborted.outcome}"
+    if kept:
+        outcome += f"; its work is kept on {kept}"
+    if not aborted.hold:
+        job.tell("stopped", outcome)
+        return
+    run.last_failure_without_work = None
+    run.result.held.append(job.task.id)
+    commit_record(run, f"Put {job.task.id} on hold")
+    job.tell("held", outcome)
+    if aborted.hold.hold == BLOCKED:
         question = f"{job.task.id} ({job.task.title}) {aborted.outcome}"
         run.notify("question", f"{question}\nAnswer with: {answer_command(job.task.id)}", job.task.id)

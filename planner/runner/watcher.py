@@ -35,7 +35,7 @@ class Watcher:
             self._tell_fragments()
 
     def _tell_fragments(self) -> None:
-        """They go as one text, since half a secret cannot be masked."""
+        """Passes the pieces on as one text, since half a secret cannot be masked."""
         self._tell(["".join(self._fragments)])
         self._fragments.clear()
 
@@ -59,7 +59,8 @@ class _GrowingFile:
             return []
         lines = (self._unfinished + added).splitlines(keepends=True)
         self._unfinished = b""
-        if lines and not is_last and not lines[-1].endswith((b"\n", b"\r")):
+        ends_in_mid_line = bool(lines) and not lines[-1].endswith((b"\n", b"\r"))
+        if ends_in_mid_line and not is_last:
             self._unfinished = lines.pop()
         if lines and self._is_skipping:
             lines[0], self._is_skipping = _LEFT_OUT, False

@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from planner.core.file_kinds import is_made_by_tools
 from planner.core.first_few import listing
 from planner.core.junit import Report
 from planner.runner.attempt import Attempt
 from planner.runner.checks import run_each
 from planner.runner.job import Job
+from planner.runner.personal_files import possibly_personal
 from planner.runner.reports import TidyReportReader
 from planner.store.local.outputs import new_output_folder
 from planner.store.working_tree import WorkingTree, signature
@@ -22,7 +22,7 @@ class ChecksOutcome(NamedTuple):
 
 
 def check_without(attempt: Attempt, names: Collection[str], step: str) -> ChecksOutcome:
-    """`step` says in words what is being done. The files are as they were afterwards."""
+    """Runs the checks with the work's changes to these files taken away, and puts them back. `step` names that."""
     job, run, tree = attempt.job, attempt.job.run, attempt.checked_in
     assert tree
     job.tell("step", step)
@@ -41,7 +41,8 @@ def check_without(attempt: Attempt, names: Collection[str], step: str) -> Checks
 @contextmanager
 def _taken_away(attempt: Attempt, tree: WorkingTree, names: Collection[str]) -> Iterator[None]:
     job, work = attempt.job, attempt.candidate
-    whole, written = tree.snapshot(tree.changes()), []
+    whole = tree.snapshot(tree.changes())
+    written: list[str] = []
     # Without its .gitignore, all that the work has installed or built would look like changes.
     names = [name for name in names if posixpath.basename(name) != ".gitignore"]
     job.update(pending=work.commit)
@@ -64,10 +65,9 @@ def _written_since(tree: WorkingTree, before: dict[str, str | None]) -> list[str
 
 def _move_out(job: Job, tree: WorkingTree, written: list[str]) -> None:
     """Saves what is not plainly the checks' own, since a person may have saved a file just then."""
-    run, names_in = job.run, tree.lister()
-    known = job.written_by_checks | run.check_outputs
+    run = job.run
     present = [name for name in written if signature(tree.top / name)]
-    if unknown := [name for name in present if name not in known and not is_made_by_tools(name, names_in)]:
+    if unknown := possibly_personal(tree, present, job.written_by_checks | run.check_outputs):
         folder = new_output_folder(run.project, f"{job.task.id}-left-out")
         tree.move_out(unknown, folder)
         run.warn(

@@ -26,7 +26,7 @@ def open_worktree(main: Project, folder: Path, not_code: Sequence[str], report_g
 
 
 def keep_worktrees_work(tree: WorkingTree, task: Assignment, kept_work: KeptWork) -> str | None:
-    """Returns the ref on which it is kept, if there is any."""
+    """Takes the work out of a worktree. Returns the ref on which it is kept, if there is any."""
     if task.pending:
         return tree.trees.keep(task.pending, task.id)
     if not task.start:

@@ -10,14 +10,12 @@ from planner.core.durations import parse_seconds
 from planner.core.exchange.verdicts import SCHEMA
 from planner.core.first_few import listing
 from planner.errors import PlannerError, UsageError
-from planner.hosts import HOSTS
 from planner.runner.cleanup import clean_up
 from planner.runner.commits import commit_plan
 from planner.runner.launcher import Launcher, builder_for, fallback_for, reviewer_for
 from planner.runner.loop import Loop, agent_names
-from planner.runner.personal_files import loss_in_words
 from planner.runner.protected_files import ProtectedFiles
-from planner.runner.readiness import not_code, only_run, require_ready, require_repository
+from planner.runner.readiness import only_run, prd_and_settings, require_ready, require_repository
 from planner.runner.results import Ran, RunEvent
 from planner.runner.selection import order_of_work
 from planner.runner.state import Limits, RunState
@@ -95,6 +93,7 @@ def run(
         require_ready(plan, scope)
         state = RunState(plan.project, agents, limits, _told_to(watch, verbose=verbose))
         state.result.kept, state.result.warnings = kept, earlier
+        _require_checks_for_proof(plan, state.protected)
         for text in _cautions(plan, agents, state.protected) + _uncounted(limits, agents):
             state.warn(text)
         with state.processes.stopping_on_signals():
@@ -114,6 +113,7 @@ def _ask_to_stop(project: Project, *, dry_run: bool) -> Ran:
 
 
 def _told_to(watch: Callable[[RunEvent], None], *, verbose: bool) -> Callable[[RunEvent], None]:
+    """Wraps `watch`, so that it hears what agents do only with `verbose`, and then with secrets masked."""
     mask = masker()
 
     def tell(event: RunEvent) -> None:
@@ -173,15 +173,14 @@ def _drive(state: RunState) -> None:
     began = time.monotonic()
     state.file.save()
     state.recorder.release(is_agent_of_a_run)
-    if refusal := commit_plan(state, "Record the plan", also=not_code(state.project)):
+    if refusal := commit_plan(state, "Record the plan", also=prd_and_settings(state.project)):
         raise PlannerError("commit-refused", f"Git refused to commit the plan:\n{refusal}", "Mend that, and run again.")
     try:
         Loop(state).drive()
     finally:
         if not state.file.tasks:
             remove_worktrees(state.project, state.processes.run_id)
-            if lost := state.personal_files.put_back():  # the last checks may have run the agent's code
-                state.warn(loss_in_words(lost))
+            state.personal_files.put_back_or_warn()  # the last checks may have run the agent's code
             state.personal_files.forget()
             state.file.close()
             state.recorder.tell_remote()
@@ -195,7 +194,9 @@ def _preview(project: Project, agents: dict[str, Launcher], limits: Limits) -> R
     caller = Caller(agent_names(project, launcher, 1)[0], automated=True)
     result = Ran(None, command=launcher.typed(project, limits.cost), dry_run=True)
     result.order = list(order_of_work(project, caller, limits.scope, limits.subtasks))
-    result.warnings = _cautions(plan, agents, ProtectedFiles(project))
+    protected = ProtectedFiles(project)
+    _require_checks_for_proof(plan, protected)
+    result.warnings = _cautions(plan, agents, protected)
     if RunFile.left_behind(project):
         result.warnings.append("Another run is at work, or was killed. A new one would first clear up after that.")
         return result
@@ -207,22 +208,29 @@ def _preview(project: Project, agents: dict[str, Launcher], limits: Limits) -> R
     return result
 
 
-def _cautions(plan: Plan, agents: dict[str, Launcher], protected: ProtectedFiles) -> list[str]:
+def _require_checks_for_proof(plan: Plan, protected: ProtectedFiles) -> None:
     settings = protected.settings
-    if (settings.require_proof or settings.require_tests) and not settings.checks:
-        required = "proof" if settings.require_proof else "tests"
-        loaded = plan.open()
-        for item in loaded.backlog.subtasks():
-            if item.status not in CLOSED and not protected.checks_for(str(item.identity)):
-                hint = "Set `checks` in planner.toml, or give it one with `planner edit ID --check CMD`."
-                raise PlannerError("no-proof", f"The settings require {required}, and {item.id} has no checks.", hint)
+    if settings.checks:
+        return
+    if not settings.require_proof and not settings.require_tests:
+        return
+    required = "proof" if settings.require_proof else "tests"
+    for item in plan.open().backlog.subtasks():
+        if item.status not in CLOSED and not protected.checks_for(str(item.identity)):
+            hint = "Set `checks` in planner.toml, or give it one with `planner edit ID --check CMD`."
+            raise PlannerError("no-proof", f"The settings require {required}, and {item.id} has no checks.", hint)
+
+
+def _cautions(plan: Plan, agents: dict[str, Launcher], protected: ProtectedFiles) -> list[str]:
     waiting = [
         loaded.id_of(item)
         for loaded in (plan.open(), *plan.open_bugfixes([]))
         for item in loaded.backlog.subtasks()
         if item.status not in CLOSED and own_checks(loaded, item, accepted=False)
     ]
-    said = [] if protected.has_checks else [_NO_CHECKS]
+    said = []
+    if not protected.has_checks:
+        said.append(_NO_CHECKS)
     if waiting:
         said.append(f"Checks of {listing(waiting, 5)} are not run until a person gives `planner verify --accept ID`.")
     said += agents[BUILDER].cautions(plan.project)
@@ -240,8 +248,8 @@ def _check_limits(limits: Limits, launcher: Launcher) -> None:
         raise UsageError(f"--jobs can be {MOST_JOBS} at most.", "Results land one at a time, so more gain nothing.")
     for quantity, limit in (("tokens", limits.tokens), ("cost", limits.cost)):
         if limit and not launcher.measures(quantity):
-            who = "A --command" if launcher.name not in HOSTS else launcher.name
-            hint = "Limit the run with --max N and --timeout" + (
-                ", or --max-tokens." if launcher.measures("tokens") else "."
-            )
+            who = launcher.host or "A --command"
+            hint = "Limit the run with --max N and --timeout."
+            if launcher.measures("tokens"):
+                hint = "Limit the run with --max N and --timeout, or --max-tokens."
             raise UsageError(f"{who} does not report its {quantity}, so --max-{quantity} could not be kept.", hint)

@@ -58,12 +58,12 @@ class Checkout(ABC):
 
     @contextmanager
     def attempt(self) -> Iterator[None]:
-        """Whatever one attempt takes hold of is let go at its end."""
+        """Encloses one attempt, and lets go at its end of whatever that took hold of."""
         yield
 
     @contextmanager
     def checking(self) -> Iterator[None]:
-        """What the checks write is not the agent's."""
+        """Encloses a run of the checks, so that what they write is not taken for the agent's."""
         with self._hidden.accounting_for_writes():
             yield
 
@@ -92,11 +92,11 @@ class Checkout(ABC):
         return self._candidate_in(self.tree, self.job.task.start, self._hidden.edited())
 
     def _candidate_in(self, tree: WorkingTree, start: str, hidden: list[HiddenFile]) -> Candidate:
-        """`start` is HEAD, or a commit on it with changes that are not the agent's."""
+        """Commits the changes since `start`, which is HEAD or a commit on it with what `setup` wrote."""
         hidden = [own for own in hidden if not is_allowed(tree, own.name, self._allowed)]
         tree.not_code.update(own.submodule for own in hidden if own.submodule)
-        if tree.spared and (exposed := tree.exposed()):
-            self.run.warn_once(f"Git does not ignore {listing(exposed, 5)}, which is no agent's. No commit takes it.")
+        if tree.spared:
+            self._warn_of_exposed_files(tree)
         changes = tree.changes()
         if any(name.endswith("/") for name in changes):
             self.run.kept_work.flatten_repositories(tree, self.job.task.id)
@@ -108,6 +108,10 @@ class Checkout(ABC):
         base = tree.head
         return Candidate(base, tree.trees.commit(work, base), tree.trees.differing(base, work), refused, hidden)
 
+    def _warn_of_exposed_files(self, tree: WorkingTree) -> None:
+        if exposed := tree.exposed():
+            self.run.warn_once(f"Git does not ignore {listing(exposed, 5)}, which is no agent's. No commit takes it.")
+
     def _spare_ignored_files(self) -> None:
-        """An agent that rewrites .gitignore must not get a person's files committed, or cleared away."""
+        """Notes the ignored files, so that none is committed or cleared away if an agent rewrites .gitignore."""
         self.tree.spared.update(set(self.tree.ignored()).difference(own.name for own in self._hidden.edited()))

@@ -28,19 +28,23 @@ class ProjectFolder(Checkout):
     def put_aside(self) -> str | None:
         if self.job.task.pending:  # some of the work could not be put back
             self.job.note_kept(self.tree.trees.keep(self.job.task.pending, self.job.task.id))
-        if self.job.task.base and self.undo_git_commands():
-            return self.run.kept_work.put_aside(self.tree, self.job.task.start, self.job.task.id)
-        return None  # it never began, or a person has the folder on another branch
+        if not self.job.task.base:
+            return None  # it never began
+        if not self.undo_git_commands():
+            return None  # a person has the folder on another branch
+        return self.run.kept_work.put_aside(self.tree, self.job.task.start, self.job.task.id)
 
     def damage(self) -> list[str]:
-        """`git reset --hard` throws away the records that no commit has yet. They come back from the local log."""
         damage = super().damage()
-        if damage and self._is_plan_as_committed() and not self.run.protected.have_settings_changed(self.run.project):
-            restore_plan(self.run.project)
+        if damage and self._was_only_reset():
+            restore_plan(self.run.project)  # the records that no commit had yet come back from the local log
             return super().damage()
         return damage
 
-    def _is_plan_as_committed(self) -> bool:
+    def _was_only_reset(self) -> bool:
+        """Whether the plan, the PRD and the settings are as committed, as `git reset --hard` leaves them."""
+        if self.run.protected.have_settings_changed(self.run.project):
+            return False
         changed = {name for name, letters in self.tree.status().items() if letters != "??"}
         return not any(is_within(name, self.tree.not_code) for name in changed)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from planner.core.file_kinds import is_made_by_tools, is_manifest
+from planner.core.file_kinds import is_manifest
 from planner.core.first_few import listing
 from planner.core.journal.records import Record
 from planner.runner.baseline import check_root
@@ -14,6 +14,7 @@ from planner.runner.git_commands import Undone, undo_in_worktree
 from planner.runner.job import Job
 from planner.runner.marks import find_item
 from planner.runner.outcomes import AttemptFailed, TryAgain
+from planner.runner.personal_files import possibly_personal
 from planner.runner.worktrees import keep_worktrees_work, open_worktree, remove_worktree, worktrees_folder
 from planner.services.load.plan import Plan
 from planner.store.disk import tail_of
@@ -63,7 +64,7 @@ class Worktree(Checkout):
         raise TryAgain(f"it conflicts with work that has landed, and is kept on {branch}")
 
     def _move_to(self, base: str, work: str | None) -> None:
-        """Ignored files stay, so that `setup` has little to do a second time."""
+        """Checks out `base`, with the changes of `work` on it. Ignored files stay, which leaves `setup` less to do."""
         tree, job = self.tree, self.job
         job.update(start="", pending=work)
         self._make_way_for(base)
@@ -86,7 +87,7 @@ class Worktree(Checkout):
         job.update(base=base, start=start, pending=None)
 
     def _make_way_for(self, base: str) -> None:
-        """Git refuses to check out a newer version of a file that has a hidden edit."""
+        """Saves and removes the hidden edits to files that `base` changes, which git would refuse to check out."""
         tree = self.tree
         if not self.job.task.base:
             return
@@ -126,7 +127,8 @@ class Worktree(Checkout):
 
     def take_in_records(self, records: list[Record]) -> None:
         if records:
-            self.run.recorder.take_over(self.job.task, find_item(Plan(self.tree.project), self.job.task)[0], records)
+            in_worktree, _ = find_item(Plan(self.tree.project), self.job.task)
+            self.run.recorder.take_over(self.job.task, in_worktree, records)
         project = self.run.project
         for name in self.run.protected.changed_prd(self.tree.project):  # that is for a person to judge
             target = project.root / name
@@ -218,17 +220,18 @@ class Worktree(Checkout):
 
     def _is_ours(self, name: str) -> bool:
         """Whether a change in the project's folder comes from the work or its checks. Any other may be a person's."""
-        return name in self._brought or name in self.run.check_outputs or is_made_by_tools(name, self.run.root.lister())
+        return name in self._brought or not possibly_personal(self.run.root, [name], self.run.check_outputs)
 
     def _take_out(self) -> None:
-        """The worktree still has all of the work. What a person or a hook wrote meanwhile stays, or is kept."""
+        """Takes the work out of the project's folder. What a person or a hook wrote meanwhile stays, or is kept."""
         run, root, job = self.run, self.run.root, self.job
         with run.lock:
             if job.has_verdict:
                 return
             now = root.snapshot(self._brought)
             if not root.trees.differing(self._merged, now).keys().isdisjoint(self._brought):
-                job.note_kept(kept := root.trees.keep(root.trees.commit(now, root.head), job.task.id))
+                kept = root.trees.keep(root.trees.commit(now, root.head), job.task.id)
+                job.note_kept(kept)
                 run.warn(
                     f"The files of {job.task.id} were changed while it was landing. The changes are kept on {kept}."
                 )
@@ -240,7 +243,7 @@ class Worktree(Checkout):
         return keep_worktrees_work(self.tree, self.job.task, self.run.kept_work)
 
     def close(self) -> None:
-        """The next subtask must not meet edits that no commit holds."""
+        """Removes the worktree if it has edits that no commit holds, which the next subtask must not meet."""
         if hidden := self._hidden.edited():
             self.run.kept_work.copy_hidden(self.tree, hidden, self.job.task.id)
             remove_worktree(self.run.project, self.tree.top)
@@ -249,16 +252,25 @@ class Worktree(Checkout):
 def _in_the_way(root: WorkingTree, files: dict[str, str]) -> list[str]:
     """What no commit holds, and would be written over or deleted by these changes."""
     found = [own.name for own in hidden_in_tracked_paths(root) if own.name in files]
-    for name in (name for name, letter in files.items() if letter == "T"):
-        if (root.top / name / ".git").exists() and not (root.top / name).is_symlink():  # a submodule's files
+    for name, letter in files.items():
+        if letter == "T" and _is_checked_out_submodule(root.top / name):
             found.append(name)
-    for name in (name for name, letter in files.items() if letter == "A"):
-        nearest = name
-        while nearest and not os.path.lexists(root.top / nearest):
-            nearest = os.path.dirname(nearest)
-        is_folder = os.path.isdir(root.top / nearest) and not os.path.islink(root.top / nearest)
-        if nearest == name and is_folder:
-            found += root.git.names("ls-files", "-z", "--others", "--directory", "--", f":(literal){name}")
-        elif not is_folder and files.get(nearest) != "D":
-            found.append(nearest)
+        elif letter == "A":
+            found += _in_the_way_of_new_file(root, name, files)
     return sorted(set(found))
+
+
+def _is_checked_out_submodule(path: Path) -> bool:
+    return (path / ".git").exists() and not path.is_symlink()
+
+
+def _in_the_way_of_new_file(root: WorkingTree, name: str, files: dict[str, str]) -> list[str]:
+    nearest = name
+    while nearest and not os.path.lexists(root.top / nearest):
+        nearest = os.path.dirname(nearest)
+    is_folder = os.path.isdir(root.top / nearest) and not os.path.islink(root.top / nearest)
+    if is_folder and nearest == name:
+        return root.git.names("ls-files", "-z", "--others", "--directory", "--", f":(literal){name}")
+    if is_folder or files.get(nearest) == "D":
+        return []
+    return [nearest]

@@ -23,7 +23,8 @@ def checks_pass(attempt: Attempt) -> None:
         )
     run.require_its_branch()
     attempt.candidate = checkout.candidate()
-    attempt.checked_in, attempt.test_run = tree, TestRun(attempt.candidate.commit, reports.report)
+    attempt.checked_in = tree
+    attempt.test_run = TestRun(attempt.candidate.commit, reports.report)
     if written := [name for name in attempt.candidate.files if name not in before]:
         job.written_by_checks.update(written)
         advice = "If that is not meant, add them to .gitignore."
@@ -42,4 +43,4 @@ def _broken_in_words(attempt: Attempt, report: Report) -> str:
         return ""
     with run.lock:
         broken = RecordedTests(run.plan.current().open()).failing_in(report)
-    return "".join(f"The work breaks {own.in_words()}\n" for own in broken[:5])
+    return "".join(f"The work breaks {tests.in_words()}\n" for tests in broken[:5])

@@ -15,13 +15,15 @@ _TO_REVEAL = (
 def contents_may_be_committed(attempt: Attempt) -> None:
     run, candidate = attempt.job.run, attempt.candidate
     require_nothing_refused(candidate)
-    hidden, said = {own.name for own in candidate.hidden}, hidden_in_words(candidate)
+    if not candidate.hidden:
+        return
+    hidden, said = {file.name for file in candidate.hidden}, hidden_in_words(candidate)
     if not hidden <= attempt.checkout.hidden_files_told:
         attempt.checkout.hidden_files_told.update(hidden)
         raise TryAgain(f"no commit can hold {said}", f"No commit can hold {said}. {_TO_REVEAL}")
-    if hidden and run.settings.require_proof:
+    if run.settings.require_proof:
         raise AttemptFailed(f"The settings require proof, and no commit can hold {said}.\n{_TO_REVEAL}")
-    if hidden and not candidate.files:
+    if not candidate.files:
         raise AttemptFailed(f"The agent changed no code but {said}.\n{_TO_REVEAL}")
 
 
@@ -31,4 +33,4 @@ def require_nothing_refused(candidate: Candidate) -> None:
 
 
 def hidden_in_words(candidate: Candidate) -> str:
-    return listing([f"{own.name} ({own.cause})" for own in candidate.hidden], 10)
+    return listing([f"{file.name} ({file.cause})" for file in candidate.hidden], 10)

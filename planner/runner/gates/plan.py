@@ -1,11 +1,12 @@
 """The plan is unharmed, and the agent has not put its subtask on hold."""
 
 from planner.core.backlog.order import Handling
+from planner.core.backlog.tree import Item
 from planner.core.first_few import listing
 from planner.core.journal.records import Record
 from planner.errors import PlannerError
 from planner.runner.attempt import Attempt
-from planner.runner.marks import find_item
+from planner.runner.marks import find_item, hold_on
 from planner.runner.outcomes import Aborted
 from planner.store.local.ticks import latest_tick
 
@@ -26,8 +27,13 @@ def plan_is_unharmed(attempt: Attempt) -> None:
             run.stop("prd-changed", f"{listing(changed)} changed during {job.task.id}.")
     if hold:
         raise Aborted(hold)
+    if not attempt.has_work:
+        _note_claim_of_existing_work(attempt, records)
+
+
+def _note_claim_of_existing_work(attempt: Attempt, records: list[Record]) -> None:
     for record in records:
-        if record.existing and not attempt.has_work and record.items[0].identity == job.task.identity:
+        if record.existing and record.items[0].identity == attempt.job.task.identity:
             attempt.existing = record.existing
 
 
@@ -41,9 +47,11 @@ def _said_during_the_turn(attempt: Attempt) -> tuple[list[Record], Handling | No
     except PlannerError:
         return [], None  # the subtask is newer than this checkout's plan
     records = [record for record in loaded.records if record.tick > attempt.tick]
-    handling = loaded.handling().get(item)
-    # A worktree's plan may still have a hold that a person has lifted since.
-    is_held_anew = any(said.hold and said.item.id == item.id for record in records for said in record.handling)
-    if handling and handling.hold and is_held_anew:
-        return records, handling
+    # A worktree's plan may still have a hold that a person has lifted since, so only a new one counts.
+    if any(_puts_on_hold(record, item) for record in records):
+        return records, hold_on(loaded, item)
     return records, None
+
+
+def _puts_on_hold(record: Record, item: Item) -> bool:
+    return any(change.hold and change.item.id == item.id for change in record.handling)

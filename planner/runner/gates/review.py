@@ -65,8 +65,10 @@ def _require_no_objection(attempt: Attempt, review: Review) -> None:
     if unmet:
         said.append(f"A reviewer found {listing([verdict.requirement for verdict in unmet], 8)} not met.")
     for verdict in unmet:
-        where = f" See {listing(verdict.evidence, 5)}." if verdict.evidence else ""
-        said.append(f"{verdict.requirement}: {verdict.reason[: _ERROR_LENGTH // len(unmet)]}{where}")
+        line = f"{verdict.requirement}: {verdict.reason[: _ERROR_LENGTH // len(unmet)]}"
+        if verdict.evidence:
+            line += f" See {listing(verdict.evidence, 5)}."
+        said.append(line)
     if attempt.lacks_a_test and not review.needs_no_test:
         said.append(attempt.lacks_a_test)
     if said:

@@ -24,23 +24,24 @@ _LACKS_A_TEST = (
 
 
 def tests_need_the_code(attempt: Attempt) -> None:
-    settings = attempt.job.run.settings
-    if not settings.checks or not attempt.candidate.files:
+    if not _has_tests_to_judge(attempt):
         return
-    gate = _TestGate(attempt)
+    settings, gate = attempt.job.run.settings, _TestGate(attempt)
     if settings.junit:
         gate.record_tests()
-    if settings.junit and settings.require_tests:
-        gate.require_others_tests_kept()
+    gate.require_others_tests_kept()
     if settings.require_tests and not gate.is_exempt():
         gate.require_a_test()
 
 
 def others_keep_their_tests(attempt: Attempt) -> None:
-    """For work whose checks have run again, beside tests that landed after it had passed the gate."""
-    settings = attempt.job.run.settings
-    if settings.checks and settings.junit and settings.require_tests and attempt.candidate.files:
+    """Applies that part of the gate again, for tests that have landed since the work passed it."""
+    if _has_tests_to_judge(attempt):
         _TestGate(attempt).require_others_tests_kept()
+
+
+def _has_tests_to_judge(attempt: Attempt) -> bool:
+    return bool(attempt.job.run.settings.checks and attempt.candidate.files)
 
 
 class _TestGate:
@@ -73,8 +74,10 @@ class _TestGate:
         if known := self._known_before():
             return known
         have_passed, report = self._without_any_work
-        if report.unreadable or (report.missing and have_passed):
+        if report.unreadable:
             return None
+        if report.missing and have_passed:
+            return None  # checks that fail with no report, as in a new project, show that no test passed
         return report
 
     def _known_before(self) -> Report | None:
@@ -91,7 +94,9 @@ class _TestGate:
         return check_without(self._attempt, self._files, "checks without the work")
 
     def require_others_tests_kept(self) -> None:
-        faults = self._report.faults
+        settings, faults = self._run.settings, self._report.faults
+        if not settings.junit or not settings.require_tests:
+            return
         if not faults and not self._before:
             return
         with self._run.lock:
@@ -99,21 +104,24 @@ class _TestGate:
             found = RecordedTests(loaded).of_others(loaded, item, self._no_longer_passing)
         if not found:
             return
-        lines = [own.in_words() for own in found[:10]]
+        lines = [tests.in_words() for tests in found[:10]]
         if faults:
             said = f"Tests that prove other requirements cannot be seen to pass, as {listing(faults, 3)}."
             raise AttemptFailed("\n".join([said, *lines]))
-        said = f"The work removes, skips or breaks tests that prove {listing([own.requirement for own in found], 5)}."
+        requirements = listing([tests.requirement for tests in found], 5)
+        said = f"The work removes, skips or breaks tests that prove {requirements}."
         raise AttemptFailed("\n".join([said, *lines, "Put them back under the same names, and make them pass."]))
 
     def _no_longer_passing(self, tests: list[str]) -> list[str]:
         report = self._report
         if report.faults or not self._before:
             return [test for test in tests if report.outcome_of(test) is not Outcome.PASSED]
-        before, lost = self._before, report.lost_since(self._before, tests)
-        return [test for test in tests if test in lost or (report.fails(test) and not before.fails(test))]
+        lost = report.lost_since(self._before, tests)
+        broken = [test for test in tests if report.fails(test) and not self._before.fails(test)]
+        return [test for test in tests if test in lost or test in broken]
 
     def is_exempt(self) -> bool:
+        """Whether the work needs no test: it changes no code, has a check of its own, or retires a requirement."""
         if all(map(is_inert, self._files)):
             return True
         with self._run.lock:
@@ -125,7 +133,8 @@ class _TestGate:
     def require_a_test(self) -> None:
         attempt = self._attempt
         if self._is_needed():
-            attempt.tested = (attempt.tested or Tested())._replace(need_the_code=True)
+            recorded = attempt.tested or Tested()
+            attempt.tested = recorded._replace(need_the_code=True)
             return
         kept_tests = [self._from_code(name) for name in self._test_files if self._files[name] != "D"]
         if kept_tests and not self._changes_code:
@@ -141,6 +150,7 @@ class _TestGate:
         return not all(map(is_inert, self._other_files))
 
     def _is_needed(self) -> bool:
+        """Whether some test fails, or is gone, once the work's changes to all but test files are taken away."""
         if not self._other_files:
             return False
         if self._test_files:
@@ -149,8 +159,11 @@ class _TestGate:
             outcome = self._without_any_work
         if not outcome.have_passed:
             return True
+        return self._changes_code and self._has_lost_a_new_test(outcome.report)
+
+    def _has_lost_a_new_test(self, without_the_code: Report) -> bool:
+        """Whether a test went away with the code, as those inside a source file do in Rust."""
         tested = self._attempt.tested
-        if not tested or outcome.report.faults or not self._changes_code:
+        if not tested or without_the_code.faults:
             return False
-        # Tests inside a source file, as in Rust, have gone away with it.
-        return any(test not in outcome.report.outcomes for test in tested.tests)
+        return any(test not in without_the_code.outcomes for test in tested.tests)

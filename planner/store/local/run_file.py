@@ -10,6 +10,8 @@ from typing import NamedTuple
 from planner.store.local.state import read_state, write_state
 from planner.store.project import Project
 
+_RUN_ID = "mark"  # its key in the file
+
 
 def run_file_path(project: Project) -> Path:
     return project.worktree_state / "run.json"
@@ -47,9 +49,8 @@ class RunFile:
     def left_behind(cls, project: Project) -> "RunFile | None":
         stored = read_state(run_file_path(project))
         try:
-            return cls(
-                project, stored["mark"], stored["branch"], {own["agent"]: Assignment(**own) for own in stored["tasks"]}
-            )
+            tasks = {fields["agent"]: Assignment(**fields) for fields in stored["tasks"]}
+            return cls(project, stored[_RUN_ID], stored["branch"], tasks)
         except (KeyError, TypeError):
             return None
 
@@ -78,7 +79,7 @@ class RunFile:
 
     def save(self) -> None:
         tasks = [task._asdict() for task in self.tasks.values()]
-        stored = {"mark": self.run_id, "branch": self.branch, "tasks": tasks, "pid": os.getpid()}
+        stored = {_RUN_ID: self.run_id, "branch": self.branch, "tasks": tasks, "pid": os.getpid()}
         with self._project.disk.failing("write", run_file_path(self._project)):
             write_state(run_file_path(self._project), stored)
         self._has_unsaved_activity = False

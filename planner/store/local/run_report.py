@@ -94,7 +94,7 @@ def _request_path(project: Project) -> Path:
 
 
 def _addressee(report: RunReport) -> dict[str, object]:
-    """A request that was left for an earlier run stops no later one."""
+    """Names the run that a request is for, so that one left for an earlier run stops no later one."""
     return {"id": report.id, "pid": report.pid, "process_began": report.process_began}
 
 
