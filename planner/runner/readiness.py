@@ -40,6 +40,9 @@ def require_repository(project: Project) -> None:
 @contextmanager
 def only_run(project: Project) -> Iterator[None]:
     """Keeps other runs out of the checkout, whichever plan they are for, as a run commits all code that changed."""
+    if not project.repository:
+        yield  # no run starts outside git, and a lock would leave a file among the project's
+        return
     folder = project.top.worktree_state
     lock = locket.lock_file(folder / "run.lock", timeout=0)
     try:

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import NamedTuple
 
 from planner.core.backlog.status import CLOSED
 from planner.core.durations import parse_seconds
@@ -38,6 +39,15 @@ _NO_CHECKS = (
 )
 
 
+class _WantedAgents(NamedTuple):
+    """What the caller said of the agents. The settings say the rest."""
+
+    host: str | None
+    command: str | None
+    flags: Sequence[str]
+    review: bool | None
+
+
 def run(
     project: Location | None = None,
     *,
@@ -68,31 +78,19 @@ def run(
         return _ask_to_stop(found, dry_run=dry_run)
     seconds_to_wait = parse_seconds(wait) if wait else 0
     limits = Limits(scope, jobs, attempts, parse_seconds(timeout), max, max_tokens, max_cost, seconds_to_wait)
-    kept: list[str] = []
-    earlier: list[str] = []
-    if not dry_run and RunFile.left_behind(found):
-        # This comes before the settings are read, as the killed run's agent may have named its own agents there.
-        require_repository(found)
-        with only_run(found):
-            kept += _clean_up(found, earlier, watch)
-        found = find_project(found.root)
-    launcher = builder_for(found, host, command, as_list(host_flags))
-    _check_limits(limits, launcher)
-    named = {BUILDER: launcher, FALLBACK: fallback_for(found), REVIEWER: _reviewer(found, launcher, is_wanted=review)}
-    agents = {name: agent for name, agent in named.items() if agent}
+    wanted = _WantedAgents(host, command, host_flags, review)
     if dry_run:
-        return _preview(found, agents, limits)
-    if not found.session_names():
-        Plan(found).require_sessions()
-    require_repository(found)
-    for agent in agents.values():
-        agent.require_usable()
+        return _preview(found, _choose_agents(found, wanted, limits), limits)
     with only_run(found):
-        kept += _clean_up(found, earlier, watch)
+        # This comes before the settings are read, as a killed run's agent may have named its own agents there.
+        kept, notices = _clean_up(found, watch)
+        found = find_project(found.root)
+        agents = _choose_agents(found, wanted, limits)
+        _require_plan_and_programs(found, agents)
         plan = Plan.at(found.root)
         require_ready(plan, scope)
         state = RunState(plan.project, agents, limits, _told_to(watch, verbose=verbose))
-        state.result.kept, state.result.warnings = kept, earlier
+        state.result.kept, state.result.warnings = kept, notices
         _require_checks_for_proof(plan, state.protected)
         for text in _cautions(plan, agents, state.protected) + _uncounted(limits, agents):
             state.warn(text)
@@ -125,14 +123,34 @@ def _told_to(watch: Callable[[RunEvent], None], *, verbose: bool) -> Callable[[R
     return tell
 
 
-def _clean_up(project: Project, notices: list[str], watch: Callable[[RunEvent], None]) -> list[str]:
-    """Clean up after a killed run, if there was one, and add to `notices`. Returns the refs that keep its changes."""
-    said: list[str] = []
-    kept = clean_up(project, said.append)
-    for text in said:
+def _clean_up(project: Project, watch: Callable[[RunEvent], None]) -> tuple[list[str], list[str]]:
+    """Clean up after a killed run, if there was one. Returns the refs that keep its changes, and what was said."""
+    if not RunFile.left_behind(project):
+        return [], []
+    require_repository(project)
+    notices: list[str] = []
+    kept = clean_up(project, notices.append)
+    for text in notices:
         watch(RunEvent("notice", text))
-    notices += said
-    return kept
+    return kept, notices
+
+
+def _choose_agents(project: Project, wanted: _WantedAgents, limits: Limits) -> dict[str, Launcher]:
+    agents = {BUILDER: builder_for(project, wanted.host, wanted.command, as_list(wanted.flags))}
+    _check_limits(limits, agents[BUILDER])
+    if fallback := fallback_for(project):
+        agents[FALLBACK] = fallback
+    if reviewer := _reviewer(project, agents[BUILDER], is_wanted=wanted.review):
+        agents[REVIEWER] = reviewer
+    return agents
+
+
+def _require_plan_and_programs(project: Project, agents: dict[str, Launcher]) -> None:
+    if not project.session_names():
+        Plan(project).require_sessions()
+    require_repository(project)
+    for agent in agents.values():
+        agent.require_usable()
 
 
 def _reviewer(project: Project, builder: Launcher, *, is_wanted: bool | None) -> Launcher | None:
