@@ -17,6 +17,7 @@ TIMED_OUT = 124  # as timeout(1) has it
 # Every process inherits it, so it finds descendants that left their group, and orphans after a crash.
 _OWNER = "PLANNER_PROCESS"
 _GRACE_SECONDS = 3
+_NO_GROUP = 0  # that of the kernel's threads. Each command gets a group of its own, so none of ours is in it
 
 
 class Ended(NamedTuple):
@@ -139,16 +140,19 @@ def end_processes(owner: str, child: "subprocess.Popen[bytes] | None" = None) ->
 
 def _owned_by(owner: str, groups: set[int]) -> list[psutil.Process]:
     """Finds the processes, with the rest of each group that one of them leads."""
-    living, found = {}, {}
+    living: dict[int, int | None] = {}  # with the group of each
+    found = {}
     for pid in psutil.pids():
         with suppress(psutil.Error, OSError):
-            group = 0 if sys.platform == "win32" else os.getpgid(pid)
+            group = None if sys.platform == "win32" else os.getpgid(pid)
+            if group == _NO_GROUP:
+                continue
             living[pid] = group
             process = psutil.Process(pid)
             if pid != os.getpid() and _is_owned_by(process, owner):
                 found[pid] = process
                 if pid == group:
-                    groups.add(group)
+                    groups.add(pid)
     for pid, group in living.items():
         with suppress(psutil.Error):
             if group in groups and psutil.Process(pid).status() != psutil.STATUS_ZOMBIE:
