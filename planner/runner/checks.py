@@ -9,7 +9,7 @@ from planner.core.journal.proof import Checked
 from planner.runner.processes import Processes
 from planner.runner.reports import ReportReader
 from planner.store.activity import note_activity
-from planner.store.code import code_tree, read_code
+from planner.store.code import Code, code_tree, read_code
 from planner.store.disk import tail_of
 from planner.store.project import Project
 
@@ -56,12 +56,17 @@ def run_checks(
     """Runs the checks, and runs them again if they passed while a check or a person changed a file."""
     before = read_code(project)
     results = run_each(project, commands, processes, logs, seconds, reports=reports, item=item)
-    after = read_code(project)
-    trees, changed_or_deleted = [before.tree, after.tree], before.files - after.files
-    if changed_or_deleted and not any(result.exit for result in results):
+    trees = [before.tree, code_tree(project)]
+    have_passed = not any(result.exit for result in results)
+    if have_passed and _has_a_file_changed(project, before, trees[-1]):
         results = run_each(project, commands, processes, logs, seconds, reports=reports, item=item)
         trees.append(code_tree(project))
     return results, Checked(list(dict.fromkeys(trees)), {result.command: result.exit for result in results})
+
+
+def _has_a_file_changed(project: Project, before: Code, tree_now: str) -> bool:
+    """Whether a file has been changed or deleted. A new one does not count."""
+    return tree_now != before.tree and bool(before.files - read_code(project).files)
 
 
 def run_each(

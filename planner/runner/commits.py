@@ -13,7 +13,7 @@ from planner.store.git_commits import IDENTITY_TRAILER, ITEM_TRAILER, PROJECT_TR
 from planner.store.git_index import met_the_lock, patient_tries
 from planner.store.git_process import FATAL, NOT_SPARSE
 from planner.store.local.run_file import Assignment
-from planner.store.working_tree import MERGING, WorkingTree
+from planner.store.working_tree import MERGING, WorkingTree, is_within
 
 _MESSAGE_HINT = "A hook refused the message. The setting `commit_prefix` says what its subject begins with."
 
@@ -33,7 +33,7 @@ def commit_work(run: RunState, task: Assignment) -> Refusal | None:
 
 def commit_plan(run: RunState, subject: str, also: Sequence[str] = ()) -> str | None:
     """Commits the plan and `also`, and nothing else that is staged. Returns what git said, if it refused."""
-    paths = [f":(literal){name}" for name in (PLAN, *also) if run.root.changes_in([name])]
+    paths = [f":(literal){name}" for name in _with_changes(run.root, [PLAN, *also])]
     if not paths or not run.is_on_its_branch:
         return None
     if run.root.is_merging:
@@ -45,6 +45,12 @@ def commit_plan(run: RunState, subject: str, also: Sequence[str] = ()) -> str | 
         Git(run.project).require(*NOT_SPARSE, "add", "--all", "--", *paths)
         refusal = _commit(run, subject, paths)
     return refusal.said if refusal else None
+
+
+def _with_changes(root: WorkingTree, paths: Sequence[str]) -> list[str]:
+    """Those of the paths that have a changed file at or under them."""
+    changed = root.changes_in(paths)
+    return [path for path in paths if any(is_within(name, [root.from_top(path)]) for name in changed)]
 
 
 def _was_plan_mended(run: RunState, staged: str) -> bool:

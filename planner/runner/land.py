@@ -72,7 +72,7 @@ def _commit(attempt: Attempt, files: list[str], *, has_fingerprint: bool = True)
         job.require_unchanged_subtask()
         work = None
         if has_fingerprint and attempt.is_proved:
-            work = run.root.snapshot(files)
+            work = _as_it_will_land(attempt, files)
         run.recorder.finish(job.task, _evidence(attempt), work)
         files = [*files, *run.root.changes_in([PLAN])]
         staged = run.root.stage_only(files)
@@ -86,6 +86,14 @@ def _commit(attempt: Attempt, files: list[str], *, has_fingerprint: bool = True)
     if refusal.is_for_the_files:
         raise AttemptFailed(f"Git refused the commit.\n{refusal.said}")
     raise run.abort("blocked", f"Git could not commit {job.task.id}. Mend that, and run again.\n{refusal.said}")
+
+
+def _as_it_will_land(attempt: Attempt, files: list[str]) -> str:
+    """A tree or commit of HEAD with the work."""
+    root = attempt.job.run.root
+    if attempt.candidate.base == root.head:
+        return attempt.candidate.commit
+    return root.snapshot(files)
 
 
 def _evidence(attempt: Attempt) -> Record:

@@ -114,4 +114,5 @@ class Checkout(ABC):
 
     def _spare_ignored_files(self) -> None:
         """Notes the ignored files, so that none is committed or cleared away if an agent rewrites .gitignore."""
-        self.tree.spared.update(set(self.tree.ignored()).difference(own.name for own in self._hidden.edited()))
+        if new := set(self.tree.ignored()) - self.tree.spared:
+            self.tree.spared.update(new.difference(file.name for file in self._hidden.edited()))

@@ -153,7 +153,7 @@ class Worktree(Checkout):
         if manifests := [name for name in candidate.files if is_manifest(name)]:
             run.warn_once(f"{self.job.task.id} changes {listing(manifests, 3)}, so its checks run in its worktree.")
         elif self._do_checks_pass_in_root():
-            self.bring_in(candidate)
+            self._write_into_root(candidate)
             return run.root
         else:
             run.warn_once("The checks fail in the project's folder without new work, so they run in the worktrees.")
@@ -164,11 +164,15 @@ class Worktree(Checkout):
         if self.run.do_checks_pass_in_root is None:
             self.job.tell("step", "checks")
             check_root(self.run)
+            self._require_root_at_rest()  # a person has had time to use it
         return bool(self.run.do_checks_pass_in_root)
 
     def _join_queue(self) -> None:
+        self._held.enter_context(self.run.merge_queue)
+        self._require_root_at_rest()
+
+    def _require_root_at_rest(self) -> None:
         run = self.run
-        self._held.enter_context(run.merge_queue)
         with run.lock:
             run.require_its_branch()
             if run.root.is_merging:
@@ -176,10 +180,13 @@ class Worktree(Checkout):
             run.require_clean_root()
 
     def bring_in(self, candidate: Candidate) -> list[str]:
-        run, root = self.run, self.run.root
         if self.job.task.is_in_root:
             return list(candidate.files)
         self._join_queue()
+        return self._write_into_root(candidate)
+
+    def _write_into_root(self, candidate: Candidate) -> list[str]:
+        run, root = self.run, self.run.root
         self._merged = self._merge(candidate, root.head)
         files = root.trees.differing(root.head, self._merged)
         if candidate.files and not files:
