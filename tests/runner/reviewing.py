@@ -3,6 +3,8 @@
 import json
 import sys
 
+from tests.runner.scripted import begin_repository
+
 PRD = """\
 # Shed
 
@@ -36,7 +38,7 @@ print(json.dumps({"needs_no_test": "waive" in given, "verdicts": [
 
 def shed(project, reviewer=None, settings='checks = ["test ! -e broken"]\n', prd=PRD):
     """The reviewer's calls are listed in ../reviews, and its last prompt for each is in ../prompt.ITEM."""
-    project.git("init", "-b", "main")
+    begin_repository(project)
     project.write("PRD.md", prd)
     project.write("seed.txt", "one\ntwo\n")
     if reviewer:
@@ -52,7 +54,7 @@ def reviewer_command(project, script):
     project.write("../answer.py", _ANSWER)
     project.write("../reviews", "")
     opening = f'item=${{PLANNER_ITEM:-all}}; export prompt={outside}/prompt.$(basename $item); cat > "$prompt"'
-    answer = f'answer() {{ {sys.executable} {outside}/answer.py "$@"; }}'
+    answer = f'answer() {{ {sys.executable} -IS {outside}/answer.py "$@"; }}'
     return f"sh {project.write('../reviewer', f'{opening}; echo $item >> {outside}/reviews; {answer}; {script}')}"
 
 

@@ -16,12 +16,42 @@ BUILD = 'echo made > "$PLANNER_ITEM.txt"'
 NO_BAD_FILE = "! grep -l bad *.txt"
 
 
-def prepare(project, count=3, checks=(NO_BAD_FILE,), settings="", **dependencies):
-    project.git("init", "-b", "main")
-    project.write("planner.toml", f"checks = {json.dumps(list(checks))}\n{settings}")
-    project.start_with(flat_backlog(count, **dependencies))
-    project.commit()
+_built = {}
+
+
+def build_once(project, key, build):
+    """Calls `build` for the first empty project with this key, and gives each later one a copy of the result."""
+    if any(project.root.iterdir()):
+        build()
+    elif key in _built:
+        for name, content in _built[key].items():
+            if content is None:
+                (project.root / name).mkdir()
+            else:
+                (project.root / name).write_bytes(content)
+    else:
+        build()
+        paths = sorted(project.root.rglob("*"))
+        _built[key] = {path.relative_to(project.root): path.read_bytes() if path.is_file() else None for path in paths}
     return project
+
+
+def begin_repository(project):
+    project.git("init", "-b", "main", "--template=")  # git's samples would be most of the files
+    for folder in ("hooks", "info"):
+        (project.root / ".git" / folder).mkdir(exist_ok=True)
+
+
+def prepare(project, count=3, checks=(NO_BAD_FILE,), settings="", **dependencies):
+    toml = f"checks = {json.dumps(list(checks))}\n{settings}"
+
+    def build():
+        begin_repository(project)
+        project.write("planner.toml", toml)
+        project.start_with(flat_backlog(count, **dependencies))
+        project.commit()
+
+    return build_once(project, (count, toml, repr(dependencies)), build)
 
 
 def run(project, script, *flags, code=0):

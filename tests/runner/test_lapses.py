@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from tests.runner.scripted import BUILD, ONE, TWO, each_mode, hook, posix_only, prepare, run
+from tests.runner.scripted import BUILD, ONE, TWO, build_once, each_mode, hook, posix_only, prepare, run
 from tests.sandbox import BORROW, LIST, PRD
 
 pytestmark = posix_only
@@ -51,12 +51,22 @@ def follow(project, warning, command):
     project.json(*re.search(f"`planner ({command} [^`]*)`", warning)[1].split())
 
 
+def with_a_base_branch(project):
+    project.write("código.txt", LINES)
+    prepare(project, 2, ["true"], S2=[ONE])
+    project.git("branch", "base")
+    return project
+
+
 @pytest.fixture
 def project(empty):
-    empty.write("código.txt", LINES)
-    prepare(empty, 2, ["true"], S2=[ONE])
-    empty.git("branch", "base")
-    return empty
+    return build_once(empty, "with a base branch", lambda: with_a_base_branch(empty))
+
+
+@pytest.fixture
+def edited(empty):
+    """That project, once a run has landed an edit for its first subtask."""
+    return build_once(empty, "edited", lambda: run(with_a_base_branch(empty), EDIT, "--max", 1))
 
 
 @pytest.fixture
@@ -115,12 +125,11 @@ def test_a_revert_is_known_though_its_diff_is_not_the_mirror_image(project):
     assert state(project) == "unchecked"
 
 
-def test_later_work_on_the_same_lines_and_edits_of_the_prd_keep_the_proof(project):
-    run(project, EDIT, "--max", 1)
-    amend(project, project.read("PRD.md") + "\n", "PRD.md")
-    project.write("código.txt", f"{LINES}other\n")
-    project.commit()
-    assert state(project) == "proved"
+def test_later_work_on_the_same_lines_and_edits_of_the_prd_keep_the_proof(edited):
+    amend(edited, edited.read("PRD.md") + "\n", "PRD.md")
+    edited.write("código.txt", f"{LINES}other\n")
+    edited.commit()
+    assert state(edited) == "proved"
 
 
 def test_a_squash_keeps_the_proof_until_one_of_its_changes_is_reverted(project):
@@ -136,27 +145,26 @@ def test_a_squash_keeps_the_proof_until_one_of_its_changes_is_reverted(project):
 
 
 @pytest.mark.parametrize("way", ["merge --squash", "cherry-pick", "rename", "code first", "shallow"])
-def test_other_ways_to_move_a_change_keep_the_proof(project, way):
-    run(project, EDIT, "--max", 1)
+def test_other_ways_to_move_a_change_keep_the_proof(edited, way):
     if way == "shallow":
-        project.git("clone", "--depth", 1, project.root.as_uri(), "../clone")
-        project = type(project)(project.root.parent / "clone")
+        edited.git("clone", "--depth", 1, edited.root.as_uri(), "../clone")
+        edited = type(edited)(edited.root.parent / "clone")
     elif way == "code first":
-        rebase(project, "código.txt", project.read("código.txt"))
+        rebase(edited, "código.txt", edited.read("código.txt"))
     else:
-        project.git("switch", "base")
-        project.git("mv", "código.txt", "code.txt")
-        project.commit()
+        edited.git("switch", "base")
+        edited.git("mv", "código.txt", "code.txt")
+        edited.commit()
         if way == "rename":
-            project.git("rebase", "base", "main")
+            edited.git("rebase", "base", "main")
         elif way == "cherry-pick":
-            project.git("cherry-pick", "main")
+            edited.git("cherry-pick", "main")
         else:
-            project.git("merge", "--squash", "main")
-            project.write("more.txt", "besides\n")
-            project.git("add", "-A")
-            project.git("commit", "--no-edit")
-    assert (state(project), lapses(project)) == ("proved", [])
+            edited.git("merge", "--squash", "main")
+            edited.write("more.txt", "besides\n")
+            edited.git("add", "-A")
+            edited.git("commit", "--no-edit")
+    assert (state(edited), lapses(edited)) == ("proved", [])
 
 
 def test_neither_gits_settings_nor_the_cache_change_an_answer(project):
@@ -174,12 +182,11 @@ def test_neither_gits_settings_nor_the_cache_change_an_answer(project):
     assert len(cold) == 1 and cold == warm == lapses(project)
 
 
-def test_a_second_status_starts_no_git(project, monkeypatch):
-    run(project, EDIT, "--max", 1)
-    revert(project)
-    said = lapses(project)
+def test_a_second_status_starts_no_git(edited, monkeypatch):
+    revert(edited)
+    said = lapses(edited)
     monkeypatch.setenv("PATH", "")
-    assert said and lapses(project) == said
+    assert said and lapses(edited) == said
 
 
 @pytest.mark.parametrize(
@@ -233,11 +240,10 @@ def test_its_own_retirement_or_follow_up_is_no_cause_for_a_warning(drafted, new,
     assert (state(drafted, LIST), lapses(drafted)) == ("unchecked", [])
 
 
-def test_the_page_says_why(project):
-    run(project, EDIT, "--max", 1)
-    revert(project)
-    project.json("report")
-    assert project.read("planner-report.html").count("its change was reverted by") > 1
+def test_the_page_says_why(edited):
+    revert(edited)
+    edited.json("report")
+    assert edited.read("planner-report.html").count("its change was reverted by") > 1
 
 
 def test_a_retired_requirements_own_checks_rest_until_it_returns(drafted):
