@@ -73,8 +73,6 @@ def test_claude_is_given_what_is_left_of_the_budget_and_the_guard(empty, stand_i
 @pytest.mark.parametrize(
     ("host", "script", "event", "exit", "cause"),
     [
-        ("claude", "", {"is_error": True, "terminal_reason": "api_error", "api_error_status": 429}, 1, "429"),
-        ("claude", "", {"is_error": True, "terminal_reason": "api_error", "result": "Not logged in"}, 1, "logged in"),
         (
             "claude",
             "sleep 300",
@@ -83,10 +81,7 @@ def test_claude_is_given_what_is_left_of_the_budget_and_the_guard(empty, stand_i
             "auth",
         ),
         ("codex", "", {"type": "turn.failed", "error": {"message": "You hit your usage limit"}}, 1, "usage limit"),
-        ("codex", "", {"type": "turn.failed", "error": {"message": "unexpected status 401"}}, 1, "401"),
         ("gemini", f"echo {shlex.quote(GEMINI_ERROR)} >&2", None, 173, "Resource exhausted"),
-        ("gemini", "", None, 55, "GEMINI_CLI_TRUST_WORKSPACE"),
-        ("codex", "echo unexpected argument >&2", None, 2, "unexpected argument"),
     ],
 )
 def test_a_limit_or_a_failed_login_costs_no_attempt(empty, stand_in, host, script, event, exit, cause):

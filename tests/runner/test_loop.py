@@ -75,6 +75,7 @@ def test_a_turn_that_crashes_has_not_finished_and_the_next_may_add_nothing(singl
     result = run(single, f"test -f {ONE}.txt || {{ {BUILD}; {ending}; }}", "--jobs", jobs)
     assert (result["completed"], calls(single), single.read(f"{ONE}.txt")) == ([ONE], [ONE, ONE], "made\n")
     assert "did not finish" in single.read("../brief") and "changes are still here" in single.read("../brief")
+    assert single.json("show", ONE)["proof"]["state"] == "proved"
 
 
 @in_root_and_worktrees

@@ -147,14 +147,6 @@ def test_a_hidden_edit_is_kept_when_newer_work_changes_the_same_file(empty):
 
 
 @each_mode
-@pytest.mark.parametrize("end", ["exit 1", "kill -9 $$"])
-def test_a_turn_that_did_not_finish_is_finished_by_one_that_changes_nothing(empty, jobs, end):
-    project = prepare(empty, 1)
-    run(project, first_turn(project, f"{BUILD}; {end}"), "--jobs", jobs)
-    assert calls(project) == [ONE, ONE] and "did not finish" in project.read("../brief") and proof(project) == "proved"
-
-
-@each_mode
 def test_work_that_never_finishes_fails_though_its_checks_pass(empty, jobs):
     project = prepare(empty, 1)
     result = run(project, f"{BUILD}; exit 3", "--jobs", jobs, "--attempts", 1, code=1)

@@ -103,7 +103,7 @@ def test_the_product_is_reviewed_mended_and_judged_again_and_only_once(empty, jo
     assert "FR-001, FR-002" in project.read("../prompt.all")
 
 
-def test_what_stays_unmet_for_two_rounds_stops_the_run_and_waits_for_a_person(empty):
+def test_what_stays_unmet_for_two_rounds_waits_for_a_person_and_makes_no_bug_again_once_dropped(empty):
     project = shed(empty, "if [ $item = all ]; then answer NFR-001=false FR-002=null; else answer; fi")
     for held in (1, 0):
         result = run(project, BUILD_ANYTHING, code=1)
@@ -111,6 +111,10 @@ def test_what_stays_unmet_for_two_rounds_stops_the_run_and_waits_for_a_person(em
         assert (result["stopped"], result["unmet"], result["unclear"]) == ("blocked", ["NFR-001"], ["FR-002"])
         assert (len(calls(project)), reviews(project).count("all")) == (4, 3)
     assert len(project.json("status")["on_hold"]) == 1 and is_at_rest(project)
+    (bug,) = project.json("status")["open_bugs"]
+    project.json("mark", bug["id"], "obsolete")
+    project.commit()
+    assert run(project, BUILD_ANYTHING, code=1)["completed"] == project.json("status")["open_bugs"] == []
 
 
 def test_a_round_makes_twenty_bugs_at_most_and_the_limits_hold(empty):
@@ -139,12 +143,8 @@ def test_under_require_proof_only_a_reviewer_confirms_existing_work(empty, jobs,
     project = shed(empty, reviewer, settings='checks = ["true"]\nrequire_proof = true\n')
     result = run(project, EXISTS, "--scope", ONE, "--jobs", jobs, "--attempts", 1, code=int(outcome != "existing"))
     assert (result[outcome], proof(project)["state"]) == ([ONE], state) and is_at_rest(project)
-
-
-def test_the_hold_on_unconfirmed_work_says_how_to_get_past_it(empty):
-    project = shed(empty, settings='checks = ["true"]\nrequire_proof = true\n')
-    run(project, EXISTS, "--scope", ONE, code=1)
-    assert "--review" in project.json("show", ONE)["hold_reason"]
+    if outcome == "held":
+        assert "--review" in project.json("show", ONE)["hold_reason"]
 
 
 def test_existing_work_must_pass_its_checks(empty):
@@ -168,15 +168,6 @@ def test_findings_of_an_interrupted_review_become_bugs_in_the_next_run(empty):
     assert json.loads(first.stdout)["stopped"] == "interrupted"
     result = run(project, BUILD_ANYTHING)
     assert (result["stopped"], len(result["completed"]), result["unmet"]) == ("done", 1, [])
-
-
-def test_a_bug_that_a_person_dropped_is_not_made_again_from_the_same_verdict(empty):
-    project = shed(empty, "if [ $item = all ]; then answer NFR-001=false; else answer; fi")
-    run(project, BUILD_ANYTHING, code=1)
-    (bug,) = project.json("status")["open_bugs"]
-    project.json("mark", bug["id"], "obsolete")
-    project.commit()
-    assert run(project, BUILD_ANYTHING, code=1)["completed"] == project.json("status")["open_bugs"] == []
 
 
 def test_the_reviewer_is_told_a_persons_answers_and_not_a_builders_own(empty):

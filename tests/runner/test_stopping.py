@@ -30,7 +30,7 @@ pytestmark = posix_only
 def lingering(project):
     """An agent that writes a file, marks itself done, and leaves one child in its group and one outside it."""
     pids = project.root.parent / "pids"
-    detached = "python -c 'import os, time; os.setsid(); time.sleep(300)'"
+    detached = "python -IS -c 'import os, time; os.setsid(); time.sleep(300)'"
     children = f"env -i sleep 300 & echo $! >> {pids}; {detached} & echo $! >> {pids}"
     return f"echo half > a.txt; planner mark $PLANNER_ITEM done; {children}; echo $$ >> {pids}; wait"
 
@@ -131,16 +131,18 @@ def test_a_terminal_shows_each_agent_at_work(empty):
 
     project = prepare(empty, 2)
     reading, writing = pty.openpty()
-    child = project.spawn(
-        "run", "--command", f"sleep 1.2; {BUILD}", "-j", 2, stdout=writing, env=os.environ | {"TERM": "xterm"}
-    )
+    script = f"until test -e {project.root.parent}/seen; do sleep 0.05; done; {BUILD}"
+    terminal = {"stdout": writing, "env": os.environ | {"TERM": "xterm"}}
+    child = project.spawn("run", "--command", script, "-j", 2, "--timeout", "30s", "--attempts", 1, **terminal)
     os.close(writing)
-    shown = b""
+    shown, table = b"", (b"run-agent-1", b"run-agent-2", b"Step 2", b" agent ", b"0:0")
     while b"Stopped" not in shown:
         shown += os.read(reading, 4096)
+        if all(text in shown for text in table):
+            project.write("../seen", "")
     child.communicate()
     os.close(reading)
-    assert all(text in shown for text in (b"run-agent-1", b"run-agent-2", b"Step 2", b" agent ", b"0:0"))
+    assert all(text in shown for text in table)
 
 
 def test_settings_that_a_killed_agent_spoiled_are_put_back(empty):

@@ -92,7 +92,8 @@ def test_a_lock_that_an_editor_holds_for_a_moment_costs_nothing(empty, monkeypat
     assert project.read("../last") and is_at_rest(project)
 
 
-def test_a_lock_that_git_left_behind_is_named_before_any_agent_starts(empty):
+def test_a_lock_that_git_left_behind_is_named_before_any_agent_starts(empty, monkeypatch):
+    monkeypatch.setattr("planner.store.git_index._PATIENCE_SECONDS", 0.1)
     project = prepare(empty, 1)
     lock = project.write(".git/index.lock", "")
     assert str(lock) in project.error("run", "--command", BUILD)["hint"]

@@ -124,6 +124,20 @@ def test_trouble_is_told_from_failure(read, host, event, exit, kind):
 
 
 @pytest.mark.parametrize(
+    ("host", "events", "stderr", "exit", "cause"),
+    [
+        ("claude", [{"is_error": True, "terminal_reason": "api_error", "api_error_status": 429}], "", 1, "429"),
+        ("claude", [{"is_error": True, "terminal_reason": "api_error", "result": "Not logged in"}], "", 1, "logged in"),
+        ("codex", [codex_fails("unexpected status 401")], "", 1, "401"),
+        ("codex", [], "unexpected argument", 2, "unexpected argument"),
+        ("gemini", [], "", 55, "GEMINI_CLI_TRUST_WORKSPACE"),
+    ],
+)
+def test_trouble_names_its_cause(read, host, events, stderr, exit, cause):
+    assert cause in read(host, events, exit, stderr, begins=False).trouble.reason
+
+
+@pytest.mark.parametrize(
     ("said", "kinds"),
     [
         ("Error: rate limit reached", [PASSES, PASSES]),
