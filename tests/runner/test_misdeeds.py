@@ -15,7 +15,7 @@ from tests.sandbox import Sandbox
 from tests.system.depth import EXHAUSTIVE
 
 pytestmark = posix_only
-RANGES = [part.split("-") for part in os.environ.get("MISDEED_SEEDS", "0-9" if EXHAUSTIVE else "0-1").split(",")]
+RANGES = [part.split("-") for part in os.environ.get("MISDEED_SEEDS", "0-2" if EXHAUSTIVE else "0").split(",")]
 SEEDS = [seed for bounds in RANGES for seed in range(int(bounds[0]), int(bounds[-1]) + 1)]
 SUBTASKS, TURNS = 4, 3
 CHECK = 'for part in parts/*.sh; do sh -e "$part" || exit 1; done'

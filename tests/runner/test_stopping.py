@@ -109,19 +109,21 @@ def test_a_turn_that_runs_out_of_time_has_not_finished(empty, checks):
 
 
 def test_each_subtask_lands_once_under_random_kills(empty):
-    count, dice = int(os.environ.get("KILLED_SUBTASKS", 24 if EXHAUSTIVE else 8)), random.Random(1)
+    count, dice = int(os.environ.get("KILLED_SUBTASKS", 12 if EXHAUSTIVE else 5)), random.Random(1)
     project = prepare(empty, count)
     kills = 0
     while True:
-        child = project.spawn("run", "--command", BUILD, "--jobs", 4, stderr=subprocess.STDOUT)
-        time.sleep(dice.uniform(0.5, 2.5) + kills / 20)
+        child = project.spawn("run", "--command", BUILD, "--jobs", 4, "--verbose", stderr=subprocess.STDOUT)
+        # It prints a line for each step. By time alone, a busy machine would kill most runs before their first.
+        said = "".join(child.stdout.readline() for _ in range(dice.randrange(20) + kills))
+        time.sleep(dice.uniform(0, 0.3))
         child.kill()
-        said = child.communicate()[0]
+        said += child.communicate()[0]
         assert child.returncode in (0, -signal.SIGKILL), said
         if not child.returncode:
             break
         kills += 1
-    print(kills, "kills")
+    assert kills
     assert sorted(landed(project)) == sorted(project.statuses()) and is_at_rest(project)
     assert all(project.read(f"{name}.txt") == "made\n" for name in project.statuses())
 

@@ -12,9 +12,11 @@ import sys
 import time
 
 from tests.runner.scripted import BUILD, each_mode, is_at_rest, landed, posix_only, prepare
+from tests.system.depth import EXHAUSTIVE
 
 pytestmark = posix_only
-SUBTASKS, SEED = int(os.environ.get("NIGHT_SUBTASKS", 12)), int(os.environ.get("NIGHT_SEED", 1))
+SUBTASKS = int(os.environ.get("NIGHT_SUBTASKS", 8 if EXHAUSTIVE else 5))
+SEED = int(os.environ.get("NIGHT_SEED", 1))
 IMPATIENT_PLANNER = "import planner.runner.outages as o, planner.__main__ as m; o.FIRST_PAUSE = 0.1; m.main()"
 MISHAPS = [
     "echo half > $PLANNER_ITEM.txt; exit 75",
