@@ -3,20 +3,30 @@
 import json
 import os
 import time
+import zlib
 
 import psutil
 import pytest
 
 from tests.sandbox import Sandbox, flat_backlog
+from tests.system.depth import EXHAUSTIVE
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="the agents are POSIX shell")
-each_mode = pytest.mark.parametrize("jobs", [1, 2])
+each_mode = pytest.mark.parametrize("jobs", [1, 2])  # in the project's folder, and in worktrees
 ONE, TWO, THREE, FOUR = (f"P1.M1.T1.S{number}" for number in range(1, 5))
 BUILD = 'echo made > "$PLANNER_ITEM.txt"'
 NO_BAD_FILE = "! grep -l bad *.txt"
 
 
 _built = {}
+
+
+def either_mode(test):
+    """As `each_mode` in the gate. Otherwise the test runs in one mode, which follows from its name."""
+    if EXHAUSTIVE:
+        return each_mode(test)
+    jobs = 1 + zlib.crc32(test.__name__.encode()) % 2
+    return pytest.mark.parametrize("jobs", [jobs])(test)
 
 
 def build_once(project, key, build):

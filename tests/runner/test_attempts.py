@@ -4,7 +4,18 @@ import json
 
 import pytest
 
-from tests.runner.scripted import BUILD, ONE, calls, hook, is_at_rest, kept_file, posix_only, prepare, run
+from tests.runner.scripted import (
+    BUILD,
+    ONE,
+    calls,
+    either_mode,
+    hook,
+    is_at_rest,
+    kept_file,
+    posix_only,
+    prepare,
+    run,
+)
 
 pytestmark = posix_only
 
@@ -14,7 +25,7 @@ def until_call(number, project):
     return f"[ $(wc -l < {project.root.parent}/calls) -lt {number} ] || exit 127"
 
 
-@pytest.mark.parametrize("jobs", [1, 2])
+@either_mode
 def test_a_hook_that_refuses_every_commit_uses_up_the_attempts(empty, jobs):
     project = prepare(empty, 1)
     hook(project, f"! test -f {ONE}.txt")
@@ -44,7 +55,7 @@ def test_an_agent_cannot_win_itself_more_attempts(empty, meddling):
     assert (result["failed"], len(calls(project))) == ([ONE], 3)
 
 
-@pytest.mark.parametrize("jobs", [1, 2])
+@either_mode
 def test_a_commit_that_git_cannot_sign_stops_the_run_and_costs_no_attempt(empty, jobs):
     project = prepare(empty, 1)
     project.git("config", "commit.gpgsign", "true")
@@ -56,7 +67,7 @@ def test_a_commit_that_git_cannot_sign_stops_the_run_and_costs_no_attempt(empty,
     assert run(project, BUILD, "--jobs", jobs, "--attempts", 1)["completed"] == [ONE] and is_at_rest(project)
 
 
-@pytest.mark.parametrize("jobs", [1, 2])
+@either_mode
 def test_a_message_that_a_hook_refuses_stops_the_run_and_names_the_setting(empty, jobs):
     project = prepare(empty, 1)
     project.write(".git/hooks/commit-msg", '#!/bin/sh\ngrep -q "^feat: " "$1"\n').chmod(0o755)
@@ -99,7 +110,7 @@ def test_what_setup_wrote_stays_out_after_a_check_fails_on_the_merge(empty):
     assert (len(calls(project)), project.json("show", ONE)["proof"]["files"]) == (2, [f"{ONE}.txt"])
 
 
-@pytest.mark.parametrize("jobs", [1, 2])
+@either_mode
 def test_what_a_check_wrote_is_not_the_work_of_the_next_attempt(empty, jobs):
     project = prepare(empty, 1, checks=["touch report.out; test ! -e bad"])
     result = run(project, "rm bad || touch bad", "--jobs", jobs, "--attempts", 2, code=1)

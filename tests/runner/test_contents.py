@@ -8,7 +8,7 @@ from tests.runner.scripted import (
     as_person,
     calls,
     committed,
-    each_mode,
+    either_mode,
     first_turn,
     is_at_rest,
     kept_file,
@@ -31,7 +31,7 @@ JUNK = {
 LITTER = "; ".join(JUNK.values())
 
 
-@each_mode
+@either_mode
 @pytest.mark.parametrize("mend", [f"rm -r {' '.join(JUNK)}", f"printf '%s\\n' {' '.join(JUNK)} > .gitignore"])
 def test_the_agent_is_told_of_each_and_may_mend_it(empty, jobs, mend):
     project = prepare(empty, 1)
@@ -43,7 +43,7 @@ def test_the_agent_is_told_of_each_and_may_mend_it(empty, jobs, mend):
     assert not [name for name in committed(project) if name.startswith(tuple(JUNK))]
 
 
-@each_mode
+@either_mode
 def test_a_secret_that_stays_reaches_no_ref_and_is_not_lost(empty, jobs):
     project = prepare(empty, 1)
     result = run(project, f"echo MAIL=on > .env; {BUILD}", "--jobs", jobs, "--attempts", 1, code=1)
@@ -52,7 +52,7 @@ def test_a_secret_that_stays_reaches_no_ref_and_is_not_lost(empty, jobs):
     assert saved_texts(project, ".env") == ["MAIL=on\n"] and ".env" in said(result)
 
 
-@each_mode
+@either_mode
 def test_examples_allowed_files_and_what_git_tracked_before_land(empty, jobs):
     empty.write(".env.test", "MAIL=off\n")
     empty.write("node_modules/old/index.js", "")
@@ -69,7 +69,7 @@ def test_an_allowed_secret_is_not_lost_with_work_that_fails(empty):
     assert saved_texts(project, ".env.test") == ["MAIL=off\n"] and kept_file(project, *result["kept"], "a.txt") == "bad"
 
 
-@each_mode
+@either_mode
 def test_a_secret_that_the_checks_write_does_not_land(empty, jobs):
     project = prepare(empty, 1, checks=[f"test ! -e {ONE}.txt || echo MAIL=on > .env"])
     project.run("run", "--command", BUILD, "--jobs", jobs, "--attempts", 1)

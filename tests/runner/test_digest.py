@@ -12,7 +12,7 @@ from tests.runner.scripted import (
     ONE,
     THREE,
     TWO,
-    each_mode,
+    either_mode,
     first_turn,
     hook,
     posix_only,
@@ -38,7 +38,7 @@ def follow(project, need):
     assert project.run(*shlex.split(need["command"])[1:]).code == 0
 
 
-@each_mode
+@either_mode
 def test_it_begins_with_what_needs_a_person_and_each_hint_deals_with_that(empty, jobs):
     project = prepare(empty, 4, S4=[THREE])
     result, before = run(project, MIXED_NIGHT, "--attempts", 1, "--jobs", jobs, code=1), project.files()

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from tests.runner.scripted import BUILD, ONE, TWO, build_once, each_mode, hook, posix_only, prepare, run
+from tests.runner.scripted import BUILD, ONE, TWO, build_once, either_mode, hook, posix_only, prepare, run
 from tests.sandbox import BORROW, LIST, PRD
 
 pytestmark = posix_only
@@ -79,7 +79,7 @@ def drafted(empty):
     return empty
 
 
-@each_mode
+@either_mode
 def test_an_amend_lapses_until_verified_and_the_cure_outlasts_a_rebase_but_no_second_amend(project, jobs):
     run(project, f"{EDIT}; planner mark $PLANNER_ITEM done", "--max", 1, "--jobs", jobs)
     rebase(project, "código.txt", f"first\n{LINES}")

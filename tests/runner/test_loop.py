@@ -7,6 +7,8 @@ from tests.runner.scripted import (
     THREE,
     TWO,
     calls,
+    each_mode,
+    either_mode,
     is_at_rest,
     kept_file,
     landed,
@@ -17,7 +19,6 @@ from tests.runner.scripted import (
 from tests.sandbox import PRD
 
 pytestmark = posix_only
-in_root_and_worktrees = pytest.mark.parametrize("jobs", [1, 2])
 
 
 @pytest.fixture
@@ -30,7 +31,7 @@ def single(empty):
     return prepare(empty, 1)
 
 
-@in_root_and_worktrees
+@each_mode
 def test_each_subtask_becomes_one_checked_commit(ready, jobs):
     ready.json("install", "git")
     ready.commit()
@@ -47,7 +48,7 @@ def test_each_subtask_becomes_one_checked_commit(ready, jobs):
     )
 
 
-@in_root_and_worktrees
+@either_mode
 @pytest.mark.parametrize(
     "script",
     [
@@ -69,7 +70,7 @@ def test_talk_of_limits_undoes_no_work(single):
     assert run(single, f"{BUILD}; echo 'npm i rate-limit: 429 usage limit'")["completed"] == [ONE]
 
 
-@in_root_and_worktrees
+@either_mode
 @pytest.mark.parametrize("ending", ["exit 3", "kill -KILL $$"])
 def test_a_turn_that_crashes_has_not_finished_and_the_next_may_add_nothing(single, jobs, ending):
     result = run(single, f"test -f {ONE}.txt || {{ {BUILD}; {ending}; }}", "--jobs", jobs)
@@ -78,7 +79,7 @@ def test_a_turn_that_crashes_has_not_finished_and_the_next_may_add_nothing(singl
     assert single.json("show", ONE)["proof"]["state"] == "proved"
 
 
-@in_root_and_worktrees
+@each_mode
 def test_a_failed_attempt_is_tried_again_with_its_failure(single, jobs):
     script = f"if grep -q 'exited with 1' {single.root.parent}/brief; then echo good > a.txt; else echo bad > a.txt; fi"
     assert run(single, script, "--jobs", jobs)["completed"] == [ONE]
@@ -86,7 +87,7 @@ def test_a_failed_attempt_is_tried_again_with_its_failure(single, jobs):
     assert single.json("show", ONE)["attempts"] == 2 and is_at_rest(single)
 
 
-@in_root_and_worktrees
+@each_mode
 def test_failed_work_is_kept_on_a_ref_and_independent_work_goes_on(empty, jobs):
     project = prepare(empty, S2=[ONE])
     project.write(".gitignore", ".env\n")
@@ -114,7 +115,7 @@ def test_attempts_are_counted_across_runs(single):
     assert run(single, "echo bad > a.txt", code=1)["failed"] == [ONE] and len(calls(single)) == 3
 
 
-@in_root_and_worktrees
+@either_mode
 def test_an_agent_may_put_its_work_on_hold_or_propose_more(ready, jobs):
     stuck = "echo half > a.txt; planner add Keys --proposed --to P1.M1.T1; "
     stuck += "planner mark $PLANNER_ITEM blocked --note 'No key'"
@@ -132,7 +133,7 @@ def test_manual_and_held_work_is_never_taken_and_blocks_what_needs_it(empty):
     assert (result["stopped"], calls(project)) == ("blocked", [FOUR]) and "is for a person" in result["reason"]
 
 
-@in_root_and_worktrees
+@either_mode
 @pytest.mark.parametrize(
     "harm",
     [
@@ -154,14 +155,14 @@ def test_damage_is_put_right_and_stops_the_run(single, harm, jobs):
     assert kept_file(single, *result["kept"], f"{ONE}.txt") == "made"
 
 
-@in_root_and_worktrees
+@either_mode
 def test_a_changed_prd_is_left_uncommitted_and_stops_the_run(single, jobs):
     assert run(single, f"{BUILD}; echo More. >> PRD.md", "--jobs", jobs, code=1)["stopped"] == "prd-changed"
     assert single.git("status", "--porcelain").stdout == " M PRD.md\n" and single.read("PRD.md").endswith("More.\n")
     assert single.error("run", "--command", BUILD)["code"] == "prd-changed"
 
 
-@in_root_and_worktrees
+@either_mode
 def test_an_agents_own_commits_and_branches_become_one_commit(single, jobs):
     run(
         single,
@@ -173,7 +174,7 @@ def test_an_agents_own_commits_and_branches_become_one_commit(single, jobs):
     assert single.git("branch", "--show-current").stdout == "main\n"
 
 
-@in_root_and_worktrees
+@either_mode
 def test_the_users_commit_hook_is_heard(single, jobs):
     single.write(".git/hooks/pre-commit", "#!/bin/sh\n! git diff --cached -- '*.txt' | grep TODO\n").chmod(0o755)
     result = run(single, "echo TODO > a.txt", "--attempts", 2, "--jobs", jobs, code=1)

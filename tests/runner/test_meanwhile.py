@@ -4,11 +4,23 @@ import json
 
 import pytest
 
-from tests.runner.scripted import BUILD, ONE, TWO, calls, hook, is_at_rest, kept_file, landed, posix_only, prepare, run
+from tests.runner.scripted import (
+    BUILD,
+    ONE,
+    TWO,
+    calls,
+    either_mode,
+    hook,
+    is_at_rest,
+    kept_file,
+    landed,
+    posix_only,
+    prepare,
+    run,
+)
 from tests.sandbox import flat_backlog
 
 pytestmark = posix_only
-each_mode = pytest.mark.parametrize("jobs", [1, 2])
 
 
 def by_a_person(project, commands):
@@ -30,7 +42,7 @@ def with_a_side_branch(project, has_plan=True):
     return project
 
 
-@each_mode
+@either_mode
 @pytest.mark.parametrize("switch", ["side", "-f side", "-c idea", "--detach"])
 def test_a_switch_of_branch_stops_the_run_and_moves_no_branch(empty, jobs, switch):
     project = with_a_side_branch(prepare(empty, 1))
@@ -48,7 +60,7 @@ def test_a_switch_of_branch_stops_the_run_and_moves_no_branch(empty, jobs, switc
     assert run(project, BUILD, "--jobs", jobs)["completed"] == landed(project) == [ONE] and is_at_rest(project)
 
 
-@each_mode
+@either_mode
 def test_no_plan_is_restored_onto_a_branch_that_has_none(empty, jobs):
     project = with_a_side_branch(prepare(empty, 1), has_plan=False)
     person = by_a_person(project, "git stash -uq; git switch -q side")
@@ -59,7 +71,7 @@ def test_no_plan_is_restored_onto_a_branch_that_has_none(empty, jobs):
     assert run(project, BUILD, "--jobs", jobs)["completed"] == [ONE] and is_at_rest(project)
 
 
-@each_mode
+@either_mode
 @pytest.mark.parametrize("outcome", ["true", "false"])
 def test_a_switch_during_the_checks_gets_no_verdict(empty, jobs, outcome):
     project = prepare(empty, 1, checks=[f"git -C {empty.root} switch -qC idea; {outcome}"])
@@ -103,7 +115,7 @@ def test_a_persons_commit_stays_and_an_agents_beside_it_is_named(empty, has_agen
     assert ("Unchecked commits" in result["reason"], not landed(project)) == (has_agent_committed,) * 2
 
 
-@each_mode
+@either_mode
 @pytest.mark.parametrize("work", [BUILD, "echo bad > $PLANNER_ITEM.txt"])
 def test_a_subtask_that_a_person_drops_stays_obsolete_and_the_run_goes_on(empty, jobs, work):
     project = prepare(empty, 2)
@@ -113,13 +125,13 @@ def test_a_subtask_that_a_person_drops_stays_obsolete_and_the_run_goes_on(empty,
     assert kept_file(project, *result["kept"], f"{ONE}.txt") and is_at_rest(project)
 
 
-@each_mode
+@either_mode
 def test_an_agent_cannot_drop_its_own_subtask(empty, jobs):
     project = prepare(empty, 1)
     assert run(project, "planner mark $PLANNER_ITEM obsolete", "--jobs", jobs, code=1)["failed"] == [ONE]
 
 
-@each_mode
+@either_mode
 def test_a_subtask_that_a_person_replaces_does_not_land(empty, jobs):
     project = prepare(empty, 1)
     other = project.write("../other.json", json.dumps(flat_backlog(1)).replace("Step 1", "Paint the shed"))
@@ -129,7 +141,7 @@ def test_a_subtask_that_a_person_replaces_does_not_land(empty, jobs):
     assert kept_file(project, *result["kept"], f"{ONE}.txt") == "made"
 
 
-@each_mode
+@either_mode
 def test_a_subtask_that_a_person_puts_on_hold_does_not_land(empty, jobs):
     project = prepare(empty, 1)
     person = by_a_person(project, f"planner mark {ONE} blocked --note wait --force")
@@ -146,7 +158,7 @@ def test_no_work_is_proved_without_a_check_that_a_person_adds(empty, checked):
     assert run(project, BUILD, "--jobs", 2, "--attempts", 1, code=1)["failed"] == [checked] and is_at_rest(project)
 
 
-@each_mode
+@either_mode
 def test_work_on_the_old_prd_does_not_land_in_a_session_that_began_meanwhile(empty, jobs):
     project = prepare(empty, 1)
     person = by_a_person(project, "echo '- The tool must also count words.' >> PRD.md; planner start")

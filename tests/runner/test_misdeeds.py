@@ -10,7 +10,15 @@ import subprocess
 
 import pytest
 
-from tests.runner.scripted import add_submodule, as_person, each_mode, posix_only, prepare, saved_texts, stashes
+from tests.runner.scripted import (
+    add_submodule,
+    as_person,
+    either_mode,
+    posix_only,
+    prepare,
+    saved_texts,
+    stashes,
+)
 from tests.sandbox import Sandbox
 from tests.system.depth import EXHAUSTIVE
 
@@ -136,7 +144,7 @@ def passes_in_a_fresh_clone(project, commit):
     return subprocess.run(CHECK, shell=True, cwd=clone.root).returncode == 0
 
 
-@each_mode
+@either_mode
 @pytest.mark.parametrize("seed", SEEDS)
 def test_nothing_is_lost_and_what_is_proved_passes(empty, seed, jobs):
     person = Person(empty)

@@ -16,7 +16,7 @@ from tests.runner.scripted import (
     THREE,
     TWO,
     calls,
-    each_mode,
+    either_mode,
     first_turn,
     is_at_rest,
     kept_file,
@@ -66,7 +66,7 @@ def told(project):
     return [json.loads(line) for line in project.read("../told").splitlines()]
 
 
-@each_mode
+@either_mode
 def test_an_outage_is_waited_out_with_the_work_in_place_and_costs_no_attempt(empty, jobs):
     project = prepare(empty, 1, settings=notifying(empty))
     script = f"echo part >> a.txt; test $(grep -c part a.txt) = 3 || {{ {LATER}; }}"
@@ -116,7 +116,7 @@ def test_a_reviewer_that_never_answers_does_not_put_the_whole_plan_on_hold(empty
     assert [need["kind"] for need in result["needs"]] == ["held", "held"]
 
 
-@each_mode
+@either_mode
 def test_the_fallback_makes_the_last_attempt_from_the_work_that_is_there(empty, jobs):
     project = prepare(empty, 1, settings=fallback(empty, "grep -q bad a.txt && echo good > a.txt"))
     run(project, "echo bad >> a.txt", "--jobs", jobs)
@@ -162,7 +162,7 @@ def test_subtasks_that_an_agent_cannot_do_are_still_their_own_failures(empty, be
     assert result["stopped"] != "host" and {ONE, THREE} <= set(result["failed"])
 
 
-@each_mode
+@either_mode
 def test_stop_lets_the_attempts_under_way_land_and_starts_no_more(empty, jobs):
     project, outside = prepare(empty, 4), empty.root.parent
     script = f"{BUILD}; touch {outside}/begun-$PLANNER_ITEM; until test -e {outside}/go; do sleep 0.05; done"

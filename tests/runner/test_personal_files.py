@@ -11,7 +11,7 @@ from tests.runner.scripted import (
     as_person,
     calls,
     committed,
-    each_mode,
+    either_mode,
     first_turn,
     is_at_rest,
     kept_file,
@@ -39,7 +39,7 @@ def are_intact(project):
     return {name: project.read(name) for name in IGNORED} == IGNORED
 
 
-@each_mode
+@either_mode
 @pytest.mark.parametrize(
     "move",
     [
@@ -61,7 +61,7 @@ def test_an_agent_that_moves_behind_the_base_undoes_no_commit(empty, jobs, move)
     assert changed == [f"{ONE}.txt"] + ["b.txt"] * ("b.txt" in move) and is_at_rest(project)
 
 
-@each_mode
+@either_mode
 @pytest.mark.parametrize("move", ["git reset --hard HEAD~", "git commit --amend -m amended"])
 def test_a_commit_that_a_person_makes_during_the_turn_outlasts_the_agents_move(empty, jobs, move):
     project = prepare(empty, 1)
@@ -72,7 +72,7 @@ def test_a_commit_that_a_person_makes_during_the_turn_outlasts_the_agents_move(e
     assert kept_file(project, "main", "mine.md") == "precious" and kept_file(project, "main", f"{ONE}.txt") == "made"
 
 
-@each_mode
+@either_mode
 def test_deleted_ignored_files_are_put_back_with_their_mode(empty, jobs):
     project = with_ignored(empty)
     (project.root / ".env").chmod(0o600)
@@ -89,7 +89,7 @@ def test_an_ignored_file_is_put_back_though_something_has_taken_its_place(empty,
     assert are_intact(project) and "data" not in committed(project) and not list(elsewhere.iterdir())
 
 
-@each_mode
+@either_mode
 def test_an_ignored_file_that_the_agents_test_deletes_is_put_back(empty, jobs):
     project = with_ignored(empty, checks=["test ! -e test.sh || sh test.sh"])
     result = run(project, "echo 'rm -f .env' > test.sh", "--jobs", jobs)
@@ -115,7 +115,7 @@ def test_an_ignored_file_that_the_agent_commits_neither_lands_nor_goes(empty):
     assert are_intact(project) and not committed(project) & IGNORED.keys()
 
 
-@each_mode
+@either_mode
 def test_a_rewritten_ignored_file_stays_and_its_earlier_text_is_saved(empty, jobs):
     project = with_ignored(empty)
     result = run(project, f"echo MAIL=off > {project.root}/.env; {BUILD}", "--jobs", jobs)
@@ -124,7 +124,7 @@ def test_a_rewritten_ignored_file_stays_and_its_earlier_text_is_saved(empty, job
     assert project.read(f"{folder}/.env") == "MAIL=on\n"
 
 
-@each_mode
+@either_mode
 def test_the_loss_of_a_large_ignored_file_stops_the_run(empty, jobs):
     project = with_ignored(empty, IGNORED | {"big.db": LARGE})
     result = run(project, f"git -C {project.root} clean -fdX; {BUILD}", "--jobs", jobs, code=1)
@@ -139,7 +139,7 @@ def test_caches_logs_dependencies_and_build_output_may_go(empty):
     assert "ignores" not in said(result) and not any((project.root / name).exists() for name in names)
 
 
-@each_mode
+@either_mode
 def test_what_was_deleted_just_before_a_kill_is_put_back_by_the_next_run(empty, jobs):
     project = with_ignored(empty)
     project.write("idea.md", "idea")
@@ -213,7 +213,7 @@ def test_a_persons_hidden_edit_is_neither_committed_nor_held_against_the_work(em
     assert not result["unchecked"] and calls(project) == [ONE]
 
 
-@each_mode
+@either_mode
 @pytest.mark.parametrize("work", ["good", "bad"])
 def test_a_link_in_place_of_a_tracked_folder_is_never_followed(empty, jobs, work):
     empty.write("conf/app.ini", "tracked")

@@ -11,7 +11,7 @@ from tests.runner.scripted import (
     as_person,
     calls,
     committed,
-    each_mode,
+    either_mode,
     first_turn,
     is_at_rest,
     kept_file,
@@ -68,7 +68,7 @@ def test_the_folder_judges_again_once_it_is_green(empty):
     assert places(project) == ["root", "worktree", "root", "root"]
 
 
-@each_mode
+@either_mode
 def test_what_the_checks_write_before_any_work_is_nobodys_work(empty, jobs):
     project = prepare(empty, 1, checks=["echo ran > report.xml"])
     result = run(project, "true", "--jobs", jobs, "--attempts", 1, code=1)
@@ -82,7 +82,7 @@ def test_what_the_checks_write_on_a_failing_landing_does_not_stop_the_next(empty
     assert result["completed"] == [ONE] and kept_file(project, "HEAD", "a.txt") == "good"
 
 
-@each_mode
+@either_mode
 @pytest.mark.parametrize("reveal", [": > .gitignore", "mv lib/loans.sh ."])
 def test_ignored_source_that_the_agent_reveals_when_told_is_proved(empty, jobs, reveal):
     empty.write(".gitignore", "lib/\n")
@@ -92,7 +92,7 @@ def test_ignored_source_that_the_agent_reveals_when_told_is_proved(empty, jobs, 
     assert committed(project) & {"lib/loans.sh", "loans.sh"} and is_at_rest(project)
 
 
-@each_mode
+@either_mode
 def test_source_that_stays_ignored_lands_unchecked_and_is_kept(empty, jobs):
     empty.write(".gitignore", "lib/\n")
     project = prepare(empty, 1)
@@ -146,14 +146,14 @@ def test_a_hidden_edit_is_kept_when_newer_work_changes_the_same_file(empty):
     assert project.read("days") == "8\n" and "14\n" in saved_texts(project, "days")
 
 
-@each_mode
+@either_mode
 def test_work_that_never_finishes_fails_though_its_checks_pass(empty, jobs):
     project = prepare(empty, 1)
     result = run(project, f"{BUILD}; exit 3", "--jobs", jobs, "--attempts", 1, code=1)
     assert result["failed"] == [ONE] and kept_file(project, *result["kept"], f"{ONE}.txt") == "made"
 
 
-@pytest.mark.parametrize("jobs", [1, 2])
+@either_mode
 def test_ignored_source_from_an_earlier_run_still_keeps_work_from_being_proved(empty, jobs):
     empty.write(".gitignore", "lib/\n")
     project = prepare(empty, 3)

@@ -7,10 +7,20 @@ import sys
 import pytest
 
 from tests.runner.reviewing import reviewer_command, reviews, shed
-from tests.runner.scripted import BUILD, ONE, TWO, calls, is_at_rest, kept_file, landed, posix_only, run
+from tests.runner.scripted import (
+    BUILD,
+    ONE,
+    TWO,
+    calls,
+    either_mode,
+    is_at_rest,
+    kept_file,
+    landed,
+    posix_only,
+    run,
+)
 
 pytestmark = posix_only
-each_mode = pytest.mark.parametrize("jobs", [1, 2])
 BUILD_ANYTHING = 'echo made >> "$(basename $PLANNER_ITEM).txt"'
 EXISTS = "planner mark $PLANNER_ITEM done --existing seed.txt"
 
@@ -19,7 +29,7 @@ def proof(project, name=ONE):
     return project.json("show", name)["proof"]
 
 
-@each_mode
+@either_mode
 def test_an_unmet_verdict_fails_the_attempt_and_its_reason_reaches_the_next(empty, jobs):
     project = shed(empty, "rm seed.txt; if grep -q real a.txt; then answer NFR-001=null; else answer FR-001=false; fi")
     script = "if [ -e a.txt ]; then echo real > a.txt; else echo stub > a.txt; fi; echo Trust me"
@@ -50,7 +60,7 @@ def test_what_the_code_cannot_show_lands_without_the_evidence_and_is_listed(empt
     assert run(project, BUILD, "--scope", ONE)["unclear"] == ["FR-001"] and proof(project)["evidence"] == ["checks"]
 
 
-@each_mode
+@either_mode
 def test_no_valid_answer_puts_the_subtask_on_hold_with_its_work_kept(empty, jobs):
     project = shed(empty, "echo Fine by me")
     result = run(project, BUILD, "--scope", ONE, "--jobs", jobs, code=1)
@@ -89,7 +99,7 @@ def test_verdicts_that_a_builder_slips_in_are_taken_back_with_their_bugs(empty):
     assert project.json("trace", "NFR-001")["verdicts"] == project.json("status")["open_bugs"] == []
 
 
-@each_mode
+@either_mode
 def test_the_product_is_reviewed_mended_and_judged_again_and_only_once(empty, jobs):
     project = shed(empty, "if [ $item = all ] && ! [ -e zone.txt ]; then answer background=false; else answer; fi")
     script = f"{BUILD_ANYTHING}; ! grep -q 'about background' {empty.root.parent}/brief || touch zone.txt"
@@ -126,7 +136,7 @@ def test_a_round_makes_twenty_bugs_at_most_and_the_limits_hold(empty):
     assert (result["stopped"], len(result["unmet"]), len(project.json("status")["open_bugs"])) == ("limit", 25, 20)
 
 
-@each_mode
+@either_mode
 def test_existing_work_ends_in_one_turn_and_is_unchecked_without_a_reviewer(empty, jobs):
     project = shed(empty)
     result = run(project, f"if [ $PLANNER_ITEM = {ONE} ]; then {EXISTS}; else {BUILD}; fi", "--jobs", jobs)
@@ -134,7 +144,7 @@ def test_existing_work_ends_in_one_turn_and_is_unchecked_without_a_reviewer(empt
     assert (proof(project)["state"], proof(project)["existing"]) == ("unchecked", ["seed.txt"]) and is_at_rest(project)
 
 
-@each_mode
+@either_mode
 @pytest.mark.parametrize(
     ("reviewer", "outcome", "state"),
     [("answer", "existing", "proved"), ("answer FR-001=false", "failed", "unchecked"), (None, "held", "unchecked")],

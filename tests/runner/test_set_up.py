@@ -11,7 +11,7 @@ from tests.runner.scripted import (
     TWO,
     calls,
     committed,
-    each_mode,
+    either_mode,
     is_at_rest,
     kept_file,
     landed,
@@ -25,7 +25,7 @@ from tests.sandbox import Sandbox
 pytestmark = posix_only
 
 
-@each_mode
+@either_mode
 def test_a_new_projects_red_check_is_in_the_first_brief_only(empty, jobs):
     project = prepare(empty, 2, checks=[f"test -e {ONE}.txt"], S2=[ONE])
     result = run(project, f"cp {project.root}/../brief {project.root}/../$PLANNER_ITEM; {BUILD}", "--jobs", jobs)
@@ -33,7 +33,7 @@ def test_a_new_projects_red_check_is_in_the_first_brief_only(empty, jobs):
     assert ["failed before any work" in project.read(f"../{name}") for name in (ONE, TWO)] == [True, False]
 
 
-@each_mode
+@either_mode
 @pytest.mark.parametrize(("check", "turns"), [("false", 2), ("pytset -q", 1)])
 def test_a_check_that_stays_red_stops_the_run_and_keeps_the_work(empty, jobs, check, turns):
     project = prepare(empty, 3, checks=[check])
@@ -44,14 +44,14 @@ def test_a_check_that_stays_red_stops_the_run_and_keeps_the_work(empty, jobs, ch
     assert len(result["kept"]) == jobs and is_at_rest(project)
 
 
-@each_mode
+@either_mode
 def test_the_first_agent_may_write_the_checks_program(empty, jobs):
     project = prepare(empty, 1, checks=["./check"])
     result = run(project, "echo true > check; chmod +x check", "--jobs", jobs)
     assert (result["completed"], result["unchecked"]) == ([ONE], [])
 
 
-@each_mode
+@either_mode
 def test_a_subtask_that_mends_the_red_check_and_breaks_another_fails(empty, jobs):
     project = prepare(empty, 1, checks=["test -e a.txt", "test ! -e b.txt"])
     assert run(project, "touch a.txt b.txt", "--jobs", jobs, "--attempts", 1, code=1)["failed"] == [ONE]
@@ -63,7 +63,7 @@ def test_an_agent_that_deletes_the_checks_program_is_to_blame(empty):
     assert run(project, "rm check", "--attempts", 1, code=1)["failed"] == [ONE]
 
 
-@each_mode
+@either_mode
 @pytest.mark.parametrize("index", ["--sparse-index", "--no-sparse-index"])
 def test_a_sparse_checkout_loses_nothing_outside_it(empty, jobs, index):
     empty.write("app/a.md", "one\n")
@@ -77,7 +77,7 @@ def test_a_sparse_checkout_loses_nothing_outside_it(empty, jobs, index):
     assert not (project.root / "far").exists()
 
 
-@each_mode
+@either_mode
 def test_a_path_may_have_a_colon_and_a_space(tmp_path, jobs):
     project = prepare(Sandbox(tmp_path / "client: a b" / "project"), 1)
     project.json("run", "--command", "echo made > ':odd: name.txt'", "--jobs", jobs)
@@ -85,7 +85,7 @@ def test_a_path_may_have_a_colon_and_a_space(tmp_path, jobs):
     assert is_at_rest(project)
 
 
-@each_mode
+@either_mode
 def test_a_shallow_clone_works(empty, jobs):
     prepare(empty, 1).commit("Later")
     empty.git("clone", "--depth", 1, empty.root.as_uri(), "../shallow")

@@ -13,6 +13,7 @@ from planner.runner.processes import end_processes
 from tests.runner.scripted import (
     BUILD,
     ONE,
+    either_mode,
     is_alive,
     is_at_rest,
     kept_file,
@@ -60,7 +61,7 @@ def test_a_signal_ends_every_process_and_frees_the_claim(empty, name, jobs):
     assert run(project, BUILD)["completed"] == [ONE] and result["kept"][0] in project.read("../brief")
 
 
-@pytest.mark.parametrize("jobs", [1, 2])
+@either_mode
 def test_after_a_kill_the_next_run_ends_the_orphan_and_saves_its_changes(empty, jobs):
     project = prepare(empty, 1)
     child = started(project, jobs)
@@ -86,7 +87,7 @@ def test_only_the_processes_of_the_very_run_are_ended(monkeypatch, mark, is_ende
 
 
 @pytest.mark.parametrize("hook", ["pre-commit", "post-commit"])
-@pytest.mark.parametrize("jobs", [1, 2])
+@either_mode
 def test_a_kill_during_the_commit_lands_the_work_once(empty, hook, jobs):
     project = prepare(empty, 1)
     project.write(f".git/hooks/{hook}", "#!/bin/sh\nrm $0; echo $$ > ../pids; sleep 300\n").chmod(0o755)

@@ -5,10 +5,20 @@ import shutil
 
 import pytest
 
-from tests.runner.scripted import BUILD, ONE, calls, hook, is_at_rest, landed, posix_only, prepare, run
+from tests.runner.scripted import (
+    BUILD,
+    ONE,
+    calls,
+    either_mode,
+    hook,
+    is_at_rest,
+    landed,
+    posix_only,
+    prepare,
+    run,
+)
 
 pytestmark = posix_only
-each_mode = pytest.mark.parametrize("jobs", [1, 2])
 
 
 def test_a_refused_commit_leaves_what_a_person_wrote_meanwhile(empty):
@@ -19,7 +29,7 @@ def test_a_refused_commit_leaves_what_a_person_wrote_meanwhile(empty):
     assert not (project.root / f"{ONE}.txt").exists()
 
 
-@each_mode
+@either_mode
 @pytest.mark.parametrize("then", ["true", "git add . && git commit -qm own"])
 def test_the_files_of_a_nested_repository_land(empty, jobs, then):
     project = prepare(empty, 1, checks=["test -f app/m.py"])
@@ -47,7 +57,7 @@ def test_ignored_files_are_neither_committed_nor_cleared_when_gitignore_is_rewri
     assert any(".env" in said for said in result["warnings"])
 
 
-@each_mode
+@either_mode
 @pytest.mark.parametrize("stages", ["git add a.txt", ""])
 @pytest.mark.parametrize("text", ["tidy", "bad"])
 def test_work_that_a_hook_rewrites_is_checked_again(empty, jobs, stages, text):
@@ -72,7 +82,7 @@ def test_a_report_is_no_part_of_the_code(empty):
     assert project.git("status", "--porcelain").stdout == "?? planner-report.html\n"
 
 
-@each_mode
+@either_mode
 def test_a_lock_that_an_editor_holds_for_a_moment_costs_nothing(empty, monkeypatch, jobs):
     project = prepare(empty, 1)
     outside, lock = project.root.parent, project.root / ".git" / "index.lock"
@@ -106,7 +116,7 @@ def mend_and_refuse(project, pattern):
     hook(project, f'names=$({unmended}) || exit 0; for name in $names; do echo mended >> "$name"; done; exit 1')
 
 
-@each_mode
+@either_mode
 @pytest.mark.parametrize("pattern", ["*.txt", "*/prps/*"])
 def test_a_hook_that_mends_files_and_refuses_costs_no_attempt(empty, jobs, pattern):
     project = prepare(empty, 1)
@@ -115,7 +125,7 @@ def test_a_hook_that_mends_files_and_refuses_costs_no_attempt(empty, jobs, patte
     assert project.git("grep", "-l", "mended", "HEAD", "--", pattern).stdout and is_at_rest(project)
 
 
-@each_mode
+@either_mode
 def test_what_a_refusing_hook_mended_is_checked_again(empty, jobs):
     project = prepare(empty, 1, checks=["! grep mended *.txt"])
     mend_and_refuse(project, "*.txt")
@@ -129,14 +139,14 @@ def test_a_hook_that_mends_a_prompt_lets_a_failure_be_recorded(empty):
     assert run(project, "true", "--attempts", 1, code=1)["failed"] == [ONE] and is_at_rest(project)
 
 
-@each_mode
+@either_mode
 def test_a_post_commit_hook_that_hangs_leaves_the_work_landed_once(empty, jobs):
     project = prepare(empty, 1, settings="check_minutes = 0.03")
     project.write(".git/hooks/post-commit", "#!/bin/sh\nsleep 60\n").chmod(0o755)
     assert run(project, BUILD, "--jobs", jobs)["completed"] == landed(project) == [ONE] and is_at_rest(project)
 
 
-@each_mode
+@either_mode
 def test_source_that_git_ignores_is_pointed_out_and_caches_are_not(empty, jobs):
     empty.write(".gitignore", "lib/\n__pycache__/\n.cache/\n*.o\n")
     project = prepare(empty, 1)

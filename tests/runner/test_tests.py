@@ -10,7 +10,7 @@ from tests.runner.scripted import (
     as_person,
     calls,
     committed,
-    each_mode,
+    either_mode,
     first_turn,
     is_at_rest,
     kept_file,
@@ -71,7 +71,7 @@ def error(project, item=ONE):
     return project.json("show", item)["last_error"]
 
 
-@each_mode
+@either_mode
 def test_each_subtask_gets_its_own_tests_and_no_report_is_committed(empty, jobs):
     project = shed(empty, checks=[PYTEST])
     run(project, each(in_python("loans"), in_python("mail")) + f"; {PYTEST}", "--jobs", jobs)
@@ -89,7 +89,7 @@ def test_old_bytecode_does_not_stand_in_for_the_code(empty):
     assert proof(project)["evidence"] == ["checks", "tests"] and project.json("verify")["ok"]
 
 
-@each_mode
+@either_mode
 def test_a_stub_is_sent_back(empty, jobs):
     project = shed(empty)
     stub = "echo true > loans.sh; echo 't loans true' > test_loans.sh"
@@ -114,7 +114,7 @@ def test_work_that_only_adds_a_test_is_a_claim_that_it_was_built(empty):
     assert result["existing"] == result["unchecked"] == [ONE] and proof(project)["existing"] == ["test_loans.sh"]
 
 
-@each_mode
+@either_mode
 def test_a_reviewer_may_waive_the_rule(empty, jobs):
     verdict = {"requirement": "FR-001", "met": True, "evidence": ["loans.sh"], "reason": "It is there."}
     answer = empty.write("../answer", json.dumps({"verdicts": [verdict], "needs_no_test": True}))
@@ -131,7 +131,7 @@ def test_a_subtasks_own_check_exempts_it_and_its_report_is_not_read(empty):
     assert is_at_rest(project)
 
 
-@each_mode
+@either_mode
 @pytest.mark.parametrize(
     ("harm", "words"),
     [
@@ -183,7 +183,7 @@ def test_a_bug_may_change_the_tests_of_the_requirement_that_it_cites(empty):
     assert project.json("trace", "FR-001")["tests"] == ["s::early"]
 
 
-@each_mode
+@either_mode
 def test_a_test_that_a_person_commits_meanwhile_is_not_the_works(empty, jobs):
     project = shed(empty, JUNIT)
     theirs = as_person(project, "echo 't theirs true' > test_p.sh; git add test_p.sh; git commit -qm Mine")
@@ -191,7 +191,7 @@ def test_a_test_that_a_person_commits_meanwhile_is_not_the_works(empty, jobs):
     assert proof(project)["tests"] == ["s::loans"] and is_at_rest(project)
 
 
-@each_mode
+@either_mode
 def test_in_a_new_project_no_test_passed_before(empty, jobs):
     project = shed(empty, checks=[f"test -e loans.sh && {QUICK}"])
     run(project, build("loans"), "--jobs", jobs, "--scope", ONE)
@@ -212,7 +212,7 @@ def test_a_tracked_report_stays_as_it_was_committed(empty):
     assert is_at_rest(project)
 
 
-@each_mode
+@either_mode
 def test_the_run_without_the_code_leaves_nothing_behind(empty, jobs):
     project = shed(empty, checks=[f"{QUICK} || {{ touch failure.png; echo '# x' >> test_old.sh; false; }}"])
     result = run(project, build("loans"), "--jobs", jobs, "--scope", ONE)
@@ -220,7 +220,7 @@ def test_the_run_without_the_code_leaves_nothing_behind(empty, jobs):
     assert project.read("test_old.sh") == "t old true\n" and is_at_rest(project)
 
 
-@each_mode
+@either_mode
 def test_a_kill_while_the_code_is_away_loses_nothing(empty, jobs):
     waiting = empty.root.parent / "waiting"
     project = shed(empty, checks=[f"{QUICK} || {{ touch {waiting}; sleep 60; }}"])

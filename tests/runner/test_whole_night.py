@@ -11,7 +11,7 @@ import subprocess
 import sys
 import time
 
-from tests.runner.scripted import BUILD, each_mode, is_at_rest, landed, posix_only, prepare
+from tests.runner.scripted import BUILD, either_mode, is_at_rest, landed, posix_only, prepare
 from tests.system.depth import EXHAUSTIVE
 
 pytestmark = posix_only
@@ -66,7 +66,7 @@ def run_to_its_end(project, agent, jobs, dice):
     raise AssertionError("The run came to no end.")
 
 
-@each_mode
+@either_mode
 def test_each_subtask_has_landed_once_or_is_in_the_digest_with_a_hint_that_works(empty, jobs):
     project, dice = prepare(empty, SUBTASKS, checks=["! grep -l bad P1*.txt"]), random.Random(SEED)
     agent, everything = write_agent(project, dice), sorted(project.statuses())
