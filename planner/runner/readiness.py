@@ -1,6 +1,5 @@
 """What must hold before a run begins."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -17,9 +16,9 @@ from planner.store.git import Git
 from planner.store.git_index import LOCK, patient_tries
 from planner.store.git_process import require_recent_git
 from planner.store.junit import report_globs
-from planner.store.prd import prd_files, read_prd
+from planner.store.not_code import input_files
+from planner.store.prd import read_prd
 from planner.store.project import Project
-from planner.store.settings import settings_file
 from planner.store.working_tree import MERGING, WorkingTree
 
 
@@ -58,18 +57,6 @@ def only_run(project: Project) -> Iterator[None]:
         lock.release()
 
 
-def prd_and_settings(project: Project) -> list[str]:
-    """What a run commits by itself before it begins, beside plan/."""
-    folders = [project.root]
-    if project.settings.inherit:
-        folders += project.folders_above
-    names = list(prd_files(project))
-    for folder in folders:
-        if path := settings_file(folder):
-            names.append(project.name_of(path))
-    return [name for name in names if not os.path.isabs(name)]
-
-
 def require_ready(plan: Plan, scope: str | None) -> None:
     project = plan.project
     open_scope(plan, scope)[0].require_writable()
@@ -77,7 +64,7 @@ def require_ready(plan: Plan, scope: str | None) -> None:
     if not is_session_of(prd, plan.current):
         hint = "`planner diff` shows how, and `planner start` takes it in."
         raise PlannerError("prd-changed", f"{prd.path} has changed since this session began.", hint)
-    root = WorkingTree(project, prd_and_settings(project) + OtherPlans(project).files, report_globs(project))
+    root = WorkingTree(project, input_files(project) + OtherPlans(project).files, report_globs(project))
     _require_git_at_rest(root)
     if dirty := list(root.changes()):
         message = f"There are uncommitted changes: {listing(dirty, 5)}."

@@ -16,7 +16,7 @@ from planner.runner.commits import commit_plan
 from planner.runner.launcher import Launcher, builder_for, fallback_for, reviewer_for
 from planner.runner.loop import Loop, agent_names
 from planner.runner.protected_files import ProtectedFiles
-from planner.runner.readiness import only_run, prd_and_settings, require_ready, require_repository
+from planner.runner.readiness import only_run, require_ready, require_repository
 from planner.runner.results import Ran, RunEvent
 from planner.runner.selection import order_of_work
 from planner.runner.state import Limits, RunState
@@ -28,6 +28,7 @@ from planner.services.load.plan import Plan
 from planner.services.proof.checks import own_checks
 from planner.store.local.run_file import RunFile, is_agent_of_a_run
 from planner.store.local.run_report import ask_to_stop, read_report
+from planner.store.not_code import input_files
 from planner.store.project import Location, Project, find_project
 from planner.store.secrets import masker
 from planner.store.settings import BUILDER, FALLBACK, REVIEWER
@@ -191,7 +192,7 @@ def _drive(state: RunState) -> None:
     began = time.monotonic()
     state.file.save()
     state.recorder.release(is_agent_of_a_run)
-    if refusal := commit_plan(state, "Record the plan", also=prd_and_settings(state.project)):
+    if refusal := commit_plan(state, "Record the plan", also=input_files(state.project)):
         raise PlannerError("commit-refused", f"Git refused to commit the plan:\n{refusal}", "Mend that, and run again.")
     try:
         Loop(state).drive()
