@@ -115,7 +115,7 @@ def _group(board: Board, status: Status, items: dict[str, ItemPage]) -> None:
 def _last_failed_verify(loaded: LoadedSession) -> Record | None:
     """The last run of the checks, if it failed and was about the whole project, so that no subtask shows it."""
     for entry in reversed(loaded.ledger.replayed):
-        record = entry.record
+        record: Record = entry.record
         if not record.checked or not record.checked.exits or record.op == "mark":  # a mark repeats earlier results
             continue
         if record.items or not any(record.checked.exits.values()):
