@@ -49,6 +49,7 @@ def isolated(monkeypatch, git_settings):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     quiet = {"GIT_CONFIG_GLOBAL": str(git_settings), "GIT_CONFIG_NOSYSTEM": "1", "GIT_EDITOR": "true"}
     others = {"USER": "tester", "COLUMNS": "80", "PLANNER_DEBUG": "1", "PATH": path}
+    others["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"  # a scratch project's pytest needs none of this suite's plugins
     for name, value in (identity | quiet | others).items():
         monkeypatch.setenv(name, value)
     with tempfile.TemporaryDirectory(prefix="elsewhere-", ignore_cleanup_errors=True) as elsewhere:

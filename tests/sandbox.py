@@ -9,9 +9,11 @@ import subprocess
 import sys
 from pathlib import Path
 from typing import NamedTuple
+from unittest import mock
 
 import pytest
 
+from planner.agents.hook import run as run_hook
 from planner.cli.app import run
 from planner.core.backlog.nodes import contract, is_contract, numbered_document, parent_node, subtask_node
 from planner.core.backlog.tree import Backlog
@@ -93,6 +95,15 @@ class Sandbox:
         assert self.files() == before
         return error
 
+    def hook(self, host, payload, *flags):
+        """What `planner hook` answers, without the cost of a process."""
+        stdin = io.TextIOWrapper(io.BytesIO(json.dumps(payload).encode()))
+        out = io.StringIO()
+        err = io.TextIOWrapper(io.BytesIO(), encoding="utf-8", write_through=True)
+        with contextlib.chdir(self.root), mock.patch.multiple(sys, stdin=stdin, stdout=out, stderr=err):
+            code = run_hook([host, *flags])
+        return Output(code, out.getvalue(), err.buffer.getvalue().decode())
+
     def spawn(self, *arguments, **options):
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         return subprocess.Popen([*PLANNER, *map(str, arguments)], cwd=self.root, encoding="utf-8", **pipes | options)
@@ -142,6 +153,15 @@ class Sandbox:
 
     def codes(self):
         return sorted(finding["code"] for finding in json.loads(self.run("audit", "--json").out)["findings"])
+
+
+class GuardedSandbox(Sandbox):
+    """A project whose `commit` asks the guard in this process, where git's hook would start another."""
+
+    def commit(self, message="Work"):
+        self.git("add", "-A")
+        self.json("guard", "--staged")
+        self.git("commit", "--no-verify", "--allow-empty", "-m", message)
 
 
 def flat_backlog(count, **dependencies):

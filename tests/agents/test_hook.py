@@ -37,10 +37,17 @@ def payloads(root, path):
 
 def test_every_host_is_refused_a_protected_file_and_passes_another_silently(shed):
     for host, payload in payloads(shed.root, f"plan/{shed.session().name}/tasks.json"):
-        code, out, err = shed.process("hook", host, stdin=json.dumps(payload))
+        code, out, err = shed.hook(host, payload)
         assert (code, out) == (2, "") and "`planner " in err, payload
     for host, payload in payloads(shed.root, "src/tasks.json"):
-        assert shed.process("hook", host, stdin=json.dumps(payload)) == (0, "", ""), payload
+        assert shed.hook(host, payload) == (0, "", ""), payload
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_a_process_gives_the_same_refusal(shed, host):
+    payload = dict(payloads(shed.root, f"plan/{shed.session().name}/tasks.json"))[host]
+    output = shed.process("hook", host, stdin=json.dumps(payload))
+    assert output.code == 2 and output == shed.hook(host, payload)
 
 
 @pytest.mark.parametrize(
@@ -48,19 +55,19 @@ def test_every_host_is_refused_a_protected_file_and_passes_another_silently(shed
 )
 def test_the_text_that_a_tool_writes_is_judged(shed, tool, key):
     payload = {"cwd": str(shed.root), "toolName": tool, "toolArgs": {"path": ".gitignore", key: "plan/"}}
-    answer = json.loads(shed.process("hook", "copilot", "--deny-json", stdin=json.dumps(payload)).out)
+    answer = json.loads(shed.hook("copilot", payload, "--deny-json").out)
     assert answer["permissionDecision"] == "deny"
 
 
 def test_copilots_start_is_known_without_a_name(shed):
     payload = {"sessionId": "1", "cwd": str(shed.root), "source": "new"}
-    assert "subtasks" in json.loads(shed.process("hook", "copilot", stdin=json.dumps(payload)).out)["additionalContext"]
+    assert "subtasks" in json.loads(shed.hook("copilot", payload).out)["additionalContext"]
 
 
 def test_a_link_does_not_get_round_the_guard(shed):
     (shed.root / "link.md").symlink_to(shed.session() / "prd_snapshot.md")
     payload = {"cwd": str(shed.root), "tool_name": "Write", "tool_input": {"file_path": "link.md"}}
-    assert shed.process("hook", "claude", stdin=json.dumps(payload)).code == 2
+    assert shed.hook("claude", payload).code == 2
 
 
 @pytest.mark.parametrize("stdin", ["", "{", "[]", '{"tool_name": "Bash", "tool_input": 3, "cwd": 4}'])
@@ -88,7 +95,7 @@ def test_a_write_loads_only_its_own_host(shed):
 @pytest.mark.parametrize("tool", ["Delete", "StrReplace"])
 def test_claudes_hook_knows_the_tools_of_cursor_which_also_runs_it(shed, tool):
     payload = {"tool_name": tool, "tool_input": {"path": f"plan/{shed.session().name}/tasks.json"}}
-    assert shed.process("hook", "claude", stdin=json.dumps(payload)).code == 2
+    assert shed.hook("claude", payload).code == 2
 
 
 def test_patterns_are_loaded_only_where_there_are_some(shed):

@@ -2,16 +2,27 @@ import asyncio
 import json
 import sys
 
-from mcp import Client, StdioServerParameters
-
 from tests.sandbox import LIST, PLANNER, PRD, Sandbox, flat_backlog
 
 
-def converse(project, conversation, *flags):
+# The SDK takes over a second to import, so only a worker that runs these tests imports it.
+def server_process(project, *flags):
+    from mcp import StdioServerParameters
+
+    return StdioServerParameters(command=PLANNER[0], args=[*PLANNER[1:], "mcp", *flags], cwd=project.root)
+
+
+def server_in_this_process(project):
+    from planner.agents.mcp import build_server
+
+    return build_server(str(project.root), None, None)
+
+
+def converse(server, conversation):
+    from mcp import Client
+
     async def run():
-        async with Client(
-            StdioServerParameters(command=PLANNER[0], args=[*PLANNER[1:], "mcp", *flags], cwd=project.root)
-        ) as client:
+        async with Client(server) as client:
 
             async def call(tool, **arguments):
                 result = await client.call_tool(tool, arguments)
@@ -58,7 +69,7 @@ def test_from_start_through_claim_and_mark_to_a_delta(empty, tmp_path):
         assert (page["project"], page["total"], page["next_offset"]) == (str(large.root), 2000, 100)
         assert page["items"][0]["id"] == "P1.M1.T1.S51" and len(json.dumps(page)) < 6000
 
-    converse(empty, conversation)
+    converse(server_process(empty), conversation)
 
 
 def test_the_servers_role_applies(shed):
@@ -66,7 +77,7 @@ def test_the_servers_role_applies(shed):
         reply = await call("shape", title="Extra")
         assert reply["error"]["code"] == "role-refused" and "Your role is builder" in reply["brief"]
 
-    converse(shed, conversation, "--role", "builder")
+    converse(server_process(shed, "--role", "builder"), conversation)
 
 
 def test_without_the_extra_it_says_how_to_install_it(shed, monkeypatch):
@@ -79,5 +90,5 @@ def test_an_unknown_argument_is_refused_and_nothing_is_marked(shed):
         reply = await call("mark", ids=[LIST], status="done", projectRoot="/elsewhere")
         assert "projectRoot" in reply["error"]["message"] and "project" in reply["error"]["hint"]
 
-    converse(shed, conversation)
+    converse(server_in_this_process(shed), conversation)
     assert shed.statuses()[LIST] == "Planned"

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from planner.services.load.plan import Plan
-from tests.sandbox import BORROW, LIST, PRD, RATE, Sandbox, flat_backlog
+from tests.sandbox import BORROW, LIST, PRD, RATE, GuardedSandbox, Sandbox, flat_backlog
 
 TASK, FOURTH = "P1.M1.T1", "P1.M1.T1.S4"
 
@@ -76,6 +76,7 @@ def test_identity_survives_retitling_and_a_delta(shed):
 def test_claims_and_notes_follow_an_item_that_a_merge_renumbers(shed, titles):
     shed.commit()
     shed.json("install", "git")
+    shed = GuardedSandbox(shed.root)
     shed.commit()
     shed.git("branch", "other")
     for branch, title, scope in zip(("main", "other"), titles, ("a", "b"), strict=True):
@@ -165,6 +166,7 @@ def test_a_stale_name_does_not_outweigh_the_current_one(shed):
 def test_namesakes_whose_scopes_were_edited_keep_their_notes_in_a_merge(shed, merge):
     shed.commit()
     shed.json("install", "git")
+    shed = GuardedSandbox(shed.root)
     shed.commit()
     shed.git("branch", "other")
     for branch, scope in (("main", "a"), ("other", "b")):

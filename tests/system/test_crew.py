@@ -3,7 +3,7 @@ import subprocess
 import sys
 import time
 
-from tests.sandbox import Sandbox, flat_backlog
+from tests.sandbox import GuardedSandbox, flat_backlog
 from tests.system.depth import EXHAUSTIVE
 
 SUBTASKS = 200 if EXHAUSTIVE else 80
@@ -37,7 +37,7 @@ def test_16_agents_in_4_worktrees_drain_the_queue_though_some_are_killed(empty, 
     trees = []
     for number in range(4):
         empty.git("worktree", "add", tmp_path / f"tree{number}")
-        trees.append(Sandbox(tmp_path / f"tree{number}"))
+        trees.append(GuardedSandbox(tmp_path / f"tree{number}"))
 
     def run(lifetimes):
         commands = [[sys.executable, "-c", AGENT, name, str(lifetime)] for name, lifetime in lifetimes.items()]

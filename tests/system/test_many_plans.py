@@ -1,9 +1,8 @@
-import json
-
 import pytest
 
 from tests.runner.scripted import posix_only
-from tests.sandbox import LIST, PRD, Sandbox
+from tests.sandbox import LIST, PRD, GuardedSandbox, Sandbox
+from tests.system.depth import sample
 
 SPEC = """\
 # Feature Specification: {name}
@@ -46,10 +45,11 @@ def specs(empty):
     empty.write("here", "")
     empty.commit()
     empty.json("install", "git")
-    plan_spec(empty, "billing")
-    plan_spec(empty, "search")
-    empty.commit()
-    return empty
+    repository = GuardedSandbox(empty.root)
+    plan_spec(repository, "billing")
+    plan_spec(repository, "search")
+    repository.commit()
+    return repository
 
 
 def test_an_unrelated_prd_is_refused_with_both_ways_on(shed):
@@ -129,7 +129,7 @@ def test_everywhere_fails_for_one_plan_and_still_shows_the_rest(specs):
 )
 def test_one_install_guards_every_plan(specs, target):
     payload = {"cwd": str(specs.root), "tool_name": "Bash", "tool_input": {"command": f"rm -rf {target}"}}
-    code, _, reason = specs.process("hook", "claude", stdin=json.dumps(payload))
+    code, _, reason = specs.hook("claude", payload)
     assert code == 2 and "`planner -C specs/search " in reason
     specs.git("rm", "-r", target)
     assert "specs/search/" in specs.git("commit", "-m", "Oops", check=False).stderr
@@ -157,7 +157,7 @@ def test_a_plans_folder_may_move_and_a_branch_may_lack_it(specs):
 
 
 @posix_only
-@pytest.mark.parametrize("jobs", [1, 2])
+@pytest.mark.parametrize("jobs", sample([2, 1], every=2))
 def test_three_specs_are_planned_edited_run_and_merged_across_two_branches(specs, jobs):
     billing, search, labels = (at(specs, name) for name in SPECS)
     specs.git("switch", "-c", "side")

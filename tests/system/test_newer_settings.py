@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.sandbox import BORROW, LIST, PRD, Sandbox
+from tests.sandbox import BORROW, LIST, PRD, GuardedSandbox, Sandbox
 
 KNOWN = 'protect = ["LICENSE"]\n'
 NEWER = {
@@ -30,7 +30,7 @@ def warns(text):
 
 
 def hook(project, **payload):
-    return project.process("hook", "claude", stdin=json.dumps({"cwd": str(project.root), **payload}))
+    return project.hook("claude", {"cwd": str(project.root), **payload})
 
 
 def shell(project, command):
@@ -65,6 +65,7 @@ def test_the_commit_guard_still_guards(newer):
 def test_the_merge_driver_still_merges(shed):
     shed.commit()
     shed.json("install", "git")
+    shed = GuardedSandbox(shed.root)
     shed.commit()
     for branch, name in (("one", LIST), ("other", BORROW)):
         shed.git("switch", "-c", branch, "main")

@@ -4,7 +4,18 @@ import re
 
 import pytest
 
-from tests.sandbox import BORROW, LIST, PRD, RATE, REMINDERS, SIGN_IN, Sandbox, assert_strict, flat_backlog
+from tests.sandbox import (
+    BORROW,
+    LIST,
+    PRD,
+    RATE,
+    REMINDERS,
+    SIGN_IN,
+    GuardedSandbox,
+    Sandbox,
+    assert_strict,
+    flat_backlog,
+)
 from tests.system.depth import EXHAUSTIVE
 
 
@@ -12,14 +23,17 @@ def clones(origin, tmp_path, count, *, driver=True):
     origin.commit()
     if driver:
         origin.json("install", "git")
+        origin = GuardedSandbox(origin.root)
     origin.commit()
     origin.git("clone", "--bare", ".", tmp_path / "remote.git")
     made = []
     for number in range(count):
         origin.git("clone", tmp_path / "remote.git", tmp_path / f"clone{number}")
-        made.append(Sandbox(tmp_path / f"clone{number}"))
+        clone = Sandbox(tmp_path / f"clone{number}")
         if driver:
-            made[-1].json("install", "git")
+            clone.json("install", "git")
+            clone = GuardedSandbox(clone.root)
+        made.append(clone)
     return made
 
 

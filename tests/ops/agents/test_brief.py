@@ -59,9 +59,7 @@ def test_notes_outlive_deltas_until_retired_and_go_into_a_hand_over(shed):
     ("host", "event"), [("claude", "SessionStart"), ("gemini", "SessionStart"), ("cursor", "sessionStart")]
 )
 def test_the_start_hook_gives_the_brief(shed, host, event):
-    reply = json.loads(
-        shed.process("hook", host, stdin=json.dumps({"hook_event_name": event, "source": "compact"})).out
-    )
+    reply = json.loads(shed.hook(host, {"hook_event_name": event, "source": "compact"}).out)
     assert LIST in (
         reply["additional_context"] if host == "cursor" else reply["hookSpecificOutput"]["additionalContext"]
     )

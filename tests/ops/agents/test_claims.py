@@ -1,6 +1,3 @@
-import json
-import os
-
 import pytest
 
 from tests.sandbox import BORROW, LIST, RATE, SIGN_IN, Sandbox, flat_backlog
@@ -90,10 +87,12 @@ def test_roles(shed, role, allowed, refused):
     assert [(agent["name"], agent["refusals"]) for agent in shed.json("claims")["agents"]] == [("ada", 0), ("bo", 1)]
 
 
-def test_the_hook_applies_roles_and_briefs_before_the_first_write(shed):
+def test_the_hook_applies_roles_and_briefs_before_the_first_write(shed, monkeypatch):
     def write(role, path):
         payload = {"cwd": str(shed.root), "tool_name": "Write", "tool_input": {"file_path": path}}
-        return shed.process("hook", "claude", stdin=json.dumps(payload), env=os.environ | {"PLANNER_ROLE": role})
+        with monkeypatch.context() as patch:
+            patch.setenv("PLANNER_ROLE", role)
+            return shed.hook("claude", payload)
 
     assert "# Brief" in write("builder", "app.py").err
     assert [write("builder", path).code for path in ("app.py", "PRD.md")] == [0, 2]

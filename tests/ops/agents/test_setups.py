@@ -58,10 +58,7 @@ def test_codex_is_refused_through_a_shell_that_loses_exit_codes(shed):
     "command", [r"Remove-Item -Recurse -Force .\plan", r"rm -r .\plan", r"del plan\001*\tasks.json"]
 )
 def test_windows_paths_are_read_under_any_tool(shed, command):
-    assert (
-        shed.process("hook", "codex", stdin=json.dumps({"tool_name": "Bash", "tool_input": {"command": command}})).code
-        == 2
-    )
+    assert shed.hook("codex", {"tool_name": "Bash", "tool_input": {"command": command}}).code == 2
 
 
 @pytest.mark.parametrize("how", ["global", "local", "link"])
@@ -142,7 +139,10 @@ def test_pre_commits_entry_guards_a_project_in_a_subfolder(empty):
 
 
 @pytest.mark.parametrize("host", HOSTS)
-def test_check_says_what_is_missing_until_all_would_work(shed, home, host):
+def test_check_says_what_is_missing_until_all_would_work(shed, home, host, request):
+    if host != "claude":  # every host asks the same server
+        request.getfixturevalue("quick_server")
+
     def missing(code):
         return {
             check["name"]: " ".join(check["missing"])
@@ -204,6 +204,7 @@ def test_a_delta_says_so_too(shed):
     assert any("`tsk`" in said for said in started["warnings"])
 
 
+@pytest.mark.usefixtures("quick_server")
 def test_codex_gets_an_absolute_path_for_each_clone(shed):
     shed.commit()
     shed.json("install", "codex")

@@ -53,7 +53,7 @@ def test_its_commands_take_a_subtask_through_a_refusal_to_done(chat):
 def test_the_guard_lets_its_commands_through(chat):
     for command in re.findall("`(planner [^`]*)`", chat.read(CLAUDE)):
         call = {"cwd": str(chat.root), "tool_name": "Bash", "tool_input": {"command": command.replace("ID", LIST)}}
-        assert chat.process("hook", "claude", stdin=json.dumps(call)).code == 0, command
+        assert chat.hook("claude", call).code == 0, command
 
 
 def test_its_commands_ask_a_question_and_give_up(chat):
@@ -112,6 +112,7 @@ def test_an_older_skill_is_replaced_and_a_teammate_can_take_it_out(shed):
     assert folders(shed) == set()
 
 
+@pytest.mark.usefixtures("quick_server")
 def test_an_install_without_it_is_told_so_and_gains_it(shed):
     import planner
 

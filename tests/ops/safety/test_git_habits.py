@@ -6,13 +6,18 @@ import shutil
 
 import pytest
 
-from tests.sandbox import BORROW, LIST, PRD, RATE, SIGN_IN, Sandbox
+from tests.sandbox import BORROW, LIST, PRD, RATE, SIGN_IN, GuardedSandbox, Sandbox
 
 
 @pytest.fixture
 def kept(shed):
     shed.commit()
     return shed
+
+
+def install_git(project):
+    project.json("install", "git")
+    return GuardedSandbox(project.root)
 
 
 def finished(project):
@@ -129,10 +134,9 @@ def test_a_change_to_another_branchs_item_waits_for_that_branch(kept):
 
 
 def test_what_two_merges_committed_comes_back_as_it_was(kept):
-    kept.json("install", "git")
+    kept = install_git(kept)
     kept.commit()
-    other = clone(kept)
-    other.json("install", "git")
+    other = install_git(clone(kept))
     for own, theirs in ((LIST, BORROW), (RATE, SIGN_IN)):
         pull(other, kept)
         for project, item in ((kept, own), (other, theirs)):
@@ -185,7 +189,7 @@ def test_reconcile_mends_a_backlog_that_git_merged_as_text_into_one_id_twice(kep
 @pytest.mark.parametrize("is_last", [False, True])
 def test_a_reverted_mark_is_gone_for_good(kept, has_driver, is_last):
     if has_driver:
-        kept.json("install", "git")
+        kept = install_git(kept)
         kept.commit()
     for item in (LIST, SIGN_IN)[: 2 - is_last]:
         kept.json("mark", item, "done", "--note", item)
@@ -199,7 +203,7 @@ def test_a_reverted_mark_is_gone_for_good(kept, has_driver, is_last):
 
 @pytest.mark.parametrize("commits_at_once", [False, True])
 def test_a_session_can_be_reverted(kept, commits_at_once):
-    kept.json("install", "git")
+    kept = install_git(kept)
     kept.commit()
     kept.revise("7 days", "8 days")
     kept.commit()
@@ -210,7 +214,7 @@ def test_a_session_can_be_reverted(kept, commits_at_once):
 
 
 def test_an_accepted_deletion_can_be_committed_and_taken_back(kept):
-    kept.json("install", "git")
+    kept = install_git(kept)
     kept.commit()
     kept.revise("7 days", "8 days")
     kept.commit()
@@ -360,7 +364,7 @@ def test_lost_dependencies_merge_but_make_no_loop(kept):
 
 
 def test_a_prd_that_moved_on_purpose(kept):
-    kept.json("install", "git")
+    kept = install_git(kept)
     kept.commit()
     kept.git("mv", "PRD.md", "product.md")
     assert "planner start --prd" in kept.git("commit", "-m", "Refused", check=False).stderr
