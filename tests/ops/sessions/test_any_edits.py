@@ -4,9 +4,10 @@ from hypothesis import given, settings, strategies as st
 
 from tests.core.delta.test_changes import SECTIONS, written
 from tests.sandbox import Sandbox, assert_strict
+from tests.system.depth import EXHAUSTIVE
 
 
-@settings(max_examples=25)
+@settings(max_examples=25 if EXHAUSTIVE else 8)
 @given(
     SECTIONS,
     st.lists(st.tuples(st.sets(st.integers(0, 5)), st.integers(0, 5), st.booleans()), min_size=2, max_size=5),
@@ -29,6 +30,6 @@ def test_no_sequence_of_edits_loses_a_status(sections, revisions, random):
                     name in affected and status != "Complete" and "Obsolete" in (status, after[name])
                 )
             for name in [name for name, status in after.items() if status == "Planned"][:2]:
-                project.json("mark", name, random.choice(["done", "implementing"]))
+                project.json("mark", name, random.choice(["done", "implementing"]), "--force")
             before = project.statuses()
         assert project.codes() == []
