@@ -13,6 +13,7 @@ from planner.services.results.details import Details
 from planner.services.transaction import transaction
 from planner.store.project import find_project
 from tests.sandbox import LIST
+from tests.system.depth import sample
 
 
 def all_details(plan):
@@ -28,7 +29,7 @@ def record(resident, item_id, status, entry):
         return change.save(loaded, entry._replace(items=[item.as_mention()]))
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", sample(range(4), every=4))
 def test_it_agrees_with_the_disk_whoever_writes(shed, seed):
     shed.revise("7 days", "14 days")
     dice, resident = random.Random(seed), ResidentPlan(find_project(shed.root))

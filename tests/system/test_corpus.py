@@ -1,8 +1,9 @@
 import pytest
 
 from tests.sandbox import PROJECTS, assert_strict, copy_project, needs_corpus, snapshots
+from tests.system.depth import sample
 
-pytestmark = [needs_corpus, pytest.mark.parametrize("name", PROJECTS)]
+pytestmark = [needs_corpus, pytest.mark.parametrize("name", sample(PROJECTS, every=5))]
 REWRITTEN = {"skilldozer": [4], "tmux-2html": [1], "weave": [], "pi-mulligan": [6, 7], "pi-file-injector": [1, 11]}
 
 

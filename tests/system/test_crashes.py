@@ -1,4 +1,4 @@
-"""Every command that writes is killed, or denied, at each of its writes, syncs and renames, on the real disk."""
+"""Every command that writes is killed, or denied, at each of its writes, syncs and renames, on a real file system."""
 
 import errno
 import json
@@ -7,8 +7,8 @@ import shutil
 import signal
 import time
 from itertools import count, cycle
+from pathlib import Path
 
-import jinja2
 import pytest
 
 from planner.store import disk
@@ -18,22 +18,15 @@ from tests.system.depth import EXHAUSTIVE
 pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 
 FAULTS = {"kill": "kill", "disk full": errno.ENOSPC, "denied": errno.EACCES}
-# The sample is every other step, with the faults in turn.
-ROUNDS, STRIDE = ([[name] for name in FAULTS], 1) if EXHAUSTIVE else ([list(FAULTS)], 2)
+NO_SUCH_STEP = 99
 
-
-@pytest.fixture(autouse=True)
-def without_waiting(monkeypatch):
-    """A killed process loses nothing for want of a sync, and a template compiles to the same code every time."""
-    compile_template, compiled = jinja2.Environment.compile, {}
-
-    def compile_once(environment, *arguments):
-        if arguments not in compiled:
-            compiled[arguments] = compile_template(environment, *arguments)
-        return compiled[arguments]
-
-    monkeypatch.setattr(jinja2.Environment, "compile", compile_once)
-    monkeypatch.setattr(os, "fsync", os.fstat)  # still a step that can fail, and still needs an open file
+# A round goes through a command's steps, and takes its faults in turn.
+if os.environ.get("EVERY_FAULT") == "1":
+    ROUNDS, STRIDE = [[name] for name in FAULTS], 1
+elif EXHAUSTIVE:
+    ROUNDS, STRIDE = [["kill"], ["disk full", "denied"]], 1
+else:
+    ROUNDS, STRIDE = [list(FAULTS)], 5
 
 
 def foreign(project):
@@ -81,10 +74,18 @@ SCENES = {
 
 
 def run_with_fault(project, command, fault, position):
-    """The child's exit code, or None if the command has fewer steps than `position`."""
+    """The command's exit code, or NO_SUCH_STEP if it has fewer steps than `position`."""
+    if fault != "kill":
+        return run_until_fault(project, command, fault, position)
     if child := os.fork():
-        code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-        return None if code == 99 else code
+        return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    try:
+        os._exit(run_until_fault(project, command, fault, position))
+    finally:
+        os._exit(70)
+
+
+def run_until_fault(project, command, fault, position):
     steps = count()
 
     def faulty(real, half_done=None):
@@ -103,15 +104,22 @@ def run_with_fault(project, command, fault, position):
         with open(path, mode) as file:
             file.write(data[: len(data) // 2])
 
-    try:
-        time.sleep = lambda seconds: None  # before a refused rename is tried again
-        disk.write_durably = faulty(disk.write_durably, write_half)
-        type(project.root).write_bytes = faulty(type(project.root).write_bytes, write_half)
-        os.fsync, os.replace, os.mkdir = map(faulty, (os.fsync, os.replace, os.mkdir))
+    def make_folder(path, *arguments, real=os.mkdir):
+        """Asking for a folder that is there changes nothing, so it is no step."""
+        if os.path.isdir(path):
+            return real(path, *arguments)
+        return faulty(real)(path, *arguments)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(time, "sleep", lambda seconds: None)  # before a refused rename is tried again
+        patch.setattr(disk, "write_durably", faulty(disk.write_durably, write_half))
+        patch.setattr(Path, "write_bytes", faulty(Path.write_bytes, write_half))
+        # A killed process loses nothing for want of a sync. fstat too needs an open file.
+        patch.setattr(os, "fsync", faulty(os.fstat))
+        patch.setattr(os, "replace", faulty(os.replace))
+        patch.setattr(os, "mkdir", make_folder)
         code = project.run(*command).code
-        os._exit(code if next(steps) > position else 99)
-    finally:
-        os._exit(70)
+    return code if next(steps) > position else NO_SUCH_STEP
 
 
 def state(project):
@@ -138,7 +146,7 @@ def test_the_plan_is_in_its_old_state_or_its_new_one(empty, tmp_path, scene, fau
     for position, fault in zip(count(0, STRIDE), cycle(faults)):
         project = Sandbox(shutil.copytree(empty.root, tmp_path / str(position)))
         code = run_with_fault(project, command, FAULTS[fault], position)
-        if code is None:
+        if code == NO_SUCH_STEP:
             break
         assert code in (0, 1, -signal.SIGKILL), (fault, position)
         found = state(project)

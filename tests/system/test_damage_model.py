@@ -8,6 +8,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 
 from tests.ops.safety.test_restore import DAMAGE, NAMES
 from tests.sandbox import PRD, Sandbox
+from tests.system.depth import EXHAUSTIVE
 
 ANY = st.integers(0, 99)
 
@@ -87,4 +88,4 @@ class Planning(RuleBasedStateMachine):
 
 
 TestPlanning = Planning.TestCase
-TestPlanning.settings = settings(max_examples=20, stateful_step_count=15)
+TestPlanning.settings = settings(max_examples=20 if EXHAUSTIVE else 6, stateful_step_count=15)

@@ -18,6 +18,9 @@ from tests.sandbox import (
 )
 from tests.system.depth import EXHAUSTIVE
 
+SIMULATED_SEEDS = int(os.environ.get("SIMULATED_SEEDS", 1))
+SIMULATED_STEPS = 28 if EXHAUSTIVE or "SIMULATED_SEEDS" in os.environ else 8
+
 
 def clones(origin, tmp_path, count, *, driver=True):
     origin.commit()
@@ -167,7 +170,7 @@ def test_work_in_an_earlier_session_is_found_and_carried_forward(shed, tmp_path)
     assert one.codes() == [] and one.json("reconcile")["carried_from"] == []
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("SIMULATED_SEEDS", 3 if EXHAUSTIVE else 1))))
+@pytest.mark.parametrize("seed", range(SIMULATED_SEEDS))
 def test_four_clones_at_random_end_with_one_plan(empty, tmp_path, seed):
     dice, done = random.Random(seed), set()
     empty.write(
@@ -185,7 +188,7 @@ def test_four_clones_at_random_end_with_one_plan(empty, tmp_path, seed):
         project.commit()
         project.git("push", "origin", "main")
 
-    for step in range(28):
+    for step in range(SIMULATED_STEPS):
         at = dice.randrange(4)
         project, name, action = (
             team[at],

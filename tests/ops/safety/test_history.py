@@ -3,6 +3,7 @@ import json
 import pytest
 
 from tests.sandbox import BORROW, LIST, PRD, PROJECTS, RATE, copy_project, flat_backlog, needs_corpus
+from tests.system.depth import sample
 
 
 def tasks(project):
@@ -129,7 +130,7 @@ def test_after_migrate_a_further_rewrite_is_an_error_that_restore_mends(empty):
 
 
 @needs_corpus
-@pytest.mark.parametrize("name", PROJECTS)
+@pytest.mark.parametrize("name", sample(PROJECTS, every=2))
 def test_real_projects_audit_clean_after_migrate(name, tmp_path):
     project = copy_project(name, tmp_path)
     theirs = project.files()

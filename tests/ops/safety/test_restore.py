@@ -1,11 +1,14 @@
 import json
 import shutil
+from itertools import product
 
 import pytest
 
 from tests.sandbox import BORROW, LIST, RATE, REMINDERS, SIGN_IN, Sandbox, flat_backlog
+from tests.system.depth import sample
 
 NAMES = ["tasks.json", "history.jsonl", "session.json", "prd_snapshot.md", "delta_from.txt", "delta_prd.md"]
+PLACES = ["backups", "git", "both"]
 DAMAGE = {
     "deleted": lambda path: path.unlink(),
     "emptied": lambda path: path.write_bytes(b""),
@@ -14,7 +17,7 @@ DAMAGE = {
 }
 
 
-@pytest.fixture(params=["backups", "git", "both"])
+@pytest.fixture(params=PLACES)
 def worked(shed, request, tmp_path):
     """Two sessions with marks in each: outside git, in a fresh clone, or in git with marks not yet committed."""
     if request.param != "backups":
@@ -31,7 +34,7 @@ def worked(shed, request, tmp_path):
     return Sandbox(tmp_path / "clone")
 
 
-@pytest.mark.parametrize("damage", DAMAGE)
+@pytest.mark.parametrize(("damage", "worked"), sample(product(DAMAGE, PLACES), every=2), indirect=["worked"])
 def test_every_file_comes_back_byte_for_byte(worked, damage):
     before = worked.files()
     assert worked.json("restore")["restored"] == []

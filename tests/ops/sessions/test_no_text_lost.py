@@ -14,6 +14,7 @@ from planner.services.brief.brief import compose_brief
 from planner.services.caller import Caller
 from planner.services.load.plan import Plan
 from tests.sandbox import CORPUS, Sandbox, needs_corpus
+from tests.system.depth import sample
 
 UNLIMITED = 10**7
 STUDIO = """\
@@ -119,7 +120,7 @@ def check_every_block(box, text):
 def test_no_block_of_a_real_prd_is_lost(tmp_path):
     folders = sorted(CORPUS.glob("prds/*/"))
     assert folders
-    for folder in folders:
+    for folder in sample(folders, every=8):
         name = json.loads((folder / "labels.json").read_bytes())["draft"]["file"]
         check_every_block(Sandbox(tmp_path / folder.name), (folder / name).read_bytes().decode())
 
@@ -165,7 +166,7 @@ def generated(seed):
     return "\n\n".join(pieces) + "\n"
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", sample(range(40), every=4))
 def test_no_block_of_a_generated_prd_is_lost(tmp_path, seed):
     check_every_block(Sandbox(tmp_path / "generated"), generated(seed))
 

@@ -3,6 +3,7 @@ import json
 from benchmarks.links import outcomes
 from planner.core.hashes import hash_text
 from tests.sandbox import BORROW, CORPUS, LIST, PRD, PROJECTS, RATE, REMINDERS, SIGN_IN, flat_backlog, needs_corpus
+from tests.system.depth import exhaustive_only
 
 
 def test_a_draft_covers_everything_until_work_is_dropped(shed):
@@ -28,6 +29,7 @@ def test_links_are_guessed_from_words_and_numbers(empty):
     ]
 
 
+@exhaustive_only
 @needs_corpus
 def test_most_first_guesses_fall_where_the_real_plans_point():
     hits = [hit for name in PROJECTS for hit in outcomes(CORPUS / "projects" / name)]
