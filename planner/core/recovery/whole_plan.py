@@ -178,10 +178,12 @@ def _note_harm(whole: WholeSession, ledger: Ledger) -> list[ReplayedRecord]:
     """Lists on `whole` the items that were dropped or set back, and returns the edits that did it."""
     causes = set()
     for history in ledger.histories:
-        if history.lost and not history.item:
-            whole.dropped.append(history.id)
-            causes.add(history.lost.id)
-        if history.set_back and history.item:
+        if history.item and history.set_back:
             whole.set_back.append(history.id)
             causes.add(history.set_back.id)
+        elif history.lost and not history.item:
+            whole.dropped.append(history.id)
+            causes.add(history.lost.id)
+            if history.set_back:  # before it was dropped
+                causes.add(history.set_back.id)
     return [entry for entry in ledger.replayed if entry.record.id in causes]

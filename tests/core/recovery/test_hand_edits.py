@@ -131,6 +131,14 @@ def test_several_edits_are_taken_back_from_the_last_to_the_first():
     assert mend(branch).tasks.data == sound
 
 
+def test_an_item_that_was_set_back_and_then_dropped_comes_back_finished():
+    branch = Branch("a b:Complete")
+    branch.set("b", status="Planned").catch_up()
+    branch.remove("b").catch_up()
+    whole = mend(branch)
+    assert (whole.dropped, whole.set_back, shown(whole.tasks.backlog)) == ([S2], [], "a b:Complete")
+
+
 def test_a_dropped_item_that_was_typed_in_again_is_not_missed():
     branch = Branch()
     branch.remove("b").catch_up()
