@@ -88,6 +88,15 @@ def test_of_two_marks_the_further_wins(ours, theirs, result):
     assert shown(restored(here, lost)) == f"a:{result} b"
 
 
+@pytest.mark.parametrize("is_later", [False, True])
+def test_a_mark_that_loses_leaves_the_parents_as_they_were(is_later):
+    here, lost = parted()
+    lost.mark("a", "Implementing")
+    mark = here.mark("a", "Obsolete")
+    backlog = restored(here, lost, written_here=[mark] if is_later else [])
+    assert backlog.document == here.backlog.document
+
+
 def test_a_lost_reopening_comes_back():
     here, lost = parted("a:Complete b")
     lost.mark("a", "Planned")
