@@ -53,9 +53,7 @@ class CarryOver:
         """Takes in these items of theirs. A parent that we lack is added only when one of its children has to be."""
         items = [item for item in items if not item.children or self._counterpart(item)]
         for theirs in items:
-            ours = self._paired(theirs)
-            if theirs not in self.added:
-                self._take_edits(theirs, ours, edits.get(theirs, {}))
+            self._take_edits(theirs, self._paired(theirs), edits.get(theirs, {}))
         for theirs in items:
             before = edits.get(theirs, {})
             came_with_dependencies = theirs in self.added and theirs.dependencies

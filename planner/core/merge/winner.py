@@ -5,7 +5,7 @@ the record which is made again. Those two keep ours where neither side wins, sin
 The merge driver reports a conflict.
 """
 
-from enum import Enum
+from enum import Enum, auto
 
 from planner.core.backlog.status import read_status
 from planner.core.fields import Json
@@ -16,9 +16,9 @@ _UNKNOWN_RANK = 0.5  # an unknown status was typed on purpose, so it outranks Pl
 
 
 class Winner(Enum):
-    OURS = "ours"
-    THEIRS = "theirs"
-    NEITHER = "neither"
+    OURS = auto()
+    THEIRS = auto()
+    NEITHER = auto()
 
 
 def winner(field: str, *, base: object, ours: object, theirs: object) -> Winner:

@@ -116,7 +116,7 @@ class MissingRecords:
         wanted = set(session.malformed)
         if not has_beginning(session.records):
             wanted.update(seen_by_child, (record.id for record in self._beginnings(key, missing)))
-        self.needed |= wanted - self._present
+        self.needed |= wanted
         self.missing[key] = in_causal_order(missing + self._absent(key, wanted))
         for parent, seen in _parents(session.metadata, session.records + self.missing[key]).items():
             if parent not in self._working and sequence_of(parent) < sequence_of(key):

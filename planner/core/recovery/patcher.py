@@ -51,12 +51,12 @@ class Patcher:
             if item and item.dependencies:
                 self._backlog.set(item, "dependencies", [self._new_ids.get(name, name) for name in item.dependencies])
 
-    def tidy_up(self, marked: Iterable[Item | None] = ()) -> None:
-        """Drops dependencies on items that are gone, and stores the statuses of changed or `marked` items' parents."""
+    def tidy_up(self, concerned: Iterable[Item | None] = ()) -> None:
+        """Drops dependencies on items that are gone, and rolls up the items that were changed or `concerned`."""
         backlog = self._backlog
         if not self._has_added_or_removed:
             changed = [backlog.items.get(change.item.id) for change in backlog.unsaved]
-            backlog.roll_up(item for item in (*changed, *marked) if item)
+            backlog.roll_up(item for item in (*changed, *concerned) if item)
             return
         for item in backlog.subtasks():
             if item.dependencies:

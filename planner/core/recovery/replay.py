@@ -6,7 +6,6 @@ The result is always a valid backlog, and nothing in it is overwritten by an old
 from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
 from itertools import chain
-from typing import TypeGuard
 
 from planner.core.backlog.changes import BacklogChange, FieldChange, Placement, is_removal, is_roll_up
 from planner.core.backlog.tree import Backlog
@@ -42,7 +41,7 @@ class Replay:
         entries = [entry for entry in self.ledger.replayed if entry.record.id in lacking]
         set_here = self._last_set(written_here - lacking)
         waiting = set()
-        marked = []  # a mark may lose here, though its record's change to the parents is made
+        concerned = []  # a mark may lose here, though its record's change to the parents is made
         for entry, steps in zip(entries, _net_steps(entries), strict=True):
             if entry.record.begins_journal:
                 continue
@@ -51,12 +50,12 @@ class Replay:
             for step in _steps_to_make(entry.record, steps, set_here):
                 if not self._patcher.make(step.change, step.history, entry.record):
                     waiting.add(entry.record.id)
-            marked += [step.history.item for step in steps if _is_mark(step.change)]
+            concerned += [step.history.item for step in steps]
             if _concerns_unknown_item(entry):
                 waiting.add(entry.record.id)
             with_dependencies = _given_dependencies(self._backlog.unsaved[made_before:])
             self._patcher.follow_new_ids(self._backlog.items.get(name) for name in with_dependencies)
-        self._patcher.tidy_up(marked)
+        self._patcher.tidy_up(concerned)
         return waiting
 
     def take_back(self, edit: ReplayedRecord) -> bool:
@@ -103,12 +102,13 @@ class Replay:
     def _put_back_items_of(self, removal: Record) -> None:
         """Puts back all that a record took out, since those items may need each other."""
         entry = next(entry for entry in self.ledger.replayed if entry.record is removal)
-        removed = [history for _, history in entry.known_changes if history.removed_by is removal]
+        removals = [(change, history) for change, history in entry.known_changes if is_removal(change)]
+        removals = [(change, history) for change, history in removals if history.removed_by is removal]
         with self._patcher.ids_apart():
-            for history in reversed(removed):
-                if history.removed_as and not history.item:
-                    self._patcher.make(history.removed_as.inverted(), history, removal)
-            self._patcher.follow_new_ids(history.item for history in removed)
+            for change, history in reversed(removals):
+                if not history.item:
+                    self._patcher.make(change.inverted(), history, removal)
+            self._patcher.follow_new_ids(history.item for _, history in removals)
 
     def _last_set(self, ids: Set[str]) -> dict[ItemField, int]:
         """The tick at which these records last set each field. Outside edits and what was undone do not count."""
@@ -131,7 +131,7 @@ def _net_steps(entries: list[ReplayedRecord]) -> list[list[_Step]]:
     last_marks: dict[ItemHistory, tuple[_Step, FieldChange]] = {}
     for step in chain.from_iterable(steps):
         mark = step.change
-        if not _is_mark(mark):
+        if not isinstance(mark, FieldChange) or mark.field != "status":
             continue
         if step.history in last_marks:
             earlier_step, earlier_mark = last_marks[step.history]
@@ -173,10 +173,6 @@ def _was_set_later(step: _Step, record: Record, set_here: dict[ItemField, int]) 
 def _concerns_unknown_item(entry: ReplayedRecord) -> bool:
     histories = entry.items + [history for _, history in entry.known_changes]
     return not all(history.introduced_by for history in histories)
-
-
-def _is_mark(change: BacklogChange) -> TypeGuard[FieldChange]:
-    return isinstance(change, FieldChange) and change.field == "status"
 
 
 def _is_edit(change: BacklogChange) -> bool:
