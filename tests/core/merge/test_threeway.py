@@ -168,3 +168,63 @@ def test_carried_work_that_one_side_redrafted_is_one_item(carried, our_links, th
     ours = plan(subtask("1a", prd_selectors=our_links))
     theirs = plan(subtask("1b", prd_selectors=their_links))
     assert titles(merged(None, ours, theirs, carried=frozenset(carried))) == result
+
+
+def test_two_new_titles_conflict_under_the_one_that_sorts_first():
+    ours, theirs = plan(subtask("1b", context_scope="Z.")), plan(subtask("1c", context_scope="Do a."))
+    for sides in ((ours, theirs), (theirs, ours)):
+        merge = Merge(listed("1a"), *sides)
+        merge.document()
+        assert merge.conflicts == [f"{TASK}.S1 “b”: both sides changed its title"]
+
+
+def test_namesakes_that_were_given_one_number_take_it_in_the_order_of_their_texts():
+    first, second = subtask("1a", context_scope="Z."), subtask("2a", context_scope="N.")
+    ours = plan(subtask("3a", context_scope="A."), second)
+    theirs = plan(first, subtask("3a", context_scope="N."))
+    assert [item.text for item in merged(plan(first, second), ours, theirs).subtasks()] == ["A.", "N."]
+
+
+@pytest.mark.parametrize("theirs", ["S01", "S1"])
+def test_an_unusual_id_stays(theirs):
+    sides = [plan(subtask("1a", id=f"{TASK}.{own}")) for own in ("S01", "S01", theirs)]
+    assert merged(*sides).subtasks()[0].id == f"{TASK}.S01"
+
+
+def test_a_task_that_one_side_removed_and_the_other_worked_in_stays_whole():
+    removed = listed("")
+    removed.remove(removed.items[TASK])
+    assert titles(merged(listed("1a 2b"), removed, listed("1a! 2b"))) == ["a", "b"]
+
+
+def test_a_rewritten_task_that_kept_one_of_its_children_is_the_same_task():
+    ours = plan(subtask("1a"), subtask("2b"), task="new", text="New.")
+    backlog = merged(listed("1a"), ours, listed("1a!"))
+    assert [(item.title, item.status) for item in backlog.subtasks()] == [("a", "Complete"), ("b", "Planned")]
+
+
+def test_a_namesake_that_was_added_takes_nothing_from_the_item_that_was_there():
+    backlog = merged(listed("1a"), listed("1a 2a"), listed("1a!"))
+    assert [item.status for item in backlog.subtasks()] == ["Complete", "Planned"]
+
+
+def test_of_two_items_with_one_number_only_the_first_can_be_the_edited_one():
+    retitled, moved_in = subtask("1b", context_scope="Do a."), subtask("1c", id="P1.M1.T2.S1")
+    backlog = merged(listed("1a"), plan(retitled, moved_in, task="new"), listed("1a!"))
+    assert [(item.title, item.status) for item in backlog.subtasks()] == [("b", "Complete"), ("c", "Planned")]
+
+
+def test_keys_keep_the_order_that_they_had():
+    base = subtask("1a")
+    backlog = merged(plan(base), plan(dict(reversed(base.items()))), plan(subtask("1a", owner="Ann")))
+    assert list(backlog.subtasks()[0].node) == [*base, "owner"]
+
+
+def test_values_of_different_kinds_in_an_item_that_both_sides_made_never_conflict():
+    backlog = merged(None, plan(subtask("1a", owner="Ann")), plan(subtask("1a", owner=["Ann", "Bo"])))
+    assert backlog.subtasks()[0].node["owner"] == ["Ann", "Bo"]
+
+
+def test_only_subtasks_are_redrafted():
+    ours, theirs = (Backlog({"backlog": [parent("P1", name, prd_selectors=["h2.1"])]}) for name in "ab")
+    assert len(merged(None, ours, theirs, carried=frozenset(["P1"])).phases) == 2

@@ -188,3 +188,29 @@ def test_an_earlier_file_in_which_work_is_finished_keeps_that():
     branch.mark("a", "Planned")
     branch.mark("b", "Failed")
     assert shown(mend(branch.roll_back(to=branch.records[0])).tasks.backlog) == "a:Complete b:Failed"
+
+
+def test_an_item_that_an_earlier_file_brought_back_stays_once_it_has_been_worked_on():
+    branch = Branch()
+    branch.remove("b").mark("a", "Failed")
+    branch.roll_back(to=branch.records[0]).catch_up()
+    branch.mark("b")
+    assert shown(mend(branch).tasks.backlog) == "a:Failed b:Complete"
+
+
+def test_harm_that_a_later_edit_has_overwritten_is_settled_on_record():
+    branch = Branch()
+    branch.set("a", story_points=3).save()
+    branch.roll_back(to=branch.records[0]).catch_up()
+    branch.set("a", story_points=5).save()
+    whole = mend(branch)
+    assert (whole.set_back, whole.tasks.data, whole.repair.changes) == ([S1], branch.tasks.data, [])
+
+
+def test_an_item_that_was_dropped_on_one_branch_and_outlived_the_merge_is_not_missed():
+    branch = Branch()
+    other = branch.fork()
+    other.remove("b").catch_up()
+    branch.mark("b")
+    branch.records = branch.with_records_of(other)
+    assert mend(branch).dropped == []

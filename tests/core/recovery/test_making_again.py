@@ -377,17 +377,16 @@ def test_an_item_that_was_removed_and_put_back_is_there():
     assert numbers(restored(here, lost)) == "a1 b2"
 
 
-def test_an_item_that_both_branches_added_is_removed_once():
-    here, lost = parted()
-    other = lost.fork()
+def test_an_item_that_two_branches_added_stays_if_only_one_removes_it_for_good():
+    here, other = parted()
     here.add("x").save("add")
     other.add("x", id=S4).save("add")
-    here.records = here.with_records_of(other)
     lost = here.fork()
+    here.records = here.with_records_of(other)
+    other.undo(other.remove("x").save("import"))
     lost.remove("x").save("import")
-    other.remove("x").save("import")
     lost.records = lost.with_records_of(other)
-    assert shown(restored(here, lost)) == "a b"
+    assert numbers(restored(here, lost)) == "a1 b2 x4"
 
 
 def test_lost_work_brings_back_all_that_a_record_here_took_out_with_its_item():
@@ -422,7 +421,7 @@ def test_a_removed_item_stays_out_if_no_work_on_it_was_lost(change):
         lost.remove("T2").save("import")
     elif change == "edited and removed":
         lost.set("b", story_points=2).remove("T2").save("import")
-    assert shown(restored(here, lost)) == "a"
+    assert restored(here, lost).unsaved == []
 
 
 def test_an_item_that_was_dropped_by_hand_is_left_to_the_check_of_hand_edits():
@@ -462,3 +461,109 @@ def test_an_item_goes_under_a_parent_that_was_typed_in_by_hand():
     lost = here.fork()
     lost.add("x", to="T2").save("add")
     assert shown(restored(here, lost)) == "a b | x"
+
+
+def test_an_item_goes_under_a_typed_parent_that_has_been_retitled_since():
+    here = Branch()
+    here.add_task("T2").by_hand()
+    lost = here.fork()
+    lost.set("T2", description="New.").save()
+    lost.add("x", to="T2").save("add")
+    here.set("T2", title="Renamed").by_hand()
+    assert shown(restore(here, lost).backlog) == "a b | x"
+
+
+@pytest.mark.parametrize(
+    ("title", "item_id", "text", "result"),
+    [
+        ("x", S3, "Other.", "a b X"),
+        ("x", S4, "Do x.", "a b X"),
+        ("x", S4, "Other.", "a b x X"),
+        ("y", S4, "Do x.", "a b y X"),
+    ],
+)
+def test_an_item_that_was_typed_in_again_is_known_by_its_first_wording(title, item_id, text, result):
+    here, lost = parted()
+    lost.add("x").save("add")
+    lost.set("x", title="X").save()
+    here.add(title, id=item_id, text=text).by_hand()
+    assert sorted(shown(restored(here, lost)).split()) == sorted(result.split())
+
+
+def test_an_added_item_does_not_wait_for_one_that_only_another_branch_has():
+    here, lost = parted()
+    elsewhere = lost.add("x").save("add")
+    lost.add("y", dependencies=[S3, S1]).save("import")
+    assert needed_by(restored(here, lost, unknown=[elsewhere]), "y") == "a"
+
+
+def test_an_item_that_came_back_shares_nothing_with_its_record():
+    here, lost = parted()
+    added = lost.add("x").save("add")
+    named(restored(here, lost), "x").node["prd_selectors"].append("h2.1")
+    assert added.changes[0].node["prd_selectors"] == []
+
+
+def test_an_accepted_hand_edit_comes_back_though_the_dropped_items_text_is_not_known():
+    here, lost = parted()
+    lost.copies = []
+    lost.remove("b").catch_up()
+    lost.save("accept", accepts_edits=True)
+    assert shown(restored(here, lost)) == "a"
+
+
+def test_a_run_of_edits_goes_on_from_the_one_that_is_here():
+    here, lost = parted()
+    for points in (2, 3):
+        lost.set("a", story_points=points).save()
+    here.set("a", story_points=2).save()
+    assert named(restored(here, lost), "a").points == 3
+
+
+def test_a_replacement_is_made_though_its_new_item_is_here_already_and_begun():
+    here, lost = parted()
+    lost.remove("a").add("x").save("import")
+    here.add("x", status="Failed").by_hand()
+    assert shown(restored(here, lost)) == "b x:Failed"
+
+
+@pytest.mark.parametrize(("marked", "result"), [("b", "a B:Complete"), ("c", "a B c:Complete")])
+def test_an_item_that_was_removed_and_has_returned_is_not_brought_back_again(marked, result):
+    here, lost = parted("a b c")
+    lost.mark(marked)
+    here.remove("b c").save("import")
+    here.add("b").catch_up()
+    here.set("b", title="B", context_scope="Other.").by_hand()
+    assert sorted(shown(restored(here, lost)).split()) == sorted(result.split())
+
+
+def test_what_was_removed_a_second_time_does_not_come_back_with_the_first_removal():
+    here, lost = parted("a b c")
+    lost.mark("c")
+    here.remove("b c").save("import")
+    here.add("b").catch_up()
+    here.remove("b").save("import")
+    assert shown(restored(here, lost)) == "a c:Complete"
+
+
+def test_an_edit_that_came_with_a_removal_is_not_taken_back_when_the_item_returns():
+    here, lost = parted()
+    lost.mark("b")
+    here.set("a", story_points=2).set("b", story_points=3).remove("b").save("import")
+    assert [item.points for item in restored(here, lost).subtasks()] == [2, 3]
+
+
+def test_a_lost_addition_is_no_work_that_would_bring_other_items_back():
+    lost = Branch()
+    added = lost.add("x").save("add")
+    here = lost.fork()
+    here.remove("x b").save("import")
+    here.records.remove(added)
+    assert "b" not in shown(restored(here, lost))
+
+
+def test_the_records_of_a_planner_that_wrote_no_ticks_come_back():
+    here, lost = parted()
+    here.records = [here.records[0]._replace(tick=0)]
+    lost.records = [lost.mark("a")._replace(tick=0, time="2026-01-02T00:00:00Z")]
+    assert shown(restored(here, lost)) == "a:Complete b"

@@ -244,3 +244,34 @@ def test_a_record_that_cannot_be_read_is_replaced_from_anywhere_and_cannot_be_le
         {ONE: ids([MARK, NOTE])},
         {ONE: [NOTE.id]},
     )
+
+
+def test_a_session_that_is_there_misses_its_records_though_it_would_not_come_back():
+    assert missing({ONE: there(FIRST)}, logged({ONE: [NOTE]}), InGit(ever_had=lambda key: True)) == {ONE: [NOTE.id]}
+
+
+def test_a_soft_reset_keeps_only_what_was_dropped():
+    log = logged({ONE: [MARK, NOTE, LATER]}, [stretch([MARK, NOTE], [LATER])])
+    in_git = git(off_branch={ONE: [NOTE]}, dropped={ONE: [MARK]})
+    assert missing({ONE: there(FIRST)}, log, in_git) == {ONE: [MARK.id, LATER.id]}
+
+
+def test_git_is_not_asked_about_writes_that_built_on_nothing_dropped():
+    log = logged({ONE: [LATER]}, [stretch([FIRST], [LATER])])
+    in_git = git(dropped={ONE: [MARK]}, records_at=lambda commit, key: pytest.fail("Git was asked."))
+    assert missing({ONE: there(FIRST)}, log, in_git) == {ONE: [LATER.id]}
+
+
+def test_a_record_of_a_merge_that_planner_only_saw_is_missed():
+    merge = record("merge")
+    assert missing({ONE: there(FIRST)}, logged({ONE: [merge]}, [stretch([FIRST, merge], [])])) == {ONE: [merge.id]}
+
+
+def test_a_long_line_of_forks_and_joins_comes_back_at_once():
+    sessions, parents = {}, []
+    for number in range(1, 41):
+        keys = [f"{number:03}_a", f"{number:03}_b"]
+        sessions |= {key: [record("start", baseline=[], seen=dict.fromkeys(parents, ()))] for key in keys}
+        parents = keys
+    working = {"041_a": there(start(), metadata=metadata(*parents))}
+    assert missing(working, in_git=git(off_branch=sessions)).keys() == {*sessions, *working}

@@ -32,7 +32,8 @@ def made_from(branch):
 def test_a_sound_session_is_left_as_it_is():
     here = Branch()
     here.mark("a")
-    whole = decide(here, logged=here.records, committed=here.records)
+    unread = here.copies[0]._replace(read=lambda: pytest.fail("A copy was read."))
+    whole = decide(here, logged=here.records, committed=here.records, copies=[unread])
     assert (whole.records, whole.missing, whole.tasks, whole.repair) == (here.records, [], here.tasks, None)
     assert (whole.is_gone, whole.can_let_go, whole.dropped, whole.set_back) == (False, [], [], [])
 
@@ -68,6 +69,13 @@ def test_a_hand_edit_stays_when_a_lost_change_comes_back():
     assert shown(whole.tasks.backlog) == "a:Complete b c"
 
 
+def test_a_file_that_was_only_reformatted_keeps_that_layout():
+    here = Branch()
+    other = here.fork()
+    whole = decide(here.by_hand(indent=4), logged=[other.mark("a")])
+    assert whole.tasks.data == other.by_hand(indent=4).tasks.data
+
+
 def test_a_deleted_file_is_rebuilt_from_the_best_copy_if_there_is_one():
     here = Branch()
     lost = here.fork().mark("a")
@@ -81,11 +89,11 @@ def test_a_deleted_file_is_rebuilt_from_the_best_copy_if_there_is_one():
 
 def test_a_copy_that_has_the_lost_records_changes_does_not_get_them_twice():
     here = Branch()
-    other = here.fork()
-    lost = [other.remove("a").save("import")]
-    lost += [other.undo(lost[0]), other.needs("b", "a").save(), other.set("b", dependencies=None).save()]
-    here.tasks = None
-    assert decide(here, logged=lost, copies=other.copies).tasks.data == other.tasks.data
+    lost = here.set("a", story_points=2).save()
+    here.set("a", story_points=1).save()
+    sound, here.tasks = here.tasks.data, None
+    here.records.remove(lost)
+    assert decide(here, logged=[lost]).tasks.data == sound
 
 
 def test_if_only_the_journal_was_cut_the_file_keeps_its_bytes():
