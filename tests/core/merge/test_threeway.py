@@ -204,7 +204,8 @@ def test_a_rewritten_task_that_kept_one_of_its_children_is_the_same_task():
 
 
 def test_a_namesake_that_was_added_takes_nothing_from_the_item_that_was_there():
-    backlog = merged(listed("1a"), listed("1a 2a"), listed("1a!"))
+    ours = plan(subtask("1a", context_scope="Other."), subtask("2a"), task="new")
+    backlog = merged(listed("1a"), ours, listed("1a!"))
     assert [item.status for item in backlog.subtasks()] == ["Complete", "Planned"]
 
 

@@ -90,7 +90,7 @@ def test_a_deleted_file_is_rebuilt_from_the_best_copy_if_there_is_one():
 def test_a_copy_that_has_the_lost_records_changes_does_not_get_them_twice():
     here = Branch()
     lost = here.set("a", story_points=2).save()
-    here.set("a", story_points=1).save()
+    here.set("a", story_points=1).mark("b")
     sound, here.tasks = here.tasks.data, None
     here.records.remove(lost)
     assert decide(here, logged=[lost]).tasks.data == sound
