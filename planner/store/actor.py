@@ -11,19 +11,22 @@ from planner.store.project import Project
 
 
 def default_actor(project: Project) -> str:
-    names = (os.environ.get(key) for key in ("PLANNER_AGENT", "USER", "USERNAME", "LOGNAME"))
-    return next(filter(None, names), None) or _git_user(project) or "unknown"
+    for variable in ("PLANNER_AGENT", "USER", "USERNAME", "LOGNAME"):
+        if name := os.environ.get(variable):
+            return name
+    return _git_user(project) or "unknown"
 
 
 def _git_user(project: Project) -> str:
-    """Kept until git's settings change, since starting git would be a tenth of a mark's time."""
+    """Git's user.name. It is cached until git's settings change, as starting git is a tenth of a mark's time."""
     home = os.path.expanduser("~")
     named = [f"{key}={value}" for key, value in os.environ.items() if key.startswith("GIT_CONFIG")]
     files = [
         Path(os.environ.get("GIT_CONFIG_GLOBAL") or f"{home}/.gitconfig"),
         Path(os.environ.get("XDG_CONFIG_HOME") or f"{home}/.config", "git", "config"),
-        *([project.repository.common / "config"] if project.repository else []),
     ]
+    if project.repository:
+        files.append(project.repository.common / "config")
     entry = CacheEntry(project, "git-user", *named, *map(file_signature, files))
     if (kept := entry.read()) is None:
         from planner.store.git import Git

@@ -22,16 +22,18 @@ class CacheEntry:
         self._key = fingerprint(" ".join([VERSION, name, *map(fingerprint, inputs)]))
 
     def read(self) -> bytes | None:
-        """None if it is missing, damaged or under another key."""
+        """The content. None if it is missing, damaged or under another key."""
         with suppress(OSError), open(self._path, "rb") as file:
             header = file.readline(100)
-            if header.startswith(self._key.encode()) and header == self._header(content := file.read()):
-                return content
+            if header.startswith(self._key.encode()):  # so that a stale entry is not read to its end
+                content = file.read()
+                if header == self._header(content):
+                    return content
         return None
 
     def write(self, content: bytes = b"") -> None:
-        if not self._project.repository and not self._project.local.is_dir():
-            return  # outside git, a read leaves no folder behind
+        if not self._project.has_local_state:
+            return
         with suppress(OSError):
             if not self._path.exists():
                 self._make_room()

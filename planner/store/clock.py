@@ -8,5 +8,5 @@ def timestamp(moment: datetime | None = None) -> str:
 
 
 def local_time(unix_seconds: float) -> str:
-    """For a person who looks at their own clock."""
+    """A time as a person would see it on their own clock."""
     return datetime.fromtimestamp(unix_seconds, UTC).astimezone().strftime("%Y-%m-%d %H:%M:%S %Z")

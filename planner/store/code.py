@@ -62,13 +62,13 @@ def _untracked_reports(git: Git, reports: ReportFiles) -> list[str]:
     """The pathspecs of the reports that git would add."""
     if not reports.globs:
         return []
-    names = git.names("ls-files", "-z", "--others", "--exclude-standard", "--full-name", ":/")
+    names = git.untracked("--full-name", ":/")
     return [f":(top,literal){name}" for name in names if reports.matches(name)]
 
 
 def _add_all(git: Git) -> None:
     add = *NOT_SPARSE, "add", "--all", ":/", EXCLUDE_SESSIONS  # a large plan is slow to read
     if git.run(*add).returncode:  # as it does for a nested repository that has no commit
-        untracked = git.names("ls-files", "-z", "--others", "--exclude-standard", ":/")
+        untracked = git.untracked(":/")
         nested = [f":(exclude,literal){name}" for name in untracked if name.endswith("/")]
         git.require(*add, *nested)

@@ -15,7 +15,7 @@ from planner.store.repository import nearest_dot_git
 
 @contextmanager
 def copy_of(project: Project, commit: str, folder: Path) -> Iterator[Project]:
-    """It borrows the project's objects, so git can show the history there."""
+    """Check a commit out in a folder. The copy borrows the project's objects, so git can show the history there."""
     assert project.repository
     try:
         (folder / project.prefix).mkdir(parents=True)

@@ -4,7 +4,7 @@ import errno
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -61,7 +61,7 @@ def _sync(descriptor: int) -> None:
 
 
 def sync_folder(folder: Path) -> None:
-    """Best effort: it follows the commit point, and Windows and some network disks cannot do it."""
+    """Sync a folder, if that can be done. It follows the commit point, and Windows and some network disks cannot."""
     with suppress(OSError):
         descriptor = os.open(folder, os.O_RDONLY)
         try:
@@ -71,7 +71,10 @@ def sync_folder(folder: Path) -> None:
 
 
 def rename(source: Path, target: Path) -> None:
-    """Windows refuses while a reader or a virus scanner has the target open, so try for a moment."""
+    """Rename a file or a folder.
+
+    Windows refuses while a reader or a virus scanner has the target open, so try for a moment.
+    """
     for attempt in range(_RENAME_TRIES):
         try:
             return os.replace(source, target)
@@ -139,7 +142,8 @@ class Disk:
 
     def write(self, path: Path, data: bytes) -> None:
         rule = rule_for(Path(self.display_path(path)).parts)
-        if rule and rule.never_changes and path.exists():
+        never_changes = rule is not None and rule.never_changes
+        if never_changes and path.exists():
             raise self._refusal(path, "rewrite")
         with self.failing("write", path):
             replace_file(path, data)
@@ -168,7 +172,7 @@ class Disk:
 
 
 def file_signature(path: Path | str) -> str:
-    """It changes whenever the file is written."""
+    """A text that changes whenever the file is written."""
     try:
         found = os.stat(path)
     except OSError:
@@ -182,6 +186,25 @@ def read_quietly(path: Path) -> bytes | None:
     return None
 
 
+def text_or_empty(path: Path) -> str:
+    """A file's text, whatever its bytes. It is empty if the file cannot be read."""
+    return (read_quietly(path) or b"").decode(errors="replace")
+
+
+def walk_files(root: Path, enters: Callable[[Path], bool]) -> Iterator[Path]:
+    """Yield the files under a folder, and look only in the folders for which `enters` is true."""
+    for parent, folders, files in os.walk(root):
+        yield from (Path(parent, name) for name in files)
+        folders[:] = [name for name in folders if enters(Path(parent, name))]
+
+
+def names_in_folder(folder: Path) -> list[str]:
+    """The names in a folder. There are none if it cannot be listed."""
+    with suppress(OSError):
+        return os.listdir(folder)
+    return []
+
+
 def tail_of(path: Path, characters: int = 2000) -> str:
     """The end of a program's output, without the environment's secrets."""
     from planner.store.secrets import masked
@@ -189,5 +212,6 @@ def tail_of(path: Path, characters: int = 2000) -> str:
     with suppress(OSError), open(path, "rb") as file:
         start = file.seek(max(file.seek(0, os.SEEK_END) - 4 * characters - _LONGEST_SECRET, 0))
         text = masked(without_colours(file.read().decode(errors="replace")).replace("\r\n", "\n")).rstrip()
-        return f"…{text[-characters:]}" if start or len(text) > characters else text
+        is_cut = start > 0 or len(text) > characters
+        return f"…{text[-characters:]}" if is_cut else text
     return ""

@@ -27,14 +27,18 @@ def read_facts(session: Session, tasks_seal: str) -> SessionFacts | None:
     if kept is None:
         return None
     rows, vanished = json.loads(kept)
-    items = [
-        ItemFacts(identities, Handling(*handling) if handling else USUAL_HANDLING) for identities, handling in rows
-    ]
+    items = []
+    for identities, stored in rows:
+        handling = Handling(*stored) if stored else USUAL_HANDLING
+        items.append(ItemFacts(identities, handling))
     return SessionFacts(items, vanished)
 
 
 def keep_facts(session: Session, tasks_seal: str, facts: SessionFacts) -> None:
-    rows = [[identities, None if handling == USUAL_HANDLING else handling] for identities, handling in facts.items]
+    rows = []
+    for identities, handling in facts.items:
+        stored = None if handling == USUAL_HANDLING else handling  # which keeps a large plan's entry small
+        rows.append([identities, stored])
     _entry(session, tasks_seal).write(json.dumps([rows, facts.vanished]).encode())
 
 

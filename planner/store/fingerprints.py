@@ -26,7 +26,7 @@ def fingerprint_between(session: Session, old: str, new: str) -> str:
 
 
 class Fingerprints:
-    """Those of commits. The lines of each edit are read once, and their hashes are cached."""
+    """The fingerprints of commits. The lines of each edit are read once, and their hashes are cached."""
 
     def __init__(self, session: Session, *, remember: bool) -> None:
         self._project, self._remember = session.project, remember
@@ -67,7 +67,7 @@ def _edited_blobs(files: dict[str, FileChange]) -> set[str]:
 
 
 def _read_edits(git: Git, arguments: list[str], commits: list[str], wanted: set[str]) -> dict[str, Sides]:
-    """A file's patch is known by its blobs, so no path has to be unquoted."""
+    """Read the lines that edits changed. A file's patch is known by its blobs, so no path has to be unquoted."""
     if not wanted:
         return {}
     stdin = "".join(f"{name}\n" for name in commits).encode()

@@ -23,10 +23,12 @@ class Commit(NamedTuple):
 
 
 def commits_since(git: Git, base: str | None) -> list[Commit]:
-    """Oldest first. A `base` that a rebase has taken away bounds nothing."""
+    """List the commits after `base`. Oldest first. A `base` that a rebase has taken away bounds nothing."""
     trailers = [f"%(trailers:key={key},valueonly,separator=%x20)" for key in (ITEM_TRAILER, IDENTITY_TRAILER)]
     options = ["--topo-order", "--reverse", "--root", *_LISTING]
-    revisions = ["--ignore-missing", "HEAD", *([f"^{base}"] if base else [])]
+    revisions = ["--ignore-missing", "HEAD"]
+    if base:
+        revisions.append(f"^{base}")
     form = "--format=%x01" + "%x02".join(["%H", "%P", *trailers, "%s", ""])
     output = os.fsdecode(git.ask("-c", "log.showSignature=false", "log", *options, form, *revisions, "--") or b"")
     commits = [_commit(*entry.split("\x02", 5)) for entry in output.split("\x01") if entry.count("\x02") >= 5]

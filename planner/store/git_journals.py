@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from planner.core.journal.lines import lines_by_id
-from planner.core.protection import HISTORY, PLAN, rule_for, session_key_of
+from planner.core.protection import HISTORY, PLAN, rule_for_path, session_key_of
 from planner.store.disk import read_quietly
 from planner.store.git import Git
 from planner.store.repository import Repository
@@ -38,7 +38,7 @@ class JournalChange(NamedTuple):
 
 
 def commits(git: Git, *revisions: str) -> Iterator[JournalChange]:
-    """Oldest first. A merge comes once for each of its parents."""
+    """What each commit did to the journals, oldest first. A merge comes once for each of its parents."""
     options = ["--full-history", "--topo-order", "--reverse", "--root", "-m", "--format=%x00%x00%H %P%x00%B%x00"]
     output = git.ask(*_PLAIN, "-c", "log.follow=false", "log", *options, *_PATCH, *revisions, "--", _JOURNALS) or b""
     for hashes, message, patch in re.findall(rb"\0\0([0-9a-f ]*)\0([^\0]*)\0([^\0]*)", output):
@@ -55,9 +55,12 @@ def staged(git: Git, repository: Repository) -> JournalChange:
 
 
 def being_merged(git: Git) -> list[str]:
-    """Git tells its pre-merge-commit hook through the environment, and has no MERGE_HEAD yet."""
+    """List the commits that are being merged in.
+
+    Git tells its pre-merge-commit hook through the environment, and has no MERGE_HEAD yet.
+    """
     named = [name.removeprefix("GITHEAD_") for name in os.environ if re.fullmatch("GITHEAD_[0-9a-f]{40,}", name)]
-    return named or (git.ask("rev-parse", "--verify", "--quiet", "MERGE_HEAD") or b"").decode().split()
+    return named or git.line_or_empty("rev-parse", "--verify", "--quiet", "MERGE_HEAD").split()
 
 
 def _read_patch(patch: bytes) -> tuple[JournalLines, JournalLines]:
@@ -66,7 +69,7 @@ def _read_patch(patch: bytes) -> tuple[JournalLines, JournalLines]:
     for part in re.split(rb"^diff --git ", patch, flags=re.M)[1:]:
         lines = part.split(b"\n")
         path = os.fsdecode(lines[0][: len(lines[0]) // 2])
-        if rule_for(tuple(path.split("/"))):
+        if rule_for_path(path):
             key = session_key_of(path)
             added[key] = lines_by_id(line[1:] for line in lines if line.startswith(b"+"))
             taken = lines_by_id(line[1:] for line in lines if line.startswith(b"-"))

@@ -17,7 +17,7 @@ _OLDEST_GIT = 2, 31
 def run_git(
     folder: Path, *arguments: str, place: Mapping[str, str] = {}, stdin: bytes = b"", seconds: float = SECONDS
 ) -> subprocess.CompletedProcess[bytes]:
-    """With no terminal neither git nor ssh can prompt, and git takes no lock only to refresh its index."""
+    """Run git with no terminal, so that neither it nor ssh can prompt. It takes no lock only to refresh its index."""
     environment = os.environ | {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
     # These may be relative to another folder than this one, so `place` gives them again where they are needed.
     for name in ("GIT_DIR", "GIT_WORK_TREE"):

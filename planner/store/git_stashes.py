@@ -15,7 +15,7 @@ class Stash(NamedTuple):
 
 
 def list_stashes(git: Git) -> list[Stash]:
-    """Oldest first."""
+    """List the stashes, oldest first."""
     lines = git.lines("log", "-g", "--no-show-signature", "--format=%H%x00%cn%x00%gs", "refs/stash", "--")
     return [Stash(*line.split("\0")) for line in reversed(lines) if line.count("\0") == 2]
 
@@ -69,12 +69,12 @@ def forget_conflicts(git: Git) -> None:
 
 
 def conflicted_stashes(git: Git, stashes: list[Stash]) -> list[Stash]:
-    """Those whose pop or apply met a conflict, which leaves them listed. The index remembers resolved ones too."""
-    theirs: dict[str, str | None] = {}  # None where that side deletes the file
+    """The stashes whose pop or apply met a conflict, which leaves them listed, even once it is resolved."""
+    theirs: dict[str, str] = {}  # each file's blob, which is "" where that side deletes the file
     for entry in git.names("ls-files", "-z", "--unmerged", "--resolve-undo"):
         facts, _, name = entry.partition("\t")
         _, blob, stage = facts.split()
-        theirs.setdefault(name, None)
+        theirs.setdefault(name, "")
         if stage == "3":
             theirs[name] = blob
     if not theirs:
@@ -82,8 +82,8 @@ def conflicted_stashes(git: Git, stashes: list[Stash]) -> list[Stash]:
     found = []
     for stash in stashes:
         for name in theirs.keys() & stashed_files(git, stash).keys():
-            stashed = git.lines("rev-parse", "--verify", "--quiet", f"{stash.commit}:{name}")
-            if theirs[name] == next(iter(stashed), None):
+            stashed = git.line_or_empty("rev-parse", "--verify", "--quiet", f"{stash.commit}:{name}")
+            if theirs[name] == stashed:
                 found.append(stash)
                 break
     return found

@@ -57,7 +57,8 @@ class HiddenFiles:
 def _hidden_files(tree: WorkingTree) -> Iterator[HiddenFile]:
     names_in = tree.lister()
     for name in tree.ignored():
-        if is_source(name) and not is_made_by_tools(name, names_in) and not is_within(name, tree.not_code):
+        is_code = is_source(name) and not is_within(name, tree.not_code)
+        if is_code and not is_made_by_tools(name, names_in):
             yield HiddenFile(name, "ignored by git")
     yield from hidden_in_tracked_paths(tree)
 
@@ -66,17 +67,20 @@ def hidden_in_tracked_paths(tree: WorkingTree) -> Iterator[HiddenFile]:
     for entry in tree.git.names("ls-files", "-z", "--stage", "-v"):
         facts, _, name = entry.partition("\t")
         flag, mode, recorded, _ = facts.split()
+        is_passed_over = flag == "S" or flag.islower()
         if mode == _SUBMODULE_MODE:
             for inner in _edits_in_submodule(tree, name, recorded):
                 yield HiddenFile(inner, "inside a submodule", submodule=name)
-        elif (flag == "S" or flag.islower()) and _differs(tree, name, recorded):
+        elif is_passed_over and _differs(tree, name, recorded):
             yield HiddenFile(name, "hidden by skip-worktree or assume-unchanged")
 
 
 def _differs(tree: WorkingTree, name: str, blob: str) -> bool:
-    """A file outside a sparse checkout is absent, and that is no edit."""
+    """Whether a file differs from a blob. One outside a sparse checkout is absent, and that is no edit."""
     path = tree.top / name
-    return os.path.isfile(path) and not path.is_symlink() and tree.git.line("hash-object", "--", name) != blob
+    if not os.path.isfile(path) or path.is_symlink():
+        return False
+    return tree.git.line("hash-object", "--", name) != blob
 
 
 def _edits_in_submodule(tree: WorkingTree, name: str, recorded: str) -> list[str]:
@@ -87,4 +91,4 @@ def _edits_in_submodule(tree: WorkingTree, name: str, recorded: str) -> list[str
     git = Git(Project(folder, repository))
     is_published = not git.lines("rev-list", "-1", "HEAD", "--not", "--remotes", "--tags")
     changed = git.names("diff", "--name-only", "--no-renames", "-z", "HEAD" if is_published else recorded, "--")
-    return [f"{name}/{inner}" for inner in changed + git.names("ls-files", "-z", "--others", "--exclude-standard")]
+    return [f"{name}/{inner}" for inner in changed + git.untracked()]

@@ -29,7 +29,7 @@ class JournalTail(NamedTuple):
 
 
 class JournalFile:
-    """It is read and decoded once, on first use."""
+    """One journal, which is read and decoded once, on first use."""
 
     def __init__(self, disk: Disk, folder: Path) -> None:
         self._disk = disk
@@ -48,14 +48,14 @@ class JournalFile:
 
     @cached_property
     def records(self) -> list[Record]:
-        """Oldest first. Damaged lines are passed over."""
+        """The records that count, oldest first. Damaged lines are passed over."""
         records = list(self._decoded.records)
         while records and self.staged_path(records[-1].id).exists():
             records.pop()
         return in_causal_order(records)
 
     def note_appended(self, records: list[Record]) -> None:
-        """Keeps what was decoded, and forgets the rest."""
+        """Take in records that were just written. What was decoded is kept, and the rest forgotten."""
         vars(self).pop("_data", None)
         if "records" in vars(self):
             self.records = in_causal_order(self.records + records)
@@ -77,15 +77,15 @@ class JournalFile:
         return record_id.encode() in self._data
 
     def counts_tokens(self) -> bool:
-        """`status` asks, so that it need not decode a journal that has no counts."""
+        """Whether any record counts tokens. It decodes nothing, so that `status` stays quick."""
         return b'"tokens":' in self._data
 
     def has_check_results(self) -> bool:
-        """`mark` asks, likewise."""
+        """Whether any record holds the results of checks. It decodes nothing, so that `mark` stays quick."""
         return b'"checked":' in self._data
 
     def has_verdicts(self) -> bool:
-        """A review's readers ask, so that they need not read the PRD for a plan that has had none."""
+        """Whether any record holds a review. With none, nobody has to read the PRD to show verdicts."""
         return b'"verdicts":' in self._data
 
     def fingerprint(self) -> str:
@@ -115,7 +115,9 @@ class JournalFile:
 
     def last_tick(self) -> int:
         last = self.read_tail().last
-        return (last.tick or self.records[-1].tick) if last else 0
+        if not last:
+            return 0
+        return last.tick or self.records[-1].tick
 
     def _last_record(self, data: bytes, start: int) -> JournalTail:
         end = len(data)
@@ -135,7 +137,7 @@ class JournalFile:
 
 
 def stamped(record: Record, project: Project, actor: str | None, *, after_tick: int) -> Record:
-    """With its id, time, tick, actor and commit."""
+    """Give a record its id, time, tick, actor and commit."""
     return record._replace(
         id=os.urandom(6).hex(),
         time=timestamp(),

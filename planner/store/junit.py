@@ -22,11 +22,11 @@ _MOST_MEGABYTES = 50
 
 
 class UnreadableReport(Exception):
-    """Its text says why, and follows the file's name in a sentence."""
+    """A report cannot be read. The text says why, and follows the file's name in a sentence."""
 
 
 def report_globs(project: Project) -> list[str]:
-    """The settings give them from where the checks run."""
+    """The setting `junit`, from the repository's root. The settings give it from where the checks run."""
     top, globs = f"{glob.escape(project.top.root.as_posix())}/", []
     for pattern in project.settings.junit:
         globs.append(posixpath.normpath(posixpath.join(glob.escape(project.code.prefix), pattern)).removeprefix(top))

@@ -33,11 +33,8 @@ def is_output(path: str) -> bool:
 
 def input_files(project: Project) -> list[str]:
     """List the PRD, its parts and the settings as they are now, named from the project's root."""
-    folders = [project.root]
-    if project.settings.inherit:
-        folders += project.folders_above
     names = prd_files(project)
-    for folder in folders:
+    for folder in project.settings_folders:
         if settings := settings_file(folder):
             names.append(project.name_of(settings))
     return [name for name in names if not os.path.isabs(name)]

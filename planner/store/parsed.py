@@ -15,7 +15,10 @@ from planner.store.project import Project
 
 
 def parsed(project: Project, text: str, *, keep: bool = False, is_newest: bool = True) -> Document:
-    """With `keep`, the next command finds it parsed. One text gives one document for as long as the project is open."""
+    """Parse a PRD, or take it from the cache.
+
+    With `keep`, the next command finds it parsed. One text gives one document for as long as the project is open.
+    """
     name = fingerprint(text)
 
     def read() -> list[ParsedSection]:

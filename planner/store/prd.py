@@ -55,7 +55,9 @@ def read_prd(project: Project, path: Path) -> Prd:
         expansion.append_linked(partial(locate_part, project, path))
     if not expansion.text.strip():
         raise SessionFileError("prd-empty", f"{entry} is empty.", "Write what is to be built in it.", path=entry)
-    stored = Path(os.path.relpath(path, project.root)).as_posix() if path.drive == project.root.drive else entry
+    stored = entry
+    if path.drive == project.root.drive:
+        stored = Path(os.path.relpath(path, project.root)).as_posix()
     return Prd(stored, expansion.text, hash_text(expansion.text), expansion.parts)
 
 
@@ -76,7 +78,8 @@ def prd_files(project: Project, metadata: SessionMetadata | None = None) -> list
     """
     metadata = metadata or project.newest_metadata()
     path = project.prd_path()
-    if not path.exists() and metadata and not project.settings.prd:
+    is_lost = not path.exists() and not project.settings.prd
+    if is_lost and metadata:
         path = project.path_of(metadata.prd)
     includes = metadata.includes if metadata else ()
     recorded = [name for name in includes if not (project.root / name).exists()]
@@ -93,14 +96,16 @@ def prd_files(project: Project, metadata: SessionMetadata | None = None) -> list
 
 
 def locate_part(project: Project, entry: Path, token: str) -> str | None:
-    """Only a Markdown file inside the project can be a part."""
+    """Find the file that an include names. Only a Markdown file inside the project can be a part."""
     part = Path(os.path.realpath(entry.parent / token))
     is_markdown = part.suffix.lower() in (".md", ".markdown") and os.path.isfile(part)
-    return project.name_of(part) if is_markdown and part.is_relative_to(project.code.root) else None
+    if is_markdown and part.is_relative_to(project.code.root):
+        return project.name_of(part)
+    return None
 
 
 def _fenced_lines(project: Project, path: str, text: str) -> list[int]:
-    """Kept, because `next` and the hook read the PRD too and cannot afford the Markdown parser."""
+    """The lines in code blocks. They are cached, as `next` and the hook cannot afford the Markdown parser."""
     if not may_have_fences(text):
         return []
     entry = CacheEntry(project, f"fences-{fingerprint(path)}", text)
@@ -115,6 +120,7 @@ def require_settled(prd: Prd) -> None:
     """Refuse a PRD that git left in conflict. One may quote the markers in a code block."""
     if "<<<<<<< " not in prd.text:
         return
-    fenced = set(fenced_lines(prd.text))
-    outside = "\n".join("" if number in fenced else line for number, line in enumerate(prd.text.split("\n")))
-    refuse_conflict(outside, prd.path, "Settle the conflict in the PRD first.")
+    lines, fenced = prd.text.split("\n"), set(fenced_lines(prd.text))
+    for number in fenced.intersection(range(len(lines))):
+        lines[number] = ""
+    refuse_conflict("\n".join(lines), prd.path, "Settle the conflict in the PRD first.")

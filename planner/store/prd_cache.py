@@ -19,7 +19,10 @@ T = TypeVar("T")
 
 
 class CachedValue(Generic[T]):
-    """Text, numbers, containers, and core's named tuples and enums. The settings and the code are inputs of each."""
+    """A cache entry for text, numbers, containers, and core's named tuples and enums.
+
+    The settings and planner's own code are inputs of each.
+    """
 
     def __init__(self, project: Project, name: str, *inputs: str) -> None:
         self._entry = CacheEntry(project, name, _build(), json.dumps(project.settings.sections), *inputs)
@@ -46,7 +49,7 @@ class CachedValue(Generic[T]):
 
 @cache
 def _build() -> str:
-    """An install from git changes the code and keeps the version."""
+    """A fingerprint of planner's own files, since an install from git changes the code and keeps the version."""
     files = []
     for folder, inner, names in os.walk(Path(__file__).parent.parent):
         inner[:] = sorted(name for name in inner if name != "__pycache__")
@@ -56,11 +59,13 @@ def _build() -> str:
 
 class _Writer(pickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
-        return (type(value), (value.value,)) if isinstance(value, Enum) else NotImplemented
+        if isinstance(value, Enum):
+            return type(value), (value.value,)
+        return NotImplemented
 
 
 class _Reader(pickle.Unpickler):
-    """An agent may write to the local state, so nothing in it may run code."""
+    """Reads only plain values. An agent may write to the local state, so nothing in it may run code."""
 
     def find_class(self, module: str, name: str) -> type:
         if module.startswith("planner.core.") and name.isidentifier():

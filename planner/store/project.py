@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Hashable
 from contextlib import suppress
 from functools import cached_property
@@ -12,7 +13,7 @@ from planner.core.lineage import in_order, is_session_like
 from planner.core.metadata import SessionMetadata
 from planner.core.protection import METADATA, PLAN, SESSION_FILES
 from planner.errors import PlannerError
-from planner.store.disk import Disk
+from planner.store.disk import Disk, names_in_folder
 from planner.store.repository import Repository, find_repository
 from planner.store.settings import Settings, read_settings, settings_file
 
@@ -20,6 +21,8 @@ Location = str | os.PathLike[str]
 
 
 class Project:
+    """A folder that has a plan, or may get one, and the places that follow from it."""
+
     def __init__(self, root: Path, repository: Repository | None, start: Path | None = None) -> None:
         self.root, self.repository = root, repository
         self.start = start or root
@@ -34,16 +37,30 @@ class Project:
 
     @property
     def folders_above(self) -> list[Path]:
-        """Nearest first, and not past the git root."""
-        return list(self.root.parents)[: self.prefix.count("/") if self.repository else None]
+        """The folders that hold this one, nearest first, and not past the git root."""
+        parents = list(self.root.parents)
+        if self.repository:
+            return parents[: self.prefix.count("/")]
+        return parents
+
+    @property
+    def settings_folders(self) -> list[Path]:
+        """The folders whose settings may apply to it, nearest first."""
+        if self.settings.inherit:
+            return [self.root, *self.folders_above]
+        return [self.root]
 
     @cached_property
     def top(self) -> "Project":
         """The root of the repository, whether or not it has a plan. Outside git, the nearest project that owns code."""
         if self.repository:
             return Project(self.repository.root, self.repository) if self.prefix else self
-        above = (Project(folder, None) for folder in self.folders_above if self.settings.inherit)
-        return next((project.top for project in above if has_state(project)), self)
+        if self.settings.inherit:
+            for folder in self.folders_above:
+                above = Project(folder, None)
+                if has_state(above):
+                    return above.top
+        return self
 
     @cached_property
     def code(self) -> "Project":
@@ -72,6 +89,11 @@ class Project:
             return self.root / ".planner"
         return self.repository.common / "planner" / folder_name(self.prefix)
 
+    @property
+    def has_local_state(self) -> bool:
+        """Whether there is a place for it yet. Outside git, a command that only reads leaves no folder behind."""
+        return bool(self.repository) or self.local.is_dir()
+
     @cached_property
     def worktree_state(self) -> Path:
         """The part of the local state that is this worktree's alone."""
@@ -84,7 +106,9 @@ class Project:
     def locate(self, typed: Location) -> Path:
         """A file that the user named: from the folder that planner was pointed at, else from the current one."""
         path = self.start / typed
-        return Path(os.path.abspath(path if os.path.exists(path) or not os.path.exists(typed) else typed))
+        if not os.path.exists(path) and os.path.exists(typed):
+            path = Path(typed)
+        return Path(os.path.abspath(path))
 
     def session_names(self) -> list[str]:
         with self.disk.failing("read", self.plan):
@@ -96,16 +120,16 @@ class Project:
         if self.settings.prd:
             return self.locate(self.root / self.settings.prd)
         recorded, usual = self._recorded_prd(), _usual_prd(self.root)
-        if recorded and (recorded.exists() or not usual):
+        if recorded and recorded.exists():
             return recorded
-        return usual or self.root / "PRD.md"
+        return usual or recorded or self.root / "PRD.md"
 
     def _recorded_prd(self) -> Path | None:
         metadata = self.newest_metadata()
         return self.locate(self.root / metadata.prd) if metadata else None
 
     def newest_metadata(self) -> SessionMetadata | None:
-        """None if it cannot be read: the PRD is to be found even when the plan is damaged."""
+        """The newest session.json. None if it cannot be read: the PRD is to be found even in a damaged plan."""
         for name in self.session_names()[-1:]:
             with suppress(OSError, ValueError, RecursionError):
                 return SessionMetadata.from_json(json.loads((self.plan / name / METADATA).read_bytes()))
@@ -118,10 +142,8 @@ def folder_name(text: str) -> str:
         return "root"
     import zlib
 
-    return (
-        "".join(char if char.isascii() and char.isalnum() else "-" for char in text)[-40:]
-        + f"-{zlib.crc32(os.fsencode(text)):08x}"
-    )
+    readable = re.sub("[^0-9A-Za-z]", "-", text)[-40:]
+    return f"{readable}-{zlib.crc32(os.fsencode(text)):08x}"
 
 
 def numbered_folders(folder: Path) -> list[str]:
@@ -136,17 +158,26 @@ def numbered_folders(folder: Path) -> list[str]:
 def _usual_prd(folder: Path) -> Path | None:
     if (folder / "PRD.md").is_file():
         return folder / "PRD.md"
-    with suppress(OSError):
-        for name in sorted(os.listdir(folder)):
-            if name.lower() == "prd.md":
-                return folder / name
-    return folder / "spec" / "SPEC.md" if (folder / "spec" / "SPEC.md").is_file() else None
+    for name in sorted(names_in_folder(folder)):
+        if name.lower() == "prd.md":
+            return folder / name
+    spec = folder / "spec" / "SPEC.md"
+    return spec if spec.is_file() else None
 
 
 def has_state(project: Project) -> bool:
+    """Whether planner has been used or set up in a folder."""
+    if _has_a_plan_folder(project) or settings_file(project.root):
+        return True
+    return (project.worktree_state / "used").exists()
+
+
+def _has_a_plan_folder(project: Project) -> bool:
     """A `plan` folder that holds something else entirely, such as source code, is not planner's."""
-    has_plan = project.plan.is_dir() and (any(map(is_session_like, names := os.listdir(project.plan))) or not names)
-    return has_plan or bool(settings_file(project.root)) or (project.worktree_state / "used").exists()
+    if not project.plan.is_dir():
+        return False
+    names = os.listdir(project.plan)
+    return not names or any(map(is_session_like, names))
 
 
 def starting_folder(location: Location | None) -> Path:
@@ -166,7 +197,9 @@ def find_project(location: Location | None = None) -> Project:
         project = Project(folder, repository, start)
         with suppress(PermissionError):
             if has_state(project):
-                return project if not nearest or project.prd_path() == _usual_prd(nearest.root) else nearest
+                if nearest and project.prd_path() != _usual_prd(nearest.root):
+                    return nearest
+                return project
             if not nearest and _usual_prd(folder):
                 nearest = project
         if repository and folder == repository.root:

@@ -14,13 +14,13 @@ _DEPTH_OUTSIDE_GIT = 4
 
 
 def projects_under(project: Project, folder: Path) -> list[Project]:
-    """In git, all that are tracked or could be, also if their files are gone from the disk."""
+    """Find the plans in a folder. In git, that is all that are tracked or could be, even if they are gone from disk."""
     base = Project(folder, project.repository)
     if project.repository:
         from planner.store.git import Git
 
         files = [f":(glob){ANY_SESSION}/{name}" for name in (TASKS, SNAPSHOT)]
-        names = Git(base).names("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", *files)
+        names = Git(base).tracked_or_new("--", *files)
     else:
         import glob
 
@@ -56,7 +56,7 @@ def path_from_here(root: Path) -> str:
 
 
 def other_plans_hint(project: Project) -> str | None:
-    """For a folder that has no plan of its own."""
+    """Say where the repository's plans are, for a folder that has none of its own."""
     names = [path_from_here(other.root) for other in other_projects(project)]
     if not names:
         return None
@@ -73,7 +73,7 @@ def with_project(hint: str, folder: str) -> str:
 
 
 def as_typed_here(project: Project, hint: str) -> str:
-    """A hint must work where it is typed, so it names its plan if that is not the one which planner would find."""
+    """Make a hint work where it is typed: it names its plan, if that is not the one which planner would find."""
     with suppress(PlannerError, OSError):
         here = find_project()
         if here.root != project.root and project.root.is_relative_to(here.top.root):

@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from planner.core.journal.lines import decode_journal, encode_records
@@ -25,7 +26,7 @@ def publish_records(session: Session, records: list[Record], tasks: bytes, *, ha
 
 
 def put_back(project: Project, display_path: str, data: bytes) -> None:
-    """For a file that `restore` or `reconcile` has checked. Nothing else may rewrite one that never changes."""
+    """Write a file that `restore` or `reconcile` has checked. Nothing else may rewrite one that never changes."""
     with project.disk.failing("write", project.root / display_path):
         disk.replace_file(project.root / display_path, data)
 
@@ -95,11 +96,17 @@ def _tidy(session: Session, tail: JournalTail) -> bytes:
                 file.truncate(tail.end)
                 os.fsync(file.fileno())
             file.seek(max(tail.end - 1, 0))
-            separator = b"" if file.read(1) in (b"\n", b"") else b"\n"
+            if file.read(1) not in (b"\n", b""):
+                separator = b"\n"
     for name in os.listdir(session.path):
-        if name.startswith(".") and name.endswith(".tmp") and name.count(".") == 4:
+        if _is_staged_file(name):
             session.project.disk.delete(session.path / name)
     return separator
+
+
+def _is_staged_file(name: str) -> bool:
+    """Whether it is named as in `.tasks.json.1a2b.tmp`."""
+    return name.count(".") == 4 and fnmatchcase(name, ".*.tmp")
 
 
 def publish_session(session: Session, files: dict[str, bytes]) -> None:
@@ -117,7 +124,7 @@ def publish_session(session: Session, files: dict[str, bytes]) -> None:
                 disk.write_durably(building / name, data)
         with project.disk.failing("write", session.path):
             disk.sync_folder(building)
-            _take_in_shell(session.path, building)
+            _take_in_leftovers(session.path, building)
             disk.rename(building, session.path)
     except BaseException:
         with suppress(Exception):
@@ -133,12 +140,12 @@ def publish_session(session: Session, files: dict[str, bytes]) -> None:
         (project.worktree_state / "used").touch()
 
 
-def _take_in_shell(shell: Path, building: Path) -> None:
+def _take_in_leftovers(left_over: Path, building: Path) -> None:
     """Another branch's session of this name may have left its folder, with whatever git did not track."""
-    if shell.exists():
+    if left_over.exists():
         import shutil
 
-        shutil.copytree(shell, building, symlinks=True, dirs_exist_ok=True)
-        aside = shell.with_name(f".shell-{os.urandom(4).hex()}")
-        disk.rename(shell, aside)
+        shutil.copytree(left_over, building, symlinks=True, dirs_exist_ok=True)
+        aside = left_over.with_name(f".shell-{os.urandom(4).hex()}")
+        disk.rename(left_over, aside)
         shutil.rmtree(aside)

@@ -11,6 +11,7 @@ from planner.store.project import Project, folder_name
 
 _SECONDS = 10
 _FILE = "claims.json"
+_LOST_THE_RACE = ("stale info", "cannot lock ref", "failed to update ref", "incorrect old value")  # in git's words
 
 
 class RemoteClaims:
@@ -23,9 +24,9 @@ class RemoteClaims:
         self._seen = ""
 
     def read(self) -> list[StoredClaim]:
-        """A pattern is fetched, so that a ref which nobody has made yet is no error."""
+        """Fetch the claims. A pattern is fetched, so that a ref which nobody has made yet is no error."""
         refspec = f"+refs/planner/claims/*:{self._copy}/*"
-        self._talk(
+        self._run_with_remote(
             "fetch",
             "--quiet",
             "--no-tags",
@@ -37,7 +38,7 @@ class RemoteClaims:
             refspec,
         )
         copy = f"{self._copy}/{folder_name(self._project.prefix)}"
-        self._seen = (self._git.ask("rev-parse", "--verify", "--quiet", copy) or b"").decode().strip()
+        self._seen = self._git.line_or_empty("rev-parse", "--verify", "--quiet", copy)
         if not self._seen:
             return []
         try:
@@ -48,19 +49,13 @@ class RemoteClaims:
             raise PlannerError("invalid-claims", message, f"Delete it: git push {self.name} :{self._ref}") from None
 
     def swap(self, claims: list[StoredClaim]) -> bool:
-        """False if somebody else moved the ref since `read`."""
-        git = self._git
-        blob = (
-            git.require(
-                "hash-object", "-w", "--stdin", stdin=json.dumps([claim.to_json() for claim in claims]).encode()
-            )
-            .decode()
-            .strip()
-        )
-        tree = git.require("mktree", stdin=f"100644 blob {blob}\t{_FILE}\n".encode()).decode().strip()
+        """Push these claims in place of those that were read. False if somebody else has moved the ref since."""
+        content = json.dumps([claim.to_json() for claim in claims]).encode()
+        blob = self._git.line("hash-object", "-w", "--stdin", stdin=content)
+        tree = self._git.line("mktree", stdin=f"100644 blob {blob}\t{_FILE}\n".encode())
         identity = ("-c", "user.name=planner", "-c", "user.email=planner@localhost")
-        commit = git.require(*identity, "commit-tree", "--no-gpg-sign", "-m", "Claims", tree).decode().strip()
-        return self._talk(
+        commit = self._git.line(*identity, "commit-tree", "--no-gpg-sign", "-m", "Claims", tree)
+        return self._run_with_remote(
             "push",
             "--porcelain",
             "--no-verify",
@@ -70,22 +65,22 @@ class RemoteClaims:
             f"{commit}:{self._ref}",
         )
 
-    def _talk(self, *arguments: str) -> bool:
+    def _run_with_remote(self, *arguments: str) -> bool:
+        """Run a command that reaches the remote. False if another clone moved the ref first."""
         try:
             done = self._git.run(*arguments, seconds=_SECONDS)
-            said = os.fsdecode(done.stdout + done.stderr)
-            if not done.returncode or any(
-                words in said
-                for words in ("stale info", "cannot lock ref", "failed to update ref", "incorrect old value")
-            ):
-                return not done.returncode
-            cause = next(
-                (line for line in said.splitlines() if line.startswith(("fatal", "error", "!", "ssh"))), said.strip()
-            )
         except PlannerError as error:
-            cause = error.message
-        raise PlannerError(
-            "remote-unreachable",
-            f"Cannot keep claims in {self.name}: {cause}",
-            "Nothing was claimed. Check the connection and your right to push.",
-        )
+            raise self._unreachable(error.message) from None
+        if not done.returncode:
+            return True
+        said = os.fsdecode(done.stdout + done.stderr)
+        if any(words in said for words in _LOST_THE_RACE):
+            return False
+        for line in said.splitlines():
+            if line.startswith(("fatal", "error", "!", "ssh")):
+                raise self._unreachable(line)
+        raise self._unreachable(said.strip())
+
+    def _unreachable(self, cause: str) -> PlannerError:
+        hint = "Nothing was claimed. Check the connection and your right to push."
+        return PlannerError("remote-unreachable", f"Cannot keep claims in {self.name}: {cause}", hint)

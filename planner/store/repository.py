@@ -26,9 +26,10 @@ class Repository(NamedTuple):
             return _ask(self.root, self.environment, "--verify", "--quiet", "HEAD") or None
         if not head.startswith("ref: "):
             return head or None
-        if loose := _line(self.common / head[5:]):
+        ref = head.removeprefix("ref: ")
+        if loose := _line(self.common / ref):
             return loose
-        before, found, _ = (_line(self.common / "packed-refs") + "\n").partition(f" {head[5:]}\n")
+        before, found, _ = (_line(self.common / "packed-refs") + "\n").partition(f" {ref}\n")
         return before.rpartition("\n")[2] if found else None
 
 
@@ -41,7 +42,9 @@ def _line(path: Path) -> str:
 def find_repository(start: Path) -> Repository | None:
     found = nearest_dot_git(start)
     named = os.environ.get("GIT_DIR")
-    if not named or (found and found.own.resolve() == Path(named).resolve()):
+    if not named:
+        return found
+    if found and found.own.resolve() == Path(named).resolve():
         return found
     return _from_environment(start) or found
 
@@ -63,8 +66,9 @@ def _from_environment(start: Path) -> Repository | None:
     if not answer:
         return None
     root, own, common = (Path(line).resolve() for line in answer.splitlines())
-    environment = {"GIT_DIR": str(own), "GIT_WORK_TREE": str(root)}
-    return Repository(root, own, common, environment) if start.is_relative_to(root) else None
+    if not start.is_relative_to(root):
+        return None
+    return Repository(root, own, common, {"GIT_DIR": str(own), "GIT_WORK_TREE": str(root)})
 
 
 def _ask(folder: Path, environment: Mapping[str, str], *arguments: str) -> str:

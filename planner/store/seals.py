@@ -15,7 +15,8 @@ def seals_of(session: Session) -> dict[str, str]:
 
 def sealing(record: Record, parents: list[Session]) -> Record:
     """Add what a record says of the sessions that it builds on: their files, and which of their changes it has."""
-    return record._replace(
-        seals={parent.name: seals_of(parent) for parent in parents},
-        seen={parent.name: [own.id for own in parent.journal.records if own.changes] for parent in parents},
-    )
+    seals, seen = {}, {}
+    for parent in parents:
+        seals[parent.name] = seals_of(parent)
+        seen[parent.name] = [own.id for own in parent.journal.records if own.changes]
+    return record._replace(seals=seals, seen=seen)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from planner.core.fields import MalformedError
 from planner.core.lineage import hash_of, label
 from planner.core.metadata import FORMAT, SessionMetadata
-from planner.core.protection import BUGFIX, DELTA_FROM, METADATA, SESSION_FILES, SNAPSHOT
+from planner.core.protection import BUGFIX, DELTA_FROM, METADATA, PRD_INDEX, SESSION_FILES, SNAPSHOT
 from planner.core.text import decode_lines, parse_json
 from planner.errors import SessionFileError
 from planner.store.activity import note_activity
@@ -33,7 +33,7 @@ class Session:
         return self.name.partition("_")[0]
 
     def label(self, names: list[str]) -> str:
-        """`003`, or `003/bugfix/001`. `names` are all the project's sessions."""
+        """The short name: `003`, or `003/bugfix/001`. `names` are all the project's sessions."""
         if self.owner:
             return f"{self.owner.label(names)}/{BUGFIX}/{label(numbered_folders(self.path.parent), self.name)}"
         return label(names, self.name)
@@ -66,12 +66,12 @@ class Session:
 
     @cached_property
     def files_state(self) -> str:
-        """It differs once any file that says what the session is has changed."""
-        return " ".join(file_signature(self.path / name) for name in (*SESSION_FILES, "prd_index.txt"))
+        """A text that differs once any file that says what the session is has changed."""
+        return " ".join(file_signature(self.path / name) for name in (*SESSION_FILES, PRD_INDEX))
 
     @cached_property
     def metadata(self) -> SessionMetadata | None:
-        """None for a session that another tool made."""
+        """Its session.json. None for a session that another tool made."""
         text = self.text(METADATA)
         return None if text is None else parse_metadata(text, self.display_path(METADATA))
 
@@ -83,7 +83,7 @@ class Session:
 
     @property
     def is_foreign(self) -> bool:
-        """Made by another tool, even if since migrated. Its backlog then holds only its own work."""
+        """Whether another tool made it, even if it was migrated since. Its backlog then holds only its own work."""
         return not self.metadata or self.metadata.migrated
 
     def declared_parents(self) -> list[str] | None:
@@ -92,7 +92,10 @@ class Session:
         return self.parents_in_text()
 
     def parents_in_text(self) -> list[str] | None:
-        return (self.text(DELTA_FROM) or self.text("parent_session.txt") or "").split() or None
+        for file in (DELTA_FROM, "parent_session.txt"):
+            if text := self.text(file):
+                return text.split() or None
+        return None
 
     @cached_property
     def bugfixes(self) -> list["Session"]:
@@ -106,8 +109,9 @@ class Session:
 
 def parse_metadata(text: str, display_path: str) -> SessionMetadata:
     stored = parse_json(text, display_path)
-    if isinstance(stored, dict) and isinstance(stored.get("format"), int) and stored["format"] > FORMAT:
-        message = f"{display_path} is in format {stored['format']}, and this planner knows formats up to {FORMAT}."
+    version = stored.get("format") if isinstance(stored, dict) else None
+    if isinstance(version, int) and version > FORMAT:
+        message = f"{display_path} is in format {version}, and this planner knows formats up to {FORMAT}."
         raise SessionFileError("newer-format", message, "Upgrade planner.", path=display_path)
     try:
         return SessionMetadata.from_json(stored)
@@ -118,12 +122,11 @@ def parse_metadata(text: str, display_path: str) -> SessionMetadata:
 
 def all_sessions(project: Project) -> list[Session]:
     """Each session, followed by its bugfixes."""
-    sessions = [Session(project, name) for name in project.session_names()]
-    return [inner for session in sessions for inner in (session, *session.bugfixes)]
+    return [Session.from_key(project, key) for key in session_keys(project, project.session_names())]
 
 
 def session_keys(project: Project, names: list[str]) -> list[str]:
-    """Those of these sessions and their bugfixes. A run asks often, and plain text is much quicker than paths."""
+    """The keys of these sessions and their bugfixes. A run asks often, and text is much quicker than paths."""
     keys, plan = [], str(project.plan)
     for name in names:
         keys.append(name)
@@ -133,6 +136,6 @@ def session_keys(project: Project, names: list[str]) -> list[str]:
 
 
 def plan_signatures(project: Project) -> list[str]:
-    """They change whenever a protected file of any session is written, added or deleted."""
+    """Texts that change whenever a protected file of any session is written, added or deleted."""
     plan, keys = str(project.plan), session_keys(project, project.session_names())
     return [file_signature(f"{plan}/{key}/{name}") for key in keys for name in SESSION_FILES]

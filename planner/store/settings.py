@@ -6,6 +6,7 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from planner.core.protection import OWN_SETTINGS
 from planner.core.roles import PERMISSIONS
 from planner.errors import MAY_NEED_AN_UPGRADE, SessionFileError
 from planner.store.disk import Disk
@@ -78,15 +79,19 @@ def passing_over_unknown() -> Iterator[list[str]]:
 
 
 def settings_file(folder: Path) -> Path | None:
-    disk = Disk(folder)
-    if (folder / "planner.toml").is_file():
-        return folder / "planner.toml"
+    if (folder / OWN_SETTINGS).is_file():
+        return folder / OWN_SETTINGS
     shared = folder / "pyproject.toml"
-    return shared if shared.is_file() and b"[tool.planner" in disk.read(shared) else None
+    if shared.is_file() and b"[tool.planner" in Disk(folder).read(shared):
+        return shared
+    return None
 
 
 def read_settings(root: Path, folders_above: Sequence[Path]) -> Settings:
-    """With `inherit`, what the file does not say about the code comes from the nearest settings above it."""
+    """Read a project's settings.
+
+    With `inherit`, what the file does not say about the code comes from the nearest settings above it.
+    """
     values = _values_in(root)
     inherits = values.get("inherit")
     for folder in folders_above:
@@ -129,7 +134,7 @@ def _values_in(root: Path) -> dict[str, Any]:
 
 
 def says_inherit(data: bytes | None) -> bool:
-    """For a planner.toml that only git still has."""
+    """Whether a planner.toml that only git still has says `inherit = true`."""
     import re
 
     return bool(re.search(rb"(?m)^inherit *= *true", data or b""))
@@ -186,15 +191,35 @@ def _check(path: Path, key: str, value: Any) -> None:
         if not isinstance(value, dict):
             raise _invalid(path, "[agents] must be a table", _AGENTS_HINT)
         return
-    wanted, is_valid = {
-        str: ("text in quotes", isinstance(value, str)),
-        bool: ("true or false", isinstance(value, bool)),
-        float: ("a number above 0", type(value) in (int, float) and 0 < value < 1e6),
-        tuple: ("a list of texts", isinstance(value, list) and all(isinstance(part, str) for part in value)),
-        dict: ("a table of tables", isinstance(value, dict) and all(isinstance(part, dict) for part in value.values())),
-    }[type(Settings._field_defaults[key])]
-    if not is_valid:
+    if wanted := _what_it_must_be(value, Settings._field_defaults[key]):
         raise _invalid(path, f"'{key}' must be {wanted}", "Correct the value, or take the setting out.")
+
+
+def _what_it_must_be(value: Any, default: object) -> str | None:
+    """In words, if the value is not of the default's kind."""
+    if isinstance(default, str) and not isinstance(value, str):
+        return "text in quotes"
+    if isinstance(default, bool) and not isinstance(value, bool):
+        return "true or false"
+    if isinstance(default, float) and not _is_an_amount(value):
+        return "a number above 0"
+    if isinstance(default, tuple) and not _is_list_of_texts(value):
+        return "a list of texts"
+    if isinstance(default, dict) and not _is_table_of_tables(value):
+        return "a table of tables"
+    return None
+
+
+def _is_an_amount(value: Any) -> bool:
+    return type(value) in (int, float) and 0 < value < 1e6
+
+
+def _is_list_of_texts(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(part, str) for part in value)
+
+
+def _is_table_of_tables(value: Any) -> bool:
+    return isinstance(value, dict) and all(isinstance(part, dict) for part in value.values())
 
 
 def _check_sections(path: Path, table: Any) -> None:
@@ -205,7 +230,7 @@ def _check_sections(path: Path, table: Any) -> None:
             raise _invalid(path, f"'{name}' in [sections] is not a setting", f"{MAY_NEED_AN_UPGRADE} {_SECTIONS_HINT}")
         if isinstance(patterns, str):
             table[name] = [patterns]
-        elif not isinstance(patterns, list) or not all(isinstance(pattern, str) for pattern in patterns):
+        elif not _is_list_of_texts(patterns):
             raise _invalid(path, f"'{name}' in [sections] must be a list of texts", _SECTIONS_HINT)
 
 
@@ -219,7 +244,7 @@ def _read_agent(path: Path, name: str, table: Any) -> NamedAgent:
         if key not in _AGENT_KEYS:
             raise _invalid(path, f"'{key}' in {where} is not a setting", f"{MAY_NEED_AN_UPGRADE} {_AGENTS_HINT}")
         if key == "flags":
-            if not isinstance(value, list) or not all(isinstance(flag, str) for flag in value):
+            if not _is_list_of_texts(value):
                 raise _invalid(path, f"'flags' in {where} must be a list of texts", _AGENTS_HINT)
         elif not isinstance(value, str) or not value.strip():
             raise _invalid(path, f"'{key}' in {where} must be text in quotes, and not empty", _AGENTS_HINT)

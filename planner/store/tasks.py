@@ -8,7 +8,7 @@ from planner.store.session import Session
 
 
 def read_tasks_file(session: Session, *, remember: bool = True) -> TasksFile:
-    """Bytes that have passed the schema before skip it, which matters for a large file."""
+    """Read and check a backlog. Bytes that have passed the schema before skip it, which matters for a large file."""
     if not session.has(TASKS):
         raise session.missing(TASKS)
     data = session.project.disk.read(session.path / TASKS, MAX_TASKS_BYTES)

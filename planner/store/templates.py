@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from planner.core.exchange.exports import inline
 from planner.core.fences import fenced
@@ -14,6 +14,9 @@ from planner.core.text import decode_lines
 from planner.errors import SessionFileError
 from planner.store.project import Project
 from planner.store.secrets import masker
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 # A wheel holds them inside the package; a checkout, beside it.
@@ -27,18 +30,39 @@ def template_text(project: Project, name: str) -> str:
 
 
 def render(project: Project, name: str, /, **values: Any) -> str:
+    environment = _environment(project, is_page=".html" in name)
+    try:
+        with suppress(OSError):  # the cache could not be written
+            return environment.get_template(name).render(values)
+        environment.bytecode_cache = None
+        return environment.get_template(name).render(values)
+    except SessionFileError:
+        raise
+    except Exception as error:  # a project's own template can raise anything
+        display_path = place = f"{project.settings.templates}/{name}"
+        if number := getattr(error, "lineno", None):
+            place += f", line {number}"
+        hint = "Mend the template, or delete it to use planner's own."
+        raise SessionFileError("invalid-template", f"{place}: {error}.", hint, path=display_path) from error
+
+
+def _environment(project: Project, *, is_page: bool) -> "Environment":
     from jinja2 import Environment, FileSystemBytecodeCache, FunctionLoader, StrictUndefined
     from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-    compiled, is_page = _folder_for_compiled(project), ".html" in name
     masked = masker()
-    # The sandbox doubles the time, and planner's own templates need none.
-    is_sandboxed = (project.root / project.settings.templates).exists()
     # Jinja compiles `finalize` in, so what was compiled without it has another name.
-    pattern = "sandboxed-2-%s.cache" if is_sandboxed else "own-2-%s.cache"
-    environment = (ImmutableSandboxedEnvironment if is_sandboxed else Environment)(
-        loader=FunctionLoader(lambda wanted: template_text(project, Path(wanted).name)),
-        bytecode_cache=FileSystemBytecodeCache(str(compiled), pattern) if compiled else None,
+    kind, pattern = Environment, "own-2-%s.cache"
+    # The sandbox doubles the time, and planner's own templates need none.
+    if (project.root / project.settings.templates).exists():
+        kind, pattern = ImmutableSandboxedEnvironment, "sandboxed-2-%s.cache"
+    cache = None
+    if compiled := _folder_for_compiled(project):
+        cache = FileSystemBytecodeCache(str(compiled), pattern)
+    loader = FunctionLoader(lambda wanted: template_text(project, Path(wanted).name))
+    environment = kind(
+        loader=loader,
+        bytecode_cache=cache,
         autoescape=is_page,
         finalize=partial(_masked_value, masked) if is_page else None,
         undefined=StrictUndefined,
@@ -52,20 +76,7 @@ def render(project: Project, name: str, /, **values: Any) -> str:
         "evidence_in_words": evidence_in_words,
         "masked": masked,
     }
-    try:
-        with suppress(OSError):  # the cache could not be written
-            return environment.get_template(name).render(values)
-        environment.bytecode_cache = None
-        return environment.get_template(name).render(values)
-    except SessionFileError:
-        raise
-    except Exception as error:  # a project's own template can raise anything
-        display_path = f"{project.settings.templates}/{name}"
-        line = f", line {number}" if (number := getattr(error, "lineno", None)) else ""
-        hint = "Mend the template, or delete it to use planner's own."
-        raise SessionFileError(
-            "invalid-template", f"{display_path}{line}: {error}.", hint, path=display_path
-        ) from error
+    return environment
 
 
 def _masked_value(masked: Callable[[str], str], value: object) -> object:
@@ -76,7 +87,10 @@ def _masked_value(masked: Callable[[str], str], value: object) -> object:
 
 
 def _folder_for_compiled(project: Project) -> Path | None:
-    """Compiled templates are code. No checkout can write here, nor an agent whose sandbox has the local state."""
+    """The folder for compiled templates, which are code.
+
+    No checkout can write there, nor an agent whose sandbox has the local state.
+    """
     if not project.repository:
         return None
     folder = project.repository.common / "planner-templates"

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from planner.core.file_kinds import NamesIn, is_made_by_tools
 from planner.core.protection import PLAN
+from planner.store.disk import names_in_folder
 from planner.store.git import Git, join_names, split_names
 from planner.store.git_process import NOT_SPARSE
 from planner.store.git_trees import Trees
@@ -54,7 +55,7 @@ class WorkingTree:
 
     @property
     def branch(self) -> str | None:
-        return next(iter(self.git.lines("symbolic-ref", "-q", "HEAD")), None)
+        return self.git.line_or_empty("symbolic-ref", "-q", "HEAD") or None
 
     def status(self, *options: str) -> dict[str, str]:
         """Each path that is not as HEAD has it, with git's two letters."""
@@ -70,11 +71,14 @@ class WorkingTree:
         changed = {}
         for name, letters in self._status_of_code().items():
             is_new = letters[0] in "?A"
-            if is_new and (is_within(name, self.spared) or self.reports.matches(name)):
+            if is_new and self._is_never_added(name):
                 continue
             if not is_within(name, self.not_code):
                 changed[name] = is_new
         return changed
+
+    def _is_never_added(self, name: str) -> bool:
+        return is_within(name, self.spared) or self.reports.matches(name)
 
     def changed_reports(self) -> dict[str, bool]:
         """The files that match `junit` and are not as HEAD has them, and whether each is new."""
@@ -99,15 +103,16 @@ class WorkingTree:
         """The files that git ignores, and those that are spared. A folder that a tool made stands for its files."""
         listed = []
         for name, letters in self._status_of_code("--ignored=matching").items():
-            if letters == "!!" or (letters == "??" and is_within(name, self.spared)):
+            if letters == "!!" or self._is_spared(name, letters):
                 listed.append(name)
         return list(self.files_under(listed))
 
     def exposed(self) -> list[str]:
         """The files that are spared, though git does not ignore them."""
-        return [
-            name for name, letters in self._status_of_code().items() if letters == "??" and is_within(name, self.spared)
-        ]
+        return [name for name, letters in self._status_of_code().items() if self._is_spared(name, letters)]
+
+    def _is_spared(self, name: str, letters: str) -> bool:
+        return letters == "??" and is_within(name, self.spared)
 
     def files_under(self, names: Iterable[str]) -> Iterator[str]:
         names_in, pending = self.lister(), list(names)
@@ -117,16 +122,15 @@ class WorkingTree:
                 continue
             with suppress(OSError), os.scandir(self.top / name) as entries:
                 for entry in entries:
-                    pending.append(name + entry.name + "/" * entry.is_dir(follow_symlinks=False))
+                    slash = "/" if entry.is_dir(follow_symlinks=False) else ""
+                    pending.append(name + entry.name + slash)
 
     def lister(self) -> NamesIn:
         """A function that lists a folder, and reads each only once."""
 
         @cache
         def names_in(folder: str) -> set[str]:
-            with suppress(OSError):
-                return set(os.listdir(self.top / folder))
-            return set()
+            return set(names_in_folder(self.top / folder))
 
         return names_in
 
@@ -149,7 +153,7 @@ class WorkingTree:
         git.require(*options, *_UPDATE_INDEX, stdin=join_names(sorted(names - gone)))
 
     def _is_behind_a_link(self, name: str) -> bool:
-        """Then a link has replaced its folder, and the file that the path leads to is another."""
+        """Whether a link has replaced its folder, so that the file that the path leads to is another."""
         return any((self.top / parent).is_symlink() for parent in Path(name).parents[:-1])
 
     def write_files(self, source: str, names: Collection[str]) -> None:
@@ -175,7 +179,7 @@ class WorkingTree:
             _make_no_older_than(self.top / name, self._last_seconds[name] + 1)
 
     def remove_links_at_submodules(self) -> None:
-        """An agent that finds a submodule empty may link to another copy, and then `git status` fails."""
+        """Empty again each submodule that an agent linked to another copy. `git status` fails on such a link."""
         if not (self.top / ".gitmodules").exists():
             return
         for entry in self.git.names("ls-tree", "-r", "-d", "-z", "HEAD"):
@@ -209,7 +213,7 @@ def is_within(name: str, paths: Collection[str]) -> bool:
 
 
 def signature(path: Path) -> str | None:
-    """Changes whenever the file is written, and is None once it has gone. A link is not followed."""
+    """A text that changes whenever the file is written, and is None once it has gone. A link is not followed."""
     with suppress(OSError):
         found = path.lstat()
         return f"{found.st_size} {found.st_mtime_ns}"

@@ -68,7 +68,7 @@ def _span(git: Git, since: str | None) -> Span:
     git.require("rev-parse", "--git-dir")
     if not since:
         return Span("HEAD", "", being_merged(git), _changed_paths(git, "--cached"))
-    base = (git.ask("merge-base", "--end-of-options", since, "HEAD") or b"").decode().strip()
+    base = git.line_or_empty("merge-base", "--end-of-options", since, "HEAD")
     if not base:
         raise UsageError(
             f"'{since}' is not a commit that shares history with HEAD.",

@@ -12,7 +12,7 @@ class AgentFiles:
         self._name = name
 
     def _write(self, fact: str, text: str, mode: str = "w") -> None:
-        if self._project.repository or self._project.local.is_dir():
+        if self._project.has_local_state:
             with suppress(OSError):
                 self._folder.mkdir(parents=True, exist_ok=True)
                 with open(self._folder / fact, mode, encoding="utf-8", errors="replace") as file:

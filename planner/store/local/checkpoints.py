@@ -1,6 +1,5 @@
 """Named copies of a backlog, each in a folder of its own."""
 
-import os
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -13,7 +12,7 @@ from planner.core.journal.records import Record
 from planner.core.protection import TASKS
 from planner.errors import PlannerError, UsageError
 from planner.store.clock import timestamp
-from planner.store.disk import read_quietly, replace_file
+from planner.store.disk import read_quietly, replace_file, walk_files
 from planner.store.git import Git
 from planner.store.local.state import read_typed_state, write_state
 from planner.store.local.ticks import latest_tick
@@ -56,20 +55,22 @@ class CheckpointRecord(NamedTuple):
 
 
 def checkpoint_folders(project: Project) -> list[Path]:
-    """Oldest first. The record is written last, so a folder without one is no checkpoint."""
+    """List the checkpoints, oldest first. The record is written last, so a folder without one is no checkpoint."""
     folders = [record.parent for record in (project.worktree_state / "checkpoints").glob(f"*/{CHECKPOINT_RECORD}")]
     return sorted(folders, key=lambda folder: (read_checkpoint(folder).created or "", folder.name))
 
 
 def read_checkpoint(folder: Path) -> CheckpointRecord:
-    """A damaged record is read as an empty one, which makes the checkpoint corrupted."""
+    """Read a checkpoint's record. A damaged record is read as an empty one, which makes the checkpoint corrupted."""
     return read_typed_state(folder / CHECKPOINT_RECORD, CheckpointRecord.from_json) or CheckpointRecord()
 
 
 def saved_tasks(folder: Path) -> bytes | None:
-    """None if the checkpoint is corrupted."""
+    """The tasks.json in a checkpoint. None if that is corrupted."""
     data = read_quietly(folder / TASKS)
-    return data if data is not None and seal(data) == read_checkpoint(folder).seal else None
+    if data is None or seal(data) != read_checkpoint(folder).seal:
+        return None
+    return data
 
 
 def find_checkpoint(project: Project, name: str) -> Path:
@@ -82,7 +83,10 @@ def find_checkpoint(project: Project, name: str) -> Path:
 
 
 def save_checkpoint(session: Session, tasks: bytes, name: str | None = None, *, before: str | None = None) -> Path:
-    """An automatic checkpoint says what it came `before`. Only the latest of those are kept."""
+    """Save a copy of a backlog.
+
+    An automatic checkpoint says what it came `before`. Only the latest of those are kept.
+    """
     project, created = session.project, timestamp()
     folder = project.worktree_state / "checkpoints" / _checked_name(name, before, created)
     if (folder / CHECKPOINT_RECORD).exists():
@@ -136,20 +140,15 @@ def _with_changed_files(record: CheckpointRecord, project: Project, previous_fol
 def _signature(path: Path) -> str:
     with suppress(OSError):
         found = path.stat()
-        return (
-            fingerprint(path.read_bytes())
-            if found.st_size < _FINGERPRINTED_BYTES
-            else f"{found.st_size} {found.st_mtime_ns}"
-        )
+        if found.st_size < _FINGERPRINTED_BYTES:
+            return fingerprint(path.read_bytes())
+        return f"{found.st_size} {found.st_mtime_ns}"
     return "absent"
 
 
 def _modified_since(project: Project, since: int) -> list[str]:
-    found = []
-    for folder, subfolders, names in os.walk(project.root):
-        subfolders[:] = [
-            name for name in subfolders if not name.startswith(".") and name not in ("node_modules", "__pycache__")
-        ]
-        paths = (Path(folder, name) for name in names)
-        found += [project.disk.display_path(path) for path in paths if path.lstat().st_mtime_ns > since]
-    return found
+    def is_searched(folder: Path) -> bool:
+        return not folder.name.startswith(".") and folder.name not in ("node_modules", "__pycache__")
+
+    files = walk_files(project.root, is_searched)
+    return [project.disk.display_path(path) for path in files if path.lstat().st_mtime_ns > since]

@@ -31,7 +31,7 @@ def claims_path(project: Project) -> Path:
 
 
 def read_claims(project: Project) -> ClaimsFile:
-    """One malformed claim costs no other agent its own."""
+    """Read the claims. One malformed claim costs no other agent its own."""
     stored = read_state(claims_path(project))
     clone, entries = stored.pop("clone", None), stored.pop("claims", None)
     claims = []

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from planner.core.junit import Outcome, Report
-from planner.store.disk import read_quietly
+from planner.store.disk import read_quietly, text_or_empty
 from planner.store.project import Project, folder_name
 
 _REPORTS_KEPT = 30
@@ -39,14 +39,14 @@ class EvidenceFiles:
         return None
 
     def note_prompt(self, identity: str, source: str) -> None:
-        """`source` stands for the code that a review's prompt showed."""
+        """Remember a review's prompt. `source` stands for the code that a review's prompt showed."""
         self._write(self._asked / folder_name(identity), source)
 
     def source_in_prompt(self, identity: str) -> str:
-        return (read_quietly(self._asked / folder_name(identity)) or b"").decode(errors="replace")
+        return text_or_empty(self._asked / folder_name(identity))
 
     def _write(self, path: Path, text: str) -> None:
-        if self._project.repository or self._project.local.is_dir():
+        if self._project.has_local_state:
             with suppress(OSError):
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_text(text, encoding="utf-8")

@@ -35,8 +35,10 @@ def locked(project: Project) -> Iterator[None]:
 
 def _take_over_state_from_before_git(project: Project) -> None:
     """`git init` moves the local state's home, and the log and the checkpoints must not be left behind."""
+    if not project.repository:
+        return
     before = Project(project.root, None).worktree_state
-    if project.repository and before.is_dir() and not (project.worktree_state / "log").exists():
+    if before.is_dir() and not (project.worktree_state / "log").exists():
         import shutil
 
         with suppress(OSError):

@@ -23,23 +23,25 @@ class LocalLog:
         self.position = LogPosition(project)
 
     def add(self, session: Session, records: Sequence[Record], *, was_up_to_date: bool) -> None:
-        """The change is made by now, so a log that cannot be written is not the command's failure."""
+        """Log records. The change is made by now, so a log that cannot be written is not the command's failure."""
         with suppress(OSError, PlannerError):
             self.position.tick = max(self.position.tick, records[-1].tick)
-            entries = [] if was_up_to_date else self._news(written={record.id for record in records})
+            entries = []
+            if not was_up_to_date:
+                entries = self._outside_changes(written={record.id for record in records})
             entries += [entry(WROTE, session.key, line) for line in encode_records(records).split(b"\n")[:-1]]
             self.position.signatures[session.key] = signatures_of(session)
             self._append(entries)
 
     def catch_up(self) -> None:
         with self._project.disk.failing("write", self.path):
-            self._append(self._news(written=set()))
+            self._append(self._outside_changes(written=set()))
 
     def let_go(self, names: Sequence[str]) -> None:
         with self._project.disk.failing("write", self.path):
             self._append([entry(LET_GO, "", json.dumps(names).encode())])
 
-    def _news(self, written: set[str]) -> list[bytes]:
+    def _outside_changes(self, written: set[str]) -> list[bytes]:
         """Begin a stretch for each session whose files are not as planner left them."""
         from planner.core.recovery.sources import LoggedSession
         from planner.store.local.log_reader import read_log
@@ -55,7 +57,8 @@ class LocalLog:
             if self.position.is_up_to_date(session):
                 continue
             paths = [session.display_path(name) for name in SESSION_FILES if name != HISTORY]
-            paths += [] if session.owner else prd_paths()
+            if not session.owner:
+                paths += prd_paths()
             files = {path: copy for path in paths if (copy := kept(path))}
             known = logged.sessions.get(session.key) or LoggedSession()
             lines = session.journal.lines()

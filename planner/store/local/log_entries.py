@@ -14,7 +14,7 @@ WROTE, SAW, FOUND, LET_GO = b"wrote", b"saw", b"found", b"let-go"
 
 
 def entry(kind: bytes, key: str, content: bytes) -> bytes:
-    """The newline comes first, so that an entry that was cut short spoils no other."""
+    """Make one line of the log. The newline comes first, so that an entry that was cut short spoils no other."""
     return b"\n" + b"\t".join([kind, key.encode(errors="surrogateescape"), content])
 
 
@@ -25,13 +25,15 @@ def stretch_entry(key: str, files: Mapping[str, str], found: Set[str], before: S
 
 def read_copy(project: Project, name: str) -> bytes | None:
     data = read_quietly(project.worktree_state / name)
+    if not data or not name.startswith(COPIES):  # planner 0.1's backups are not compressed
+        return data
     with suppress(zlib.error):
-        return zlib.decompress(data) if data and name.startswith(COPIES) else data
+        return zlib.decompress(data)
     return None
 
 
 def keep_copy(project: Project, data: bytes) -> str:
-    """Returns the copy's name."""
+    """Keep a copy of a file's bytes, and return its name."""
     name = f"{COPIES}/{fingerprint(data)}"
     if read_copy(project, name) != data:
         replace_file(project.worktree_state / name, zlib.compress(data, 1), durable=False)

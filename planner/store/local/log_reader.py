@@ -19,7 +19,7 @@ OLD_BACKUPS = ("branches", "blobs")
 
 
 def read_log(project: Project) -> Logged:
-    """An entry that is damaged is passed over."""
+    """Read all of the log. An entry that is damaged is passed over."""
     logged = Logged()
     for branch in sorted(project.worktree_state.glob("branches/*"), key=lambda folder: folder.stat().st_mtime_ns):
         with suppress(ValueError):
@@ -74,7 +74,7 @@ def _read_old_backup(project: Project, branch: Path, logged: Logged) -> None:
 
 
 def rewrite_log(project: Project, logged: Logged) -> None:
-    """For `gc`. The copies that old backups hold move into the log's own folder."""
+    """Write the log anew, for `gc`. The copies that old backups hold move into the log's own folder."""
     entries = [entry(LET_GO, "", json.dumps(sorted(logged.let_go)).encode())]
     for key, session in logged.sessions.items():
         written = {name for stretch in session.stretches for name in stretch.written}

@@ -12,7 +12,7 @@ def output_folders(project: Project) -> list[Path]:
 
 
 def output_folder(project: Project, name: str) -> Path | None:
-    """`name` comes from the journal, which anyone may have written."""
+    """Find the folder of this name. `name` comes from the journal, which anyone may have written."""
     folder = project.worktree_state / "output" / name
     if name == file_name(name) and folder.is_dir():
         return folder
@@ -25,5 +25,5 @@ def new_output_folder(project: Project, name: str) -> Path:
 
 
 def file_name(item_id: str) -> str:
-    """Safe on every disk, and in the name of a ref."""
+    """Make of an id a name that is safe on every disk, and in the name of a ref."""
     return re.sub(r"(?:[^0-9A-Za-z.]|\.\.)+", "-", item_id).strip(".-")[:80] or "item"

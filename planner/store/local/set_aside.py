@@ -20,7 +20,10 @@ def new_aside_folder(project: Project) -> Path:
 
 
 def take_back(session: Session) -> Path:
-    """The one exception to the rule that a session is never moved. The copy is whole before the original goes."""
+    """Move a session out of the plan.
+
+    The one exception to the rule that a session is never moved. The copy is whole before the original goes.
+    """
     project = session.project
     kept, leaving = new_aside_folder(project) / session.display_path(), session.path.with_name(".leaving")
     with project.disk.failing("move", session.path):

@@ -10,7 +10,7 @@ from planner.store.session import Session, session_keys
 
 
 def latest_tick(project: Project) -> int:
-    """The highest in any journal that may still be written to, or that was written here and then taken away."""
+    """The highest tick in any journal that may still be written to, or that was written here and then taken away."""
     names, ticks = project.session_names(), [LogPosition(project).tick]
     newest = max(map(sequence_of, names), default=0)
     for key in session_keys(project, names):
