@@ -11,9 +11,9 @@ from planner.core.text import decode
 from planner.errors import UsageError
 from planner.hosts import HOSTS
 from planner.services.guard.paths import nearest_folder
-from planner.services.guard.verdicts import children
 from planner.services.install import githooks
 from planner.services.install.edits import Edit
+from planner.store.disk import names_in_folder
 from planner.store.git import Git
 from planner.store.git_process import require_recent_git
 from planner.store.local.state import read_state
@@ -43,14 +43,18 @@ def project_for(target: str, location: Location | None) -> Project:
     if target not in TARGETS:
         raise UsageError(f"planner cannot be installed into '{target}'.", f"Use one of: {', '.join(TARGETS)}.")
     project = find_project(location)
-    if target == "git":
-        Git(project).require("rev-parse", "--git-dir")
-        require_recent_git(project.root)
-    return project.top if target == "git" else project.code
+    if target != "git":
+        return project.code
+    Git(project).require("rev-parse", "--git-dir")
+    require_recent_git(project.root)
+    return project.top
 
 
 def apply_edits(project: Project, edits: list[Edit], *, adding: bool) -> list[str]:
-    """Every file is worked out before any is written, so a fault in one changes none."""
+    """Make or take back the edits, and return the files that changed.
+
+    Every file is worked out before any is written, so a fault in one changes none.
+    """
     disk = project.disk
     record = project.worktree_state / "installed.json"
     originals = read_state(record)
@@ -62,7 +66,8 @@ def apply_edits(project: Project, edits: list[Edit], *, adding: bool) -> list[st
         if not adding and b"planner" not in (old or b""):
             continue
         text = decode(old or b"", display_path)[0]
-        new = (edit.add(text) if adding else edit.remove(text)).encode()
+        change = edit.add if adding else edit.remove
+        new = change(text).encode()
         if new == text.encode():
             continue
         original = originals.get(display_path, {})
@@ -80,7 +85,7 @@ def apply_edits(project: Project, edits: list[Edit], *, adding: bool) -> list[st
     users_folders = originals.setdefault(_EMPTY_FOLDERS, [])
     for path in writes:
         folder = nearest_folder(path)
-        if not children(folder):
+        if not names_in_folder(folder):
             users_folders.append(disk.display_path(folder))
     disk.write(record, json.dumps(originals).encode())
     for path, data in writes.items():
@@ -106,7 +111,7 @@ def _from_hex(text: str | None) -> bytes | None:
 
 
 def _delete_with_folders(project: Project, path: Path, users_folders: list[str]) -> None:
-    """The folders that this leaves empty go too, unless they were there before."""
+    """Delete a file, and the folders that this leaves empty, unless they were there before."""
     project.disk.delete(path)
     with suppress(OSError):  # a folder holds something else
         for folder in path.parents:

@@ -12,9 +12,10 @@ from typing import Any
 from planner.core.protection import PLAN, TASKS
 from planner.hosts.base import Host
 from planner.hosts.settings import ScriptBlock, read_host_file, table_in
+from planner.services.guard.calls import ONLY_A_PERSON_ACCEPTS
 from planner.services.install.apply import SetupCheck
 from planner.services.install.githooks import Hooks
-from planner.store.disk import read_quietly
+from planner.store.disk import text_or_empty
 from planner.store.git import Git
 from planner.store.project import Project
 from planner.store.projects import all_projects
@@ -29,21 +30,21 @@ def check_git(top: Project) -> list[SetupCheck]:
     hooks, git = Hooks(top), Git(top)
     again = "Run `planner install git`."
     absent = [f"{top.disk.display_path(path)} does not run the guard. {again}" for path in hooks.unguarded()]
-    python = os.fsdecode(git.ask("config", "planner.python") or b"").strip()
-    no_python = [] if os.access(python, os.X_OK) else [f"This clone does not know where planner is. {again}"]
+    guard_faults, driver_faults = hooks.advice() or absent, []
+    if not os.access(git.line_or_empty("config", "planner.python"), os.X_OK):
+        no_python = f"This clone does not know where planner is. {again}"
+        driver_faults.append(no_python)
+        if not shutil.which("planner"):
+            guard_faults.append(no_python)
     files = [f"{project.prefix}{PLAN}/001_a/{TASKS}" for project in all_projects(top) or [top]]
     drivers = git.names("check-attr", "-z", "merge", "--", *files)[2::3]
-    no_driver = (
-        [] if set(drivers) == {"planner"} else [f".gitattributes does not name the driver for every plan. {again}"]
-    )
-    return [
-        _check("commit guard", hooks.advice() or absent, [] if shutil.which("planner") else no_python),
-        _check("merge driver", no_python, no_driver),
-    ]
+    if set(drivers) != {"planner"}:
+        driver_faults.append(f".gitattributes does not name the driver for every plan. {again}")
+    return [_check("commit guard", guard_faults), _check("merge driver", driver_faults)]
 
 
 def check_host(project: Project, host: Host, start: Path) -> list[SetupCheck]:
-    """`start` is the folder in which the host would be started."""
+    """Check a host's hooks and MCP server. `start` is the folder in which the host would be started."""
     common = host.why_untrusted(project)
     if not shutil.which("planner"):
         common.append(NOT_ON_PATH)
@@ -51,7 +52,7 @@ def check_host(project: Project, host: Host, start: Path) -> list[SetupCheck]:
         common.append(f"Started in {start}, it loads no hook of the project's. Start it in {project.root}.")
     call = {"tool_name": "Bash", "tool_input": {"command": "planner verify --accept P1"}}  # refused in any project
     return [
-        _check("guard", common, _hook_faults(project, host, host.guard_event, call, "Only a person")),
+        _check("guard", common, _hook_faults(project, host, host.guard_event, call, ONLY_A_PERSON_ACCEPTS.message)),
         _check("start hook", common, _hook_faults(project, host, host.start_event, {}, "additional")),
         _check("MCP", common, _server_faults(project, host)),
     ]
@@ -85,14 +86,17 @@ def _hook_faults(project: Project, host: Host, event: str, payload: dict[str, An
 
 
 def _is_there(project: Project, plugin: ScriptBlock) -> bool:
-    """A formatter may have laid it out anew, so only its words are compared."""
-    text = (read_quietly(project.root / plugin.file) or b"").decode(errors="replace")
+    """Whether a plugin is in its file. A formatter may have laid it out anew, so only its words are compared."""
+    text = text_or_empty(project.root / plugin.file)
     return re.sub(r"\W", "", plugin.text) in re.sub(r"\W", "", text)
 
 
 def _matches_every_tool(entries: Any, host: Host) -> bool:
-    own = [table_in(entry) for entry in entries if "planner hook" in json.dumps(entry)]
-    tools = {tool for entry in own for tool in re.findall(r"[\w*]+", str(entry.get("matcher") or "*"))}
+    tools: set[str] = set()
+    for entry in entries:
+        if "planner hook" in json.dumps(entry):
+            matcher = table_in(entry).get("matcher") or "*"
+            tools.update(re.findall(r"[\w*]+", str(matcher)))
     return "*" in tools or tools >= set(re.findall(r"\w+", host.matcher()))
 
 
@@ -100,12 +104,14 @@ def _server_faults(project: Project, host: Host) -> list[str]:
     if not table_in(read_host_file(project.root / host.server_file), host.servers_key, "planner"):
         return [f"{host.server_file} does not list the server. Run `planner install {host.name}`."]
     said = _ask_planner(project, ["mcp"], {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": _HELLO})
-    faults = [] if said is None or "serverInfo" in said else [NO_MCP]
+    faults = []
+    if said is not None and "serverInfo" not in said:
+        faults.append(NO_MCP)
     return faults + host.sandbox_faults(project)
 
 
 def _ask_planner(project: Project, arguments: list[str], message: dict[str, Any]) -> str | None:
-    """None if there is no planner to ask."""
+    """Send a line of JSON to the `planner` on the PATH, and return all that it prints. None if there is none."""
     if not (program := shutil.which("planner")):
         return None
     with suppress(OSError, subprocess.TimeoutExpired):

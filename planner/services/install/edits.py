@@ -12,7 +12,10 @@ from planner.errors import SessionFileError
 
 
 class Edit(NamedTuple):
-    """`add` and `remove` take a file's text, which is empty if there is no file, and give the new text."""
+    """A change to one file.
+
+    `add` and `remove` take a file's text, which is empty if there is no file, and give the new text.
+    """
 
     path: Path
     add: Callable[[str], str]
@@ -38,7 +41,8 @@ def block_edit(path: Path, body: str, *, comment: str = "# {}", opening: str = "
 
     def remove(text: str) -> str:
         remaining = re.sub(rf"(?:(?<=\n)\r?\n)?{pattern.pattern}", "", text, flags=re.S)
-        return "" if remaining != text and remaining.strip() == opening.strip() else remaining
+        only_opening_is_left = remaining != text and remaining.strip() == opening.strip()
+        return "" if only_opening_is_left else remaining
 
     return Edit(path, add, remove)
 
@@ -62,11 +66,13 @@ def json_edit(path: Path, ours: dict[str, Any], is_ours: Callable[[Any], bool]) 
         layout = text if "\n" in text.strip() else "{\n  }\n"
         return dump_like(changed, layout)
 
-    return Edit(
-        path,
-        lambda text: rewrite(text, lambda theirs: _merged(theirs, ours, is_ours, path)),
-        lambda text: rewrite(text, lambda theirs: _without(theirs, ours, is_ours)),
-    )
+    def add(text: str) -> str:
+        return rewrite(text, lambda theirs: _merged(theirs, ours, is_ours, path))
+
+    def remove(text: str) -> str:
+        return rewrite(text, lambda theirs: _without(theirs, ours, is_ours))
+
+    return Edit(path, add, remove)
 
 
 def _merged(theirs: Any, ours: Any, is_ours: Callable[[Any], bool], path: Path) -> Any:
@@ -77,9 +83,12 @@ def _merged(theirs: Any, ours: Any, is_ours: Callable[[Any], bool], path: Path) 
         return theirs if any(map(is_ours, theirs)) else theirs + ours
     if not isinstance(ours, dict) or "command" in ours:
         return theirs
-    return theirs | {
-        key: _merged(theirs[key], value, is_ours, path) if key in theirs else value for key, value in ours.items()
-    }
+    merged = dict(theirs)
+    for key, value in ours.items():
+        if key in theirs:
+            value = _merged(theirs[key], value, is_ours, path)
+        merged[key] = value
+    return merged
 
 
 def _without(theirs: Any, ours: Any, is_ours: Callable[[Any], bool]) -> Any:
@@ -108,7 +117,7 @@ def _arguments(server: dict[str, Any]) -> Any:
 
 
 def _without_entries(entries: list[Any], is_ours: Callable[[Any], bool]) -> list[Any]:
-    """A group of hooks stays if the user has put one of their own in it."""
+    """Take planner's entries out of a list. A group of hooks stays if the user has put one of their own in it."""
     kept = []
     for entry in entries:
         if not is_ours(entry):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from planner.core.guard.gitignore import ignored_by
 from planner.core.protection import PLAN, SNAPSHOT
 from planner.services.install.edits import Edit, block_edit
-from planner.store.disk import read_quietly
+from planner.store.disk import read_quietly, text_or_empty
 from planner.store.project import Project
 
 
@@ -31,7 +31,7 @@ _NAMES_PLAN = re.compile(rb"\bplan\b")
 
 
 def ignore_edits(project: Project, *, removing: bool = False) -> list[Edit]:
-    """For each formatter in use that has an ignore file, unless that names plan/ already."""
+    """Add plan/ to the ignore file of each formatter in use, unless that names it already."""
     root, edits = _root(project), []
     lists = b"".join(read_quietly(root / name) or b"" for name in _TOOL_LISTS)
     for formatter in _FORMATTERS:
@@ -39,17 +39,16 @@ def ignore_edits(project: Project, *, removing: bool = False) -> list[Edit]:
         if not formatter.ignore_file or not is_used:
             continue
         path, folder = root / formatter.ignore_file, f"{project.prefix}{PLAN}/"
-        if removing or not ignored_by((read_quietly(path) or b"").decode(errors="replace"), [f"{folder}1/{SNAPSHOT}"]):
+        if removing or not ignored_by(text_or_empty(path), [f"{folder}1/{SNAPSHOT}"]):
             edits.append(block_edit(path, f"/{folder}", name=f"planner {project.prefix}".strip()))
     return edits
 
 
 def advice(project: Project) -> list[str]:
-    """For those whose settings planner does not edit."""
+    """Say what to exclude, for the formatters whose settings planner does not edit."""
     root = _root(project)
-    settings = [
-        path for own in _FORMATTERS if not own.ignore_file for name in own.own_files for path in root.glob(name)
-    ]
+    patterns = [name for formatter in _FORMATTERS if not formatter.ignore_file for name in formatter.own_files]
+    settings = [path for pattern in patterns for path in root.glob(pattern)]
     if _REWRITING_HOOKS.search(read_quietly(root / ".pre-commit-config.yaml") or b""):
         settings.append(root / ".pre-commit-config.yaml")
     return [

@@ -14,7 +14,7 @@ from planner.store.templates import template_text
 
 
 def host_edits(project: Project, host: Host, *, removing: bool) -> list[Edit]:
-    """When removing, a file stays as it is if another installed host uses it too."""
+    """List the edits for a host. When removing, a file stays as it is if another installed host uses it too."""
     edits = _edits(project, host)
     if not removing:
         return edits

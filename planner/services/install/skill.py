@@ -9,7 +9,7 @@ from pathlib import Path
 from planner.core.hashes import fingerprint
 from planner.hosts.base import Host
 from planner.services.install.edits import Edit
-from planner.store.disk import read_quietly
+from planner.store.disk import text_or_empty
 from planner.store.project import Project
 from planner.store.templates import template_text
 
@@ -39,7 +39,7 @@ def skill_cautions(project: Project, host: Host) -> list[str]:
     """What to say of a skill that is not the one that `install` writes now."""
     path = _path(project, host)
     name = project.name_of(path)
-    text = (read_quietly(path) or b"").decode(errors="replace")
+    text = text_or_empty(path)
     again = f"`planner install {host.name}`"
     if not text:
         return [f"There is no skill in {name}. To add it, run {again}."]

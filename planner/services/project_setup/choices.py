@@ -50,7 +50,8 @@ def choose_settings(project: Project, host: str) -> Choices:
         choices.advice.append("`checks` is empty, so work would land unchecked. Take it out, and run this again.")
     elif choices.agents:  # otherwise all has been set up before, and what is not there is not wanted
         _add_to_own_checks(project, choices)
-    if "junit" in given and (reports := choices.values.get("junit")):
+    reports = choices.values.get("junit")
+    if reports and "junit" in given:
         choices.advice.append(f"Your `junit` stays. See that it covers {', '.join(reports)}, which the checks write.")
     choices.values = {key: choices.values[key] for key in _KEYS if choices.values.get(key) and key not in given}
     choices.advice += _what_the_builder_needs(settings.agents.get(BUILDER, NamedAgent(host, None, ())))
@@ -58,10 +59,7 @@ def choose_settings(project: Project, host: str) -> Choices:
 
 
 def _given_keys(project: Project) -> set[str]:
-    folders = [project.root]
-    if project.settings.inherit:
-        folders += project.folders_above
-    return {key for folder in folders for key in SettingsFile(folder).keys}
+    return {key for folder in project.settings_folders for key in SettingsFile(folder).keys}
 
 
 def _choose_checks(project: Project, choices: Choices) -> None:
@@ -90,7 +88,7 @@ def _choose_checks(project: Project, choices: Choices) -> None:
 
 
 def _add_to_own_checks(project: Project, choices: Choices) -> None:
-    """Only the user knows whether those checks write a report."""
+    """Choose the settings that go with a user's own checks. Only the user knows whether those write a report."""
     settings, suites = project.settings, find_suites(project)
     runs_tests = any(map(_RUNS_TESTS.search, settings.checks))
     is_blind = not settings.junit and any(suite.has_tests_in_source for suite in suites)

@@ -18,7 +18,10 @@ _NOT_PACKAGES = re.compile(r"(?:^|/)(?:examples?|samples?|templates?|tests?|fixt
 
 
 def find_suites(project: Project) -> list[Suite]:
-    """A Makefile or a script counts only if there is nothing else, since it mostly starts the same tests."""
+    """Find the commands that run a project's tests.
+
+    A Makefile or a script counts only if there is nothing else, since it mostly starts the same tests.
+    """
     root = Folder(project.code.root, list(own_files(project)))
     suites = [
         *_in_packages(root, python.MANIFESTS, python.find_pytest),
@@ -26,15 +29,20 @@ def find_suites(project: Project) -> list[Suite]:
         *_in_packages(root, ["Cargo.toml"], _find_cargo),
         *_in_packages(root, ["go.mod"], _find_go),
     ]
-    if not suites and (make := _find_make(root)):
+    if suites:
+        return suites
+    if make := _find_make(root):
         return [make]
-    if not suites and root.has(SCRIPT):
+    if root.has(SCRIPT):
         return [Suite(CHECK)]
-    return suites
+    return []
 
 
 def _in_packages(root: Folder, manifests: Sequence[str], find: _Finder) -> Iterator[Suite]:
-    """A package's tests are taken to cover the packages inside it. With no manifest, the root is the package."""
+    """Find the tests of each package.
+
+    A package's tests are taken to cover the packages inside it. With no manifest, the root is the package.
+    """
     folders = {posixpath.dirname(name) for name in root.files if posixpath.basename(name) in manifests}
     packages = [name for name in folders if name.count("/") < _DEEPEST_PACKAGE and not _NOT_PACKAGES.search(name)]
     covered: list[str] = []

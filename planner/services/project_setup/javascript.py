@@ -58,7 +58,10 @@ def _manager_of(folder: Folder, package: dict[str, Any]) -> _Manager:
 
 
 def _suite(run: str, before_flags: str, script: str, package: dict[str, Any]) -> Suite | None:
-    """None if the script would wait for ever. Flags reach only the last of its commands."""
+    """Make a script end by itself and write a report. None if it would wait for ever.
+
+    Flags reach only the last of its commands.
+    """
     *earlier, last = re.split(r"&&|\|\||[;|]", script)
     words, run_with = last.split(), run + before_flags
     if any(map(_WATCHES.search, earlier)):
@@ -76,7 +79,8 @@ def _suite(run: str, before_flags: str, script: str, package: dict[str, Any]) ->
         return Suite(f"{run_with} --single-run")
     if words[:2] == ["bun", "test"]:
         return Suite(f"{run_with} --reporter=junit --reporter-outfile=junit-bun.xml", "junit-bun.xml")
-    if "--test" in words and "--test-reporter" not in script and sys.platform != "win32":
+    is_nodes_own = "--test" in words and "--test-reporter" not in script
+    if is_nodes_own and sys.platform != "win32":
         # Node would take flags that follow a file's name for more files.
         to_screen = "--test-reporter=spec --test-reporter-destination=stdout"
         to_file = "--test-reporter=junit --test-reporter-destination=junit-node.xml"

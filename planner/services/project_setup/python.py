@@ -54,7 +54,7 @@ def _environment(folder: Folder) -> tuple[str, str]:
 
 
 def _uv_flag_for_pytest(folder: Folder) -> str:
-    """uv installs only the group `dev` unless it is told otherwise."""
+    """The flag that makes uv install pytest. It installs only the group `dev` unless it is told otherwise."""
     manifest = folder.toml("pyproject.toml")
     groups = table_at(manifest, "dependency-groups")
     if "pytest" in str(groups.get("dev")):

@@ -11,6 +11,7 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import InlineTable
 
+from planner.core.protection import OWN_SETTINGS
 from planner.core.text import decode, decode_lines
 from planner.errors import SessionFileError
 from planner.services.project_setup.suite import table_at
@@ -24,7 +25,7 @@ class SettingsFile:
     """The file that a folder's settings are read from, or else a new planner.toml. It must be valid already."""
 
     def __init__(self, folder: Path) -> None:
-        self.path = settings_file(folder) or folder / "planner.toml"
+        self.path = settings_file(folder) or folder / OWN_SETTINGS
         self._disk = Disk(folder)
         self._data = self._disk.read_if_there(self.path) or b""
         self._text = decode_lines(self._data, self.path.name)
@@ -35,9 +36,7 @@ class SettingsFile:
     def with_added(self, values: dict[str, Any], agents: dict[str, str]) -> bytes:
         """The file's bytes with new settings, and with a host for each of the `agents`."""
         expected = tomllib.loads(self._text)
-        table = expected
-        for key in self._place:
-            table = table.setdefault(key, {})
+        table = self._table_in(expected)
         table.update(values)
         for name, host in agents.items():
             table.setdefault("agents", {})[name] = {"with": host}
@@ -60,7 +59,9 @@ class SettingsFile:
         return document
 
     def _with_values(self, values: dict[str, Any]) -> str:
-        if not self._place and values and (first := _FIRST_TABLE.search(self._text)):
+        first = _FIRST_TABLE.search(self._text)
+        adds_top_level_keys = values and not self._place
+        if first and adds_top_level_keys:
             # tomlkit would put the keys between that table and its comments.
             return f"{self._text[: first.start()]}{tomlkit.dumps(values)}\n{self._text[first.start() :]}"
         document = tomlkit.parse(self._text)
@@ -68,7 +69,7 @@ class SettingsFile:
         return tomlkit.dumps(document)
 
     def _with_agents(self, text: str, agents: dict[str, str]) -> str:
-        """A table may stand at the end of the file, unless the table that holds it is inline."""
+        """Add each agent's table at the end of the file, unless the table that holds it is inline."""
         document = tomlkit.parse(text)
         holder = self._table_in(document).get("agents")
         for name, host in agents.items():
