@@ -5,9 +5,10 @@ from planner.core.changed_tests import is_test_file
 from planner.core.journal.evidence import Tested
 from planner.core.journal.history import ItemHistory
 from planner.core.journal.proof import Checked
-from planner.core.journal.records import Record, in_causal_order
+from planner.core.journal.records import Record
 from planner.core.junit import Report
 from planner.services.load.plan import LoadedSession
+from planner.services.proof.checks import records_with_main
 from planner.store.code import read_code
 from planner.store.git import Git
 from planner.store.local.evidence import EvidenceFiles, KeptReport
@@ -15,8 +16,9 @@ from planner.store.project import Project
 
 
 def keep_report(project: Project, checked: Checked, report: Report) -> None:
-    """Checks that fail and write no report show that no test passed."""
-    if report.unreadable or (report.missing and not any(checked.exits.values())):
+    """Keep a report for later work to be compared with. Checks that fail and write none show that no test passed."""
+    has_passed_unseen = report.missing and not any(checked.exits.values())
+    if report.unreadable or has_passed_unseen:
         return
     files = (entry.partition("\t") for entry in read_code(project).files)
     test_files = [facts.split()[1] for facts, _, name in files if is_test_file(name)]
@@ -24,12 +26,13 @@ def keep_report(project: Project, checked: Checked, report: Report) -> None:
 
 
 def tests_brought(loaded: LoadedSession, item: Item, report: Report) -> Tested | None:
-    """None if no report shows how the tests went before the work. Nothing shows that they need its code."""
-    sources = [loaded.plan.open(), loaded] if loaded.session.owner else [loaded]
+    """The tests that pass now and did not before the work. None if no report shows how they went then.
+
+    Nothing shows that they need the work's code.
+    """
     own = loaded.ledger.of(item)
-    histories = [history for source in sources for history in source.ledger.histories]
-    records = in_causal_order(entry.record for source in sources for entry in source.ledger.replayed)
-    before = _report_before(loaded.plan.project, own, histories, records)
+    histories = [history for source in loaded.with_main() for history in source.ledger.histories]
+    before = _report_before(loaded.plan.project, own, histories, records_with_main(loaded))
     if before is None:
         return None
     finished = [other.tested for other in histories if other.finished and other.tested]
@@ -41,7 +44,7 @@ def tests_brought(loaded: LoadedSession, item: Item, report: Report) -> Tested |
 def _report_before(
     project: Project, own: ItemHistory, histories: list[ItemHistory], records: list[Record]
 ) -> Report | None:
-    """The last one before the work was begun, unless other work ended in between.
+    """The last report before the work was begun, unless other work ended in between.
 
     Work that was not marked as begun is taken to have begun when other work ended. The first report since then counts,
     if it is of checks that passed: half-done work may have broken tests that are not its own.
@@ -52,7 +55,9 @@ def _report_before(
     finishes = {history.finished_by.id for history in histories if history.finished_by}
     last_finish = max((place for place, record in enumerate(records) if record.id in finishes), default=0)
     records, files = records[last_finish:], EvidenceFiles(project)
-    for record in reversed(records) if begun else records:
+    if begun:
+        records.reverse()
+    for record in records:
         if not record.checked or not record.checked.trees:
             continue
         kept = files.report_on(record.checked.trees[-1])
@@ -68,7 +73,9 @@ def _report_before(
 
 def _has_the_tests_of(project: Project, kept: KeptReport, then: str | None, begun: str | None) -> bool:
     """Whether the report was made with each test file that was committed between it and the start of the work."""
-    if not then or not begun or then == begun:
+    if not then or not begun:
+        return True
+    if then == begun:
         return True
     output = Git(project).ask("diff-tree", "-r", "-z", "--no-renames", then, begun)
     if output is None:

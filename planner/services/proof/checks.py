@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from planner.core.backlog.tree import Item
 from planner.core.journal.links import RETIRE
 from planner.core.journal.proof import DISPROVED, PROVED, CheckChange, Checked, state_of
-from planner.core.journal.records import in_causal_order
+from planner.core.journal.records import Record, in_causal_order
 from planner.errors import PlannerError, UsageError
 from planner.services.caller import Caller
 from planner.services.load.plan import LoadedSession
@@ -38,7 +38,8 @@ def commands_for(loaded: LoadedSession, item: Item) -> list[str]:
 def change_checks(
     loaded: LoadedSession, item: Item, caller: Caller, added: Sequence[str], removed: Sequence[str]
 ) -> list[CheckChange]:
-    if (added or removed) and not item.is_subtask:
+    changes_any = added or removed
+    if changes_any and not item.is_subtask:
         raise UsageError("Only a subtask has checks of its own.", "The setting `checks` holds those for all the work.")
     if not all(command.strip() for command in added):
         raise UsageError("The check is empty.", "Give a shell command that exits 0 when the work is right.")
@@ -61,21 +62,27 @@ def require_a_person(caller: Caller, action: str) -> None:
         raise PlannerError("person-only", f"Only a person may {action}.", hint)
 
 
+def records_with_main(loaded: LoadedSession) -> list[Record]:
+    """A session's records, oldest first. A bugfix has those of the current session among its own."""
+    return in_causal_order(entry.record for source in loaded.with_main() for entry in source.ledger.replayed)
+
+
 def proof_for_marking(loaded: LoadedSession, items: list[Item], tree: str) -> Checked | None:
     """What earlier runs of `verify` show of work that is being marked done. Nothing is run."""
     project = loaded.plan.project
     exits: dict[str, int] = {}
-    sources = [loaded.plan.open(), loaded] if loaded.session.owner else [loaded]
-    records = in_causal_order(entry.record for source in sources for entry in source.ledger.replayed)
-    for record in records:
+    for record in records_with_main(loaded):
         if record.checked and tree in record.checked.trees:
             exits.update(record.checked.exits)
     commands = {item: commands_for(loaded, item) for item in items}
-    for item in items if project.settings.require_proof else ():
-        if commands[item] or not is_retired(loaded, item):
-            _require_proof(loaded.id_of(item), commands[item], state_of(commands[item], exits))
+    if project.settings.require_proof:
+        for item in items:
+            if commands[item] or not is_retired(loaded, item):
+                _require_proof(loaded.id_of(item), commands[item], state_of(commands[item], exits))
     checked = Checked([tree], exits).judging(commands)
-    return checked._replace(exits={}) if checked.passed or checked.failed else None
+    if not checked.passed and not checked.failed:
+        return None
+    return checked._replace(exits={})
 
 
 def _require_proof(item_id: str, commands: list[str], state: str) -> None:

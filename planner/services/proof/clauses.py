@@ -12,8 +12,7 @@ from planner.services.load.plan import LoadedSession
 
 class Clauses:
     def __init__(self, loaded: LoadedSession) -> None:
-        """A bugfix answers to the current PRD."""
-        self.main = loaded.plan.open() if loaded.session.owner else loaded
+        self.main = loaded.main
 
     @cached_property
     def all(self) -> list[Clause]:

@@ -14,7 +14,7 @@ from planner.store.working_tree import WorkingTree
 
 
 class CodeNow:
-    """Git is asked only once something is."""
+    """The code in the working files. Git is asked only on first use."""
 
     def __init__(self, project: Project) -> None:
         self._project = project
@@ -34,7 +34,7 @@ class CodeNow:
         if self._project.repository:
             folder = WorkingTree(self._project, ())
             names_in = folder.lister()
-            untracked = folder.git.names("ls-files", "-z", "--others", "--exclude-standard")
+            untracked = folder.git.untracked()
             made = {self._from_the_project(name) for name in untracked if is_made_by_tools(name, names_in)}
         return fingerprint("\0".join(sorted(file for file in self._code.files if file.partition("\t")[2] not in made)))
 
@@ -47,12 +47,12 @@ def current_evidence(loaded: LoadedSession, items: list[Item], code: CodeNow) ->
     ledger, kept, warnings = loaded.ledger, [], []
     own: dict[Item | None, list[Record]] = {item: [] for item in items}
     for record, _, named, _ in reversed(ledger.replayed):
-        if named and named[0].item in own and ledger.is_in_effect(record) and not record.error:
+        if not named or named[0].item not in own:
+            continue
+        if ledger.is_in_effect(record) and not record.error:
             own[named[0].item].append(record)
     for item in items:
-        tested = [
-            record for record in own[item] if record.tested and record.checked and code.tree in record.checked.trees
-        ]
+        tested = [record for record in own[item] if record.tested and _has_checked(record, code)]
         reviews = [record for record in own[item] if record.review]
         current = [record for record in reviews if _is_review_of(record, code)]
         kept += [record.id for record in tested[:1] + current[:1]]
@@ -60,6 +60,10 @@ def current_evidence(loaded: LoadedSession, items: list[Item], code: CodeNow) ->
             name = loaded.id_of(item)
             warnings.append(f"The review of {name} was of other code, and does not count. Run `planner review {name}`.")
     return kept, warnings
+
+
+def _has_checked(record: Record, code: CodeNow) -> bool:
+    return record.checked is not None and code.tree in record.checked.trees
 
 
 def _is_review_of(record: Record, code: CodeNow) -> bool:

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from planner.store.disk import read_quietly
+from planner.store.disk import read_quietly, walk_files
 from planner.store.git import Git
 from planner.store.not_code import is_output
 from planner.store.prd import prd_files
@@ -114,7 +114,7 @@ class JudgedCode:
             return self._git.files_at(self._commit, ".")
         if not self._project.repository:
             return _files_on_disk(self._root)
-        listed = self._git.names("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        listed = self._git.tracked_or_new()
         return [name.rstrip("/") for name in listed if os.path.lexists(f"{self._root}/{name}")]
 
     def _is_code(self, path: str) -> bool:
@@ -122,13 +122,13 @@ class JudgedCode:
 
     @cached_property
     def _plan_and_prd(self) -> tuple[str, ...]:
-        """Their paths from the code's root, each with a final slash."""
+        """The paths of the plan and the PRD from the code's root, each with a final slash."""
         paths = [self._project.plan, *map(self._project.path_of, prd_files(self._project))]
         return tuple(f"{path.relative_to(self._root).as_posix()}/" for path in paths if path.is_relative_to(self._root))
 
 
 def _readings_of(cited: str) -> list[_Reading]:
-    """The most literal comes first, since a file's name may hold a colon or a backslash."""
+    """The ways to read a reference, the most literal first, since a file's name may hold a colon or a backslash."""
     readings = []
     for text in dict.fromkeys([cited, cited.replace("`", "").replace("\\", "/")]):
         readings.append(_Reading(text))
@@ -154,8 +154,5 @@ def _leads_outside(path: str) -> bool:
 
 
 def _files_on_disk(root: Path) -> list[str]:
-    found = []
-    for folder, inner_folders, names in os.walk(root):
-        inner_folders[:] = [name for name in inner_folders if name not in _STATE_FOLDERS]
-        found += [Path(folder, name).relative_to(root).as_posix() for name in names]
-    return found
+    files = walk_files(root, lambda folder: folder.name not in _STATE_FOLDERS)
+    return [path.relative_to(root).as_posix() for path in files]

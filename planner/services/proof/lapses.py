@@ -30,7 +30,7 @@ class _Work(NamedTuple):
 
 
 class Lapses:
-    """They are found for all of a session's subtasks at once, on first use."""
+    """The ways in which proof has lapsed. They are found for all of a session's subtasks at once, on first use."""
 
     def __init__(self, loaded: LoadedSession, provenance: Provenance | None = None) -> None:
         self._loaded, self._provenance = loaded, provenance or Provenance(loaded)
@@ -44,7 +44,10 @@ class Lapses:
 
     def uncured(self, item: Item) -> Lapse | None:
         passes = self._loaded.ledger.of(item).passed_by
-        return next((lapse for lapse in self.of(item) if not lapse.cure_among(passes)), None)
+        for lapse in self.of(item):
+            if not lapse.cure_among(passes):
+                return lapse
+        return None
 
     def outdates(self, item: Item, record: Record) -> bool:
         """Whether what a record showed of a subtask is about a change that has since been amended or reverted."""
@@ -122,7 +125,8 @@ class Lapses:
 
     def _is_amended(self, work: _Work, own: Commit, finishes: set[str]) -> bool:
         """Whether a commit that is not as it landed is still this subtask's alone."""
-        if len(own.parents) != 1 or len(own.items) > 1 or finishes != {work.finish.id}:
+        holds_other_work = len(own.items) > 1 or finishes != {work.finish.id}
+        if len(own.parents) != 1 or holds_other_work:
             return False
         if self._fingerprints.files(own):
             return True
@@ -147,20 +151,25 @@ class Lapses:
         return found
 
     def _revert_of(self, work: _Work, reverts: list[list[Commit]]) -> Lapse | None:
-        """`reverts` has, for each of the work's commits, the times that it was reverted, if the last one stands."""
+        """Find whether all of the work was reverted.
+
+        `reverts` has, for each of the work's commits, the times that it was reverted, if the last one stands.
+        """
         if not reverts or not all(reverts):
             return None
-        standing = list(dict.fromkeys(times[-1].id for times in reverts))
-        if all(self._provenance.includes(work.finish.commit, name) for name in standing):
+        last_reverts = list(dict.fromkeys(times[-1].id for times in reverts))
+        if all(self._provenance.includes(work.finish.commit, name) for name in last_reverts):
             return None  # it was finished anew since
         changes = [self._fingerprints.of(commit) for times in reverts for commit in times]
         followers = [other for other in self._loaded.ledger.histories if work.history.id in other.link.follows]
         planned = {commit.id for commit in self._provenance.commits_of(followers)}
-        return Lapse(REVERTED, standing, lapse_token(work.finish, REVERTED, changes), planned.issuperset(standing))
+        return Lapse(
+            REVERTED, last_reverts, lapse_token(work.finish, REVERTED, changes), planned.issuperset(last_reverts)
+        )
 
 
 def _last_finishes(records: list[Record]) -> set[str]:
-    """The ids of those that leave a subtask finished. A run takes back its agent's marks before it lands."""
+    """The ids of the records that leave a subtask finished. A run takes back its agent's marks before it lands."""
     last: dict[str, str] = {}
     for record in sorted(records, key=lambda record: record.position):
         for change in changes_to("status", record.changes):

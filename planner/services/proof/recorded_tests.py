@@ -79,9 +79,12 @@ class RecordedTests:
         return list(found.values())
 
     def _proved_by(self, work: _Work) -> list[Clause]:
-        """None, once its requirements have left the PRD. Work that never had any stands for itself."""
+        """The clauses that a subtask's tests prove, of which there are none once they have left the PRD.
+
+        Work that never had any stands for itself.
+        """
         clauses, link = self._clauses.of(work.loaded, work.item), work.loaded.own_ledger.of(work.item).link
-        if link.gone or link.cites or link.kind == RETIRE:
+        if any((link.gone, link.cites, link.kind == RETIRE)):
             return [clause for clause in clauses if clause.targets]
         return clauses
 
@@ -97,9 +100,9 @@ class RecordedTests:
 
     @cached_property
     def _works(self) -> list[_Work]:
-        """Those that still have tests, oldest first."""
+        """The finished subtasks that still have tests, oldest first."""
         finished = []
-        for loaded in (self._main, *self._main.plan.readable_bugfixes([])):
+        for loaded in self._main.with_bugfixes():
             for item in loaded.backlog.subtasks():
                 history = loaded.ledger.of(item)
                 if history.tested and history.finished_by:

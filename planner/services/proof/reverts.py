@@ -48,7 +48,9 @@ class Reverts:
                 by_fingerprint.setdefault(self._fingerprints.of(commit), []).append(commit)
         found = {}
         for change in changes:
-            if change.commit.id in unique and (reverts := self._reverts_of(change, by_fingerprint)):
+            if change.commit.id not in unique:
+                continue
+            if reverts := self._reverts_of(change, by_fingerprint):
                 found[change.key] = reverts
         wider = {reverts[-1].id: self._later_on_its_files(reverts[-1]) for reverts in found.values()}
         self._fingerprints.read(commit for commits in wider.values() for commit in commits)
@@ -65,7 +67,7 @@ class Reverts:
         return [commit for commit in found if self._is_later(commit, own) and not self._only_moves_lines(commit)]
 
     def _only_moves_lines(self, commit: Commit) -> bool:
-        """Any two such commits look like each other's inverse."""
+        """Whether a commit only moves lines. Any two such look like each other's inverse."""
         change = self._fingerprints.of(commit)
         return change == inverse_of(change)
 

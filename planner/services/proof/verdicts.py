@@ -27,6 +27,8 @@ class VerdictView:
 
 
 class Judged(NamedTuple):
+    """A verdict, with the review and the record that hold it."""
+
     verdict: Verdict
     review: Review
     record: Record
@@ -52,10 +54,9 @@ class Verdicts:
 
     @cached_property
     def _by_key(self) -> dict[str, list[Judged]]:
-        """Oldest first, without those on work that never landed."""
-        main = self.clauses.main
+        """The verdicts on each clause, oldest first, without those on work that never landed."""
         every: list[Judged] = []
-        for source in (main, *main.plan.readable_bugfixes([])):
+        for source in self.clauses.main.with_bugfixes():
             if any(session.journal.has_verdicts() for session in source.carried_sessions):
                 for entry in source.ledger.replayed:
                     if source.ledger.is_in_effect(entry.record) and not entry.record.error:
@@ -72,21 +73,24 @@ class Verdicts:
         return self._by_key.get(canonical_label(clause.key), [])
 
     def last(self, clause: Clause) -> VerdictView | None:
-        """That one subtask kept a rule says nothing of the product."""
+        """The last verdict on a clause. That one subtask kept a rule says nothing of the product."""
         telling = [own for own in self.on(clause) if own.verdict.is_own or own.verdict.met is False]
         return telling[-1].view(clause) if telling else None
 
     def last_on(self, key: str, work_ids: Collection[str]) -> list[VerdictView]:
-        """On the clause with this key or, if there is none, on each that this work answers to."""
+        """The last verdict on the clause with this key or, if there is none, on each that this work answers to."""
         if not self:
             return []
-        full_id = self.clauses.main.backlog.full_id
-        linked = [own for own in self.clauses.all if any(full_id(work.id) in work_ids for work in own.works)]
-        named = self.clauses.find(key)
-        return [last for clause in ([named] if named else linked) if (last := self.last(clause))]
+        if named := self.clauses.find(key):
+            clauses = [named]
+        else:
+            full_id = self.clauses.main.backlog.full_id
+            clauses = [own for own in self.clauses.all if any(full_id(work.id) in work_ids for work in own.works)]
+        return [last for last in map(self.last, clauses) if last]
 
     def on_the_product(self, clause: Clause) -> Judged | None:
-        return next((own for own in reversed(self.on(clause)) if not own.record.items), None)
+        judged = [own for own in self.on(clause) if not own.record.items]
+        return judged[-1] if judged else None
 
     def trees_accepted_as(self, tree: str) -> set[str]:
         """This code, and any earlier code whose review was completed on it."""
@@ -94,11 +98,12 @@ class Verdicts:
         return {tree}.union(*(review.trees for review in reviews if review.trees[:1] == [tree]))
 
     def of_subtask(self, loaded: LoadedSession, item: Item) -> list[Judged]:
-        """Those of its own last review, and any on its requirements from a later review of the product."""
+        """The verdicts of a subtask's last review, and any on its requirements from a later one of the product."""
         history = loaded.ledger.of(item)
         found = {own.verdict.requirement: own for own in _verdicts_in(history.reviewed_by, loaded)}
         since = history.reviewed_by or history.finished_by
-        if self and since and history.finished:
+        may_have_later_verdicts = bool(self) and history.finished
+        if since and may_have_later_verdicts:
             for clause in self.clauses.of(loaded, item):
                 later = self.on_the_product(clause)
                 if later and later.record.position > since.position:

@@ -11,10 +11,8 @@ from planner.store.disk import file_signature
 
 
 def lapse_warnings(loaded: LoadedSession) -> list[str]:
-    """For a session and its bugfixes. Work that is read-only has no cure, and so no warning."""
-    sources = [loaded]
-    if loaded.is_current:
-        sources += loaded.plan.readable_bugfixes([])
+    """Warn for a session and its bugfixes. Work that is read-only has no cure, and so no warning."""
+    sources = loaded.with_bugfixes() if loaded.is_current else [loaded]
     warnings = []
     for source in sources:
         with suppress(PlannerError):
@@ -37,7 +35,8 @@ def _cached_warnings(loaded: LoadedSession) -> list[str]:
     if kept := entry.read():
         return list(json.loads(kept))
     warnings, is_certain = _find_warnings(loaded)
-    if is_certain and loaded.remembers and project.commit == head:
+    is_reliable = is_certain and project.commit == head  # HEAD may have moved meanwhile
+    if is_reliable and loaded.remembers:
         entry.write(json.dumps(warnings).encode())
     return warnings
 

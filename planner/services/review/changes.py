@@ -6,6 +6,7 @@ from planner.core.backlog.status import COMPLETE
 from planner.core.backlog.tree import Item
 from planner.core.changed_tests import changed_tests
 from planner.core.guard.gitignore import Patterns
+from planner.core.journal.history import ItemHistory
 from planner.core.protection import prefix_of_plan
 from planner.services.load.plan import LoadedSession
 from planner.services.proof.checks import commands_for
@@ -29,7 +30,7 @@ class Work(NamedTuple):
 
 
 def diff_between(project: Project, *commits: str) -> str:
-    """Between two commits, or of one. It leaves out the plans."""
+    """The diff between two commits, or of one, without the plans."""
     paths = ".", EXCLUDE_SESSIONS
     output = Git(project.code).ask("diff-tree", "--no-commit-id", "--root", *_PLAIN_DIFF, *commits, "--", *paths)
     return (output or b"").decode(errors="replace")
@@ -44,7 +45,7 @@ def working_files_as_a_commit(project: Project) -> str:
 
 
 def work_of(loaded: LoadedSession, item: Item) -> Work:
-    """Its commits, if it is finished and has any. Otherwise all that has changed since it was begun."""
+    """A subtask's commits, if it is finished and has any. Otherwise all that has changed since it was begun."""
     project, history = loaded.plan.project, loaded.ledger.of(item)
     change = Change("", [], lost_tests=history.tested.lost if history.tested else (), existing=history.existing)
     made = Provenance(loaded).of([history])
@@ -54,10 +55,18 @@ def work_of(loaded: LoadedSession, item: Item) -> Work:
         return Work(change, made.commits[-1])
     if project.commit:
         trees, base, now = Trees(project), project.commit, working_files_as_a_commit(project)
-        if item.status != COMPLETE and history.begun_by and trees.has(history.begun_by.commit or "HEAD", ""):
-            base = history.begun_by.commit or base
+        if item.status != COMPLETE:
+            base = _commit_at_beginning(trees, history) or base
         files = {name: how for name, how in trees.differing(base, now).items() if prefix_of_plan(name) is None}
         files = {name.removeprefix(project.code.prefix): how for name, how in files.items()}
         change.diff, change.files = diff_between(project, base, now), list(files)
         change.changed_tests = changed_tests(files, commands_for(loaded, item))
     return Work(change, None)
+
+
+def _commit_at_beginning(trees: Trees, history: ItemHistory) -> str | None:
+    """The commit on which the work was begun, if git still has it."""
+    commit = history.begun_by.commit if history.begun_by else None
+    if commit and trees.has(commit, ""):
+        return commit
+    return None

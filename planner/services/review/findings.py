@@ -56,7 +56,10 @@ def has_bug_since(plan: Plan, key: str, record: Record) -> bool:
 def make_bugs(
     change: Transaction, findings: list[Finding], most: int | None = None, hold: str | None = None
 ) -> list[str]:
-    """Returns the ids of the new bugs. With `hold`, they wait for a person, for that reason."""
+    """Open a bugfix for the findings that have no open bug, and return the new bugs' ids.
+
+    With `hold`, they wait for a person, for that reason.
+    """
     taken = open_bugs(change.plan)
     new = [finding for finding in findings if canonical_label(finding.clause.key) not in taken][:most]
     if not new:
@@ -75,7 +78,7 @@ def make_bugs(
 
 
 def _reported(finding: Finding) -> str:
-    """What others wrote is quoted, so that no heading in it can begin another bug."""
+    """Write one bug of the report. What others wrote is quoted, so that no heading in it can begin another bug."""
     clause, verdict = finding
     reason = masked(verdict.reason) or "No reason was given."
     heading = shorten(f"{clause.key} is not met: {reason}", _TITLE_LENGTH)

@@ -54,19 +54,23 @@ class Question:
 
 
 def about_subtask(loaded: LoadedSession, item: Item, change: Change, commit: str | None = None) -> Question:
-    """`commit` is named in the prompt, if the code to judge is not that in the reviewer's folder."""
+    """Make the question on a subtask.
+
+    `commit` is named in the prompt, if the code to judge is not that in the reviewer's folder.
+    """
     clauses = Clauses(loaded)
     own = clauses.of(loaded, item)
     rules = _nearest([rule for rule in clauses.all if rule.kind is Kind.RULE and rule not in own], item)
+    siblings = {}
+    for clause in own:
+        siblings[clause.key] = [work for work in clause.works if work.is_open and work.item is not item]
     prompt = render(
         loaded.plan.project,
         "review_subtask.md.j2",
         id=loaded.id_of(item),
         item=item,
         own=own,
-        siblings={
-            clause.key: [work for work in clause.works if work.is_open and work.item is not item] for clause in own
-        },
+        siblings=siblings,
         answers=_answers([loaded.ledger.of(item), *_histories(clauses.main, own)]),
         rules=rules,
         change=change,
@@ -86,21 +90,23 @@ def _answers(histories: list[ItemHistory]) -> list[tuple[str, str]]:
     found = []
     for history in dict.fromkeys(histories):
         for asked, answer in history.questions:
-            if answer and answer.note and not is_agent_of_a_run(answer.actor):
+            if not answer or is_agent_of_a_run(answer.actor):
+                continue
+            if answer.note:
                 found.append((" ".join(asked), answer.note.text))
     return found
 
 
 def _nearest(rules: list[Clause], item: Item) -> list[Clause]:
-    """As many rules as fit in one part. The review of the product has them all."""
-    likeness = Similarity([(item.title, item.text), *(("", rule.text) for rule in rules)]).neighbours(0)
-    ranked = sorted(enumerate(rules, 1), key=lambda entry: -likeness.get(entry[0], 0))
+    """The rules nearest to a subtask, as many as fit in one part. The review of the product has them all."""
+    similarity = Similarity([(item.title, item.text), *(("", rule.text) for rule in rules)]).neighbours(0)
+    ranked = sorted(enumerate(rules, 1), key=lambda entry: -similarity.get(entry[0], 0))
     chosen = next(iter(in_parts([rule for _, rule in ranked])), [])
     return [rule for rule in rules if rule in chosen]
 
 
 def clauses_to_accept(clauses: Clauses) -> list[Clause]:
-    """All but those whose work is still open."""
+    """All the clauses but those whose work is still open."""
     return [clause for clause in clauses.all if not any(work.is_open for work in clause.works)]
 
 
@@ -109,7 +115,9 @@ def not_yet_judged(verdicts: Verdicts, tree: str) -> list[Clause]:
     trees, waiting = verdicts.trees_accepted_as(tree), []
     for clause in clauses_to_accept(verdicts.clauses):
         last = verdicts.on_the_product(clause)
-        if not last or last.verdict.wording != clause.wording or trees.isdisjoint(last.review.trees[:1]):
+        is_on_this_code = last is not None and not trees.isdisjoint(last.review.trees[:1])
+        is_on_this_wording = last is not None and last.verdict.wording == clause.wording
+        if not (is_on_this_code and is_on_this_wording):
             waiting.append(clause)
     return waiting
 
@@ -119,7 +127,8 @@ def in_parts(clauses: list[Clause]) -> list[list[Clause]]:
     length = 0
     for clause in clauses:
         length += len(clause.text)
-        if not parts or len(parts[-1]) == _PART_KEYS or length > _PART_LENGTH:
+        has_room = bool(parts) and len(parts[-1]) < _PART_KEYS
+        if not has_room or length > _PART_LENGTH:
             parts.append([])
             length = len(clause.text)
         parts[-1].append(clause)
@@ -128,12 +137,15 @@ def in_parts(clauses: list[Clause]) -> list[list[Clause]]:
 
 def about_product(main: LoadedSession, clauses: list[Clause]) -> Question:
     unbuilt = [item.title for item in main.backlog.subtasks() if item.status not in CLOSED]
+    of_kind: dict[Kind, list[Clause]] = {kind: [] for kind in Kind}
+    for clause in clauses:
+        of_kind[clause.kind].append(clause)
     prompt = render(
         main.plan.project,
         "review_product.md.j2",
-        requirements=[clause for clause in clauses if clause.kind is Kind.REQUIREMENT],
-        rules=[clause for clause in clauses if clause.kind is Kind.RULE],
-        other=[clause for clause in clauses if clause.kind is Kind.TEXT],
+        requirements=of_kind[Kind.REQUIREMENT],
+        rules=of_kind[Kind.RULE],
+        other=of_kind[Kind.TEXT],
         answers=_answers(_histories(main, clauses)),
         keys=[clause.key for clause in clauses],
         unbuilt=unbuilt[:_OPEN_WORK_LISTED],
