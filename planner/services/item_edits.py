@@ -43,7 +43,10 @@ def change_dependencies(loaded: LoadedSession, item: Item, added: Sequence[str],
     backlog = loaded.backlog
     needed = list(item.dependencies)
     for typed in as_list(removed):
-        name = typed if typed in needed else open_item(loaded.plan, ItemRef.parse(typed).id, loaded.session.key)[1].id
+        name = typed
+        if name not in needed:
+            _, other = open_item(loaded.plan, ItemRef.parse(typed).id, loaded.session.key)
+            name = other.id
         if name not in needed:
             raise UsageError(
                 f"{loaded.id_of(item)} does not depend on {backlog.full_id(name)}.",
@@ -82,11 +85,8 @@ def change_links(loaded: LoadedSession, item: Item, added: Sequence[str], remove
     new = [target for typed in added for target in require_targets(session_links.document, typed)]
     for subtask in item.subtasks():
         work = session_links.work(subtask)
-        kept = [
-            target
-            for target in work.targets
-            if target.selector not in removed and not any(_is_within(target, other) for other in dropped)
-        ]
+        named = [target for target in work.targets if target.selector not in removed]
+        kept = [target for target in named if not any(_is_within(target, other) for other in dropped)]
         work.targets = list(dict.fromkeys(kept + new))
         work.pending = [entry for entry in work.pending if entry.target in work.targets]
         loaded.backlog.set(subtask, "prd_selectors", selectors_of(work.targets))
@@ -95,4 +95,6 @@ def change_links(loaded: LoadedSession, item: Item, added: Sequence[str], remove
 
 
 def _is_within(target: Target, other: Target) -> bool:
-    return target.unit is other.unit if other.unit else target.section is other.section
+    if other.unit:
+        return target.unit is other.unit
+    return target.section is other.section

@@ -13,9 +13,12 @@ _REFUSED_BY_TSK = (
 
 
 def warn_of_obsolete(change: Transaction, loaded: LoadedSession) -> list[str]:
-    """Once, when unsaved changes put that status into a plan that another tool made, or that `--tasks` gave."""
+    """Warn once, when unsaved changes put that status into a plan that another tool made or `--tasks` gave."""
     dropped = {entry.item.id for entry in changes_to("status", loaded.backlog.unsaved) if entry.new == OBSOLETE}
-    if not dropped or any(item.status == OBSOLETE and item.id not in dropped for item in loaded.backlog.subtasks()):
+    if not dropped:
+        return []
+    had_the_status = any(item.status == OBSOLETE and item.id not in dropped for item in loaded.backlog.subtasks())
+    if had_the_status:
         return []
     first = next(iter(change.plan.sessions.values()))
     is_drafted_here = not first.is_foreign and any(record.drafted for record in first.journal.records[:1])

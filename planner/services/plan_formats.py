@@ -18,18 +18,24 @@ _CHECKBOX = re.compile(r"^\s*(?:[-*+]|[0-9]+[.)])\s+\[(?:[xX]|[^\]\w])\](?!\()",
 
 def read_incoming(text: str, display_path: str, tag: str | None) -> IncomingPlan:
     text = without_colours(text)  # an agent's command line may colour its answer
-    json_text = text if text.lstrip()[:1] in ("{", "[", "") else _fenced_json(text)
-    if json_text is not text and _CHECKBOX.search(text) and '"backlog"' not in (json_text or ""):
-        return read_checklist(parse(text))
-    document = None if json_text is None else parse_json(json_text, display_path, cure="Give one whole JSON object.")
+    json_text: str | None = text
+    if text.lstrip()[:1] not in ("{", "[", ""):
+        json_text = _fenced_json(text)
+        holds_an_answer = json_text is not None and '"backlog"' in json_text
+        if _CHECKBOX.search(text) and not holds_an_answer:
+            return read_checklist(parse(text))
+    document = None
+    if json_text is not None:
+        document = parse_json(json_text, display_path, cure="Give one whole JSON object.")
     if isinstance(document, list):
         return read_answer({"backlog": document})
-    if isinstance(document, dict) and "backlog" in document:
-        return read_answer(document)
-    if isinstance(document, dict) and tags_of(document):
-        return read_task_master(document, tag)
-    if isinstance(document, dict) and STORIES in document:
-        return read_ralph(document)
+    if isinstance(document, dict):
+        if "backlog" in document:
+            return read_answer(document)
+        if tags_of(document):
+            return read_task_master(document, tag)
+        if STORIES in document:
+            return read_ralph(document)
     hint = (
         "Give the JSON that `planner breakdown --print` asks for, Task Master's tasks.json, Ralph's prd.json, "
         "or a list of checkboxes."
@@ -40,7 +46,7 @@ def read_incoming(text: str, display_path: str, tag: str | None) -> IncomingPlan
 
 
 def refuse_task_list(text: str, display_path: str) -> None:
-    """Given as a PRD, another tool's JSON would become one subtask of braces and quotes."""
+    """Refuse another tool's JSON as a PRD, since it would become one subtask of braces and quotes."""
     try:
         incoming = read_incoming(text, display_path, tag=None)
     except SessionFileError:
@@ -60,5 +66,7 @@ def _fenced_json(text: str) -> str | None:
         for fence in find_fences(text)
         if fence.language in ("", "json", "jsonc") and fence.content.lstrip()[:1] in ("{", "[")
     ]
-    longest = max(blocks, key=lambda fence: len(fence.content), default=None)
-    return "\n" * (longest.first_line + 1) + longest.content if longest else None
+    if not blocks:
+        return None
+    longest = max(blocks, key=lambda fence: len(fence.content))
+    return "\n" * (longest.first_line + 1) + longest.content

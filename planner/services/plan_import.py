@@ -52,16 +52,18 @@ def take_in(
     append: bool = False,
     merge: bool = False,
 ) -> Imported:
+    """Add an incoming plan to a session, by default in place of its untouched draft."""
     loaded = change.open_to_change(session)
     backlog = loaded.backlog
     leaving = _phases_to_replace(loaded, replace=replace, append=append)
     before, replaced = backlog.copy(), [loaded.id_of(phase) for phase in leaving]
-    if merge and (touched := touched_among(loaded, leaving, change.claims)):
+    touched = touched_among(loaded, leaving, change.claims) if merge else []
+    if touched:
         replaced, leaving = prune_untouched(loaded, leaving, touched), []
     staying = [phase for phase in backlog.phases if phase not in leaving]
     if merge:
         keep_repeats(loaded, staying, incoming)
-    arrived = _settled(incoming, staying, name)
+    arrived = _numbered_items(incoming, staying, name)
     works = _links(SessionLinks(loaded), incoming, arrived)
     if merge:
         carry_progress(SessionLinks(loaded), staying, works, incoming)
@@ -89,7 +91,10 @@ def take_in(
         result.changes = view_changes(between(before, backlog), backlog)
     checks = [CheckChange(item.as_mention(), own) for item in arrived for own in incoming.checks.get(id(item.node), ())]
     result.warnings += [_unaccepted(loaded.backlog.full_id(check.item.id), check.command) for check in checks]
-    handling = [said for item in arrived if item.is_subtask and (said := _handling(incoming, item))]
+    handling = []
+    for item in arrived:
+        if item.is_subtask:
+            handling += _handling(incoming, item)
     result.mended += _handling_in_words(loaded, handling)
     record = Record(
         "import",
@@ -113,9 +118,10 @@ def _phases_to_replace(loaded: LoadedSession, *, replace: bool, append: bool) ->
     return drafted_phases(loaded)
 
 
-def _settled(incoming: IncomingPlan, staying: list[Item], name: str) -> list[Item]:
+def _numbered_items(incoming: IncomingPlan, staying: list[Item], name: str) -> list[Item]:
     arrived = settle(incoming, [phase.node for phase in staying])
-    if incoming.problems or not (arrived or incoming.no_work or incoming.held):
+    is_empty = not any((arrived, incoming.no_work, incoming.held))
+    if incoming.problems or is_empty:
         problems = "\n".join(f"- {problem}" for problem in incoming.problems or ["It holds no tasks."])
         hint = "Correct all of these, and import it again."
         raise SessionFileError("invalid-import", f"{name} cannot be imported:\n{problems}", hint, path=name)
@@ -123,7 +129,7 @@ def _settled(incoming: IncomingPlan, staying: list[Item], name: str) -> list[Ite
 
 
 def _refuse_to_replace_work(change: Transaction, loaded: LoadedSession, leaving: list[Item]) -> list[str]:
-    """A dry run only warns, so that it can still show what the import would do."""
+    """Refuse to replace touched work. A dry run only warns, so that it can still show what the import would do."""
     touched = [loaded.id_of(item) for item in touched_among(loaded, leaving, change.claims)]
     if not touched:
         return []
@@ -144,7 +150,8 @@ def _repeats(staying: list[Item], arrived: list[Item]) -> list[str]:
 
 def _links(session_links: SessionLinks, incoming: IncomingPlan, arrived: list[Item]) -> dict[Item, LinkedSubtask]:
     handles = Handles(session_links.document)
-    resolved = {name: handles.resolve(name) for name in {name for names in incoming.links.values() for name in names}}
+    named = {name for names in incoming.links.values() for name in names}
+    resolved = {name: handles.resolve(name) for name in named}
     if missing := sorted(name for name, targets in resolved.items() if not targets):
         incoming.mended.append(f"These links name nothing in the PRD, and were left out: {listing(missing)}.")
     works = {}
@@ -153,12 +160,10 @@ def _links(session_links: SessionLinks, incoming: IncomingPlan, arrived: list[It
         names = [*own, *(name for holder in item.ancestors() for name in incoming.links.get(id(holder.node), ()))]
         if any(not target.whole for name in own for target in resolved[name]):
             names = own  # a parent's link to the whole section would undo this one's precision
-        targets = [
-            place
-            for name in names
-            for target in resolved[name]
-            for place in handles.narrowed(target, item.title, item.text)
-        ]
+        targets = []
+        for name in names:
+            for target in resolved[name]:
+                targets += handles.narrowed(target, item.title, item.text)
         works[item] = LinkedSubtask(item.node, NO_LINK, list(dict.fromkeys(targets)))
         item.node["prd_selectors"] = selectors_of(works[item].targets)
     for parent in (item for item in arrived if not item.is_subtask):
@@ -170,7 +175,7 @@ def _unaccepted(item_id: str, command: str) -> str:
     return f"The check `{command}` is not run until a person gives `planner verify --accept {item_id}`."
 
 
-def _handling(incoming: IncomingPlan, item: Item) -> HandlingChange | None:
+def _handling(incoming: IncomingPlan, item: Item) -> list[HandlingChange]:
     """Whether the source has it on hold, as optional or as a step for a person. A task speaks for its subtasks."""
     said = unsaid = HandlingChange(item.as_mention())
     if hold := incoming.holds.get(id(item.node)):
@@ -180,7 +185,9 @@ def _handling(incoming: IncomingPlan, item: Item) -> HandlingChange | None:
         said = said._replace(priority="low")
     if any(map(is_for_a_person, titles)):
         said = said._replace(manual=True)
-    return None if said == unsaid else said
+    if said == unsaid:
+        return []
+    return [said]
 
 
 def _handling_in_words(loaded: LoadedSession, handling: list[HandlingChange]) -> list[str]:

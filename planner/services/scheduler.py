@@ -50,7 +50,10 @@ class _Candidate(NamedTuple):
 
 
 class Scheduler:
-    """The caller's own work comes first, then open bugfixes, then the session's work by phase, priority and order."""
+    """Picks a caller's subtask.
+
+    Their own work comes first, then open bugfixes, then the session's work by phase, priority and order.
+    """
 
     def __init__(
         self,
@@ -63,12 +66,14 @@ class Scheduler:
     ) -> None:
         self._loaded, self._claims, self._caller, self._retry = loaded, claims, caller, retry
         self._warnings: list[str] = []
-        bugfixes = loaded.plan.open_bugfixes(self._warnings) if loaded.is_current and not scope else []
-        self._handling = {source: source.handling() for source in (*bugfixes, loaded)}
+        bugfixes = []
+        if loaded.is_current and not scope:
+            bugfixes = loaded.plan.readable_bugfixes(self._warnings)
+        open_bugfixes = [bugfix for bugfix in bugfixes if bugfix.has_open_work]
+        self._handling = {source: source.handling() for source in (*open_bugfixes, loaded)}
         self._queues = {source: build_queue(source.backlog, scope, said) for source, said in self._handling.items()}
         self._warnings += [error.message for error in loop_errors(loaded.backlog)]
-        sources = [loaded, *(loaded.plan.readable_bugfixes([]) if loaded.is_current and not scope else ())]
-        self._vanished = [source.backlog.full_id(name) for source in sources for name in source.vanished]
+        self._vanished = [source.backlog.full_id(name) for source in (loaded, *bugfixes) for name in source.vanished]
         if loaded.is_current:
             self._warnings += losses_in_git(loaded.session, is_done=False).values()
         if self._vanished:
@@ -93,7 +98,7 @@ class Scheduler:
         source, item = available[0]
         expired = [claim for claim in self._claims.on(source, item) if self._claims.state(claim) == EXPIRED]
         own = self._claims.holder(source, item)
-        if not own or (remote and own.remote != remote):
+        if not own or _is_unknown_to(remote, own):
             self._claims.take(source, item, self._caller.name_in(source.plan.project), remote)
         result = self._offer(available[0])
         for claim in expired:
@@ -137,7 +142,7 @@ class Scheduler:
         return self._claims.holder(source, item) or self._finished_unseen(source, item)
 
     def _finished_unseen(self, source: LoadedSession, item: Item) -> StoredClaim | None:
-        """An agent can die between finishing its work and saying so here. Its worktree's plan knows."""
+        """Look in the holder's worktree, since an agent can die between finishing its work and saying so here."""
         for claim in self._claims.unfinished_on(source, item):
             if claim.place == self._claims.place or not claim.folder:
                 continue
@@ -153,43 +158,47 @@ class Scheduler:
 
     def _offer(self, candidate: _Candidate) -> Next:
         source, item = candidate
-        claim = self._claims.holder(source, item)
-        return Next(
-            state="ready",
-            item=view_item(source, item),
-            session=self._loaded.session.key,
-            claimed_by=claim.agent if claim else None,
-            last_error=source.ledger.of(item).error if item.status == FAILED else None,
-            warnings=list(self._warnings),
-            blocked_by=[source.id_of(blocker) for blocker in Dependencies(source.backlog).blockers(item)],
-        )
+        result = Next("ready", view_item(source, item), self._loaded.session.key, warnings=list(self._warnings))
+        if claim := self._claims.holder(source, item):
+            result.claimed_by = claim.agent
+        if item.status == FAILED:
+            result.last_error = source.ledger.of(item).error
+        result.blocked_by = [source.id_of(blocker) for blocker in Dependencies(source.backlog).blockers(item)]
+        return result
 
     def _nothing_to_give(self, held: list[Blocked]) -> Next:
         result = Next("done", None, self._loaded.session.key, warnings=list(self._warnings))
-        result.blocked = (
-            held
-            + self.on_hold()
-            + [entry for source, queue in self._queues.items() for entry in _blocked(source, queue)]
-        )
+        result.blocked = held + self.on_hold()
+        for source, queue in self._queues.items():
+            result.blocked += _blocked(source, queue)
         result.blocked += [Blocked(name, "", "has vanished from tasks.json", []) for name in self._vanished]
         result.unplanned = [self._loaded.id_of(item) for item in self._queues[self._loaded].unplanned]
         if result.blocked:
             result.state = "blocked"
         elif result.unplanned or not self._loaded.backlog.phases:
             result.state = "unplanned"
-        elif self._loaded.is_current and (losses := losses_in_git(self._loaded.session, is_done=True)):
+        elif self._loaded.is_current:
+            self._block_for_losses(result)
+        return result
+
+    def _block_for_losses(self, result: Next) -> None:
+        """A plan is not done while it lacks changes that git has."""
+        if losses := losses_in_git(self._loaded.session, is_done=True):
             result.state = "blocked"
             result.blocked = [Blocked(path, "", "has lost changes", []) for path in losses]
             result.warnings = list(dict.fromkeys([*result.warnings, *losses.values()]))
-        return result
+
+
+def _is_unknown_to(remote: str | None, claim: StoredClaim) -> bool:
+    return bool(remote) and claim.remote != remote
 
 
 def _blocked(loaded: LoadedSession, queue: Queue) -> list[Blocked]:
-    stuck = [
-        Blocked(loaded.id_of(item), item.title, "has Failed" if item.status == FAILED else f"is '{item.status}'", [])
-        for item in queue.stuck
-    ]
-    waiting = {item: [loaded.id_of(blocker) for blocker in blockers] for item, blockers in queue.waiting.items()}
-    return stuck + [
-        Blocked(loaded.id_of(item), item.title, f"waits for {', '.join(by)}", by) for item, by in waiting.items()
-    ]
+    blocked = []
+    for item in queue.stuck:
+        reason = "has Failed" if item.status == FAILED else f"is '{item.status}'"
+        blocked.append(Blocked(loaded.id_of(item), item.title, reason, []))
+    for item, blockers in queue.waiting.items():
+        names = [loaded.id_of(blocker) for blocker in blockers]
+        blocked.append(Blocked(loaded.id_of(item), item.title, f"waits for {', '.join(names)}", names))
+    return blocked

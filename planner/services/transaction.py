@@ -41,7 +41,10 @@ def transaction(
     needs_plan: bool = True,
     resident: "ResidentPlan | None" = None,
 ) -> Iterator["Transaction"]:
-    """A dry run takes no lock, needs no permission and writes nothing. Everything else about it is the same."""
+    """Open a change to a plan, for a caller who needs one of these permissions.
+
+    A dry run takes no lock, needs no permission and writes nothing. Everything else about it is the same.
+    """
     project = location if isinstance(location, Project) else find_project(location)
     if needs_plan and not resident:
         Plan(project).require_sessions()  # before a lock file is made in a folder that has no plan
@@ -49,11 +52,12 @@ def transaction(
         caller.require(project, *any_permission)
         require_own_plan(project)
     outer = _active.get()
-    if outer and outer.project.root == project.root and (outer.dry_run or not dry_run):
+    if outer and outer.can_take_a_step(project, dry_run=dry_run):
         with outer.step(caller):
             yield outer
         return
-    with nullcontext() if dry_run else locked(project):
+    lock = nullcontext() if dry_run else locked(project)
+    with lock:
         own = Transaction(project, caller, dry_run=dry_run, plan=resident.current() if resident else None)
         token = _active.set(own)
         try:
@@ -87,17 +91,25 @@ class Transaction:
 
     @property
     def plan(self) -> Plan:
-        self._plan = self._plan or Plan(self.project, remember=not self.dry_run)
+        if not self._plan:
+            self._plan = Plan(self.project, remember=not self.dry_run)
         return self._plan
 
     @property
     def claims(self) -> ClaimStore:
-        self._claims = self._claims or ClaimStore(self.plan)
+        if not self._claims:
+            self._claims = ClaimStore(self.plan)
         return self._claims
+
+    def can_take_a_step(self, project: Project, *, dry_run: bool) -> bool:
+        """A dry run cannot be a step of a real change, which would write what it did."""
+        if project.root != self.project.root:
+            return False
+        return self.dry_run or not dry_run
 
     @contextmanager
     def step(self, caller: Caller) -> Iterator[None]:
-        """A step that fails may have changed the backlog half way, so nothing is published after it."""
+        """Run one command as this caller. One that fails may have changed half, so nothing is published after it."""
         outer_caller, self.caller = self.caller, caller
         if not self.dry_run:
             caller.note_activity(self.project)
@@ -121,7 +133,8 @@ class Transaction:
         holders = {loaded.session for loaded, _ in found}
         if len(holders) > 1:
             raise UsageError("These items are not all in one session.", "Run one command for each session or bugfix.")
-        return self.open_to_change(holders.pop() if holders else session), [item for _, item in found]
+        holder = holders.pop() if holders else session
+        return self.open_to_change(holder), [item for _, item in found]
 
     @property
     def has_records(self) -> bool:
@@ -167,7 +180,7 @@ class Transaction:
         self._after_publishing.append(action)
 
     def write_now(self, write: Callable[[], T]) -> T | None:
-        """For a write that later steps must find on disk, such as a new session. A dry run leaves it out."""
+        """Make a write that later steps must find on disk, such as a new session. A dry run leaves it out."""
         if self.dry_run:
             return None
         self.publish()
@@ -189,7 +202,8 @@ class Transaction:
     def _write_records_and_claims(self) -> None:
         """A new claim is written first, so that work is never started without one, and is taken back on a failure."""
         claims = self._claims
-        if claims and (claims.has_new_claim or not self._changed):
+        only_claims_changed = not self._changed
+        if claims and (claims.has_new_claim or only_claims_changed):
             claims.save()
         try:
             for loaded, as_read in self._changed.items():

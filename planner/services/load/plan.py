@@ -21,6 +21,7 @@ from planner.store.tasks import read_tasks_file
 
 if TYPE_CHECKING:
     from planner.core.journal.ledger import Ledger
+    from planner.core.journal.links import ItemState
     from planner.core.journal.records import Record
 
 SessionName = int | str | None
@@ -192,6 +193,14 @@ class LoadedSession:
         if not self.unpublished:
             return on_disk
         return in_causal_order(on_disk + self.unpublished)
+
+    @property
+    def baseline(self) -> list["ItemState"]:
+        """The items that the session began with."""
+        states: list[ItemState] = []
+        for record in self.records:
+            states += record.baseline or ()
+        return states
 
     @cached_property
     def carried_sessions(self) -> list[Session]:

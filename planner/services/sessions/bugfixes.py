@@ -28,9 +28,13 @@ def open_bugfix(
     source: str | None = None,
     as_given: str | None = None,
 ) -> LoadedSession:
-    """`cited_by` gives the requirements that a bug is about. `as_given` is the report, if `text` was made from it."""
+    """Make a bugfix session, with a subtask for each bug in a text.
+
+    `cited_by` gives the requirements that a bug is about. `as_given` is the report, if `text` was made from it.
+    """
     document = parse(text)
-    bugs = find_bugs(document) if document.units or document.roots else []
+    is_empty = not document.units and not document.roots
+    bugs = [] if is_empty else find_bugs(document)
     if not bugs:
         hint = "Give each bug a heading or a list item of its own."
         raise SessionFileError("no-bugs", f"{name} reports no bug.", hint, path=name)

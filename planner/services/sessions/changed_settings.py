@@ -25,7 +25,7 @@ _NEW_PHASE = "Read as work by the settings"
 
 
 def reread(change: Transaction, loaded: LoadedSession) -> Reread:
-    """Work that anyone has touched stays as it is."""
+    """Draft the work again, or add to it and drop from it. Work that anyone has touched stays as it is."""
     loaded.identify()
     record = Record(REREAD, sections=change.project.settings.sections)
     is_first = not (loaded.metadata and loaded.metadata.parents)
@@ -65,7 +65,7 @@ def _redraft(loaded: LoadedSession) -> dict[Item, PrdLink]:
 
 
 def _add_first_subtask(loaded: LoadedSession) -> dict[Item, PrdLink]:
-    """It stands last, so that no id changes."""
+    """Add the subtask that sets a new project up. It stands last, so that no id changes."""
     backlog = loaded.backlog
     phase = backlog.add(None, number(first_phase(loaded.plan.project.settings.junit), backlog.next_id(None)))
     (first,) = phase.subtasks()
@@ -74,15 +74,14 @@ def _add_first_subtask(loaded: LoadedSession) -> dict[Item, PrdLink]:
 
 
 def _revive(loaded: LoadedSession, is_work: set[int]) -> list[Item]:
-    """The work that an earlier setting made Obsolete, if its text is work again."""
-    revived = [
-        work.item
-        for work in SessionLinks(loaded).works()
-        if work.item
-        and work.link.put_off
-        and work.status == OBSOLETE
-        and any(target.line in is_work for target in work.targets)
-    ]
+    """Make Planned again the work that an earlier setting made Obsolete, if its text is work once more."""
+    revived = []
+    for work in SessionLinks(loaded).works():
+        was_put_off = work.link.put_off and work.status == OBSOLETE
+        if not work.item or not was_put_off:
+            continue
+        if any(target.line in is_work for target in work.targets):
+            revived.append(work.item)
     set_statuses(loaded.backlog, revived, PLANNED, force=True)
     return revived
 
@@ -90,6 +89,7 @@ def _revive(loaded: LoadedSession, is_work: set[int]) -> list[Item]:
 def _amend(
     change: Transaction, loaded: LoadedSession, entries: list[DraftFeature]
 ) -> tuple[dict[Item, DraftFeature], list[Item]]:
+    """Add subtasks for text that has become work, and drop untouched ones whose text is work no longer."""
     links, backlog = SessionLinks(loaded), loaded.backlog
     earlier = draft_requirements(parse(loaded.session.snapshot, Overrides(**sections_applied(loaded))))
     was_work, is_work = _lines_of(earlier), _lines_of(entries)
@@ -103,7 +103,10 @@ def _amend(
     dropped = []
     for work in works:
         item, lines = work.item, {target.line for target in work.targets}
-        if item and lines & was_work and not lines & is_work and _is_untouched(change, loaded, item):
+        is_work_no_longer = lines & was_work and not lines & is_work
+        if not item or not is_work_no_longer:
+            continue
+        if _is_untouched(change, loaded, item):
             dropped.append(item)
     set_statuses(backlog, dropped, OBSOLETE, force=True)
     if not wanted:
@@ -121,5 +124,6 @@ def _lines_of(entries: list[DraftFeature]) -> set[int]:
 
 def _is_untouched(change: Transaction, loaded: LoadedSession, item: Item) -> bool:
     history = loaded.ledger.of(item)
-    is_drafted = bool(history.link.drafted) and not history.touched
-    return is_drafted and item.status == PLANNED and not change.claims.holder(loaded, item)
+    if not history.link.drafted or history.touched:
+        return False
+    return item.status == PLANNED and not change.claims.holder(loaded, item)

@@ -76,7 +76,9 @@ def delta_session(
     session: Session, prd: Prd, parent: LoadedSession, delta: DeltaPlan, account: DeltaAccount
 ) -> NewSession:
     """Applies the delta to the parent's backlog, in memory."""
-    unrecorded = since_journal(parent.own_ledger, parent.backlog, None) if parent.records else []
+    unrecorded = []
+    if parent.records:
+        unrecorded = since_journal(parent.own_ledger, parent.backlog, None)
     facts = parent.identify()
     first = open_first_subtask(parent)
     delta.apply(parent.backlog)
@@ -97,7 +99,10 @@ def delta_session(
 
 
 def delta_record(delta: DeltaPlan, account: DeltaAccount, changes: list[BacklogChange]) -> Record:
-    """It keeps the changes that say who an item is or what became of it. The rest is plain from the two files."""
+    """Make a delta's first record.
+
+    It keeps the changes that say who an item is or what became of it. The rest is plain from the two files.
+    """
     lasting = [
         change for change in changes if isinstance(change, FieldChange) and change.field in ("id", "title", "status")
     ]

@@ -67,11 +67,15 @@ def effects_on_a_built_draft(old: Document, new: Document) -> list[RecordedEffec
 
 
 def unclosed_fence(prd: Prd) -> list[str]:
-    """A warning, if the last fence is never closed and so hides headings."""
-    last = find_fences(prd.text)[-1:] if prd.text.count("```") % 2 or prd.text.count("~~~") % 2 else []
-    closing = prd.text.rstrip().rpartition("\n")[2].strip()
+    """Warn if the last fence is never closed, and so hides headings."""
+    has_an_odd_mark = prd.text.count("```") % 2 or prd.text.count("~~~") % 2
+    fences = find_fences(prd.text) if has_an_odd_mark else []
+    if not fences:
+        return []
+    fence, lines = fences[-1], prd.text.rstrip().split("\n")
+    ends_with_a_mark = not lines[-1].strip().strip("`~")
+    if fence.end_line < len(lines) or ends_with_a_mark:
+        return []
     return [
         f"The code fence on line {fence.first_line + 1} of {prd.path} is never closed, so all after it is read as code."
-        for fence in last
-        if fence.end_line >= prd.text.rstrip().count("\n") + 1 and closing.strip("`~")
     ]

@@ -12,7 +12,7 @@ from planner.services.load.plan import LoadedSession
 
 
 def prune_untouched(loaded: LoadedSession, phases: list[Item], touched: list[Item]) -> list[str]:
-    """Returns the ids that went. What stays keeps its id, and what it waits for stays with it."""
+    """Remove what nobody has touched, and return its ids. What stays keeps its id, and all that it waits for."""
     dependencies = Dependencies(loaded.backlog)
     kept = list(touched)
     seen = set(kept)
@@ -21,12 +21,8 @@ def prune_untouched(loaded: LoadedSession, phases: list[Item], touched: list[Ite
         seen.update(needed)
         kept += needed
     staying = {relative for item in kept for relative in (item, *item.ancestors())}
-    leaving = [
-        item
-        for phase in phases
-        for item in phase.walk()
-        if item not in staying and (not item.parent or item.parent in staying)
-    ]
+    unwanted = [item for phase in phases for item in phase.walk() if item not in staying]
+    leaving = [item for item in unwanted if not item.parent or item.parent in staying]  # the rest go with these
     gone = [loaded.id_of(item) for item in leaving]
     for item in reversed(leaving):
         loaded.backlog.remove(item)
@@ -35,7 +31,10 @@ def prune_untouched(loaded: LoadedSession, phases: list[Item], touched: list[Ite
 
 
 def keep_repeats(loaded: LoadedSession, staying: list[Item], incoming: IncomingPlan) -> None:
-    """What the backlog holds already keeps its place and its progress. A box that was ticked since is taken in."""
+    """Leave out of an import what the backlog holds already.
+
+    That keeps its place and its progress. A box that was ticked since is taken in.
+    """
     repeats = drop_repeats(incoming, staying)
     ticked = [item for item, node in repeats.items() if item.status == PLANNED and node["status"] == COMPLETE]
     for item in ticked:
@@ -54,14 +53,17 @@ def carry_progress(
     kept = [links.work(item) for phase in staying for item in phase.subtasks() if item.status != OBSOLETE]
     index = LinkIndex(kept)
     for item, work in works.items():
-        if item.status != PLANNED or not work.targets or any(target.whole for target in work.targets):
+        names_requirements = work.targets and not any(target.whole for target in work.targets)
+        if item.status != PLANNED or not names_requirements:
             continue
         covering = index.covering(work.targets)
         names = ", ".join(other.id for other in covering)
-        if all(index.covering([target]) for target in work.targets) and not any(other.is_open for other in covering):
+        still_open = [other.id for other in covering if other.is_open]
+        is_covered = all(index.covering([target]) for target in work.targets)
+        if is_covered and not still_open:
             item.node["status"] = COMPLETE
             incoming.mended.append(f"{item.id} is Complete, since {names} built its requirement.")
-        elif waited := [other.id for other in covering if other.is_open and other.id not in item.dependencies]:
+        elif waited := [name for name in still_open if name not in item.dependencies]:
             item.node["dependencies"] = [*item.dependencies, *waited]
             incoming.mended.append(f"{item.id} waits for {names}, which is kept and has the same requirement.")
     store_parent_statuses(list(dict.fromkeys(parent for item in works for parent in reversed(item.ancestors()))))

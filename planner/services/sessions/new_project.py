@@ -1,6 +1,5 @@
 """Whether a project is new, and the subtask that then sets it up."""
 
-import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from planner.core.backlog.tree import Item
 from planner.core.draft.first_subtask import CHECK, KIND, SCRIPT, first_phase
 from planner.core.fields import Json
 from planner.services.load.plan import LoadedSession
+from planner.store.disk import names_in_folder, walk_files
 from planner.store.project import Project
 from planner.store.settings import BUILDER
 
@@ -23,20 +23,16 @@ def own_files(project: Project) -> Iterator[str]:
     passed_over = {project.plan, *(root / name for name in _DOCUMENTS)}
 
     def names_in(folder: str) -> list[str]:
-        try:
-            return os.listdir(root / folder)
-        except OSError:
-            return []
+        return names_in_folder(root / folder)
 
     def is_own(folder: Path) -> bool:
         if folder.name.startswith(".") or folder in passed_over:
             return False
         return not is_made_by_tools(f"{folder.relative_to(root).as_posix()}/", names_in)
 
-    for parent, folders, files in os.walk(root):
-        place = Path(parent)
-        yield from ((place / name).relative_to(root).as_posix() for name in files if not name.startswith("."))
-        folders[:] = [name for name in folders if is_own(place / name)]
+    for path in walk_files(root, is_own):
+        if not path.name.startswith("."):
+            yield path.relative_to(root).as_posix()
 
 
 def has_code(project: Project) -> bool:

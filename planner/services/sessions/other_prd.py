@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from planner.core.prd.document import Document, Role
+from planner.core.protection import OWN_SETTINGS
 from planner.core.shell_quotes import quote
 from planner.errors import PlannerError, UsageError
 from planner.services.load.plan import Plan
@@ -24,10 +25,12 @@ _SAMPLE = 200
 
 
 def require_related(plan: Plan, prd: Prd, document: Document) -> None:
-    """Taking an unrelated PRD as an edit would retire all the work of one that is still there."""
+    """Refuse an unrelated PRD as an edit, which would retire all the work of one that is still there."""
     project = plan.project
     current = project.prd_path()
-    if not current.is_file() or current.samefile(project.path_of(prd.path)) or project.name_of(current) in prd.parts:
+    if not current.is_file():
+        return
+    if current.samefile(project.path_of(prd.path)) or project.name_of(current) in prd.parts:
         return
     if _share_kept(parsed(project, plan.current.snapshot), document) < _ENOUGH_IN_COMMON:
         typed = Path(os.path.relpath(project.path_of(prd.path), project.start)).as_posix()
@@ -40,11 +43,16 @@ def require_related(plan: Plan, prd: Prd, document: Document) -> None:
 
 
 def _share_kept(old: Document, new: Document) -> float:
-    """Of the work alone, since two specs from one template share all their headings and much of their prose."""
+    """The share of the old PRD's work that the new one has.
+
+    Only work counts, since two specs from one template share all their headings and much of their prose.
+    """
     from rapidfuzz import fuzz, process
 
     work = [unit for unit in old.units if unit.role is Role.WORK]
-    keys = [unit.key for unit in [unit for unit in work if unit.is_requirement] or work or old.units]
+    requirements = [unit for unit in work if unit.is_requirement]
+    units = requirements or work or old.units
+    keys = [unit.key for unit in units]
     sample, candidates = keys[:: len(keys) // _SAMPLE + 1], {unit.key for unit in new.units}
     kept = [
         key
@@ -55,10 +63,10 @@ def _share_kept(old: Document, new: Document) -> float:
 
 
 def require_no_other_plan(project: Project, path: Path) -> None:
-    """A second plan for one PRD is never meant."""
-    if (not project.session_names() or path != project.prd_path()) and (
-        other := _planned_by(other_projects(project), path)
-    ):
+    """Refuse a second plan for one PRD, which is never meant."""
+    if project.session_names() and path == project.prd_path():
+        return
+    if other := _planned_by(other_projects(project), path):
         folder = path_from_here(other.root)
         message = f"{path.name} already has a plan, in {folder}."
         raise PlannerError("other-plan", message, f"Run `planner -C {quote(folder)} start`.")
@@ -73,7 +81,7 @@ def _planned_by(projects: list[Project], path: Path) -> Project | None:
 
 
 def project_for_prd(found: Project, path: Path) -> Project:
-    """The one that already plans this PRD, else a new one in its folder, else in a folder that is named after it."""
+    """The project that already plans this PRD, else a new one in its folder, else in a folder named after it."""
     top = found.top.root if found.repository else found.root
     path = Path(os.path.realpath(path.parent), path.name)
     if not path.is_relative_to(top):
@@ -91,12 +99,14 @@ def project_for_prd(found: Project, path: Path) -> Project:
 
 
 def _is_free(project: Project, prd: Path) -> bool:
-    if project.root.is_file() or project.plan.is_file() or any(path.is_file() for path in project.plan.rglob("*")):
+    if project.root.is_file() or project.plan.is_file():
+        return False
+    if any(path.is_file() for path in project.plan.rglob("*")):
         return False
     return not project.prd_path().exists() or project.prd_path() == prd
 
 
 def mark_as_project(project: Project) -> None:
-    """Its settings file is what makes a folder with no session yet a project."""
+    """Write the settings file, which is what makes a folder with no session yet a project."""
     if project.settings.inherit and not settings_file(project.root):
-        project.disk.write(project.root / "planner.toml", _SETTINGS.encode())
+        project.disk.write(project.root / OWN_SETTINGS, _SETTINGS.encode())

@@ -18,9 +18,10 @@ from planner.store.session import Session
 
 def effects_between(parent: Session, child: LoadedSession) -> tuple[list[RecordedEffect], int]:
     """Each change with its work, and how many subtasks had no link."""
-    record = next((record for record in child.records if record.effects is not None), None)
-    if record and child.metadata and child.metadata.parents[:1] == [parent.name]:
-        return list(record.effects or ()), record.unlinked or 0
+    is_first_parent = child.metadata and child.metadata.parents[:1] == [parent.name]
+    for record in child.records:
+        if is_first_parent and record.effects is not None:
+            return list(record.effects), record.unlinked or 0
     older, newer = SessionLinks(child.plan.view(parent)), SessionLinks(child)
     inputs = [*older.past(), parent.files_state, *newer.past(), child.session.files_state, child.label]
     kept: CachedValue[tuple[list[RecordedEffect], int]]
@@ -55,6 +56,7 @@ def _made_for(change: Change, new_work: list[LinkedSubtask], index: LinkIndex) -
         return [work for work in new_work if any(gone.wording in wordings for gone in work.link.gone)]
     if not change.new or change.kind not in (ADDED, MODIFIED):
         return []
-    is_new_section = change.kind == ADDED and not change.new.unit
-    inside = [Target(unit.section, unit) for unit in change.new.section.units if is_new_section]
+    inside = []
+    if change.kind == ADDED and not change.new.unit:  # a new section
+        inside = [Target(unit.section, unit) for unit in change.new.section.units]
     return index.covering([change.new, *inside])

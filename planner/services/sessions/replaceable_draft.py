@@ -16,10 +16,15 @@ def _drafted_ids(loaded: LoadedSession) -> set[str]:
 
 
 def parent_of_delta(loaded: LoadedSession) -> Session | None:
-    """None unless planner made this session as a delta."""
-    if loaded.metadata and loaded.metadata.parents and not loaded.session.is_foreign:
-        return loaded.plan.find(loaded.metadata.parents[0])
-    return None
+    """The session that a delta was made from. None unless planner made this one as a delta."""
+    parents = _parents_of_delta(loaded)
+    return loaded.plan.find(parents[0]) if parents else None
+
+
+def _parents_of_delta(loaded: LoadedSession) -> list[str]:
+    if not loaded.metadata or loaded.session.is_foreign:
+        return []
+    return loaded.metadata.parents
 
 
 def drafted_phases(loaded: LoadedSession) -> list[Item]:
@@ -33,9 +38,9 @@ def without_holder_of(subtask: Item | None, phases: list[Item]) -> list[Item]:
 
 def _own_phases(loaded: LoadedSession) -> list[Item]:
     """In a delta, the phases that it did not carry over. In any other session, all."""
-    if not loaded.metadata or not loaded.metadata.parents or loaded.session.is_foreign:
+    if not _parents_of_delta(loaded):
         return list(loaded.backlog.phases)
-    began_with = {state.item.id for record in loaded.records for state in record.baseline or ()}
+    began_with = {state.item.id for state in loaded.baseline}
     carried = began_with - _drafted_ids(loaded)
     return [phase for phase in loaded.backlog.phases if phase.id not in carried]
 
@@ -44,14 +49,17 @@ def touched_among(loaded: LoadedSession, phases: list[Item], claims: ClaimStore)
     """The items that somebody wrote, changed, marked, claimed or made other work depend on."""
     drafted = _drafted_ids(loaded)
     ledger = ledger_up_to_date(loaded.session, loaded.tasks, loaded.records)
-    staying = [phase for phase in loaded.backlog.phases if phase not in phases]
-    needed = {name for phase in staying for item in phase.walk() for name in item.dependencies}
-    touched = [
-        item
-        for phase in phases
-        for item in phase.walk()
-        if phase.id not in drafted or ledger.of(item).touched or item.id in needed or claims.holder(loaded, item)
-    ]
+    staying = [item for phase in loaded.backlog.phases if phase not in phases for item in phase.walk()]
+    needed = {name for item in staying for name in item.dependencies}
+
+    def is_touched(item: Item) -> bool:
+        if ledger.of(item).touched or item.id in needed:
+            return True
+        return claims.holder(loaded, item) is not None
+
+    touched = []
+    for phase in phases:
+        touched += [item for item in phase.walk() if phase.id not in drafted or is_touched(item)]
     return [item for item in touched if not item.children] or touched
 
 

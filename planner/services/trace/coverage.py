@@ -9,6 +9,7 @@ from planner.core.hashes import hash_text
 from planner.core.journal.links import RETIRE
 from planner.core.journal.records import REREAD
 from planner.core.prd.targets import Target, at_lines, selectors_of, with_prose
+from planner.core.protection import PRD_INDEX
 from planner.core.trace.guess import Guesser
 from planner.services.load.links import SessionLinks, Stated
 from planner.services.proof.verdicts import Verdicts, VerdictView
@@ -39,8 +40,9 @@ class Coverage:
         self._session_links, self._backlog = session_links, session_links.loaded.backlog
         self.works = [*session_links.works(), *session_links.inherited()]
         session = session_links.session
-        is_rewritten = session.is_foreign and not session.owner and hash_text(session.snapshot) != session.hash
-        self._is_shifted = is_rewritten and not session.has("prd_index.txt")
+        is_another_tools = session.is_foreign and not session.owner
+        is_rewritten = is_another_tools and hash_text(session.snapshot) != session.hash
+        self._is_shifted = is_rewritten and not session.has(PRD_INDEX)  # so its selectors may point elsewhere
 
     @cached_property
     def _guesser(self) -> Guesser:
@@ -51,9 +53,12 @@ class Coverage:
         return [self._link(work) for work in self.works if work.targets or not work.inherited]
 
     def _link(self, work: LinkedSubtask) -> Link:
-        guessed = self._guesser.guess(work.item) if work.is_unlinked and work.item else []
+        guessed = []
+        if work.is_unlinked and work.item:
+            guessed = self._guesser.guess(work.item)
         labels = [target.unit.label for target in work.targets if target.unit and target.unit.label]
-        is_guess = work.is_unlinked or (self._is_shifted and not work.inherited)
+        may_have_shifted = self._is_shifted and not work.inherited
+        is_guess = work.is_unlinked or may_have_shifted
         return Link(
             self._backlog.full_id(work.id),
             work.title,
@@ -75,27 +80,28 @@ class Coverage:
         return found
 
     def requirements(self) -> list[Requirement]:
-        """A guess covers nothing, but is named."""
+        """Each requirement with its work and its last verdict. A guess covers nothing, but is named."""
         guesses: dict[str | None, list[str]] = {}
         for link in self.links:
-            if link.guessed and link.selectors and link.status != OBSOLETE:
+            is_a_guess = link.guessed and link.selectors
+            if is_a_guess and link.status != OBSOLETE:
                 guesses.setdefault(link.selectors[0], []).append(link.item)
-        verdicts = Verdicts(self._session_links.loaded)
-        last = {clause.targets[0]: verdicts.last(clause) for clause in verdicts.clauses.all} if verdicts else {}
-        return [
-            Requirement(
-                title, first.selector, max(first.line, 1), items, guesses.get(first.selector, []), last.get(first)
-            )
-            for (title, (first, *_)), items in self.covered.items()
-        ]
+        last = {}
+        if verdicts := Verdicts(self._session_links.loaded):
+            last = {clause.targets[0]: verdicts.last(clause) for clause in verdicts.clauses.all}
+        found = []
+        for entry, items in self.covered.items():
+            first = entry.targets[0]
+            guessed = guesses.get(first.selector, [])
+            found.append(Requirement(entry.title, first.selector, max(first.line, 1), items, guessed, last.get(first)))
+        return found
 
     def _was_left_out(self, entry: Stated) -> bool:
         """Whether the draft that this plan grew from read the text as no work. A later reading changes no old plan."""
         if self._first_linked is None or entry.targets[0].section.reading.is_forced:
             return False
-        return self._first_linked.isdisjoint(with_prose(entry.targets)) and not self._all_links.covering(
-            with_prose(entry.targets)
-        )
+        targets = with_prose(entry.targets)
+        return self._first_linked.isdisjoint(targets) and not self._all_links.covering(targets)
 
     @cached_property
     def _all_links(self) -> LinkIndex:
@@ -106,7 +112,8 @@ class Coverage:
         """The text that had work when the session began. None unless planner drafted all of the plan."""
         loaded, document = self._session_links.loaded, self._session_links.document
         records = [entry.record for entry in loaded.ledger.replayed]
-        if not records or not records[0].drafted or any(record.op in ("import", REREAD) for record in records):
+        if not records or not records[0].drafted:
             return None
-        states = [state for record in loaded.records for state in record.baseline or ()]
-        return set(at_lines(document, [line for state in states for line in state.link.lines]))
+        if any(record.op in ("import", REREAD) for record in records):
+            return None
+        return set(at_lines(document, [line for state in loaded.baseline for line in state.link.lines]))

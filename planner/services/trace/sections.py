@@ -51,21 +51,22 @@ def section_readings(document: Document, fates: Mapping[Target, Place], backlog:
         items = list(dict.fromkeys(backlog.full_id(work.id) for work in place.works))
         reading = BlockReading(block.line, _opening_of(block), place.fate.value, items)
         blocks.setdefault(block.section, []).append(reading)
-    return [
-        SectionReading(
-            title=section.display_title,
-            selector=section.selector,
-            line=max(section.line, 1),
-            depth=len(section.ancestors()),
-            reading=section.role.value,
-            reason=section.reading.reason,
-            unsure=_is_unsure(section),
-            exceptions=dict(Counter(unit.role.value for unit in section.units if _is_exception(unit))),
-            blocks=blocks.get(section, []),
-        )
-        for section in document.sections
-        if section.level or section.units
-    ]
+    sections = [section for section in document.sections if section.level or section.units]
+    return [_section_reading(section, blocks.get(section, [])) for section in sections]
+
+
+def _section_reading(section: Section, blocks: list[BlockReading]) -> SectionReading:
+    return SectionReading(
+        title=section.display_title,
+        selector=section.selector,
+        line=max(section.line, 1),
+        depth=len(section.ancestors()),
+        reading=section.role.value,
+        reason=section.reading.reason,
+        unsure=_is_unsure(section),
+        exceptions=dict(Counter(unit.role.value for unit in section.units if _is_exception(unit))),
+        blocks=blocks,
+    )
 
 
 def _opening_of(block: Target) -> str:
@@ -85,13 +86,13 @@ def _is_exception(unit: Unit) -> bool:
 def summarise_draft(document: Document, backlog: Backlog) -> DraftSummary:
     sections = [section for section in document.sections[1:] if section not in document.covers]
 
+    def is_outermost(section: Section) -> bool:
+        if not section.parent or section.parent in document.covers:
+            return True
+        return section.parent.role is not section.role
+
     def outermost(role: Role) -> list[str]:
-        return [
-            heading_title(section)
-            for section in sections
-            if section.role is role
-            and (not section.parent or section.parent in document.covers or section.parent.role is not role)
-        ]
+        return [heading_title(section) for section in sections if section.role is role and is_outermost(section)]
 
     subtasks = backlog.subtasks()
     return DraftSummary(
@@ -126,4 +127,6 @@ def unmatched_patterns(project: Project, document: Document) -> list[str]:
     names = [name for section in document.sections for name in names_of(section)]
     names += [unit.label for unit in document.units if unit.label]
     unmatched = [f"“{pattern}”" for pattern in patterns if not matches_any(pattern, names)]
-    return [f"No heading or id matches {listing(unmatched)} in the [sections] setting."] if unmatched else []
+    if not unmatched:
+        return []
+    return [f"No heading or id matches {listing(unmatched)} in the [sections] setting."]

@@ -29,47 +29,53 @@ class Chapter:
 
 
 def tell_story(plan: Plan, typed: str, session: SessionName) -> tuple[LoadedSession, str, list[Chapter]]:
+    """Follow a section, a requirement or an item's text back through the sessions.
+
+    Returns the session that was asked, the subject's title, and its chapters, oldest first.
+    """
     reference = ItemRef.parse(typed)
     names_item = bool(re.fullmatch(r"(?i)p[0-9][0-9mts._ -]*", reference.id))
-    loaded = plan.open((names_item and reference.session) or session)
+    if names_item:
+        typed, session = reference.id, reference.session or session
+    loaded = plan.open(session)
     chain = _chain(plan, loaded)
-    position, subject = _find(chain, reference.id if names_item else typed, names_item)
+    position, subject = _find(chain, typed, names_item)
     title = target_title(subject[0])
     chapters = []
     if position:
+        without_it = chain[position - 1]
         chapters.append(
-            Chapter(
-                chain[position - 1].session.key,
-                "went",
-                "",
-                _removals(chain[position], chain[position - 1], subject),
-                [],
-            )
+            Chapter(without_it.session.key, "went", "", _removals(chain[position], without_it, subject), [])
         )
-    for session_links, older in zip(chain[position:], [*chain[position + 1 :], None], strict=True):
-        changes, earlier = _step_back(session_links, older, subject) if older else ([], [])
-        event = "came"
-        if earlier:
-            event = "changed" if changes else "unchanged"
-        views = _with_decisions([view_effect(change) for change in changes if earlier], session_links.loaded)
-        chapters.append(
-            Chapter(
-                session_links.session.key,
-                event,
-                "\n\n".join(part.text for part in subject),
-                views,
-                _work(session_links, older, subject),
-            )
-        )
-        if not (subject := earlier):
+    for links, older in zip(chain[position:], [*chain[position + 1 :], None], strict=True):
+        chapter, subject = _chapter(links, older, subject)
+        if chapter.event != "unchanged" or chapter.work:
+            chapters.append(chapter)
+        if not subject:
             break
-    return loaded, title, [chapter for chapter in reversed(chapters) if chapter.event != "unchanged" or chapter.work]
+    return loaded, title, chapters[::-1]
+
+
+def _chapter(links: SessionLinks, older: SessionLinks | None, subject: list[Target]) -> tuple[Chapter, list[Target]]:
+    """Tell what became of the subject in one session. Also returns the subject as the older session had it."""
+    text = "\n\n".join(part.text for part in subject)
+    chapter = Chapter(links.session.key, "came", text, [], _work(links, older, subject))
+    if not older:
+        return chapter, []
+    changes, earlier = _step_back(links, older, subject)
+    if earlier:
+        chapter.event = "changed" if changes else "unchanged"
+        chapter.changes = _with_decisions([view_effect(change) for change in changes], links.loaded)
+    return chapter, earlier
 
 
 def _step_back(
     newer: SessionLinks, older: SessionLinks, subject: list[Target]
 ) -> tuple[list[RecordedEffect], list[Target]]:
-    """The two snapshots are compared only if the subject differs between them."""
+    """Find the changes to the subject, and what it was before.
+
+    The two snapshots are compared only if the subject differs between them.
+    """
     sections = newer.unchanged_since(older.document)
     unchanged = [earlier for part in subject if (earlier := sections.unchanged(part))]
     if len(unchanged) == len(subject):
@@ -104,18 +110,19 @@ def _chain(plan: Plan, loaded: LoadedSession) -> list[SessionLinks]:
 
 def _find(chain: list[SessionLinks], typed: str, names_item: bool) -> tuple[int, list[Target]]:
     """The newest session that has the subject. A bare number is a section's if there is one, else an item's."""
-    for position, session_links in enumerate(chain):
-        if not names_item and (targets := find_targets(session_links.document, typed)):
-            return position, targets
+    if not names_item:
+        for position, session_links in enumerate(chain):
+            if targets := find_targets(session_links.document, typed):
+                return position, targets
     backlog = chain[0].loaded.backlog
     if not names_item and not backlog.get(typed):
         raise unknown_section(typed)
     item = backlog.find(typed)
     for position, session_links in enumerate(chain):
         same = session_links.loaded.backlog.get(item.id)
-        if same and (
-            targets := [target for subtask in same.subtasks() for target in session_links.work(subtask).targets]
-        ):
+        subtasks = same.subtasks() if same else []
+        targets = [target for subtask in subtasks for target in session_links.work(subtask).targets]
+        if targets:
             return position, list(dict.fromkeys(targets))
         if session_links.session.is_foreign:
             break
@@ -130,12 +137,19 @@ def _removals(older: SessionLinks, newer: SessionLinks, subject: list[Target]) -
 
 def _work(session_links: SessionLinks, older: SessionLinks | None, subject: list[Target]) -> list[WorkView]:
     """What was finished on this wording and, in the last session, what is still open."""
-    carried = older.loaded.backlog if older and not session_links.session.is_foreign else None
+    backlog, is_foreign = session_links.loaded.backlog, session_links.session.is_foreign
+    is_last_for_its_work = session_links.loaded.is_current or is_foreign
+
+    def was_complete(work_id: str) -> bool:
+        if not older or is_foreign:  # another tool's session carries no work over
+            return False
+        before = older.loaded.backlog.get(work_id)
+        return before is not None and before.status == COMPLETE
+
     found = []
     for work in LinkIndex(session_links.works()).within(subject):
-        before = carried and carried.get(work.id)
-        if work.status == COMPLETE and not (before and before.status == COMPLETE):
-            found.append(view_work(work, "was finished", session_links.loaded.backlog))
-        elif work.is_open and (session_links.loaded.is_current or session_links.session.is_foreign):
-            found.append(view_work(work, f"is {work.status}", session_links.loaded.backlog))
+        if work.status == COMPLETE and not was_complete(work.id):
+            found.append(view_work(work, "was finished", backlog))
+        elif work.is_open and is_last_for_its_work:
+            found.append(view_work(work, f"is {work.status}", backlog))
     return found
