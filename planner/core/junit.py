@@ -97,7 +97,7 @@ class Report:
         return [test for test in self.passed if before.outcomes.get(test) is not Outcome.PASSED]
 
     def lost_since(self, before: "Report", tests: Iterable[str]) -> list[str]:
-        """Those of the tests that passed before, and are now gone or skipped."""
+        """Find which of these tests passed before, and are now gone or skipped."""
         reworded = {_without_values(test) for test in self.passed if test not in before.outcomes}
         lost = []
         for test in tests:

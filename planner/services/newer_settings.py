@@ -10,7 +10,7 @@ from planner.store.settings import passing_over_unknown, read_settings
 
 @contextmanager
 def despite_unknown_settings(location: Location | None) -> Iterator[list[str]]:
-    """Yields the warnings: those for this project's settings, and for any others that are read meanwhile."""
+    """Pass over unknown settings, and yield a warning for each: this project's, and any read meanwhile."""
     with passing_over_unknown() as warnings:
         with suppress(PlannerError, OSError):  # any other fault is for the code that needs the settings
             project = find_project(location)

@@ -182,7 +182,7 @@ class Scheduler:
         return result
 
     def _block_for_losses(self, result: Next) -> None:
-        """A plan is not done while it lacks changes that git has."""
+        """Call the plan blocked, and not done, while it lacks changes that git has."""
         if losses := losses_in_git(self._loaded.session, is_done=True):
             result.state = "blocked"
             result.blocked = [Blocked(path, "", "has lost changes", []) for path in losses]

@@ -47,9 +47,9 @@ def put_back_stashes(git: Git, stashes: list[Stash]) -> list[Stash]:
 
 
 def _step_toward(git: Git, present: list[Stash], wanted: list[Stash]) -> list[Stash]:
-    """Git adds only at the top, so one that is out of place is stored again before its old place is dropped.
+    """Store or drop one stash, and return what the list should be afterwards.
 
-    Returns what the list should be afterwards.
+    Git adds only at the top, so one that is out of place is stored again before its old place is dropped.
     """
     in_place, surplus = 0, 0
     for position, stash in enumerate(present):

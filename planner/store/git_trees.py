@@ -15,7 +15,7 @@ KEPT, CONFLICTS = "refs/planner/kept", "refs/heads/planner/conflict"
 
 
 class Trees:
-    """Paths are from the repository's root. A commit stands for its tree."""
+    """A repository's trees. Paths are from the repository's root. A commit stands for its tree."""
 
     def __init__(self, project: Project) -> None:
         self._top, self._git = project.top, Git(project.top)

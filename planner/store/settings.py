@@ -69,7 +69,7 @@ _warnings: ContextVar[list[str] | None] = ContextVar("warnings", default=None)  
 
 @contextmanager
 def passing_over_unknown() -> Iterator[list[str]]:
-    """Meanwhile, a setting that planner does not know is left out, and adds a warning to the list."""
+    """Leave out any setting that planner does not know, for the time being, and yield a warning for each."""
     warnings: list[str] = []
     token = _warnings.set(warnings)
     try:
@@ -196,7 +196,7 @@ def _check(path: Path, key: str, value: Any) -> None:
 
 
 def _what_it_must_be(value: Any, default: object) -> str | None:
-    """In words, if the value is not of the default's kind."""
+    """Say what kind of value a setting takes, if this one is not of its default's kind."""
     if isinstance(default, str) and not isinstance(value, str):
         return "text in quotes"
     if isinstance(default, bool) and not isinstance(value, bool):

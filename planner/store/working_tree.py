@@ -24,6 +24,8 @@ _UPDATE_INDEX = "update-index", "--add", "--remove", "--replace", "-z", "--stdin
 
 
 class WorkingTree:
+    """Finds, stages and rewrites the changed files of a checkout."""
+
     def __init__(self, project: Project, not_code: Sequence[str], report_globs: Sequence[str] = ()) -> None:
         """`not_code` is named from the project's root. Like the plan, it is left out of all that is said of changes.
 

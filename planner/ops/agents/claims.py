@@ -128,7 +128,7 @@ def _listing(plan: Plan, store: ClaimStore, released: list[StoredClaim]) -> Clai
 
 
 def _items_by_identity(plan: Plan) -> dict[str, Item]:
-    """A claim is listed under its item's id and title of today, unless the current session cannot be read."""
+    """Find today's items, so that a claim is listed under its item's present id and title."""
     with suppress(PlannerError):
         return {identity: item for item, facts in plan.open().identify().items() for identity in facts.identities}
     return {}

@@ -163,9 +163,8 @@ def _needs_updating(plan: Plan, text: Prd) -> bool:
 def _start_under_the_lock(plan: Plan, text: Prd, request: _Request) -> Started:
     """Decide again, since another command may have changed the plan, and write."""
     from planner.services.other_tools import warn_of_obsolete
-    from planner.services.sessions.delta import unclosed_fence
     from planner.services.sessions.other_prd import require_related
-    from planner.services.trace.sections import unmatched_patterns
+    from planner.services.sessions.prd_warnings import unclosed_fence, unmatched_patterns
     from planner.services.transaction import transaction
     from planner.store.parsed import parsed
     from planner.store.publish import record_prd_path
@@ -263,7 +262,8 @@ def _result(action: Literal["created", "resumed", "delta"], session: Session, pr
 
 def _first(plan: Plan, prd: Prd, document: Document, tasks: Location | None) -> tuple[Started, "NewSession"]:
     from planner.services.sessions.contents import drafted_session, first_fates, given_session
-    from planner.services.trace.sections import count_fates, summarise_draft, unread_parts
+    from planner.services.sessions.prd_warnings import unread_parts
+    from planner.services.trace.sections import count_fates, summarise_draft
 
     if not tasks and prd.text.lstrip().startswith("{"):
         from planner.services.plan_formats import refuse_task_list

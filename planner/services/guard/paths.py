@@ -38,7 +38,7 @@ def _kinds_allowed(command: str) -> set[str]:
 
 
 def paths_of(action: Action, folder: Path) -> Iterator[Path]:
-    """Where an action lands. A link is followed when it is written through, but not when it is deleted."""
+    """Find the paths that an action touches. A link is followed when it is written through, and not when deleted."""
     for path in _matching(os.path.join(action.folder or literal(str(folder)), action.path), folder):
         if action.sources and os.path.isdir(path):
             for name in _copied_names(action, folder):

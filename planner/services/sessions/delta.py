@@ -10,14 +10,12 @@ from planner.core.delta.matches import Matching
 from planner.core.delta.plan import DeltaPlan, plan_delta
 from planner.core.delta.triage import NO_TRIAGE, Triage
 from planner.core.draft.outline import draft_backlog
-from planner.core.fences import find_fences
 from planner.core.journal.effects import RecordedEffect
 from planner.core.journal.links import NO_LINK, ItemState
 from planner.core.prd.document import Document
 from planner.core.prd.targets import selectors_of
 from planner.services.load.links import SessionLinks
 from planner.services.results.deltas import WorkView, view_work
-from planner.store.prd import Prd
 
 
 @dataclass
@@ -56,7 +54,7 @@ def inherited_states(delta: DeltaPlan) -> list[ItemState]:
 
 
 def effects_on_a_built_draft(old: Document, new: Document) -> list[RecordedEffect]:
-    """For two files and no plan: what each change would call for if all of the old one had been built."""
+    """Compare two files with no plan: say what each change would call for if the old one had all been built."""
     backlog, drafted = draft_backlog(old)
     works = []
     for item in backlog.subtasks():
@@ -64,18 +62,3 @@ def effects_on_a_built_draft(old: Document, new: Document) -> list[RecordedEffec
         works.append(LinkedSubtask(item.node, NO_LINK, drafted[item.id].targets, item))
     delta = plan_delta(backlog, works, Comparison(Matching(old, new)), "")
     return [effect.recorded()._replace(work=[], new_work=[]) for effect in delta.effects]
-
-
-def unclosed_fence(prd: Prd) -> list[str]:
-    """Warn if the last fence is never closed, and so hides headings."""
-    has_an_odd_mark = prd.text.count("```") % 2 or prd.text.count("~~~") % 2
-    fences = find_fences(prd.text) if has_an_odd_mark else []
-    if not fences:
-        return []
-    fence, lines = fences[-1], prd.text.rstrip().split("\n")
-    ends_with_a_mark = not lines[-1].strip().strip("`~")
-    if fence.end_line < len(lines) or ends_with_a_mark:
-        return []
-    return [
-        f"The code fence on line {fence.first_line + 1} of {prd.path} is never closed, so all after it is read as code."
-    ]

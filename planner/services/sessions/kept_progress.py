@@ -49,7 +49,7 @@ def keep_repeats(loaded: LoadedSession, staying: list[Item], incoming: IncomingP
 def carry_progress(
     links: SessionLinks, staying: list[Item], works: dict[Item, LinkedSubtask], incoming: IncomingPlan
 ) -> None:
-    """Incoming work for requirements that are built already arrives Complete. It waits for any that is under way."""
+    """Make incoming work Complete if its requirements are built already, or make it wait for work under way."""
     kept = [links.work(item) for phase in staying for item in phase.subtasks() if item.status != OBSOLETE]
     index = LinkIndex(kept)
     for item, work in works.items():

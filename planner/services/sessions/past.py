@@ -30,7 +30,7 @@ def effects_between(parent: Session, child: LoadedSession) -> tuple[list[Recorde
 
 
 def _effects_from_links(parent: SessionLinks, child: SessionLinks) -> tuple[list[RecordedEffect], int]:
-    """For a session that stored no effects: the two snapshots give the changes, and the links give the work."""
+    """Work out the effects that a session did not store: its snapshot gives the changes, and its links the work."""
     before = [*parent.inherited(), *parent.works()]
     linked_before, new_work = LinkIndex(before), _new_work(child)
     linked_now = LinkIndex(new_work)

@@ -9,7 +9,8 @@ from planner.services.load.plan import LoadedSession
 from planner.services.proof.provenance import Provenance
 from planner.services.proof.recorded_tests import RecordedTests
 from planner.services.results.deltas import ChangeView, WorkView, count_kinds, view_effects
-from planner.services.sessions.delta import account_of, plan_delta_from, unclosed_fence
+from planner.services.sessions.delta import account_of, plan_delta_from
+from planner.services.sessions.prd_warnings import unclosed_fence
 from planner.store.parsed import parsed
 from planner.store.prd import Prd
 from planner.store.session import Session

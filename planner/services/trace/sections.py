@@ -9,14 +9,9 @@ from planner.core.backlog.status import COMPLETE
 from planner.core.backlog.tree import Backlog
 from planner.core.delta.fates import Fate, Place
 from planner.core.draft.subtask_text import heading_title
-from planner.core.first_few import listing
 from planner.core.prd.document import Document, Role, Section, Unit
-from planner.core.prd.includes import linked_parts
-from planner.core.prd.overrides import matches_any, names_of
 from planner.core.prd.targets import Target
 from planner.services.results.draft_summary import DraftSummary
-from planner.store.prd import Prd, locate_part
-from planner.store.project import Project
 
 
 @dataclass
@@ -104,29 +99,3 @@ def summarise_draft(document: Document, backlog: Backlog) -> DraftSummary:
         excluded=outermost(Role.EXCLUDED),
         unsure=[heading_title(section) for section in sections if _is_unsure(section)],
     )
-
-
-def unread_parts(project: Project, prd: Prd) -> list[str]:
-    """A warning, if the PRD looks like an index of files that were not read."""
-    entry = project.root / prd.path
-    located = (locate_part(project, entry, token) for token in linked_parts(prd.text))
-    unread = [path for path in located if path and path not in (*prd.parts, prd.path)]
-    if not unread or project.settings.follow_links:
-        return []
-    return [
-        f"{prd.path} links to {listing(unread)}, which planner did not read. To plan linked files as parts of the PRD, "
-        "set `follow_links = true` in planner's settings."
-    ]
-
-
-def unmatched_patterns(project: Project, document: Document) -> list[str]:
-    """A warning, if the `[sections]` setting names what the PRD does not have."""
-    patterns = [pattern for listed in project.settings.sections.values() for pattern in listed]
-    if not patterns:
-        return []
-    names = [name for section in document.sections for name in names_of(section)]
-    names += [unit.label for unit in document.units if unit.label]
-    unmatched = [f"“{pattern}”" for pattern in patterns if not matches_any(pattern, names)]
-    if not unmatched:
-        return []
-    return [f"No heading or id matches {listing(unmatched)} in the [sections] setting."]

@@ -34,7 +34,7 @@ def locked(project: Project) -> Iterator[None]:
 
 
 def _take_over_state_from_before_git(project: Project) -> None:
-    """`git init` moves the local state's home, and the log and the checkpoints must not be left behind."""
+    """Copy the log and the checkpoints to where the local state is kept once `git init` has been run."""
     if not project.repository:
         return
     before = Project(project.root, None).worktree_state

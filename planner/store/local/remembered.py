@@ -17,7 +17,7 @@ def committed_records(project: Project) -> set[str]:
 
 
 def _committed_before_the_upgrade(project: Project) -> set[str]:
-    """Earlier releases kept them among the caches, after a line of hashes."""
+    """Read the list where earlier releases kept it: among the caches, after a line of hashes."""
     kept = read_quietly(cache_folder(project) / _COMMITTED) or b""
     with suppress(ValueError, TypeError):
         return set(map(str, json.loads(kept.partition(b"\n")[2])))
