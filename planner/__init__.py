@@ -65,7 +65,7 @@ if TYPE_CHECKING:
     from planner.services.brief.brief import Brief as Brief
     from planner.services.install.apply import Installed as Installed
     from planner.services.item_edits import Shaped as Shaped
-    from planner.services.load.standalone import hash_prd as hash_prd, read_tasks as read_tasks
+    from planner.services.load.single_files import hash_prd as hash_prd, read_tasks as read_tasks
     from planner.services.plan_import import Imported as Imported
     from planner.services.results.deltas import ChangeView as ChangeView
     from planner.services.results.details import Shown as Shown
@@ -125,7 +125,7 @@ _EXPORTS = {
     "services.all_plans": "projects",
     "services.plan_import": "Imported",
     "services.install.apply": "Installed",
-    "services.load.standalone": "hash_prd read_tasks",
+    "services.load.single_files": "hash_prd read_tasks",
     "services.results.deltas": "ChangeView",
     "services.results.details": "Shown",
     "services.results.items": "ItemView",

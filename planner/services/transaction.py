@@ -200,7 +200,7 @@ class Transaction:
             action()
 
     def _write_records_and_claims(self) -> None:
-        """Write the change. A new claim goes first, so that no work starts without one, and is taken back on failure."""
+        """Write the change. A new claim goes first, so that no work starts without one. A failure takes it back."""
         claims = self._claims
         only_claims_changed = not self._changed
         if claims and (claims.has_new_claim or only_claims_changed):

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import planner
-from planner.cli.declare import Outcome, agent_options, command, complete_ids, dry_run_option, remote_option
+from planner.cli.shared_options import Outcome, agent_options, command, complete_ids, dry_run_option, remote_option
 from planner.errors import PlannerError, UsageError
 from planner.hosts import HOSTS
 

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import planner
-from planner.cli.declare import agent_options, announce, command, dry_run_option, file_or_pipe
+from planner.cli.shared_options import agent_options, announce, command, dry_run_option, file_or_pipe
 
 
 @command(

@@ -5,8 +5,8 @@ from typing import Any
 import click
 
 import planner
-from planner.cli.declare import Outcome, command, complete_ids, dry_run_option
 from planner.cli.output import print_warnings
+from planner.cli.shared_options import Outcome, command, complete_ids, dry_run_option
 
 
 @command("guard", "planner guard\nplanner guard --command 'rm -rf plan'\nplanner guard --since origin/main")

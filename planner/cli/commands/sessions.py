@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import planner
-from planner.cli.declare import (
+from planner.cli.shared_options import (
     Outcome,
     command,
     complete_sessions,

@@ -21,7 +21,7 @@ from planner.cli.screen import (
     wrapped,
 )
 from planner.cli.views import work
-from planner.cli.views.graph import lanes
+from planner.cli.views.lineage_graph import lanes
 from planner.cli.views.tree import progress_line
 from planner.core.first_few import listing
 

@@ -16,7 +16,7 @@ from planner.core.guard.actions import (
     Action,
     unescaped,
 )
-from planner.core.guard.find import ACT
+from planner.core.guard.find_command import ACT
 
 Words = list[str]
 FIND_RUNS = ("-exec", "-execdir", "-ok", "-okdir")

@@ -18,7 +18,7 @@ from planner.core.guard.programs import (
     script_actions,
     split_options,
 )
-from planner.core.guard.words import Variables, expand, source
+from planner.core.guard.shell_words import Variables, expand, source
 
 if TYPE_CHECKING:
     from tree_sitter import Node

@@ -5,7 +5,7 @@ from pathlib import Path
 from planner.hosts import host_named
 from planner.hosts.base import Host
 from planner.services.install.apply import Installed, SetupCheck, project_for
-from planner.services.install.checks import check_git, check_host
+from planner.services.install.setup_checks import check_git, check_host
 from planner.services.install.skill import skill_cautions
 from planner.services.install.targets import install_git, install_host
 from planner.store.local.lock import locked

@@ -3,7 +3,7 @@
 from planner.hosts import host_named
 from planner.services.install import formatters, githooks
 from planner.services.install.apply import Installed, apply_edits, project_for
-from planner.services.install.hosts import host_edits
+from planner.services.install.host_edits import host_edits
 from planner.store.local.lock import locked
 from planner.store.project import Location, Project
 from planner.store.projects import other_projects

@@ -162,7 +162,7 @@ def _needs_updating(plan: Plan, text: Prd) -> bool:
 
 def _start_under_the_lock(plan: Plan, text: Prd, request: _Request) -> Started:
     """Decide again, since another command may have changed the plan, and write."""
-    from planner.services.other_tools import warn_of_obsolete
+    from planner.services.obsolete_warning import warn_of_obsolete
     from planner.services.sessions.other_prd import require_related
     from planner.services.sessions.prd_warnings import unclosed_fence, unmatched_patterns
     from planner.services.transaction import transaction

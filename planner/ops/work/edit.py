@@ -14,7 +14,7 @@ from planner.services.arguments import as_list
 from planner.services.caller import Caller
 from planner.services.item_edits import Shaped, change_dependencies, change_links, check_values
 from planner.services.load.plan import SessionName
-from planner.services.other_tools import warn_of_obsolete
+from planner.services.obsolete_warning import warn_of_obsolete
 from planner.services.proof.checks import change_checks
 from planner.services.results.items import view_item
 from planner.services.transaction import transaction

@@ -79,7 +79,7 @@ def mark(
         result.freed = [backlog.full_id(entry.item.id) for entry in record.handling if not entry.hold]
         result.next = _next_command(change, is_given_back=wanted == PLANNED and not hold)
         if wanted == OBSOLETE:
-            from planner.services.other_tools import warn_of_obsolete
+            from planner.services.obsolete_warning import warn_of_obsolete
 
             result.warnings += warn_of_obsolete(change, loaded)
         if any((backlog.unsaved, has_remarks, record.handling, existing)):
@@ -210,7 +210,7 @@ def _tell_remote(plan: Plan, claims: dict[Item, StoredClaim], remote: str | None
 
 
 def _note_changed_requirements(result: Marked, loaded: LoadedSession, claims: dict[Item, StoredClaim]) -> None:
-    from planner.services.sessions.staleness import changed_since
+    from planner.services.sessions.changed_requirement import changed_since
 
     for item, claim in claims.items():
         id_then = item.id if claim.session == loaded.session.key else claim.item.id

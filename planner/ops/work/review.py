@@ -42,7 +42,7 @@ from planner.services.review.questions import (
 )
 from planner.services.transaction import transaction
 from planner.store.code import code_tree
-from planner.store.local.evidence import EvidenceFiles
+from planner.store.local.pending_evidence import EvidenceFiles
 from planner.store.project import Location
 from planner.store.secrets import masked
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from planner.core.backlog.status import COMPLETE, IMPLEMENTING
 from planner.core.backlog.tree import Item
 from planner.core.budget import BriefPart, fit
-from planner.services.brief.contents import Briefing
+from planner.services.brief.parts import Briefing
 from planner.services.caller import Caller, require_own_plan
 from planner.services.claims import ClaimStore
 from planner.services.load.item_lookup import open_scope

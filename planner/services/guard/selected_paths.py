@@ -5,7 +5,7 @@ from itertools import product
 from pathlib import Path
 
 from planner.core.guard.actions import DELETE, UNKNOWN, Action, unescaped
-from planner.core.guard.find import Answers, Found, find_acts, regex_matches
+from planner.core.guard.find_command import Answers, Found, find_acts, regex_matches
 from planner.core.guard.gitignore import Patterns
 from planner.core.guard.programs import split_options
 

@@ -12,7 +12,7 @@ from planner.errors import UsageError
 from planner.hosts import HOSTS
 from planner.services.guard.paths import nearest_folder
 from planner.services.install import githooks
-from planner.services.install.edits import Edit
+from planner.services.install.file_edits import Edit
 from planner.store.disk import names_in_folder
 from planner.store.git import Git
 from planner.store.git_process import require_recent_git

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from planner.core.guard.gitignore import ignored_by
 from planner.core.protection import PLAN, SNAPSHOT
-from planner.services.install.edits import Edit, block_edit
+from planner.services.install.file_edits import Edit, block_edit
 from planner.store.disk import read_quietly, text_or_empty
 from planner.store.project import Project
 

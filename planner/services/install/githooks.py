@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from planner.core.protection import ANY_SESSION, DELTA_FROM, DELTA_PRD, HISTORY, METADATA, SNAPSHOT, TASKS
-from planner.services.install.edits import Edit, block_edit
+from planner.services.install.file_edits import Edit, block_edit
 from planner.store import disk
 from planner.store.disk import read_quietly
 from planner.store.git import Git

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from planner.core.hashes import fingerprint
 from planner.hosts.base import Host
-from planner.services.install.edits import Edit
+from planner.services.install.file_edits import Edit
 from planner.store.disk import text_or_empty
 from planner.store.project import Project
 from planner.store.templates import template_text

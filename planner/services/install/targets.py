@@ -6,8 +6,8 @@ from planner.hosts.base import Host
 from planner.hosts.settings import has_mcp
 from planner.services.install import formatters, githooks
 from planner.services.install.apply import Installed, apply_edits
-from planner.services.install.checks import NO_MCP, NOT_ON_PATH
-from planner.services.install.hosts import host_edits
+from planner.services.install.host_edits import host_edits
+from planner.services.install.setup_checks import NO_MCP, NOT_ON_PATH
 from planner.services.install.skill import skill_cautions
 from planner.store.project import Project
 from planner.store.projects import all_projects

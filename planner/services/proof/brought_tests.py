@@ -11,7 +11,7 @@ from planner.services.load.plan import LoadedSession
 from planner.services.proof.checks import records_with_main
 from planner.store.code import read_code
 from planner.store.git import Git
-from planner.store.local.evidence import EvidenceFiles, KeptReport
+from planner.store.local.pending_evidence import EvidenceFiles, KeptReport
 from planner.store.project import Project
 
 

@@ -13,8 +13,8 @@ from planner.core.lineage import sequence_of
 from planner.core.metadata import FORMAT, SessionMetadata
 from planner.core.protection import DELTA_FROM, HISTORY, METADATA, PLAN, SESSION_FILES, SNAPSHOT, TASKS
 from planner.services.results.deltas import count_kinds
-from planner.store.facts import ItemFacts, SessionFacts, keep_facts
 from planner.store.journal import stamped
+from planner.store.journal_cache import ItemFacts, SessionFacts, keep_facts
 from planner.store.local.ticks import latest_tick
 from planner.store.prd import Prd
 from planner.store.publish import publish_session

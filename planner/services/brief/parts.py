@@ -32,7 +32,7 @@ from planner.services.proof.provenance import Provenance
 from planner.services.proof.recorded_tests import RecordedTests
 from planner.services.results.details import Details, Shown
 from planner.services.results.history import recent_history
-from planner.services.sessions.staleness import changed_since
+from planner.services.sessions.changed_requirement import changed_since
 from planner.store.projects import as_typed_here
 
 _ORDER = re.compile(r"\A(?:Build this|Fix this bug):\n")

@@ -7,7 +7,7 @@ from typing import Any
 from planner.hosts import HOSTS, host_named
 from planner.hosts.base import Host
 from planner.hosts.settings import JsonEntries, ScriptBlock, TomlTables
-from planner.services.install.edits import Edit, block_edit, json_edit
+from planner.services.install.file_edits import Edit, block_edit, json_edit
 from planner.services.install.skill import skill_edit
 from planner.store.project import Project
 from planner.store.templates import template_text

@@ -1,6 +1,6 @@
 import pytest
 
-from planner.core.guard.find import ACT, Found, find_acts
+from planner.core.guard.find_command import ACT, Found, find_acts
 from planner.core.guard.programs import find_selection
 
 WAY = [Found(".", True), Found("./plan", True), Found("./plan/tasks.json", False, 900)]
