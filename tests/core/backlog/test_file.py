@@ -1,6 +1,6 @@
 from hypothesis import given, settings, strategies as st
 
-from planner.core.backlog.quick_check import is_plainly_valid
+from planner.core.backlog.file import is_plainly_valid
 from planner.core.backlog.schema import shape_problems
 from planner.core.backlog.tree import Backlog
 from tests.sandbox import flat_backlog
