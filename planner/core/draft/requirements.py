@@ -24,8 +24,7 @@ _SUBSTANTIAL_WORDS = 25
 def draft_requirements(document: Document) -> list[DraftFeature]:
     """Returns the features in the PRD's order. If nothing reads as work, they come from whatever it does say."""
     repeated = Counter(section.name for section in document.sections)
-    is_flat = len(document.sections) <= 2
-    stated = [feature for section in document.sections for feature in _stated_in(section, repeated, is_flat)]
+    stated = [feature for section in document.sections for feature in _stated_in(section, repeated, document.is_flat)]
     return merge_restatements(stated, document) or _last_resort(document)
 
 

@@ -64,7 +64,7 @@ def _acts_among(words: set[str]) -> set[int]:
 
 class Similarity:
     def __init__(self, passages: Sequence[tuple[str, str]]) -> None:
-        """Each passage is a title and a text."""
+        """Weighs the words of each passage, which is a title and a text."""
         counts = [Counter(keywords(title) * _TITLE_WEIGHT + keywords(text)) for title, text in passages]
         spread = Counter(word for count in counts for word in count)
         self._vectors = [

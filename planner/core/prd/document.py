@@ -142,7 +142,7 @@ class Section:
         return "Untitled section" if self.level else "Opening text"
 
     def place_after(self, previous: "Section") -> None:
-        """Make it a child of the nearest heading above it that has a lower level."""
+        """Makes it a child of the nearest heading above it that has a lower level."""
         parent: Section | None = previous
         while parent and not 0 < parent.level < self.level:
             parent = parent.parent
@@ -169,6 +169,11 @@ class Document:
     @property
     def opening(self) -> Section:
         return self.sections[0]
+
+    @property
+    def is_flat(self) -> bool:
+        """Whether it has one heading at most."""
+        return len(self.sections) <= 2
 
     @cached_property
     def roots(self) -> list[Section]:

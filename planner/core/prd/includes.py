@@ -64,7 +64,7 @@ class Expansion:
         self.text = "\n\n".join([*(text.rstrip() for text in earlier if text.strip()), last])
 
     def _expand(self, stack: list[str]) -> _Expanded:
-        """Expand the last file of the stack, which the others include in turn."""
+        """Expands the last file of the stack, which the others include in turn."""
         key = (stack[-1], len(stack))
         known = self._expanded.get(key)
         if known and known.named.intersection(stack) == known.left_as_typed:
@@ -98,7 +98,7 @@ class Expansion:
     def _spend(self, size: int) -> None:
         self._room -= size
         if self._room < 0:
-            raise too_large(self._entry)
+            raise _too_large(self._entry)
 
     def _split(self, path: str) -> list[str | _Token]:
         """Cuts a file's text at each token that names a part and stands outside code."""
@@ -130,7 +130,7 @@ def _too_deep(stack: list[str]) -> PlannerError:
     return PlannerError("includes-too-deep", message, f"Include {stack[-1]} from {stack[0]} itself.")
 
 
-def too_large(entry: str) -> PlannerError:
+def _too_large(entry: str) -> PlannerError:
     message = f"{entry}, with its includes, is over the limit of 16 MB."
     return PlannerError("prd-too-large", message, "Move data and images out of the PRD, and link to them.")
 

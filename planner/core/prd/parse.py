@@ -30,8 +30,9 @@ def parse(text: str, overrides: Overrides = NO_OVERRIDES, memo: Memo | None = No
     if meant != text:
         _place_in(read_blocks(text, text.split("\n"), memo), sections)
     # A document remembers what it has worked out, so the one that is being read is not the one that is given out.
-    read_sections(Document(sections), overrides, memo)
-    read_units(sections, overrides, memo)
+    unfinished = Document(sections)
+    read_sections(unfinished, overrides, memo)
+    read_units(unfinished, overrides, memo)
     return Document(sections)
 
 
@@ -93,7 +94,7 @@ def _with_implied_headings(text: str, blocks: list[PlacedBlock]) -> str | None:
 
 
 def _place_in(blocks: list[PlacedBlock], sections: list[Section]) -> None:
-    """Give each part the selector and the origin that it has in the text as written."""
+    """Gives each part the selector and the origin that it has in the text as written."""
     pieces = [(placed.offset + line, placed) for placed in blocks for line in placed.block.starts]
 
     def piece_at(line: int) -> tuple[int, PlacedBlock]:

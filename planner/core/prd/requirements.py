@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from planner.core.hashes import fingerprint
 from planner.core.prd.attributes import Attributes, read_tag, split_attributes
-from planner.core.prd.document import STATEMENT_KINDS, Genre, RoadmapPhase, Role, Section, Unit
+from planner.core.prd.document import STATEMENT_KINDS, Document, Genre, RoadmapPhase, Role, Section, Unit
 from planner.core.prd.first_lines import read_body
 from planner.core.prd.memo import Memo, remembered
 from planner.core.prd.overrides import Overrides
@@ -40,8 +40,9 @@ class _Marked(NamedTuple):
     phase: RoadmapPhase | None
 
 
-def read_units(sections: list[Section], overrides: Overrides, memo: Memo) -> None:
-    is_flat = len(sections) <= 2
+def read_units(document: Document, overrides: Overrides, memo: Memo) -> None:
+    """Marks the requirements of each section, and joins their details to them."""
+    sections, is_flat = document.sections, document.is_flat
     work_sections = [section for section in sections if section.role is Role.WORK and section.units]
     is_finely_headed = len(work_sections) >= _MANY_SECTIONS
 
@@ -252,7 +253,7 @@ def _is_a_named_paragraph(unit: Unit) -> bool:
     """Whether it is a paragraph with an id, a bold name or the form of a story."""
     if unit.kind != "para":
         return False
-    return bool(unit.label or bold_name(unit)) or is_story(unit)
+    return bool(unit.label or bold_name(unit) or is_story(unit))
 
 
 def _absorb(head: Unit, detail: Unit) -> None:

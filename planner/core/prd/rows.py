@@ -33,11 +33,12 @@ def read_row(unit: Unit) -> tuple[str, Attributes]:
     for cell, name in zip(cells_of(unit), names + _UNNAMED_COLUMNS, strict=False):
         lists = lists_of(name)
         release_of_column = _release_of_column(name)
+        may_be_a_note = is_a_feature and bool(texts)
         if lists & {"attributes.status", "attributes.priority"}:
             said = said.over(read_cell(cell))
         elif texts and release_of_column:
             ticked.append((release_of_column, cell))
-        elif release := _release_in_cell(cell, lists, may_be_a_note=is_a_feature and bool(texts)):
+        elif release := _release_in_cell(cell, lists, may_be_a_note=may_be_a_note):
             said = said.over(release)
         elif cell != unit.label and _may_name_the_row(cell, lists):
             text, own = split_attributes(plain(cell))

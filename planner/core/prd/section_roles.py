@@ -1,4 +1,4 @@
-"""Reading each section as work, a standing rule, context or excluded, by weighing the evidence for each."""
+"""Reading each section as work, a rule, context or excluded, by weighing the evidence for each."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterator
@@ -106,7 +106,6 @@ class _SectionReader:
         self._mentions = Counter(labels_stated(document))
 
     def read_all(self) -> None:
-        is_flat = len(self._document.sections) <= 2
         openers = [self._document.opening, *self._document.covers, *subtitles(self._document)]
         for section in self._document.sections:
             name = split_attributes(section.name)[0]
@@ -114,7 +113,7 @@ class _SectionReader:
             parent = None if section.parent in self._document.covers else section.parent
             if forced := self._forced(section, parent):
                 section.reading = forced
-            elif is_flat:
+            elif self._document.is_flat:
                 section.reading = Reading(
                     Role.WORK, "The PRD has no sections, so all of it is read as work.", Genre.REQUIREMENTS
                 )

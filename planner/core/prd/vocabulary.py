@@ -5,6 +5,7 @@ import re
 import tomllib
 import unicodedata
 from functools import cache, lru_cache
+from string import ascii_letters, digits
 from typing import NamedTuple
 
 LANGUAGES = ("en", "de", "es", "fr", "ja", "ko", "pt", "ru", "zh")
@@ -12,7 +13,7 @@ LAST_LATIN_LETTER = "\u024f"
 Terms = tuple[str, ...]
 
 _SYLLABIC = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_ASCII_WORDS = {code: chr(code).lower() if chr(code).isalnum() else " " for code in range(128)}
+_ASCII_WORDS = dict.fromkeys(range(128), " ") | {ord(char): char.lower() for char in ascii_letters + digits}
 _LONGEST_PHRASE = 80
 _READ_CHARACTERS = 600  # a passage shows what it is long before this
 
