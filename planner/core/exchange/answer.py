@@ -153,7 +153,8 @@ def _subtask(given: Json, plan: IncomingPlan) -> Json:
 def _parent(given: Json, level: int, plan: IncomingPlan) -> Json:
     title = _text(given, "title")
     children = [_node(child, level + 1, plan) for child in _objects(given.get(CHILD_KEYS[level]))]
-    if misplaced := [key for key in CHILD_KEYS if given.get(key) and key != CHILD_KEYS[level]]:
+    misplaced = [key for key in CHILD_KEYS if given.get(key) and key != CHILD_KEYS[level]]
+    if misplaced:
         name = _text(given, "id") or title
         plan.problems.append(f"{name}: a {TYPES[level]} holds '{CHILD_KEYS[level]}', not '{misplaced[0]}'.")
     return parent_node(level, title, _text(given, "description"), children)

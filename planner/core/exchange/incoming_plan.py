@@ -65,7 +65,7 @@ def arrange(placed: list[tuple[list[str], Json]], level: int = 0) -> list[Json]:
 
 
 def settle(plan: IncomingPlan, kept: list[Json]) -> list[Item]:
-    """Number the incoming phases after the `kept` ones, and point their dependencies at the new ids."""
+    """Numbers the plan's phases after the `kept` ones, and points their dependencies at the new ids."""
     source = Backlog({"backlog": plan.phases})
     by_source_id = {item.id: item.node for item in reversed(list(source.walk())) if item.id}
     names = {id(item.node): item.id or item.title for item in source.walk()}
@@ -74,38 +74,51 @@ def settle(plan: IncomingPlan, kept: list[Json]) -> list[Item]:
         number(phase, child_id(None, 0, position))
     whole = Backlog({"backlog": [*kept, *plan.phases]})
     arrived = [item for phase in whole.phases[len(kept) :] for item in phase.walk()]
-    staying = Backlog({"backlog": kept})
-
-    def new_ids(item: Item, name: str) -> list[str]:
-        """Returns what a dependency on `name` becomes."""
-        node = by_source_id.get(name)
-        if not node and name in plan.held:
-            return []
-        if not node and plan.is_strict:
-            node = _node_in(staying, name)
-        if not node:
-            _fault(plan, f"{names[id(item.node)]} depends on {name}, which does not exist")
-            return []
-        if node is item.node:
-            plan.mended.append(f"{names[id(item.node)]} depends on itself; that dependency was left out.")
-            return []
-        if plan.is_strict:
-            return [node["id"]]
-        return [subtask.id for subtask in whole.items[node["id"]].subtasks()]
-
+    resolver = _DependencyResolver(plan, by_source_id, Backlog({"backlog": kept}), whole)
     for item in arrived:
         if item.dependencies:
-            needed = [new_id for name in item.dependencies for new_id in new_ids(item, name)]
-            needed += [held for name in item.dependencies for held in plan.held.get(name, ())]
-            item.node["dependencies"] = list(dict.fromkeys(needed))
+            item.node["dependencies"] = resolver.new_ids(item, names[id(item.node)])
     _break_loops(plan, whole, names)
     store_parent_statuses(arrived)
     return arrived
 
 
-def _node_in(backlog: Backlog, name: str) -> Json | None:
-    item = backlog.get(name)
-    return item.node if item else None
+@dataclass
+class _DependencyResolver:
+    """Turns the source's ids into those of the whole backlog, and notes each that cannot be."""
+
+    plan: IncomingPlan
+    by_source_id: dict[str, Json]
+    kept: Backlog
+    whole: Backlog
+
+    def new_ids(self, item: Item, source_name: str) -> list[str]:
+        """Returns what an item's dependencies become. Messages call it by its `source_name`."""
+        needed = []
+        for name in item.dependencies:
+            node = self._node_called(name)
+            if node is item.node:
+                self.plan.mended.append(f"{source_name} depends on itself; that dependency was left out.")
+            elif node:
+                needed += self._ids_for(node)
+            elif name not in self.plan.held:
+                _fault(self.plan, f"{source_name} depends on {name}, which does not exist")
+        needed += [held for name in item.dependencies for held in self.plan.held.get(name, ())]
+        return list(dict.fromkeys(needed))
+
+    def _node_called(self, name: str) -> Json | None:
+        """Finds an item of the source. Only an agent's answer may also name one that is in the backlog already."""
+        if name in self.by_source_id:
+            return self.by_source_id[name]
+        if name in self.plan.held or not self.plan.is_strict:
+            return None
+        item = self.kept.get(name)
+        return item.node if item else None
+
+    def _ids_for(self, node: Json) -> list[str]:
+        if self.plan.is_strict:
+            return [node["id"]]
+        return [subtask.id for subtask in self.whole.items[node["id"]].subtasks()]
 
 
 def store_parent_statuses(items: list[Item]) -> None:
