@@ -31,10 +31,11 @@ def added_by(delta: Workspace, change: Change) -> list[Target]:
     return [change.new, *(Target(unit.section, unit) for unit in new_units)]
 
 
-def draft_new_work(delta: Workspace, added: dict[Target, Effect], dismissed: set[Effect]) -> None:
+def draft_new_work(delta: Workspace, added: dict[Target, Effect], settled: set[Effect]) -> None:
     """Drafts what was added, and what an edit turned into work. Text that nobody edited makes none."""
     was_work = set(delta.matching.follow(with_prose(list(delta.old_feature_at))))
-    edited = {effect.change.new: effect for effect in delta.effects if effect.change.new and effect not in dismissed}
+    added = {target: effect for target, effect in added.items() if effect not in settled}
+    edited = {effect.change.new: effect for effect in delta.effects if effect.change.new and effect not in settled}
     edited |= added
     linked = LinkIndex(delta.works)
     for feature in delta.features:

@@ -42,7 +42,7 @@ def _reads_differently(delta: Workspace, work: LinkedSubtask) -> bool:
 
 
 def _draft_again(delta: Workspace, work: LinkedSubtask, item: Item) -> None:
-    """Rewrite a title or scope that still is as planner wrote it."""
+    """Rewrites a title or scope that still is as planner wrote it."""
     for key, value in _fresh_wording(delta, work).items():
         if fingerprint(work.node.get(key) or "") == work.link.drafted.get(key):
             delta.backlog.set(item, key, value)

@@ -70,7 +70,7 @@ class LinkedSubtask:
         return Mention(self.id, self.title, self.item.identity if self.item else None)
 
     def follow(self, ids: Iterable[str]) -> None:
-        """Record that this is a follow-up to that finished work."""
+        """Records that this is a follow-up to that finished work."""
         self.link = self.link._replace(follows=list(dict.fromkeys([*self.link.follows, *ids])))
 
     def stored_link(self) -> PrdLink:

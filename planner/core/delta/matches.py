@@ -20,35 +20,39 @@ class Matching:
         self._match_units()
 
     def _match_units(self) -> None:
+        """Pairs the units in passes, from the surest sign to the weakest."""
         pairs, kept = self.units, self.sections.forward.items()
+        # The same text in the same section, however it is cut up.
         for old, new in kept:
             pairs.by_alignment(old.units, new.units, lambda unit: (unit.label, unit.key))
             pairs.by_key(old.units, new.units, _key)
-        edited = [(old, new) for old, new in kept if any(pairs.left(old.units, new.units))]
+        edited = [(old, new) for old, new in kept if any(pairs.unpaired(old.units, new.units))]
         for old, new in edited:
             for old_gap, new_gap in pairs.gaps(old.units, new.units):
-                self._regroup(*pairs.left(old_gap, new_gap))
+                self._regroup(*pairs.unpaired(old_gap, new_gap))
+        # Text that moved, then text that was edited, then text that was both.
         pairs.by_key(self.old.units, self.new.units, _recognisable_key)
         for old, new in edited:
             pairs.by_similarity(old.units, new.units, _key, 0.6, _bonus_for_same_label)
-        pairs.by_key(self.old.units, self.new.units, lambda unit: unit.label, unique=True)
+        pairs.by_key(self.old.units, self.new.units, _label, unique=True)
         olds, news = filter(_is_recognisable, self.old.units), filter(_is_recognisable, self.new.units)
         pairs.by_similarity(olds, news, _key, 0.7)
-        # What is too short to be recognised alone went along with the text around it.
-        exchanged = dict.fromkeys(
-            (old.section, new.section)
-            for old, new in pairs.forward.items()
-            if self.sections.forward.get(old.section) is not new.section
-        )
-        for old, new in exchanged:
-            pairs.by_key(old.units, new.units, _key)
-        for old, new in exchanged:
-            pairs.by_similarity(old.units, new.units, _key, 0.4)
+        self._pair_what_moved_along()
+        # Text that was rewritten where it stood.
         for old, new in edited:
-            pairs.by_key(old.units, new.units, lambda unit: unit.label)
+            pairs.by_key(old.units, new.units, _label)
             for old_gap, new_gap in pairs.gaps(old.units, new.units):
-                self._pair_in_place(*pairs.left(old_gap, new_gap))
+                self._pair_in_place(*pairs.unpaired(old_gap, new_gap))
         self._unpair_chance_resemblances()
+
+    def _pair_what_moved_along(self) -> None:
+        """Pairs what is too short to be recognised alone, but went to another section with the text around it."""
+        routes = dict.fromkeys((old.section, new.section) for old, new in self.units.forward.items())
+        moves = [(old, new) for old, new in routes if self.sections.forward.get(old) is not new]
+        for old, new in moves:
+            self.units.by_key(old.units, new.units, _key)
+        for old, new in moves:
+            self.units.by_similarity(old.units, new.units, _key, 0.4)
 
     def _unpair_chance_resemblances(self) -> None:
         """Unpairs prose in a section that is mostly new or mostly gone, if it only resembles its partner."""
@@ -74,7 +78,7 @@ class Matching:
         threshold = 0.25 if len(olds) == len(news) == 1 else 0.35
         self.units.by_similarity(olds, news, _key, threshold, _penalty_for_other_label)
         self.units.by_position(olds, news, _rewrites_a_requirement)
-        olds, news = self.units.left(olds, news)
+        olds, news = self.units.unpaired(olds, news)
         old_prose = [unit for unit in olds if not unit.is_requirement]
         new_prose = [unit for unit in news if not unit.is_requirement]
         self.units.by_alignment(old_prose, new_prose, lambda unit: unit.kind)
@@ -136,6 +140,10 @@ class Matching:
 
 def _key(unit: Unit) -> str:
     return unit.key
+
+
+def _label(unit: Unit) -> str:
+    return unit.label
 
 
 def _is_recognisable(unit: Unit) -> bool:

@@ -130,7 +130,7 @@ class Pairing(Generic[T]):
         if are_free and self._allowed(old, new):
             self.forward[old], self.backward[new] = new, old
 
-    def left(self, olds: Iterable[T], news: Iterable[T]) -> tuple[list[T], list[T]]:
+    def unpaired(self, olds: Iterable[T], news: Iterable[T]) -> tuple[list[T], list[T]]:
         return [old for old in olds if old not in self.forward], [new for new in news if new not in self.backward]
 
     def by_alignment(self, olds: list[T], news: list[T], key: Callable[[T], Hashable]) -> None:
@@ -140,8 +140,8 @@ class Pairing(Generic[T]):
                     self.join(olds[old], news[new])
 
     def by_position(self, olds: list[T], news: list[T], belong_together: Callable[[T, T], bool]) -> None:
-        """Pair the first with the first, and so on, if as many came as went."""
-        olds, news = self.left(olds, news)
+        """Pairs the first with the first, and so on, if as many came as went."""
+        olds, news = self.unpaired(olds, news)
         if len(olds) != len(news):
             return
         for old, new in zip(olds, news, strict=True):
@@ -151,9 +151,9 @@ class Pairing(Generic[T]):
     def by_key(
         self, olds: Iterable[T], news: Iterable[T], key: Callable[[T], Hashable], *, unique: bool = False
     ) -> None:
-        """Pair equal keys in order. A false key pairs with nothing."""
+        """Pairs equal keys in order. A false key pairs with nothing."""
         groups: dict[Hashable, tuple[list[T], list[T]]] = {}
-        for side, parts in enumerate(self.left(olds, news)):
+        for side, parts in enumerate(self.unpaired(olds, news)):
             for part in parts:
                 if value := key(part):
                     groups.setdefault(value, ([], []))[side].append(part)
@@ -170,8 +170,8 @@ class Pairing(Generic[T]):
         threshold: float,
         bonus: Callable[[T, T], float] = lambda old, new: 0,
     ) -> None:
-        """Pair the most alike first."""
-        olds, news = self.left(olds, news)
+        """Pairs the most alike first."""
+        olds, news = self.unpaired(olds, news)
         if not olds or not news:
             return
         new_features = [features(text(new)) for new in news]

@@ -61,8 +61,25 @@ def plan_delta(
     triage: Triage = NO_TRIAGE,
 ) -> DeltaPlan:
     scratch = backlog.copy()
-    return _plan(
-        Workspace(scratch, [_copied(work, scratch) for work in works], comparison, reopen), session_number, triage
+    delta = Workspace(scratch, [_copied(work, scratch) for work in works], comparison, reopen)
+    settled = _dismiss(delta, triage)  # the effects that need nothing more
+    unknown = [work for work in delta.works if work.is_unlinked and work.status != OBSOLETE]
+    added = _follow_the_text(delta)
+    settled |= take_statuses(delta)
+    draft_new_work(delta, added, settled)
+    _update_existing_work(delta, [effect for effect in delta.effects if effect not in settled])
+    warnings = guard_against_mass_loss(delta)
+    rewrite_carried_work(delta)
+    add_new_work(delta, session_number)
+    add_dependencies(delta)
+    return DeltaPlan(
+        changes=delta.backlog.unsaved,
+        effects=delta.effects,
+        carried=delta.works,
+        new_work=delta.updater.new_work,
+        unknown=unknown,
+        warnings=warnings,
+        stated=list(delta.feature_at),
     )
 
 
@@ -73,40 +90,6 @@ def _copied(work: LinkedSubtask, backlog: Backlog) -> LinkedSubtask:
         copy.item = backlog.items[work.id]
         copy.node = copy.item.node
     return copy
-
-
-def _plan(delta: Workspace, session_number: str, triage: Triage) -> DeltaPlan:
-    dismissed = _dismiss(delta, triage)
-    unknown = [work for work in delta.works if work.is_unlinked and work.status != OBSOLETE]
-    added = {target: effect for effect in delta.effects for target in added_by(delta, effect.change)}
-    returns = find_returns(delta.works, list(added))
-    for work in delta.works:
-        follow_links(delta, work)
-    for target in [target for target in added if target in returns]:
-        if delta.updater.returned(added[target], target, returns[target]):
-            del added[target]
-    dismissed |= take_statuses(delta)
-    draft_new_work(delta, {target: effect for target, effect in added.items() if effect not in dismissed}, dismissed)
-    on_questions = []
-    for effect in [effect for effect in delta.effects if effect not in dismissed]:
-        if is_about_questions(delta, effect):
-            on_questions.append(effect)
-        else:
-            update_work(delta, effect)
-    follow_decisions(delta, on_questions)
-    warnings = guard_against_mass_loss(delta)
-    rewrite_carried_work(delta)
-    add_new_work(delta, session_number)
-    add_dependencies(delta)
-    return DeltaPlan(
-        delta.backlog.unsaved,
-        delta.effects,
-        delta.works,
-        delta.updater.new_work,
-        unknown,
-        warnings,
-        list(delta.feature_at),
-    )
 
 
 def _dismiss(delta: Workspace, triage: Triage) -> set[Effect]:
@@ -123,3 +106,27 @@ def _dismiss(delta: Workspace, triage: Triage) -> set[Effect]:
             effect.reason = reason
             dismissed.add(effect)
     return dismissed
+
+
+def _follow_the_text(delta: Workspace) -> dict[Target, Effect]:
+    """Links the work to the new PRD, also where a requirement has come back. Returns the text that is new."""
+    added = {target: effect for effect in delta.effects for target in added_by(delta, effect.change)}
+    returns = find_returns(delta.works, list(added))
+    for work in delta.works:
+        follow_links(delta, work)
+    new = {}
+    for target, effect in added.items():
+        if target in returns and delta.updater.returned(effect, target, returns[target]):
+            continue
+        new[target] = effect
+    return new
+
+
+def _update_existing_work(delta: Workspace, effects: list[Effect]) -> None:
+    on_questions = []
+    for effect in effects:
+        if is_about_questions(delta, effect):
+            on_questions.append(effect)
+        else:
+            update_work(delta, effect)
+    follow_decisions(delta, on_questions)

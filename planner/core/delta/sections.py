@@ -73,7 +73,7 @@ def _title_similarity(old: Section, new: Section) -> float:
 
 def _by_number(pairs: Pairing[Section], olds: list[Section], news: list[Section]) -> None:
     """Pairs sections with the same number and much the same title, even if most text went into new subsections."""
-    old_names, new_names = ({section.name for section in side} for side in pairs.left(olds, news))
+    old_names, new_names = ({section.name for section in side} for side in pairs.unpaired(olds, news))
     for old_gap, new_gap in pairs.gaps(olds, news):
         numbered = {(section.level, section.number): section for section in reversed(new_gap) if section.number}
         for old in old_gap:

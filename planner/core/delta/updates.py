@@ -15,8 +15,6 @@ from planner.core.journal.links import FOLLOW_UP, RETIRE, REVIEW, TERM, GoneText
 from planner.core.prd.document import Document, Role
 from planner.core.prd.targets import Target, selectors_of
 
-_TAKEN_BACK = "is Obsolete, as the edit was taken back"
-
 
 class WorkUpdater:
     def __init__(
@@ -49,15 +47,15 @@ class WorkUpdater:
             effect.changes_open_work |= not is_taken_back
             if not is_taken_back or work is not follow_up:
                 continue
-            if work.status == PLANNED and work.pending:  # it is still needed for its other edits
-                effect.outcomes[work] = "no longer asks for this edit, which was taken back"
-                finished = [other for other in finished if other.id not in work.link.follows]
-                follow_up = None
-            elif work.status == PLANNED:
-                finished = self._take_back(effect, work, finished)
-                follow_up = None
-            else:
+            if work.status != PLANNED:  # it has begun, so it may have something to undo
                 work.pending.append(PendingEdit(target, edit))
+                continue
+            if work.pending:  # it is still needed for its other edits
+                effect.outcomes[work] = "no longer asks for this edit, which was taken back"
+            else:
+                self._take_back(effect, work)
+            finished = _not_followed_by(work, finished)
+            follow_up = None
         needs_follow_up = bool(finished) or not affected
         if needs_follow_up and not follow_up:
             follow_up = self._new_follow_up(effect, target, edit, finished)
@@ -95,13 +93,9 @@ class WorkUpdater:
         self._repeats.remember(difference, follow_up)
         return follow_up
 
-    def _take_back(
-        self, effect: Effect, follow_up: LinkedSubtask, finished: list[LinkedSubtask]
-    ) -> list[LinkedSubtask]:
-        """Drop a follow-up. Returns the finished work that still needs one."""
+    def _take_back(self, effect: Effect, follow_up: LinkedSubtask) -> None:
         self.set_status(follow_up, OBSOLETE)
-        effect.outcomes[follow_up] = _TAKEN_BACK
-        return [work for work in finished if work.id not in follow_up.link.follows]
+        effect.outcomes[follow_up] = "is Obsolete, as the edit was taken back"
 
     def _finished_and_open(
         self, effect: Effect, affected: list[LinkedSubtask]
@@ -137,14 +131,15 @@ class WorkUpdater:
                 effect.outcomes[work] = "now asks for the new term"
                 work.follow(other.id for other in finished)
                 return
-            finished = self._take_back(effect, work, finished)
+            self._take_back(effect, work)
+            finished = _not_followed_by(work, finished)
         if finished or not affected:
             replacement = self.add(effect, _blank_subtask(PrdLink(kind=TERM, term=[term.old, term.new]), places))
             replacement.follow(work.id for work in finished)
             self._replacements[term] = replacement
 
     def joined_replacement(self, effect: Effect, target: Target, edit: TextEdit, affected: list[LinkedSubtask]) -> bool:
-        """Whether the edit is part of a term's replacement, whose follow-up now carries it."""
+        """Adds the edit to a term's follow-up, if it is only part of that replacement. Returns whether it did."""
         for term, replacement in self._replacements.items():
             if only_rewords(effect.change, term):
                 finished, unfinished = self._finished_and_open(effect, affected)
@@ -172,6 +167,7 @@ class WorkUpdater:
                     self.set_status(review, OBSOLETE)
 
     def removed(self, effect: Effect, affected: dict[Target, list[LinkedSubtask]], *, retires: bool) -> None:
+        """Drops the open work that has lost all its text. If it `retires`, it adds a subtask to undo finished work."""
         built: dict[Target, list[LinkedSubtask]] = {}
         for target, works in affected.items():
             for work in works:
@@ -194,7 +190,7 @@ class WorkUpdater:
         self.add(effect, _blank_subtask(PrdLink(kind=RETIRE, gone=gone), [])).follow(work.id for work in finished)
 
     def returned(self, effect: Effect, target: Target, former: list[FormerLink]) -> bool:
-        """Revive the work of a requirement that is back. False if it was retired meanwhile, and must be built anew."""
+        """Revives the work of a requirement that is back. Returns False if it was retired, and must be built anew."""
         for work, gone in former:
             work.link = work.link._replace(gone=[other for other in work.link.gone if other is not gone])
         retirements = [work for work, _ in former if work.kind == RETIRE]
@@ -223,6 +219,7 @@ class WorkUpdater:
         effect.outcomes[work] = f"is linked again, as {work.status}"
 
     def word_new_follow_ups(self) -> None:
+        """Writes the selectors of all new work, and the title, scope and points of each follow-up."""
         for work in self.new_work:
             work.node["prd_selectors"] = selectors_of(work.targets)
             if not work.is_ordinary:
@@ -243,6 +240,10 @@ def _may_share_a_follow_up(target: Target, built: tuple[LinkedSubtask, ...]) -> 
     return not any(link.whole for work in built for link in work.targets)
 
 
+def _not_followed_by(follow_up: LinkedSubtask, finished: list[LinkedSubtask]) -> list[LinkedSubtask]:
+    return [work for work in finished if work.id not in follow_up.link.follows]
+
+
 def _waits_to_bring_in(work: LinkedSubtask, term: str) -> bool:
     if work.kind != TERM or work.status != PLANNED:
         return False
@@ -255,7 +256,7 @@ def _is_follow_up_on(work: LinkedSubtask, target: Target) -> bool:
 
 
 def _note_edit(work: LinkedSubtask, target: Target, edit: TextEdit) -> bool:
-    """Remember the edit, from the text that the work was planned on. True if that text is now back."""
+    """Records an edit, from the text that the work was planned on. Returns True if that text is now back."""
     earlier = next((entry for entry in work.pending if entry.target == target and not entry.is_from_this_delta), None)
     if earlier is None:
         work.pending.append(PendingEdit(target, edit, is_from_this_delta=True))

@@ -21,7 +21,7 @@ class Workspace:
         self.backlog, self.works, self.matching = backlog, works, comparison.matching
         self.updater = WorkUpdater(backlog, works, reopen=reopen, old=self.matching.old)
         self.features = draft_requirements(self.matching.new)
-        self.feature_at = _by_target(self.features)
+        self.feature_at = _by_target(self.features)  # the feature that each text of the new PRD states
         self.old_feature_at = _by_target(draft_requirements(self.matching.old))
         self.old_targets = {work: work.targets for work in works}
         self.newly_drafted: dict[LinkedSubtask, DraftFeature] = {}

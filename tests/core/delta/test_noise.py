@@ -15,10 +15,10 @@ from planner.core.prd.parse import parse
 def work_for(old, new):
     """The titles of the work that an edit makes, once all of the old text is built."""
     before = parse(old)
-    backlog, drafted = draft_backlog(before)
+    backlog, features = draft_backlog(before)
     for item in backlog.subtasks():
         item.node["status"] = "Complete"
-    works = [LinkedSubtask(item.node, NO_LINK, drafted[item.id].targets, item) for item in backlog.subtasks()]
+    works = [LinkedSubtask(item.node, NO_LINK, features[item.id].targets, item) for item in backlog.subtasks()]
     delta = plan_delta(backlog, works, Comparison(Matching(before, parse(new))), "002")
     assert all(effect.reason for effect in delta.effects)
     return [work.title for work in delta.new_work]

@@ -9,8 +9,8 @@ from tests.core.draft.test_reading import studio
 
 
 def in_order_of_work(text):
-    backlog, drafted = draft_backlog(parse(text))
-    return [item.title for item in sorted(backlog.subtasks(), key=lambda item: drafted[item.id].rank.key)]
+    backlog, features = draft_backlog(parse(text))
+    return [item.title for item in sorted(backlog.subtasks(), key=lambda item: features[item.id].rank.key)]
 
 
 @pytest.mark.parametrize(

@@ -66,7 +66,7 @@ def test_a_block_that_is_part_of_a_requirement_resolves_to_it():
     assert document.units == [unit for section in document.sections for unit in section.units]
 
 
-def test_a_section_is_steady_until_text_leaves_it():
+def test_a_section_is_unchanged_until_text_leaves_it():
     moving = "The kiln cools for a whole day before it is opened."
     old = parse(f"# S\n\n## Kilns\n\nBook a kiln by the hour.\n\n{moving}\n\n## Safety\n\nWear gloves.\n")
     edited = parse(f"# S\n\n## Kilns\n\nBook a kiln by the day.\n\n{moving}\n\n## Safety\n\nWear gloves.\n")
@@ -77,14 +77,14 @@ def test_a_section_is_steady_until_text_leaves_it():
 
 
 @needs_corpus
-def test_a_steady_section_is_followed_as_a_comparison_would_follow_it():
+def test_an_unchanged_section_is_followed_as_a_comparison_would_follow_it():
     followed = 0
     for project in ("tmux-2html", "skilldozer"):
         snapshots = sorted(CORPUS.glob(f"projects/{project}/plan/*/prd_snapshot.md"))
         for old, new in pairwise(parse(path.read_text("utf-8")) for path in snapshots):
-            steady, matching = UnchangedSections(old, new), Matching(old, new)
+            unchanged, matching = UnchangedSections(old, new), Matching(old, new)
             for link in (Target(section, whole=True) for section in old.sections):
-                if target := steady.follow(link):
+                if target := unchanged.follow(link):
                     assert [target] == matching.follow([link])
                     followed += 1
     assert followed > 200
