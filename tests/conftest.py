@@ -9,8 +9,11 @@ from hypothesis import settings
 
 from tests import speedups
 from tests.sandbox import PRD, Sandbox
+from tests.system.depth import EXHAUSTIVE
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=60 if EXHAUSTIVE else 25
+)
 settings.load_profile("seeded")
 
 # Tests start planner hundreds of times, and with this set each process would compile it afresh.

@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from tests.promises.old_project import SECOND, answers, checkpoints, claims, items, lay_out, notes, proofs, subtasks
+from tests.system.depth import sample
 
 STATUS, APPLY, OFFER, RENT = "P1.M1.T1.S1", "P1.M2.T1.S1", "P1.M2.T1.S2", "P1.M2.T1.S3"
 MAP, SEEDS, COMPOST = "P1.M3.T1.S1", "P1.M3.T1.S2", "P1.M3.T1.S3"
@@ -49,7 +50,7 @@ def test_start_resumes_and_nothing_needs_mending(old, release):
     assert old.files() == before
 
 
-@pytest.mark.parametrize("loss", ["plan/ is deleted", "git takes the marks back"])
+@pytest.mark.parametrize("loss", sample(["plan/ is deleted", "git takes the marks back"], every=2))
 def test_restore_brings_back_what_was_never_committed(old, release, loss):
     before = restorable(old)
     if loss == "plan/ is deleted":
@@ -111,14 +112,17 @@ def test_the_claims_are_still_honoured(old):
 
 @pytest.mark.parametrize(
     ("before", "after", "affected", "followed"),
-    [
-        ("apply for a plot", "apply for half a plot", {APPLY}, APPLY),
-        ("14 days", "21 days", {OFFER, FOLLOW_UP}, None),  # its open follow-up takes the edit in
-        ("card or transfer", "card or cheque", {RENT}, None),
-        ("swapping seeds", "swapping seeds and bulbs", {SEEDS}, SEEDS),
-        ("4 digits", "6 digits", {GATE}, GATE),
-        ("neighbours' consent", "neighbours' written consent", {BEES}, None),
-    ],
+    sample(
+        [
+            ("apply for a plot", "apply for half a plot", {APPLY}, APPLY),
+            ("14 days", "21 days", {OFFER, FOLLOW_UP}, None),  # its open follow-up takes the edit in
+            ("card or transfer", "card or cheque", {RENT}, None),
+            ("swapping seeds", "swapping seeds and bulbs", {SEEDS}, SEEDS),
+            ("4 digits", "6 digits", {GATE}, GATE),
+            ("neighbours' consent", "neighbours' written consent", {BEES}, None),
+        ],
+        every=2,
+    ),
 )
 def test_one_more_edit_touches_only_its_own_work(old, release, before, after, affected, followed):
     started = old.revise(before, after)

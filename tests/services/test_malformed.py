@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.sandbox import BORROW, LIST
+from tests.system.depth import sample
 
 READS = [["status"], ["show", LIST], ["log"], ["note", "--list"], ["brief"], ["report"]]
 
@@ -19,7 +20,7 @@ READS = [["status"], ["show", LIST], ["log"], ["note", "--list"], ["brief"], ["r
         ("changes", [{"item": "P1", "title": ""}]),
     ],
 )
-@pytest.mark.parametrize("is_committed", [False, True])
+@pytest.mark.parametrize("is_committed", sample([False, True], every=2))
 def test_a_malformed_record_is_one_message_and_restore_mends_it(shed, key, value, is_committed):
     shed.commit()
     shed.json("mark", LIST, "done", "--tokens", 12, "--note", "Made")

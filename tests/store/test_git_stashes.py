@@ -5,6 +5,7 @@ import pytest
 from planner.store.git import Git
 from planner.store.git_stashes import list_stashes, put_back_stashes
 from planner.store.project import find_project
+from tests.system.depth import sample
 
 
 class Disturbed(Git):
@@ -27,7 +28,7 @@ def add_stash(project, name):
     project.git("stash", "push", "-m", name)
 
 
-@pytest.mark.parametrize("step", range(1, 6))
+@pytest.mark.parametrize("step", sample(range(1, 6), every=2))
 @pytest.mark.parametrize("meddling", ["clear", "drop", "drop stash@{1}", "push -u -m own"])
 def test_a_list_that_changes_meanwhile_still_ends_whole(empty, step, meddling):
     empty.write("ideas.md", "plain")

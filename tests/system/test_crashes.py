@@ -26,7 +26,7 @@ if os.environ.get("EVERY_FAULT") == "1":
 elif EXHAUSTIVE:
     ROUNDS, STRIDE = [["kill"], ["disk full", "denied"]], 1
 else:
-    ROUNDS, STRIDE = [list(FAULTS)], 5
+    ROUNDS, STRIDE = [list(FAULTS)], 7
 
 
 def foreign(project):

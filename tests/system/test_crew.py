@@ -4,9 +4,9 @@ import sys
 import time
 
 from tests.sandbox import GuardedSandbox, flat_backlog
-from tests.system.depth import EXHAUSTIVE
+from tests.system.depth import exhaustive_only
 
-SUBTASKS = 200 if EXHAUSTIVE else 80
+SUBTASKS = 200
 
 AGENT = """
 import os, sys, planner
@@ -29,6 +29,7 @@ def test_eight_callers_claim_the_one_ready_subtask(empty):
     assert sorted(child.communicate() and child.returncode for child in children) == [0] + [3] * 7
 
 
+@exhaustive_only
 def test_16_agents_in_4_worktrees_drain_the_queue_though_some_are_killed(empty, tmp_path):
     empty.start_with(flat_backlog(SUBTASKS))
     empty.commit()

@@ -2,7 +2,7 @@ import pytest
 
 from tests.runner.scripted import posix_only
 from tests.sandbox import LIST, PRD, GuardedSandbox, Sandbox
-from tests.system.depth import sample
+from tests.system.depth import exhaustive_only, sample
 
 SPEC = """\
 # Feature Specification: {name}
@@ -125,7 +125,10 @@ def test_everywhere_fails_for_one_plan_and_still_shows_the_rest(specs):
 
 
 @pytest.mark.parametrize(
-    "target", ["specs", "specs/search", "specs/search/plan", "specs/search/spec.md", "specs/search/planner.toml"]
+    "target",
+    sample(
+        ["specs", "specs/search", "specs/search/plan", "specs/search/spec.md", "specs/search/planner.toml"], every=3
+    ),
 )
 def test_one_install_guards_every_plan(specs, target):
     payload = {"cwd": str(specs.root), "tool_name": "Bash", "tool_input": {"command": f"rm -rf {target}"}}
@@ -157,7 +160,8 @@ def test_a_plans_folder_may_move_and_a_branch_may_lack_it(specs):
 
 
 @posix_only
-@pytest.mark.parametrize("jobs", sample([2, 1], every=2))
+@exhaustive_only
+@pytest.mark.parametrize("jobs", [1, 2])
 def test_three_specs_are_planned_edited_run_and_merged_across_two_branches(specs, jobs):
     billing, search, labels = (at(specs, name) for name in SPECS)
     specs.git("switch", "-c", "side")

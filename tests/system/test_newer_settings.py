@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.sandbox import BORROW, LIST, PRD, GuardedSandbox, Sandbox
+from tests.system.depth import sample
 
 KNOWN = 'protect = ["LICENSE"]\n'
 NEWER = {
@@ -52,6 +53,7 @@ def test_the_hooks_still_guard_and_brief(newer):
     assert LIST in context and warns(context)
 
 
+@pytest.mark.parametrize("newer", sample(NEWER, every=5), indirect=True)
 def test_the_commit_guard_still_guards(newer):
     newer.git("add", "-A")
     assert newer.git("commit", "-m", "Upgrade").stderr.count("from_later") == 1

@@ -16,10 +16,9 @@ from tests.sandbox import (
     assert_strict,
     flat_backlog,
 )
-from tests.system.depth import EXHAUSTIVE
+from tests.system.depth import EXHAUSTIVE, sample
 
-SIMULATED_SEEDS = int(os.environ.get("SIMULATED_SEEDS", 1))
-SIMULATED_STEPS = 28 if EXHAUSTIVE or "SIMULATED_SEEDS" in os.environ else 8
+SIMULATED_SEEDS = int(os.environ.get("SIMULATED_SEEDS", 1 if EXHAUSTIVE else 0))
 
 
 def clones(origin, tmp_path, count, *, driver=True):
@@ -53,7 +52,9 @@ def finished(project):
     return {item.title for item in project.backlog().subtasks() if item.status == "Complete"}
 
 
-@pytest.mark.parametrize("how", [["merge"], ["rebase"], ["cherry-pick"], ["merge", "--squash"], None], ids=str)
+@pytest.mark.parametrize(
+    "how", sample([["merge"], ["rebase"], ["cherry-pick"], ["merge", "--squash"], None], every=4), ids=str
+)
 def test_marks_additions_and_notes_from_both_sides(shed, tmp_path, how):
     one, other = clones(shed, tmp_path, 2, driver=bool(how))
     for project, name, done in ((one, "Alpha", LIST), (other, "Beta", BORROW)):
@@ -188,7 +189,7 @@ def test_four_clones_at_random_end_with_one_plan(empty, tmp_path, seed):
         project.commit()
         project.git("push", "origin", "main")
 
-    for step in range(SIMULATED_STEPS):
+    for step in range(28):
         at = dice.randrange(4)
         project, name, action = (
             team[at],

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from tests.sandbox import BORROW, LIST, copy_project, needs_corpus
+from tests.system.depth import exhaustive_only
 
 
 def test_a_brief_has_all_that_is_needed_to_go_on(shed):
@@ -65,6 +66,7 @@ def test_the_start_hook_gives_the_brief(shed, host, event):
     )
 
 
+@exhaustive_only
 @needs_corpus
 def test_the_brief_for_the_largest_real_prd(tmp_path):
     project = copy_project("pi-mulligan", tmp_path)

@@ -6,6 +6,7 @@ import re
 import pytest
 
 from tests.sandbox import BORROW, CORPUS, LIST, assert_strict, flat_backlog, needs_corpus
+from tests.system.depth import sample
 
 
 def import_text(project, text, *flags):
@@ -142,7 +143,7 @@ def test_kiro_links_to_single_criteria(empty):
 
 @needs_corpus
 def test_every_real_task_list_imports_whole(empty):
-    for path in sorted(CORPUS.glob("specs/**/tasks.md")):
+    for path in sample(sorted(CORPUS.glob("specs/**/tasks.md")), every=3):
         text = path.read_text("utf-8")
         spec = next((other for other in path.parent.glob("*.md") if other != path), path)
         empty.write("PRD.md", spec.read_bytes())

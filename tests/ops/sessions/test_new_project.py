@@ -8,7 +8,7 @@ import pytest
 
 from tests.runner.reviewing import reviewer_command, reviews
 from tests.sandbox import PRD, assert_strict, flat_backlog
-from tests.system.depth import sample
+from tests.system.depth import exhaustive_only
 
 FIRST = "P1.M1.T1.S1"
 SETTINGS = 'checks = ["sh check.sh"]\njunit = "out.xml"\n[agents.builder]\ncommand = "true"\n'
@@ -115,7 +115,8 @@ def test_with_a_builder_the_way_leads_to_breakdown_and_run(new):
     assert new.json("start")["next"].startswith("git add -A && git commit")
 
 
-@pytest.mark.parametrize("jobs", sample([1, 2], every=2))
+@exhaustive_only
+@pytest.mark.parametrize("jobs", [1, 2])
 def test_from_an_empty_folder_to_reviewed_commits(empty, jobs):
     empty.git("init", "-b", "main")
     hint = empty.json("init", "--with", "claude")["next"]

@@ -120,7 +120,7 @@ def check_every_block(box, text):
 def test_no_block_of_a_real_prd_is_lost(tmp_path):
     folders = sorted(CORPUS.glob("prds/*/"))
     assert folders
-    for folder in sample(folders, every=8):
+    for folder in sample(folders, every=16):
         name = json.loads((folder / "labels.json").read_bytes())["draft"]["file"]
         check_every_block(Sandbox(tmp_path / folder.name), (folder / name).read_bytes().decode())
 
