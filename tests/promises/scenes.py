@@ -5,8 +5,6 @@ import json
 import shutil
 from typing import NamedTuple
 
-from mcp import Client, StdioServerParameters
-
 from tests.promises.old_project import FIRST, SECOND, lay_out
 from tests.sandbox import PLANNER, PRD, Sandbox
 
@@ -157,6 +155,8 @@ def _called_by_programs(old):
 
 def server(folder):
     """The tools, and (tool, reply) pairs."""
+    from mcp import Client, StdioServerParameters  # it takes every worker a second
+
     old, replies = lay_out(folder, FIRST), []
 
     async def converse():
