@@ -23,6 +23,15 @@ sys.dont_write_bytecode = False
 speedups.keep_temporary_files_in_memory()
 
 
+@pytest.hookimpl(wrapper=True, optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """`-n auto` starts one worker more than there are cores, to use the time in which other tests wait."""
+    workers = yield
+    if "PYTEST_XDIST_AUTO_NUM_WORKERS" in os.environ:
+        return workers
+    return workers + 1
+
+
 def pytest_collection_finish():
     """Collect garbage as seldom as the `planner` command does, and never among pytest's own objects."""
     gc.freeze()
