@@ -141,7 +141,7 @@ def _next_line(text: str) -> Hint:
     return Hint(*line(("Next: ", "dim"), (text, "bold")).pieces)
 
 
-def aside(hint: str) -> Hint:
+def other_way(hint: str) -> Hint:
     """A line that names another way on."""
     return Hint(*line((pointed(hint), "dim")).pieces)
 

@@ -158,7 +158,8 @@ class ClaimStore:
     def _follow_status(self, loaded: LoadedSession, item: Item, record: "Record") -> None:
         claims = self.on(loaded, item)
         if item.status in CLOSED and self._project.repository:
-            remote = next((claim.remote for claim in claims if claim.remote and self.is_local(claim)), None)
+            remotes = [claim.remote for claim in claims if claim.remote and self.is_local(claim)]
+            remote = remotes[0] if remotes else None
             self.take(loaded, item, record.actor, remote, finished=record.id)
         elif item.status in (*CLOSED, FAILED, PLANNED):
             self.release(claims)

@@ -89,12 +89,12 @@ def take_in(
         backlog.add(None, node)
     if change.dry_run:
         result.changes = view_changes(between(before, backlog), backlog)
-    checks = [CheckChange(item.as_mention(), own) for item in arrived for own in incoming.checks.get(id(item.node), ())]
-    result.warnings += [_unaccepted(loaded.backlog.full_id(check.item.id), check.command) for check in checks]
-    handling = []
+    checks, handling = [], []
     for item in arrived:
+        checks += [CheckChange(item.as_mention(), command) for command in incoming.checks.get(id(item.node), ())]
         if item.is_subtask:
             handling += _handling(incoming, item)
+    result.warnings += [_unaccepted(backlog.full_id(check.item.id), check.command) for check in checks]
     result.mended += _handling_in_words(loaded, handling)
     record = Record(
         "import",

@@ -91,10 +91,11 @@ class WorkingTree:
     def clear_reports(self, written: Collection[str] = ()) -> None:
         """Makes test reports as HEAD has them. A file that no check has `written` must prove to be one."""
         for name, is_new in self.changed_reports().items():
-            if is_new and (name in written or self.reports.is_readable(name)):
+            if not is_new:
+                if name in written:
+                    self.write_files("HEAD", [name])
+            elif name in written or self.reports.is_readable(name):
                 self.project.disk.delete(self.top / name)  # its folder stays, as a check may count on that
-            elif name in written:
-                self.write_files("HEAD", [name])
 
     def changes_in(self, names: Iterable[str]) -> list[str]:
         """The changed files at or under these paths, which are named from the project's root."""

@@ -86,7 +86,8 @@ def brief(**options: Any) -> object:
 @click.option("--retire", metavar="NOTE", multiple=True, help="Retire the note with this id. Repeatable.")
 def note(listing: bool, **options: Any) -> object:
     """Keep, list or retire notes that outlive every delta."""
-    if listing and (options["text"] or options["retire"]):
+    writes = options["text"] or options["retire"]
+    if listing and writes:
         raise UsageError("--list goes with no TEXT and no --retire.", "Run them one after the other.")
     return planner.note(**options)
 

@@ -9,12 +9,12 @@ from planner.cli.screen import (
     Hint,
     Lines,
     and_more,
-    aside,
     block,
     count,
     diff_block,
     fitted,
     line,
+    other_way,
     then,
     then_repeat,
     warnings,
@@ -108,7 +108,7 @@ def view_start(result: "Started") -> Lines:
     if result.dry_run:
         yield then_repeat("the same `planner start` without --dry-run")
         return
-    yield from map(aside, result.hints)
+    yield from map(other_way, result.hints)
     yield then(result.next)
 
 

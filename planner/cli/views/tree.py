@@ -55,8 +55,8 @@ def _rows(branches: list["Branch"], depth: int, detail: int, focus: str) -> list
     rows: list[tuple[Branch | str, int]] = []
     shown = branches
     if detail == _FOCUS and len(branches) > _SIBLINGS:
-        first = next((position for position, branch in enumerate(branches) if _leads_to(branch, focus)), 0)
-        shown = branches[max(first - 2, 0) :][:_SIBLINGS]
+        start = max(_position_of(focus, branches) - 2, 0)
+        shown = branches[start : start + _SIBLINGS]
     for branch in shown:
         while len(branch.children) == 1 and branch.children[0].title == branch.title:
             branch = branch.children[0]
@@ -66,6 +66,13 @@ def _rows(branches: list["Branch"], depth: int, detail: int, focus: str) -> list
     if len(shown) < len(branches):
         rows.append((f"… and {len(branches) - len(shown):,} more", depth))
     return rows
+
+
+def _position_of(focus: str, branches: list["Branch"]) -> int:
+    for position, branch in enumerate(branches):
+        if _leads_to(branch, focus):
+            return position
+    return 0
 
 
 def _is_unfolded(branch: "Branch", depth: int, detail: int) -> bool:

@@ -242,7 +242,7 @@ def _proof_facts(proof: "Proof", *, is_done: bool) -> dict[str, str]:
     if proof.review and any(verdict.met is False for verdict in proof.review.verdicts):
         said.append("a reviewer found it not met")
     return {
-        "Proof": "; ".join(filter(None, said)),
+        "Proof": "; ".join(part for part in said if part),
         "Said to exist already in": listing(proof.existing, _LISTED),
         "Its proof has lapsed": proof.lapsed or "",
         "Checks": "; ".join(proof.checks),

@@ -123,12 +123,24 @@ def _answer(name: str, value: str, found: Found) -> bool | None:
     if name in ("-type", "-xtype"):
         letter = "d" if found.is_folder else "f"
         return letter in value.split(",")
-    if name == "-size" and (size := re.fullmatch(r"([+-]?)([0-9]{1,18})([cwbkMG]?)", value)):
-        blocks, wanted = -(-found.size // _BLOCKS[size[3]]), int(size[2])
-        return {"+": blocks > wanted, "-": blocks < wanted, "": blocks == wanted}[size[1]]
+    if name == "-size":
+        return _size_matches(value, found.size)
     if name in ("-empty", "-false"):
         return False
     return None
+
+
+def _size_matches(typed: str, size: int) -> bool | None:
+    parts = re.fullmatch(r"([+-]?)([0-9]{1,18})([cwbkMG]?)", typed)
+    if not parts:
+        return None
+    sign, number, unit = parts.groups()
+    blocks = -(-size // _BLOCKS[unit])  # rounded up
+    if sign == "+":
+        return blocks > int(number)
+    if sign == "-":
+        return blocks < int(number)
+    return blocks == int(number)
 
 
 def _name_matches(test: str, pattern: str, path: str) -> bool:

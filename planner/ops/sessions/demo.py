@@ -40,7 +40,8 @@ class Demo:
 def demo(folder: Location | None = None) -> Demo:
     """Plan, prove some work, edit the PRD and take a delta, in a new or empty folder that is left to look at."""
     root = Path(folder or tempfile.mkdtemp(prefix="planner-demo-")).resolve()
-    if root.exists() and (not root.is_dir() or any(root.iterdir())):
+    is_an_empty_folder = root.is_dir() and not any(root.iterdir())
+    if root.exists() and not is_an_empty_folder:
         raise PlannerError("folder-in-use", f"{folder} is not an empty folder.", "Name a new one, or none.")
     story = _Story(root)
     story.plan()

@@ -104,8 +104,8 @@ def _wanted_status(typed: str | None, hold: str | None) -> str | None:
 def _next_command(change: Transaction, *, is_given_back: bool) -> str | None:
     if os.environ.get("PLANNER_ITEM"):  # the run gives its agent the next subtask
         return None
-    has_a_builder = BUILDER in change.project.settings.agents
-    if is_given_back and change.caller.is_a_person and has_a_builder:
+    can_start_a_run = change.caller.is_a_person and BUILDER in change.project.settings.agents
+    if is_given_back and can_start_a_run:
         return "planner run"
     return "planner next"
 

@@ -210,9 +210,10 @@ def _record(
     result.cost += spent.cost or 0
     for clause, verdict in zip(clauses, given.verdicts, strict=True):
         result.verdicts.append(Judged(verdict, given, record, question.item).view(clause))
+        needs_an_answer = verdict.is_own and clause.kind is not Kind.TEXT
         if verdict.met is False:
             result.unmet.append(clause.key)
             result.bugs += as_list(bugs.get(canonical_label(clause.key)))
-        elif verdict.met is None and verdict.is_own and clause.kind is not Kind.TEXT:
+        elif verdict.met is None and needs_an_answer:
             result.unclear.append(clause.key)
     result.ok = not result.unmet

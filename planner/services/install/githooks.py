@@ -136,11 +136,11 @@ def _is_huskys(folder: Path) -> bool:
 def _is_shared(top: Project, folder: Path) -> bool:
     """Whether the hooks' folder is outside the repository, or the user's git settings name it for all of them."""
     common = top.repository.common if top.repository else top.root
-    homes = [top.root, common.parent if common.name == ".git" else common]
+    own_folders = [top.root, common.parent if common.name == ".git" else common]
     setting = Git(top).line_or_empty("config", "--show-scope", "--type=path", "core.hooksPath")
     scope, _, named = setting.partition("\t")
     is_for_all = scope in ("global", "system") and os.path.isabs(named)
-    return is_for_all or not any(folder.resolve().is_relative_to(home) for home in homes)
+    return is_for_all or not any(folder.resolve().is_relative_to(own) for own in own_folders)
 
 
 def _hook_edit(path: Path, when_new: str) -> Edit:

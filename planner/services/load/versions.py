@@ -29,7 +29,10 @@ class FileVersions:
     def logged(self, key: str, display_path: str) -> Iterator[bytes]:
         """The copies of a file that the local log holds, the latest first."""
         names = (stretch.files.get(display_path) for stretch in reversed(self._stretches(key)))
-        return filter(None, (read_copy(self.project, name) for name in dict.fromkeys(names) if name))
+        for name in dict.fromkeys(names):
+            data = read_copy(self.project, name) if name else None
+            if data:
+                yield data
 
     def in_git(self, display_path: str) -> Iterator[tuple[str, bytes]]:
         for source, revision in self._revisions(display_path):
