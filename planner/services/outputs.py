@@ -12,7 +12,7 @@ from planner.store.prd import read_prd
 from planner.store.project import Project
 
 
-def write_output(plan: Plan, typed: Path, text: str, sign: str = "") -> str:
+def write_output(plan: Plan, typed: Path, text: str, *, sign: str) -> str:
     """Never writes over the PRD, a file of the plan, or a tracked file that is not an earlier output of this kind.
 
     `sign` is a text that every such output holds.

@@ -13,6 +13,8 @@ from planner.services.results.history import Entry, history_of, notes_of
 from planner.store.project import Location
 
 FORMATS = ("md", "csv", "json", "mermaid")
+# By these an earlier export is known, which may be written over even if git tracks it.
+_SIGNS = {"md": "# Plan ", "csv": '"story_points"', "json": '"backlog"', "mermaid": "flowchart LR"}
 
 
 @dataclass
@@ -42,7 +44,7 @@ def export(
     path = None
     if output:
         bom = "\ufeff" if format == "csv" else ""  # without it, Excel does not read a CSV file as UTF-8
-        path = write_output(plan, Path(output), bom + text)
+        path = write_output(plan, Path(output), bom + text, sign=_SIGNS[format])
     return Exported(loaded.session.key, format, text, path)
 
 

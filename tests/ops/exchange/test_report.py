@@ -118,6 +118,15 @@ def test_a_tracked_file_is_overwritten_only_if_it_is_a_report(shed):
     assert "No photo" in shed.read("status.html")
 
 
+@pytest.mark.parametrize("format", ["md", "csv", "json", "mermaid"])
+def test_the_same_holds_for_an_export(shed, format):
+    shed.write("README.md", "# Toolshed\n")
+    shed.json("export", "--format", format, "-o", "backlog")
+    shed.commit()
+    assert "tracked by git" in shed.error("export", "--format", format, "-o", "README.md")["message"]
+    assert shed.json("export", "--format", format, "-o", "backlog")["path"] == "backlog"
+
+
 def test_user_text_stays_text_and_nothing_is_fetched(shed):
     shed.revise("gets a message.\n", f"gets a message.\n{HOSTILE}")
     title = '"><script>alert(6)</script>'
