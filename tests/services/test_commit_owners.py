@@ -52,6 +52,13 @@ def test_a_commit_in_doubt_between_its_subtasks_is_a_task_s_own(shed):
     assert owned(shed, names, "P1.M1.T1") == "ab"
 
 
+def test_show_names_the_unsure_commits_and_a_reviewer_sees_them(shed):
+    names = play(shed, "+AB a b -AB")
+    assert all(commit[:10] in shed.run("show", LIST).out for commit in names)
+    prompt = shed.json("review", LIST)["prompt"]
+    assert "a.py" in prompt and "b.py" in prompt
+
+
 def test_work_on_another_branch_casts_no_doubt(shed):
     shed.commit()
     shed.git("switch", "-c", "other")

@@ -248,6 +248,7 @@ def _proof_facts(proof: "Proof", *, is_done: bool) -> dict[str, str]:
         "Checks": "; ".join(proof.checks),
         "Checks that wait for `verify --accept`": "; ".join(proof.unaccepted),
         "Commits": " ".join(commit[:10] for commit in proof.commits),
+        "Commits that may be its, or other work's": " ".join(commit[:10] for commit in proof.unsure_commits),
         "Files": listing(proof.files, _LISTED),
         "Its tests": listing(proof.tests, _LISTED),
         "Tests that it lost": listing(proof.lost_tests, _LISTED),

@@ -48,7 +48,7 @@ def work_of(loaded: LoadedSession, item: Item) -> Work:
     """A subtask's commits, if it is finished and has any. Otherwise all that has changed since it was begun."""
     project, history = loaded.plan.project, loaded.ledger.of(item)
     change = Change("", [], lost_tests=history.tested.lost if history.tested else (), existing=history.existing)
-    made = Provenance(loaded).of([history])
+    made = Provenance(loaded).of([history], with_unsure=True)
     if item.status == COMPLETE and made.commits:
         change.diff = "".join(diff_between(project, commit) for commit in made.commits)
         change.files, change.changed_tests = made.files, made.changed_tests
