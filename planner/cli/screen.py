@@ -127,8 +127,6 @@ def warnings(messages: Iterable[str]) -> Lines:
 
 def then(command: str) -> Hint:
     """The line that ends a result, with the command to run next."""
-    if command.startswith("the same"):  # the digest gives its RUN_AGAIN as a command
-        return then_repeat(command)
     return _next_line(pointed(command))
 
 

@@ -17,10 +17,11 @@ from planner.cli.screen import (
     wrapped,
     written_or_printed,
 )
-from planner.cli.views.digest import RUN_AGAIN, Terminal, need_lines, spent_in_words
+from planner.cli.views.digest import Terminal, need_lines, spent_in_words
 from planner.cli.views.exchange import change_lines
 from planner.cli.views.work import note_lines, short_time
 from planner.core.backlog.status import COMPLETE, FAILED
+from planner.services.digest.in_words import RUN_AGAIN
 
 if TYPE_CHECKING:
     from planner.ops.agents.claims import Claims

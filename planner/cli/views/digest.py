@@ -6,11 +6,11 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from planner.cli.hints import pointed
-from planner.cli.screen import Lines, block, count, heading, line, then, wrapped
+from planner.cli.screen import Lines, block, count, heading, line, then, then_repeat, wrapped
 from planner.core.first_few import listing
 from planner.services.digest.in_words import (
     NEED_LABELS,
-    RUN_AGAIN as RUN_AGAIN,
+    RUN_AGAIN,
     command_after,
     details_of_the_stop,
     duration_in_words,
@@ -51,7 +51,7 @@ class Terminal:
 
     def closing(self, command: str) -> Lines:
         yield ""
-        yield then(command)
+        yield then_repeat(command) if command == RUN_AGAIN else then(command)
 
 
 class Markdown(Terminal):

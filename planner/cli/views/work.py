@@ -18,16 +18,15 @@ from planner.cli.screen import (
     warnings,
     wrapped,
 )
-from planner.cli.text import Text
 from planner.cli.views.attempts import attempt_lines
 from planner.cli.views.review import verdict_lines, view_review as view_review
 from planner.cli.views.trace import view_trace as view_trace
 from planner.cli.views.tree import progress_line, tree
 from planner.core.backlog.nodes import shorten
-from planner.core.backlog.status import CLOSED, COMPLETE, FAILED, IMPLEMENTING, PLANNED
+from planner.core.backlog.status import CLOSED, COMPLETE, FAILED, PLANNED
 from planner.core.first_few import listing
 from planner.core.journal.evidence import evidence_in_words
-from planner.core.shell_quotes import quote
+from planner.services.results.next_command import mark_command, next_command
 
 if TYPE_CHECKING:
     from planner.core.journal.notes import Note
@@ -106,7 +105,7 @@ def view_next(result: "Next") -> Lines:
         yield ""
         if result.last_error:
             yield line(("Last error: ", "red"), result.last_error)
-        yield _mark_hint(result.item, result.claimed_by, force=bool(result.blocked_by))
+        yield then(mark_command(result.item, result.claimed_by, force=bool(result.blocked_by)))
     else:
         yield from _nothing_next(result)
 
@@ -150,16 +149,6 @@ def _item(item: "ItemView") -> Lines:
         yield from block(text, "")
 
 
-def _mark_hint(item: "ItemView", holder: str | None, *, force: bool = False) -> Text:
-    status = "done" if item.status == IMPLEMENTING else "implementing"
-    command = f"planner mark {item.id} {status}"
-    if force:
-        command += " --force"
-    if holder:
-        command += f" --as {quote(holder)}"
-    return then(command)
-
-
 def view_show(result: "Shown") -> Lines:
     yield from _item(result.item)
     facts = _history_facts(result) | _proof_facts(result.proof, is_done=result.item.status == COMPLETE)
@@ -188,14 +177,10 @@ def view_show(result: "Shown") -> Lines:
         yield from heading(f"Changed since this was planned: {edit.title}")
         yield from diff_block(edit.segments)
     yield from warnings(result.warnings)
-    if result.item.status not in CLOSED and result.item.type == "Subtask":
+    command = next_command(result)
+    if command and result.item.status not in CLOSED:
         yield ""
-        if result.hold:
-            yield then(result.answer_with or f"planner mark {result.item.id} planned")
-        elif result.blocked_by:
-            yield then(f"planner show {result.blocked_by[0]}")
-        else:
-            yield _mark_hint(result.item, result.claimed_by)
+        yield then(command)
 
 
 def _history_facts(result: "Shown") -> dict[str, str]:

@@ -9,10 +9,22 @@ from planner.core.shell_quotes import quote
 
 if TYPE_CHECKING:
     from planner.services.results.details import Shown
+    from planner.services.results.items import ItemView
 
 
 def retry_command(item_id: str) -> str:
     return f'planner mark {item_id} planned --note "your advice"'
+
+
+def mark_command(item: "ItemView", holder: str | None, *, force: bool = False) -> str:
+    """Begins the work or, if it has begun, finishes it."""
+    status = "done" if item.status == IMPLEMENTING else "implementing"
+    command = f"planner mark {item.id} {status}"
+    if force:
+        command += " --force"
+    if holder:
+        command += f" --as {quote(holder)}"
+    return command
 
 
 def next_command(shown: "Shown") -> str | None:
@@ -30,9 +42,7 @@ def next_command(shown: "Shown") -> str | None:
         return "planner log --run"
     if shown.blocked_by:
         return f"planner show {shown.blocked_by[0]}"
-    status = "done" if item.status == IMPLEMENTING else "implementing"
-    who = f" --as {quote(shown.claimed_by)}" if shown.claimed_by else ""
-    return f"planner mark {item.id} {status}{who}"
+    return mark_command(item, shown.claimed_by)
 
 
 def _after_finishing(shown: "Shown") -> str:
