@@ -10,7 +10,7 @@ from planner.errors import PlannerError
 from planner.store.cache import CacheEntry
 from planner.store.git import Git
 from planner.store.git_commits import Commit, changes_between
-from planner.store.not_code import EXCLUDE_SESSIONS, not_code as not_code
+from planner.store.not_code import EXCLUDE_SESSIONS, not_code
 from planner.store.session import Session
 
 _PATCH = "-r", "-p", "-U0", "--text", "--full-index", "--no-renames", "--no-ext-diff", "--no-textconv", "--no-color"

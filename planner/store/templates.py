@@ -23,6 +23,16 @@ _PACKAGE = Path(__file__).resolve().parent.parent
 BUNDLED = _PACKAGE / "templates" if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent / "templates"
 
 
+class _CompiledInMemory(dict[str, bytes]):
+    """Compiled templates of a project that has no folder for them, so that a live board compiles each only once."""
+
+    def set(self, key: str, value: bytes, timeout: int | None = None) -> None:
+        self[key] = value
+
+
+_IN_MEMORY = _CompiledInMemory()
+
+
 def template_text(project: Project, name: str) -> str:
     own = project.root / project.settings.templates / name
     path = own if own.is_file() else BUNDLED / name
@@ -47,7 +57,14 @@ def render(project: Project, name: str, /, **values: Any) -> str:
 
 
 def _environment(project: Project, *, is_page: bool) -> "Environment":
-    from jinja2 import Environment, FileSystemBytecodeCache, FunctionLoader, StrictUndefined
+    from jinja2 import (
+        BytecodeCache,
+        Environment,
+        FileSystemBytecodeCache,
+        FunctionLoader,
+        MemcachedBytecodeCache,
+        StrictUndefined,
+    )
     from jinja2.sandbox import ImmutableSandboxedEnvironment
 
     masked = masker()
@@ -56,7 +73,7 @@ def _environment(project: Project, *, is_page: bool) -> "Environment":
     # The sandbox doubles the time, and planner's own templates need none.
     if (project.root / project.settings.templates).exists():
         kind, pattern = ImmutableSandboxedEnvironment, "sandboxed-2-%s.cache"
-    cache = None
+    cache: BytecodeCache = MemcachedBytecodeCache(_IN_MEMORY, prefix=pattern)
     if compiled := _folder_for_compiled(project):
         cache = FileSystemBytecodeCache(str(compiled), pattern)
     loader = FunctionLoader(lambda wanted: template_text(project, Path(wanted).name))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from planner.core.hashes import fingerprint
 from planner.core.lineage import is_session_like
 from planner.core.prd.memo import Memo
-from planner.core.protection import BUGFIX
+from planner.core.protection import BUGFIX, OWN_SETTINGS
 from planner.errors import PlannerError
 from planner.services.load.plan import Plan
 from planner.store.disk import file_signature
@@ -77,7 +77,7 @@ class LivePage:
             return Version(tag, problem=f"{error.message} {error.hint}")
 
     def _watch(self, project: Project) -> None:
-        names = ["planner.toml", "pyproject.toml"]
+        names = [OWN_SETTINGS, "pyproject.toml"]
         with suppress(PlannerError):
             names += prd_files(project)
         self._watched = [*map(project.path_of, names), claims_path(project), report_path(project)]

@@ -100,7 +100,7 @@ def requirements_table(
 class _RowMaker:
     def __init__(self, loaded: LoadedSession, coverage: Coverage, index: PageIndex, pages: dict[str, ItemPage]) -> None:
         self._loaded, self._coverage, self._index, self._pages = loaded, coverage, index, pages
-        self._verdicts, self._tests = Verdicts(loaded), RecordedTests(loaded)
+        self._verdicts, self._tests = Verdicts(loaded), RecordedTests(loaded).by_key()
         works = [work for work in coverage.works if work.status != OBSOLETE and work.kind != RETIRE]
         # Work on a whole section has not thereby kept the rules in it.
         self._on_rules = LinkIndex([work for work in works if work.kind or not _is_on_whole_sections(work.targets)])
@@ -130,13 +130,12 @@ class _RowMaker:
         replacements = [name for target in targets for name in self._replacements.get(target, ())]
         names = dict.fromkeys([*ids, *replacements, *self._bugs.get(canonical_label(key), ())])
         pages = [self._pages[page] for name in names if (page := self._index.page_of(name))]
-        has_tests = any(page.shown.proof.tests for page in pages)
         return Row(
             title=title,
             line=max(targets[0].line, 1),
             is_rule=clause is not None and clause.kind is Kind.RULE,
             work=[_work_of(page) for page in pages],
-            tests=self._tests.of_ids(names) if has_tests else [],
+            tests=list(dict.fromkeys(self._tests.get(key, ()))),
             verdict=self._verdicts.last(clause) if clause else None,
         )
 

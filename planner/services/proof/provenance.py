@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from planner.core.changed_tests import changed_tests
 from planner.core.journal.history import ItemHistory
@@ -12,9 +12,9 @@ from planner.services.load.item_lookup import open_item
 from planner.services.load.plan import LoadedSession
 from planner.services.proof.commit_graph import CommitGraph
 from planner.services.proof.commit_owners import CommitOwners
-from planner.store.fingerprints import not_code
 from planner.store.git import Git
 from planner.store.git_commits import Commit, commits_since
+from planner.store.not_code import not_code
 
 
 class Made(NamedTuple):
@@ -100,8 +100,14 @@ class Provenance:
 
     @cached_property
     def _graph(self) -> CommitGraph:
-        base = self._loaded.ledger.replayed[0].record.commit
-        return CommitGraph(commits_since(Git(self._project.code), base))
+        """One command may ask several times, and a live board does at each change. Only the newest is kept."""
+        git, base = Git(self._project.code), self._loaded.ledger.replayed[0].record.commit
+        state = self._project.commit, git.shallow_boundary()
+        known_state, graph = self._loaded.plan.worked_out.get(("commits", base), (None, None))
+        if not graph or known_state != state or not graph.commits:  # with none, git may have failed
+            graph = CommitGraph(commits_since(git, base))
+            self._loaded.plan.worked_out["commits", base] = state, graph
+        return cast(CommitGraph, graph)
 
     @cached_property
     def _owners(self) -> CommitOwners:

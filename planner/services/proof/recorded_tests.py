@@ -51,6 +51,10 @@ class RecordedTests:
                 found += work.tests
         return list(dict.fromkeys(found))
 
+    def by_key(self) -> dict[str, list[str]]:
+        """The tests of each requirement that has any."""
+        return {found.requirement: found.tests for found in self._by_requirement(self._works, list)}
+
     def failing_in(self, report: Report) -> list[RequirementTests]:
         return self._by_requirement(self._works, lambda tests: list(filter(report.fails, tests)))
 

@@ -1,7 +1,7 @@
 """An item's proof, as `show` gives it."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 
 from planner.core.backlog.status import COMPLETE, OBSOLETE
 from planner.core.backlog.tree import Item
@@ -44,6 +44,8 @@ class Proofs:
         self._verdicts = Verdicts(loaded)
         self._lapses = Lapses(loaded, self.provenance)
         self._known: dict[Item, Proof] = {}
+        # Each parent asks about its subtasks again.
+        self._state, self._evidence_of = cache(self._find_state), cache(self._find_evidence)
 
     @cached_property
     def _tree(self) -> str:
@@ -93,7 +95,7 @@ class Proofs:
         shared = set.intersection(*map(self._evidence_of, subtasks))
         return [kind for kind in (CHECKS, TESTS, REVIEW) if kind in shared]
 
-    def _evidence_of(self, subtask: Item) -> set[str]:
+    def _find_evidence(self, subtask: Item) -> set[str]:
         history, kinds = self._loaded.ledger.of(subtask), set()
         if self._state(subtask) == PROVED:
             kinds.add(CHECKS)
@@ -113,7 +115,7 @@ class Proofs:
         newest = max(views, key=lambda view: view.time)
         return ReviewView(newest.by, views)
 
-    def _state(self, subtask: Item) -> str:
+    def _find_state(self, subtask: Item) -> str:
         """What passed for open work holds only until the code changes."""
         history = self._loaded.ledger.of(subtask)
         if history.proof == PROVED and subtask.status != COMPLETE and self._tree not in history.proof_trees:
