@@ -23,11 +23,17 @@ _PACKAGE = Path(__file__).resolve().parent.parent
 BUNDLED = _PACKAGE / "templates" if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent / "templates"
 
 
-class _CompiledInMemory(dict[str, bytes]):
+class _CompiledInMemory:
     """Compiled templates of a project that has no folder for them, so that a live board compiles each only once."""
 
+    def __init__(self) -> None:
+        self._code: dict[str, bytes] = {}
+
+    def get(self, key: str) -> bytes:
+        return self._code.get(key, b"")
+
     def set(self, key: str, value: bytes, timeout: int | None = None) -> None:
-        self[key] = value
+        self._code[key] = value
 
 
 _IN_MEMORY = _CompiledInMemory()

@@ -130,12 +130,14 @@ class _RowMaker:
         replacements = [name for target in targets for name in self._replacements.get(target, ())]
         names = dict.fromkeys([*ids, *replacements, *self._bugs.get(canonical_label(key), ())])
         pages = [self._pages[page] for name in names if (page := self._index.page_of(name))]
+        # Work on a rule answers to no requirement, so its tests stand under its own id.
+        tests = [test for name in (key, *names) for test in self._tests.get(name, ())]
         return Row(
             title=title,
             line=max(targets[0].line, 1),
             is_rule=clause is not None and clause.kind is Kind.RULE,
             work=[_work_of(page) for page in pages],
-            tests=list(dict.fromkeys(self._tests.get(key, ()))),
+            tests=list(dict.fromkeys(tests)),
             verdict=self._verdicts.last(clause) if clause else None,
         )
 
