@@ -51,7 +51,8 @@ class KeptWork:
     def copy_hidden(self, tree: WorkingTree, hidden: list[HiddenFile], label: str) -> None:
         """Saves what only a worktree has, before that goes."""
         if hidden:
-            folder, names = new_output_folder(self._project, f"{label}-hidden"), [own.name for own in hidden]
+            folder = new_output_folder(self._project, f"{label}-hidden")
+            names = [file.name for file in hidden]
             for name in names:
                 with self._project.disk.failing("write", folder), suppress(FileNotFoundError, IsADirectoryError):
                     (folder / name).parent.mkdir(parents=True, exist_ok=True)

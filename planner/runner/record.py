@@ -25,11 +25,15 @@ from planner.store.local.run_file import Assignment
 
 
 class Spent(NamedTuple):
+    """What turns have used. None is for what the host does not report."""
+
     tokens: int | None = None
     cost: float | None = None
 
     def plus(self, other: "Spent") -> "Spent":
-        return Spent((self.tokens or 0) + (other.tokens or 0), (self.cost or 0) + (other.cost or 0))
+        tokens = (self.tokens or 0) + (other.tokens or 0)
+        cost = (self.cost or 0) + (other.cost or 0)
+        return Spent(tokens, cost)
 
 
 class _OpenSubtask(NamedTuple):

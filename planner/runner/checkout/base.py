@@ -93,8 +93,8 @@ class Checkout(ABC):
 
     def _candidate_in(self, tree: WorkingTree, start: str, hidden: list[HiddenFile]) -> Candidate:
         """Commits the changes since `start`, which is HEAD or a commit on it with what `setup` wrote."""
-        hidden = [own for own in hidden if not is_allowed(tree, own.name, self._allowed)]
-        tree.not_code.update(own.submodule for own in hidden if own.submodule)
+        hidden = [file for file in hidden if not is_allowed(tree, file.name, self._allowed)]
+        tree.not_code.update(file.submodule for file in hidden if file.submodule)
         if tree.spared:
             self._warn_of_exposed_files(tree)
         changes = tree.changes()

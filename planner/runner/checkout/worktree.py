@@ -72,7 +72,7 @@ class Worktree(Checkout):
         if work:  # the agent's files that are in no candidate stay with it
             tree.git.require("clean", "-ffdq", "--", *(f":(literal){name}" for name in tree.not_code))
         else:
-            tree.git.require("clean", "-ffdq", *(f"--exclude=/{own.name}" for own in self._hidden.edited()))
+            tree.git.require("clean", "-ffdq", *(f"--exclude=/{file.name}" for file in self._hidden.edited()))
         (tree.project.worktree_state / LOG).unlink(missing_ok=True)  # what mattered in it has gone to the main plan
         self.run.protected.trust(tree.project)
         files = tree.trees.differing(base, work) if work else {}
@@ -92,11 +92,11 @@ class Worktree(Checkout):
         if not self.job.task.base:
             return
         incoming = tree.trees.differing("HEAD", base)
-        if hidden := [own for own in self._hidden.edited() if own.name in incoming]:
+        if hidden := [file for file in self._hidden.edited() if file.name in incoming]:
             self.run.kept_work.copy_hidden(tree, hidden, self.job.task.id)
-            tree.git.require("update-index", "--force-remove", "--", *(own.name for own in hidden))
-            for own in hidden:
-                (tree.top / own.name).unlink()
+            tree.git.require("update-index", "--force-remove", "--", *(file.name for file in hidden))
+            for file in hidden:
+                (tree.top / file.name).unlink()
 
     def _set_up(self) -> None:
         run, log = self.run, self.job.logs / "setup.log"
@@ -258,7 +258,7 @@ class Worktree(Checkout):
 
 def _in_the_way(root: WorkingTree, files: dict[str, str]) -> list[str]:
     """What no commit holds, and would be written over or deleted by these changes."""
-    found = [own.name for own in hidden_in_tracked_paths(root) if own.name in files]
+    found = [file.name for file in hidden_in_tracked_paths(root) if file.name in files]
     for name, letter in files.items():
         if letter == "T" and _is_checked_out_submodule(root.top / name):
             found.append(name)
