@@ -1,11 +1,14 @@
 """Each gate by itself, on an attempt that no agent made."""
 
+import json
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
 
 from planner.core.journal import evidence
 from planner.core.journal.evidence import Review, Verdict
+from planner.core.journal.proof import Checked
 from planner.core.junit import Outcome, Report
 from planner.errors import PlannerError
 from planner.hosts.replies import Reply, Trouble
@@ -27,6 +30,8 @@ from planner.runner.selection import claim_next
 from planner.runner.state import Limits, RunState
 from planner.runner.without_work import ChecksOutcome, check_without
 from planner.store.hidden_files import HiddenFile
+from planner.store.local.run_file import run_file_path
+from planner.store.local.ticks import latest_tick
 from planner.store.project import find_project
 from planner.store.settings import BUILDER, FALLBACK
 from tests.runner.scripted import ONE, TWO, build_once, posix_only, run, saved_texts
@@ -93,6 +98,87 @@ def test_only_a_subtask_with_no_changes_can_be_said_to_exist(project, attempt, m
     assert list(attempt.existing) == existing
 
 
+@pytest.mark.parametrize(("marks", "taken_back"), [(["planned"], True), (["planned", "done"], False), ([], False)])
+def test_an_agents_mark_on_other_work_is_taken_back_if_it_changed_anything(
+    project, attempt, monkeypatch, marks, taken_back
+):
+    monkeypatch.setenv("PLANNER_AGENT", AGENT)
+    for status in marks:
+        project.json("mark", ONE, status, "--force")
+    project.edit_tasks(lambda backlog: backlog.items[ONE].node.update(title="Another title"))
+    assert attempt.job.run.recorder.take_back_marks(attempt.job.task) == ([ONE] if taken_back else [])
+    assert project.statuses()[ONE] == "Complete"
+
+
+def test_an_agents_mark_on_its_own_subtask_is_none_on_its_parents(project, attempt, monkeypatch):
+    monkeypatch.setenv("PLANNER_AGENT", AGENT)
+    project.json("mark", TWO, "done")
+    assert attempt.job.run.recorder.take_back_marks(attempt.job.task) == []
+
+
+def test_a_persons_mark_stands_though_the_agent_marked_that_work_before(project, attempt, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setenv("PLANNER_AGENT", AGENT)
+        project.json("mark", ONE, "planned", "--force")
+    project.json("mark", ONE, "obsolete", "--force")
+    assert attempt.job.run.recorder.take_back_marks(attempt.job.task) == []
+
+
+@pytest.mark.parametrize("how", ["before its turn", "with a plan of its own", "before it began"])
+def test_a_mark_is_not_the_agents_if_it_was_made(project, attempt, monkeypatch, how):
+    job = attempt.job
+    monkeypatch.setenv("PLANNER_AGENT", AGENT)
+    project.json("mark", ONE, "failed", "--force")
+    if how == "before its turn":
+        job.begin_turn(BUILDER)
+        project.json("note", "Begun")
+    elif how == "with a plan of its own":
+        job.update(folder="elsewhere")
+    else:
+        job.update(tick=0)
+    assert job.run.recorder.take_back_marks(job.task) == []
+
+
+def test_a_status_that_the_agent_sets_by_hand_is_taken_back(project, attempt):
+    project.edit_tasks(lambda backlog: backlog.items[ONE].node.update(status="Planned"))
+    assert attempt.job.run.recorder.take_back_marks(attempt.job.task) == [ONE]
+
+
+def test_damage_stops_the_run_before_any_other_gate(project, attempt):
+    project.write("PRD.md", "")
+    with pytest.raises(Aborted):
+        plan_is_unharmed(attempt)
+    assert attempt.job.run.result.stopped == "damaged" and attempt.job.is_damaged
+
+
+def test_the_run_warns_of_marks_that_it_takes_back(project, attempt, monkeypatch):
+    monkeypatch.setenv("PLANNER_AGENT", AGENT)
+    project.json("mark", ONE, "planned", "--force")
+    plan_is_unharmed(attempt)
+    assert project.statuses()[ONE] == "Complete" and f"marks on {ONE} prove nothing" in warnings(attempt)
+
+
+def test_a_hold_ends_the_attempt_only_if_it_was_put_on_this_subtask_during_the_turn(project, attempt, monkeypatch):
+    monkeypatch.setenv("PLANNER_AGENT", AGENT)
+    project.json("mark", TWO, "blocked", "--note", "Which server?")
+    with pytest.raises(Aborted) as aborted:
+        plan_is_unharmed(attempt)
+    assert aborted.value.hold.hold_reason == "Which server?"
+    attempt.tick = latest_tick(attempt.job.run.project)
+    project.json("edit", TWO, "--manual")
+    project.json("add", "Keys", "--proposed", "--to", "P1.M1.T1")
+    plan_is_unharmed(attempt)
+
+
+def test_a_later_note_does_not_take_back_a_claim_that_the_work_exists(project, attempt, monkeypatch):
+    monkeypatch.setenv("PLANNER_AGENT", AGENT)
+    project.json("mark", TWO, "done", "--existing", "loans.sh")
+    project.json("note", "It was there", "--item", TWO)
+    change_candidate(attempt, files={})
+    plan_is_unharmed(attempt)
+    assert attempt.existing == ["loans.sh"]
+
+
 def test_a_change_to_another_plan_is_named(attempt, monkeypatch):
     monkeypatch.setattr(attempt.job.run.protected.other_plans, "touched", lambda: [attempt.job.run.project])
     plan_is_unharmed(attempt)
@@ -157,8 +243,9 @@ def test_the_next_turn_is_told_who_goes_on_after_trouble(attempt, monkeypatch):
     [(CODE, False, ""), (CODE, True, "The settings require proof"), ({}, False, "The agent changed no code but lib/")],
 )
 def test_an_agent_is_told_once_of_what_no_commit_can_hold(attempt, files, requires_proof, error):
-    change_candidate(attempt, files=files, hidden=[IGNORED])
     change_settings(attempt, require_proof=requires_proof)
+    contents_may_be_committed(attempt)
+    change_candidate(attempt, files=files, hidden=[IGNORED])
     with pytest.raises(TryAgain):
         contents_may_be_committed(attempt)
     said = failure(contents_may_be_committed, attempt)
@@ -189,6 +276,7 @@ def test_checks_run_again_only_if_they_passed_while_a_file_changed(project, atte
     assert bool(failure(checks_pass, attempt)) == check.endswith("false")
     assert (project.read("../rounds").count("round"), len(attempt.checked.trees)) == (rounds, trees)
     assert ("The checks write files" in warnings(attempt)) == (check == "touch new")
+    assert attempt.job.task.step == "checks"
 
 
 @pytest.mark.parametrize(
@@ -217,6 +305,15 @@ def test_checks_without_the_work_keep_its_gitignore_and_leave_no_trace(project, 
     assert outcome.have_passed and "s::loans" in outcome.report.passed
     assert attempt.checkout.candidate().files == attempt.candidate.files and not attempt.job.task.pending
     assert not (project.root / "report.xml").exists() and not warnings(attempt) and not saved_texts(project, "loans.sh")
+
+
+def test_while_the_work_is_away_the_run_file_names_it_and_a_new_file_is_saved(project, attempt):
+    with_work(project, attempt, {"mail.sh": "true\n", "test_mail.sh": "t mail true\n"})
+    change_settings(attempt, checks=[f"echo mine > notes.md; cp {run_file_path(attempt.job.run.project)} ../meanwhile"])
+    check_without(attempt, CODE, "checks without it")
+    (task,) = json.loads(project.read("../meanwhile"))["tasks"]
+    assert (task["step"], task["pending"]) == ("checks without it", attempt.candidate.commit)
+    assert saved_texts(project, "notes.md") == ["mine\n"] and "test_mail.sh" not in warnings(attempt)
 
 
 # The tests
@@ -267,6 +364,11 @@ def test_a_test_needs_the_code_if_it_fails_or_goes_without_it(attempt, judge, fi
 def test_a_test_alone_is_a_claim_and_takes_no_run_without_it(attempt, judge):
     assert not judge(TEST, report("loans mail"), report("loans"))
     assert (attempt.existing, judge.runs) == (["test_mail.sh"], [])
+
+
+def test_work_with_no_test_file_takes_one_run_without_it(attempt, judge):
+    assert "No test needs" in judge(CODE, report("loans"), None, ChecksOutcome(True, report("loans")))
+    assert judge.runs == [["mail.sh"]]
 
 
 def test_with_no_junit_only_a_failure_shows_that_the_code_is_needed(attempt, judge):
@@ -326,6 +428,12 @@ def test_tests_are_not_judged_without_changes_checks_or_reports(attempt, judge, 
     assert attempt.tested is None and not warnings(attempt)
 
 
+def test_without_the_rule_work_needs_no_test_and_may_lose_anothers(attempt, judge):
+    change_settings(attempt, require_tests=False)
+    assert not judge(CODE, report("other"), report("loans"))
+    assert (attempt.tested.lost, judge.runs) == (["s::loans"], [])
+
+
 def test_a_file_that_only_has_a_reports_name_is_pointed_out(project, attempt, judge):
     judge(DOCS, report("loans"), report("loans"))
     assert not warnings(attempt)
@@ -368,6 +476,14 @@ def test_work_that_lacks_a_test_lands_only_if_the_reviewer_waives_that(attempt, 
     assert failure(reviewer_agrees, attempt) == error and "s::gone" in prompts[0]
 
 
+def test_where_proof_is_required_only_a_claim_needs_a_reviewer(attempt):
+    change_settings(attempt, require_proof=True)
+    reviewer_agrees(attempt)
+    attempt.existing = ["loans.sh"]
+    with pytest.raises(Aborted):
+        reviewer_agrees(attempt)
+
+
 def test_only_two_unanswered_reviews_in_a_row_stop_the_run(attempt):
     silence, result = PlannerError("bad-answer", "It said nothing.", "Look."), attempt.job.run.result
     with_reviewer(attempt, silence, Review("reviewer", [MET]), silence, silence)
@@ -388,9 +504,27 @@ def test_a_review_that_the_runs_limit_cut_short_puts_nothing_on_hold(attempt):
     assert not aborted.value.hold
 
 
-def test_no_review_is_paid_for_once_a_person_has_dropped_the_subtask(project, attempt):
+@pytest.mark.parametrize("meanwhile", ["dropped it", "switched branch"])
+def test_no_review_is_paid_for_once_a_person_has(project, attempt, meanwhile):
     prompts = with_reviewer(attempt, Review("reviewer", [MET]))
-    project.json("mark", TWO, "obsolete", "--force")
+    if meanwhile == "dropped it":
+        project.json("mark", TWO, "obsolete", "--force")
+    else:
+        project.git("switch", "-c", "idea")
     with pytest.raises(Aborted):
         reviewer_agrees(attempt)
     assert not prompts
+
+
+@pytest.mark.parametrize(
+    ("fields", "is_proved"),
+    [
+        ({}, True),
+        ({"checked": None}, False),
+        ({"existing": ["loans.sh"]}, False),
+        ({"existing": ["loans.sh"], "review": Review("reviewer", [Verdict("FR-002", None)])}, False),
+        ({"existing": ["loans.sh"], "review": Review("reviewer", [MET])}, True),
+    ],
+)
+def test_work_is_proved_by_checks_and_a_claim_only_with_a_review_as_well(attempt, fields, is_proved):
+    assert replace(attempt, **{"checked": Checked(["tree"], {"true": 0}), **fields}).is_proved == is_proved
