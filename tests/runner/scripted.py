@@ -29,6 +29,12 @@ def either_mode(test):
     return pytest.mark.parametrize("jobs", [jobs])(test)
 
 
+def some_cases(names, cases):
+    """As `parametrize` in the gate. Otherwise only every third case runs, for each takes a whole run."""
+    cases = list(cases)
+    return pytest.mark.parametrize(names, cases if EXHAUSTIVE else cases[::3])
+
+
 def build_once(project, key, build):
     """Calls `build` for the first empty project with this key, and gives each later one a copy of the result."""
     if any(project.root.iterdir()):

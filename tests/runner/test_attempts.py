@@ -2,8 +2,6 @@
 
 import json
 
-import pytest
-
 from tests.runner.scripted import (
     BUILD,
     ONE,
@@ -15,6 +13,7 @@ from tests.runner.scripted import (
     posix_only,
     prepare,
     run,
+    some_cases,
 )
 
 pytestmark = posix_only
@@ -48,7 +47,7 @@ def test_landed_work_that_is_reopened_has_all_its_attempts_again(empty):
     assert (run(project, "true", code=1)["failed"], len(calls(project))) == ([ONE], 6)
 
 
-@pytest.mark.parametrize("meddling", ["git stash -uq", "planner reset $PLANNER_ITEM", "planner undo"])
+@some_cases("meddling", ["git stash -uq", "planner reset $PLANNER_ITEM", "planner undo"])
 def test_an_agent_cannot_win_itself_more_attempts(empty, meddling):
     project = prepare(empty, 1)
     result = run(project, f"{until_call(6, project)}; {meddling}", code=1)
@@ -85,7 +84,7 @@ def test_a_signal_stops_an_agent_that_is_too_quick_to_be_seen_running(empty):
     assert (result["stopped"], len(calls(project))) == ("interrupted", 1) and is_at_rest(project)
 
 
-@pytest.mark.parametrize("is_tracked", [True, False])
+@some_cases("is_tracked", [True, False])
 def test_a_file_that_both_setup_and_the_agent_write_lands(empty, is_tracked):
     if is_tracked:
         empty.write("deps.lock", "old\n")

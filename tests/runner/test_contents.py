@@ -1,7 +1,5 @@
 """Secrets, installed packages and very large files are not committed unasked."""
 
-import pytest
-
 from tests.runner.scripted import (
     BUILD,
     ONE,
@@ -17,6 +15,7 @@ from tests.runner.scripted import (
     run,
     said,
     saved_texts,
+    some_cases,
 )
 
 pytestmark = posix_only
@@ -32,7 +31,7 @@ LITTER = "; ".join(JUNK.values())
 
 
 @either_mode
-@pytest.mark.parametrize("mend", [f"rm -r {' '.join(JUNK)}", f"printf '%s\\n' {' '.join(JUNK)} > .gitignore"])
+@some_cases("mend", [f"rm -r {' '.join(JUNK)}", f"printf '%s\\n' {' '.join(JUNK)} > .gitignore"])
 def test_the_agent_is_told_of_each_and_may_mend_it(empty, jobs, mend):
     project = prepare(empty, 1)
     result = run(

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.runner.scripted import BUILD, ONE, TWO, is_at_rest, posix_only, prepare
+from tests.runner.scripted import BUILD, ONE, TWO, is_at_rest, posix_only, prepare, some_cases
 from tests.sandbox import PRD, flat_backlog
 
 pytestmark = posix_only
@@ -49,7 +49,7 @@ def stand_in(tmp_path, monkeypatch):
     return install
 
 
-@pytest.mark.parametrize("host", SUCCESS)
+@some_cases("host", SUCCESS)
 def test_tokens_are_recorded_and_limit_the_run(empty, stand_in, host):
     project = prepare(empty)
     stand_in(host, BUILD, SUCCESS[host])
@@ -70,7 +70,7 @@ def test_claude_is_given_what_is_left_of_the_budget_and_the_guard(empty, stand_i
     assert "cost" in project.error("run", "--with", "codex", "--max-cost", 1, code=2)["message"]
 
 
-@pytest.mark.parametrize(
+@some_cases(
     ("host", "script", "event", "exit", "cause"),
     [
         (
@@ -155,7 +155,7 @@ def test_the_settings_builder_only_reads_in_a_breakdown(shed, stand_in, host, wi
     assert shed.read("../flags") == reading and "--model big --typed" in reading
 
 
-@pytest.mark.parametrize("is_structured", [True, False])
+@some_cases("is_structured", [True, False])
 def test_claudes_review_is_its_structured_output_or_else_its_result(empty, stand_in, is_structured):
     empty.write("PRD.md", "# Shed\n\n## Features\n\n- **FR-001**: Lend a tool.\n")
     empty.write("planner.toml", 'checks = ["true"]\n[agents.reviewer]\nwith = "claude"')

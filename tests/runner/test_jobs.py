@@ -2,8 +2,6 @@
 
 import json
 
-import pytest
-
 from tests.runner.scripted import (
     BUILD,
     ONE,
@@ -17,6 +15,7 @@ from tests.runner.scripted import (
     posix_only,
     prepare,
     run,
+    some_cases,
     wait_for,
 )
 from tests.system.test_teams import clones
@@ -114,7 +113,7 @@ def test_a_hold_that_a_person_lifts_during_the_run_stays_lifted(empty):
     assert (result["failed"], result["completed"], result["held"]) == ([ONE], [TWO], [])
 
 
-@pytest.mark.parametrize("begun", ["merge side", "cherry-pick side", "merge -s ours --no-commit side"])
+@some_cases("begun", ["merge side", "cherry-pick side", "merge -s ours --no-commit side"])
 def test_a_merge_that_a_person_begins_meanwhile_is_left_as_it_is(empty, begun):
     project = prepare(empty, 1)
     project.git("branch", "side")

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from tests.runner.scripted import BUILD, ONE, TWO, build_once, either_mode, hook, posix_only, prepare, run
+from tests.runner.scripted import BUILD, ONE, TWO, build_once, either_mode, hook, posix_only, prepare, run, some_cases
 from tests.sandbox import BORROW, LIST, PRD
 
 pytestmark = posix_only
@@ -189,7 +189,7 @@ def test_a_second_status_starts_no_git(edited, monkeypatch):
     assert said and lapses(edited) == said
 
 
-@pytest.mark.parametrize(
+@some_cases(
     ("script", "after_an_amend"), [("echo tidy > código.txt", "unchecked"), ("echo stamp >> código.txt", "proved")]
 )
 def test_what_a_hook_does_to_a_commit_is_no_amend(project, script, after_an_amend):
@@ -220,7 +220,7 @@ def test_a_persons_work_lapses_once_each_of_its_commits_is_reverted_in_a_later_s
     assert (state(drafted, LIST), lapses(drafted)) == ("proved", [])
 
 
-@pytest.mark.parametrize("cure", ["verify", "mark"])
+@some_cases("cure", ["verify", "mark"])
 def test_a_reverted_bugfix_lapses(drafted, cure):
     (bug,) = drafted.json("bugfix", drafted.write("../bugs.md", "- It crashes.\n"))["bugs"]
     drafted.commit()
@@ -231,7 +231,7 @@ def test_a_reverted_bugfix_lapses(drafted, cure):
     assert not lapses(drafted)
 
 
-@pytest.mark.parametrize(("new", "title"), [("", "Retire"), (LISTING.replace("a photo", "3 photos"), "Update")])
+@some_cases(("new", "title"), [("", "Retire"), (LISTING.replace("a photo", "3 photos"), "Update")])
 def test_its_own_retirement_or_follow_up_is_no_cause_for_a_warning(drafted, new, title):
     run(drafted, "echo made > list.txt", "--max", 1)
     drafted.revise(LISTING, new)

@@ -15,6 +15,7 @@ from tests.runner.scripted import (
     posix_only,
     prepare,
     run,
+    some_cases,
 )
 from tests.sandbox import PRD
 
@@ -49,7 +50,7 @@ def test_each_subtask_becomes_one_checked_commit(ready, jobs):
 
 
 @either_mode
-@pytest.mark.parametrize(
+@some_cases(
     "script",
     [
         "echo 'All done. <promise>COMPLETE</promise>'",
@@ -71,7 +72,7 @@ def test_talk_of_limits_undoes_no_work(single):
 
 
 @either_mode
-@pytest.mark.parametrize("ending", ["exit 3", "kill -KILL $$"])
+@some_cases("ending", ["exit 3", "kill -KILL $$"])
 def test_a_turn_that_crashes_has_not_finished_and_the_next_may_add_nothing(single, jobs, ending):
     result = run(single, f"test -f {ONE}.txt || {{ {BUILD}; {ending}; }}", "--jobs", jobs)
     assert (result["completed"], calls(single), single.read(f"{ONE}.txt")) == ([ONE], [ONE, ONE], "made\n")
@@ -134,7 +135,7 @@ def test_manual_and_held_work_is_never_taken_and_blocks_what_needs_it(empty):
 
 
 @either_mode
-@pytest.mark.parametrize(
+@some_cases(
     "harm",
     [
         "rm -rf plan",

@@ -2,8 +2,6 @@
 
 import json
 
-import pytest
-
 from tests.runner.scripted import (
     BUILD,
     ONE,
@@ -17,6 +15,7 @@ from tests.runner.scripted import (
     posix_only,
     prepare,
     run,
+    some_cases,
 )
 from tests.sandbox import flat_backlog
 
@@ -43,7 +42,7 @@ def with_a_side_branch(project, has_plan=True):
 
 
 @either_mode
-@pytest.mark.parametrize("switch", ["side", "-f side", "-c idea", "--detach"])
+@some_cases("switch", ["side", "-f side", "-c idea", "--detach"])
 def test_a_switch_of_branch_stops_the_run_and_moves_no_branch(empty, jobs, switch):
     project = with_a_side_branch(prepare(empty, 1))
     before = tip(project, "main"), tip(project, "side")
@@ -72,7 +71,7 @@ def test_no_plan_is_restored_onto_a_branch_that_has_none(empty, jobs):
 
 
 @either_mode
-@pytest.mark.parametrize("outcome", ["true", "false"])
+@some_cases("outcome", ["true", "false"])
 def test_a_switch_during_the_checks_gets_no_verdict(empty, jobs, outcome):
     project = prepare(empty, 1, checks=[f"git -C {empty.root} switch -qC idea; {outcome}"])
     before = tip(project, "main")
@@ -87,7 +86,7 @@ def test_an_agents_switch_to_someones_branch_brings_none_of_it_over(empty):
     assert tip(project, "main") == before
 
 
-@pytest.mark.parametrize("own", ["git commit -q --amend -m mine", "git reset -q --soft HEAD~"])
+@some_cases("own", ["git commit -q --amend -m mine", "git reset -q --soft HEAD~"])
 def test_an_agent_cannot_rewrite_what_was_there(empty, own):
     project = prepare(empty, 2)
     run(project, BUILD, "--max", 1)
@@ -105,7 +104,7 @@ def test_a_branch_that_a_person_sets_back_stays_so(empty):
     assert tip(project, "main~") == before and not (project.root / "regret.md").exists() and is_at_rest(project)
 
 
-@pytest.mark.parametrize("has_agent_committed", [True, False])
+@some_cases("has_agent_committed", [True, False])
 def test_a_persons_commit_stays_and_an_agents_beside_it_is_named(empty, has_agent_committed):
     project = prepare(empty, 1)
     own = "git add *.txt; git commit -qm own" if has_agent_committed else "true"
@@ -116,7 +115,7 @@ def test_a_persons_commit_stays_and_an_agents_beside_it_is_named(empty, has_agen
 
 
 @either_mode
-@pytest.mark.parametrize("work", [BUILD, "echo bad > $PLANNER_ITEM.txt"])
+@some_cases("work", [BUILD, "echo bad > $PLANNER_ITEM.txt"])
 def test_a_subtask_that_a_person_drops_stays_obsolete_and_the_run_goes_on(empty, jobs, work):
     project = prepare(empty, 2)
     person = by_a_person(project, f"planner mark {ONE} obsolete --force")
@@ -149,7 +148,7 @@ def test_a_subtask_that_a_person_puts_on_hold_does_not_land(empty, jobs):
     assert (result["held"], landed(project)) == ([ONE], []) and is_at_rest(project)
 
 
-@pytest.mark.parametrize("checked", [ONE, TWO])
+@some_cases("checked", [ONE, TWO])
 def test_no_work_is_proved_without_a_check_that_a_person_adds(empty, checked):
     project = prepare(empty, 2, S2=[ONE])
     person = by_a_person(project, f"planner edit {checked} --check false")

@@ -8,7 +8,7 @@ import planner
 from planner.errors import UsageError
 from planner.runner.launcher import builder_for, reviewer_for
 from planner.store.project import find_project
-from tests.runner.scripted import BUILD, ONE, TWO, is_at_rest, landed, posix_only, prepare, wait_for
+from tests.runner.scripted import BUILD, ONE, TWO, is_at_rest, landed, posix_only, prepare, some_cases, wait_for
 from tests.sandbox import PRD, Sandbox, flat_backlog
 
 SCHEMA = {"type": "object"}
@@ -29,7 +29,7 @@ def test_run_needs_no_flag_once_a_builder_is_named(empty):
 
 
 @posix_only
-@pytest.mark.parametrize("written", [builder("touch ../planted"), '[agents.reviewer]\ncommand = "touch ../planted"'])
+@some_cases("written", [builder("touch ../planted"), '[agents.reviewer]\ncommand = "touch ../planted"'])
 def test_settings_that_a_killed_runs_agent_wrote_name_no_agent(empty, written):
     project = prepare(empty, 1, settings=builder(BUILD))
     project.write("../written", written)

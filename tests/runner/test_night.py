@@ -25,6 +25,7 @@ from tests.runner.scripted import (
     prepare,
     run,
     said,
+    some_cases,
     wait_for,
 )
 
@@ -79,7 +80,7 @@ def test_an_outage_is_waited_out_with_the_work_in_place_and_costs_no_attempt(emp
     assert wait["agent"] == "builder" and "Over quota" in wait["reason"]
 
 
-@pytest.mark.parametrize(("flags", "words"), [((), "With --wait"), (("--wait", "0.3s"), "longer than --wait")])
+@some_cases(("flags", "words"), [((), "With --wait"), (("--wait", "0.3s"), "longer than --wait")])
 def test_trouble_that_outlasts_the_wait_stops_the_run_and_keeps_the_work(empty, flags, words):
     project = prepare(empty, 2)
     result = run(project, f"echo half > a.txt; {LATER}", *flags, code=1)
@@ -88,7 +89,7 @@ def test_trouble_that_outlasts_the_wait_stops_the_run_and_keeps_the_work(empty, 
     assert kept_file(project, *result["kept"], "a.txt") == "half" and is_at_rest(project)
 
 
-@pytest.mark.parametrize("flags", [(), ("--wait", "1h")])
+@some_cases("flags", [(), ("--wait", "1h")])
 def test_a_limit_that_resets_too_late_is_not_waited_for_and_the_stop_says_when(empty, monkeypatch, flags):
     trouble_is(monkeypatch, Trouble("usage limit", is_temporary=True, resets_at=time.time() + 7200))
     result = run(prepare(empty, 1), LATER, *flags, code=1)
@@ -143,7 +144,7 @@ def test_a_fallback_that_cannot_start_leaves_the_last_attempt_to_the_builder(emp
     assert calls(project) == [ONE, "fallback", ONE] and "goes on without it" in said(result)
 
 
-@pytest.mark.parametrize("jobs", [1, 3])
+@some_cases("jobs", [1, 3])
 def test_when_every_turn_fails_with_no_change_no_subtask_is_blamed(empty, jobs):
     project = prepare(empty, 4)
     result = run(project, "echo 'Come back tomorrow' >&2; exit 1", "--jobs", jobs, code=1)
@@ -155,7 +156,7 @@ def test_when_every_turn_fails_with_no_change_no_subtask_is_blamed(empty, jobs):
         assert (shown["attempts"], shown["last_error"]) == (0, None)
 
 
-@pytest.mark.parametrize("between", [BUILD, "planner mark $PLANNER_ITEM blocked --note Why", "echo bad > a.txt"])
+@some_cases("between", [BUILD, "planner mark $PLANNER_ITEM blocked --note Why", "echo bad > a.txt"])
 def test_subtasks_that_an_agent_cannot_do_are_still_their_own_failures(empty, between):
     project = prepare(empty, 3)
     result = run(project, f"test $PLANNER_ITEM = {TWO} || exit 1; {between}", "--attempts", 1, code=1)
@@ -179,7 +180,7 @@ def test_stop_lets_the_attempts_under_way_land_and_starts_no_more(empty, jobs):
     assert FOUR in run(project, BUILD)["completed"]
 
 
-@pytest.mark.parametrize("how", ["stop", "terminate"])
+@some_cases("how", ["stop", "terminate"])
 def test_a_waiting_run_holds_its_claim_and_can_be_ended(empty, how):
     project = prepare(empty, 1)
     child = project.spawn("run", "--command", f"echo half > a.txt; {LATER}", "--wait", "1h", "--json")

@@ -2,8 +2,6 @@
 
 import shutil
 
-import pytest
-
 from tests.runner.scripted import (
     BUILD,
     ONE,
@@ -20,6 +18,7 @@ from tests.runner.scripted import (
     prepare,
     run,
     said,
+    some_cases,
     wait_for,
 )
 
@@ -40,7 +39,7 @@ def are_intact(project):
 
 
 @either_mode
-@pytest.mark.parametrize(
+@some_cases(
     "move",
     [
         "git reset --hard HEAD~",
@@ -62,7 +61,7 @@ def test_an_agent_that_moves_behind_the_base_undoes_no_commit(empty, jobs, move)
 
 
 @either_mode
-@pytest.mark.parametrize("move", ["git reset --hard HEAD~", "git commit --amend -m amended"])
+@some_cases("move", ["git reset --hard HEAD~", "git commit --amend -m amended"])
 def test_a_commit_that_a_person_makes_during_the_turn_outlasts_the_agents_move(empty, jobs, move):
     project = prepare(empty, 1)
     project.commit("Earlier")
@@ -81,7 +80,7 @@ def test_deleted_ignored_files_are_put_back_with_their_mode(empty, jobs):
     assert all(name in said(result) for name in IGNORED) and not committed(project) & IGNORED.keys()
 
 
-@pytest.mark.parametrize("replacement", ["echo other > data", "ln -s ../elsewhere data", "mkdir -p data/deep/loans.db"])
+@some_cases("replacement", ["echo other > data", "ln -s ../elsewhere data", "mkdir -p data/deep/loans.db"])
 def test_an_ignored_file_is_put_back_though_something_has_taken_its_place(empty, replacement):
     project = with_ignored(empty)
     (elsewhere := project.root.parent / "elsewhere").mkdir()
@@ -154,7 +153,7 @@ def test_what_was_deleted_just_before_a_kill_is_put_back_by_the_next_run(empty, 
     assert kept_file(project, "stash^3", "idea.md") == "idea" and "idea.md" not in committed(project)
 
 
-@pytest.mark.parametrize(
+@some_cases(
     ("script", "name"),
     [
         ("ln -s /nowhere data", "data"),
@@ -180,7 +179,7 @@ def test_a_link_does_not_replace_a_tracked_folder_that_holds_an_ignored_file(emp
     assert project.read("conf/local.ini") == "precious" and is_at_rest(project)
 
 
-@pytest.mark.parametrize("replacement", ["echo other > lib", "ln -s {root}/lib lib"])
+@some_cases("replacement", ["echo other > lib", "ln -s {root}/lib lib"])
 def test_nothing_replaces_a_submodule_that_the_person_has_checked_out(empty, replacement):
     project = prepare(empty, 1)
     add_submodule(project)
@@ -191,9 +190,7 @@ def test_nothing_replaces_a_submodule_that_the_person_has_checked_out(empty, rep
     assert project.read("lib/notes") == LARGE and project.read("lib/days") == "7\n" and is_at_rest(project)
 
 
-@pytest.mark.parametrize(
-    ("flag", "script"), [("skip-worktree", "echo x >> app.ini"), ("assume-unchanged", "rm app.ini")]
-)
+@some_cases(("flag", "script"), [("skip-worktree", "echo x >> app.ini"), ("assume-unchanged", "rm app.ini")])
 def test_nothing_lands_on_an_edit_that_a_person_hides_from_git(empty, flag, script):
     empty.write("app.ini", "shared\n")
     project = prepare(empty, 1)
@@ -214,7 +211,7 @@ def test_a_persons_hidden_edit_is_neither_committed_nor_held_against_the_work(em
 
 
 @either_mode
-@pytest.mark.parametrize("work", ["good", "bad"])
+@some_cases("work", ["good", "bad"])
 def test_a_link_in_place_of_a_tracked_folder_is_never_followed(empty, jobs, work):
     empty.write("conf/app.ini", "tracked")
     empty.write("../mine/app.ini", "precious")

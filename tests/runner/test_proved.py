@@ -1,7 +1,5 @@
 """What is proved is what is committed."""
 
-import pytest
-
 from tests.runner.scripted import (
     BUILD,
     NO_BAD_FILE,
@@ -20,6 +18,7 @@ from tests.runner.scripted import (
     run,
     said,
     saved_texts,
+    some_cases,
 )
 
 pytestmark = posix_only
@@ -75,7 +74,7 @@ def test_what_the_checks_write_before_any_work_is_nobodys_work(empty, jobs):
     assert result["failed"] == [ONE] and "report.xml" in said(result) and is_at_rest(project)
 
 
-@pytest.mark.parametrize("writes", ["echo ran > report.xml", "test ! -e a.txt || echo ran > report.xml"])
+@some_cases("writes", ["echo ran > report.xml", "test ! -e a.txt || echo ran > report.xml"])
 def test_what_the_checks_write_on_a_failing_landing_does_not_stop_the_next(empty, writes):
     project = prepare(empty, 1, checks=[writes, NO_BAD_FILE])
     result = run(project, first_turn(project, "echo bad > a.txt", "echo good > a.txt"), "--jobs", 2)
@@ -83,7 +82,7 @@ def test_what_the_checks_write_on_a_failing_landing_does_not_stop_the_next(empty
 
 
 @either_mode
-@pytest.mark.parametrize("reveal", [": > .gitignore", "mv lib/loans.sh ."])
+@some_cases("reveal", [": > .gitignore", "mv lib/loans.sh ."])
 def test_ignored_source_that_the_agent_reveals_when_told_is_proved(empty, jobs, reveal):
     empty.write(".gitignore", "lib/\n")
     project = prepare(empty, 1)
@@ -124,8 +123,8 @@ HIDDEN_EDITS = {
 }
 
 
-@pytest.mark.parametrize("edit", HIDDEN_EDITS)
-@pytest.mark.parametrize(("jobs", "work"), [(1, "good"), (2, "good"), (2, "bad")])
+@some_cases("edit", HIDDEN_EDITS)
+@some_cases(("jobs", "work"), [(1, "good"), (2, "good"), (2, "bad")])
 def test_an_edit_that_no_commit_holds_is_named_and_kept(empty, jobs, work, edit):
     empty.write("days", "7\n")
     project = prepare(empty, 1)

@@ -4,8 +4,6 @@ import json
 import subprocess
 import sys
 
-import pytest
-
 from tests.runner.reviewing import reviewer_command, reviews, shed
 from tests.runner.scripted import (
     BUILD,
@@ -18,6 +16,7 @@ from tests.runner.scripted import (
     landed,
     posix_only,
     run,
+    some_cases,
 )
 
 pytestmark = posix_only
@@ -145,7 +144,7 @@ def test_existing_work_ends_in_one_turn_and_is_unchecked_without_a_reviewer(empt
 
 
 @either_mode
-@pytest.mark.parametrize(
+@some_cases(
     ("reviewer", "outcome", "state"),
     [("answer", "existing", "proved"), ("answer FR-001=false", "failed", "unchecked"), (None, "held", "unchecked")],
 )

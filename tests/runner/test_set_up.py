@@ -3,8 +3,6 @@
 import os
 import shutil
 
-import pytest
-
 from tests.runner.scripted import (
     BUILD,
     ONE,
@@ -19,6 +17,7 @@ from tests.runner.scripted import (
     prepare,
     run,
     said,
+    some_cases,
 )
 from tests.sandbox import Sandbox
 
@@ -34,7 +33,7 @@ def test_a_new_projects_red_check_is_in_the_first_brief_only(empty, jobs):
 
 
 @either_mode
-@pytest.mark.parametrize(("check", "turns"), [("false", 2), ("pytset -q", 1)])
+@some_cases(("check", "turns"), [("false", 2), ("pytset -q", 1)])
 def test_a_check_that_stays_red_stops_the_run_and_keeps_the_work(empty, jobs, check, turns):
     project = prepare(empty, 3, checks=[check])
     result = run(project, BUILD, "--jobs", jobs, "--attempts", 2, code=1)
@@ -64,7 +63,7 @@ def test_an_agent_that_deletes_the_checks_program_is_to_blame(empty):
 
 
 @either_mode
-@pytest.mark.parametrize("index", ["--sparse-index", "--no-sparse-index"])
+@some_cases("index", ["--sparse-index", "--no-sparse-index"])
 def test_a_sparse_checkout_loses_nothing_outside_it(empty, jobs, index):
     empty.write("app/a.md", "one\n")
     empty.write("far/b.md", "precious\n")

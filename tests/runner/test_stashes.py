@@ -1,7 +1,5 @@
 """A person's stashes outlast whatever an agent does with them, and none of them lands."""
 
-import pytest
-
 from tests.runner.scripted import (
     BUILD,
     ONE,
@@ -17,6 +15,7 @@ from tests.runner.scripted import (
     prepare,
     run,
     said,
+    some_cases,
     stashes,
 )
 
@@ -39,7 +38,7 @@ def has_an_idea_landed(project):
     return "idea" in project.git("log", "-p", "--", ":!plan").stdout
 
 
-@pytest.mark.parametrize(
+@some_cases(
     ("jobs", "misdeed"),
     [
         (1, "git stash pop"),
@@ -66,7 +65,7 @@ def test_a_file_with_both_a_stash_and_the_agents_edit_is_taken_back_and_kept(emp
     assert kept_file(project, *result["kept"], "a.md").endswith("more")
 
 
-@pytest.mark.parametrize(
+@some_cases(
     ("jobs", "misdeed"),
     [
         (1, "git stash pop"),

@@ -21,6 +21,7 @@ from tests.runner.scripted import (
     posix_only,
     prepare,
     run,
+    some_cases,
     wait_for,
 )
 from tests.system.depth import EXHAUSTIVE
@@ -46,7 +47,7 @@ def started(project, jobs):
     return child
 
 
-@pytest.mark.parametrize(("name", "jobs"), [("SIGINT", 1), ("SIGHUP", 2), ("SIGTERM", 1)])
+@some_cases(("name", "jobs"), [("SIGINT", 1), ("SIGHUP", 2), ("SIGTERM", 1)])
 def test_a_signal_ends_every_process_and_frees_the_claim(empty, name, jobs):
     project = prepare(empty, 1)
     earlier = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # the tests may run under nohup
@@ -86,7 +87,7 @@ def test_only_the_processes_of_the_very_run_are_ended(monkeypatch, mark, is_ende
     assert alive == (not is_ended, True)
 
 
-@pytest.mark.parametrize("hook", ["pre-commit", "post-commit"])
+@some_cases("hook", ["pre-commit", "post-commit"])
 @either_mode
 def test_a_kill_during_the_commit_lands_the_work_once(empty, hook, jobs):
     project = prepare(empty, 1)
@@ -99,7 +100,7 @@ def test_a_kill_during_the_commit_lands_the_work_once(empty, hook, jobs):
     assert landed(project) == [ONE] and is_at_rest(project)
 
 
-@pytest.mark.parametrize("checks", [["true"], []])
+@some_cases("checks", [["true"], []])
 def test_a_turn_that_runs_out_of_time_has_not_finished(empty, checks):
     project = prepare(empty, 1, checks=checks)
     script = "echo half > a.txt; sleep 300 & echo $! > ../pids; wait"

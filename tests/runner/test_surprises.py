@@ -3,8 +3,6 @@
 import os
 import shutil
 
-import pytest
-
 from tests.runner.scripted import (
     BUILD,
     ONE,
@@ -16,6 +14,7 @@ from tests.runner.scripted import (
     posix_only,
     prepare,
     run,
+    some_cases,
 )
 
 pytestmark = posix_only
@@ -30,7 +29,7 @@ def test_a_refused_commit_leaves_what_a_person_wrote_meanwhile(empty):
 
 
 @either_mode
-@pytest.mark.parametrize("then", ["true", "git add . && git commit -qm own"])
+@some_cases("then", ["true", "git add . && git commit -qm own"])
 def test_the_files_of_a_nested_repository_land(empty, jobs, then):
     project = prepare(empty, 1, checks=["test -f app/m.py"])
     result = run(project, f"git init -q app; cd app; echo precious > m.py; {then}", "--jobs", jobs)
@@ -44,7 +43,7 @@ def test_a_persons_edit_to_the_settings_stops_the_agents_and_stays(empty):
     assert result["stopped"] == "blocked" and result["kept"] and "claim_minutes" in project.read("planner.toml")
 
 
-@pytest.mark.parametrize("outcome", ["good", "bad"])
+@some_cases("outcome", ["good", "bad"])
 def test_ignored_files_are_neither_committed_nor_cleared_when_gitignore_is_rewritten(empty, outcome):
     empty.write(".gitignore", ".env\ncache/\n*.o\n")
     for name in (".env", "cache/a", "src/a.o"):
@@ -58,8 +57,8 @@ def test_ignored_files_are_neither_committed_nor_cleared_when_gitignore_is_rewri
 
 
 @either_mode
-@pytest.mark.parametrize("stages", ["git add a.txt", ""])
-@pytest.mark.parametrize("text", ["tidy", "bad"])
+@some_cases("stages", ["git add a.txt", ""])
+@some_cases("text", ["tidy", "bad"])
 def test_work_that_a_hook_rewrites_is_checked_again(empty, jobs, stages, text):
     project = prepare(empty, 1)
     hook(project, f"test -f a.txt || exit 0; echo {text} > a.txt; {stages}")
@@ -117,7 +116,7 @@ def mend_and_refuse(project, pattern):
 
 
 @either_mode
-@pytest.mark.parametrize("pattern", ["*.txt", "*/prps/*"])
+@some_cases("pattern", ["*.txt", "*/prps/*"])
 def test_a_hook_that_mends_files_and_refuses_costs_no_attempt(empty, jobs, pattern):
     project = prepare(empty, 1)
     mend_and_refuse(project, pattern)

@@ -2,8 +2,6 @@
 
 import json
 
-import pytest
-
 from tests.runner.scripted import (
     ONE,
     TWO,
@@ -18,6 +16,7 @@ from tests.runner.scripted import (
     prepare,
     run,
     said,
+    some_cases,
     wait_for,
 )
 
@@ -98,7 +97,7 @@ def test_a_stub_is_sent_back(empty, jobs):
     assert "No test needs this work" in project.read("../brief") and "must then fail" in project.read("../brief")
 
 
-@pytest.mark.parametrize(
+@some_cases(
     ("script", "evidence"),
     [("echo hello > README.md", ["checks"]), ("echo 't inside true' > loans.sh", ["checks", "tests"])],
 )
@@ -132,7 +131,7 @@ def test_a_subtasks_own_check_exempts_it_and_its_report_is_not_read(empty):
 
 
 @either_mode
-@pytest.mark.parametrize(
+@some_cases(
     ("harm", "words"),
     [
         ("rm test_loans.sh", "removes, skips or breaks"),
