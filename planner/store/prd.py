@@ -83,6 +83,8 @@ def prd_files(project: Project, metadata: SessionMetadata | None = None) -> list
         path = project.path_of(metadata.prd)
     includes = metadata.includes if metadata else ()
     recorded = [name for name in includes if not (project.root / name).exists()]
+    if not os.path.lexists(path):  # reading it would search the folder for a hint, and that may be the whole disk
+        return [project.name_of(path), *recorded]
     try:
         prd = read_prd(project, path)
     except PlannerError:

@@ -296,3 +296,11 @@ def test_damage_is_refused_in_the_index_and_in_a_range(busy, damage):
 
 def test_an_unknown_ref_is_bad_usage(busy):
     assert "nowhere" in busy.error("guard", "--since", "nowhere", code=2)["message"]
+
+
+def test_judging_a_command_searches_no_folder_for_other_plans(shed, monkeypatch):
+    shed.commit()
+    searched = []
+    monkeypatch.setattr("planner.store.prd.other_plans_hint", searched.append)
+    assert shed.run("guard", "--command", "git reset --hard").code == 0
+    assert searched == []
