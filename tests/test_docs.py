@@ -88,6 +88,13 @@ def test_the_readme_links_to_every_page():
     assert [name for name in PAGES if (ROOT / name).resolve() not in linked] == ["README.md", "docs/PRD.md"]
 
 
+def test_the_source_paths_on_the_architecture_page_exist():
+    """A path with a capital letter, such as ops/GROUP/NAME.py, is a pattern."""
+    paths = re.findall(r"`([a-z_.]+/[a-z_./]*)`", page("docs/explanation/architecture.md"))
+    assert paths
+    assert [path for path in paths if not (ROOT / "planner" / path).exists() and not (ROOT / path).exists()] == []
+
+
 def test_ci_runs_the_readmes_test_command():
     assert re.search(r"^.*pytest.*$", page("README.md"), re.M)[0] in page(".ci/run")
 
