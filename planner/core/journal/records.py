@@ -81,7 +81,7 @@ class HandlingChange(NamedTuple):
 
 
 class Record(NamedTuple):
-    """docs/format.md describes each key. A transaction fills in everything from `id` to `changes`."""
+    """docs/reference/format.md describes each key. A transaction fills in everything from `id` to `changes`."""
 
     op: str
     id: str = ""

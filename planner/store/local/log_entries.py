@@ -1,4 +1,4 @@
-"""The lines of the local log, and its copies of files. docs/format.md describes them."""
+"""The lines of the local log, and its copies of files. docs/reference/format.md describes them."""
 
 import json
 import zlib
