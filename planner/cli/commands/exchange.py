@@ -40,8 +40,8 @@ def breakdown(**options: Any) -> object:
 def import_(source: str, **options: Any) -> object:
     """Take in an agent's answer or another tool's plan.
 
-    It reads planner's own JSON, and the plans of Task Master, Spec Kit, Kiro and OpenSpec. By default it replaces the
-    work that this session drafted, if nobody has touched that.
+    It reads planner's own JSON, and the plans of Task Master, Spec Kit, Kiro, OpenSpec and Ralph. By default it
+    replaces the work that this session drafted, if nobody has touched that.
     """
     return planner.import_(file_or_pipe(source), **options)
 

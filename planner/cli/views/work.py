@@ -26,6 +26,7 @@ from planner.core.backlog.nodes import shorten
 from planner.core.backlog.status import CLOSED, COMPLETE, FAILED, PLANNED
 from planner.core.first_few import listing
 from planner.core.journal.evidence import evidence_in_words
+from planner.core.shell_quotes import quote
 from planner.services.results.next_command import mark_command, next_command
 
 if TYPE_CHECKING:
@@ -325,6 +326,7 @@ def view_verify(result: "Verified") -> Lines:
     elif not result.ok:
         yield then(f"planner verify {result.item or ''}".rstrip())
     elif result.item and not result.is_done:
-        yield then(f"planner mark {result.item} done")
+        who = f" --as {quote(result.agent)}" if result.agent else ""
+        yield then(f"planner mark {result.item} done{who}")
     else:
         yield then("planner next")

@@ -40,6 +40,7 @@ class Verified:
     is_done: bool = False
     warnings: list[str] = field(default_factory=list)
     broken: list[RequirementTests] = field(default_factory=list)  # requirements, with their recorded tests that fail
+    agent: str | None = None  # the name that the caller gave, which its next command needs too
 
 
 def verify(
@@ -63,7 +64,7 @@ def verify(
     loaded, item = open_scope(Plan.at(project), id, session)
     loaded.require_writable()
     loaded.identify()
-    found, result = loaded.plan.project, Verified(ok=True, item=None)
+    found, result = loaded.plan.project, Verified(ok=True, item=None, agent=agent)
     commands: dict[Item, list[str]] = {}
     if item:
         result.item, result.is_done = loaded.id_of(item), item.status == COMPLETE

@@ -149,3 +149,10 @@ def test_proved_work_that_gains_a_check_is_unchecked_until_that_has_run(checked)
     assert proof(checked)["state"] == "unchecked"
     checked.json("verify", LIST)
     assert proof(checked)["state"] == "proved"
+
+
+def test_the_hint_after_an_agent_s_checks_works_on_its_claim(checked):
+    checked.json("next", "--claim", "--as", "ada")
+    hint = checked.run("verify", LIST, "--as", "ada").out.splitlines()[-1]
+    assert checked.run(*hint.removeprefix("Next: planner ").split()).code == 0
+    assert checked.statuses()[LIST] == "Complete"
