@@ -64,7 +64,7 @@ def _hidden_files(tree: WorkingTree) -> Iterator[HiddenFile]:
 
 
 def hidden_in_tracked_paths(tree: WorkingTree) -> Iterator[HiddenFile]:
-    for entry in tree.git.names("ls-files", "-z", "--stage", "-v"):
+    for entry in tree.unusual_entries():
         facts, _, name = entry.partition("\t")
         flag, mode, recorded, _ = facts.split()
         is_passed_over = flag == "S" or flag.islower()

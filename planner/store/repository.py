@@ -20,6 +20,16 @@ class Repository(NamedTuple):
         return "" if self.own == self.common else self.own.name
 
     @property
+    def plain_branch(self) -> str | None:
+        """The branch that HEAD's file names. None if it names none, or if only git can tell."""
+        head = _line(self.own / "HEAD")
+        if head == _OTHER_REF_STORE or not head.startswith("ref: "):
+            return None
+        ref = head.removeprefix("ref: ")
+        is_alias = _line(self.common / ref).startswith("ref: ")
+        return None if is_alias else ref
+
+    @property
     def commit(self) -> str | None:
         head = _line(self.own / "HEAD")
         if head == _OTHER_REF_STORE:

@@ -9,8 +9,9 @@ from functools import cache
 from pathlib import Path
 
 from planner.core.file_kinds import NamesIn, is_made_by_tools
+from planner.core.hashes import seal
 from planner.core.protection import PLAN
-from planner.store.disk import names_in_folder
+from planner.store.disk import names_in_folder, read_quietly
 from planner.store.git import Git, join_names, split_names
 from planner.store.git_process import NOT_SPARSE
 from planner.store.git_trees import Trees
@@ -36,6 +37,7 @@ class WorkingTree:
         self.not_code = {self.from_top(name) for name in (*OWN_OUTPUT, *not_code)}
         self.reports = ReportFiles(self.top, report_globs)
         self.spared: set[str] = set()  # untracked paths that are somebody else's, whether or not git ignores them
+        self._unusual_entries: tuple[str, list[str]] = "", []  # with the seal of their index
         self._last_seconds: dict[str, int] = {}  # the mtime that each file had when it was replaced or deleted
 
     def from_top(self, name: str) -> str:
@@ -57,7 +59,20 @@ class WorkingTree:
 
     @property
     def branch(self) -> str | None:
+        assert self.project.repository
+        if branch := self.project.repository.plain_branch:
+            return branch
         return self.git.line_or_empty("symbolic-ref", "-q", "HEAD") or None
+
+    def unusual_entries(self) -> list[str]:
+        """What `ls-files --stage -v` says of all but plain files. Git is asked once for each index."""
+        index = seal(read_quietly(self.git_folder / "index") or b"")
+        earlier_index, entries = self._unusual_entries
+        if index != earlier_index:
+            listed = split_names(self.git.require("ls-files", "-z", "--stage", "-v"))
+            entries = [entry for entry in listed if not entry.startswith("H 100")]
+            self._unusual_entries = index, entries
+        return entries
 
     def status(self, *options: str) -> dict[str, str]:
         """Each path that is not as HEAD has it, with git's two letters."""
