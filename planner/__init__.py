@@ -69,7 +69,7 @@ if TYPE_CHECKING:
     from planner.services.plan_import import Imported as Imported
     from planner.services.results.deltas import ChangeView as ChangeView
     from planner.services.results.details import Shown as Shown
-    from planner.services.results.items import ItemView as ItemView
+    from planner.services.results.item_views import ItemView as ItemView
     from planner.services.results.statuses import Marked as Marked
     from planner.services.scheduler import Next as Next
     from planner.services.sessions.preview import Diff as Diff
@@ -128,7 +128,7 @@ _EXPORTS = {
     "services.load.single_files": "hash_prd read_tasks",
     "services.results.deltas": "ChangeView",
     "services.results.details": "Shown",
-    "services.results.items": "ItemView",
+    "services.results.item_views": "ItemView",
     "services.results.statuses": "Marked",
     "services.scheduler": "Next",
     "services.sessions.preview": "Diff",

@@ -8,7 +8,7 @@ from planner.core.protection import PLAN
 from planner.errors import PlannerError
 from planner.services.caller import Caller
 from planner.services.guard.paths import nearest_folder, paths_of
-from planner.services.guard.verdicts import Guard
+from planner.services.guard.protected_paths import Guard
 from planner.store.project import Project, find_project
 
 

@@ -4,8 +4,8 @@ from contextlib import suppress
 from contextvars import ContextVar
 
 from planner.errors import PlannerError
+from planner.store.all_projects import as_typed_here
 from planner.store.project import find_project
-from planner.store.projects import as_typed_here
 
 _place: ContextVar[str | None] = ContextVar("place", default=None)
 

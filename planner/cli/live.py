@@ -11,7 +11,7 @@ from rich.console import Group
 from rich.live import Live
 
 from planner.cli.screen import console, fitted, line
-from planner.cli.text import Text
+from planner.cli.styled_text import Text
 from planner.core.backlog.nodes import shorten
 from planner.runner.results import RunEvent
 

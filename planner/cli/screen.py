@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
-from planner.cli.text import Text
+from planner.cli.styled_text import Text
 
 if TYPE_CHECKING:
     from rich.console import Console

@@ -12,13 +12,13 @@ from planner.errors import PlannerError
 from planner.runner.commits import commit_record
 from planner.runner.outage_waits import review_through_outages
 from planner.runner.outcomes import Aborted
-from planner.runner.record import Spent
+from planner.runner.record import Usage
 from planner.runner.results import EventKind, RunEvent
 from planner.runner.review import Reviewer
 from planner.runner.state import RunState
 from planner.services.caller import Caller
 from planner.services.proof.verdicts import Verdicts
-from planner.services.review.findings import Finding, findings_in, has_bug_since, make_bugs, open_bugs
+from planner.services.review.findings import UnmetClause, findings_in, has_bug_since, make_bugs, open_bugs
 from planner.services.review.questions import about_product, clauses_to_accept, in_parts, not_yet_judged
 from planner.services.transaction import transaction
 from planner.store.code import code_tree
@@ -90,7 +90,7 @@ class Acceptance:
         commit_record(run, "Record the review of the product")
         return bugs
 
-    def _left_without_a_bug(self, to_judge: list[Clause]) -> list[Finding]:
+    def _left_without_a_bug(self, to_judge: list[Clause]) -> list[UnmetClause]:
         """What an earlier run found, and was stopped before it could make a bug of. Nobody would judge it again."""
         plan, verdicts = self._run.plan.current(), self._verdicts()
         being_mended, keys = open_bugs(plan), {clause.key for clause in to_judge}
@@ -100,13 +100,13 @@ class Acceptance:
                 continue
             last = verdicts.on_the_product(clause)
             if last and not has_bug_since(plan, clause.key, last.record):
-                found.append(Finding(clause, last.verdict))
+                found.append(UnmetClause(clause, last.verdict))
         return found
 
-    def _judge_part(self, part: list[Clause]) -> list[Finding]:
-        run, spent = self._run, Spent()
+    def _judge_part(self, part: list[Clause]) -> list[UnmetClause]:
+        run, spent = self._run, Usage()
 
-        def spend(more: Spent) -> None:
+        def spend(more: Usage) -> None:
             nonlocal spent
             spent = spent.plus(more)
             run.spend(more)

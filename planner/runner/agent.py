@@ -8,7 +8,7 @@ from planner.runner.checks import failures_in_words
 from planner.runner.job import Job
 from planner.runner.marks import find_item
 from planner.runner.processes import Ended
-from planner.runner.record import Spent
+from planner.runner.record import Usage
 from planner.services.brief.brief import compose_brief
 from planner.services.caller import Caller
 from planner.store.disk import tail_of
@@ -78,7 +78,7 @@ def take_turn(job: Job, project: Project, brief: str) -> Turn:
         resume=resume,
         watch=partial(job.tell, "activity"),
     )
-    job.spend(Spent(reply.tokens, reply.cost))
+    job.spend(Usage(reply.tokens, reply.cost))
     last_words = _cut(masked(reply.answer).strip()) or tail_of(job.logs / "agent.err", _LAST_WORDS)
     job.turn = job.turn._replace(last_words=last_words, denied=reply.denied)
     return Turn(last_words, _why_unfinished(ended, reply, run.limits.seconds), reply)

@@ -9,7 +9,7 @@ from planner.core.text import without_colours
 from planner.errors import PlannerError
 from planner.runner.marks import find_item, hold_on, was_dropped
 from planner.runner.outcomes import Aborted, Interruption
-from planner.runner.record import Spent
+from planner.runner.record import Usage
 from planner.runner.results import EventKind, RunEvent
 from planner.runner.state import FailureWithoutWork, RunState
 from planner.services.proof.checks import commands_for
@@ -28,7 +28,7 @@ class Job:
         self.logs = new_output_folder(run.project, task.id)  # of the attempt at hand
         self.first_tick = latest_tick(run.project)
         self.failures = run.recorder.failures_of(task)
-        self.spent = Spent()  # what no record has yet
+        self.spent = Usage()  # what no record has yet
         self.cost = 0.0  # of all its attempts
         self.written_by_checks: set[str] = set()
         self.turn = RecordedTurn()  # the newest
@@ -74,14 +74,14 @@ class Job:
         self.run.file.drop(self.task.agent)
         self.run.count_verdict(self.task.id, has_failed=has_failed)
 
-    def spend(self, spent: Spent) -> None:
+    def spend(self, spent: Usage) -> None:
         self.spent = self.spent.plus(spent)
         self.cost += spent.cost or 0
         self.run.spend(spent)
 
     def take_record(self, kept: str | None = None) -> Record:
         """The record that ends an attempt: its turn, and what it has spent that is not on record yet."""
-        spent, self.spent = self.spent, Spent()
+        spent, self.spent = self.spent, Usage()
         record = Record(RUN, tokens=spent.tokens, cost=spent.cost)
         if self.turn.agent or kept:
             return record._replace(turn=self.turn._replace(kept=kept or ""))

@@ -6,10 +6,11 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
+from planner.core.protection import OWN_SETTINGS
 from planner.errors import PlannerError
+from planner.store.all_projects import other_projects
 from planner.store.prd import prd_files
 from planner.store.project import Project
-from planner.store.projects import other_projects
 from planner.store.session import plan_signatures
 
 
@@ -33,7 +34,7 @@ class OtherPlans:
         with suppress(PlannerError):
             yield from map(other.path_of, prd_files(other))
             if other.settings.inherit and other.root not in self._project.root.parents:
-                yield other.root / "planner.toml"
+                yield other.root / OWN_SETTINGS
 
     def deleted(self) -> list[Path]:
         """Their PRDs and settings that have gone. An edit to one may be a person's, and is left as it is."""

@@ -3,9 +3,10 @@
 from pathlib import Path
 
 from planner.core.hashes import seal
+from planner.core.protection import OWN_SETTINGS
 from planner.errors import PlannerError
 from planner.runner.other_plans import OtherPlans
-from planner.services.audit.plan import find_faults
+from planner.services.audit.faults import find_faults
 from planner.services.load.resident import ResidentPlan
 from planner.services.proof.checks import checks_in_force
 from planner.services.recovery.repairs import Repairs, make_repairs
@@ -24,7 +25,7 @@ class ProtectedFiles:
         self.settings, self.other_plans = project.settings, OtherPlans(project)
         self._prd = {name: seal(read_quietly(project.root / name) or b"") for name in prd_files(project)}
         self.not_code = [*self._prd, *self.other_plans.files]
-        self._own_settings = read_quietly(project.root / "planner.toml")
+        self._own_settings = read_quietly(project.root / OWN_SETTINGS)
         self._plans: dict[Path, ResidentPlan] = {}
         self.trust(project)
         plan = self.resident(project).current()
@@ -91,8 +92,8 @@ class ProtectedFiles:
     def mend(self) -> None:
         """Puts right what was damaged in the project's folder. Git has put back the settings that it tracks by now."""
         project = self._project
-        if self._own_settings and read_quietly(project.root / "planner.toml") != self._own_settings:
-            project.disk.write(project.root / "planner.toml", self._own_settings)
+        if self._own_settings and read_quietly(project.root / OWN_SETTINGS) != self._own_settings:
+            project.disk.write(project.root / OWN_SETTINGS, self._own_settings)
         self.other_plans.bring_back_deleted()
         for harmed in (project, *self.other_plans.touched()):
             harmed.root.mkdir(parents=True, exist_ok=True)

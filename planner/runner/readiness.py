@@ -8,7 +8,7 @@ import locket
 from planner.core.first_few import listing
 from planner.errors import PlannerError
 from planner.runner.other_plans import OtherPlans
-from planner.services.audit.plan import find_faults
+from planner.services.audit.faults import find_faults
 from planner.services.load.drift import is_session_of
 from planner.services.load.item_lookup import open_scope
 from planner.services.load.plan import Plan

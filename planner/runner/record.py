@@ -24,16 +24,16 @@ from planner.store.fingerprints import fingerprint_between
 from planner.store.local.run_file import Assignment
 
 
-class Spent(NamedTuple):
+class Usage(NamedTuple):
     """What turns have used. None is for what the host does not report."""
 
     tokens: int | None = None
     cost: float | None = None
 
-    def plus(self, other: "Spent") -> "Spent":
+    def plus(self, other: "Usage") -> "Usage":
         tokens = (self.tokens or 0) + (other.tokens or 0)
         cost = (self.cost or 0) + (other.cost or 0)
-        return Spent(tokens, cost)
+        return Usage(tokens, cost)
 
 
 class _OpenSubtask(NamedTuple):
@@ -114,10 +114,10 @@ class RunRecorder:
         """Makes the subtask Planned again. The attempt does not count, unless it ended in a hold."""
         with self._open(task) as opened:
             is_dropped = was_dropped(opened.loaded, opened.item, task)
-            spent = Spent(ending.tokens, ending.cost)
+            spent = Usage(ending.tokens, ending.cost)
             for uncounted in _uncounted_records(opened, aborted):
                 opened.change.save(opened.loaded, Record("undo", undoes=uncounted.id))
-                spent = spent.plus(Spent(uncounted.tokens, uncounted.cost))
+                spent = spent.plus(Usage(uncounted.tokens, uncounted.cost))
             record = ending._replace(tokens=spent.tokens, cost=spent.cost)
             if ending.turn and ending.turn.kept:
                 note = NoteText(f"Unfinished work on this is kept on {ending.turn.kept}.", "checkpoint")

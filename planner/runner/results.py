@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from planner.services.digest.needs import Need
-from planner.services.results.items import ItemView
+from planner.services.results.item_views import ItemView
 
 Stop = Literal["done", "blocked", "limit", "failures", "host", "damaged", "prd-changed", "interrupted"]
 EventKind = Literal["notice", "waiting", "activity", "step", "retry", "done", "failed", "held", "stopped"]

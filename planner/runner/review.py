@@ -10,8 +10,8 @@ from planner.hosts import steers_agents
 from planner.hosts.replies import Trouble
 from planner.runner.launcher import Launcher
 from planner.runner.processes import Processes
-from planner.runner.record import Spent
-from planner.services.proof.evidence import JudgedCode
+from planner.runner.record import Usage
+from planner.services.proof.judged_code import JudgedCode
 from planner.services.review.questions import Question
 from planner.store.code_copy import copy_of
 from planner.store.git_trees import Trees
@@ -43,7 +43,7 @@ class Reviewer:
         self,
         question: Question,
         commit: str,
-        spend: Callable[[Spent], None],
+        spend: Callable[[Usage], None],
         base: str = "",
         watch: Callable[[str], None] = lambda doing: None,
     ) -> Review:
@@ -73,7 +73,7 @@ class Reviewer:
                     budget=self.budget(),
                     watch=watch,
                 )
-            spend(Spent(reply.tokens, reply.cost))
+            spend(Usage(reply.tokens, reply.cost))
             where = f"Its output is in {self.project.disk.display_path(logs)}."
             if reply.trouble:
                 raise ReviewerTrouble(reply.trouble, where)

@@ -11,7 +11,7 @@ from planner.services.claims import ClaimStore
 from planner.services.load.item_lookup import open_item, open_scope
 from planner.services.load.plan import LoadedSession, Plan
 from planner.services.load.resident import ResidentPlan
-from planner.services.results.items import ItemView
+from planner.services.results.item_views import ItemView
 from planner.services.scheduler import Blocked, Next, Scheduler
 from planner.services.transaction import transaction
 from planner.store.local.run_file import Assignment

@@ -15,7 +15,7 @@ from planner.runner.outcomes import Aborted
 from planner.runner.personal_files import PersonalFiles
 from planner.runner.processes import Processes
 from planner.runner.protected_files import ProtectedFiles
-from planner.runner.record import RunRecorder, Spent
+from planner.runner.record import RunRecorder, Usage
 from planner.runner.reports import TestRun
 from planner.runner.results import Ran, RunEvent, Stop
 from planner.runner.review import Reviewer
@@ -158,7 +158,7 @@ class RunState:
         if changed := list(self.root.changes()):
             raise self.abort("blocked", f"Something else has changed {listing(changed, 5)}. Commit or stash that.")
 
-    def spend(self, spent: Spent) -> None:
+    def spend(self, spent: Usage) -> None:
         with self.lock:
             self._has_had_a_turn = True
             self.result.tokens += spent.tokens or 0

@@ -7,8 +7,8 @@ from typing import Any
 
 from planner.core.shell_quotes import quote
 from planner.errors import PlannerError
+from planner.store.all_projects import all_projects
 from planner.store.project import Location, Project, find_project, has_state
-from planner.store.projects import all_projects
 
 
 @dataclass

@@ -15,7 +15,7 @@ from planner.services.arguments import as_list
 from planner.services.load.item_lookup import open_item
 from planner.services.load.links import SessionLinks
 from planner.services.load.plan import LoadedSession
-from planner.services.results.items import ItemView
+from planner.services.results.item_views import ItemView
 
 
 @dataclass

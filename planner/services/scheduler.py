@@ -17,7 +17,7 @@ from planner.services.caller import Caller
 from planner.services.claims import ClaimStore
 from planner.services.load.plan import LoadedSession, Plan
 from planner.services.recovery.loss_check import losses_in_git
-from planner.services.results.items import ItemView, view_item
+from planner.services.results.item_views import ItemView, view_item
 
 
 @dataclass

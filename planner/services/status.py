@@ -9,8 +9,8 @@ from planner.services.caller import Caller
 from planner.services.claims import ClaimStore
 from planner.services.load.drift import check_drift
 from planner.services.load.plan import LoadedSession
-from planner.services.proof.warnings import lapse_warnings
-from planner.services.results.items import Branch, view_branch
+from planner.services.proof.lapse_warnings import lapse_warnings
+from planner.services.results.item_views import Branch, view_branch
 from planner.services.scheduler import Next, Scheduler
 from planner.store.project import Location
 
@@ -44,7 +44,7 @@ class Status:
     open_bugs: list[StatusEntry] = field(default_factory=list)  # the open subtasks of `open_bugfixes`
 
 
-def standing_of(loaded: LoadedSession, caller: Caller, prd: Location | None = None) -> Status:
+def status_of(loaded: LoadedSession, caller: Caller, prd: Location | None = None) -> Status:
     claims = ClaimStore(loaded.plan)
     scheduler = Scheduler(loaded, claims, caller)
     upcoming = scheduler.peek()

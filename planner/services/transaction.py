@@ -158,7 +158,7 @@ class Transaction:
 
             self._before_publishing.append(partial(save_checkpoint, loaded.session, tasks.data, before=record.op))
         last = self._bring_journal_up_to_date(loaded, catch_up)
-        before, changes = tasks.seal, tasks.absorb_changes()
+        before, changes = tasks.seal, tasks.store_changes()
         record = record.with_free_text(masked)._replace(before=before, after=tasks.seal, changes=changes)
         self._tick = max(self._tick or latest_tick(self.project), last.tick)
         record = stamped(record, self.project, self.actor, after_tick=self._tick)

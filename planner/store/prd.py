@@ -13,9 +13,9 @@ from planner.core.metadata import SessionMetadata
 from planner.core.prd.includes import MAX_PRD_BYTES, Expansion
 from planner.core.text import decode_lines, refuse_conflict
 from planner.errors import PlannerError, SessionFileError
+from planner.store.all_projects import other_plans_hint, path_from_here
 from planner.store.cache import CacheEntry
 from planner.store.project import Project
-from planner.store.projects import other_plans_hint, path_from_here
 
 # Where people, Task Master, Ralph, Spec Kit and Kiro keep one.
 _LIKELY_PLACES = (

@@ -11,7 +11,7 @@ from planner.core.prd.memo import remembered
 from planner.errors import SessionFileError
 from planner.services.load.plan import LoadedSession
 from planner.services.results.deltas import ChangeView, count_kinds, view_effect
-from planner.services.sessions.past import effects_between
+from planner.services.sessions.past_deltas import effects_between
 from planner.services.sessions.preview import Diff
 from planner.store.session import Session
 

@@ -15,7 +15,7 @@ from planner.services.load.plan import LoadedSession
 from planner.services.results.history import notes_of
 from planner.services.results.proof import Proofs
 from planner.services.sessions.preview import preview_delta
-from planner.services.status import Status, standing_of
+from planner.services.status import Status, status_of
 from planner.services.trace.coverage import Coverage
 from planner.store.clock import timestamp
 from planner.store.prd import read_prd, require_settled
@@ -40,7 +40,7 @@ def render_page(loaded: LoadedSession, live: DrawnPages | None = None) -> tuple[
     plan = loaded.plan
     session_links = SessionLinks(loaded)
     warnings = session_links.warnings
-    status = standing_of(loaded, Caller(None))
+    status = status_of(loaded, Caller(None))
     warnings += loaded.journal_warnings()
     index, board = PageIndex(loaded, warnings), Board(loaded, warnings)
     deltas, lineage = Deltas(loaded, warnings).all(), lineage_graph(loaded, warnings)

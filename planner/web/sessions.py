@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from planner.errors import SessionFileError
 from planner.services.load.plan import Plan
-from planner.services.results.items import Branch, view_branch
+from planner.services.results.item_views import Branch, view_branch
 from planner.store.session import Session
 from planner.web.graphs import LineageGraph, LineageNode
 from planner.web.page_index import PageIndex

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from planner.services.proof.evidence import JudgedCode
+from planner.services.proof.judged_code import JudgedCode
 from planner.store import git
 from planner.store.project import find_project
 from tests.sandbox import PRD, Sandbox

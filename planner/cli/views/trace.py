@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from planner.cli.screen import Lines, block, count, diff_block, fitted, heading, line, then, warnings, wrapped
-from planner.cli.text import Text
+from planner.cli.styled_text import Text
 from planner.cli.views.review import verdict_in_brief, verdict_lines
 from planner.core.first_few import listing
 

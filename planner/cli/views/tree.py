@@ -3,13 +3,13 @@
 from typing import TYPE_CHECKING
 
 from planner.cli.screen import Lines, count, fitted, line, status_mark, status_word
-from planner.cli.text import Text
+from planner.cli.styled_text import Text
 from planner.core.backlog.ids import ItemRef
 from planner.core.backlog.status import CLOSED, COMPLETE, PLANNED
 
 if TYPE_CHECKING:
     from planner.core.backlog.progress import Progress
-    from planner.services.results.items import Branch
+    from planner.services.results.item_views import Branch
 
 _ROOM = 50
 _SIBLINGS = 12

@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from planner.ops.work.verify import Verified
     from planner.services.item_edits import Shaped
     from planner.services.results.details import Shown
-    from planner.services.results.items import ItemView
+    from planner.services.results.item_views import ItemView
     from planner.services.results.proof import Proof
     from planner.services.results.statuses import Marked
     from planner.services.scheduler import Blocked, Next

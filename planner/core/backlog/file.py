@@ -45,7 +45,7 @@ class TasksFile:
         bom = next((bom for bom in _BOMS if self.data.startswith(bom)), b"")
         return _within_limit(bom + text.encode(self._encoding, "backslashreplace"), self.display_path)
 
-    def absorb_changes(self) -> list[BacklogChange]:
+    def store_changes(self) -> list[BacklogChange]:
         """Make `data` hold the backlog's unsaved changes, and return them."""
         changes = self.backlog.unsaved
         if changes:

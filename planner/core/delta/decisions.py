@@ -7,7 +7,7 @@ from planner.core.delta.links import LinkedSubtask, PendingEdit
 from planner.core.delta.triage import FORCED
 from planner.core.delta.unlinked_work import fresh_units
 from planner.core.delta.workspace import Workspace
-from planner.core.draft.decisions import bearing
+from planner.core.draft.decisions import work_concerned
 from planner.core.journal.links import FOLLOW_UP, TextEdit
 from planner.core.prd.decisions import PrdQuestion, questions_in
 from planner.core.prd.document import Role, Section
@@ -55,7 +55,7 @@ def follow_decisions(delta: Workspace, effects: list[Effect]) -> None:
                 delta.updater.edited(effect, _target_of(question), _edit_to(delta, effect, question), waiting)
     works = [work for work in (*delta.works, *delta.updater.new_work) if work.is_ordinary and work.status != OBSOLETE]
     passages = [(work.title, work.node.get("context_scope") or "") for work in works]
-    reached = bearing([decision.key for _, decision in decided], passages)
+    reached = work_concerned([decision.key for _, decision in decided], passages)
     for (effect, decision), positions in zip(decided, reached, strict=True):
         finished = [works[position] for position in sorted(positions) if works[position].status == COMPLETE]
         if finished:

@@ -11,7 +11,7 @@ _LEAST_SIMILARITY = 0.08
 _SHARE_OF_THE_BEST = 0.6
 
 
-def bearing(decisions: Sequence[str], works: Sequence[tuple[str, str]]) -> list[dict[int, float]]:
+def work_concerned(decisions: Sequence[str], works: Sequence[tuple[str, str]]) -> list[dict[int, float]]:
     """Finds the work that each decision concerns, by position, with a weight up to 1. A work is a title and a scope."""
     if not decisions:
         return []

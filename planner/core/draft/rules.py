@@ -32,7 +32,7 @@ def area_of(rule: Section) -> Section | None:
     return None
 
 
-def standing_rules(
+def rules_by_relevance(
     document: Document, title: str, text: str, without: Collection[Unit], around: Collection[Section]
 ) -> list[str]:
     """Returns the rules, with those that matter most to this work first, so a brief that is cut loses the least.

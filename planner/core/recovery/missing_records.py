@@ -52,11 +52,11 @@ class MissingRecords:
         if not dropped:
             return kept
         committed = self._git.ever_committed(key)
-        for stretch in self._logged(key).stretches:
-            built_on = dropped & stretch.records
-            if not built_on or not stretch.written:
+        for period in self._logged(key).periods:
+            built_on = dropped & period.records
+            if not built_on or not period.written:
                 continue
-            last = self._record(key, stretch.written[-1])
+            last = self._record(key, period.written[-1])
             if last and last.commit and last.id not in committed:
                 kept |= built_on - self._git.records_at(last.commit, key)
         return kept
@@ -101,9 +101,9 @@ class MissingRecords:
 
     def _found_before(self, key: str, record: Record) -> frozenset[str]:
         """The records that planner found in the session when it wrote this one, or first saw it."""
-        for stretch in self._logged(key).stretches:
-            if record.id in stretch.records:
-                return stretch.found
+        for period in self._logged(key).periods:
+            if record.id in period.records:
+                return period.found
         return frozenset()
 
     def _require(self, key: str, seen_by_child: Sequence[str]) -> None:

@@ -18,7 +18,7 @@ class WorkingSession(NamedTuple):
     malformed: Set[str] = frozenset()  # the ids of records that are there and cannot be read
 
 
-class Stretch(NamedTuple):
+class Period(NamedTuple):
     """A session as planner found it, and what planner wrote to it until something else changed its files."""
 
     files: Mapping[str, str]  # from each path to the name of its copy
@@ -33,8 +33,8 @@ class Stretch(NamedTuple):
 @dataclass
 class LoggedSession:
     lines: Lines = field(default_factory=dict)
-    stretches: list[Stretch] = field(default_factory=list)
-    last_found: frozenset[str] = frozenset()  # the log tells each stretch's records as a change from these
+    periods: list[Period] = field(default_factory=list)
+    last_found: frozenset[str] = frozenset()  # the log tells each period's records as a change from these
 
 
 @dataclass
@@ -48,7 +48,7 @@ class Logged:
         """The ids of the records that planner wrote to a session in this checkout."""
         if key not in self.sessions:
             return set()
-        return {record_id for stretch in self.sessions[key].stretches for record_id in stretch.written}
+        return {record_id for period in self.sessions[key].periods for record_id in period.written}
 
 
 class InGit(NamedTuple):

@@ -52,7 +52,7 @@ class Versions:
             lacking = lacking.union(record.id for record in not_included(in_its_journal, tasks.seal))
         if lacking:
             Replay(self._key, self._records, tasks.backlog).make_again(lacking, self._written_here)
-            tasks.absorb_changes()
+            tasks.store_changes()
         return Version(copy.source, tasks, is_explained)
 
     def sealed(self, seals: Sequence[str]) -> Version | None:

@@ -92,7 +92,7 @@ class _SessionMender:
         if waiting:
             return self.with_missing([record for record in missing if record.id not in waiting])
         if not replacement and not _was_only_the_journal_cut(whole, whole.tasks):
-            tasks.absorb_changes()
+            tasks.store_changes()
             whole.tasks = tasks
         return whole
 
@@ -126,7 +126,7 @@ class _SessionMender:
             if not replay.take_back(edit):
                 whole.tasks = None
                 return
-        tasks.absorb_changes()
+        tasks.store_changes()
         if harmful:
             tasks = self._in_earlier_layout(whole, tasks)
         whole.tasks = tasks

@@ -4,9 +4,9 @@ from planner.hosts import host_named
 from planner.services.install import formatters, githooks
 from planner.services.install.apply import Installed, apply_edits, project_for
 from planner.services.install.host_edits import host_edits
+from planner.store.all_projects import other_projects
 from planner.store.local.lock import locked
 from planner.store.project import Location, Project
-from planner.store.projects import other_projects
 
 
 def uninstall(target: str, project: Location | None = None) -> Installed:

@@ -19,10 +19,10 @@ from planner.services.load.links import SessionLinks
 from planner.services.load.plan import LoadedSession, Plan, SessionName
 from planner.services.plan_import import Imported
 from planner.services.results.deltas import ChangeView, view_effects
-from planner.services.results.items import ItemView, view_item
+from planner.services.results.item_views import ItemView, view_item
 from planner.services.sessions.new_project import open_first_subtask
 from planner.services.sessions.next_steps import run_command
-from planner.services.sessions.past import effects_between
+from planner.services.sessions.past_deltas import effects_between
 from planner.services.sessions.replaceable_draft import drafted_phases, parent_of_delta
 from planner.store.project import Location, Project
 from planner.store.settings import BUILDER

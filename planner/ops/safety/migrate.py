@@ -12,7 +12,7 @@ from planner.core.protection import BUG_REPORT, DELTA_FROM, DELTA_PRD, METADATA,
 from planner.services.audit.sessions import acceptance_key, check_session
 from planner.services.caller import Caller
 from planner.services.load.plan import Plan
-from planner.services.sessions.files import new_metadata
+from planner.services.sessions.new_session import new_metadata
 from planner.services.transaction import transaction
 from planner.store.journal import stamped
 from planner.store.local.log import LocalLog

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from planner.core.findings import Finding
-from planner.services.audit.plan import find_faults
+from planner.services.audit.faults import find_faults
 from planner.services.load.plan import Plan
 from planner.store.project import Location
 

@@ -14,7 +14,7 @@ from planner.services.caller import Caller
 from planner.services.inputs import read_input
 from planner.services.load.links import SessionLinks
 from planner.services.load.plan import LoadedSession
-from planner.services.results.items import ItemView, view_item
+from planner.services.results.item_views import ItemView, view_item
 from planner.services.sessions.bugfixes import open_bugfix
 from planner.services.transaction import transaction
 from planner.store.project import Location

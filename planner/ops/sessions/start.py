@@ -20,13 +20,13 @@ from planner.services.results.draft_summary import DraftSummary, Reread
 from planner.services.sessions.new_project import lacks_first_subtask, needs_setting_up, open_first_subtask
 from planner.services.sessions.next_steps import steps_after_start
 from planner.services.sessions.replaceable_draft import has_sections_setting_changed
+from planner.store.all_projects import path_from_here
 from planner.store.prd import Prd, prd_files, read_prd, require_settled
 from planner.store.project import Location, Project, find_project
-from planner.store.projects import path_from_here
 from planner.store.session import Session
 
 if TYPE_CHECKING:
-    from planner.services.sessions.files import NewSession
+    from planner.services.sessions.new_session import NewSession
     from planner.services.transaction import Transaction
 
 

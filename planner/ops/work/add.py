@@ -12,7 +12,7 @@ from planner.services.arguments import as_list
 from planner.services.caller import Caller
 from planner.services.item_edits import Shaped, change_dependencies, change_links, check_values
 from planner.services.load.plan import SessionName
-from planner.services.results.items import view_item
+from planner.services.results.item_views import view_item
 from planner.services.transaction import transaction
 from planner.store.project import Location
 

@@ -16,7 +16,7 @@ from planner.services.item_edits import Shaped, change_dependencies, change_link
 from planner.services.load.plan import SessionName
 from planner.services.obsolete_warning import warn_of_obsolete
 from planner.services.proof.checks import change_checks
-from planner.services.results.items import view_item
+from planner.services.results.item_views import view_item
 from planner.services.transaction import transaction
 from planner.store.project import Location
 

@@ -18,7 +18,7 @@ from planner.errors import PlannerError, UsageError
 from planner.runner.launcher import Launcher, reviewer_for
 from planner.runner.processes import Processes, Stopped
 from planner.runner.readiness import require_repository
-from planner.runner.record import Spent
+from planner.runner.record import Usage
 from planner.runner.review import Reviewer
 from planner.services.arguments import as_list
 from planner.services.caller import Caller
@@ -28,7 +28,7 @@ from planner.services.load.item_lookup import open_scope
 from planner.services.load.plan import LoadedSession, Plan
 from planner.services.proof.clauses import Clauses
 from planner.services.proof.current_evidence import CodeNow
-from planner.services.proof.evidence import JudgedCode
+from planner.services.proof.judged_code import JudgedCode
 from planner.services.proof.verdicts import Judged, Verdicts, VerdictView
 from planner.services.review.changes import work_of, working_files_as_a_commit
 from planner.services.review.findings import findings_in, make_bugs, open_bugs
@@ -155,7 +155,7 @@ def _take_answer(subject: _Subject, answer: ReviewAnswer, caller: Caller, result
     if subject.item:
         _go_by_the_prompt(subject, subject.item, result)
     for question, given in reviews:
-        _record(subject, question, given, caller, result, Spent())
+        _record(subject, question, given, caller, result, Usage())
     result.parts_left = len(_waiting(subject))
 
 
@@ -184,15 +184,15 @@ def _ask_agent(subject: _Subject, launcher: Launcher, seconds: float, caller: Ca
     try:
         with reviewer.processes.stopping_on_signals():
             for question in _waiting(subject) or subject.questions:
-                turns: list[Spent] = []
+                turns: list[Usage] = []
                 given = reviewer.judge(question, commit, turns.append)
-                _record(subject, question, given, caller, result, reduce(Spent.plus, turns))
+                _record(subject, question, given, caller, result, reduce(Usage.plus, turns))
     except Stopped:
         raise PlannerError("interrupted", "The reviewer was stopped.", "Run it again to go on.") from None
 
 
 def _record(
-    subject: _Subject, question: Question, given: Review, caller: Caller, result: Reviewed, spent: Spent
+    subject: _Subject, question: Question, given: Review, caller: Caller, result: Reviewed, spent: Usage
 ) -> None:
     clauses = [*question.own, *question.rules]
     given = given._replace(trees=[subject.tree] if subject.tree else [], source=subject.source)

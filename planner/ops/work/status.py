@@ -2,7 +2,7 @@
 
 from planner.services.caller import Caller
 from planner.services.load.plan import Plan, SessionName
-from planner.services.status import Status, standing_of
+from planner.services.status import Status, status_of
 from planner.store.project import Location
 
 
@@ -15,4 +15,4 @@ def status(
     automated: bool = False,
 ) -> Status:
     """Progress by count and points, the tree, whether the PRD has moved on, and what is next for `agent`."""
-    return standing_of(Plan.at(project).open(session), Caller(agent, automated=automated), prd)
+    return status_of(Plan.at(project).open(session), Caller(agent, automated=automated), prd)

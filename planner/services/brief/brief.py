@@ -12,9 +12,9 @@ from planner.services.claims import ClaimStore
 from planner.services.load.item_lookup import open_scope
 from planner.services.load.plan import LoadedSession, Plan, SessionName
 from planner.services.scheduler import Scheduler
+from planner.store.all_projects import as_typed_here
 from planner.store.local.agents import AgentFiles
 from planner.store.project import Location, Project
-from planner.store.projects import as_typed_here
 from planner.store.templates import render
 
 BUDGET, LEAST_BUDGET = 8000, 500

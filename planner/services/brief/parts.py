@@ -11,8 +11,8 @@ from planner.core.backlog.status import CLOSED, COMPLETE, IMPLEMENTING, OBSOLETE
 from planner.core.backlog.tree import Item
 from planner.core.budget import BriefPart
 from planner.core.delta.fates import Fate
-from planner.core.draft.decisions import bearing
-from planner.core.draft.rules import exclusions, goals, standing_rules, under_heading
+from planner.core.draft.decisions import work_concerned
+from planner.core.draft.rules import exclusions, goals, rules_by_relevance, under_heading
 from planner.core.draft.subtask_text import unit_title
 from planner.core.first_few import listing
 from planner.core.prd.decisions import PrdQuestion, decisions_in
@@ -33,7 +33,7 @@ from planner.services.proof.recorded_tests import RecordedTests
 from planner.services.results.details import Details, Shown
 from planner.services.results.history import recent_history
 from planner.services.sessions.changed_requirement import changed_since
-from planner.store.projects import as_typed_here
+from planner.store.all_projects import as_typed_here
 
 _ORDER = re.compile(r"\A(?:Build this|Fix this bug):\n")
 
@@ -166,7 +166,7 @@ class Briefing:
         beside = [unit for unit in self._beside_the_work(targets) if unit not in given]
         given.update(beside)
         around = {section for target in targets for section in (target.section, *target.section.ancestors())}
-        rules = standing_rules(document, title, text, given, around)
+        rules = rules_by_relevance(document, title, text, given, around)
         quoted = _on_one_line(re.sub(r"\[-.*?-\]|\{\+|\+\}|(?m:^> ?)", "", text))
         return {
             "beside": BriefPart("What the PRD says around it", "\n\n".join(_by_section(beside)), whole),
@@ -217,7 +217,7 @@ class Briefing:
         ledger, subtasks = self._main.own_ledger, self._main.backlog.subtasks()
         others = [other for other in subtasks if other.status != OBSOLETE and not ledger.of(other).link.kind]
         works = [self._item, *(other for other in others if other is not self._item)]
-        weights = bearing([decision.key for decision in decisions], [(work.title, work.text) for work in works])
+        weights = work_concerned([decision.key for decision in decisions], [(work.title, work.text) for work in works])
         ranked = sorted(zip(decisions, weights, strict=True), key=lambda entry: -entry[1].get(0, 0))
         found = []
         for decision, reached in ranked:

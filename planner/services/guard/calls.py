@@ -8,7 +8,7 @@ from pathlib import Path
 from planner.core.guard.actions import ACCEPT, CLEAN, DELETE, DISCARD, PROPOSE, TAKE_IGNORED, Action
 from planner.core.protection import PLAN
 from planner.services.guard.paths import nearest_folder, paths_of
-from planner.services.guard.verdicts import (
+from planner.services.guard.protected_paths import (
     FOLDERS_SEARCHED,
     Guard,
     Verdict,
@@ -72,7 +72,7 @@ def _projects_reached(nearest: Project, action: Action, path: Path) -> list[Proj
         return []
     if not _may_hold_a_plan(base):
         return []
-    from planner.store.projects import projects_under
+    from planner.store.all_projects import projects_under
 
     return [project for project in projects_under(nearest, base) if project.root != nearest.root]
 

@@ -26,14 +26,14 @@ from planner.core.recovery.sources import InGit, Logged, WorkingSession
 from planner.core.recovery.whole_plan import WholeSession, whole_plan
 from planner.core.text import decode_lines
 from planner.errors import SessionFileError, UsageError
-from planner.services.guard.verdicts import Guard, Verdict, seen_from
+from planner.services.guard.protected_paths import Guard, Verdict, seen_from
 from planner.services.load.versions import FileVersions
 from planner.services.recovery.findings import check_losses
 from planner.services.recovery.in_git import follow, sessions_at
+from planner.store.all_projects import all_projects
 from planner.store.git import Git, letters_by_name
 from planner.store.git_journals import JournalLines, being_merged, commits, staged
 from planner.store.project import Project
-from planner.store.projects import all_projects
 from planner.store.session import parse_metadata
 from planner.store.settings import says_inherit
 

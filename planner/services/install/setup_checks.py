@@ -15,10 +15,10 @@ from planner.hosts.settings import ScriptBlock, read_host_file, table_in
 from planner.services.guard.calls import ONLY_A_PERSON_ACCEPTS
 from planner.services.install.apply import SetupCheck
 from planner.services.install.githooks import Hooks
+from planner.store.all_projects import all_projects
 from planner.store.disk import text_or_empty
 from planner.store.git import Git
 from planner.store.project import Project
-from planner.store.projects import all_projects
 
 NOT_ON_PATH = "`planner` is not on the PATH, and the host will look for it there."
 NO_MCP = 'The MCP server needs the extra `mcp`. Install planner with it, as in: pip install ".[mcp]"'

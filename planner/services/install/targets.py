@@ -9,8 +9,8 @@ from planner.services.install.apply import Installed, apply_edits
 from planner.services.install.host_edits import host_edits
 from planner.services.install.setup_checks import NO_MCP, NOT_ON_PATH
 from planner.services.install.skill import skill_cautions
+from planner.store.all_projects import all_projects
 from planner.store.project import Project
-from planner.store.projects import all_projects
 
 
 def install_git(top: Project) -> Installed:

@@ -13,9 +13,9 @@ from planner.core.lineage import Lineage, fork_error, pick, sequence_of, session
 from planner.core.prd.memo import Memo
 from planner.core.protection import BUGFIX, HISTORY, TASKS
 from planner.errors import PlannerError, SessionFileError
+from planner.store.all_projects import other_plans_hint
 from planner.store.journal_cache import ItemFacts, SessionFacts, keep_facts, read_facts
 from planner.store.project import Location, Project, find_project
-from planner.store.projects import other_plans_hint
 from planner.store.session import Session
 from planner.store.tasks import read_tasks_file
 

@@ -5,7 +5,7 @@ from functools import cached_property, partial
 
 from planner.core.journal.lines import lines_by_id
 from planner.core.protection import HISTORY, PLAN, TASKS, session_key_of
-from planner.core.recovery.sources import Copy, Logged, Stretch
+from planner.core.recovery.sources import Copy, Logged, Period
 from planner.store.git import Git
 from planner.store.local.log_entries import read_copy
 from planner.store.local.log_reader import read_log
@@ -28,7 +28,7 @@ class FileVersions:
 
     def logged(self, key: str, display_path: str) -> Iterator[bytes]:
         """The copies of a file that the local log holds, the latest first."""
-        names = (stretch.files.get(display_path) for stretch in reversed(self._stretches(key)))
+        names = (period.files.get(display_path) for period in reversed(self._periods(key)))
         for name in dict.fromkeys(names):
             data = read_copy(self.project, name) if name else None
             if data:
@@ -53,9 +53,9 @@ class FileVersions:
         """The copies of a session's tasks.json. Where two hold the same records, git's may have a later hand edit."""
         path = f"{PLAN}/{key}/{TASKS}"
         logged = [
-            Copy(LOCAL, stretch.found, partial(read_copy, self.project, stretch.files[path]))
-            for stretch in reversed(self._stretches(key))
-            if path in stretch.files
+            Copy(LOCAL, period.found, partial(read_copy, self.project, period.files[path]))
+            for period in reversed(self._periods(key))
+            if path in period.files
         ]
         committed = (
             Copy(source, self.records_at(revision, key), partial(self.git.file, revision, path))
@@ -67,8 +67,8 @@ class FileVersions:
     def records_at(self, revision: str, key: str) -> frozenset[str]:
         return frozenset(lines_by_id((self.git.file(revision, f"{PLAN}/{key}/{HISTORY}") or b"").split(b"\n")))
 
-    def _stretches(self, key: str) -> list[Stretch]:
-        return self.log.sessions[key].stretches if key in self.log.sessions else []
+    def _periods(self, key: str) -> list[Period]:
+        return self.log.sessions[key].periods if key in self.log.sessions else []
 
     def _revisions(self, display_path: str) -> Iterator[tuple[str, str]]:
         yield from (("git", ""), ("git", "HEAD"))

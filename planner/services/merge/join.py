@@ -17,7 +17,7 @@ from planner.services.load.plan import LoadedSession, Plan
 from planner.services.results.deltas import view_work
 from planner.services.sessions.contents import delta_document, delta_record
 from planner.services.sessions.delta import DeltaAccount, account_of, plan_delta_from
-from planner.services.sessions.files import NewSession
+from planner.services.sessions.new_session import NewSession
 from planner.store.parsed import parsed
 from planner.store.prd import Prd
 

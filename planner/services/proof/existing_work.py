@@ -7,7 +7,7 @@ from planner.core.backlog.status import COMPLETE
 from planner.core.backlog.tree import Backlog, Item
 from planner.core.exchange.cited_paths import cited_paths
 from planner.errors import PlannerError
-from planner.services.proof.evidence import JudgedCode
+from planner.services.proof.judged_code import JudgedCode
 from planner.store.project import Project
 
 if TYPE_CHECKING:

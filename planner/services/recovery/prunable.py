@@ -7,7 +7,7 @@ from planner.core.hashes import seal
 from planner.core.journal.lines import decode_line
 from planner.core.journal.records import Record
 from planner.core.protection import rule_for
-from planner.core.recovery.sources import LoggedSession, Stretch
+from planner.core.recovery.sources import LoggedSession, Period
 from planner.services.load.versions import FileVersions
 from planner.services.recovery.in_git import follow
 from planner.store.git_journals import JournalLines, commits
@@ -32,8 +32,8 @@ class Pruning:
         old_backups = [state / name for name in OLD_BACKUPS if (state / name).exists()]
         if old_backups and all(path.stat().st_mtime <= self._cutoff for path in old_backups):
             return old_backups  # only these, since their copies move into the log and may take an unused one's name
-        stretches = [stretch for session in self._log.sessions.values() for stretch in session.stretches]
-        used = {name for stretch in stretches for name in stretch.files.values()}
+        periods = [period for session in self._log.sessions.values() for period in session.periods]
+        used = {name for period in periods for name in period.files.values()}
         return [path for path in state.glob(f"{COPIES}/*") if f"{COPIES}/{path.name}" not in used]
 
     def rewrite(self) -> None:
@@ -44,21 +44,21 @@ class Pruning:
         """Returns how many bytes of records went."""
         spare = self._log.let_go.union(self._committed.get(key, ()))
         spare = {name for name in spare.intersection(session.lines) if self._is_old(session.lines[name])}
-        session.stretches = [own for own in session.stretches if not self._is_spare(key, own, spare)]
-        going = spare.difference(*(stretch.records for stretch in session.stretches))
+        session.periods = [own for own in session.periods if not self._is_spare(key, own, spare)]
+        going = spare.difference(*(period.records for period in session.periods))
         return sum(len(session.lines.pop(name)) for name in going)
 
     def _is_old(self, line: bytes) -> bool:
         record = decode_line(line)
         return isinstance(record, Record) and datetime.fromisoformat(record.time).timestamp() <= self._cutoff
 
-    def _is_spare(self, key: str, stretch: Stretch, spare: set[str]) -> bool:
+    def _is_spare(self, key: str, period: Period, spare: set[str]) -> bool:
         """A formatter may have rewritten a file before git saw it, and the log then has the only sound copy."""
-        if not stretch.records or not stretch.records <= spare:
+        if not period.records or not period.records <= spare:
             return False
-        if stretch.records <= self._log.let_go:
+        if period.records <= self._log.let_go:
             return True
-        return all(self._is_at_head(path, copy) for path, copy in stretch.files.items() if _never_changes(path))
+        return all(self._is_at_head(path, copy) for path, copy in period.files.items() if _never_changes(path))
 
     def _is_at_head(self, display_path: str, copy_name: str) -> bool:
         logged = read_copy(self._project, copy_name) or b""

@@ -17,7 +17,7 @@ from planner.services.claims import ClaimStore
 from planner.services.load.links import SessionLinks
 from planner.services.load.plan import LoadedSession
 from planner.services.results.attempts import Attempts, AttemptView
-from planner.services.results.items import Branch, ItemView, view_branch, view_item
+from planner.services.results.item_views import Branch, ItemView, view_branch, view_item
 from planner.services.results.proof import Proof
 
 

@@ -9,7 +9,7 @@ from planner.core.shell_quotes import quote
 
 if TYPE_CHECKING:
     from planner.services.results.details import Shown
-    from planner.services.results.items import ItemView
+    from planner.services.results.item_views import ItemView
 
 
 def retry_command(item_id: str) -> str:

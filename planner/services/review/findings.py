@@ -19,14 +19,14 @@ from planner.store.secrets import masked
 _TITLE_LENGTH = 90
 
 
-class Finding(NamedTuple):
+class UnmetClause(NamedTuple):
     clause: Clause
     verdict: Verdict
 
 
-def findings_in(review: Review, clauses: Sequence[Clause]) -> list[Finding]:
+def findings_in(review: Review, clauses: Sequence[Clause]) -> list[UnmetClause]:
     by_key = {clause.key: clause for clause in clauses}
-    return [Finding(by_key[own.requirement], own) for own in review.verdicts if own.met is False]
+    return [UnmetClause(by_key[own.requirement], own) for own in review.verdicts if own.met is False]
 
 
 def is_from_a_review(bugfix: LoadedSession) -> bool:
@@ -54,7 +54,7 @@ def has_bug_since(plan: Plan, key: str, record: Record) -> bool:
 
 
 def make_bugs(
-    change: Transaction, findings: list[Finding], most: int | None = None, hold: str | None = None
+    change: Transaction, findings: list[UnmetClause], most: int | None = None, hold: str | None = None
 ) -> list[str]:
     """Open a bugfix for the findings that have no open bug, and return the new bugs' ids.
 
@@ -77,7 +77,7 @@ def make_bugs(
     return [bugfix.id_of(bug) for bug in bugs]
 
 
-def _reported(finding: Finding) -> str:
+def _reported(finding: UnmetClause) -> str:
     """Write one bug of the report. What others wrote is quoted, so that no heading in it can begin another bug."""
     clause, verdict = finding
     reason = masked(verdict.reason) or "No reason was given."

@@ -12,7 +12,7 @@ from planner.core.journal.history import ItemHistory
 from planner.core.trace.clauses import Clause, Kind
 from planner.services.load.plan import LoadedSession
 from planner.services.proof.clauses import Clauses
-from planner.services.proof.evidence import JudgedCode
+from planner.services.proof.judged_code import JudgedCode
 from planner.services.proof.verdicts import Verdicts
 from planner.store.local.run_file import is_agent_of_a_run
 from planner.store.templates import render

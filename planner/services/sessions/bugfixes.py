@@ -14,7 +14,7 @@ from planner.core.prd.targets import Target
 from planner.core.protection import BUG_REPORT
 from planner.errors import SessionFileError
 from planner.services.load.plan import LoadedSession
-from planner.services.sessions.files import NewSession
+from planner.services.sessions.new_session import NewSession
 from planner.services.transaction import Transaction
 from planner.store.prd import Prd
 from planner.store.session import Session

@@ -20,8 +20,8 @@ from planner.errors import SessionFileError
 from planner.services.load.plan import LoadedSession
 from planner.services.results.deltas import count_kinds, view_effects
 from planner.services.sessions.delta import DeltaAccount, inherited_states
-from planner.services.sessions.files import NewSession
 from planner.services.sessions.new_project import open_first_subtask, opening_phase
+from planner.services.sessions.new_session import NewSession
 from planner.store.prd import Prd
 from planner.store.project import Location, Project
 from planner.store.session import Session

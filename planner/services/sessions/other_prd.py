@@ -9,10 +9,10 @@ from planner.core.protection import OWN_SETTINGS
 from planner.core.shell_quotes import quote
 from planner.errors import PlannerError, UsageError
 from planner.services.load.plan import Plan
+from planner.store.all_projects import all_projects, other_projects, path_from_here
 from planner.store.parsed import parsed
 from planner.store.prd import Prd
 from planner.store.project import Project
-from planner.store.projects import all_projects, other_projects, path_from_here
 from planner.store.settings import Settings, settings_file
 
 _SETTINGS = """\

@@ -10,7 +10,7 @@ from planner.core.journal.records import Record
 from planner.core.protection import HISTORY, SESSION_FILES
 from planner.errors import PlannerError
 from planner.store.disk import read_quietly
-from planner.store.local.log_entries import LET_GO, SAW, WROTE, entry, keep_copy, stretch_entry
+from planner.store.local.log_entries import LET_GO, SAW, WROTE, entry, keep_copy, period_entry
 from planner.store.local.log_position import LOG, LogPosition, signatures_of
 from planner.store.project import Project
 from planner.store.session import Session, all_sessions
@@ -42,7 +42,7 @@ class LocalLog:
             self._append([entry(LET_GO, "", json.dumps(names).encode())])
 
     def _outside_changes(self, written: set[str]) -> list[bytes]:
-        """Begin a stretch for each session whose files are not as planner left them."""
+        """Begin a period for each session whose files are not as planner left them."""
         from planner.core.recovery.sources import LoggedSession
         from planner.store.local.log_reader import read_log
         from planner.store.prd import prd_files
@@ -63,9 +63,9 @@ class LocalLog:
             known = logged.sessions.get(session.key) or LoggedSession()
             lines = session.journal.lines()
             entries += [entry(SAW, session.key, lines[name]) for name in lines.keys() - known.lines.keys() - written]
-            if known.stretches and not known.stretches[-1].records <= lines.keys():
+            if known.periods and not known.periods[-1].records <= lines.keys():
                 self.position.losses += 1
-            entries.append(stretch_entry(session.key, files, lines.keys(), known.last_found))
+            entries.append(period_entry(session.key, files, lines.keys(), known.last_found))
             self.position.signatures[session.key] = signatures_of(session)
         return entries
 

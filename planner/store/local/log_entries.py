@@ -18,7 +18,7 @@ def entry(kind: bytes, key: str, content: bytes) -> bytes:
     return b"\n" + b"\t".join([kind, key.encode(errors="surrogateescape"), content])
 
 
-def stretch_entry(key: str, files: Mapping[str, str], found: Set[str], before: Set[str]) -> bytes:
+def period_entry(key: str, files: Mapping[str, str], found: Set[str], before: Set[str]) -> bytes:
     content = {"files": files, "gained": sorted(found - before), "lost": sorted(before - found)}
     return entry(FOUND, key, json.dumps(content).encode())
 

@@ -8,9 +8,9 @@ from planner.core.fields import Fields, MalformedError, as_text, as_texts
 from planner.core.journal.lines import lines_by_id
 from planner.core.lineage import is_session_like
 from planner.core.protection import BUGFIX, HISTORY, PLAN, TASKS, rule_for
-from planner.core.recovery.sources import Logged, LoggedSession, Stretch
+from planner.core.recovery.sources import Logged, LoggedSession, Period
 from planner.store.disk import read_quietly, replace_file
-from planner.store.local.log_entries import FOUND, LET_GO, SAW, WROTE, entry, keep_copy, read_copy, stretch_entry
+from planner.store.local.log_entries import FOUND, LET_GO, SAW, WROTE, entry, keep_copy, period_entry, read_copy
 from planner.store.local.log_position import LOG
 from planner.store.local.state import read_state
 from planner.store.project import Project
@@ -39,12 +39,12 @@ def _read_entry(logged: Logged, kind: bytes, key: str, content: bytes) -> None:
     if kind == FOUND:
         fields = Fields(json.loads(content))
         session.last_found = session.last_found.difference(fields.texts("lost")).union(fields.texts("gained"))
-        session.stretches.append(Stretch(fields.table("files", as_text), session.last_found, []))
+        session.periods.append(Period(fields.table("files", as_text), session.last_found, []))
         return
     lines = lines_by_id([content])
     session.lines.update(lines)
-    if kind == WROTE and session.stretches:
-        session.stretches[-1].written.extend(lines)
+    if kind == WROTE and session.periods:
+        session.periods[-1].written.extend(lines)
 
 
 def _session(logged: Logged, key: str) -> LoggedSession:
@@ -70,20 +70,20 @@ def _read_old_backup(project: Project, branch: Path, logged: Logged) -> None:
                 files[f"{folder}/{name}"] = f"branches/{branch.name}/live/{key}/{name}"
         lines = lines_by_id((read_copy(project, files.pop(f"{folder}/{HISTORY}", "none")) or b"").split(b"\n"))
         session.lines.update(lines)
-        session.stretches.append(Stretch(files, frozenset(lines), []))
+        session.periods.append(Period(files, frozenset(lines), []))
 
 
 def rewrite_log(project: Project, logged: Logged) -> None:
     """Write the log anew, for `gc`. The copies that old backups hold move into the log's own folder."""
     entries = [entry(LET_GO, "", json.dumps(sorted(logged.let_go)).encode())]
     for key, session in logged.sessions.items():
-        written = {name for stretch in session.stretches for name in stretch.written}
+        written = {name for period in session.periods for name in period.written}
         entries += [entry(SAW, key, line) for name, line in session.lines.items() if name not in written]
         before: frozenset[str] = frozenset()
-        for stretch in session.stretches:
-            copies = {path: read_copy(project, name) for path, name in stretch.files.items()}
+        for period in session.periods:
+            copies = {path: read_copy(project, name) for path, name in period.files.items()}
             files = {path: keep_copy(project, data) for path, data in copies.items() if data}
-            entries.append(stretch_entry(key, files, stretch.found, before))
-            entries += [entry(WROTE, key, session.lines[name]) for name in stretch.written]
-            before = stretch.found
+            entries.append(period_entry(key, files, period.found, before))
+            entries += [entry(WROTE, key, session.lines[name]) for name in period.written]
+            before = period.found
     replace_file(project.worktree_state / LOG, b"".join(entries))

@@ -1,6 +1,6 @@
 import pytest
 
-from planner.core.draft.decisions import bearing
+from planner.core.draft.decisions import work_concerned
 from planner.core.prd.decisions import decisions_in
 from planner.core.prd.parse import parse
 from tests.sandbox import BORROW, LIST, PRD, REMINDERS
@@ -134,5 +134,7 @@ def test_a_follow_up_outlasts_the_deleting_of_its_decision(asked):
 
 def test_a_long_answer_does_not_hide_what_the_question_is_about():
     works = [("Lend a tool", "Lend a tool for 7 days."), ("Remind the borrower", "Remind the borrower by mail.")]
-    (reached,) = bearing([f"{ASKED} Decided: never on Sundays, as people rest then; they wait until Monday."], works)
+    (reached,) = work_concerned(
+        [f"{ASKED} Decided: never on Sundays, as people rest then; they wait until Monday."], works
+    )
     assert list(reached) == [1]

@@ -87,7 +87,7 @@ class Branch:
     def save(self, op="edit", **keys):
         self.backlog.roll_up(self.backlog.subtasks())
         before = self.tasks.seal
-        changes = copy.deepcopy(self.tasks.absorb_changes())
+        changes = copy.deepcopy(self.tasks.store_changes())
         return self._append(record(op, before=before, after=self.tasks.seal, changes=changes, **keys))
 
     def mark(self, title, status="Complete"):

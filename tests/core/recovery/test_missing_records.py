@@ -4,7 +4,7 @@ import pytest
 
 from planner.core.metadata import SessionMetadata
 from planner.core.recovery.missing_records import MissingRecords
-from planner.core.recovery.sources import InGit, Logged, LoggedSession, Stretch, WorkingSession
+from planner.core.recovery.sources import InGit, Logged, LoggedSession, Period, WorkingSession
 from planner.core.recovery.whole_plan import whole_plan
 from tests.core.recovery.branches import ids, lines, record
 
@@ -26,12 +26,12 @@ def there(*records, **keys):
     return WorkingSession(list(records), None, **keys)
 
 
-def logged(sessions, stretches=(), let_go=()):
-    return Logged({key: LoggedSession(lines(own), list(stretches)) for key, own in sessions.items()}, set(let_go))
+def logged(sessions, periods=(), let_go=()):
+    return Logged({key: LoggedSession(lines(own), list(periods)) for key, own in sessions.items()}, set(let_go))
 
 
-def stretch(found, written):
-    return Stretch({}, frozenset(ids(found)), ids(written))
+def period(found, written):
+    return Period({}, frozenset(ids(found)), ids(written))
 
 
 def git(on_branch=None, off_branch=None, dropped=None, **keys):
@@ -138,29 +138,29 @@ LATER = record("note", commit="before-the-mark")
 
 
 @pytest.mark.parametrize(
-    ("stretches", "in_git", "is_kept"),
+    ("periods", "in_git", "is_kept"),
     [
-        pytest.param([stretch([FIRST, MARK], [LATER])], {}, True, id="written on top of it"),
-        pytest.param([stretch([FIRST], [MARK, LATER])], {}, True, id="in one stretch"),
-        pytest.param([stretch([FIRST], []), stretch([MARK], []), stretch([MARK], [LATER])], {}, True, id="at last"),
-        pytest.param([stretch([FIRST], [MARK]), stretch([FIRST], [LATER])], {}, False, id="a hard reset"),
-        pytest.param([stretch([MARK], [record("note")])], {}, False, id="the write is not in the log"),
-        pytest.param([stretch([MARK], [NOTE])], {}, False, id="the write names no commit"),
-        pytest.param([stretch([MARK], [LATER])], {"records_at": lambda commit, key: {MARK.id}}, False, id="not reset"),
-        pytest.param([stretch([MARK], [LATER])], {"off_branch": {ONE: [LATER]}}, False, id="the write was committed"),
-        pytest.param([stretch([MARK], [LATER])], {"off_branch": {ONE: [MARK]}}, False, id="another branch has it"),
+        pytest.param([period([FIRST, MARK], [LATER])], {}, True, id="written on top of it"),
+        pytest.param([period([FIRST], [MARK, LATER])], {}, True, id="in one period"),
+        pytest.param([period([FIRST], []), period([MARK], []), period([MARK], [LATER])], {}, True, id="at last"),
+        pytest.param([period([FIRST], [MARK]), period([FIRST], [LATER])], {}, False, id="a hard reset"),
+        pytest.param([period([MARK], [record("note")])], {}, False, id="the write is not in the log"),
+        pytest.param([period([MARK], [NOTE])], {}, False, id="the write names no commit"),
+        pytest.param([period([MARK], [LATER])], {"records_at": lambda commit, key: {MARK.id}}, False, id="not reset"),
+        pytest.param([period([MARK], [LATER])], {"off_branch": {ONE: [LATER]}}, False, id="the write was committed"),
+        pytest.param([period([MARK], [LATER])], {"off_branch": {ONE: [MARK]}}, False, id="another branch has it"),
     ],
 )
-def test_a_dropped_commits_change_is_missed_only_after_a_soft_reset(stretches, in_git, is_kept):
-    log = logged({ONE: [FIRST, MARK, NOTE, LATER]}, stretches)
+def test_a_dropped_commits_change_is_missed_only_after_a_soft_reset(periods, in_git, is_kept):
+    log = logged({ONE: [FIRST, MARK, NOTE, LATER]}, periods)
     assert (MARK.id in missing({ONE: there(FIRST)}, log, git(dropped={ONE: [MARK]}, **in_git))[ONE]) == is_kept
 
 
 @pytest.mark.parametrize("op", ["merge", "reconcile", "restore"])
 def test_a_record_of_a_merge_is_missed_only_with_what_it_merged(op):
     merge = record(op)
-    stretches = [stretch([FIRST], []), stretch([FIRST, MARK], [merge, NOTE])]
-    log, working = logged({ONE: [MARK, merge, NOTE]}, stretches), {ONE: there(FIRST)}
+    periods = [period([FIRST], []), period([FIRST, MARK], [merge, NOTE])]
+    log, working = logged({ONE: [MARK, merge, NOTE]}, periods), {ONE: there(FIRST)}
     assert set(missing(working, log)[ONE]) == {MARK.id, NOTE.id, merge.id}
     assert missing(working, log, git(off_branch={ONE: [MARK]})) == {ONE: [NOTE.id]}
     assert missing(working, log, git({ONE: [merge]}, {ONE: [MARK]})) == {ONE: [NOTE.id, merge.id]}
@@ -251,20 +251,20 @@ def test_a_session_that_is_there_misses_its_records_though_it_would_not_come_bac
 
 
 def test_a_soft_reset_keeps_only_what_was_dropped():
-    log = logged({ONE: [MARK, NOTE, LATER]}, [stretch([MARK, NOTE], [LATER])])
+    log = logged({ONE: [MARK, NOTE, LATER]}, [period([MARK, NOTE], [LATER])])
     in_git = git(off_branch={ONE: [NOTE]}, dropped={ONE: [MARK]})
     assert missing({ONE: there(FIRST)}, log, in_git) == {ONE: [MARK.id, LATER.id]}
 
 
 def test_git_is_not_asked_about_writes_that_built_on_nothing_dropped():
-    log = logged({ONE: [LATER]}, [stretch([FIRST], [LATER])])
+    log = logged({ONE: [LATER]}, [period([FIRST], [LATER])])
     in_git = git(dropped={ONE: [MARK]}, records_at=lambda commit, key: pytest.fail("Git was asked."))
     assert missing({ONE: there(FIRST)}, log, in_git) == {ONE: [LATER.id]}
 
 
 def test_a_record_of_a_merge_that_planner_only_saw_is_missed():
     merge = record("merge")
-    assert missing({ONE: there(FIRST)}, logged({ONE: [merge]}, [stretch([FIRST, merge], [])])) == {ONE: [merge.id]}
+    assert missing({ONE: there(FIRST)}, logged({ONE: [merge]}, [period([FIRST, merge], [])])) == {ONE: [merge.id]}
 
 
 def test_a_long_line_of_forks_and_joins_comes_back_at_once():

@@ -9,7 +9,7 @@ from planner.core.backlog.file import TasksFile
 from planner.core.hashes import seal
 from planner.core.journal.lines import encode_records
 from planner.core.journal.records import Record, baseline_of
-from planner.core.recovery.sources import Copy, InGit, Logged, LoggedSession, Stretch, WorkingSession
+from planner.core.recovery.sources import Copy, InGit, Logged, LoggedSession, Period, WorkingSession
 from planner.core.recovery.whole_plan import whole_plan
 from tests.sandbox import BORROW, LIST, flat_backlog
 
@@ -21,7 +21,7 @@ def tasks(first="Planned", count=3):
     backlog = TasksFile(json.dumps(document, indent=2).encode(), "tasks.json")
     backlog.backlog.set(backlog.backlog.items[LIST], "status", first)
     backlog.backlog.roll_up(backlog.backlog.subtasks())
-    backlog.absorb_changes()
+    backlog.store_changes()
     return backlog
 
 
@@ -41,7 +41,7 @@ def lines(*records):
 
 
 def decide(places, working):
-    log = LoggedSession(lines(START), [Stretch({}, frozenset([START.id]), [])])
+    log = LoggedSession(lines(START), [Period({}, frozenset([START.id]), [])])
     in_git = {"on_branch": lines(START), "off_branch": {}, "dropped": {}}
     for place in places.split():
         (log.lines if place == "log" else in_git[place]).update(lines(MARK))

@@ -3,7 +3,7 @@
 import pytest
 
 from planner.core.metadata import SessionMetadata
-from planner.core.recovery.sources import InGit, Logged, LoggedSession, Stretch, WorkingSession
+from planner.core.recovery.sources import InGit, Logged, LoggedSession, Period, WorkingSession
 from planner.core.recovery.whole_plan import whole_plan
 from tests.core.backlog.outlines import named
 from tests.core.recovery.branches import KEY, Branch, ids, lines, record, shown
@@ -15,7 +15,7 @@ def decide(here, *, logged=(), committed=(), written=(), copies=None, child=None
     working = {KEY: WorkingSession(here.records, here.tasks)}
     if child:
         working[CHILD] = child
-    log = Logged({KEY: LoggedSession(lines(logged), [Stretch({}, frozenset(), ids(written))])})
+    log = Logged({KEY: LoggedSession(lines(logged), [Period({}, frozenset(), ids(written))])})
     groups = [here.copies if copies is None else copies]
     found = here.tasks and here.tasks.data
     plan = whole_plan(working, log, InGit({KEY: lines(committed)}), lambda key: groups if key == KEY else [])

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from planner.services.guard import verdicts
+from planner.services.guard import protected_paths
 from tests.sandbox import LIST, PRD, RATE, flat_backlog
 
 # Commands are only ever judged as text. @ stands for the session's folder.
@@ -263,7 +263,7 @@ def test_only_the_judged_folder_is_searched(shed, monkeypatch):
     shed.write("build/lib/a.o", "")
     shed.write("src/app.py", "")
     opened = set()
-    monkeypatch.setattr(verdicts, "children", lambda folder: opened.add(folder.name) or list(folder.iterdir()))
+    monkeypatch.setattr(protected_paths, "children", lambda folder: opened.add(folder.name) or list(folder.iterdir()))
     assert shed.json("guard", "--command", "rm -r build")["ok"]
     assert opened == {"build", "lib"}
 

@@ -12,7 +12,7 @@ from planner.core.shell_quotes import quote
 from planner.errors import SessionFileError
 from planner.services.audit.seals import all_seals
 from planner.services.audit.sessions import acceptance_key, check_session
-from planner.services.guard.verdicts import Guard
+from planner.services.guard.protected_paths import Guard
 from planner.services.load.links import SessionLinks
 from planner.services.load.plan import Plan
 from planner.services.recovery.findings import check_losses, fit_hints

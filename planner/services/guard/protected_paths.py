@@ -29,7 +29,7 @@ class Verdict(NamedTuple):
 
 def seen_from(folder: Path, project: Project, verdict: Verdict) -> Verdict:
     """Reword a verdict on another plan than the folder's own, so that it says which."""
-    from planner.store.projects import with_project
+    from planner.store.all_projects import with_project
 
     place = Path(os.path.relpath(project.root, folder)).as_posix()
     if place == ".":
