@@ -7,8 +7,7 @@ from planner.core.backlog.tree import Backlog, Item
 from planner.core.delta.links import LinkedSubtask
 from planner.core.draft.first_subtask import make_wait
 from planner.core.exchange.handles import Handles
-from planner.core.exchange.incoming_plan import IncomingPlan, settle
-from planner.core.exchange.task_labels import is_for_a_person, is_optional
+from planner.core.exchange.incoming_plan import IncomingPlan, is_for_a_person, is_optional, settle
 from planner.core.first_few import listing
 from planner.core.journal.difference import between
 from planner.core.journal.links import NO_LINK, ItemState

@@ -1,9 +1,11 @@
 """A plan on its way in: nodes that still carry their source's ids, and what was mended or is wrong."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 from itertools import groupby
 
+from planner.core.backlog.contract import logic_of
 from planner.core.backlog.dependencies import find_loops, loop_error
 from planner.core.backlog.ids import SUBTASK, child_id, own_number
 from planner.core.backlog.nodes import number, parent_node
@@ -147,3 +149,40 @@ def _break_loops(plan: IncomingPlan, whole: Backlog, names: dict[int, str]) -> N
                 whole.items[loop[-2]].dependencies.remove(loop[-1])
         if plan.is_strict:
             return
+
+
+def drop_repeats(plan: IncomingPlan, staying: list[Item]) -> dict[Item, Json]:
+    """Drops the repeats, and returns each with the subtask that stays for it. A task's number may have changed."""
+    held: dict[tuple[str, str], list[Item]] = {}
+    for item in (item for phase in staying for item in phase.subtasks()):
+        held.setdefault(_work_of(item), []).append(item)
+    source = Backlog({"backlog": plan.phases})
+    repeats = {}
+    for item in list(source.subtasks()):
+        if namesakes := held.get(_work_of(item)):
+            kept = namesakes.pop(0)
+            repeats[kept] = item.node
+            for name in {part.id for part in (item, *item.ancestors())}:
+                plan.held.setdefault(name, []).append(kept.id)
+    plan.leave_out({id(node) for node in repeats.values()})
+    return repeats
+
+
+def _work_of(item: Item) -> tuple[str, str]:
+    return item.title, logic_of(item.text)
+
+
+_MANUAL = r"manual(?: (?:step|task|test|testing|check|verification|QA))?|human|by hand"
+
+
+def _as_a_label(words: str) -> str:
+    """Makes a pattern for the words before a colon or a dash that opens the title, or in brackets anywhere."""
+    return rf"(?i)^(?:T[0-9]+[a-z]? )?\W*(?:{words})(?::| [—–-] )|[(\[](?:{words})[)\]]"
+
+
+def is_for_a_person(title: str) -> bool:
+    return bool(re.search(_as_a_label(_MANUAL), title) or re.match(r"Manually (?:test|check|verify)\b", title))
+
+
+def is_optional(title: str) -> bool:
+    return bool(re.search(_as_a_label("optional"), title))

@@ -4,8 +4,7 @@ from planner.core.backlog.dependencies import Dependencies
 from planner.core.backlog.status import COMPLETE, OBSOLETE, PLANNED
 from planner.core.backlog.tree import Item
 from planner.core.delta.links import LinkedSubtask, LinkIndex
-from planner.core.exchange.incoming_plan import IncomingPlan, store_parent_statuses
-from planner.core.exchange.repeats import drop_repeats
+from planner.core.exchange.incoming_plan import IncomingPlan, drop_repeats, store_parent_statuses
 from planner.core.first_few import listing
 from planner.services.load.links import SessionLinks
 from planner.services.load.plan import LoadedSession
