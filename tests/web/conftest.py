@@ -17,15 +17,23 @@ def browser():
             yield driver.chromium.launch(executable_path=shutil.which(BROWSER))
 
 
+@pytest.fixture(scope="package")
+def window(browser):
+    """Tests share a window, since a tab opens in half the time. Its blank tab keeps it open."""
+    window = browser.new_context()
+    window.new_page()
+    return window
+
+
 @pytest.fixture
-def visit(browser):
+def visit(browser, window):
     """Opens a project's report, or an address. Any dialog, error or request for something else fails the test."""
     pages, incidents = [], []
 
     def visit(where, place="", **options):
         is_live = isinstance(where, str)
         address = where if is_live else (where.root / where.json("report")["path"]).as_uri()
-        page = browser.new_page(**options)
+        page = browser.new_page(**options) if options else window.new_page()
         pages.append(page)
         page.on("dialog", lambda dialog: (incidents.append(dialog.message), dialog.dismiss()))
         page.on("pageerror", lambda error: incidents.append(error))
