@@ -29,6 +29,8 @@ from planner.store.project import Project
 from planner.store.settings import BUILDER
 
 _HEARTBEAT_SECONDS = 1.0
+# A signal may reach any thread, but Python handles it only when the main one is awake.
+_SIGNAL_SECONDS = 0.02
 _SUBTASKS_BETWEEN_COLLECTIONS = 10
 
 
@@ -66,7 +68,7 @@ class Loop:
             try:
                 self._start_free_agents(pool.submit)
                 while self._working:
-                    ended, _ = wait(self._working, _HEARTBEAT_SECONDS, FIRST_COMPLETED)
+                    ended = self._wait_a_heartbeat()
                     for future in ended:
                         del self._working[future]
                         future.result()
@@ -78,6 +80,14 @@ class Loop:
                 run.processes.stop.set()
                 raise
         return not self._is_stopping() and not self._upcoming().item
+
+    def _wait_a_heartbeat(self) -> set[Future[None]]:
+        """Returns the work that has ended, as soon as any has."""
+        deadline = time.monotonic() + _HEARTBEAT_SECONDS
+        while True:
+            ended, _ = wait(self._working, _SIGNAL_SECONDS, FIRST_COMPLETED)
+            if ended or time.monotonic() > deadline:
+                return ended
 
     def _is_stopping(self) -> bool:
         return self._run.has_stopped() or self._run.processes.stop.is_set()

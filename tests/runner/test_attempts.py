@@ -1,6 +1,9 @@
 """A subtask gets as many attempts as the limit allows, whatever hooks and agents do to the plan on the way."""
 
 import json
+import sys
+
+import pytest
 
 from tests.runner.scripted import (
     BUILD,
@@ -76,10 +79,15 @@ def test_a_message_that_a_hook_refuses_stops_the_run_and_names_the_setting(empty
     assert run(project, BUILD, "--jobs", jobs)["completed"] == [ONE] and is_at_rest(project)
 
 
-def test_a_signal_stops_an_agent_that_is_too_quick_to_be_seen_running(empty):
+# Linux offers a signal first to the thread whose id it was sent to.
+A_WORKER_THREAD = "$(ls /proc/$PPID/task | grep -vx $PPID | head -1)"
+
+
+@pytest.mark.parametrize("target", ["$PPID", A_WORKER_THREAD] if sys.platform == "linux" else ["$PPID"])
+def test_a_signal_stops_an_agent_that_is_too_quick_to_be_seen_running(empty, target):
     project = prepare(empty, 1)
     calls_file = project.root.parent / "calls"
-    agent = f"echo call >> {calls_file}; kill -TERM $PPID"
+    agent = f"echo call >> {calls_file}; kill -TERM {target}"
     result = json.loads(project.process("run", "--command", agent, "--attempts", 9, "--json").out)
     assert (result["stopped"], len(calls(project))) == ("interrupted", 1) and is_at_rest(project)
 
