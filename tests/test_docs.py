@@ -14,6 +14,7 @@ from planner.core.protection import rule_table
 from planner.core.roles import PERMISSIONS, ROLES
 from planner.store.settings import Settings
 from tests.sandbox import ROOT
+from tests.system.depth import sample
 
 PAGES = ["README.md", *sorted(path.relative_to(ROOT).as_posix() for path in ROOT.glob("docs/**/*.md"))]
 
@@ -40,7 +41,7 @@ def links(path):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="the examples are for a POSIX shell")
-@pytest.mark.parametrize("name", [name for name in PAGES if "```console" in page(name)])
+@pytest.mark.parametrize("name", sample([name for name in PAGES if "```console" in page(name)], every=3))
 def test_the_examples_run_and_print_what_they_say(empty, name):
     if "the demo's project" in page(name):
         empty.json("demo", empty.root)

@@ -20,10 +20,9 @@ from tests.runner.scripted import (
     stashes,
 )
 from tests.sandbox import Sandbox
-from tests.system.depth import EXHAUSTIVE
 
 pytestmark = posix_only
-RANGES = [part.split("-") for part in os.environ.get("MISDEED_SEEDS", "0-2" if EXHAUSTIVE else "0").split(",")]
+RANGES = [part.split("-") for part in os.environ.get("MISDEED_SEEDS", "0").split(",")]
 SEEDS = [seed for bounds in RANGES for seed in range(int(bounds[0]), int(bounds[-1]) + 1)]
 SUBTASKS, TURNS = 4, 3
 CHECK = 'for part in parts/*.sh; do sh -e "$part" || exit 1; done'

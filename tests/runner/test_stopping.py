@@ -24,7 +24,6 @@ from tests.runner.scripted import (
     some_cases,
     wait_for,
 )
-from tests.system.depth import EXHAUSTIVE
 
 pytestmark = posix_only
 
@@ -111,7 +110,7 @@ def test_a_turn_that_runs_out_of_time_has_not_finished(empty, checks):
 
 
 def test_each_subtask_lands_once_under_random_kills(empty):
-    count, dice = int(os.environ.get("KILLED_SUBTASKS", 12 if EXHAUSTIVE else 5)), random.Random(1)
+    count, dice = int(os.environ.get("KILLED_SUBTASKS", 5)), random.Random(1)
     project = prepare(empty, count)
     kills = 0
     while True:

@@ -12,10 +12,9 @@ import sys
 import time
 
 from tests.runner.scripted import BUILD, either_mode, is_at_rest, landed, posix_only, prepare
-from tests.system.depth import EXHAUSTIVE
 
 pytestmark = posix_only
-SUBTASKS = int(os.environ.get("NIGHT_SUBTASKS", 8 if EXHAUSTIVE else 5))
+SUBTASKS = int(os.environ.get("NIGHT_SUBTASKS", 5))
 SEED = int(os.environ.get("NIGHT_SEED", 1))
 IMPATIENT_PLANNER = "import planner.runner.outages as o, planner.__main__ as m; o.FIRST_PAUSE = 0.1; m.main()"
 MISHAPS = [

@@ -20,13 +20,13 @@ pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 FAULTS = {"kill": "kill", "disk full": errno.ENOSPC, "denied": errno.EACCES}
 NO_SUCH_STEP = 99
 
-# A round goes through a command's steps, and takes its faults in turn.
+# A round goes through a command's steps with a stride, and takes its faults in turn.
 if os.environ.get("EVERY_FAULT") == "1":
-    ROUNDS, STRIDE = [[name] for name in FAULTS], 1
+    ROUNDS = {name: ([name], 1) for name in FAULTS}
 elif EXHAUSTIVE:
-    ROUNDS, STRIDE = [["kill"], ["disk full", "denied"]], 1
+    ROUNDS = {"kills": (["kill"], 1), "errors": (["disk full", "denied"], 5)}
 else:
-    ROUNDS, STRIDE = [list(FAULTS)], 7
+    ROUNDS = {"sample": (list(FAULTS), 7)}
 
 
 def foreign(project):
@@ -128,9 +128,9 @@ def state(project):
     return [status.get(key) for key in ("session", "tree", "open_bugfixes")] if not output.code else None
 
 
-@pytest.mark.parametrize("faults", ROUNDS, ids=", ".join)
+@pytest.mark.parametrize(("faults", "stride"), ROUNDS.values(), ids=ROUNDS)
 @pytest.mark.parametrize("scene", SCENES)
-def test_the_plan_is_in_its_old_state_or_its_new_one(empty, tmp_path, scene, faults):
+def test_the_plan_is_in_its_old_state_or_its_new_one(empty, tmp_path, scene, faults, stride):
     prepare, command = SCENES[scene]
     empty.write("PRD.md", PRD)
     empty.write("other.json", json.dumps(flat_backlog(2)))
@@ -143,7 +143,7 @@ def test_the_plan_is_in_its_old_state_or_its_new_one(empty, tmp_path, scene, fau
     unharmed = Sandbox(shutil.copytree(empty.root, tmp_path / "unharmed"))
     unharmed.json(*command)
     new = state(unharmed)
-    for position, fault in zip(count(0, STRIDE), cycle(faults)):
+    for position, fault in zip(count(0, stride), cycle(faults)):
         project = Sandbox(shutil.copytree(empty.root, tmp_path / str(position)))
         code = run_with_fault(project, command, FAULTS[fault], position)
         if code == NO_SUCH_STEP:

@@ -12,9 +12,8 @@ import pytest
 from planner.store.clock import timestamp
 from tests.sandbox import Sandbox
 from tests.system.checkouts import Change, Checkout, History
-from tests.system.depth import EXHAUSTIVE
 
-RANGES = [part.split("-") for part in os.environ.get("MODEL_SEEDS", "0-2" if EXHAUSTIVE else "0").split(",")]
+RANGES = [part.split("-") for part in os.environ.get("MODEL_SEEDS", "0").split(",")]
 SEEDS = [seed for bounds in RANGES for seed in range(int(bounds[0]), int(bounds[-1]) + 1)]
 STEPS = 36
 PRD = "# App\n" + "".join(

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from tests.ops.exchange.test_report import PAGE, add_foreign
 from tests.sandbox import BORROW, LIST, PRD, RATE, REMINDERS, SIGN_IN, flat_backlog
+from tests.system.depth import exhaustive_only
 from tests.web.browsing import CUT_OFF, VIEWS, back, cards, emulated, needs_a_browser, says, show, shown
 from tests.web.scenery import BUG, FOLLOW_UP, LONG_OUTPUT, busy
 
@@ -95,20 +96,18 @@ def test_the_prd_has_contents_and_filters(visit, project):
     expect(page.locator(".pointed")).to_be_in_viewport()
 
 
-@pytest.mark.parametrize(
-    ("words", "found"),
-    [
-        ("BORROW tool 7", [FOLLOW_UP, BORROW]),
-        ("1.2.1.1", [SIGN_IN]),
-        ("p1m1", [BUG, LIST, BORROW, RATE]),
-        ("link works once", [SIGN_IN]),
-        ("features afterwards", [RATE]),
-    ],
-)
-def test_search_covers_scopes_parents_and_short_ids(visit, project, words, found):
+def test_search_covers_scopes_parents_and_short_ids(visit, project):
+    searches = {
+        "BORROW tool 7": [FOLLOW_UP, BORROW],
+        "1.2.1.1": [SIGN_IN],
+        "p1m1": [BUG, LIST, BORROW, RATE],
+        "link works once": [SIGN_IN],
+        "features afterwards": [RATE],
+    }
     page = visit(project, "#board")
-    page.get_by_label("Search").fill(words)
-    assert cards(page) == sorted(found)
+    for words, found in searches.items():
+        page.get_by_label("Search").fill(words)
+        assert cards(page) == sorted(found), words
 
 
 def test_the_address_holds_the_filters_and_back_returns_to_the_place(visit, empty):
@@ -132,14 +131,24 @@ def test_the_address_holds_the_filters_and_back_returns_to_the_place(visit, empt
     assert page.url.endswith("#tree")
 
 
-@pytest.mark.parametrize(
-    "place",
-    ["item-P9.M9", "nowhere", "%E0%A4%A", "board?status=Gone", "item-009/P1", "item-", "prd?show=odd", "tree?odd"],
-)
-def test_a_bad_address_says_so(visit, shed, place):
-    page = visit(shed, f"#{place}")
-    says(page.get_by_role("alert"), re.split("[?=]", place)[-1])
-    expect(shown(page)).to_have_count(1)
+def test_a_bad_address_says_so(visit, shed):
+    places = [
+        "item-P9.M9",
+        "nowhere",
+        "%E0%A4%A",
+        "board?status=Gone",
+        "item-009/P1",
+        "item-",
+        "prd?show=odd",
+        "tree?odd",
+    ]
+    page = visit(shed)
+    address = page.url
+    for place in places:
+        page.goto(f"{address}#{place}")
+        page.reload()
+        says(page.get_by_role("alert"), re.split("[?=]", place)[-1])
+        expect(shown(page)).to_have_count(1)
 
 
 def test_the_keyboard_reaches_an_item(visit, project):
@@ -174,6 +183,7 @@ def test_without_scripts_every_view_is_shown(visit, shed):
     expect(page.locator("#filters")).to_be_hidden()
 
 
+@exhaustive_only
 def test_two_thousand_subtasks_can_be_searched(visit, empty):
     empty.start_with(flat_backlog(2000, **{f"S{number + 1}": [f"P1.M1.T1.S{number}"] for number in range(1, 2000)}))
     page = visit(empty, "#board")

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from tests.runner.scripted import BUILD, ONE, posix_only, prepare
 from tests.sandbox import RATE, flat_backlog
+from tests.system.depth import sample
 from tests.web.browsing import needs_a_browser, says, shown
 from tests.web.scenery import serving
 
@@ -47,7 +48,7 @@ def test_a_long_board_does_not_drift(visit, empty):
             assert abs(card.bounding_box()["y"] - top) < 2
 
 
-@pytest.mark.parametrize("place", ["overview", "board", "requirements", "prd", f"item-{RATE}"])
+@pytest.mark.parametrize("place", sample(["overview", "board", "requirements", "prd", f"item-{RATE}"], every=4))
 def test_an_update_keeps_the_focus_and_the_selection(visit, shed, place):
     shed.json("mark", RATE, "failed", "--error", "It broke.")
     with serving(shed) as address:

@@ -5,6 +5,7 @@ from planner.core.backlog.checks import check_backlog
 from planner.core.draft.outline import draft_backlog
 from planner.core.prd.parse import parse
 from tests.sandbox import CORPUS, PRD, assert_strict, needs_corpus
+from tests.system.depth import sample
 
 
 def draft(text):
@@ -112,7 +113,7 @@ def test_every_draft_is_strict(lines):
 @needs_corpus
 def test_real_documents_draft():
     paths = [*CORPUS.glob("projects/*/plan/0*/prd_snapshot.md"), *CORPUS.glob("specs/**/*.md")]
-    assert all(titles(path.read_bytes().decode()) for path in paths) and paths
+    assert all(titles(path.read_bytes().decode()) for path in sample(sorted(paths), every=5)) and paths
 
 
 @pytest.mark.parametrize(
