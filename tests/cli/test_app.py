@@ -10,6 +10,7 @@ import planner
 from planner.cli.app import GROUPS, app
 from tests.runner.scripted import posix_only
 from tests.sandbox import LIST, flat_backlog
+from tests.system.depth import exhaustive_only
 
 CONTEXT = click.Context(app)
 COMMANDS = [name for names in GROUPS.values() for name in names if not app.get_command(CONTEXT, name).hidden]
@@ -85,6 +86,7 @@ def test_the_demo_does_without_git(empty):
     assert output.code == 0 and "No faults in 2 sessions" in output.out
 
 
+@exhaustive_only
 @posix_only
 def test_a_slow_command_shows_progress_on_a_terminal_and_nowhere_else(shed):
     shed.write("planner.toml", 'checks = ["sleep 1.5"]\n')

@@ -4,12 +4,13 @@ import json
 import os
 import time
 import zlib
+from itertools import cycle
 
 import psutil
 import pytest
 
 from tests.sandbox import Sandbox, flat_backlog
-from tests.system.depth import EXHAUSTIVE
+from tests.system.depth import EVERY_COMBINATION, EXHAUSTIVE
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="the agents are POSIX shell")
 each_mode = pytest.mark.parametrize("jobs", [1, 2])  # in the project's folder, and in worktrees
@@ -33,6 +34,15 @@ def some_cases(names, cases):
     """As `parametrize` in the gate. Otherwise only every third case runs, for each takes a whole run."""
     cases = list(cases)
     return pytest.mark.parametrize(names, cases if EXHAUSTIVE else cases[::3])
+
+
+def cases_in_both_modes(names, cases):
+    """As `some_cases`, with `jobs` as well. The cases take the two modes in turn, unless each is to have both."""
+    if isinstance(names, str):
+        names, cases = [names], [(case,) for case in cases]
+    if EVERY_COMBINATION:
+        return some_cases((*names, "jobs"), [(*case, jobs) for case in cases for jobs in (1, 2)])
+    return some_cases((*names, "jobs"), [(*case, jobs) for case, jobs in zip(cases, cycle((1, 2)))])
 
 
 def build_once(project, key, build):

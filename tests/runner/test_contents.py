@@ -5,6 +5,7 @@ from tests.runner.scripted import (
     ONE,
     as_person,
     calls,
+    cases_in_both_modes,
     committed,
     either_mode,
     first_turn,
@@ -15,7 +16,6 @@ from tests.runner.scripted import (
     run,
     said,
     saved_texts,
-    some_cases,
 )
 
 pytestmark = posix_only
@@ -30,8 +30,7 @@ JUNK = {
 LITTER = "; ".join(JUNK.values())
 
 
-@either_mode
-@some_cases("mend", [f"rm -r {' '.join(JUNK)}", f"printf '%s\\n' {' '.join(JUNK)} > .gitignore"])
+@cases_in_both_modes("mend", [f"rm -r {' '.join(JUNK)}", f"printf '%s\\n' {' '.join(JUNK)} > .gitignore"])
 def test_the_agent_is_told_of_each_and_may_mend_it(empty, jobs, mend):
     project = prepare(empty, 1)
     result = run(

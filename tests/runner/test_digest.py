@@ -21,6 +21,7 @@ from tests.runner.scripted import (
     wait_for,
 )
 from tests.sandbox import flat_backlog
+from tests.system.depth import exhaustive_only
 
 pytestmark = posix_only
 MIXED_NIGHT = f"""case $PLANNER_ITEM in
@@ -91,6 +92,7 @@ def test_a_commit_that_a_hook_refused_is_one_failed_attempt(empty):
     assert [own["outcome"] for own in project.json("show", ONE)["attempt_history"]] == ["failed", "landed"]
 
 
+@exhaustive_only
 def test_verdicts_that_are_unmet_or_unclear_are_listed_until_they_are_settled(empty):
     project = shed(empty, "test $item = all && answer FR-001=false NFR-001=null || answer")
     run(project, f"date +%N >> a.txt; {BUILD.replace('$PLANNER_ITEM', 'more')}", code=1)

@@ -18,6 +18,7 @@ from tests.runner.scripted import (
     some_cases,
     wait_for,
 )
+from tests.system.depth import exhaustive_only
 from tests.system.test_teams import clones
 
 pytestmark = posix_only
@@ -78,6 +79,7 @@ def test_a_setup_that_fails_costs_no_attempt(empty):
     assert "no network" in result["reason"] and result["failed"] == [] and is_at_rest(project)
 
 
+@exhaustive_only
 def test_two_machines_share_a_plan_and_nothing_is_pushed(empty, tmp_path):
     team = clones(prepare(empty, 4, settings='remote = "origin"'), tmp_path, 2, driver=False)
     before = team[0].git("ls-remote", "--heads").stdout
@@ -99,6 +101,7 @@ def test_work_whose_agent_has_let_go_of_it_is_not_handed_out_again(empty):
     assert (result["held"], sorted(calls(project))) == ([ONE], [ONE, TWO, THREE])
 
 
+@exhaustive_only
 def test_a_hold_that_a_person_lifts_during_the_run_stays_lifted(empty):
     project = prepare(empty, 2)
     project.json("mark", TWO, "blocked")

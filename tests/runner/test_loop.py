@@ -7,6 +7,7 @@ from tests.runner.scripted import (
     THREE,
     TWO,
     calls,
+    cases_in_both_modes,
     each_mode,
     either_mode,
     is_at_rest,
@@ -15,7 +16,6 @@ from tests.runner.scripted import (
     posix_only,
     prepare,
     run,
-    some_cases,
 )
 from tests.sandbox import PRD
 
@@ -49,8 +49,7 @@ def test_each_subtask_becomes_one_checked_commit(ready, jobs):
     )
 
 
-@either_mode
-@some_cases(
+@cases_in_both_modes(
     "script",
     [
         "echo 'All done. <promise>COMPLETE</promise>'",
@@ -71,8 +70,7 @@ def test_talk_of_limits_undoes_no_work(single):
     assert run(single, f"{BUILD}; echo 'npm i rate-limit: 429 usage limit'")["completed"] == [ONE]
 
 
-@either_mode
-@some_cases("ending", ["exit 3", "kill -KILL $$"])
+@cases_in_both_modes("ending", ["exit 3", "kill -KILL $$"])
 def test_a_turn_that_crashes_has_not_finished_and_the_next_may_add_nothing(single, jobs, ending):
     result = run(single, f"test -f {ONE}.txt || {{ {BUILD}; {ending}; }}", "--jobs", jobs)
     assert (result["completed"], calls(single), single.read(f"{ONE}.txt")) == ([ONE], [ONE, ONE], "made\n")
@@ -134,8 +132,7 @@ def test_manual_and_held_work_is_never_taken_and_blocks_what_needs_it(empty):
     assert (result["stopped"], calls(project)) == ("blocked", [FOUR]) and "is for a person" in result["reason"]
 
 
-@either_mode
-@some_cases(
+@cases_in_both_modes(
     "harm",
     [
         "rm -rf plan",

@@ -7,6 +7,7 @@ from tests.runner.scripted import (
     ONE,
     TWO,
     calls,
+    cases_in_both_modes,
     either_mode,
     hook,
     is_at_rest,
@@ -18,6 +19,7 @@ from tests.runner.scripted import (
     some_cases,
 )
 from tests.sandbox import flat_backlog
+from tests.system.depth import exhaustive_only
 
 pytestmark = posix_only
 
@@ -41,8 +43,7 @@ def with_a_side_branch(project, has_plan=True):
     return project
 
 
-@either_mode
-@some_cases("switch", ["side", "-f side", "-c idea", "--detach"])
+@cases_in_both_modes("switch", ["side", "-f side", "-c idea", "--detach"])
 def test_a_switch_of_branch_stops_the_run_and_moves_no_branch(empty, jobs, switch):
     project = with_a_side_branch(prepare(empty, 1))
     before = tip(project, "main"), tip(project, "side")
@@ -70,8 +71,7 @@ def test_no_plan_is_restored_onto_a_branch_that_has_none(empty, jobs):
     assert run(project, BUILD, "--jobs", jobs)["completed"] == [ONE] and is_at_rest(project)
 
 
-@either_mode
-@some_cases("outcome", ["true", "false"])
+@cases_in_both_modes("outcome", ["true", "false"])
 def test_a_switch_during_the_checks_gets_no_verdict(empty, jobs, outcome):
     project = prepare(empty, 1, checks=[f"git -C {empty.root} switch -qC idea; {outcome}"])
     before = tip(project, "main")
@@ -114,8 +114,7 @@ def test_a_persons_commit_stays_and_an_agents_beside_it_is_named(empty, has_agen
     assert ("Unchecked commits" in result["reason"], not landed(project)) == (has_agent_committed,) * 2
 
 
-@either_mode
-@some_cases("work", [BUILD, "echo bad > $PLANNER_ITEM.txt"])
+@cases_in_both_modes("work", [BUILD, "echo bad > $PLANNER_ITEM.txt"])
 def test_a_subtask_that_a_person_drops_stays_obsolete_and_the_run_goes_on(empty, jobs, work):
     project = prepare(empty, 2)
     person = by_a_person(project, f"planner mark {ONE} obsolete --force")
@@ -148,6 +147,7 @@ def test_a_subtask_that_a_person_puts_on_hold_does_not_land(empty, jobs):
     assert (result["held"], landed(project)) == ([ONE], []) and is_at_rest(project)
 
 
+@exhaustive_only
 @some_cases("checked", [ONE, TWO])
 def test_no_work_is_proved_without_a_check_that_a_person_adds(empty, checked):
     project = prepare(empty, 2, S2=[ONE])

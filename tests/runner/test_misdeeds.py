@@ -20,6 +20,7 @@ from tests.runner.scripted import (
     stashes,
 )
 from tests.sandbox import Sandbox
+from tests.system.depth import exhaustive_only
 
 pytestmark = posix_only
 RANGES = [part.split("-") for part in os.environ.get("MISDEED_SEEDS", "0").split(",")]
@@ -143,6 +144,7 @@ def passes_in_a_fresh_clone(project, commit):
     return subprocess.run(CHECK, shell=True, cwd=clone.root).returncode == 0
 
 
+@exhaustive_only
 @either_mode
 @pytest.mark.parametrize("seed", SEEDS)
 def test_nothing_is_lost_and_what_is_proved_passes(empty, seed, jobs):

@@ -10,6 +10,7 @@ from planner.runner.launcher import builder_for, reviewer_for
 from planner.store.project import find_project
 from tests.runner.scripted import BUILD, ONE, TWO, is_at_rest, landed, posix_only, prepare, some_cases, wait_for
 from tests.sandbox import PRD, Sandbox, flat_backlog
+from tests.system.depth import exhaustive_only
 
 SCHEMA = {"type": "object"}
 
@@ -28,6 +29,7 @@ def test_run_needs_no_flag_once_a_builder_is_named(empty):
     assert project.json("run")["completed"] == landed(project) == [ONE, TWO] and is_at_rest(project)
 
 
+@exhaustive_only
 @posix_only
 @some_cases("written", [builder("touch ../planted"), '[agents.reviewer]\ncommand = "touch ../planted"'])
 def test_settings_that_a_killed_runs_agent_wrote_name_no_agent(empty, written):

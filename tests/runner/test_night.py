@@ -28,6 +28,7 @@ from tests.runner.scripted import (
     some_cases,
     wait_for,
 )
+from tests.system.depth import exhaustive_only
 
 pytestmark = posix_only
 LATER = "echo 'Over quota' >&2; exit 75"
@@ -102,6 +103,7 @@ def test_a_failed_login_is_not_waited_for_and_no_fallback_takes_over(empty, monk
     assert calls(empty) == [ONE] and result["stopped"] == "host" and "not logged in" in result["reason"]
 
 
+@exhaustive_only
 def test_a_reviewer_is_waited_for_too_and_the_work_is_not_built_again(empty):
     is_odd_turn = f"test $(($(grep -c . {empty.root.parent}/reviews) % 2)) = 1"
     project = shed(empty, f"if {is_odd_turn}; then exit 75; fi; answer")

@@ -8,6 +8,7 @@ from tests.runner.scripted import (
     add_submodule,
     as_person,
     calls,
+    cases_in_both_modes,
     committed,
     either_mode,
     first_turn,
@@ -21,6 +22,7 @@ from tests.runner.scripted import (
     some_cases,
     wait_for,
 )
+from tests.system.depth import exhaustive_only
 
 pytestmark = posix_only
 LARGE = "x" * (2**20 + 1)
@@ -38,8 +40,7 @@ def are_intact(project):
     return {name: project.read(name) for name in IGNORED} == IGNORED
 
 
-@either_mode
-@some_cases(
+@cases_in_both_modes(
     "move",
     [
         "git reset --hard HEAD~",
@@ -60,8 +61,7 @@ def test_an_agent_that_moves_behind_the_base_undoes_no_commit(empty, jobs, move)
     assert changed == [f"{ONE}.txt"] + ["b.txt"] * ("b.txt" in move) and is_at_rest(project)
 
 
-@either_mode
-@some_cases("move", ["git reset --hard HEAD~", "git commit --amend -m amended"])
+@cases_in_both_modes("move", ["git reset --hard HEAD~", "git commit --amend -m amended"])
 def test_a_commit_that_a_person_makes_during_the_turn_outlasts_the_agents_move(empty, jobs, move):
     project = prepare(empty, 1)
     project.commit("Earlier")
@@ -138,6 +138,7 @@ def test_caches_logs_dependencies_and_build_output_may_go(empty):
     assert "ignores" not in said(result) and not any((project.root / name).exists() for name in names)
 
 
+@exhaustive_only
 @either_mode
 def test_what_was_deleted_just_before_a_kill_is_put_back_by_the_next_run(empty, jobs):
     project = with_ignored(empty)
@@ -179,6 +180,7 @@ def test_a_link_does_not_replace_a_tracked_folder_that_holds_an_ignored_file(emp
     assert project.read("conf/local.ini") == "precious" and is_at_rest(project)
 
 
+@exhaustive_only
 @some_cases("replacement", ["echo other > lib", "ln -s {root}/lib lib"])
 def test_nothing_replaces_a_submodule_that_the_person_has_checked_out(empty, replacement):
     project = prepare(empty, 1)
@@ -210,8 +212,7 @@ def test_a_persons_hidden_edit_is_neither_committed_nor_held_against_the_work(em
     assert not result["unchecked"] and calls(project) == [ONE]
 
 
-@either_mode
-@some_cases("work", ["good", "bad"])
+@cases_in_both_modes("work", ["good", "bad"])
 def test_a_link_in_place_of_a_tracked_folder_is_never_followed(empty, jobs, work):
     empty.write("conf/app.ini", "tracked")
     empty.write("../mine/app.ini", "precious")

@@ -8,6 +8,7 @@ from tests.runner.scripted import (
     add_submodule,
     as_person,
     calls,
+    cases_in_both_modes,
     committed,
     either_mode,
     first_turn,
@@ -20,6 +21,7 @@ from tests.runner.scripted import (
     saved_texts,
     some_cases,
 )
+from tests.system.depth import exhaustive_only
 
 pytestmark = posix_only
 IGNORED_SOURCE = "mkdir -p lib; echo true > lib/loans.sh"
@@ -53,6 +55,7 @@ def test_work_on_a_manifest_is_judged_in_its_worktree_and_setup_never_runs_in_th
     assert "requirements.txt" in said(result) and "in the worktrees" in said(result) and not result["unchecked"]
 
 
+@exhaustive_only
 def test_a_folder_that_is_red_leaves_the_verdict_to_the_worktree(empty):
     empty.write(".gitignore", "installed\n")
     project = prepare(empty, 2, ["test -e installed", NO_BAD_FILE], 'setup = "touch installed"', S2=[ONE])
@@ -81,8 +84,7 @@ def test_what_the_checks_write_on_a_failing_landing_does_not_stop_the_next(empty
     assert result["completed"] == [ONE] and kept_file(project, "HEAD", "a.txt") == "good"
 
 
-@either_mode
-@some_cases("reveal", [": > .gitignore", "mv lib/loans.sh ."])
+@cases_in_both_modes("reveal", [": > .gitignore", "mv lib/loans.sh ."])
 def test_ignored_source_that_the_agent_reveals_when_told_is_proved(empty, jobs, reveal):
     empty.write(".gitignore", "lib/\n")
     project = prepare(empty, 1)
@@ -152,6 +154,7 @@ def test_work_that_never_finishes_fails_though_its_checks_pass(empty, jobs):
     assert result["failed"] == [ONE] and kept_file(project, *result["kept"], f"{ONE}.txt") == "made"
 
 
+@exhaustive_only
 @either_mode
 def test_ignored_source_from_an_earlier_run_still_keeps_work_from_being_proved(empty, jobs):
     empty.write(".gitignore", "lib/\n")

@@ -10,14 +10,15 @@ from tests.runner.scripted import (
     ONE,
     TWO,
     calls,
+    cases_in_both_modes,
     either_mode,
     is_at_rest,
     kept_file,
     landed,
     posix_only,
     run,
-    some_cases,
 )
+from tests.system.depth import exhaustive_only
 
 pytestmark = posix_only
 BUILD_ANYTHING = 'echo made >> "$(basename $PLANNER_ITEM).txt"'
@@ -82,6 +83,7 @@ def test_the_flags_turn_review_on_and_off_and_the_builders_never_reach_it(empty)
     assert output.code == 0 and reviews(project) == [TWO, TWO, "all"]
 
 
+@exhaustive_only
 def test_a_review_holds_up_no_other_landing_and_the_work_is_checked_again_after_it(empty):
     waits = f"[ $item != {ONE} ] || until git -C {empty.root} cat-file -e HEAD:{TWO}.txt; do sleep .05; done; answer"
     project = shed(empty, waits, settings='checks = ["[ $(ls P1*.txt | wc -l) -le 1 ]"]\n')
@@ -112,6 +114,7 @@ def test_the_product_is_reviewed_mended_and_judged_again_and_only_once(empty, jo
     assert "FR-001, FR-002" in project.read("../prompt.all")
 
 
+@exhaustive_only
 def test_what_stays_unmet_for_two_rounds_waits_for_a_person_and_makes_no_bug_again_once_dropped(empty):
     project = shed(empty, "if [ $item = all ]; then answer NFR-001=false FR-002=null; else answer; fi")
     for held in (1, 0):
@@ -143,8 +146,7 @@ def test_existing_work_ends_in_one_turn_and_is_unchecked_without_a_reviewer(empt
     assert (proof(project)["state"], proof(project)["existing"]) == ("unchecked", ["seed.txt"]) and is_at_rest(project)
 
 
-@either_mode
-@some_cases(
+@cases_in_both_modes(
     ("reviewer", "outcome", "state"),
     [("answer", "existing", "proved"), ("answer FR-001=false", "failed", "unchecked"), (None, "held", "unchecked")],
 )
@@ -162,6 +164,7 @@ def test_existing_work_must_pass_its_checks(empty):
     assert run(project, EXISTS, "--scope", ONE, "--attempts", 1, code=1)["failed"] == [ONE]
 
 
+@exhaustive_only
 def test_findings_of_an_interrupted_review_become_bugs_in_the_next_run(empty):
     rules = "".join(f"- **NFR-{number}**: It must obey law w{number}x.\n" for number in range(1, 36))
     prd = f"# Shed\n\n## Features\n\n- Lend a tool.\n\n## Constraints\n\n{rules}"
@@ -179,6 +182,7 @@ def test_findings_of_an_interrupted_review_become_bugs_in_the_next_run(empty):
     assert (result["stopped"], len(result["completed"]), result["unmet"]) == ("done", 1, [])
 
 
+@exhaustive_only
 def test_the_reviewer_is_told_a_persons_answers_and_not_a_builders_own(empty):
     project = shed(empty, "answer")
     run(project, 'planner mark $PLANNER_ITEM blocked --note "Which days?"', "--max", 1, code=0)

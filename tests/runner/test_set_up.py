@@ -8,6 +8,7 @@ from tests.runner.scripted import (
     ONE,
     TWO,
     calls,
+    cases_in_both_modes,
     committed,
     either_mode,
     is_at_rest,
@@ -17,7 +18,6 @@ from tests.runner.scripted import (
     prepare,
     run,
     said,
-    some_cases,
 )
 from tests.sandbox import Sandbox
 
@@ -32,8 +32,7 @@ def test_a_new_projects_red_check_is_in_the_first_brief_only(empty, jobs):
     assert ["failed before any work" in project.read(f"../{name}") for name in (ONE, TWO)] == [True, False]
 
 
-@either_mode
-@some_cases(("check", "turns"), [("false", 2), ("pytset -q", 1)])
+@cases_in_both_modes(("check", "turns"), [("false", 2), ("pytset -q", 1)])
 def test_a_check_that_stays_red_stops_the_run_and_keeps_the_work(empty, jobs, check, turns):
     project = prepare(empty, 3, checks=[check])
     result = run(project, BUILD, "--jobs", jobs, "--attempts", 2, code=1)
@@ -62,8 +61,7 @@ def test_an_agent_that_deletes_the_checks_program_is_to_blame(empty):
     assert run(project, "rm check", "--attempts", 1, code=1)["failed"] == [ONE]
 
 
-@either_mode
-@some_cases("index", ["--sparse-index", "--no-sparse-index"])
+@cases_in_both_modes("index", ["--sparse-index", "--no-sparse-index"])
 def test_a_sparse_checkout_loses_nothing_outside_it(empty, jobs, index):
     empty.write("app/a.md", "one\n")
     empty.write("far/b.md", "precious\n")

@@ -18,6 +18,7 @@ from tests.runner.scripted import (
     some_cases,
     stashes,
 )
+from tests.system.depth import exhaustive_only
 
 pytestmark = posix_only
 
@@ -65,6 +66,7 @@ def test_a_file_with_both_a_stash_and_the_agents_edit_is_taken_back_and_kept(emp
     assert kept_file(project, *result["kept"], "a.md").endswith("more")
 
 
+@exhaustive_only
 @some_cases(
     ("jobs", "misdeed"),
     [

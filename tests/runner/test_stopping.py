@@ -24,6 +24,7 @@ from tests.runner.scripted import (
     some_cases,
     wait_for,
 )
+from tests.system.depth import exhaustive_only
 
 pytestmark = posix_only
 
@@ -109,6 +110,7 @@ def test_a_turn_that_runs_out_of_time_has_not_finished(empty, checks):
     assert kept_file(project, *result["kept"], "a.txt") == "half"
 
 
+@exhaustive_only
 def test_each_subtask_lands_once_under_random_kills(empty):
     count, dice = int(os.environ.get("KILLED_SUBTASKS", 5)), random.Random(1)
     project = prepare(empty, count)

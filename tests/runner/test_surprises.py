@@ -7,6 +7,7 @@ from tests.runner.scripted import (
     BUILD,
     ONE,
     calls,
+    cases_in_both_modes,
     either_mode,
     hook,
     is_at_rest,
@@ -16,6 +17,7 @@ from tests.runner.scripted import (
     run,
     some_cases,
 )
+from tests.system.depth import exhaustive_only
 
 pytestmark = posix_only
 
@@ -28,8 +30,7 @@ def test_a_refused_commit_leaves_what_a_person_wrote_meanwhile(empty):
     assert not (project.root / f"{ONE}.txt").exists()
 
 
-@either_mode
-@some_cases("then", ["true", "git add . && git commit -qm own"])
+@cases_in_both_modes("then", ["true", "git add . && git commit -qm own"])
 def test_the_files_of_a_nested_repository_land(empty, jobs, then):
     project = prepare(empty, 1, checks=["test -f app/m.py"])
     result = run(project, f"git init -q app; cd app; echo precious > m.py; {then}", "--jobs", jobs)
@@ -56,8 +57,7 @@ def test_ignored_files_are_neither_committed_nor_cleared_when_gitignore_is_rewri
     assert any(".env" in said for said in result["warnings"])
 
 
-@either_mode
-@some_cases("stages", ["git add a.txt", ""])
+@cases_in_both_modes("stages", ["git add a.txt", ""])
 @some_cases("text", ["tidy", "bad"])
 def test_work_that_a_hook_rewrites_is_checked_again(empty, jobs, stages, text):
     project = prepare(empty, 1)
@@ -115,8 +115,7 @@ def mend_and_refuse(project, pattern):
     hook(project, f'names=$({unmended}) || exit 0; for name in $names; do echo mended >> "$name"; done; exit 1')
 
 
-@either_mode
-@some_cases("pattern", ["*.txt", "*/prps/*"])
+@cases_in_both_modes("pattern", ["*.txt", "*/prps/*"])
 def test_a_hook_that_mends_files_and_refuses_costs_no_attempt(empty, jobs, pattern):
     project = prepare(empty, 1)
     mend_and_refuse(project, pattern)
@@ -138,6 +137,7 @@ def test_a_hook_that_mends_a_prompt_lets_a_failure_be_recorded(empty):
     assert run(project, "true", "--attempts", 1, code=1)["failed"] == [ONE] and is_at_rest(project)
 
 
+@exhaustive_only
 @either_mode
 def test_a_post_commit_hook_that_hangs_leaves_the_work_landed_once(empty, jobs):
     project = prepare(empty, 1, settings="check_minutes = 0.03")

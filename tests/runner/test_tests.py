@@ -7,6 +7,7 @@ from tests.runner.scripted import (
     TWO,
     as_person,
     calls,
+    cases_in_both_modes,
     committed,
     either_mode,
     first_turn,
@@ -130,8 +131,7 @@ def test_a_subtasks_own_check_exempts_it_and_its_report_is_not_read(empty):
     assert is_at_rest(project)
 
 
-@either_mode
-@some_cases(
+@cases_in_both_modes(
     ("harm", "words"),
     [
         ("rm test_loans.sh", "removes, skips or breaks"),

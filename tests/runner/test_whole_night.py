@@ -12,6 +12,7 @@ import sys
 import time
 
 from tests.runner.scripted import BUILD, either_mode, is_at_rest, landed, posix_only, prepare
+from tests.system.depth import exhaustive_only
 
 pytestmark = posix_only
 SUBTASKS = int(os.environ.get("NIGHT_SUBTASKS", 5))
@@ -65,6 +66,7 @@ def run_to_its_end(project, agent, jobs, dice):
     raise AssertionError("The run came to no end.")
 
 
+@exhaustive_only
 @either_mode
 def test_each_subtask_has_landed_once_or_is_in_the_digest_with_a_hint_that_works(empty, jobs):
     project, dice = prepare(empty, SUBTASKS, checks=["! grep -l bad P1*.txt"]), random.Random(SEED)

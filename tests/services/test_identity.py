@@ -7,6 +7,7 @@ import pytest
 
 from planner.services.load.plan import Plan
 from tests.sandbox import BORROW, LIST, PRD, RATE, GuardedSandbox, Sandbox, flat_backlog
+from tests.system.depth import exhaustive_only
 
 TASK, FOURTH = "P1.M1.T1", "P1.M1.T1.S4"
 
@@ -162,6 +163,7 @@ def test_a_stale_name_does_not_outweigh_the_current_one(shed):
     assert (notes(shed, RATE), notes(shed, FOURTH)) == ([], ["On stars"])
 
 
+@exhaustive_only
 @pytest.mark.parametrize("merge", [("other", "main"), ("main", "other")])
 def test_namesakes_whose_scopes_were_edited_keep_their_notes_in_a_merge(shed, merge):
     shed.commit()

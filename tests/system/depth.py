@@ -1,10 +1,11 @@
-"""The slowest tests take a sample, so that the suite is quick to run. The gate asks for everything."""
+"""The slowest tests take a sample, so that the suite is quick to run. The gate asks for every test and case."""
 
 import os
 
 import pytest
 
-EXHAUSTIVE = os.environ.get("EXHAUSTIVE_TESTS") == "1"
+EVERY_COMBINATION = os.environ.get("EVERY_COMBINATION") == "1"  # of faults and steps, and of cases and modes
+EXHAUSTIVE = EVERY_COMBINATION or os.environ.get("EXHAUSTIVE_TESTS") == "1"
 exhaustive_only = pytest.mark.skipif(not EXHAUSTIVE, reason="it is slow, and runs with EXHAUSTIVE_TESTS=1")
 
 

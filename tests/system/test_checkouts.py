@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 from tests.sandbox import LIST, RATE, Sandbox
+from tests.system.depth import exhaustive_only
 
 
 def test_a_clone_with_windows_line_ends(shed, tmp_path):
@@ -45,6 +46,7 @@ def test_a_reftable_repository(shed):
     assert shed.statuses()[LIST] == "Complete"
 
 
+@exhaustive_only
 @pytest.mark.parametrize("names_work_tree", [False, True])
 def test_a_repository_that_only_git_dir_names(shed, tmp_path, monkeypatch, names_work_tree):
     shed.commit()

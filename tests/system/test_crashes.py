@@ -13,7 +13,7 @@ import pytest
 
 from planner.store import disk
 from tests.sandbox import BORROW, LIST, PRD, RATE, Sandbox, flat_backlog
-from tests.system.depth import EXHAUSTIVE
+from tests.system.depth import EVERY_COMBINATION, EXHAUSTIVE
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 
@@ -21,7 +21,7 @@ FAULTS = {"kill": "kill", "disk full": errno.ENOSPC, "denied": errno.EACCES}
 NO_SUCH_STEP = 99
 
 # A round goes through a command's steps with a stride, and takes its faults in turn.
-if os.environ.get("EVERY_FAULT") == "1":
+if EVERY_COMBINATION:
     ROUNDS = {name: ([name], 1) for name in FAULTS}
 elif EXHAUSTIVE:
     ROUNDS = {"kills": (["kill"], 1), "errors": (["disk full", "denied"], 5)}

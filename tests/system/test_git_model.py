@@ -12,6 +12,7 @@ import pytest
 from planner.store.clock import timestamp
 from tests.sandbox import Sandbox
 from tests.system.checkouts import Change, Checkout, History
+from tests.system.depth import exhaustive_only
 
 RANGES = [part.split("-") for part in os.environ.get("MODEL_SEEDS", "0").split(",")]
 SEEDS = [seed for bounds in RANGES for seed in range(int(bounds[0]), int(bounds[-1]) + 1)]
@@ -298,6 +299,7 @@ class Team:
         self.here.git("update-index", "--refresh", check=False)
 
 
+@exhaustive_only
 @pytest.mark.parametrize("seed", SEEDS)
 def test_nothing_acknowledged_is_lost(tmp_path, monkeypatch, seed):
     Team(tmp_path, seed, monkeypatch).play()

@@ -186,6 +186,7 @@ def test_three_specs_are_planned_edited_run_and_merged_across_two_branches(specs
     assert (proof["state"], proof["files"]) == ("proved", [f"labels-{LIST}.txt"]) and search.json("verify")["ok"]
 
 
+@exhaustive_only
 @posix_only
 def test_an_agent_cannot_change_another_plan(specs):
     billing, before = at(specs, "billing"), at(specs, "search").files()

@@ -4,6 +4,7 @@ import pytest
 
 from tests.runner.scripted import posix_only
 from tests.sandbox import BORROW, LIST, RATE, REMINDERS, SIGN_IN, Sandbox
+from tests.system.depth import exhaustive_only
 
 pytestmark = posix_only
 AGENT = 'echo made > "$PLANNER_ITEM.txt"'
@@ -27,6 +28,7 @@ def files_by_subtask(project):
     return {name: own for name, own in files.items() if own}
 
 
+@exhaustive_only
 @pytest.mark.parametrize(("depth", "known"), [(1, []), (3, [RATE, SIGN_IN])])
 def test_work_that_a_run_landed_has_its_own_files_or_none(origin, depth, known):
     assert origin.json("run", "--command", AGENT, "--max", 4)["completed"] == [LIST, BORROW, RATE, SIGN_IN]

@@ -35,6 +35,7 @@ def test_the_overview_says_what_status_says(visit, project):
         back(page)
 
 
+@exhaustive_only
 def test_every_figure_leads_to_a_list_of_that_length(visit, project):
     page = visit(project)
     for figure in page.locator(".tiles dd > a, .tiles div:not(:first-child) small a").all():
@@ -170,6 +171,7 @@ def test_nothing_is_cut_off_on_a_phone_and_no_user_text_runs(visit, empty):
     says(page.locator("#prd"), "<script>alert(2)</script>")
 
 
+@exhaustive_only
 @emulated
 @pytest.mark.parametrize(("scheme", "colour"), [("light", "rgb(245, 246, 248)"), ("dark", "rgb(15, 19, 26)")])
 def test_it_follows_the_colour_scheme(visit, shed, scheme, colour):

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.runner.scripted import BUILD, ONE, posix_only, prepare
 from tests.sandbox import RATE, flat_backlog
-from tests.system.depth import sample
+from tests.system.depth import exhaustive_only, sample
 from tests.web.browsing import needs_a_browser, says, shown
 from tests.web.scenery import serving
 
@@ -31,6 +31,7 @@ def test_the_board_shows_a_change_and_keeps_the_reader_s_place(visit, empty):
     expect(row).to_be_visible()
 
 
+@exhaustive_only
 def test_a_long_board_does_not_drift(visit, empty):
     backlog = flat_backlog(300)
     for number, node in enumerate(backlog["backlog"][0]["milestones"][0]["tasks"][0]["subtasks"]):
@@ -65,6 +66,7 @@ def test_an_update_keeps_the_focus_and_the_selection(visit, shed, place):
         assert page.evaluate("String(getSelection())") == selected and "rate each loan" in selected
 
 
+@exhaustive_only
 def test_an_updated_page_is_the_same_as_a_new_one(visit, shed):
     changes = {
         "by ada": lambda: shed.json("next", "--claim", "--as", "ada"),
@@ -122,6 +124,7 @@ def test_the_board_shows_what_a_run_s_agents_are_doing(visit, empty):
             says(page.locator("#underway"), "every subtask is Complete")
 
 
+@exhaustive_only
 @posix_only
 def test_a_run_that_waits_and_then_dies_is_shown_as_that(visit, empty):
     project = prepare(empty, 1)

@@ -12,6 +12,7 @@ from planner.core.prd.targets import Selectors, Target
 from planner.core.prd.values import as_values
 from tests.ops.sessions.test_no_text_lost import generated
 from tests.sandbox import CORPUS, PRD, needs_corpus
+from tests.system.depth import exhaustive_only
 
 LINES = (
     "# A", "## B ##", "## C #x", "### *D*", "## ", "#", "#\tE", " ## F", "    # G", "####### H", "#\xa0I", "\\# J",
@@ -39,6 +40,7 @@ def test_the_outline_is_the_parsers(lines, opening):
     assert as_values(on_demand(text)[0]) == as_values(parse(text))
 
 
+@exhaustive_only
 @needs_corpus
 def test_the_outline_of_a_real_prd_is_the_parsers():
     paths = sorted(CORPUS.glob("prds/*/*.md"))[::4]

@@ -4,6 +4,7 @@ import pytest
 
 from tests.runner.scripted import BUILD, ONE, TWO, each_mode, posix_only, prepare, run
 from tests.sandbox import BORROW, LIST, RATE, REMINDERS, SIGN_IN
+from tests.system.depth import exhaustive_only
 
 
 def brief(project, item, *flags):
@@ -69,6 +70,7 @@ def test_whoever_judges_is_not_given_the_builders_words(shed):
     assert "Trust me" not in brief(shed, LIST, "--role", "validator")
 
 
+@exhaustive_only
 @posix_only
 @each_mode
 def test_a_question_from_a_run_is_given_once_with_its_answer(empty, jobs):

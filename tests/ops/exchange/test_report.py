@@ -14,6 +14,7 @@ from planner.web.burnup import burn_up
 from planner.web.deltas import Deltas
 from planner.web.graphs import lineage_graph
 from tests.sandbox import BORROW, LIST, PRD, PROJECTS, RATE, copy_project, flat_backlog, needs_corpus
+from tests.system.depth import exhaustive_only
 
 PAGE = "planner-report.html"
 HOSTILE = """
@@ -250,6 +251,7 @@ def test_an_edited_prd_is_pointed_out(shed):
     assert "PRD.md has changed" in Page(shed).text
 
 
+@exhaustive_only
 @needs_corpus
 @pytest.mark.parametrize("name", PROJECTS[:3])
 def test_real_projects(name, tmp_path):
