@@ -10,7 +10,7 @@ from planner.core.prd.requirement_ids import canonical_label
 from planner.core.trace.clauses import Clause, Kind
 from planner.errors import PlannerError
 from planner.runner.commits import commit_record
-from planner.runner.outage_waits import review_through_outages
+from planner.runner.host_trouble import review_through_outages
 from planner.runner.outcomes import Aborted
 from planner.runner.record import Usage
 from planner.runner.results import EventKind, RunEvent

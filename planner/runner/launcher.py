@@ -11,7 +11,7 @@ from planner.core.shell_quotes import command_line, is_batch_file
 from planner.errors import PlannerError, UsageError
 from planner.hosts import HOSTS, NO_BRIEF, host_named
 from planner.hosts.base import Agent, Options
-from planner.hosts.own_command import OwnCommand
+from planner.hosts.custom_command import CustomCommand
 from planner.hosts.replies import Output, Reply, Trouble
 from planner.runner.processes import TIMED_OUT, CannotStart, Ended, Processes
 from planner.runner.watcher import Watcher
@@ -218,7 +218,7 @@ def _choose_agent(host: str | None, command: str) -> Agent:
     if bool(host) == bool(command.strip()):  # both, or neither
         raise UsageError("Name one agent.", _HOW_TO_NAME)
     if not host:
-        return OwnCommand(command)
+        return CustomCommand(command)
     if host not in HOSTS:
         raise UsageError(f"'{host}' is not a host.", f"Use one of: {', '.join(HOSTS)}; or give --command CMD.")
     return host_named(host)

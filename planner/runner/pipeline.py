@@ -7,9 +7,9 @@ from planner.runner.agent import Turn, take_turn, write_brief
 from planner.runner.attempt import Attempt
 from planner.runner.checkout.base import Checkout
 from planner.runner.gates import GATES
+from planner.runner.host_trouble import first_ready
 from planner.runner.job import Job
 from planner.runner.land import land
-from planner.runner.outage_waits import first_ready
 from planner.runner.outcomes import Aborted, AttemptFailed, TryAgain
 from planner.runner.personal_files import loss_in_words
 from planner.runner.processes import Stopped

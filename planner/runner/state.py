@@ -10,7 +10,6 @@ from planner.runner.checks import CheckResult
 from planner.runner.kept_work import KeptWork
 from planner.runner.launcher import Launcher
 from planner.runner.notify import News, notify
-from planner.runner.outages import Outages
 from planner.runner.outcomes import Aborted
 from planner.runner.personal_files import PersonalFiles
 from planner.runner.processes import Processes
@@ -18,6 +17,7 @@ from planner.runner.protected_files import ProtectedFiles
 from planner.runner.record import RunRecorder, Usage
 from planner.runner.reports import TestRun
 from planner.runner.results import Ran, RunEvent, Stop
+from planner.runner.retry_schedule import Outages
 from planner.runner.review import Reviewer
 from planner.store.hidden_files import HiddenFiles
 from planner.store.junit import report_globs

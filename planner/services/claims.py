@@ -192,7 +192,7 @@ class ClaimStore:
         """Decide with the remote's claims in view, and decide again until no other clone has come between."""
         if not remote:
             return decide()
-        from planner.store.remote import RemoteClaims
+        from planner.store.remote_claims import RemoteClaims
 
         shared = RemoteClaims(self._project, remote)
         own = [claim for claim in self.claims if self.is_local(claim)]

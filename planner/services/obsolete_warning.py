@@ -1,11 +1,15 @@
 """What users of the other tools that read tasks.json must know."""
 
+from contextlib import suppress
+
 from planner.core.backlog.changes import changes_to
 from planner.core.backlog.status import OBSOLETE
 from planner.services.load.plan import LoadedSession
 from planner.services.transaction import Transaction
-from planner.store.local.remembered import has_warned_of_obsolete, note_warning_of_obsolete
+from planner.store.cache import cache_folder
+from planner.store.project import Project
 
+_WARNED = "said-obsolete"
 _REFUSED_BY_TSK = (
     "tasks.json now holds the status Obsolete, and `tsk` refuses such a file. `hack` and planner can go on with it. "
     "`planner undo` takes this change back."
@@ -24,5 +28,14 @@ def warn_of_obsolete(change: Transaction, loaded: LoadedSession) -> list[str]:
     is_drafted_here = not first.is_foreign and any(record.drafted for record in first.journal.records[:1])
     if is_drafted_here or has_warned_of_obsolete(change.project):
         return []
-    change.after_publishing(lambda: note_warning_of_obsolete(change.project))
+    change.after_publishing(lambda: _note_warning(change.project))
     return [_REFUSED_BY_TSK]
+
+
+def has_warned_of_obsolete(project: Project) -> bool:
+    return any((folder / _WARNED).exists() for folder in (project.worktree_state, cache_folder(project)))
+
+
+def _note_warning(project: Project) -> None:
+    with suppress(OSError):
+        (project.worktree_state / _WARNED).touch()

@@ -1,1 +1,1 @@
-"""The HTML page. Each module works out one part of it, and the templates draw them."""
+"""The HTML page. Each module works out one part of it, and `templates/report.*` in the repository draw them."""

@@ -13,7 +13,7 @@ from planner.services.load.plan import LoadedSession
 from planner.services.results.details import Details, Shown, follow_ups_in
 from planner.services.results.next_command import next_command
 from planner.services.results.proof import Proofs
-from planner.web.built_for import BuiltFor, EarlierTexts
+from planner.web.earlier_prd_text import BuiltFor, EarlierTexts
 from planner.web.events import Event, events_of
 from planner.web.kept_diffs import KeptDiff, KeptDiffs
 from planner.web.page_index import PageIndex

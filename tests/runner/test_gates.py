@@ -17,6 +17,7 @@ from planner.runner.agent import Turn
 from planner.runner.attempt import Attempt
 from planner.runner.checkout.base import Candidate
 from planner.runner.checkout.folder import ProjectFolder
+from planner.runner.checks_without_work import ChecksOutcome, check_without
 from planner.runner.gates import tests as test_gate
 from planner.runner.gates.checks import checks_pass
 from planner.runner.gates.contents import contents_may_be_committed
@@ -28,7 +29,6 @@ from planner.runner.launcher import Launcher
 from planner.runner.outcomes import Aborted, AttemptFailed, TryAgain
 from planner.runner.selection import claim_next
 from planner.runner.state import Limits, RunState
-from planner.runner.without_work import ChecksOutcome, check_without
 from planner.store.hidden_files import HiddenFile
 from planner.store.local.run_file import run_file_path
 from planner.store.local.ticks import latest_tick
@@ -227,9 +227,9 @@ def test_the_next_turn_is_told_who_goes_on_after_trouble(attempt, monkeypatch):
         return again.value.reason
 
     attempt.turn = Turn("", None, Reply(trouble=Trouble("busy", is_temporary=True)))
-    monkeypatch.setattr("planner.runner.outages.FIRST_PAUSE", 0)
+    monkeypatch.setattr("planner.runner.retry_schedule.FIRST_PAUSE", 0)
     assert reason() == "it goes on after the wait"
-    monkeypatch.setattr("planner.runner.outages.FIRST_PAUSE", 60)
+    monkeypatch.setattr("planner.runner.retry_schedule.FIRST_PAUSE", 60)
     attempt.job.run.outages.note_good_turn(BUILDER, float("inf"))
     attempt.job.run.agents[FALLBACK] = Launcher(None, "true", ())
     assert reason().startswith("the fallback takes over")

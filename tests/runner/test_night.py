@@ -6,7 +6,7 @@ import time
 import pytest
 
 import planner
-from planner.hosts.own_command import OwnCommand
+from planner.hosts.custom_command import CustomCommand
 from planner.hosts.replies import Trouble
 from tests.runner.reviewing import reviews, shed
 from tests.runner.scripted import (
@@ -36,18 +36,18 @@ LATER = "echo 'Over quota' >&2; exit 75"
 
 @pytest.fixture(autouse=True)
 def short_pauses(monkeypatch):
-    monkeypatch.setattr("planner.runner.outages.FIRST_PAUSE", 0.05)
+    monkeypatch.setattr("planner.runner.retry_schedule.FIRST_PAUSE", 0.05)
 
 
 def trouble_is(monkeypatch, trouble):
     """What a command's exit 75 is read as, since only a host can give a reset time."""
-    read = OwnCommand.read
+    read = CustomCommand.read
 
     def reading(self, output, options):
         reply = read(self, output, options)
         return reply._replace(trouble=trouble) if reply.trouble else reply
 
-    monkeypatch.setattr(OwnCommand, "read", reading)
+    monkeypatch.setattr(CustomCommand, "read", reading)
 
 
 def fallback(project, script):

@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, given, settings, strategies as st
 
 from planner.hosts import host_named
 from planner.hosts.base import Options
-from planner.hosts.own_command import OwnCommand
+from planner.hosts.custom_command import CustomCommand
 from planner.hosts.replies import Output, Reply
 from planner.runner.launcher import Launcher
 from planner.runner.processes import TIMED_OUT, Processes
@@ -382,7 +382,7 @@ def test_a_command_is_watched_while_it_runs(empty, tmp_path):
 @pytest.fixture
 def written(tmp_path):
     seen = []
-    watcher = Watcher(OwnCommand(""), tmp_path / "out", tmp_path / "err", seen.append)
+    watcher = Watcher(CustomCommand(""), tmp_path / "out", tmp_path / "err", seen.append)
 
     def written(data, is_last=False):
         with open(tmp_path / "out", "ab") as file:

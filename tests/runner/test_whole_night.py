@@ -17,7 +17,7 @@ from tests.system.depth import exhaustive_only
 pytestmark = posix_only
 SUBTASKS = int(os.environ.get("NIGHT_SUBTASKS", 5))
 SEED = int(os.environ.get("NIGHT_SEED", 1))
-IMPATIENT_PLANNER = "import planner.runner.outages as o, planner.__main__ as m; o.FIRST_PAUSE = 0.1; m.main()"
+IMPATIENT_PLANNER = "import planner.runner.retry_schedule as o, planner.__main__ as m; o.FIRST_PAUSE = 0.1; m.main()"
 MISHAPS = [
     "echo half > $PLANNER_ITEM.txt; exit 75",
     "exit 75",

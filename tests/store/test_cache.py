@@ -11,9 +11,10 @@ import pytest
 from planner.core.backlog.nodes import contract, numbered_document, parent_node, subtask_node
 from planner.core.hashes import hash_text
 from planner.core.prd.parse import parse
+from planner.services.obsolete_warning import has_warned_of_obsolete
 from planner.store import cache
 from planner.store.cache import CacheEntry, cache_folder
-from planner.store.local.remembered import committed_records, has_warned_of_obsolete
+from planner.store.local.committed_records import committed_records
 from planner.store.prd_cache import CachedValue
 from planner.store.project import find_project
 from tests.ops.sessions.test_no_text_lost import generated

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from planner.core.backlog.contract import telling_parts
+from planner.core.backlog.scope_text import telling_parts
 from planner.core.draft.similarity import Similarity
 from planner.core.prd.requirement_ids import canonical_label, ids_in
 

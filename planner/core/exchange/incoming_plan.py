@@ -5,10 +5,10 @@ from collections import Counter
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from planner.core.backlog.contract import logic_of
 from planner.core.backlog.dependencies import find_loops, loop_error
 from planner.core.backlog.ids import SUBTASK, child_id, own_number
 from planner.core.backlog.nodes import number, parent_node
+from planner.core.backlog.scope_text import logic_of
 from planner.core.backlog.status import parent_status
 from planner.core.backlog.tree import CHILD_KEYS, Backlog, Item
 from planner.core.fields import Json

@@ -8,7 +8,6 @@ from planner.core.backlog.changes import BacklogChange, FieldChange, Mention, Pl
 from planner.core.backlog.ids import ItemRef
 from planner.core.backlog.status import CLOSED, COMPLETE, OBSOLETE, PLANNED, read_status
 from planner.core.backlog.tree import Backlog, Item
-from planner.core.journal.directory import ItemDirectory
 from planner.core.journal.history import ItemHistory
 from planner.core.journal.identity import (
     creates_items,
@@ -16,6 +15,7 @@ from planner.core.journal.identity import (
     identity_in_foreign_session,
     identity_in_session,
 )
+from planner.core.journal.item_directory import ItemDirectory
 from planner.core.journal.links import ItemState
 from planner.core.journal.proof import DISPROVED, PROVED
 from planner.core.journal.records import OUTSIDE, REREAD, START, Alias, Record

@@ -8,8 +8,8 @@ from planner.core.first_few import listing
 from planner.core.journal.evidence import Review
 from planner.errors import PlannerError
 from planner.runner.attempt import Attempt
+from planner.runner.host_trouble import review_through_outages
 from planner.runner.marks import find_item
-from planner.runner.outage_waits import review_through_outages
 from planner.runner.outcomes import Aborted, AttemptFailed
 from planner.runner.review import Reviewer
 from planner.services.review.changes import diff_between

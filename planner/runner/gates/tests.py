@@ -9,9 +9,9 @@ from planner.core.journal.evidence import Tested
 from planner.core.journal.links import RETIRE
 from planner.core.junit import Outcome, Report
 from planner.runner.attempt import Attempt
+from planner.runner.checks_without_work import ChecksOutcome, check_without
 from planner.runner.marks import find_item
 from planner.runner.outcomes import AttemptFailed
-from planner.runner.without_work import ChecksOutcome, check_without
 from planner.services.proof.checks import own_checks
 from planner.services.proof.recorded_tests import RecordedTests
 from planner.store.working_tree import is_within

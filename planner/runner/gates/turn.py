@@ -3,7 +3,7 @@
 from functools import partial
 
 from planner.runner.attempt import Attempt
-from planner.runner.outage_waits import first_ready, note_turn
+from planner.runner.host_trouble import first_ready, note_turn
 from planner.runner.outcomes import Aborted, AttemptFailed, Interruption, TryAgain
 
 _CARRY_ON = "A limit or an outage cut off the last turn. Any work that it did is still here, so go on from that."

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from planner.core.backlog.contract import output_of
 from planner.core.backlog.dependencies import Dependencies
+from planner.core.backlog.scope_text import output_of
 from planner.core.backlog.tree import Item
 from planner.core.budget import BriefPart
 from planner.core.journal.history import Question

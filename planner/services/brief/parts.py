@@ -3,10 +3,10 @@
 import re
 from datetime import UTC, datetime
 
-from planner.core.backlog.contract import telling_parts
 from planner.core.backlog.dependencies import Dependencies
 from planner.core.backlog.order import BLOCKED
 from planner.core.backlog.progress import measure
+from planner.core.backlog.scope_text import telling_parts
 from planner.core.backlog.status import CLOSED, COMPLETE, IMPLEMENTING, OBSOLETE
 from planner.core.backlog.tree import Item
 from planner.core.budget import BriefPart

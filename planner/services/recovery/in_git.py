@@ -12,7 +12,7 @@ from planner.store.disk import file_signature
 from planner.store.git import Git
 from planner.store.git_journals import JournalChange, JournalLines, being_merged, commits, staged
 from planner.store.git_stashes import list_stashes
-from planner.store.local.remembered import committed_records, keep_committed_records
+from planner.store.local.committed_records import committed_records, keep_committed_records
 from planner.store.project import Project
 from planner.store.repository import Repository
 

@@ -11,7 +11,7 @@ _COULD_NOT_START = (126, 127)
 _TRY_LATER = 75  # EX_TEMPFAIL in sysexits.h
 
 
-class OwnCommand(Agent):
+class CustomCommand(Agent):
     name = "agent"
 
     def __init__(self, line: str) -> None:

@@ -6,10 +6,10 @@ from datetime import UTC, datetime
 
 from planner.core.journal.evidence import Review
 from planner.hosts.replies import Trouble
-from planner.runner.outages import Outage
 from planner.runner.outcomes import Aborted
 from planner.runner.processes import Stopped
 from planner.runner.results import RunEvent
+from planner.runner.retry_schedule import Outage
 from planner.runner.review import ReviewerTrouble
 from planner.runner.state import RunState
 from planner.store.clock import local_time, timestamp

@@ -1,7 +1,7 @@
 """How long a run pauses for a host, and how that counts against `--wait`."""
 
 from planner.hosts.replies import Trouble
-from planner.runner.outages import Outages
+from planner.runner.retry_schedule import Outages
 
 BUSY = Trouble("busy", is_temporary=True)
 

@@ -1,4 +1,4 @@
-"""Two facts that cannot be worked out again: which logged records git once held, and that a warning was given."""
+"""Which logged records git once held. That cannot be worked out again, so it is no cache."""
 
 import json
 from contextlib import suppress
@@ -8,7 +8,7 @@ from planner.store.disk import read_quietly
 from planner.store.local.state import read_state, write_state
 from planner.store.project import Project
 
-_COMMITTED, _WARNED = "committed-records", "said-obsolete"
+_COMMITTED = "committed-records"
 
 
 def committed_records(project: Project) -> set[str]:
@@ -28,12 +28,3 @@ def keep_committed_records(project: Project, names: set[str]) -> None:
     with suppress(OSError):  # a read must work in a read-only folder
         write_state(project.worktree_state / f"{_COMMITTED}.json", {"records": sorted(names)})
         (cache_folder(project) / _COMMITTED).unlink(missing_ok=True)
-
-
-def has_warned_of_obsolete(project: Project) -> bool:
-    return any((folder / _WARNED).exists() for folder in (project.worktree_state, cache_folder(project)))
-
-
-def note_warning_of_obsolete(project: Project) -> None:
-    with suppress(OSError):
-        (project.worktree_state / _WARNED).touch()
