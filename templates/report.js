@@ -23,7 +23,6 @@ main.before(problem, connection);
 main.after(elsewhere);
 const pageTitle = document.title;
 let searchTexts = new Map();
-let lastSections = new Map(); // as the server last sent them
 let paragraphs;
 let shownView;
 
@@ -304,10 +303,10 @@ function traceEdges({ target }) {
 async function poll(tag) {
   try {
     if (!document.hidden) {
-      const headers = tag ? { "If-None-Match": tag } : {};
+      const headers = tag ? { "If-None-Match": tag, "Changes-Since": tag } : {};
       const answer = await fetch("/", { cache: "no-store", headers, signal: AbortSignal.timeout(PATIENCE_MS) });
       const text = await answer.text();
-      if (answer.ok) update(new DOMParser().parseFromString(withoutSameSections(text), "text/html"));
+      if (answer.ok) update(new DOMParser().parseFromString(text, "text/html"));
       if (answer.status !== 304) tellOfConnection(answer.ok ? "" : `This is the plan as it last could be read. ${text}`);
       tag = answer.headers.get("ETag");
     }
@@ -316,16 +315,6 @@ async function poll(tag) {
     tag = null;
   }
   setTimeout(poll, POLL_MS, tag);
-}
-
-function withoutSameSections(html) {
-  // Most of a large page has not changed, and parsing it would be most of the delay.
-  const before = lastSections;
-  lastSections = new Map();
-  return html.replace(/<section id="([^"]*)".*?<\/section>/gs, (section, id) => {
-    lastSections.set(id, section);
-    return before.get(id) === section ? `<section id="${id}" data-same></section>` : section;
-  });
 }
 
 function tellOfConnection(trouble) {

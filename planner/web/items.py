@@ -1,7 +1,7 @@
 """The page of each item: what `show`, `log` and `trace` say of it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -26,11 +26,18 @@ class Named(NamedTuple):
 
 
 @dataclass
+class Parent:
+    id: str
+    title: str
+    status: str = field(compare=False)  # it is not shown, so a phase that begins has none of its pages drawn again
+
+
+@dataclass
 class ItemPage:
     shown: Shown
     label: str  # its session's
     is_in_prd_view: bool  # its passages are lines of the PRD that the page shows
-    parents: list[Named]
+    parents: list[Parent]
     needs: list[Named]
     needed_by: list[Named]
     follows: list[Named]
@@ -91,7 +98,7 @@ def _pages_in(
             shown=shown,
             label=label,
             is_in_prd_view=is_in_prd_view,
-            parents=[names[parent] for parent in reversed(item.ancestors())],
+            parents=[Parent(*names[parent]) for parent in reversed(item.ancestors())],
             needs=[names[other] for other in details.dependencies.of(item)],
             needed_by=needed_by.get(item, []),
             follows=[],

@@ -1,5 +1,6 @@
 """The page of a live board, which is made again only when a file that it comes from has changed."""
 
+import gc
 import os
 import threading
 import time
@@ -40,6 +41,7 @@ class LivePage:
         self._version = Version("")  # that, with what the agents are doing now
         self._watched: list[Path] = []
         self._has_claims = False
+        self._has_garbage = False
         self._drawn = DrawnPages()
         self._parse_memo: Memo = {}
         self._worked_out: Memo = {}
@@ -52,6 +54,10 @@ class LivePage:
             agents = agents_at_work(project)
             if self._tag(project, agents) != self._drawn_version.tag:
                 self._drawn_version = self._make(project, agents)
+                self._has_garbage = True
+            elif self._has_garbage:
+                gc.collect()  # now, or else it falls due while a reader waits for the next change
+                self._has_garbage = False
             tag = fingerprint(repr([self._drawn_version.tag, *(task.doing for task in agents)]))
             if tag != self._version.tag:
                 self._version = self._drawn_version._replace(

@@ -8,6 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
 from planner.web.live_page import LivePage
+from planner.web.page_updates import PageUpdates
 
 HOST = "127.0.0.1"
 _HEADERS = {
@@ -23,7 +24,7 @@ class BoardServer(ThreadingHTTPServer):
     allow_reuse_address = sys.platform != "win32"  # there, it would let two boards take one port
 
     def __init__(self, port: int, page: LivePage) -> None:
-        self.page = page
+        self.page, self.updates = page, PageUpdates()
         super().__init__((HOST, port), _Handler)
 
     def server_bind(self) -> None:
@@ -63,7 +64,8 @@ class _Handler(BaseHTTPRequestHandler):
         elif version.problem:
             self._send(HTTPStatus.SERVICE_UNAVAILABLE, version.problem, ETag=tag, Refresh="2")
         else:
-            self._send(HTTPStatus.OK, version.html, "text/html", ETag=tag)
+            html = self.server.updates.update(version.html, tag, since=self.headers.get("Changes-Since", ""))
+            self._send(HTTPStatus.OK, html, "text/html", ETag=tag)
 
     def _send(self, status: HTTPStatus, text: str, kind: str = "text/plain", **headers: str) -> None:
         body = text.encode(errors="replace")

@@ -11,7 +11,7 @@ import planner
 from planner.store.local.lock import locked
 from planner.store.project import find_project
 from tests.runner.scripted import posix_only
-from tests.sandbox import RATE
+from tests.sandbox import BORROW, RATE
 from tests.web.scenery import serving
 
 
@@ -59,6 +59,15 @@ def test_each_kind_of_change_makes_a_new_page_and_nothing_else_does(shed, addres
         assert words not in text and ask(address, If_None_Match=tag)[0] == 304
         change()
         assert words in ask(address, If_None_Match=tag)[1]
+
+
+def test_an_update_leaves_out_the_sections_that_its_reader_has(shed, address):
+    unchanged = f'<section id="item-{BORROW}" data-same></section>'
+    _, first, tag = ask(address)
+    shed.json("mark", RATE, "failed", "--error", "It broke")
+    update = ask(address, Changes_Since=tag)[1]
+    assert "It broke" in update and unchanged in update and len(update) < len(first)
+    assert unchanged not in ask(address)[1] and unchanged not in ask(address, Changes_Since='"unknown"')[1]
 
 
 def test_it_needs_no_lock(shed, address):
