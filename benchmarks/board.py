@@ -18,27 +18,38 @@ import planner
 from benchmarks.foreign import real_text, write_foreign_plan
 from benchmarks.speed import CORPUS, backlog_text, prd_text
 
-MARKS, IDLE_SECONDS = 7, 10
+MARKS, IDLE_SECONDS, LANDED = 7, 10, 200
 
 
-def row(title: str, root: Path, browser: Browser) -> None:
+def row(title: str, root: Path, browser: Browser, item: str = "1.1.1.1") -> None:
     command = [sys.executable, "-m", "planner", "board", "--port", "0"]
     with subprocess.Popen(command, cwd=root, stdout=subprocess.PIPE, text=True) as server, browser.new_page() as page:
         try:
-            page.goto(server.stdout.readline().strip(), timeout=0)
+            page.goto(server.stdout.readline().strip() + "#board", timeout=0)
             delays = []
             for number in range(1, MARKS + 1):
                 time.sleep(1 + number / 10)
-                planner.mark("1.1.1.1", "failed", root, error=f"Error {number}")
+                planner.mark(item, "failed", root, error=f"Error {number}")
                 began = time.monotonic()
-                page.wait_for_function("text => attention.textContent.includes(text)", arg=f"Error {number}")
+                page.wait_for_function("text => overview.textContent.includes(text)", arg=f"Error {number}")
                 delays.append(time.monotonic() - began)
+            time.sleep(2)  # for the server to tidy up after the last change
             used = sum(psutil.Process(server.pid).cpu_times()[:2])
             time.sleep(IDLE_SECONDS)
             share = (sum(psutil.Process(server.pid).cpu_times()[:2]) - used) / IDLE_SECONDS
             print(f"| {title} | {statistics.median(delays):.1f} | {max(delays):.1f} | {share:.1%} |", flush=True)
         finally:
             server.terminate()
+
+
+def land_some(root: Path) -> None:
+    (root / "planner.toml").write_text('checks = ["true"]\n')
+    identity = ["config user.name Bench", "config user.email bench@example.invalid"]
+    for command in ["init", *identity, "add -A", "commit -m Plan"]:
+        subprocess.run(["git", *command.split()], cwd=root, check=True, capture_output=True)
+    agent = 'echo made > "$PLANNER_ITEM.txt"'
+    run = [sys.executable, "-m", "planner", "run", "--max", str(LANDED), "--command", agent]
+    subprocess.run(run, cwd=root, capture_output=True)
 
 
 def main(scratch: Path, browser: Browser) -> None:
@@ -50,6 +61,8 @@ def main(scratch: Path, browser: Browser) -> None:
         (root / "given.json").write_text(backlog_text(subtasks))
         planner.start(root, tasks="given.json")
         row(f"{subtasks:,} subtasks", root, browser)
+    land_some(root)
+    row(f"1,000 subtasks, of which a run landed {LANDED}", root, browser, item="1.9.1.1")
     write_foreign_plan(scratch / "foreign", real_text(CORPUS))
     row("Another tool's 21 sessions", scratch / "foreign", browser)
 
