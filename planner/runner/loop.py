@@ -32,6 +32,7 @@ _HEARTBEAT_SECONDS = 1.0
 # A signal may reach any thread, but Python handles it only when the main one is awake.
 _SIGNAL_SECONDS = 0.02
 _SUBTASKS_BETWEEN_COLLECTIONS = 10
+_REASONS_SHOWN = 5
 
 
 def agent_names(project: Project, launcher: Launcher, jobs: int) -> list[str]:
@@ -161,7 +162,16 @@ class Loop:
 
 
 def _why_blocked(upcoming: Next) -> str:
-    reasons = [f"{entry.id} {shorten(entry.reason).rstrip('.')}" for entry in upcoming.blocked]
+    reasons = [f"{entry.id} {shorten(entry.reason)}" for entry in upcoming.blocked]
     reasons += [f"{name} has no subtasks" for name in upcoming.unplanned]
-    said = f"Nothing more can start: {listing(reasons, 5) or 'the plan is empty'}"
-    return said if said.endswith("?") else f"{said}."
+    if not reasons:
+        return "Nothing more can start: the plan is empty."
+    if len(reasons) > _REASONS_SHOWN:
+        reasons[_REASONS_SHOWN:] = [f"{len(reasons) - _REASONS_SHOWN} more cannot start either"]
+    return f"Nothing more can start: {' '.join(map(_as_sentence, reasons))}"
+
+
+def _as_sentence(reason: str) -> str:
+    if reason.endswith((".", "?", "!", "…")):
+        return reason
+    return f"{reason}."

@@ -129,7 +129,7 @@ def test_manual_and_held_work_is_never_taken_and_blocks_what_needs_it(empty):
     project.json("edit", ONE, "--manual")
     project.json("mark", THREE, "deferred")
     result = run(project, BUILD, code=1)
-    assert (result["stopped"], calls(project)) == ("blocked", [FOUR]) and "is for a person" in result["reason"]
+    assert (result["stopped"], calls(project)) == ("blocked", [FOUR]) and "is for a person." in result["reason"]
 
 
 @cases_in_both_modes(
