@@ -105,6 +105,21 @@ def test_a_deleted_backlog_comes_back_with_both_sides_of_a_merge(shed, tmp_path)
     assert one.statuses() == before and one.codes() == []
 
 
+@pytest.mark.parametrize("do_both_revise", [True, False])
+def test_reconcile_names_an_edit_that_it_leaves_out(shed, tmp_path, do_both_revise):
+    one, other = clones(shed, tmp_path, 2)
+    one.revise("7 days", "14 days")
+    if do_both_revise:
+        other.revise("day before", "week before")
+    titles = {"First title", "Second title"}
+    for clone, title in zip((one, other), sorted(titles), strict=True):
+        clone.json("edit", LIST, "--title", title)
+    bring(one, other)
+    (warning,) = one.json("reconcile")["warnings"]
+    (left_out,) = titles - {one.json("show", LIST)["item"]["title"]}
+    assert f"Both sides changed the title of {LIST}, so “{left_out}” was left out" in warning
+
+
 def test_a_fork_is_joined_with_both_sides_progress_and_one_follow_up_for_each_change(shed, tmp_path):
     shed.json("mark", BORROW, REMINDERS, "done")
     one, other = clones(shed, tmp_path, 2)

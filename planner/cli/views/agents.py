@@ -42,7 +42,7 @@ def view_install(result: "Installed") -> Lines:
     yield from warnings(result.warnings)
     if result.target != "git":
         yield then(f"planner install {result.target} --check")
-    elif result.changed:
+    elif any(path.endswith(".gitattributes") for path in result.changed):
         yield then("git add :/.gitattributes")
 
 
@@ -107,6 +107,7 @@ def view_reconcile(result: "Reconciled") -> Lines:
     if result.carried_from:
         yield from wrapped(did("carry", "Carried"), "forward what changed in ", ", ".join(result.carried_from), ".")
     yield from change_lines(result.changes[:40])
+    yield from warnings(result.warnings)
     if any((result.mended, result.session, result.carried_from, result.changes)):
         yield then("planner reconcile" if result.dry_run else "planner audit")
     else:

@@ -4,6 +4,7 @@ import copy
 from collections.abc import Callable, Mapping
 
 from planner.core.backlog.changes import FieldChange
+from planner.core.backlog.nodes import shorten
 from planner.core.backlog.status import COMPLETE, read_status
 from planner.core.backlog.tree import CHILD_KEYS, Backlog, Item
 from planner.core.fields import Json
@@ -48,6 +49,7 @@ class CarryOver:
         self.pairs: dict[Item, Item] = {}  # from their item to ours
         self.added: dict[Item, None] = {}  # their items that we lacked
         self.finished: list[Item] = []  # our items that they finished
+        self.warnings: list[str] = []  # of their edits that lost to ours
 
     def take(self, items: list[Item], edits: Edits) -> None:
         """Takes in these items of theirs. A parent that we lack is added only when one of its children has to be."""
@@ -93,8 +95,15 @@ class CarryOver:
         for key, base in before.items():
             if key in _NOT_COPIED:
                 continue
-            if winner(key, base=base, ours=ours.node.get(key), theirs=theirs.node.get(key)) is Winner.THEIRS:
-                self._ours.set(ours, key, theirs.node.get(key))
+            their_value = theirs.node.get(key)
+            won = winner(key, base=base, ours=ours.node.get(key), theirs=their_value)
+            if won is Winner.THEIRS:
+                self._ours.set(ours, key, their_value)
+            elif won is Winner.NEITHER:
+                self.warnings.append(
+                    f"Both sides changed the {key} of {ours.id}, so “{shorten(str(their_value))}” was left out. "
+                    f"`planner edit {ours.id}` can put it in."
+                )
         if theirs.is_subtask:
             self._take_status(theirs, ours, before)
 

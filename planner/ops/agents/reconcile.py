@@ -31,6 +31,7 @@ class Reconciled:
     renumbered: dict[str, str] = field(default_factory=dict)  # from an id in a parent to its id in the new session
     carried_from: list[str] = field(default_factory=list)
     changes: list[ItemChange] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
 
 def reconcile(
@@ -73,12 +74,14 @@ def _join(change: Transaction, result: Reconciled) -> None:
     result.parents = change.plan.lineage.heads
     result.new_work = joined.new_work
     result.renumbered = joined.renumbered
+    result.warnings += joined.warnings
     change.write_now(lambda: joined.session.publish(change.actor))
 
 
 def _carry_forward(change: Transaction, result: Reconciled) -> None:
     head = change.open_to_change()
-    result.carried_from, record = carry_forward(head)
+    result.carried_from, record, warnings = carry_forward(head)
+    result.warnings += warnings
     if not head.session.is_foreign:
         head.backlog.roll_up(head.backlog.subtasks())
     result.changes = view_changes(head.backlog.unsaved, head.backlog)

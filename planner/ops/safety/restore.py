@@ -73,9 +73,9 @@ def _bring_back(change: Transaction) -> Restored:
     result.kept_in = change.write_now(lambda: make_repairs(change.project, files))
     if _may_head_be_behind(change.plan, survey, had_sessions) and not result.lost:
         head = change.open_to_change()
-        carried_from, record = carry_forward(head)
-        if carried_from:
-            change.save(head, record, bulk=True)
+        carried = carry_forward(head)
+        if carried.sessions:
+            change.save(head, carried.record, bulk=True)
     return result
 
 

@@ -23,6 +23,7 @@ from planner.store.seals import sealing
 class CarriedForward(NamedTuple):
     sessions: list[str]  # those that had changed
     record: Record
+    warnings: list[str]
 
 
 def carry_forward(head: LoadedSession) -> CarriedForward:
@@ -34,7 +35,7 @@ def carry_forward(head: LoadedSession) -> CarriedForward:
         if (records := uncarried(plan, seals, plan.sessions[name])) is not None
     }
     if not changed:
-        return CarriedForward([], Record("reconcile"))
+        return CarriedForward([], Record("reconcile"), [])
     carrier = _Carrier(head)
     for session in head.carried_sessions:
         if session.name in changed:
@@ -42,7 +43,7 @@ def carry_forward(head: LoadedSession) -> CarriedForward:
     carrier.add_follow_ups()
     links = [ItemState(work.as_mention(), work.stored_link()) for work in carrier.added]
     record = Record("reconcile", aliases=carrier.aliases, links=links)
-    return CarriedForward(list(changed), sealing(record, [plan.sessions[name] for name in changed]))
+    return CarriedForward(list(changed), sealing(record, [plan.sessions[name] for name in changed]), carrier.warnings)
 
 
 class _Carrier:
@@ -57,6 +58,7 @@ class _Carrier:
         self._finished: list[LinkedSubtask] = []
         self.aliases: list[Alias] = []
         self.added: list[LinkedSubtask] = []
+        self.warnings: list[str] = []
 
     def take_from(self, earlier: LoadedSession, news: list[Record]) -> None:
         """Takes in the items that the `news` changed."""
@@ -68,6 +70,7 @@ class _Carrier:
             items = [item for item in items if item in edits]
         carried = CarryOver(self._head.backlog, earlier.backlog, lambda item: self._by_identity.get(str(item.identity)))
         carried.take(items, edits)
+        self.warnings += carried.warnings
         self._by_identity |= {str(item.identity): carried.pairs[item] for item in carried.added}
         self.aliases += aliases_for(carried.pairs)
         self._finished += [self._works[item] for item in carried.finished if item in self._works]

@@ -26,6 +26,7 @@ class Joined(NamedTuple):
     session: NewSession
     new_work: list[str]
     renumbered: dict[str, str]  # from an id in a parent to its id in the new session
+    warnings: list[str]
 
 
 class _Head:
@@ -52,8 +53,9 @@ def join_heads(plan: Plan, prd: Prd) -> Joined:
     known = all_seals(plan, [carried.name for carried in first.loaded.carried_sessions])
     aliases: list[Alias] = []
     renumbered: dict[str, str] = {}
+    warnings: list[str] = []
     for other in heads[1:]:
-        moved = _take_in(first, other, known)
+        moved = _take_in(first, other, known, warnings)
         aliases += aliases_for(moved)
         for item, own in moved.items():
             if item.is_subtask and item.id != own.id:
@@ -71,10 +73,10 @@ def join_heads(plan: Plan, prd: Prd) -> Joined:
         other_files=delta_document(session, prd, [head.loaded for head in heads], account, renumbered),
         facts=None,
     )
-    return Joined(joined, [work.id for work in account.new_work], renumbered)
+    return Joined(joined, [work.id for work in account.new_work], renumbered, warnings)
 
 
-def _take_in(first: _Head, other: _Head, known: Seals) -> dict[Item, Item]:
+def _take_in(first: _Head, other: _Head, known: Seals, warnings: list[str]) -> dict[Item, Item]:
     """Takes the other head's work into the first. Returns where each of its existing items now is."""
     news = [
         record
@@ -83,6 +85,7 @@ def _take_in(first: _Head, other: _Head, known: Seals) -> dict[Item, Item]:
     ]
     carry_over = CarryOver(first.loaded.backlog, other.loaded.backlog, _pairs(first, other).get)
     carry_over.take(list(other.loaded.backlog.walk()), edits_in(news, other.ledger))
+    warnings += carry_over.warnings
     new_ids = {item.id: own.id for item, own in carry_over.pairs.items()}
     for item, work in other.works.items():
         own = carry_over.pairs[item]
