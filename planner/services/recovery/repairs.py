@@ -13,11 +13,13 @@ from planner.core.journal.records import START, file_seals, has_beginning
 from planner.core.journal.seals import Seals
 from planner.core.protection import (
     BUG_REPORT,
+    BUGFIX,
     DELTA_FROM,
     DELTA_PRD,
     HISTORY,
     METADATA,
     OWN_SETTINGS,
+    PLAN,
     SNAPSHOT,
     TASKS,
     session_key_of,
@@ -64,6 +66,8 @@ class Repairs:
             for name in (SNAPSHOT, DELTA_FROM, DELTA_PRD, BUG_REPORT):
                 self.files += self._unchanging_file(session, name, whole)
             self.files += tasks_and_journal_repairs(session, whole, actor)
+            if not session.path.exists():
+                self.files += self._other_tracked_files(session)
         if newest := next((session for session in sessions if not session.owner), None):
             self.files += self._prd(newest)
             self.files += self._inheriting_settings()
@@ -131,6 +135,15 @@ class Repairs:
             yield FileRepair(display_path, _problem_with(data), *found)
         elif required:
             yield FileRepair(display_path, _problem_with(data))
+
+    def _other_tracked_files(self, session: Session) -> list[FileRepair]:
+        """What else git holds of a session that is gone, such as its briefs. Its bugfixes are sessions too."""
+        folder, planned = f"{PLAN}/{session.key}/", {repair.path for repair in self.files}
+        repairs = []
+        for path in sorted(self._versions.at_head - planned):
+            if path.startswith(folder) and not path.startswith(f"{folder}{BUGFIX}/"):
+                repairs.append(FileRepair(path, _problem_with(None), "git", self._versions.git.file("HEAD", path)))
+        return repairs
 
     def _existed(self, display_path: str) -> bool:
         key = session_key_of(display_path)

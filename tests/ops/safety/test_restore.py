@@ -159,3 +159,12 @@ def test_undo_takes_back_an_acceptance(shed):
     assert shed.json("undo")["op"] == "accept" and shed.codes() == ["items-lost"]
     shed.json("restore")
     assert RATE in shed.statuses()
+
+
+def test_a_deleted_plan_comes_back_with_all_that_git_tracks_in_it(shed):
+    shed.json("brief", RATE, "--save")
+    (shed.session() / "artifacts" / "empty.txt").touch()
+    shed.commit()
+    shutil.rmtree(shed.root / "plan")
+    shed.json("restore")
+    assert shed.git("status", "--porcelain").stdout == "" and any(shed.session().glob("prps/*"))
