@@ -227,22 +227,31 @@ def _check_sections(path: Path, table: Any) -> None:
         raise _invalid(path, "[sections] must be a table", _SECTIONS_HINT)
     for name, patterns in table.items():
         if name not in _SECTION_LISTS:
-            raise _invalid(path, f"'{name}' in [sections] is not a setting", f"{MAY_NEED_AN_UPGRADE} {_SECTIONS_HINT}")
+            raise _not_in_table(path, name, "[sections]", _SECTIONS_HINT)
         if isinstance(patterns, str):
             table[name] = [patterns]
         elif not _is_list_of_texts(patterns):
             raise _invalid(path, f"'{name}' in [sections] must be a list of texts", _SECTIONS_HINT)
 
 
+def _not_in_table(path: Path, key: str, table: str, hint: str) -> SessionFileError:
+    """A setting that is added at the end of the file falls into its last table."""
+    if key.replace("-", "_") in Settings._fields:
+        return _invalid(
+            path, f"'{key}' does not belong in {table}", f"Move its line above {table} and any other table."
+        )
+    return _invalid(path, f"'{key}' in {table} is not a setting", f"{MAY_NEED_AN_UPGRADE} {hint}")
+
+
 def _read_agent(path: Path, name: str, table: Any) -> NamedAgent:
     if name not in _AGENTS:
-        raise _invalid(path, f"'{name}' in [agents] is not a setting", f"{MAY_NEED_AN_UPGRADE} {_AGENTS_HINT}")
+        raise _not_in_table(path, name, "[agents]", _AGENTS_HINT)
     where = f"[agents.{name}]"
     if not isinstance(table, dict):
         raise _invalid(path, f"{where} must be a table", _AGENTS_HINT)
     for key, value in table.items():
         if key not in _AGENT_KEYS:
-            raise _invalid(path, f"'{key}' in {where} is not a setting", f"{MAY_NEED_AN_UPGRADE} {_AGENTS_HINT}")
+            raise _not_in_table(path, key, where, _AGENTS_HINT)
         if key == "flags":
             if not _is_list_of_texts(value):
                 raise _invalid(path, f"'flags' in {where} must be a list of texts", _AGENTS_HINT)

@@ -138,3 +138,8 @@ def test_an_answer_leads_back_to_the_builder_and_a_question_to_no_other_work(emp
     project.json("run", code=1)
     assert "Next:" not in project.json("show", ONE)["attempt_history"][0]["last_words"]
     assert project.run("mark", ONE, "planned", "--note", "Because").out.endswith("Next: planner run\n")
+
+
+def test_a_setting_that_was_added_below_an_agent_is_to_be_moved_up(shed):
+    shed.write("planner.toml", builder("true") + "require_proof = true\n")
+    assert "Move its line above [agents.builder]" in shed.error("verify")["hint"]
