@@ -18,7 +18,7 @@ from planner.store.git_process import run_git
 from planner.store.project import Location, Project
 from planner.store.templates import template_text
 
-_CHECK = "git grep -q LOAN_DAYS -- loans.py"
+_CHECK = "git grep -q LOAN_DAYS -- *.py"
 # The demo must not need a name, ask for a signing key or run the user's hooks.
 _SETTINGS = ("user.name=demo", "user.email=demo@example.invalid", "commit.gpgSign=false", "core.hooksPath=none")
 _PLAIN_GIT = [word for setting in _SETTINGS for word in ("-c", setting)]
