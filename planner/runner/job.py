@@ -61,6 +61,7 @@ class Job:
 
     def begin_turn(self, agent: str) -> None:
         self.require_unchanged_subtask()
+        self.run.has_had_a_turn = True
         self.turn = RecordedTurn(self.run.report.id, agent, self.run.agents[agent].host or "", self.logs.name)
         self.run.recorder.begin(self.task, self.turn, is_new_attempt=not self.interruption)
         self.update(tick=latest_tick(self.run.project))

@@ -83,7 +83,7 @@ class RunState:
         self.reviews_unanswered = 0  # in a row
         self._last_report = read_report(project)
         self.report = _report_to_carry_on(self._last_report, self.processes.run_id)
-        self._has_had_a_turn = False
+        self.has_had_a_turn = False
         self._failures_in_a_row = 0
         self._warned_of: set[str] = set()
 
@@ -114,7 +114,7 @@ class RunState:
                 waits=(*earlier.waits, *self.outages.waits),
                 warnings=tuple(dict.fromkeys([*earlier.warnings, *map(masked, result.warnings)])),
             )
-            ended_with_no_turn = bool(stopped) and not self._has_had_a_turn
+            ended_with_no_turn = bool(stopped) and not self.has_had_a_turn
             if ended_with_no_turn and self._last_report:  # the night's digest must not be lost
                 report = self._last_report._replace(stopped=report.stopped, reason=report.reason)
             write_report(self.project, report)
@@ -160,7 +160,7 @@ class RunState:
 
     def spend(self, spent: Usage) -> None:
         with self.lock:
-            self._has_had_a_turn = True
+            self.has_had_a_turn = True
             self.result.tokens += spent.tokens or 0
             self.result.cost = round(self.result.cost + (spent.cost or 0), 6)
             if self.limits.tokens and self.result.tokens >= self.limits.tokens:
