@@ -129,8 +129,14 @@ class Acceptance:
     def _report(self, *, is_at_the_end: bool) -> None:
         result = self._run.result
         result.unmet = [clause.key for clause in self._judged(False)]
+        verdicts, unclear = self._verdicts(), []
         settled = {clause.key for clause in self._judged(True)}.union(result.unmet)
-        unclear = [clause.key for clause in self._judged(None) if clause.kind is not Kind.TEXT]
+        for clause in self._judged(None):
+            last = verdicts.last(clause)
+            if last and last.met:
+                settled.add(clause.key)  # by a person
+            elif clause.kind is not Kind.TEXT:
+                unclear.append(clause.key)
         result.unclear = [key for key in dict.fromkeys(result.unclear + unclear) if key not in settled]
         has_nothing_else_stopped_it = is_at_the_end and not result.stopped
         if result.unmet and has_nothing_else_stopped_it:

@@ -35,7 +35,10 @@ def view_review(result: "Reviewed") -> Lines:
             yield f"The reviewer used {count(result.tokens, 'token')}{cost}."
         if result.bugs:
             yield f"Open bugs: {listing(result.bugs, 8)}"
-        yield then(again if result.parts_left else "planner next")
+        if result.item and not result.bugs:
+            yield then(f"planner show {result.item}")
+        else:
+            yield then(again if result.parts_left else "planner next")
 
 
 def verdict_lines(verdict: "VerdictView") -> Lines:

@@ -3,8 +3,10 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 from typing import NamedTuple
 
+from planner.core.backlog.status import COMPLETE
 from planner.core.backlog.tree import Item
 from planner.core.journal.evidence import Review, Verdict
 from planner.core.journal.records import Record
@@ -75,7 +77,23 @@ class Verdicts:
     def last(self, clause: Clause) -> VerdictView | None:
         """The last verdict on a clause. That one subtask kept a rule says nothing of the product."""
         telling = [own for own in self.on(clause) if own.verdict.is_own or own.verdict.met is False]
+        telling = [own for own in telling if not self._repeats_a_settled_doubt(own, clause)]
         return telling[-1].view(clause) if telling else None
+
+    def _repeats_a_settled_doubt(self, judged: Judged, clause: Clause) -> bool:
+        """Whether it says again that the code cannot show this, after someone else settled that by finding it met."""
+        if judged.verdict.met is not None:
+            return False
+        was_unclear = is_settled = False
+        for earlier in takewhile(lambda own: own is not judged, self.on(clause)):
+            verdict = earlier.verdict
+            if not verdict.is_own or verdict.wording != judged.verdict.wording:
+                continue
+            if verdict.met is None:
+                was_unclear = True
+            else:
+                is_settled = was_unclear and verdict.met and earlier.review.by != judged.review.by
+        return is_settled
 
     def last_on(self, key: str, work_ids: Collection[str]) -> list[VerdictView]:
         """The last verdict on the clause with this key or, if there is none, on each that this work answers to."""
@@ -102,11 +120,12 @@ class Verdicts:
         history = loaded.ledger.of(item)
         found = {own.verdict.requirement: own for own in _verdicts_in(history.reviewed_by, loaded)}
         since = history.reviewed_by or history.finished_by
-        may_have_later_verdicts = bool(self) and history.finished
-        if since and may_have_later_verdicts:
+        if self and item.status == COMPLETE:
             for clause in self.clauses.of(loaded, item):
                 later = self.on_the_product(clause)
-                if later and later.record.position > since.position:
+                if not later or self._repeats_a_settled_doubt(later, clause):
+                    continue
+                if not since or later.record.position > since.position:  # work may be imported as finished
                     found[clause.key] = later
         return list(found.values())
 

@@ -236,3 +236,11 @@ def test_what_a_reviewer_spent_is_shown_and_recorded(built, monkeypatch):
     monkeypatch.setenv("PATH", str(folder), prepend=":")
     assert "120 tokens, $0.50" in built.run("review", "--with", "claude").out
     assert built.json("log")["entries"][0]["tokens"] == 120
+
+
+def test_work_that_was_imported_as_finished_gets_the_verdict_on_the_product(empty):
+    project = shed(empty)
+    project.json("import", project.write("../tasks.md", "- [x] FR-001: Lend a tool for 7 days\n"), "--replace")
+    keys = project.json("review", "--print")["keys"]
+    give(project, answer(**dict.fromkeys(keys, True)))
+    assert project.json("show", "FR-001")["proof"]["evidence"] == ["review"]
