@@ -9,7 +9,7 @@ from planner.services.caller import Caller
 from planner.services.claims import ClaimStore
 from planner.services.load.drift import check_drift
 from planner.services.load.plan import LoadedSession
-from planner.services.proof.lapse_warnings import lapse_warnings
+from planner.services.proof.status_warnings import proof_warnings
 from planner.services.results.item_views import Branch, view_branch
 from planner.services.scheduler import Next, Scheduler
 from planner.store.project import Location
@@ -56,7 +56,7 @@ def status_of(loaded: LoadedSession, caller: Caller, prd: Location | None = None
         for item in subtasks
         if item.status not in STATUSES
     ]
-    warnings += lapse_warnings(loaded)
+    warnings += proof_warnings(loaded)
     bugfixes = loaded.plan.open_bugfixes([]) if loaded.is_current else []
     status = Status(
         session=loaded.session.key,

@@ -18,7 +18,7 @@ from planner.services.load.plan import Plan
 from planner.store.disk import file_signature
 from planner.store.local.claims import claims_path, read_claims
 from planner.store.local.run_file import Assignment
-from planner.store.local.run_report import report_path
+from planner.store.local.run_report import report_path, stop_request_path
 from planner.store.prd import prd_files
 from planner.store.project import Project, find_project
 from planner.web.drawn_pages import DrawnPages
@@ -86,7 +86,8 @@ class LivePage:
         names = [OWN_SETTINGS, "pyproject.toml"]
         with suppress(PlannerError):
             names += prd_files(project)
-        self._watched = [*map(project.path_of, names), claims_path(project), report_path(project)]
+        self._watched = [*map(project.path_of, names), claims_path(project)]
+        self._watched += [report_path(project), stop_request_path(project)]
         self._has_claims = any(not claim.finished for claim in read_claims(project).claims)
 
     def _share_memos(self, plan: Plan) -> None:

@@ -7,11 +7,11 @@ from functools import cache
 from planner.core.backlog.status import COMPLETE, OBSOLETE
 from planner.core.journal.notes import Note
 from planner.core.journal.proof import DISPROVED, PROVED
-from planner.core.journal.records import Record
 from planner.errors import PlannerError, SessionFileError
 from planner.services.caller import Caller
 from planner.services.load.links import SessionLinks
 from planner.services.load.plan import LoadedSession
+from planner.services.proof.failed_verify import last_failed_verify
 from planner.services.results.history import notes_of
 from planner.services.results.proof import Proofs
 from planner.services.sessions.preview import preview_delta
@@ -48,12 +48,14 @@ def render_page(loaded: LoadedSession, live: DrawnPages | None = None) -> tuple[
     items, drawn = item_pages(index, loaded, proofs_of), live or DrawnPages()
     drawn.fit(index)
     _group(board, status, items)
+    failed_verify = last_failed_verify(loaded)
+    broken = failed_verify.checked.broken if failed_verify and failed_verify.checked else ()
     prd: ColouredPrd | None = None
     table: RequirementsTable | None = None
     try:
         coverage = Coverage(session_links)
         prd = colour_prd(session_links, coverage, index, deltas)
-        table = requirements_table(loaded, coverage, index, items)
+        table = requirements_table(loaded, coverage, index, items, broken)
     except SessionFileError as error:
         warnings.append(error.message)
     preview = _preview(loaded, warnings) if status.drift else None
@@ -70,7 +72,7 @@ def render_page(loaded: LoadedSession, live: DrawnPages | None = None) -> tuple[
         "notes": [note for note in notes_of(loaded) if not note.retired and _concerns_all(note)],
         "run": last_run(loaded, proofs_of, warnings),
         "agents": agents_at_work(plan.project) if loaded.is_current else [],
-        "failed_checks": _last_failed_verify(loaded),
+        "failed_checks": failed_verify,
         "requirements": table,
         "ending_of": ending_of,
         "progress": status.progress,
@@ -110,18 +112,6 @@ def _group(board: Board, status: Status, items: dict[str, ItemPage]) -> None:
     board.group("unproved", (name for name, state in done.items() if state != PROVED))
     finished = [card.id for card in board.subtasks if card.status == COMPLETE]
     board.group("failing", (name for name in finished if items[name].shown.proof.state == DISPROVED))
-
-
-def _last_failed_verify(loaded: LoadedSession) -> Record | None:
-    """The last run of the checks, if it failed and was about the whole project, so that no subtask shows it."""
-    for entry in reversed(loaded.ledger.replayed):
-        record: Record = entry.record
-        if not record.checked or not record.checked.exits or record.op == "mark":  # a mark repeats earlier results
-            continue
-        if record.items or not any(record.checked.exits.values()):
-            return None
-        return record
-    return None
 
 
 def _preview(loaded: LoadedSession, warnings: list[str]) -> DeltaStep | None:

@@ -1,7 +1,7 @@
 """The table that answers "is the PRD built?": each requirement with its work, its tests and its last verdict."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -25,8 +25,9 @@ UNMET = "not met"
 FAILING = "failing"
 OPEN = "open"
 UNPROVED = "done, unproved"
-MET = "met"  # like the next two, of text that has no work
-NOT_JUDGED = "not judged"
+UNCLEAR = "unclear"
+MET = "met"  # by a reviewer's word alone
+NOT_JUDGED = "not judged"  # like the next, of text that has no work
 NO_WORK = "no work"
 
 
@@ -36,6 +37,7 @@ class RowWork(NamedTuple):
     proof: str = UNCHECKED
     evidence: tuple[str, ...] = ()
     is_for_earlier_text: bool = False
+    is_on_hold: bool = False
 
 
 @dataclass
@@ -46,26 +48,30 @@ class Row:
     work: list[RowWork]
     tests: list[str]
     verdict: VerdictView | None
+    is_broken: bool  # its tests failed in the last `verify`
 
     @property
     def state(self) -> str:
         """The worst that is known of it."""
-        met = None
-        if self.verdict and not self.verdict.out_of_date:
-            met = self.verdict.met
-        if met is False:
+        verdict = self.verdict if self.verdict and not self.verdict.out_of_date else None
+        if verdict and verdict.met is False:
             return UNMET
-        if any(work.status == FAILED or work.proof == DISPROVED for work in self.work):
+        if self.is_broken or any(work.status == FAILED or work.proof == DISPROVED for work in self.work):
             return FAILING
         if any(work.status not in CLOSED for work in self.work):
             return OPEN
-        if self.work and all(work.proof == PROVED for work in self.work):
+        if verdict and verdict.met is None:
+            return UNCLEAR
+        if not self.work:
+            if verdict:
+                return MET
+            return NOT_JUDGED if self.is_rule else NO_WORK
+        unproved = [work for work in self.work if work.proof != PROVED]
+        if not unproved:
             return PROVED
-        if self.work:
-            return UNPROVED
-        if met:
+        if all(REVIEW in work.evidence for work in unproved):
             return MET
-        return NOT_JUDGED if self.is_rule else NO_WORK
+        return UNPROVED
 
     @property
     def filters(self) -> list[str]:
@@ -91,14 +97,23 @@ class RequirementsTable:
 
 
 def requirements_table(
-    loaded: LoadedSession, coverage: Coverage, index: PageIndex, pages: dict[str, ItemPage]
+    loaded: LoadedSession, coverage: Coverage, index: PageIndex, pages: dict[str, ItemPage], broken: Collection[str]
 ) -> RequirementsTable:
-    rows = sorted(_RowMaker(loaded, coverage, index, pages).rows(), key=lambda row: row.line)
+    """`broken` has the keys of the requirements whose tests are known to fail."""
+    rows = sorted(_RowMaker(loaded, coverage, index, pages, broken).rows(), key=lambda row: row.line)
     return RequirementsTable(rows, Counter(name for row in rows for name in row.filters))
 
 
 class _RowMaker:
-    def __init__(self, loaded: LoadedSession, coverage: Coverage, index: PageIndex, pages: dict[str, ItemPage]) -> None:
+    def __init__(
+        self,
+        loaded: LoadedSession,
+        coverage: Coverage,
+        index: PageIndex,
+        pages: dict[str, ItemPage],
+        broken: Collection[str],
+    ) -> None:
+        self._broken = broken
         self._loaded, self._coverage, self._index, self._pages = loaded, coverage, index, pages
         self._verdicts, self._tests = Verdicts(loaded), RecordedTests(loaded).by_key()
         works = [work for work in coverage.works if work.status != OBSOLETE and work.kind != RETIRE]
@@ -139,6 +154,7 @@ class _RowMaker:
             work=[_work_of(page) for page in pages],
             tests=list(dict.fromkeys(tests)),
             verdict=self._verdicts.last(clause) if clause else None,
+            is_broken=key in self._broken,
         )
 
 
@@ -167,7 +183,7 @@ def _bugs_by_key(loaded: LoadedSession) -> dict[str, list[str]]:
 def _work_of(page: ItemPage) -> RowWork:
     item, proof = page.shown.item, page.shown.proof
     if item.status != COMPLETE:
-        return RowWork(item.id, item.status)
+        return RowWork(item.id, item.status, is_on_hold=bool(page.shown.hold))
     if not page.built_for:
         return RowWork(item.id, item.status, proof.state, tuple(proof.evidence))
     is_follow_up_dropped = {later.status for later in page.followed_by} == {OBSOLETE}

@@ -183,3 +183,32 @@ def test_an_edited_prd_comes_first_since_no_run_can_start(empty):
     assert need["kind"] == "prd-changed" and project.run("log", "--run").out.endswith("Next: `planner start`\n")
     follow(project, need)
     assert digest(project)["needs"] == []
+
+
+def test_a_run_that_is_interrupted_in_its_first_turn_has_its_own_digest(empty):
+    project = prepare(empty, 2)
+    run(project, BUILD, "--max", 1)
+    first = digest(project)
+    project.process("run", "--command", f"{BUILD}; kill -INT $PPID; sleep 300")
+    second = digest(project)
+    assert (second["stopped"], second["landed"], len(first["landed"])) == ("interrupted", [], 1)
+    assert second["began"] > first["began"]
+
+
+def test_a_run_that_was_asked_to_stop_says_so(empty):
+    project = prepare(empty, 2)
+    run(project, f"planner run --stop; planner log --run > ../said; {BUILD}", code=1)
+    assert "is at work. It was asked to stop" in " ".join(project.read("../said").split())
+
+
+def test_an_unclear_requirement_that_a_person_has_settled_stays_settled(empty):
+    project = shed(empty, "test $item = all && answer FR-001=null || answer")
+    run(project, BUILD)
+    (unclear,) = digest(project)["needs"]
+    assert unclear["command"] == f"planner review {ONE} --print"
+    assert "FR-001 FR-001" not in project.run("log", "--run").out.replace("`", "")
+    project.json("review", ONE, "--answer", project.write("../answer.json", answer(FR_001=True, NFR_001=True)))
+    project.write("more.txt", "so that the product is judged again")
+    project.commit()
+    assert run(project, BUILD)["unclear"] == [] and project.read("../reviews").split().count("all") == 2
+    assert digest(project)["needs"] == [] and "review" in project.json("show", ONE)["proof"]["evidence"]

@@ -250,6 +250,28 @@ def test_verify_runs_once_leaves_its_report_and_names_what_is_broken(empty):
     assert project.run("verify").out.startswith("FR-001 is broken")
 
 
+def test_a_broken_requirement_is_told_everywhere_until_the_checks_pass_again(empty):
+    def told():
+        needs = [(need["kind"], need["id"]) for need in project.json("log", "--run")["run"]["needs"]]
+        page = project.read(project.json("report")["path"])
+        return needs, project.json("status")["warnings"], "Its tests failed in the last" in page
+
+    project = shed(empty)
+    run(project, build("loans"), "--scope", ONE)
+    (project.root / "loans.sh").unlink()
+    project.json("verify", code=1)
+    warning = "The last `planner verify` failed. Tests of FR-001 fail. Mend that, and run it again."
+    assert told() == ([("broken", "FR-001")], [warning], True)
+    project.json("verify", ONE, code=1)
+    assert [text.partition(". Mend")[0] for text in told()[1]] == [
+        f"{ONE} is Complete, but its checks fail",
+        warning.partition(". Mend")[0],
+    ]
+    project.git("checkout", "loans.sh")
+    project.json("verify", ONE)
+    assert told() == ([], [], False)
+
+
 def test_the_rule_needs_checks(empty):
     project = prepare(empty, 1, checks=(), settings="require_tests = true")
     assert "require tests" in project.error("run", "--command", "true")["message"]

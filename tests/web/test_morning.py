@@ -5,10 +5,11 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.runner import reviewing
 from tests.runner.scripted import posix_only
 from tests.sandbox import BORROW
 from tests.web.browsing import CUT_OFF, needs_a_browser, says, show, shown
-from tests.web.scenery import FINE, LEND, MAP, night
+from tests.web.scenery import FINE, LEND, MAP, REMIND, night
 
 pytestmark = [needs_a_browser, posix_only]
 
@@ -57,6 +58,7 @@ def test_the_table_answers_whether_the_prd_is_built(visit, project):
     states = ["proved", "not met", "failing", "open", "open", "met"]
     expect(shown(page).locator("[data-label=State] .chip")).to_have_text(states)
     says(shown(page), "2 of 6 requirements")
+    says(shown(page).locator("tr", has_text="on a map"), "on hold")
     says(shown(page).locator("tr", has_text="Lend a tool"), LEND, "shed::loans", "met about FR-001")
     shown(page).get_by_text("unproved or unmet").click()
     assert rows(page) == ["FR-002", "FR-003", "FR-004", "FR-005"]
@@ -76,6 +78,22 @@ def test_work_on_an_earlier_text_proves_nothing_once_its_follow_up_is_dropped(vi
         row = shown(visit(shed, "#requirements")).locator("tr", has_text="14 days")
         expect(row.locator("[data-label=State] .chip")).to_have_text(state)
         says(row, "for an earlier text")
+
+
+def test_a_requirement_counts_as_built_only_if_nobody_is_left_in_doubt(visit, empty):
+    project = reviewing.shed(empty)
+    project.json("verify", LEND)
+    project.json("mark", LEND, "done")
+    project.json("mark", REMIND, "done", "--existing", "seed.txt")
+    keys = project.json("review", "--print")["keys"]
+    verdicts = dict.fromkeys(keys, True) | {"FR-001": None}
+    project.json("review", "--answer", project.write("../answer.json", reviewing.answer(**verdicts)))
+    page = visit(project)
+    says(page.locator("#attention"), "Requirements for a person to judge: 1")
+    show(page, "Requirements")
+    expect(shown(page).locator("[data-label=State] .chip")).to_have_text(["unclear", "met", "met"])
+    shown(page).get_by_text("unproved or unmet").click()
+    assert rows(page) == ["FR-001"]
 
 
 def test_none_of_it_is_cut_off_on_a_phone(visit, project):

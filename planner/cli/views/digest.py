@@ -143,7 +143,7 @@ def need_lines(needs: Sequence["Need"], style: Terminal) -> Lines:
     """Neighbours that one command deals with share it."""
     for command, group in groupby(needs, key=lambda need: need.command):
         for need in group:
-            yield from style.entry(NEED_LABELS[need.kind], need.id, need.title)
+            yield from style.entry(NEED_LABELS[need.kind], need.id, need.title.removeprefix(f"{need.id}: "))
             if need.kind == "question":
                 yield from style.quote(need.text)
             elif need.text:

@@ -37,6 +37,7 @@ class Checked(NamedTuple):
     failed: Sequence[Mention] = ()
     change: str | None = None  # the fingerprint of the change that a run landed
     lapses: Sequence[str] = ()  # the tokens of the lapses that `verify` saw
+    broken: Sequence[str] = ()  # the keys of the requirements whose recorded tests failed
     unknown: Mapping[str, Any] = {}
 
     @classmethod
@@ -45,11 +46,11 @@ class Checked(NamedTuple):
         trees, exits = fields.texts("trees"), fields.table("exits", as_number)
         passed, failed = (fields.each(key, Mention.from_json) for key in ("passed", "failed"))
         change, lapses = fields.optional("change", str), fields.texts("lapses")
-        return cls(trees, exits, passed, failed, change, lapses, fields.unknown)
+        return cls(trees, exits, passed, failed, change, lapses, fields.texts("broken"), fields.unknown)
 
     def to_json(self) -> Json:
         items = {"passed": [item.to_json() for item in self.passed], "failed": [item.to_json() for item in self.failed]}
-        optional = {"exits": self.exits, **items, "change": self.change, "lapses": self.lapses}
+        optional = {"exits": self.exits, **items, "change": self.change, "lapses": self.lapses, "broken": self.broken}
         return {"trees": self.trees, **without_empty(optional), **self.unknown}
 
     def judging(self, commands: Mapping[Item, Sequence[str]]) -> "Checked":

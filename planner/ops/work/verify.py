@@ -89,7 +89,7 @@ def verify(
     result.warnings += [f"Some tests cannot be seen, as {fault}." for fault in reports.report.faults]
     if reports.report.outcomes:
         result.broken = RecordedTests(loaded).failing_in(reports.report)
-    checked = checked._replace(lapses=seen)
+    checked = checked._replace(lapses=seen, broken=[broken.requirement for broken in result.broken])
     result.ok, result.tree = not any(checked.exits.values()), checked.trees[0]
     record = Record("verify", items=[item.as_mention()] if item else [], checked=checked.judging(commands))
     if found.settings.junit and found.settings.checks:

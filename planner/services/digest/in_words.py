@@ -14,6 +14,7 @@ NEED_LABELS = {
     "question": "Question",
     "held": "On hold",
     "failed": "Failed",
+    "broken": "Broken",
     "unmet": "Not met",
     "unclear": "For a person to judge",
     "unchecked": "Unchecked",
@@ -28,7 +29,7 @@ def state_in_words(digest: "Digest") -> str:
     """The end of a sentence that begins with "The run"."""
     reason = digest.reason.partition("\n")[0]
     return {
-        "running": "is at work.",
+        "running": f"is at work. {reason}".rstrip(),
         "waiting": f"is waiting for a host: {reason}",
         "died": "was killed, or its machine went down. The next run clears up after it.",
         "stopped": f"stopped ({digest.stopped}): {reason}",

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from planner.core.backlog.order import BLOCKED, PROPOSED, USUAL_HANDLING, answer_command
-from planner.core.backlog.status import CLOSED, FAILED
+from planner.core.backlog.status import CLOSED, COMPLETE, FAILED
 from planner.core.backlog.tree import Item
 from planner.core.first_few import listing
 from planner.core.journal.evidence import REVIEW
@@ -16,11 +16,13 @@ from planner.core.journal.notes import read_notes
 from planner.core.journal.proof import DISPROVED, PROVED
 from planner.core.prd.requirement_ids import canonical_label
 from planner.core.shell_quotes import quote
-from planner.core.trace.clauses import Kind
+from planner.core.trace.clauses import Clause, Kind
 from planner.services.load.drift import check_drift
 from planner.services.load.item_lookup import open_item
 from planner.services.load.plan import LoadedSession, Plan
 from planner.services.proof.checks import commands_for
+from planner.services.proof.clauses import Clauses
+from planner.services.proof.failed_verify import last_failed_verify
 from planner.services.proof.verdicts import Verdicts, VerdictView
 from planner.services.results.attempts import Attempts
 from planner.services.results.next_command import retry_command
@@ -29,7 +31,17 @@ from planner.services.review.findings import open_bugs
 from planner.store.settings import BUILDER
 
 NeedKind = Literal[
-    "prd-changed", "question", "held", "failed", "unmet", "unclear", "unchecked", "existing", "proposed", "manual"
+    "prd-changed",
+    "question",
+    "held",
+    "failed",
+    "broken",
+    "unmet",
+    "unclear",
+    "unchecked",
+    "existing",
+    "proposed",
+    "manual",
 ]
 
 
@@ -49,6 +61,7 @@ def needs_of(plan: Plan, landed: Collection[tuple[LoadedSession, Item, Proof]]) 
     commands = {need.command for need in needs}
     for source in (*plan.open_bugfixes([]), plan.open()):
         needs += [need for need in _open_work(source) if retry_command(need.id) not in commands]  # a verdict's bug
+    needs += _broken_requirements(plan.open())
     warnings: list[str] = []
     if check_drift(plan.current, warnings):
         prd = plan.project.disk.display_path(plan.project.prd_path())
@@ -88,6 +101,16 @@ def _failure(source: LoadedSession, item: Item, attempts: Attempts) -> Need:
     return Need("failed", name, item.title, error.rstrip(), retry_command(name))
 
 
+def _broken_requirements(loaded: LoadedSession) -> Iterator[Need]:
+    record = last_failed_verify(loaded)
+    if not record or not record.checked:
+        return
+    clauses = Clauses(loaded)
+    for key in record.checked.broken:
+        clause = clauses.find(key)
+        yield Need("broken", key, clause.title if clause else key, "Its tests fail now.", "planner verify")
+
+
 def _verdicts_to_settle(plan: Plan) -> Iterator[Need]:
     verdicts = Verdicts(plan.open())
     if not verdicts:
@@ -101,7 +124,14 @@ def _verdicts_to_settle(plan: Plan) -> Iterator[Need]:
             command = _mending_command(plan, bugs.get(canonical_label(clause.key)), last)
             yield Need("unmet", clause.key, clause.title, last.reason, command)
         elif clause.kind is not Kind.TEXT:
-            yield Need("unclear", clause.key, clause.title, last.reason, f"{_review_command(last.item)} --print")
+            command = _review_command(last.item or _last_finished_for(clause, plan.open()))
+            yield Need("unclear", clause.key, clause.title, last.reason, f"{command} --print")
+
+
+def _last_finished_for(clause: Clause, loaded: LoadedSession) -> str | None:
+    """A subtask whose review asks about the clause. That of the product asks about up to 30."""
+    finished = [work.item for work in clause.works if work.item and work.item.status == COMPLETE]
+    return loaded.id_of(finished[-1]) if finished else None
 
 
 def _mending_command(plan: Plan, bug: str | None, verdict: VerdictView) -> str:

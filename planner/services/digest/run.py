@@ -14,7 +14,7 @@ from planner.services.digest.needs import Need, needs_of
 from planner.services.load.plan import LoadedSession, Plan
 from planner.services.results.proof import Proof, Proofs
 from planner.store.clock import local_time, timestamp
-from planner.store.local.run_report import RunReport, Wait
+from planner.store.local.run_report import RunReport, Wait, is_asked_to_stop
 
 State = Literal["running", "waiting", "stopped", "died"]
 
@@ -60,6 +60,8 @@ def digest_of(plan: Plan, report: RunReport, proofs_of: Callable[[LoadedSession]
     now, state, reason = report.updated, state_of(report), report.reason
     if state in ("running", "waiting"):
         now = time.time()
+    if state == "running" and is_asked_to_stop(plan.project, report):
+        reason = "It was asked to stop, and starts no more work."
     if state == "waiting":
         wait = report.waits[-1]
         reason = f"{wait.reason.rstrip('.')}. It is tried again at {local_time(wait.until)}."

@@ -168,6 +168,11 @@ class LoadedSession:
         return self.backlog.full_id(item.id)
 
     @property
+    def has_check_results(self) -> bool:
+        """Whether its history has any. Finding that out decodes nothing."""
+        return any(session.journal.has_check_results() for session in self.carried_sessions)
+
+    @property
     def has_open_work(self) -> bool:
         return any(item.status not in CLOSED for item in self.backlog.subtasks())
 

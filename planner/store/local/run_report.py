@@ -89,7 +89,7 @@ def write_report(project: Project, report: RunReport) -> None:
         write_state(report_path(project), report._asdict() | {"waits": [wait._asdict() for wait in report.waits]})
 
 
-def _request_path(project: Project) -> Path:
+def stop_request_path(project: Project) -> Path:
     return project.worktree_state / "stop.json"
 
 
@@ -99,9 +99,9 @@ def _addressee(report: RunReport) -> dict[str, object]:
 
 
 def ask_to_stop(project: Project, report: RunReport) -> None:
-    with project.disk.failing("write", _request_path(project)):
-        write_state(_request_path(project), _addressee(report))
+    with project.disk.failing("write", stop_request_path(project)):
+        write_state(stop_request_path(project), _addressee(report))
 
 
 def is_asked_to_stop(project: Project, report: RunReport) -> bool:
-    return read_state(_request_path(project)) == _addressee(report)
+    return read_state(stop_request_path(project)) == _addressee(report)

@@ -1,8 +1,9 @@
-"""What `status` says of proof that has lapsed. It starts git only when HEAD or the plan has changed."""
+"""What `status` says of proof that no longer holds. It starts git only when HEAD or the plan has changed."""
 
 import json
 from contextlib import suppress
 
+from planner.core.backlog.status import COMPLETE
 from planner.core.hashes import fingerprint
 from planner.errors import PlannerError
 from planner.services.load.plan import LoadedSession
@@ -10,15 +11,34 @@ from planner.store.cache import CacheEntry
 from planner.store.disk import file_signature
 
 
-def lapse_warnings(loaded: LoadedSession) -> list[str]:
+def proof_warnings(loaded: LoadedSession) -> list[str]:
     """Warn for a session and its bugfixes. Work that is read-only has no cure, and so no warning."""
     sources = loaded.with_bugfixes() if loaded.is_current else [loaded]
+    sources = [source for source in sources if source.has_check_results]
     warnings = []
     for source in sources:
         with suppress(PlannerError):
             source.require_writable()
-            if any(session.journal.has_check_results() for session in source.carried_sessions):
-                warnings += _cached_warnings(source)
+            warnings += _cached_warnings(source)
+    if loaded.is_current and sources:
+        warnings += _failed_verify_warnings(loaded, sources)
+    return warnings
+
+
+def _failed_verify_warnings(loaded: LoadedSession, sources: list[LoadedSession]) -> list[str]:
+    journals = [session.journal.fingerprint() for source in sources for session in source.carried_sessions]
+    entry = CacheEntry(loaded.plan.project, "failed-verify", *journals)
+    if kept := entry.read():
+        return list(json.loads(kept))
+    from planner.services.proof.failed_verify import failure_in_words, last_failed_verify
+
+    record, warnings = last_failed_verify(loaded), []
+    if record and record.checked:
+        warnings.append(
+            f"The last `planner verify` failed. {failure_in_words(record.checked)} Mend that, and run it again."
+        )
+    if loaded.remembers:
+        entry.write(json.dumps(warnings).encode())
     return warnings
 
 
@@ -43,15 +63,18 @@ def _cached_warnings(loaded: LoadedSession) -> list[str]:
 
 def _find_warnings(loaded: LoadedSession) -> tuple[list[str], bool]:
     """The warnings, and whether git answered all that it was asked."""
-    from planner.core.journal.proof import PROVED
+    from planner.core.journal.proof import DISPROVED, PROVED
     from planner.services.proof.checks import commands_for, is_retired
     from planner.services.proof.lapses import Lapses
 
     lapses, warnings = Lapses(loaded), []
     for item in loaded.backlog.subtasks():
-        if loaded.ledger.of(item).proof != PROVED or is_retired(loaded, item):
+        name, proof = loaded.id_of(item), loaded.ledger.of(item).proof
+        if proof == DISPROVED and item.status == COMPLETE:
+            warnings.append(f"{name} is Complete, but its checks fail. Mend that, and run `planner verify {name}`.")
+        if proof != PROVED or is_retired(loaded, item):
             continue
-        lapse, name = lapses.uncured(item), loaded.id_of(item)
+        lapse = lapses.uncured(item)
         if not lapse or lapse.is_planned:
             continue
         prove = f"`planner verify {name}`"
