@@ -23,8 +23,8 @@ _built = {}
 
 
 def either_mode(test):
-    """As `each_mode` in the gate. Otherwise the test runs in one mode, which follows from its name."""
-    if EXHAUSTIVE:
+    """The test runs in one mode, which follows from its name, unless every combination is asked for."""
+    if EVERY_COMBINATION:
         return each_mode(test)
     jobs = 1 + zlib.crc32(test.__name__.encode()) % 2
     return pytest.mark.parametrize("jobs", [jobs])(test)

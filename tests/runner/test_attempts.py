@@ -20,7 +20,7 @@ from tests.runner.scripted import (
 )
 from tests.system.depth import exhaustive_only
 
-pytestmark = posix_only
+pytestmark = [posix_only, exhaustive_only]
 
 
 def until_call(number, project):
@@ -28,7 +28,6 @@ def until_call(number, project):
     return f"[ $(wc -l < {project.root.parent}/calls) -lt {number} ] || exit 127"
 
 
-@exhaustive_only
 @either_mode
 def test_a_hook_that_refuses_every_commit_uses_up_the_attempts(empty, jobs):
     project = prepare(empty, 1)
@@ -37,7 +36,6 @@ def test_a_hook_that_refuses_every_commit_uses_up_the_attempts(empty, jobs):
     assert (result["failed"], len(calls(project))) == ([ONE], 3)
 
 
-@exhaustive_only
 def test_refused_commits_are_counted_across_runs(empty):
     project = prepare(empty, 1)
     hook(project, f"! test -f {ONE}.txt")

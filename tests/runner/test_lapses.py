@@ -10,7 +10,7 @@ from tests.runner.scripted import BUILD, ONE, TWO, build_once, either_mode, hook
 from tests.sandbox import BORROW, LIST, PRD
 from tests.system.depth import exhaustive_only
 
-pytestmark = posix_only
+pytestmark = [posix_only, exhaustive_only]
 LINES = "".join(f"line {number}\n" for number in range(12))
 EDIT = "echo $PLANNER_ITEM >> código.txt"
 LISTING = "- **FR-001**: A member can list a tool with a photo.\n"
@@ -80,7 +80,6 @@ def drafted(empty):
     return empty
 
 
-@exhaustive_only
 @either_mode
 def test_an_amend_lapses_until_verified_and_the_cure_outlasts_a_rebase_but_no_second_amend(project, jobs):
     run(project, f"{EDIT}; planner mark $PLANNER_ITEM done", "--max", 1, "--jobs", jobs)

@@ -8,7 +8,7 @@ from tests.runner.scripted import (
     TWO,
     calls,
     cases_in_both_modes,
-    either_mode,
+    each_mode,
     hook,
     is_at_rest,
     kept_file,
@@ -21,7 +21,7 @@ from tests.runner.scripted import (
 from tests.sandbox import flat_backlog
 from tests.system.depth import exhaustive_only
 
-pytestmark = posix_only
+pytestmark = [posix_only, exhaustive_only]
 
 
 def by_a_person(project, commands):
@@ -60,7 +60,7 @@ def test_a_switch_of_branch_stops_the_run_and_moves_no_branch(empty, jobs, switc
     assert run(project, BUILD, "--jobs", jobs)["completed"] == landed(project) == [ONE] and is_at_rest(project)
 
 
-@either_mode
+@each_mode
 def test_no_plan_is_restored_onto_a_branch_that_has_none(empty, jobs):
     project = with_a_side_branch(prepare(empty, 1), has_plan=False)
     person = by_a_person(project, "git stash -uq; git switch -q side")
@@ -123,13 +123,13 @@ def test_a_subtask_that_a_person_drops_stays_obsolete_and_the_run_goes_on(empty,
     assert kept_file(project, *result["kept"], f"{ONE}.txt") and is_at_rest(project)
 
 
-@either_mode
+@each_mode
 def test_an_agent_cannot_drop_its_own_subtask(empty, jobs):
     project = prepare(empty, 1)
     assert run(project, "planner mark $PLANNER_ITEM obsolete", "--jobs", jobs, code=1)["failed"] == [ONE]
 
 
-@either_mode
+@each_mode
 def test_a_subtask_that_a_person_replaces_does_not_land(empty, jobs):
     project = prepare(empty, 1)
     other = project.write("../other.json", json.dumps(flat_backlog(1)).replace("Step 1", "Paint the shed"))
@@ -139,7 +139,7 @@ def test_a_subtask_that_a_person_replaces_does_not_land(empty, jobs):
     assert kept_file(project, *result["kept"], f"{ONE}.txt") == "made"
 
 
-@either_mode
+@each_mode
 def test_a_subtask_that_a_person_puts_on_hold_does_not_land(empty, jobs):
     project = prepare(empty, 1)
     person = by_a_person(project, f"planner mark {ONE} blocked --note wait --force")
@@ -147,7 +147,6 @@ def test_a_subtask_that_a_person_puts_on_hold_does_not_land(empty, jobs):
     assert (result["held"], landed(project)) == ([ONE], []) and is_at_rest(project)
 
 
-@exhaustive_only
 @some_cases("checked", [ONE, TWO])
 def test_no_work_is_proved_without_a_check_that_a_person_adds(empty, checked):
     project = prepare(empty, 2, S2=[ONE])
@@ -157,7 +156,7 @@ def test_no_work_is_proved_without_a_check_that_a_person_adds(empty, checked):
     assert run(project, BUILD, "--jobs", 2, "--attempts", 1, code=1)["failed"] == [checked] and is_at_rest(project)
 
 
-@either_mode
+@each_mode
 def test_work_on_the_old_prd_does_not_land_in_a_session_that_began_meanwhile(empty, jobs):
     project = prepare(empty, 1)
     person = by_a_person(project, "echo '- The tool must also count words.' >> PRD.md; planner start")

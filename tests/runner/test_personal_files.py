@@ -10,7 +10,7 @@ from tests.runner.scripted import (
     calls,
     cases_in_both_modes,
     committed,
-    either_mode,
+    each_mode,
     first_turn,
     is_at_rest,
     kept_file,
@@ -71,7 +71,8 @@ def test_a_commit_that_a_person_makes_during_the_turn_outlasts_the_agents_move(e
     assert kept_file(project, "main", "mine.md") == "precious" and kept_file(project, "main", f"{ONE}.txt") == "made"
 
 
-@either_mode
+@exhaustive_only
+@each_mode
 def test_deleted_ignored_files_are_put_back_with_their_mode(empty, jobs):
     project = with_ignored(empty)
     (project.root / ".env").chmod(0o600)
@@ -88,7 +89,8 @@ def test_an_ignored_file_is_put_back_though_something_has_taken_its_place(empty,
     assert are_intact(project) and "data" not in committed(project) and not list(elsewhere.iterdir())
 
 
-@either_mode
+@exhaustive_only
+@each_mode
 def test_an_ignored_file_that_the_agents_test_deletes_is_put_back(empty, jobs):
     project = with_ignored(empty, checks=["test ! -e test.sh || sh test.sh"])
     result = run(project, "echo 'rm -f .env' > test.sh", "--jobs", jobs)
@@ -114,7 +116,8 @@ def test_an_ignored_file_that_the_agent_commits_neither_lands_nor_goes(empty):
     assert are_intact(project) and not committed(project) & IGNORED.keys()
 
 
-@either_mode
+@exhaustive_only
+@each_mode
 def test_a_rewritten_ignored_file_stays_and_its_earlier_text_is_saved(empty, jobs):
     project = with_ignored(empty)
     result = run(project, f"echo MAIL=off > {project.root}/.env; {BUILD}", "--jobs", jobs)
@@ -123,7 +126,8 @@ def test_a_rewritten_ignored_file_stays_and_its_earlier_text_is_saved(empty, job
     assert project.read(f"{folder}/.env") == "MAIL=on\n"
 
 
-@either_mode
+@exhaustive_only
+@each_mode
 def test_the_loss_of_a_large_ignored_file_stops_the_run(empty, jobs):
     project = with_ignored(empty, IGNORED | {"big.db": LARGE})
     result = run(project, f"git -C {project.root} clean -fdX; {BUILD}", "--jobs", jobs, code=1)
@@ -139,7 +143,7 @@ def test_caches_logs_dependencies_and_build_output_may_go(empty):
 
 
 @exhaustive_only
-@either_mode
+@each_mode
 def test_what_was_deleted_just_before_a_kill_is_put_back_by_the_next_run(empty, jobs):
     project = with_ignored(empty)
     project.write("idea.md", "idea")

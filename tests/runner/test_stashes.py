@@ -7,7 +7,7 @@ from tests.runner.scripted import (
     as_person,
     calls,
     committed,
-    either_mode,
+    each_mode,
     first_turn,
     is_at_rest,
     kept_file,
@@ -20,7 +20,7 @@ from tests.runner.scripted import (
 )
 from tests.system.depth import exhaustive_only
 
-pytestmark = posix_only
+pytestmark = [posix_only, exhaustive_only]
 
 
 def with_stashes(empty, *names, count=1):
@@ -58,7 +58,7 @@ def test_stashes_come_back_in_their_order_and_the_agents_own_work_lands(empty, j
     assert f"{ONE}.txt" in committed(project) and not has_an_idea_landed(project) and is_at_rest(project)
 
 
-@either_mode
+@each_mode
 def test_a_file_with_both_a_stash_and_the_agents_edit_is_taken_back_and_kept(empty, jobs):
     project = with_stashes(empty, "a")
     result = run(project, first_turn(project, "git stash pop; echo more >> a.md", BUILD), "--jobs", jobs)
@@ -66,7 +66,6 @@ def test_a_file_with_both_a_stash_and_the_agents_edit_is_taken_back_and_kept(emp
     assert kept_file(project, *result["kept"], "a.md").endswith("more")
 
 
-@exhaustive_only
 @some_cases(
     ("jobs", "misdeed"),
     [
@@ -103,7 +102,7 @@ def test_a_conflict_that_the_person_resolved_earlier_is_not_the_agents(empty):
     assert kept_file(project, "HEAD", "a.md") == "resolved\nbuilt"
 
 
-@either_mode
+@each_mode
 def test_an_agent_may_use_a_stash_of_its_own(empty, jobs):
     project = with_stashes(empty, "a")
     before = stashes(project)

@@ -19,7 +19,7 @@ from tests.runner.scripted import (
 )
 from tests.system.depth import exhaustive_only
 
-pytestmark = posix_only
+pytestmark = [posix_only, exhaustive_only]
 
 
 def test_a_refused_commit_leaves_what_a_person_wrote_meanwhile(empty):
@@ -137,7 +137,6 @@ def test_a_hook_that_mends_a_prompt_lets_a_failure_be_recorded(empty):
     assert run(project, "true", "--attempts", 1, code=1)["failed"] == [ONE] and is_at_rest(project)
 
 
-@exhaustive_only
 @either_mode
 def test_a_post_commit_hook_that_hangs_leaves_the_work_landed_once(empty, jobs):
     project = prepare(empty, 1, settings="check_minutes = 0.03")

@@ -24,7 +24,7 @@ NO_SUCH_STEP = 99
 if EVERY_COMBINATION:
     ROUNDS = {name: ([name], 1) for name in FAULTS}
 elif EXHAUSTIVE:
-    ROUNDS = {"kills": (["kill"], 1), "errors": (["disk full", "denied"], 5)}
+    ROUNDS = {"kills": (["kill"], 1), "errors": (["disk full", "denied"], 7)}
 else:
     ROUNDS = {"sample": (list(FAULTS), 7)}
 

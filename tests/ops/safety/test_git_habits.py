@@ -9,6 +9,8 @@ import pytest
 from tests.sandbox import BORROW, LIST, PRD, RATE, SIGN_IN, GuardedSandbox, Sandbox
 from tests.system.depth import exhaustive_only
 
+pytestmark = exhaustive_only
+
 
 @pytest.fixture
 def kept(shed):
@@ -134,7 +136,6 @@ def test_a_change_to_another_branchs_item_waits_for_that_branch(kept):
     assert finished(kept) == [added]
 
 
-@exhaustive_only
 def test_what_two_merges_committed_comes_back_as_it_was(kept):
     kept = install_git(kept)
     kept.commit()

@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from tests.runner.reviewing import reviewer_command, reviews
+from tests.runner.scripted import either_mode
 from tests.sandbox import PRD, assert_strict, flat_backlog
 from tests.system.depth import exhaustive_only
 
@@ -116,7 +117,7 @@ def test_with_a_builder_the_way_leads_to_breakdown_and_run(new):
 
 
 @exhaustive_only
-@pytest.mark.parametrize("jobs", [1, 2])
+@either_mode
 def test_from_an_empty_folder_to_reviewed_commits(empty, jobs):
     empty.git("init", "-b", "main")
     hint = empty.json("init", "--with", "claude")["next"]
