@@ -212,3 +212,12 @@ def test_an_unclear_requirement_that_a_person_has_settled_stays_settled(empty):
     project.commit()
     assert run(project, BUILD)["unclear"] == [] and project.read("../reviews").split().count("all") == 2
     assert digest(project)["needs"] == [] and "review" in project.json("show", ONE)["proof"]["evidence"]
+
+
+def test_a_failed_verify_is_listed_though_no_test_names_a_requirement(empty):
+    project = prepare(empty, 1)
+    run(project, BUILD)
+    project.write("late.txt", "bad")
+    project.json("verify", code=1)
+    (need,) = digest(project)["needs"]
+    assert (need["kind"], need["command"]) == ("broken", "planner verify") and "exited with 1" in need["text"]

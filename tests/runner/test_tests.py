@@ -262,6 +262,8 @@ def test_a_broken_requirement_is_told_everywhere_until_the_checks_pass_again(emp
     project.json("verify", code=1)
     warning = "The last `planner verify` failed. Tests of FR-001 fail. Mend that, and run it again."
     assert told() == ([("broken", "FR-001")], [warning], True)
+    for command in (["trace"], ["trace", "FR-001"], ["show", ONE]):
+        assert "Tests of FR-001 fail" in " ".join("".join(project.run(*command)[1:]).split()), command
     project.json("verify", ONE, code=1)
     assert [text.partition(". Mend")[0] for text in told()[1]] == [
         f"{ONE} is Complete, but its checks fail",

@@ -42,6 +42,7 @@ def _story(result: "Trace") -> Lines:
         yield from heading("Last verdict")
         for verdict in result.verdicts:
             yield from verdict_lines(verdict)
+    yield from warnings(result.warnings)
 
 
 def _requirement(requirement: "Requirement") -> Lines:

@@ -321,12 +321,12 @@ def view_verify(result: "Verified") -> Lines:
     for command in result.unaccepted:
         yield line(("Not run, as no person has accepted it: ", "yellow"), command)
     yield from warnings(result.warnings)
+    who = f" --as {quote(result.agent)}" if result.agent else ""
     if result.unaccepted:
         yield then(f"planner verify --accept {result.item}")
     elif not result.ok:
-        yield then(f"planner verify {result.item or ''}".rstrip())
+        yield then(f"planner verify {result.item or ''}".rstrip() + who)
     elif result.item and not result.is_done:
-        who = f" --as {quote(result.agent)}" if result.agent else ""
         yield then(f"planner mark {result.item} done{who}")
     else:
         yield then("planner next")

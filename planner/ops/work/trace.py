@@ -7,6 +7,7 @@ from planner.services.load.links import SessionLinks
 from planner.services.load.plan import Plan, SessionName
 from planner.services.proof.provenance import Provenance
 from planner.services.proof.recorded_tests import RecordedTests
+from planner.services.proof.status_warnings import failed_verify_warnings
 from planner.services.proof.verdicts import Verdicts, VerdictView
 from planner.services.trace.coverage import Coverage, Link, Requirement
 from planner.services.trace.sections import SectionReading, section_readings
@@ -48,12 +49,14 @@ def trace(
         result = Trace(loaded.session.key, links, [], [], title, story, commits=made.commits, files=made.files)
         result.tests = RecordedTests(loaded).of_ids(named)
         result.verdicts = Verdicts(loaded).last_on(subject, named)
+        result.warnings = failed_verify_warnings(loaded)
         return result
     session_links = SessionLinks(plan.open(session))
     coverage = Coverage(session_links)
     requirements = coverage.requirements()
     uncovered = [requirement for requirement in requirements if not requirement.items]
     result = Trace(session_links.session.key, coverage.links, uncovered, requirements, warnings=session_links.warnings)
+    result.warnings += failed_verify_warnings(session_links.loaded)
     if sections:
         result.sections = section_readings(session_links.document, session_links.fates(), session_links.loaded.backlog)
     return result

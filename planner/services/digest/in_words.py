@@ -42,7 +42,7 @@ def details_of_the_stop(digest: "Digest") -> str:
 
 
 def tally_in_words(digest: "Digest") -> str:
-    return f"{len(digest.landed):,} landed, {len(digest.needs):,} for a person, {len(digest.left):,} left"
+    return f"{len(digest.landed):,} landed, {len(digest.needs):,} for a person, {len(digest.left):,} left for agents"
 
 
 def landed_in_words(landed: "Landed") -> str:

@@ -22,7 +22,7 @@ from planner.services.load.item_lookup import open_item
 from planner.services.load.plan import LoadedSession, Plan
 from planner.services.proof.checks import commands_for
 from planner.services.proof.clauses import Clauses
-from planner.services.proof.failed_verify import last_failed_verify
+from planner.services.proof.failed_verify import failure_in_words, last_failed_verify
 from planner.services.proof.verdicts import Verdicts, VerdictView
 from planner.services.results.attempts import Attempts
 from planner.services.results.next_command import retry_command
@@ -48,7 +48,7 @@ NeedKind = Literal[
 @dataclass
 class Need:
     kind: NeedKind
-    id: str  # a subtask's, the key of a requirement, or the PRD's path
+    id: str  # a subtask's, the key of a requirement, or the PRD's path; empty for the checks as a whole
     title: str
     text: str  # the question, the error or the reason
     command: str
@@ -105,10 +105,12 @@ def _broken_requirements(loaded: LoadedSession) -> Iterator[Need]:
     record = last_failed_verify(loaded)
     if not record or not record.checked:
         return
-    clauses = Clauses(loaded)
+    if not record.checked.broken:
+        yield Need("broken", "", "The last `verify` failed", failure_in_words(record.checked), "planner verify")
+    clauses, said = Clauses(loaded), "Its tests failed in the last `verify`. Mend that first."
     for key in record.checked.broken:
         clause = clauses.find(key)
-        yield Need("broken", key, clause.title if clause else key, "Its tests fail now.", "planner verify")
+        yield Need("broken", key, clause.title if clause else key, said, "planner verify")
 
 
 def _verdicts_to_settle(plan: Plan) -> Iterator[Need]:
@@ -121,8 +123,11 @@ def _verdicts_to_settle(plan: Plan) -> Iterator[Need]:
         if not last or last.out_of_date or last.met:
             continue
         if last.met is False:
-            command = _mending_command(plan, bugs.get(canonical_label(clause.key)), last)
-            yield Need("unmet", clause.key, clause.title, last.reason, command)
+            bug = bugs.get(canonical_label(clause.key))
+            command, text = _mending_command(plan, bug, last), last.reason
+            if bug and open_item(plan, bug)[1].status == FAILED:
+                text += f"\nIts bug has failed. `planner show {bug}` says why."
+            yield Need("unmet", clause.key, clause.title, text, command)
         elif clause.kind is not Kind.TEXT:
             command = _review_command(last.item or _last_finished_for(clause, plan.open()))
             yield Need("unclear", clause.key, clause.title, last.reason, f"{command} --print")

@@ -1,4 +1,4 @@
-"""What `status` says of proof that no longer holds. It starts git only when HEAD or the plan has changed."""
+"""Warnings of proof that no longer holds. They start git only when HEAD or the plan has changed."""
 
 import json
 from contextlib import suppress
@@ -14,18 +14,22 @@ from planner.store.disk import file_signature
 def proof_warnings(loaded: LoadedSession) -> list[str]:
     """Warn for a session and its bugfixes. Work that is read-only has no cure, and so no warning."""
     sources = loaded.with_bugfixes() if loaded.is_current else [loaded]
-    sources = [source for source in sources if source.has_check_results]
     warnings = []
     for source in sources:
         with suppress(PlannerError):
             source.require_writable()
-            warnings += _cached_warnings(source)
-    if loaded.is_current and sources:
-        warnings += _failed_verify_warnings(loaded, sources)
-    return warnings
+            if source.has_check_results:
+                warnings += _cached_warnings(source)
+    return warnings + failed_verify_warnings(loaded)
 
 
-def _failed_verify_warnings(loaded: LoadedSession, sources: list[LoadedSession]) -> list[str]:
+def failed_verify_warnings(loaded: LoadedSession) -> list[str]:
+    """For any view that calls work of the current session proved."""
+    if not loaded.is_current:
+        return []
+    sources = [source for source in loaded.with_bugfixes() if source.has_check_results]
+    if not sources:
+        return []
     journals = [session.journal.fingerprint() for source in sources for session in source.carried_sessions]
     entry = CacheEntry(loaded.plan.project, "failed-verify", *journals)
     if kept := entry.read():
