@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from tests.promises.old_project import SECOND, answers, checkpoints, claims, items, lay_out, notes, proofs, subtasks
-from tests.system.depth import sample
+from tests.system.depth import exhaustive_only, sample
 
 STATUS, APPLY, OFFER, RENT = "P1.M1.T1.S1", "P1.M2.T1.S1", "P1.M2.T1.S2", "P1.M2.T1.S3"
 MAP, SEEDS, COMPOST = "P1.M3.T1.S1", "P1.M3.T1.S2", "P1.M3.T1.S3"
@@ -50,6 +50,7 @@ def test_start_resumes_and_nothing_needs_mending(old, release):
     assert old.files() == before
 
 
+@exhaustive_only
 @pytest.mark.parametrize("loss", sample(["plan/ is deleted", "git takes the marks back"], every=2))
 def test_restore_brings_back_what_was_never_committed(old, release, loss):
     before = restorable(old)

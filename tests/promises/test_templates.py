@@ -8,6 +8,7 @@ import re
 from tests.promises.old_project import SECOND, lay_out
 from tests.promises.scenes import RENT
 from tests.sandbox import PRD
+from tests.system.depth import exhaustive_only
 
 
 def report_parts(release):
@@ -107,6 +108,7 @@ def test_a_report_of_a_large_or_damaged_plan(empty, release):
     holds(report(empty), "Warning:", "cannot be compared")
 
 
+@exhaustive_only
 def test_one_old_part_of_the_report_fits_the_present_others(old, release):
     for name in report_parts(release):
         override(old, release, name)

@@ -121,6 +121,7 @@ def test_work_that_was_not_proved_is_listed(empty):
     assert digest(project)["needs"] == [existing]
 
 
+@exhaustive_only
 def test_a_killed_run_has_a_digest_and_the_next_run_carries_it_on(empty):
     project = prepare(empty, 2)
     script = f"{BUILD}; test $PLANNER_ITEM = {ONE} || {{ touch {empty.root.parent}/begun; sleep 300; }}"

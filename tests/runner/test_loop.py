@@ -18,6 +18,7 @@ from tests.runner.scripted import (
     run,
 )
 from tests.sandbox import PRD
+from tests.system.depth import exhaustive_only
 
 pytestmark = posix_only
 
@@ -106,6 +107,7 @@ def test_three_failures_in_a_row_stop_the_run(empty):
     assert (result["stopped"], result["failed"]) == ("failures", [ONE, TWO, THREE])
 
 
+@exhaustive_only
 def test_attempts_are_counted_across_runs(single):
     script = "echo bad > a.txt; echo More. >> PRD.md"
     for stopped in ("prd-changed", "prd-changed"):

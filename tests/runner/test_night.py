@@ -165,6 +165,7 @@ def test_subtasks_that_an_agent_cannot_do_are_still_their_own_failures(empty, be
     assert result["stopped"] != "host" and {ONE, THREE} <= set(result["failed"])
 
 
+@exhaustive_only
 @either_mode
 def test_stop_lets_the_attempts_under_way_land_and_starts_no_more(empty, jobs):
     project, outside = prepare(empty, 4), empty.root.parent
@@ -223,6 +224,7 @@ def test_a_notify_command_that_hangs_is_ended(empty, monkeypatch):
     assert result["stopped"] == "done" and "notify command was ended" in said(result)
 
 
+@exhaustive_only
 def test_only_a_verbose_run_streams_what_the_agent_prints_and_masks_it(empty, monkeypatch):
     monkeypatch.setenv("MAIL_TOKEN", "a-very-secret-value")
     project, events = prepare(empty, 3), []

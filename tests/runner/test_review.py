@@ -73,6 +73,7 @@ def test_a_reviewer_that_cannot_start_blames_no_subtask(empty):
     assert run(project, BUILD, code=1)["stopped"] == "host" and set(project.statuses().values()) == {"Planned"}
 
 
+@exhaustive_only
 def test_the_flags_turn_review_on_and_off_and_the_builders_never_reach_it(empty):
     project = shed(empty, "answer")
     run(project, BUILD, "--no-review", "--max", 1)
@@ -92,6 +93,7 @@ def test_a_review_holds_up_no_other_landing_and_the_work_is_checked_again_after_
     assert (landed(project), result["failed"]) == ([TWO], [ONE]) and is_at_rest(project)
 
 
+@exhaustive_only
 def test_verdicts_that_a_builder_slips_in_are_taken_back_with_their_bugs(empty):
     project = shed(empty)
     slipped = reviewer_command(project, "answer NFR-001=false")

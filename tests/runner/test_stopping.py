@@ -87,6 +87,7 @@ def test_only_the_processes_of_the_very_run_are_ended(monkeypatch, mark, is_ende
     assert alive == (not is_ended, True)
 
 
+@exhaustive_only
 @some_cases("hook", ["pre-commit", "post-commit"])
 @either_mode
 def test_a_kill_during_the_commit_lands_the_work_once(empty, hook, jobs):
@@ -131,6 +132,7 @@ def test_each_subtask_lands_once_under_random_kills(empty):
     assert all(project.read(f"{name}.txt") == "made\n" for name in project.statuses())
 
 
+@exhaustive_only
 def test_a_terminal_shows_each_agent_at_work(empty):
     import pty
 
@@ -150,6 +152,7 @@ def test_a_terminal_shows_each_agent_at_work(empty):
     assert all(text in shown for text in table)
 
 
+@exhaustive_only
 def test_settings_that_a_killed_agent_spoiled_are_put_back(empty):
     project = prepare(empty, 1)
     child = project.spawn("run", "--command", "echo half > a.txt; echo [ > planner.toml; echo $$ > ../pids; sleep 300")

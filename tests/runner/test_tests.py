@@ -20,6 +20,7 @@ from tests.runner.scripted import (
     some_cases,
     wait_for,
 )
+from tests.system.depth import exhaustive_only
 
 pytestmark = posix_only
 PYTEST = "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 python -m pytest -q -p no:cacheprovider --junitxml=report.xml"
@@ -71,6 +72,7 @@ def error(project, item=ONE):
     return project.json("show", item)["last_error"]
 
 
+@exhaustive_only
 @either_mode
 def test_each_subtask_gets_its_own_tests_and_no_report_is_committed(empty, jobs):
     project = shed(empty, checks=[PYTEST])
@@ -80,6 +82,7 @@ def test_each_subtask_gets_its_own_tests_and_no_report_is_committed(empty, jobs)
     assert "report.xml" not in committed(project) and is_at_rest(project)
 
 
+@exhaustive_only
 def test_old_bytecode_does_not_stand_in_for_the_code(empty):
     empty.write("loans.py", "VALUE = 1\n")
     project = shed(
@@ -154,6 +157,7 @@ def test_without_the_rule_a_loss_is_only_recorded(empty):
     assert proof(project, TWO)["lost_tests"] == ["s::loans"] and project.json("trace", "FR-001")["tests"] == []
 
 
+@exhaustive_only
 def test_a_follow_up_is_told_its_tests_and_may_change_them(empty):
     project = shed(empty)
     run(project, each(build("loans"), build("mail")))
@@ -165,6 +169,7 @@ def test_a_follow_up_is_told_its_tests_and_may_change_them(empty):
     assert project.json("trace", "FR-001")["tests"] == ["s::weeks"] and "s::weeks" in project.run("trace", "FR-001").out
 
 
+@exhaustive_only
 def test_a_retirement_needs_no_test_and_may_remove_its_own(empty):
     project = shed(empty)
     run(project, each(build("loans"), build("mail")))
@@ -173,6 +178,7 @@ def test_a_retirement_needs_no_test_and_may_remove_its_own(empty):
     assert proof(project, retirement)["lost_tests"] == ["s::mail"]
 
 
+@exhaustive_only
 def test_a_bug_may_change_the_tests_of_the_requirement_that_it_cites(empty):
     project = shed(empty)
     run(project, each(build("loans"), build("mail")))
@@ -219,6 +225,7 @@ def test_the_run_without_the_code_leaves_nothing_behind(empty, jobs):
     assert project.read("test_old.sh") == "t old true\n" and is_at_rest(project)
 
 
+@exhaustive_only
 @either_mode
 def test_a_kill_while_the_code_is_away_loses_nothing(empty, jobs):
     waiting = empty.root.parent / "waiting"

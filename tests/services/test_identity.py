@@ -73,6 +73,7 @@ def test_identity_survives_retitling_and_a_delta(shed):
     assert held(shed) == {BORROW: "ada"} and shed.error("mark", BORROW, "done")["code"] == "claimed"
 
 
+@exhaustive_only
 @pytest.mark.parametrize("titles", [("Alpha", "Beta"), ("Write tests", "Write tests")])
 def test_claims_and_notes_follow_an_item_that_a_merge_renumbers(shed, titles):
     shed.commit()

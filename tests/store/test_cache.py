@@ -18,7 +18,7 @@ from planner.store.local.committed_records import committed_records
 from planner.store.prd_cache import CachedValue
 from planner.store.project import find_project
 from tests.ops.sessions.test_no_text_lost import generated
-from tests.system.depth import sample
+from tests.system.depth import exhaustive_only, sample
 
 FEATURES = "\n## Loans\n\n**FR-90 (here):** Lend a kiln for 7 days.\n\n**Grace:** One day does not count.\n"
 
@@ -65,6 +65,7 @@ def damage(folder, dice):
         path.write_bytes(dice.choice([data[:at] + b"\0", flipped, dice.choice(files).read_bytes()]))
 
 
+@exhaustive_only
 @pytest.mark.parametrize("foreign", sample([2, 0, 3], every=3))
 @pytest.mark.parametrize("seed", range(int(os.environ.get("CACHE_SEEDS", 1))))
 def test_every_read_is_the_same_with_the_cache_warm_cold_and_corrupt(empty, seed, foreign):

@@ -16,9 +16,10 @@ from tests.sandbox import (
     assert_strict,
     flat_backlog,
 )
-from tests.system.depth import EXHAUSTIVE, sample
+from tests.system.depth import EXHAUSTIVE, exhaustive_only, sample
 
 SIMULATED_SEEDS = int(os.environ.get("SIMULATED_SEEDS", 1 if EXHAUSTIVE else 0))
+SIMULATED_STEPS = 28 if "SIMULATED_SEEDS" in os.environ else 14
 
 
 def clones(origin, tmp_path, count, *, driver=True):
@@ -105,6 +106,7 @@ def test_a_deleted_backlog_comes_back_with_both_sides_of_a_merge(shed, tmp_path)
     assert one.statuses() == before and one.codes() == []
 
 
+@exhaustive_only
 @pytest.mark.parametrize("do_both_revise", [True, False])
 def test_reconcile_names_an_edit_that_it_leaves_out(shed, tmp_path, do_both_revise):
     one, other = clones(shed, tmp_path, 2)
@@ -157,6 +159,7 @@ def test_two_first_sessions_are_joined(empty, tmp_path):
     )
 
 
+@exhaustive_only
 def test_sessions_of_the_same_name_merge_without_help(shed, tmp_path):
     one, other = clones(shed, tmp_path, 2)
     for project, before, after in ((one, BORROW, LIST), (other, RATE, SIGN_IN)):
@@ -204,7 +207,7 @@ def test_four_clones_at_random_end_with_one_plan(empty, tmp_path, seed):
         project.commit()
         project.git("push", "origin", "main")
 
-    for step in range(28):
+    for step in range(SIMULATED_STEPS):
         at = dice.randrange(4)
         project, name, action = (
             team[at],

@@ -1,5 +1,7 @@
+import os
 import shutil
 
+import locket
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -14,7 +16,7 @@ def browser():
         if "firefox" in BROWSER:
             yield driver.firefox.launch(channel="moz-firefox", executable_path=shutil.which(BROWSER))
         else:
-            yield driver.chromium.launch(executable_path=shutil.which(BROWSER))
+            yield driver.chromium.launch(executable_path=shutil.which(BROWSER), args=["--renderer-process-limit=1"])
 
 
 @pytest.fixture(scope="package")
@@ -48,18 +50,20 @@ def visit(browser, window):
     assert incidents == []
 
 
-@pytest.fixture(scope="package")
-def scenes():
-    return {}
-
-
 @pytest.fixture
-def scene(scenes, tmp_path_factory):
-    """Builds a scene once, for all the tests that only look at it."""
+def scene(tmp_path_factory, tmp_path):
+    """Builds a scene once for all the workers, and gives each test that looks at it a copy."""
+    shared = tmp_path_factory.getbasetemp()
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        shared = shared.parent
 
     def scene(build):
-        if build not in scenes:
-            scenes[build] = build(Sandbox(tmp_path_factory.mktemp(build.__name__) / "project"))
-        return scenes[build]
+        folder = shared / f"scene-{build.__name__}"
+        with locket.lock_file(f"{folder}.lock"):
+            if not (folder / "built").exists():
+                shutil.rmtree(folder, ignore_errors=True)
+                build(Sandbox(folder / "project"))
+                (folder / "built").touch()
+        return Sandbox(shutil.copytree(folder / "project", tmp_path / build.__name__))
 
     return scene

@@ -59,6 +59,7 @@ def test_an_item_s_page_has_all_that_is_known_of_it(visit, project):
     says(page.locator(".pointed"), "rate each loan")
 
 
+@exhaustive_only
 @pytest.mark.parametrize("typed", ["1.1.1.2", f"001/{BORROW}", "2/p1m1t1s2"])
 def test_other_spellings_of_an_id_lead_to_its_page(visit, project, typed):
     expect(shown(visit(project, f"#item-{typed}"))).to_have_id(f"item-{BORROW}")
@@ -111,6 +112,7 @@ def test_search_covers_scopes_parents_and_short_ids(visit, project):
         assert cards(page) == sorted(found), words
 
 
+@exhaustive_only
 def test_the_address_holds_the_filters_and_back_returns_to_the_place(visit, empty):
     empty.start_with(flat_backlog(200))
     page = visit(empty, "#board")
@@ -132,6 +134,7 @@ def test_the_address_holds_the_filters_and_back_returns_to_the_place(visit, empt
     assert page.url.endswith("#tree")
 
 
+@exhaustive_only
 def test_a_bad_address_says_so(visit, shed):
     places = [
         "item-P9.M9",

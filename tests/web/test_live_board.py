@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.runner.scripted import BUILD, ONE, posix_only, prepare
 from tests.sandbox import RATE, flat_backlog
-from tests.system.depth import exhaustive_only, sample
+from tests.system.depth import exhaustive_only
 from tests.web.browsing import needs_a_browser, says, shown
 from tests.web.scenery import serving
 
@@ -49,7 +49,8 @@ def test_a_long_board_does_not_drift(visit, empty):
             assert abs(card.bounding_box()["y"] - top) < 2
 
 
-@pytest.mark.parametrize("place", sample(["overview", "board", "requirements", "prd", f"item-{RATE}"], every=4))
+@exhaustive_only
+@pytest.mark.parametrize("place", ["overview", "board", "requirements", "prd", f"item-{RATE}"])
 def test_an_update_keeps_the_focus_and_the_selection(visit, shed, place):
     shed.json("mark", RATE, "failed", "--error", "It broke.")
     with serving(shed) as address:
@@ -104,6 +105,7 @@ def test_a_preview_that_is_taken_in_becomes_its_delta(visit, shed):
         expect(page.get_by_role("alert")).to_have_count(0)
 
 
+@exhaustive_only
 @posix_only
 def test_the_board_shows_what_a_run_s_agents_are_doing(visit, empty):
     project = prepare(empty, 2)

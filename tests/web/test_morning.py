@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from tests.runner import reviewing
 from tests.runner.scripted import posix_only
 from tests.sandbox import BORROW
+from tests.system.depth import exhaustive_only
 from tests.web.browsing import CUT_OFF, needs_a_browser, says, show, shown
 from tests.web.scenery import FINE, LEND, MAP, REMIND, night
 
@@ -67,6 +68,7 @@ def test_the_table_answers_whether_the_prd_is_built(visit, project):
     assert rows(page) == ["FR-002"]
 
 
+@exhaustive_only
 def test_work_on_an_earlier_text_proves_nothing_once_its_follow_up_is_dropped(visit, shed):
     shed.write("planner.toml", 'checks = ["exit 0"]\n')
     shed.json("verify", BORROW)
@@ -80,6 +82,7 @@ def test_work_on_an_earlier_text_proves_nothing_once_its_follow_up_is_dropped(vi
         says(row, "for an earlier text")
 
 
+@exhaustive_only
 def test_a_requirement_counts_as_built_only_if_nobody_is_left_in_doubt(visit, empty):
     project = reviewing.shed(empty)
     project.json("verify", LEND)
@@ -96,6 +99,7 @@ def test_a_requirement_counts_as_built_only_if_nobody_is_left_in_doubt(visit, em
     assert rows(page) == ["FR-001"]
 
 
+@exhaustive_only
 def test_none_of_it_is_cut_off_on_a_phone(visit, project):
     page = visit(project, viewport={"width": 390, "height": 700})
     for place in ("overview", "requirements", f"item-{FINE}", f"item-{LEND}"):

@@ -9,6 +9,7 @@ import pytest
 from planner.hosts import HOSTS
 from tests.runner.scripted import posix_only
 from tests.sandbox import LIST, PRD, Sandbox, flat_backlog
+from tests.system.depth import exhaustive_only
 
 pytestmark = posix_only
 
@@ -138,6 +139,7 @@ def test_pre_commits_entry_guards_a_project_in_a_subfolder(empty):
     assert empty.process("guard", "--staged", "-C", "gone/").code == 0
 
 
+@exhaustive_only
 @pytest.mark.parametrize("host", HOSTS)
 def test_check_says_what_is_missing_until_all_would_work(shed, home, host, request):
     if host != "claude":  # every host asks the same server

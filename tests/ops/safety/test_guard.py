@@ -5,6 +5,7 @@ import pytest
 
 from planner.services.guard import protected_paths
 from tests.sandbox import LIST, PRD, RATE, flat_backlog
+from tests.system.depth import exhaustive_only
 
 # Commands are only ever judged as text. @ stands for the session's folder.
 HARMFUL = r"""
@@ -280,6 +281,7 @@ DAMAGE = {
 }
 
 
+@exhaustive_only
 @pytest.mark.parametrize("damage", DAMAGE)
 def test_damage_is_refused_in_the_index_and_in_a_range(busy, damage):
     busy.git("add", "-A")

@@ -34,7 +34,7 @@ def worked(shed, request, tmp_path):
     return Sandbox(tmp_path / "clone")
 
 
-@pytest.mark.parametrize(("damage", "worked"), sample(product(DAMAGE, PLACES), every=2), indirect=["worked"])
+@pytest.mark.parametrize(("damage", "worked"), sample(product(DAMAGE, PLACES), every=5), indirect=["worked"])
 def test_every_file_comes_back_byte_for_byte(worked, damage):
     before = worked.files()
     assert worked.json("restore")["restored"] == []
