@@ -92,7 +92,8 @@ def test_breakdown_has_tools_that_only_read(empty, host):
     project = prepare(empty, 1)
     script = [[["shell", "echo x > made.txt"], ["say", json.dumps(flat_backlog(2))]]]
     result = planner(project, script, "breakdown", "--with", host)
-    assert result["imported"]["subtasks"] == 2 and not (project.root / "made.txt").exists()
+    assert (result["imported"]["subtasks"], len(project.statuses())) == (1, 2)  # the plan had the first already
+    assert not (project.root / "made.txt").exists()
 
 
 def verdict(key, met, reason):
