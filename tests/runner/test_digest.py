@@ -222,3 +222,9 @@ def test_a_failed_verify_is_listed_though_no_test_names_a_requirement(empty):
     project.json("verify", code=1)
     (need,) = digest(project)["needs"]
     assert (need["kind"], need["command"]) == ("broken", "planner verify") and "exited with 1" in need["text"]
+    project.json("verify", ONE, code=1)
+    assert len(project.json("status")["warnings"]) == 2
+    project.write("planner.toml", "")  # with no check to run, no hint could clear them
+    assert project.json("status")["warnings"] == []
+    project.write("planner.toml", "checks [")
+    assert "not TOML" in project.json("status")["warnings"][0]

@@ -7,7 +7,7 @@ from planner.services.load.plan import LoadedSession
 
 
 def last_failed_verify(loaded: LoadedSession) -> Record | None:
-    """The last such record, unless the checks have passed since, for any work."""
+    """The last such record, unless the checks have passed since, for any work, or the project has none any more."""
     sources = loaded.with_bugfixes() if loaded.is_current else [loaded]
     records: list[Record] = []
     for source in sources:
@@ -19,7 +19,7 @@ def last_failed_verify(loaded: LoadedSession) -> Record | None:
         if not any(record.checked.exits.values()):
             return None
         if not record.items:
-            return record
+            return record if loaded.plan.project.settings.checks else None
     return None
 
 

@@ -20,7 +20,9 @@ def proof_warnings(loaded: LoadedSession) -> list[str]:
             source.require_writable()
             if source.has_check_results:
                 warnings += _cached_warnings(source)
-    return warnings + failed_verify_warnings(loaded)
+    with suppress(PlannerError):  # `status` goes on with settings that cannot be read
+        warnings += failed_verify_warnings(loaded)
+    return warnings
 
 
 def failed_verify_warnings(loaded: LoadedSession) -> list[str]:
@@ -31,7 +33,7 @@ def failed_verify_warnings(loaded: LoadedSession) -> list[str]:
     if not sources:
         return []
     journals = [session.journal.fingerprint() for source in sources for session in source.carried_sessions]
-    entry = CacheEntry(loaded.plan.project, "failed-verify", *journals)
+    entry = CacheEntry(loaded.plan.project, "failed-verify", repr(loaded.plan.project.settings.checks), *journals)
     if kept := entry.read():
         return list(json.loads(kept))
     from planner.services.proof.failed_verify import failure_in_words, last_failed_verify
@@ -74,7 +76,7 @@ def _find_warnings(loaded: LoadedSession) -> tuple[list[str], bool]:
     lapses, warnings = Lapses(loaded), []
     for item in loaded.backlog.subtasks():
         name, proof = loaded.id_of(item), loaded.ledger.of(item).proof
-        if proof == DISPROVED and item.status == COMPLETE:
+        if proof == DISPROVED and item.status == COMPLETE and commands_for(loaded, item):
             warnings.append(f"{name} is Complete, but its checks fail. Mend that, and run `planner verify {name}`.")
         if proof != PROVED or is_retired(loaded, item):
             continue
