@@ -49,7 +49,7 @@ def render_page(loaded: LoadedSession, live: DrawnPages | None = None) -> tuple[
     drawn.fit(index)
     _group(board, status, items)
     failed_verify = last_failed_verify(loaded)
-    broken = failed_verify.checked.broken if failed_verify and failed_verify.checked else ()
+    broken = failed_verify.checked.broken if failed_verify else ()
     prd: ColouredPrd | None = None
     table: RequirementsTable | None = None
     try:

@@ -228,3 +228,12 @@ def test_a_failed_verify_is_listed_though_no_test_names_a_requirement(empty):
     assert project.json("status")["warnings"] == []
     project.write("planner.toml", "checks [")
     assert "not TOML" in project.json("status")["warnings"][0]
+
+
+def test_an_unmet_requirement_says_that_its_bug_has_failed(empty):
+    project = shed(empty, "test $item = all && answer FR-001=false || answer")
+    run(project, f"case $PLANNER_ITEM in */bugfix/*) touch broken;; *) {BUILD};; esac", "--attempts", 1, code=1)
+    bug = "001/bugfix/001/P1.M1.T1.S1"
+    (need,) = digest(project)["needs"]
+    assert need["text"] == f"about FR-001\nIts bug has failed. `planner show {bug}` says why."
+    assert need["command"] == f'planner mark {bug} planned --note "your advice"'

@@ -22,7 +22,7 @@ from planner.services.load.item_lookup import open_item
 from planner.services.load.plan import LoadedSession, Plan
 from planner.services.proof.checks import commands_for
 from planner.services.proof.clauses import Clauses
-from planner.services.proof.failed_verify import failure_in_words, last_failed_verify
+from planner.services.proof.failed_verify import last_failed_verify
 from planner.services.proof.verdicts import Verdicts, VerdictView
 from planner.services.results.attempts import Attempts
 from planner.services.results.next_command import retry_command
@@ -102,13 +102,13 @@ def _failure(source: LoadedSession, item: Item, attempts: Attempts) -> Need:
 
 
 def _broken_requirements(loaded: LoadedSession) -> Iterator[Need]:
-    record = last_failed_verify(loaded)
-    if not record or not record.checked:
+    failed = last_failed_verify(loaded)
+    if not failed:
         return
-    if not record.checked.broken:
-        yield Need("broken", "", "The last `verify` failed", failure_in_words(record.checked), "planner verify")
+    if not failed.checked.broken:
+        yield Need("broken", "", "The last `verify` failed", failed.in_words(), "planner verify")
     clauses, said = Clauses(loaded), "Its tests failed in the last `verify`. Mend that first."
-    for key in record.checked.broken:
+    for key in failed.checked.broken:
         clause = clauses.find(key)
         yield Need("broken", key, clause.title if clause else key, said, "planner verify")
 
@@ -123,11 +123,7 @@ def _verdicts_to_settle(plan: Plan) -> Iterator[Need]:
         if not last or last.out_of_date or last.met:
             continue
         if last.met is False:
-            bug = bugs.get(canonical_label(clause.key))
-            command, text = _mending_command(plan, bug, last), last.reason
-            if bug and open_item(plan, bug)[1].status == FAILED:
-                text += f"\nIts bug has failed. `planner show {bug}` says why."
-            yield Need("unmet", clause.key, clause.title, text, command)
+            yield _unmet(plan, clause, last, bugs.get(canonical_label(clause.key)))
         elif clause.kind is not Kind.TEXT:
             command = _review_command(last.item or _last_finished_for(clause, plan.open()))
             yield Need("unclear", clause.key, clause.title, last.reason, f"{command} --print")
@@ -139,15 +135,21 @@ def _last_finished_for(clause: Clause, loaded: LoadedSession) -> str | None:
     return loaded.id_of(finished[-1]) if finished else None
 
 
-def _mending_command(plan: Plan, bug: str | None, verdict: VerdictView) -> str:
+def _unmet(plan: Plan, clause: Clause, verdict: VerdictView, bug: str | None) -> Need:
+    text = verdict.reason
     if not bug:
-        return _review_command(verdict.item)
+        return Need("unmet", clause.key, clause.title, text, _review_command(verdict.item))
     source, item = open_item(plan, bug)
-    if item.status == FAILED or source.handling().get(item, USUAL_HANDLING).hold:
-        return retry_command(bug)
-    if BUILDER in plan.project.settings.agents:
-        return "planner run"
-    return f"planner show {bug}"
+    if item.status == FAILED:
+        text += f"\nIts bug has failed. `planner show {bug}` says why."
+        command = retry_command(bug)
+    elif source.handling().get(item, USUAL_HANDLING).hold:
+        command = retry_command(bug)
+    elif BUILDER in plan.project.settings.agents:
+        command = "planner run"
+    else:
+        command = f"planner show {bug}"
+    return Need("unmet", clause.key, clause.title, text, command)
 
 
 def _review_command(item_id: str | None) -> str:

@@ -14,12 +14,14 @@ from planner.store.disk import file_signature
 def proof_warnings(loaded: LoadedSession) -> list[str]:
     """Warn for a session and its bugfixes. Work that is read-only has no cure, and so no warning."""
     sources = loaded.with_bugfixes() if loaded.is_current else [loaded]
+    sources = [source for source in sources if source.has_check_results]
+    if not sources:
+        return []
     warnings = []
     for source in sources:
         with suppress(PlannerError):
             source.require_writable()
-            if source.has_check_results:
-                warnings += _cached_warnings(source)
+            warnings += _cached_warnings(source)
     with suppress(PlannerError):  # `status` goes on with settings that cannot be read
         warnings += failed_verify_warnings(loaded)
     return warnings
@@ -36,13 +38,11 @@ def failed_verify_warnings(loaded: LoadedSession) -> list[str]:
     entry = CacheEntry(loaded.plan.project, "failed-verify", repr(loaded.plan.project.settings.checks), *journals)
     if kept := entry.read():
         return list(json.loads(kept))
-    from planner.services.proof.failed_verify import failure_in_words, last_failed_verify
+    from planner.services.proof.failed_verify import last_failed_verify
 
-    record, warnings = last_failed_verify(loaded), []
-    if record and record.checked:
-        warnings.append(
-            f"The last `planner verify` failed. {failure_in_words(record.checked)} Mend that, and run it again."
-        )
+    warnings = []
+    if failed := last_failed_verify(loaded):
+        warnings.append(f"The last `planner verify` failed. {failed.in_words()} Mend that, and run it again.")
     if loaded.remembers:
         entry.write(json.dumps(warnings).encode())
     return warnings
