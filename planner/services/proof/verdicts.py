@@ -76,9 +76,11 @@ class Verdicts:
 
     def last(self, clause: Clause) -> VerdictView | None:
         """The last verdict on a clause. That one subtask kept a rule says nothing of the product."""
-        telling = [own for own in self.on(clause) if own.verdict.is_own or own.verdict.met is False]
-        telling = [own for own in telling if not self._repeats_a_settled_doubt(own, clause)]
-        return telling[-1].view(clause) if telling else None
+        for judged in self.on(clause)[::-1]:
+            is_telling = judged.verdict.is_own or judged.verdict.met is False
+            if is_telling and not self._repeats_a_settled_doubt(judged, clause):
+                return judged.view(clause)
+        return None
 
     def _repeats_a_settled_doubt(self, judged: Judged, clause: Clause) -> bool:
         """Whether it says again that the code cannot show this, after someone else settled that by finding it met."""
