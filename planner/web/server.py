@@ -64,6 +64,7 @@ class _Handler(BaseHTTPRequestHandler):
         elif version.problem:
             self._send(HTTPStatus.SERVICE_UNAVAILABLE, version.problem, ETag=tag, Refresh="2")
         else:
+            # It has a header of its own, since a project's older report.js sends If-None-Match and needs every section.
             html = self.server.updates.update(version.html, tag, since=self.headers.get("Changes-Since", ""))
             self._send(HTTPStatus.OK, html, "text/html", ETag=tag)
 
