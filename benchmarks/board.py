@@ -16,6 +16,7 @@ from playwright.sync_api import Browser, sync_playwright
 
 import planner
 from benchmarks.foreign import real_text, write_foreign_plan
+from benchmarks.loop import AGENT, SETTINGS, commit_all
 from benchmarks.speed import CORPUS, backlog_text, prd_text
 
 MARKS, IDLE_SECONDS, LANDED = 7, 10, 200
@@ -43,13 +44,11 @@ def row(title: str, root: Path, browser: Browser, item: str = "1.1.1.1") -> None
 
 
 def land_some(root: Path) -> None:
-    (root / "planner.toml").write_text('checks = ["true"]\n')
-    identity = ["config user.name Bench", "config user.email bench@example.invalid"]
-    for command in ["init", *identity, "add -A", "commit -m Plan"]:
-        subprocess.run(["git", *command.split()], cwd=root, check=True, capture_output=True)
-    agent = 'echo made > "$PLANNER_ITEM.txt"'
-    run = [sys.executable, "-m", "planner", "run", "--max", str(LANDED), "--command", agent]
-    subprocess.run(run, cwd=root, capture_output=True)
+    (root / "planner.toml").write_text(SETTINGS)
+    subprocess.run(["git", "init", "-q"], cwd=root, check=True)
+    commit_all(root)
+    run = [sys.executable, "-m", "planner", "run", "--max", str(LANDED), "--command", AGENT]
+    subprocess.run(run, cwd=root, capture_output=True, check=True)
 
 
 def main(scratch: Path, browser: Browser) -> None:

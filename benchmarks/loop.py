@@ -17,6 +17,7 @@ import planner
 from benchmarks.speed import VOCABULARY, backlog_text
 
 AGENT = 'echo made > "$PLANNER_ITEM.txt"'
+SETTINGS = 'checks = ["true"]\n'
 SECONDS_BEFORE_A_KILL = 0.3, 8
 TIMED_SUBTASKS, KILLED_SUBTASKS = 40, 200
 PLANS = {"100 subtasks": (100, 1), "1,000 subtasks": (1000, 1), "100 subtasks and 50 sessions": (100, 50)}
@@ -24,7 +25,7 @@ PLANS = {"100 subtasks": (100, 1), "1,000 subtasks": (1000, 1), "100 subtasks an
 
 def prepare(root: Path, subtasks: int, sessions: int = 1) -> None:
     (root / "PRD.md").write_text("# Product\n\n## Features\n\n")
-    (root / "planner.toml").write_text('checks = ["true"]\n')
+    (root / "planner.toml").write_text(SETTINGS)
     (root / "given.json").write_text(backlog_text(subtasks))
     subprocess.run(["git", "init", "-q"], cwd=root, check=True)
     planner.start(root, tasks="given.json")
@@ -32,6 +33,10 @@ def prepare(root: Path, subtasks: int, sessions: int = 1) -> None:
         with open(root / "PRD.md", "a") as prd:
             prd.write(f"- **FR-{number}**: Show the {' '.join(random.Random(number).choices(VOCABULARY, k=6))}.\n")
         planner.start(root)
+    commit_all(root)
+
+
+def commit_all(root: Path) -> None:
     for words in ("config user.name test", "config user.email test@example.invalid", "add -A", "commit -qm Begin"):
         subprocess.run(["git", *words.split()], cwd=root, check=True)
 
